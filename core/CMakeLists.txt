@@ -27,3 +27,9 @@ add_library(wg_core STATIC ${sources})
 warpglass_unite_by_folder(wg_core)
 target_include_directories(wg_core PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(wg_core PUBLIC wg_address wg_analysis wg_exec)
+
+# Rooms that build on those say for themselves what they need.
+file(GLOB lists CONFIGURE_DEPENDS */CMakeLists.txt)
+foreach(list IN LISTS lists)
+  include(${list})
+endforeach()

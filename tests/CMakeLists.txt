@@ -26,6 +26,11 @@ foreach(room address analysis exec)
 endforeach()
 warpglass_tests(core_tests tests/core wg_test_harness)
 
+file(GLOB lists CONFIGURE_DEPENDS core/*/CMakeLists.txt app/runtime/CMakeLists.txt gpu/CMakeLists.txt)
+foreach(list IN LISTS lists)
+  include(${list})
+endforeach()
+
 add_subdirectory(app/cli)
 add_subdirectory(bench)
 add_subdirectory(fuzz)

@@ -1,41 +1,26 @@
 #pragma once
 
-#include <string>
-#include <vector>
+#include <functional>
 
 #include "app/cli/console.h"
-#include "app/cli/launch_flags.h"
-#include "app/cli/output.h"
 
-// Each command takes its flags as typed, and throws InputError, MissingToolError or Cancelled.
+namespace CLI {  // NOLINT(readability-identifier-naming): CLI11's own name
+class App;
+}
+
 namespace warpglass::cli {
 
-struct DevicesFlags {
-  std::string name;
-  std::vector<std::string> settings;
-  OutputFlags output;
-};
+/// Does what the parsed options say. Throws InputError, MissingToolError or Cancelled.
+using Action = std::function<ExitStatus(const Console&)>;
 
-struct KernelsFlags {
-  LaunchFlags launch;
-  OutputFlags output;
-};
-
-struct PredictFlags {
-  LaunchFlags launch;
-  OutputFlags output;
-  std::string threads;
-  std::string seed;
-  std::string seeds;
-  std::string spans;
-  std::string max_steps;
-  bool full = false;
-  std::vector<std::string> dumps;
-  std::vector<std::string> fail_ifs;
-};
-
-ExitStatus devices_command(const DevicesFlags& flags, const Console& console);
-ExitStatus kernels_command(const KernelsFlags& flags, const Console& console);
-ExitStatus predict_command(const PredictFlags& flags, const Console& console);
+// Each declares a command's options.
+Action declare_predict(CLI::App& command);
+Action declare_measure(CLI::App& command);
+Action declare_import(CLI::App& command);
+Action declare_compare(CLI::App& command);
+Action declare_sweep(CLI::App& command);
+Action declare_run(CLI::App& command);
+Action declare_kernels(CLI::App& command);
+Action declare_devices(CLI::App& command);
 
 }  // namespace warpglass::cli

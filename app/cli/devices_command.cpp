@@ -5,10 +5,17 @@
 
 #include "app/cli/commands.h"
 #include "app/cli/layout.h"
+#include "app/cli/options.h"
 #include "core/report/readable.h"
 
 namespace warpglass::cli {
 namespace {
+
+struct DevicesFlags {
+  std::string name;
+  std::vector<std::string> settings;
+  OutputFlags output;
+};
 
 using Json = nlohmann::ordered_json;
 
@@ -45,8 +52,6 @@ std::string details_of(const device::Device& device) {
   return fmt::format("{}\n{}", device.title, table.text());
 }
 
-}  // namespace
-
 ExitStatus devices_command(const DevicesFlags& flags, const Console& console) {
   check_output(flags.output.path);
   std::vector<device::Device> devices;
@@ -59,6 +64,17 @@ ExitStatus devices_command(const DevicesFlags& flags, const Console& console) {
   deliver(flags.output, json.dump(1, ' ', false, Json::error_handler_t::replace),
           flags.name.empty() ? overview_of(devices) : details_of(devices.front()), console);
   return done;
+}
+
+}  // namespace
+
+Action declare_devices(CLI::App& command) {
+  const auto flags = std::make_shared<DevicesFlags>();
+  Options options(command);
+  options.one("NAME", "", flags->name, "A preset or a device file to show in full");
+  options.many("--set", "KEY=VALUE", flags->settings, "Change a figure, such as l1.ways=8");
+  options.output(flags->output);
+  return [flags](const Console& console) { return devices_command(*flags, console); };
 }
 
 }  // namespace warpglass::cli

@@ -53,4 +53,22 @@ std::optional<std::string> Condition::breach_in(const report::Kernel& kernel) co
   return fmt::format("--fail-if \"{}\" holds for {}: the value is {}", text_, kernel.name, *value);
 }
 
+ExitStatus judge(const report::Report& report, const std::vector<Condition>& conditions,
+                 const Console& console) {
+  ExitStatus status = done;
+  for (const report::Kernel& kernel : report.kernels) {
+    if (kernel.status != "completed") {
+      console.complain(fmt::format("{} did not complete: {}", kernel.name, kernel.status));
+      status = kernel_failed;
+    }
+    for (const Condition& condition : conditions) {
+      if (const auto breach = condition.breach_in(kernel)) {
+        console.complain(*breach);
+        status = kernel_failed;
+      }
+    }
+  }
+  return status;
+}
+
 }  // namespace warpglass::cli

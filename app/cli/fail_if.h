@@ -3,6 +3,7 @@
 #include <optional>
 #include <string>
 
+#include "app/cli/console.h"
 #include "core/report/report.h"
 
 namespace warpglass::cli {
@@ -22,5 +23,9 @@ class Condition {
   std::string comparison_;
   double limit_ = 0;
 };
+
+/// Complains of each kernel that did not complete, and of each condition that holds.
+ExitStatus judge(const report::Report& report, const std::vector<Condition>& conditions,
+                 const Console& console);
 
 }  // namespace warpglass::cli

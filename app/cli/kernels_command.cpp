@@ -6,6 +6,7 @@
 
 #include "app/cli/commands.h"
 #include "app/cli/layout.h"
+#include "app/cli/options.h"
 #include "app/cli/watcher.h"
 #include "core/address/addresses.h"
 #include "core/launch/parameters.h"
@@ -15,6 +16,11 @@
 
 namespace warpglass::cli {
 namespace {
+
+struct KernelsFlags {
+  LaunchFlags launch;
+  OutputFlags output;
+};
 
 using Json = nlohmann::ordered_json;
 
@@ -156,8 +162,6 @@ std::vector<Described> describe(const compile::Source& source, const LaunchFlags
   return kernels;
 }
 
-}  // namespace
-
 ExitStatus kernels_command(const KernelsFlags& flags, const Console& console) {
   check_output(flags.output.path);
   const launch::LaunchFile file = source_from(flags.launch);
@@ -193,6 +197,18 @@ ExitStatus kernels_command(const KernelsFlags& flags, const Console& console) {
   deliver(flags.output, json.dump(1, ' ', false, Json::error_handler_t::replace), joined(paragraphs, "\n"),
           console);
   return done;
+}
+
+}  // namespace
+
+Action declare_kernels(CLI::App& command) {
+  const auto flags = std::make_shared<KernelsFlags>();
+  Options options(command);
+  options.one("-k,--kernel", "NAME", flags->launch.kernel, "Only this kernel; a template is instantiated");
+  options.one("--block", "X[,Y[,Z]]", flags->launch.block, "Put this block size into the expressions");
+  options.source(flags->launch);
+  options.output(flags->output);
+  return [flags](const Console& console) { return kernels_command(*flags, console); };
 }
 
 }  // namespace warpglass::cli

@@ -4,6 +4,7 @@
 
 #include "app/cli/commands.h"
 #include "app/cli/fail_if.h"
+#include "app/cli/model_flags.h"
 #include "app/cli/summary.h"
 #include "app/cli/watcher.h"
 #include "core/launch/npy.h"
@@ -13,6 +14,14 @@
 
 namespace warpglass::cli {
 namespace {
+
+struct PredictFlags {
+  LaunchFlags launch;
+  ModelFlags model;
+  OutputFlags output;
+  std::vector<std::string> dumps;
+  std::vector<std::string> fail_ifs;
+};
 
 struct Dump {
   std::string buffer;
@@ -40,39 +49,8 @@ const launch::Buffer& buffer_for(const Dump& dump, const launch::Workload& workl
       fmt::format("--dump: there is no buffer '{}'; the buffers are {}", dump.buffer, joined(names)));
 }
 
-PredictOptions options_from(const PredictFlags& flags) {
-  PredictOptions options{.compute_all = flags.full};
-  if (!flags.threads.empty()) options.threads = parse_bounded(flags.threads, 0, 1024, "--threads");
-  if (!flags.seed.empty()) options.seed = parse_bounded(flags.seed, 0, UINT64_MAX, "--seed");
-  if (!flags.seeds.empty()) options.seed_count = parse_bounded(flags.seeds, 1, 1'000'000, "--seeds");
-  if (!flags.spans.empty()) options.most_lock_spans = parse_bounded(flags.spans, 0, 1'000'000, "--spans");
-  if (!flags.max_steps.empty())
-    options.step_budget = parse_bounded(flags.max_steps, 1, INT64_MAX, "--max-steps");
-  return options;
-}
-
-ExitStatus judge(const report::Report& report, const std::vector<Condition>& conditions,
-                 const Console& console) {
-  ExitStatus status = done;
-  for (const report::Kernel& kernel : report.kernels) {
-    if (kernel.status != "completed") {
-      console.complain(fmt::format("{} did not complete: {}", kernel.name, kernel.status));
-      status = kernel_failed;
-    }
-    for (const Condition& condition : conditions) {
-      if (const auto breach = condition.breach_in(kernel)) {
-        console.complain(*breach);
-        status = kernel_failed;
-      }
-    }
-  }
-  return status;
-}
-
-}  // namespace
-
 ExitStatus predict_command(const PredictFlags& flags, const Console& console) {
-  PredictOptions options = options_from(flags);
+  PredictOptions options = options_from(flags.model);
   const std::vector<Condition> conditions(flags.fail_ifs.begin(), flags.fail_ifs.end());
   std::vector<Dump> dumps(flags.dumps.size());
   std::ranges::transform(flags.dumps, dumps.begin(), parse_dump);
@@ -100,6 +78,19 @@ ExitStatus predict_command(const PredictFlags& flags, const Console& console) {
   deliver(flags.output, flags.output.needs_json() ? report::to_json(report) : "", summary_of(report),
           console);
   return judge(report, conditions, console);
+}
+
+}  // namespace
+
+Action declare_predict(CLI::App& command) {
+  const auto flags = std::make_shared<PredictFlags>();
+  Options options(command);
+  options.launch(flags->launch);
+  declare_model_flags(options, flags->model);
+  options.output(flags->output);
+  options.many("--dump", "BUFFER=PATH.npy", flags->dumps, "Run in full, and save the buffer's last contents");
+  options.many("--fail-if", "TEST", flags->fail_ifs, "Exit with 1 if a test such as \"findings>0\" holds");
+  return [flags](const Console& console) { return predict_command(*flags, console); };
 }
 
 }  // namespace warpglass::cli

@@ -6,6 +6,7 @@
 
 #include "core/cache/l1.h"
 #include "core/cache/tag_store.h"
+#include "core/device/occupancy.h"
 
 namespace warpglass::cache {
 
@@ -14,6 +15,8 @@ class L2 {
  public:
   L2(const device::CacheGeometry& geometry, uint32_t hit_latency, uint32_t dram_latency,
      uint32_t atomic_cycles = 0);
+  explicit L2(const device::Device& device)
+      : L2(device::l2_geometry(device), device.l2.latency, device.dram_latency, device.atomic_cycles) {}
 
   /// Serves the SMs' outboxes in order of time, then of outbox, and writes each answer into its transfer.
   /// Returns the accesses in that order, valid until the next call.

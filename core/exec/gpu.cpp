@@ -17,10 +17,7 @@ trace::Cache describe_cache(const device::CacheGeometry& geometry) {
 
 struct Gpu::Parts {
   Parts(const device::Device& modelled, const launch::Workload& workload, unsigned threads)
-      : device(modelled),
-        memory(workload),
-        l2(device::l2_geometry(device), device.l2.latency, device.dram_latency, device.atomic_cycles),
-        pool(threads) {}
+      : device(modelled), memory(workload), l2(device), pool(threads) {}
 
   device::Device device;
   Memory memory;

@@ -3,13 +3,12 @@
 #include <concepts>
 #include <type_traits>
 
+#include "core/report/field.h"
 #include "core/report/report.h"
 
 // The members of each struct of a report, in the order of its JSON. Writing and reading both follow these
 // lists: `visit` is given each member's name and a pointer to it.
 namespace warpglass::report {
-
-#define WARPGLASS_FIELD(name) visit(#name, &Self::name)
 
 template <typename Part>
 void for_each_field(std::type_identity<PerLevel<Part>>, const auto& visit) {
@@ -174,6 +173,8 @@ void for_each_field(std::type_identity<Self>, const auto& visit) {
   WARPGLASS_FIELD(message);
   WARPGLASS_FIELD(advice);
   WARPGLASS_FIELD(wasted_bytes);
+  WARPGLASS_FIELD(what_if);
+  WARPGLASS_FIELD(gain);
 }
 
 template <std::same_as<Fault> Self>
@@ -298,6 +299,10 @@ void for_each_field(std::type_identity<Self>, const auto& visit) {
   WARPGLASS_FIELD(fault);
   WARPGLASS_FIELD(hang);
   WARPGLASS_FIELD(sampled_fraction);
+  WARPGLASS_FIELD(sampling);
+  WARPGLASS_FIELD(measurement);
+  WARPGLASS_FIELD(what_ifs);
+  WARPGLASS_FIELD(launch_number);
   WARPGLASS_FIELD(data_dependent);
   WARPGLASS_FIELD(occupancy);
   WARPGLASS_FIELD(model_cycles);
@@ -336,8 +341,8 @@ void for_each_field(std::type_identity<Self>, const auto& visit) {
   WARPGLASS_FIELD(seed);
   WARPGLASS_FIELD(notes);
   WARPGLASS_FIELD(kernels);
+  WARPGLASS_FIELD(program);
+  WARPGLASS_FIELD(summaries);
 }
-
-#undef WARPGLASS_FIELD
 
 }  // namespace warpglass::report

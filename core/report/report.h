@@ -7,6 +7,10 @@
 
 #include "core/report/counters.h"
 #include "core/report/locks.h"
+#include "core/report/measurement.h"
+#include "core/report/program.h"
+#include "core/report/sampling.h"
+#include "core/report/what_if.h"
 #include "core/support/dim3.h"
 
 // Plain data, laid out as its JSON is: docs/report.md defines every member. A part that the origin cannot
@@ -173,6 +177,8 @@ struct Finding {
   std::string message;  ///< What happens, with the evidence.
   std::string advice;   ///< What to try.
   uint64_t wasted_bytes = 0;
+  std::optional<std::string> what_if;  ///< A `--what-if` that tries the advice.
+  std::optional<Gain> gain;
 };
 
 struct Fault {
@@ -202,6 +208,10 @@ struct Kernel : Traffic {
   std::optional<Fault> fault;
   std::optional<Hang> hang;
   std::optional<double> sampled_fraction;
+  std::optional<Sampling> sampling;  ///< Where that is below 1.
+  std::optional<Measurement> measurement;
+  std::optional<std::vector<WhatIf>> what_ifs;
+  std::optional<uint64_t> launch_number;  ///< In a program, from 0.
   std::optional<bool> data_dependent;
   std::optional<Occupancy> occupancy;
   std::optional<uint64_t> model_cycles;
@@ -237,6 +247,8 @@ struct Report {
   std::optional<uint64_t> seed;
   std::vector<std::string> notes;  ///< What was done to open the source.
   std::vector<Kernel> kernels;
+  std::optional<Program> program;
+  std::optional<std::vector<LaunchSummary>> summaries;
 };
 
 }  // namespace warpglass::report

@@ -1,9 +1,10 @@
 #pragma once
 
 #include "core/cache/l2.h"
-#include "core/exec/gpu.h"
+#include "core/device/occupancy.h"
 #include "core/exec/machine/context.h"
 #include "core/exec/machine/task_pool.h"
+#include "core/exec/run.h"
 
 namespace warpglass::exec {
 

@@ -1,0 +1,53 @@
+#include "app/cli/model_flags.h"
+
+#include <fmt/core.h>
+
+#include <charconv>
+
+#include "core/support/errors.h"
+
+namespace warpglass::cli {
+namespace {
+
+double parse_fraction(const std::string& text) {
+  double fraction = 0;
+  const char* end = text.data() + text.size();
+  if (std::from_chars(text.data(), end, fraction).ptr != end || !(fraction > 0 && fraction <= 1))
+    throw InputError(
+        fmt::format("--sample takes a fraction above 0 and at most 1, such as 0.1, not '{}'", text));
+  return fraction;
+}
+
+}  // namespace
+
+void declare_model_flags(Options& options, ModelFlags& flags) {
+  const PredictOptions defaults;
+  options.group("Run");
+  options.flag("--exact", flags.exact, "Model all of the work; large launches are sampled by default");
+  options.one("--sample", "FRACTION", flags.sample, "Model about this share of the work");
+  options.many("--what-if", "SPEC", flags.what_ifs, "Predict a change, such as soa:particles:32");
+  options.flag("--full", flags.full, "Compute every value, so that printf and assert run");
+  options.one("--threads", "N", flags.threads, "Host threads, one a core by default; the report is the same");
+  options.one("--seed", "N", flags.seed, "Fixes the schedule; 0 by default");
+  options.one("--seeds", "N", flags.seeds, "Try N seeds, and report the first that hangs or faults");
+  options.one("--max-steps", "N", flags.max_steps,
+              fmt::format("Give up after N steps with no warp ending; {} by default", defaults.step_budget));
+  options.one("--spans", "N", flags.spans,
+              fmt::format("Keep at most N lock spans a launch; {} by default", defaults.most_lock_spans));
+}
+
+PredictOptions options_from(const ModelFlags& flags) {
+  PredictOptions options{.compute_all = flags.full, .what_ifs = flags.what_ifs};
+  if (flags.exact && !flags.sample.empty()) throw InputError("give --exact or --sample, not both");
+  if (flags.exact) options.sample = 1;
+  if (!flags.sample.empty()) options.sample = parse_fraction(flags.sample);
+  if (!flags.threads.empty()) options.threads = parse_bounded(flags.threads, 0, 1024, "--threads");
+  if (!flags.seed.empty()) options.seed = parse_bounded(flags.seed, 0, UINT64_MAX, "--seed");
+  if (!flags.seeds.empty()) options.seed_count = parse_bounded(flags.seeds, 1, 1'000'000, "--seeds");
+  if (!flags.spans.empty()) options.most_lock_spans = parse_bounded(flags.spans, 0, 1'000'000, "--spans");
+  if (!flags.max_steps.empty())
+    options.step_budget = parse_bounded(flags.max_steps, 1, INT64_MAX, "--max-steps");
+  return options;
+}
+
+}  // namespace warpglass::cli

@@ -1,0 +1,68 @@
+#pragma once
+
+#include <CLI/CLI.hpp>
+#include <string>
+#include <vector>
+
+#include "app/cli/launch_flags.h"
+#include "app/cli/output.h"
+
+namespace warpglass::cli {
+
+/// Declares one command's options. Values stay text, since the commands' own messages name the valid ones.
+class Options {
+ public:
+  explicit Options(CLI::App& command) : command_(command) {}
+
+  void group(const std::string& name) { command_.option_defaults()->group(name); }
+
+  void one(const std::string& name, const std::string& value, std::string& target, const std::string& help) {
+    command_.add_option(name, target, help)->type_name(value);
+  }
+
+  void many(const std::string& name, const std::string& value, std::vector<std::string>& target,
+            const std::string& help) {
+    command_.add_option(name, target, help)->type_name(value)->allow_extra_args(false);
+  }
+
+  void flag(const std::string& name, bool& target, const std::string& help) {
+    command_.add_flag(name, target, help);
+  }
+
+  void output(OutputFlags& flags) {
+    group("Output");
+    flag("--json", flags.json, "Print JSON in place of the summary");
+    one("-o,--output", "PATH", flags.path, "Also write the JSON to this file");
+  }
+
+  void source(LaunchFlags& flags) {
+    command_.add_option("FILE", flags.file, "A launch file (.toml), CUDA source, PTX, or a binary with PTX")
+        ->type_name("")
+        ->required();
+    group("Device");
+    one("--device", "NAME", flags.device, "A preset or a device file; a100 by default");
+    many("--set", "KEY=VALUE", flags.settings, "Change one of its figures, such as l1.ways=8");
+    group("Compiler");
+    many("-I", "FOLDER", flags.include_folders, "Search this folder for headers");
+    many("-D", "NAME[=VALUE]", flags.defines, "Define a macro");
+    many("--flag", "FLAG", flags.compiler_flags, "Another nvcc flag, such as -G or -std=c++20");
+    one("--compile-commands", "PATH", flags.compile_commands, "Take flags from this compile_commands.json");
+  }
+
+  /// The launch that flags describe, where FILE is not a launch file, and its source.
+  void launch(LaunchFlags& flags) {
+    group("Launch, where FILE is not a launch file");
+    one("-k,--kernel", "NAME", flags.kernel, "Plain, qualified, with template arguments, or mangled");
+    one("--grid", "X[,Y[,Z]]", flags.grid, "Blocks in the grid");
+    one("--block", "X[,Y[,Z]]", flags.block, "Threads in a block");
+    one("--shared", "BYTES", flags.shared, "Dynamic shared memory of a block");
+    many("--arg", "VALUE", flags.arguments, "A number, TYPE:COUNT[:FILL], FILE.npy, auto, null or {A,B}");
+    one("--registers", "N", flags.registers, "Registers a thread; by default from ptxas, else 32");
+    source(flags);
+  }
+
+ private:
+  CLI::App& command_;
+};
+
+}  // namespace warpglass::cli

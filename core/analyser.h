@@ -1,0 +1,38 @@
+#pragma once
+
+#include <functional>
+#include <stop_token>
+
+#include "core/analysis/device_history.h"
+#include "core/exec/gpu.h"
+#include "core/plan.h"
+#include "core/predict_options.h"
+#include "core/report/report.h"
+#include "core/source_lines.h"
+
+namespace warpglass {
+
+report::Device describe_device(const device::Device& device);
+
+/// The host threads that the options ask for, as far as the device has work for them.
+unsigned threads_for(const PredictOptions& options, const device::Device& device);
+
+/// Runs one launch after another on a Gpu with every analysis, and remembers which touched each line last.
+class Analyser {
+ public:
+  /// The Gpu must have `threads` threads, and outlive it.
+  Analyser(exec::Gpu& gpu, unsigned threads, PredictOptions options, std::stop_token stop);
+
+  /// `on_progress` is given the share of the launch that is done. Throws InputError or Cancelled.
+  report::Kernel run(const compile::Source& source, SourceLines& lines, const PlannedLaunch& planned,
+                     const launch::BoundLaunch& launch, const std::function<void(double)>& on_progress);
+
+ private:
+  exec::Gpu& gpu_;
+  unsigned threads_;
+  PredictOptions options_;
+  std::stop_token stop_;
+  analysis::DeviceHistory history_;
+};
+
+}  // namespace warpglass
