@@ -13,6 +13,29 @@
 namespace warpglass {
 namespace {
 
+// In the units of exec::Tally. Two cores do about 40 million a second.
+constexpr double kMostExactWork = 200e6;
+constexpr double kSampledWork = 80e6;
+constexpr double kFirstEstimateWork = 6e6;
+
+// With fewer, the survey of the grid's edges would run most of them.
+constexpr uint64_t kLeastBlocks = 64;
+constexpr uint64_t kLeastBlocksIfAsked = 32;
+
+/// An estimate for a launch that cannot be sampled, from the part that has run.
+report::Kernel scaled_up(const Sampler::Subject& subject, const analysis::Sums& so_far, double share) {
+  analysis::Sums sums(subject.described);
+  sums.add_scaled(so_far, 1 / share);
+  report::Kernel kernel = analysis::outline_of(subject.described, sums, {});
+  kernel.name = subject.launch.kernel.name;
+  kernel.grid = subject.launch.grid;
+  kernel.block = subject.launch.block;
+  kernel.sampled_fraction = std::min(share, 0.999);
+  kernel.sampling = {
+      "The blocks that have run so far, scaled up. First touches are scaled too, so misses may be too many."};
+  return kernel;
+}
+
 /// Gives each access its address expression.
 analysis::DescribeSite describe_sites(const ptx::Module& module, const launch::BoundLaunch& launch) {
   return [accesses = address::describe_accesses(module, launch.kernel, launch.block)](const trace::Site& site,
@@ -85,35 +108,96 @@ unsigned threads_for(const PredictOptions& options, const device::Device& device
 Analyser::Analyser(exec::Gpu& gpu, unsigned threads, PredictOptions options, std::stop_token stop)
     : gpu_(gpu), threads_(threads), options_(std::move(options)), stop_(std::move(stop)) {}
 
+Modelled Analyser::run_whole(const Sampler::Subject& subject, std::optional<double> guessed_work,
+                             const std::function<void(double)>& on_progress) {
+  const trace::Launch& launch = subject.described;
+  Modelled whole{std::make_unique<analysis::Profile>(launch, threads_, history_, options_.most_lock_spans),
+                 analysis::Sums(launch)};
+  const auto blocks = static_cast<double>(volume(launch.grid));
+  double next_estimate = kFirstEstimateWork;
+  exec::RunOptions options = subject.options;
+  options.steer = [&](const exec::Tally& tally) {
+    const auto work = static_cast<double>(tally.work);
+    const auto ended = static_cast<double>(tally.blocks_ended);
+    on_progress(std::max(ended / blocks, guessed_work ? std::min(0.99, work / *guessed_work) : 0));
+    if (options_.on_estimate && !guessed_work && work >= next_estimate && ended != 0) {
+      next_estimate = 4 * work;
+      const double under_way = std::min<double>(launch.sm_count * launch.blocks_per_sm, blocks - ended);
+      whole.sums.merge(whole.profile->take_sums());
+      options_.on_estimate(scaled_up(subject, whole.sums, (ended + under_way / 2) / blocks));
+    }
+    return exec::Pace::timed;
+  };
+  whole.outcome = gpu_.run(subject.program, subject.launch, *whole.profile, options);
+  whole.sums.merge(whole.profile->take_sums());
+  return whole;
+}
+
 report::Kernel Analyser::run(const compile::Source& source, SourceLines& lines, const PlannedLaunch& planned,
                              const launch::BoundLaunch& launch,
                              const std::function<void(double)>& on_progress) {
-  const exec::Program& program = planned.program;
-  const trace::Launch described = gpu_.describe(program, launch);
-  analysis::Profile profile(described, threads_, history_, options_.most_lock_spans);
-  const auto on_blocks = [&](uint64_t blocks) {
-    on_progress(static_cast<double>(blocks) / static_cast<double>(volume(launch.grid)));
+  const trace::Launch described = gpu_.describe(planned.program, launch);
+  const Sampler::Subject subject{
+      gpu_, planned.program, launch, described, {options_.seed, options_.step_budget, stop_}, threads_};
+  const auto finished = [&](Modelled modelled) {
+    report::Kernel kernel = report_on(source, planned, subject, std::move(modelled));
+    for (report::Line& line : kernel.lines) line.text = lines.text_of(line.file, line.line);
+    return kernel;
   };
-  exec::Outcome outcome =
-      gpu_.run(program, launch, profile, {options_.seed, options_.step_budget, stop_, on_blocks});
 
+  Sampler sampler(subject);
+  const bool is_asked = options_.sample.value_or(1) < 1;
+  const bool may_sample = can_skip_blocks(planned.program) &&
+                          volume(launch.grid) >= (is_asked ? kLeastBlocksIfAsked : kLeastBlocks);
+  const bool needs_guess = may_sample && (options_.sample != 1.0 || options_.on_estimate);
+  const std::optional<double> work = needs_guess ? sampler.guess_work() : std::nullopt;
+  const double budget = !work                    ? 0
+                        : options_.sample        ? *work * *options_.sample
+                        : *work > kMostExactWork ? kSampledWork
+                                                 : *work;
+  for (double early = kFirstEstimateWork; options_.on_estimate && 4 * early < budget; early *= 8)
+    options_.on_estimate(finished(sampler.sample(early, nullptr, [](double) {})));
+
+  const bool samples = work && budget < *work;
+  report::Kernel kernel = finished(samples ? sampler.sample(budget, &history_, on_progress)
+                                           : run_whole(subject, work, on_progress));
+  if (is_asked && !samples) {
+    kernel.warnings.emplace_back(
+        "It was not sampled: it has too few blocks, or what its blocks write is needed.");
+  }
+  if (std::exchange(follows_sampling_, follows_sampling_ || samples)) {
+    kernel.warnings.emplace_back(
+        "An earlier launch was sampled, so what this one finds in L2 is approximate, and its sharing "
+        "with earlier launches is too low. --exact gives both.");
+  }
+  return kernel;
+}
+
+report::Kernel Analyser::report_on(const compile::Source& source, const PlannedLaunch& planned,
+                                   const Sampler::Subject& subject, Modelled modelled) const {
+  const exec::Program& program = planned.program;
+  const launch::BoundLaunch& launch = subject.launch;
+  const trace::Launch& described = subject.described;
+  exec::Outcome& outcome = modelled.outcome;
+  analysis::Profile& profile = *modelled.profile;
   report::Kernel kernel{.name = launch.kernel.name,
                         .grid = launch.grid,
                         .block = launch.block,
-                        .sampled_fraction = 1,
+                        .sampled_fraction = modelled.fraction,
+                        .sampling = modelled.sampling,
                         .data_dependent = program.deciding != 0,
                         .occupancy = describe_occupancy(gpu_.occupancy(program, launch), program, launch),
-                        .model_cycles = outcome.cycles,
+                        .model_cycles = modelled.whole_cycles.value_or(outcome.cycles),
                         .output = std::move(outcome.output)};
   const bool is_stalled = !outcome.standstill.lanes.empty();
   const auto since = is_stalled ? std::optional(outcome.standstill.since) : std::nullopt;
   add_verdict(described, outcome,
               since ? profile.locks().held_locks(*since) : std::vector<analysis::HeldLock>{}, options_,
               kernel);
-  profile.finish(outcome.issued, outcome.cycles, since, describe_sites(source.module, launch), kernel);
+  profile.finish(modelled.sums, outcome.issued, outcome.cycles, since, describe_sites(source.module, launch),
+                 kernel);
   const auto warnings = warnings_of(planned, launch, options_, outcome, kernel);
   kernel.warnings.insert(kernel.warnings.begin(), warnings.begin(), warnings.end());
-  for (report::Line& line : kernel.lines) line.text = lines.text_of(line.file, line.line);
   return kernel;
 }
 

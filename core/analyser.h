@@ -8,6 +8,7 @@
 #include "core/plan.h"
 #include "core/predict_options.h"
 #include "core/report/report.h"
+#include "core/sampler.h"
 #include "core/source_lines.h"
 
 namespace warpglass {
@@ -28,11 +29,17 @@ class Analyser {
                      const launch::BoundLaunch& launch, const std::function<void(double)>& on_progress);
 
  private:
+  Modelled run_whole(const Sampler::Subject& subject, std::optional<double> guessed_work,
+                     const std::function<void(double)>& on_progress);
+  report::Kernel report_on(const compile::Source& source, const PlannedLaunch& planned,
+                           const Sampler::Subject& subject, Modelled modelled) const;
+
   exec::Gpu& gpu_;
   unsigned threads_;
   PredictOptions options_;
   std::stop_token stop_;
   analysis::DeviceHistory history_;
+  bool follows_sampling_ = false;
 };
 
 }  // namespace warpglass

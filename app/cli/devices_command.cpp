@@ -29,7 +29,7 @@ Json json_of(const device::Device& device) {
           {"compute_capability", capability_of(device)},
           {"sm_count", device.sm_count},
           {"l1_and_shared_bytes", device.l1_and_shared_bytes},
-          {"l2_bytes", device.l2_bytes},
+          {"l2_bytes", device.l2.bytes},
           {"figures", device.figures},
           {"origins", device.origins}};
 }
@@ -40,7 +40,7 @@ std::string overview_of(const std::vector<device::Device>& devices) {
   for (const device::Device& device : devices) {
     table.add({device.name, capability_of(device), std::to_string(device.sm_count),
                std::to_string(device.warps_per_sm), report::readable_bytes(device.l1_and_shared_bytes),
-               report::readable_bytes(static_cast<double>(device.l2_bytes)), device.title});
+               report::readable_bytes(static_cast<double>(device.l2.bytes)), device.title});
   }
   return table.text() +
          "\n`warpglass devices NAME` shows each figure, which --set can change, and its origin.\n";

@@ -45,7 +45,15 @@ CacheSums& CacheSums::operator+=(const CacheSums& more) {
   misses.sector += more.misses.sector;
   misses.bypass += more.misses.bypass;
   cold += more.cold;
-  sectors_written_back += more.sectors_written_back;
+  dram_bytes_read += more.dram_bytes_read;
+  dram_bytes_written += more.dram_bytes_written;
+  add_each(missed_nearby, more.missed_nearby);
+  crossed += more.crossed;
+  crossed_missed += more.crossed_missed;
+  add_each(fresh.missed_sectors, more.fresh.missed_sectors);
+  add_each(fresh.missed_nearby, more.fresh.missed_nearby);
+  fresh.crossed_missed += more.fresh.crossed_missed;
+  fresh.dram_bytes_read += more.fresh.dram_bytes_read;
   conflict_sectors += more.conflict_sectors;
   nearly_kept_sectors += more.nearly_kept_sectors;
   others_nearly_kept_sectors += more.others_nearly_kept_sectors;
@@ -54,6 +62,21 @@ CacheSums& CacheSums::operator+=(const CacheSums& more) {
   add_each(accesses_by_group, more.accesses_by_group);
   for (uint32_t bin = 0; bin < kBins; ++bin) add_each(bins[bin], more.bins[bin]);
   return *this;
+}
+
+void CacheSums::scale(double factor) {
+  for (ByOperation* counts :
+       {&sectors, &missed_sectors, &missed_nearby, &fresh.missed_sectors, &fresh.missed_nearby})
+    scale_each(*counts, factor);
+  for (uint64_t* count : {&misses.compulsory, &misses.capacity, &misses.conflict, &misses.sector,
+                          &misses.bypass, &cold, &dram_bytes_read, &dram_bytes_written, &crossed,
+                          &crossed_missed, &fresh.crossed_missed, &fresh.dram_bytes_read, &conflict_sectors,
+                          &nearly_kept_sectors, &others_nearly_kept_sectors, &block_shared_sectors}) {
+    *count = scaled(*count, factor);
+  }
+  scale_each(sectors_by_toucher, factor);
+  scale_each(accesses_by_group, factor);
+  for (auto& bin : bins) scale_each(bin, factor);
 }
 
 report::Histogram CacheSums::histogram(Reach reach, std::optional<Toucher> only) const {

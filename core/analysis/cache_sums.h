@@ -3,6 +3,7 @@
 #include <array>
 #include <bit>
 #include <cstdint>
+#include <numeric>
 #include <optional>
 #include <vector>
 
@@ -27,7 +28,20 @@ struct CacheSums {
   std::array<uint64_t, kTouchers> sectors_by_toucher{};
   report::MissCauses misses;
   uint64_t cold = 0;
-  uint64_t sectors_written_back = 0;
+  uint64_t dram_bytes_read = 0;
+  uint64_t dram_bytes_written = 0;
+  ByOperation missed_nearby{};  ///< These three are as in trace::Onward.
+  uint64_t crossed = 0;
+  uint64_t crossed_missed = 0;
+
+  /// In L2, the part of those sums that is due to accesses with a sector that nobody had touched.
+  struct Fresh {
+    ByOperation missed_sectors{};
+    ByOperation missed_nearby{};
+    uint64_t crossed_missed = 0;
+    uint64_t dram_bytes_read = 0;
+  } fresh;
+
   uint64_t conflict_sectors = 0;
   /// Loaded again at up to twice the cache's capacity: after the same block, and after another.
   uint64_t nearly_kept_sectors = 0;
@@ -37,16 +51,21 @@ struct CacheSums {
   std::vector<uint64_t> accesses_by_group;                        ///< Of sets.
   std::array<std::array<uint64_t, kTouchers - 1>, kBins> bins{};  ///< By who touched the line last.
 
-  void add(const trace::LineAccess& access, trace::Operation operation, Touch touch, uint64_t capacity) {
-    sectors[static_cast<size_t>(operation)] += std::popcount(access.sectors);
-    for (size_t toucher = 0; toucher < kTouchers; ++toucher) {
-      sectors_by_toucher[toucher] += std::popcount(touch.sectors_of(static_cast<Toucher>(toucher)));
-    }
-    ++(touch.line == Toucher::nobody ? cold : bins[bin_of(touch.distance)][static_cast<size_t>(touch.line)]);
-    if (access.missed != 0) add_miss(access, operation, touch, capacity);
+  void add_distance(Toucher toucher, uint32_t distance) {
+    ++(toucher == Toucher::nobody ? cold : bins[bin_of(distance)][static_cast<size_t>(toucher)]);
   }
 
+  void add_sectors(Toucher toucher, uint64_t count) {
+    sectors_by_toucher[static_cast<size_t>(toucher)] += count;
+  }
+
+  [[gnu::noinline]] void add_miss(const trace::LineAccess& access, trace::Operation operation, Touch touch,
+                                  uint64_t capacity);
+
   CacheSums& operator+=(const CacheSums& more);
+  void scale(double factor);
+
+  uint64_t all_sectors() const { return std::reduce(sectors.begin(), sectors.end()); }
 
   uint64_t sectors_of(trace::Operation operation) const { return sectors[static_cast<size_t>(operation)]; }
   uint64_t missed_of(trace::Operation operation) const {
@@ -60,9 +79,6 @@ struct CacheSums {
     uint64_t farthest = 0;
   };
   report::Histogram histogram(Reach reach, std::optional<Toucher> only = std::nullopt) const;
-
- private:
-  void add_miss(const trace::LineAccess& access, trace::Operation operation, Touch touch, uint64_t capacity);
 };
 
 }  // namespace warpglass::analysis

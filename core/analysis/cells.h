@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <compare>
 #include <cstdint>
 #include <map>
@@ -43,6 +44,13 @@ class Cells {
     for (const auto& [key, sums] : other.sums_) sums_[key] += sums;
   }
 
+  const Sums* find(const CellKey& key) const {
+    const auto found = sums_.find(key);
+    return found != sums_.end() ? &found->second : nullptr;
+  }
+
+  auto begin() { return sums_.begin(); }
+  auto end() { return sums_.end(); }
   auto begin() const { return sums_.begin(); }
   auto end() const { return sums_.end(); }
 
@@ -56,6 +64,15 @@ class Cells {
   std::map<CellKey, Sums> sums_;
   std::vector<std::array<Recent, 4>> recent_;
 };
+
+inline uint64_t scaled(uint64_t count, double factor) {
+  return std::llround(static_cast<double>(count) * factor);
+}
+
+template <typename Numbers>
+void scale_each(Numbers& numbers, double factor) {
+  for (uint64_t& number : numbers) number = scaled(number, factor);
+}
 
 template <typename Numbers>
 void add_each(Numbers& to, const Numbers& more) {

@@ -22,6 +22,10 @@ Overlap::Footprint* Overlap::footprint_of(uint64_t member) {
   return *found == member ? &footprints_[found - members_.begin()] : nullptr;
 }
 
+bool Overlap::has_touched(uint64_t member) const {
+  return !footprints_[std::ranges::lower_bound(members_, member) - members_.begin()].lines_.empty();
+}
+
 bool Overlap::is_cut() const { return std::ranges::any_of(footprints_, &Footprint::is_cut_); }
 
 // Whole rows and tiles are shared by the same members, so sectors are first counted by their set of members.

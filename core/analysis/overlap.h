@@ -20,7 +20,7 @@ class Overlap {
    public:
     explicit Footprint(size_t most_lines) : most_lines_(most_lines) {}
 
-    void add(trace::LineId line, trace::SectorMask sectors) {
+    [[gnu::noinline]] void add(trace::LineId line, trace::SectorMask sectors) {
       if (sectors == 0) return;
       if (lines_.size() < most_lines_ || lines_.contains(line)) {
         lines_[line] |= sectors;
@@ -43,6 +43,7 @@ class Overlap {
   Footprint* footprint_of(uint64_t member);
 
   const std::vector<uint64_t>& members() const { return members_; }
+  bool has_touched(uint64_t member) const;
   bool is_cut() const;
   std::vector<report::SharedSectors> pairs() const;
 

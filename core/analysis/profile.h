@@ -8,8 +8,8 @@
 #include "core/analysis/hot_addresses.h"
 #include "core/analysis/lock_finder.h"
 #include "core/analysis/overlap.h"
-#include "core/analysis/set_tally.h"
-#include "core/analysis/sm_history.h"
+#include "core/analysis/sm_counter.h"
+#include "core/analysis/sums.h"
 #include "core/analysis/totals.h"
 
 namespace warpglass::analysis {
@@ -25,56 +25,35 @@ class Profile final : public trace::Observer {
   void observe_l2(std::span<const trace::L2Access> accesses) override;
   void observe_sync(std::span<const trace::SyncEvent> events) override;
 
+  /// Says that only this share of the launch was observed, and that the sums for `finish` stand for all of
+  /// it.
+  void stand_for_whole(double share) { observed_share_ = share; }
+
   const LockFinder& locks() const { return locks_; }
 
-  /// Writes the analyses' parts of the kernel's report. To be called once. `waiting_since` is for a launch
-  /// that hung.
-  void finish(std::span<const trace::Issued> issued, trace::Cycle cycles,
+  /// What was counted since the last call. The histories go on. No event may be being observed.
+  Sums take_sums();
+
+  /// Writes the analyses' parts of the kernel's report. `waiting_since` is for a launch that hung.
+  void finish(Sums& sums, std::span<const trace::Issued> issued, trace::Cycle cycles,
               std::optional<trace::Cycle> waiting_since, const DescribeSite& describe,
               report::Kernel& kernel);
 
  private:
-  struct Level {
-    Level(const trace::Launch& launch, const trace::Cache& cache)
-        : cells(launch.places.size()), sets(cache, launch.sm_count), capacity(cache.lines()) {}
-
-    CacheSums& cell_of(const trace::Launch& launch, const trace::Requester& who);
-    void add(CacheSums& cell, const trace::Requester& who, uint32_t sm, const trace::LineAccess& access,
-             Touch touch);
-
-    Cells<CacheSums> cells;
-    SetTally sets;
-    uint64_t capacity;
-  };
-
-  struct WorkerSums {
-    Cells<RequestSums> requests;
-    Level l1;
-  };
-
-  struct HeldAccess : trace::Requester, trace::LineAccess {
-    bool could_use_tile = false;  ///< A load, and no broadcast.
-  };
-
-  /// An SM's line accesses are held until there are enough to repay fetching its history into the host's
-  /// cache, or until its blocks change.
-  struct SmLines {
-    SmHistory history;
-    std::vector<HeldAccess> held;
-  };
-
-  void look_up_held(Level& l1, uint32_t sm);
+  SmState& state_for(const trace::SmBatch& batch);
+  void add_l2_access(const trace::L2Access& access);
   void add_pairs(report::Sharing& sharing) const;
 
   const trace::Launch& launch_;
-  std::vector<std::unique_ptr<WorkerSums>> workers_;
-  std::vector<std::unique_ptr<SmLines>> sms_;
+  std::vector<std::unique_ptr<SmCounter>> workers_;  ///< Made when first needed.
+  std::vector<std::unique_ptr<SmState>> sms_;
   Overlap blocks_;
   Overlap warps_;  ///< Of block 0.
   DeviceHistory& device_;
-  Level l2_;
+  LevelSums l2_;
   LockFinder locks_;
   HotAddresses hot_addresses_;
+  double observed_share_ = 1;
 };
 
 }  // namespace warpglass::analysis

@@ -1,6 +1,7 @@
 #include "core/analysis/recency.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "core/support/errors.h"
 
@@ -11,24 +12,27 @@ void Recency::restart(uint32_t live, uint64_t spare) {
   constexpr uint64_t kMostStamps = uint64_t{1} << 30;
   if (live > kMostStamps / 2) throw InputError("the launches touch more than 64 GiB, which is the limit");
   next_ = live_ = live;
-  holes_.assign(std::min(kMostStamps, live + std::max(spare, kLeastSpare)) / 64, 0);
-  end_ = holes_.size() * 64;
-  size_t groups = 0;
+  const size_t pages =
+      (std::min(kMostStamps, live + std::max(spare, kLeastSpare)) + kPageStamps - 1) / kPageStamps;
+  holes_.assign(pages * kFanOut * kFanOut, 0);
+  by_word_.assign(holes_.size(), 0);
+  by_run_.assign(pages * kFanOut, 0);
+  page_end_ = (live / kPageStamps + 1) * kPageStamps;
+  latest_holes_ = 0;
+  size_t size = 0;
   levels_ = 0;
-  for (size_t nodes = holes_.size(); nodes > 1; groups += nodes) {
-    level_starts_[levels_++] = groups;
+  for (size_t nodes = pages; nodes > 1; size += nodes * kFanOut) {
+    level_starts_[levels_++] = size;
     nodes = (nodes + kFanOut - 1) / kFanOut;
   }
-  tree_.assign(groups, {});
+  by_page_.assign(size, 0);
 }
 
-uint32_t Recency::distance(Stamp stamp) const {
-  uint32_t node = stamp / 64;
-  uint32_t holes = std::popcount(holes_[node] >> stamp % 64);
-  for (uint32_t level = 0; level < levels_; ++level, node /= kFanOut) {
-    holes += tree_[level_starts_[level] + node / kFanOut].of[node % kFanOut];
-  }
-  return next_ - 1 - stamp - holes;
+bool Recency::turn_page() {
+  if (page_end_ == holes_.size() * 64) return false;
+  count_holes(page_end_ / kPageStamps - 1, std::exchange(latest_holes_, 0));
+  page_end_ += kPageStamps;
+  return true;
 }
 
 }  // namespace warpglass::analysis

@@ -1,24 +1,39 @@
 #include "core/analysis/request_sums.h"
 
 #include <numeric>
-#include <utility>
+
+#include "core/analysis/cells.h"
 
 namespace warpglass::analysis {
 
 using trace::kLanes;
 
-void RequestSums::consider(const trace::Request& request, uint64_t block) {
+uint64_t RequestSums::consider(const trace::Request& request, uint64_t block) {
   const trace::Shape& shape = *request.shape;
   const int32_t excess = shape.actual - shape.ideal;
-  if (std::tuple(-excess, block, uint32_t{request.warp}, request.time) >= worst.rank()) return;
-  worst = {excess, block, request.warp, request.time, shape.width};
-  worst.offsets.fill(-1);
-  trace::for_each_bit(shape.mask,
-                      [&](uint32_t lane) { worst.offsets[lane] = request.origin + shape.offsets[lane]; });
+  if (std::tuple(-excess, block, uint32_t{request.warp}, request.time) < worst.rank()) {
+    worst = {excess, block, request.warp, request.time, shape.width};
+    worst.offsets.fill(-1);
+    trace::for_each_bit(shape.mask,
+                        [&](uint32_t lane) { worst.offsets[lane] = request.origin + shape.offsets[lane]; });
+  }
+  return excess == worst.excess ? place_of_warp(worst.block, worst.warp) : 0;
 }
 
-void RequestSums::settle_strip() {
-  for (uint32_t word = 0; word < kLanes; ++word) strip_[word] += std::exchange(recent_strip_[word], 0);
+void RequestSums::add(const trace::Figures& shape, uint64_t count, bool continues, int64_t first_origin,
+                      int64_t last_origin) {
+  actual += count * shape.actual;
+  ideal += count * shape.ideal;
+  used_bytes += count * shape.used_bytes();
+  lanes += count * std::popcount(shape.mask);
+  excess_by_alignment += shape.has_no_gaps() ? count * (shape.actual - shape.ideal) : 0;
+  start = std::min(start, first_origin + shape.lowest);
+  end = std::max(end, last_origin + shape.end);
+  if (continues) return;
+  requests += count;
+  if (shape.line_count == 0) return;
+  const auto strip = shape.strip;  // a copy cannot alias the sums, so the loop is vectorised
+  for (uint32_t word = 0; word < kLanes; ++word) strip_[word] += count * strip[word];
 }
 
 RequestSums& RequestSums::operator+=(const RequestSums& more) {
@@ -28,17 +43,23 @@ RequestSums& RequestSums::operator+=(const RequestSums& more) {
   used_bytes += more.used_bytes;
   lanes += more.lanes;
   excess_by_alignment += more.excess_by_alignment;
+  start = std::min(start, more.start);
   end = std::max(end, more.end);
   if (more.worst.rank() < worst.rank()) worst = more.worst;
-  for (uint32_t word = 0; word < kLanes; ++word) strip_[word] += more.strip_[word] + more.recent_strip_[word];
+  for (uint32_t word = 0; word < kLanes; ++word) strip_[word] += more.strip_[word];
   return *this;
+}
+
+void RequestSums::scale(double factor) {
+  for (uint64_t* count : {&requests, &actual, &ideal, &used_bytes, &lanes, &excess_by_alignment})
+    *count = scaled(*count, factor);
+  scale_each(strip_, factor);
 }
 
 report::Coalescing RequestSums::coalescing() const {
   report::Coalescing result;
   for (uint32_t word = 0; word < kLanes; ++word) {
-    result.strip.push_back(static_cast<double>(strip_[word] + recent_strip_[word]) /
-                           static_cast<double>(requests));
+    result.strip.push_back(static_cast<double>(strip_[word]) / static_cast<double>(requests));
   }
   result.degree_pct = 100 * std::reduce(result.strip.begin(), result.strip.end()) / kLanes;
   result.used_bytes_pct =

@@ -30,39 +30,26 @@ struct RequestSums {
   uint64_t used_bytes = 0;
   uint64_t lanes = 0;
   uint64_t excess_by_alignment = 0;  ///< Of requests whose lanes leave no gaps.
+  int64_t start = INT64_MAX;         ///< The first byte touched.
   int64_t end = 0;                   ///< Past the last byte touched.
   Worst worst;
 
-  void add(const trace::Request& request, uint64_t block) {
-    const trace::Shape& shape = *request.shape;
-    const int32_t excess = shape.actual - shape.ideal;
-    requests += request.continues ? 0 : 1;
-    actual += shape.actual;
-    ideal += shape.ideal;
-    used_bytes += shape.used_bytes();
-    lanes += std::popcount(shape.mask);
-    excess_by_alignment += shape.has_no_gaps() ? excess : 0;
-    end = std::max(end, request.origin + shape.end);
-    if (excess >= worst.excess && (excess > worst.excess || block <= worst.block)) consider(request, block);
-    if (request.continues || request.space != trace::Space::global) return;
-    const auto strip = shape.strip;  // a copy cannot alias the sums, so the loop is vectorised
-    for (uint32_t word = 0; word < trace::kLanes; ++word) recent_strip_[word] += strip[word];
-    if (requests % kRecentRequests == 0) settle_strip();
-  }
+  /// Takes the request as the example if it is the worst so far. Returns the place, as `place_of_warp`
+  /// gives it, below which another of the same shape could be worse.
+  [[gnu::noinline]] uint64_t consider(const trace::Request& request, uint64_t block);
+  static uint64_t place_of_warp(uint64_t block, uint32_t warp) { return block * trace::kLanes + warp; }
+
+  /// Adds `count` requests of one shape, whose origins range from `first_origin` to `last_origin`.
+  void add(const trace::Figures& shape, uint64_t count, bool continues, int64_t first_origin,
+           int64_t last_origin);
 
   RequestSums& operator+=(const RequestSums& more);
+  void scale(double factor);
 
   /// Meaningful over global loads, of which there must be some.
   report::Coalescing coalescing() const;
 
  private:
-  /// The strip is summed in 16 bits, four times as many cells to a vector, and carried over in time.
-  static constexpr uint32_t kRecentRequests = 1024;
-
-  void consider(const trace::Request& request, uint64_t block);
-  void settle_strip();
-
-  std::array<uint16_t, trace::kLanes> recent_strip_{};
   std::array<uint64_t, trace::kLanes> strip_{};
 };
 

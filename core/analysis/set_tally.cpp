@@ -28,11 +28,36 @@ void SetTally::widen_columns_for(trace::Cycle time) {
   while (time >> time_shift_ >= kTimeColumns) widen_columns();
 }
 
-void SetTally::merge(SetTally& other) {
-  while (time_shift_ != other.time_shift_) (time_shift_ < other.time_shift_ ? *this : other).widen_columns();
+void SetTally::add(trace::Cycle time, uint32_t sm, std::span<const Count> counts) {
+  const Columns columns = at(time, sm);
+  for (size_t set = 0; set < counts.size(); ++set) {
+    columns.by_time[set] += counts[set];
+    columns.by_sm[set] += counts[set];
+  }
+}
+
+void SetTally::merge(const SetTally& other) {
+  while (time_shift_ < other.time_shift_) widen_columns();
+  for (size_t cell = 0; cell < by_time_.size(); ++cell) {
+    const size_t column = cell / groups_ >> (time_shift_ - other.time_shift_);
+    by_time_[column * groups_ + cell % groups_] += other.by_time_[cell];
+  }
   add_each(sets_, other.sets_);
-  add_each(by_time_, other.by_time_);
   add_each(by_sm_, other.by_sm_);
+}
+
+void SetTally::scale_to(Count total) {
+  Count counted;
+  for (const Count& count : by_sm_) counted += count;
+  const auto ratio = [](uint64_t to, uint64_t from) {
+    return static_cast<double>(to) / static_cast<double>(std::max<uint64_t>(from, 1));
+  };
+  for (std::vector<Count>* counts : {&sets_, &by_time_, &by_sm_}) {
+    for (Count& count : *counts) {
+      count.accesses = scaled(count.accesses, ratio(total.accesses, counted.accesses));
+      count.misses = std::min(count.accesses, scaled(count.misses, ratio(total.misses, counted.misses)));
+    }
+  }
 }
 
 report::Heatmap SetTally::heatmap(const std::vector<Count>& cells, uint64_t columns, unsigned shift) const {
@@ -55,7 +80,11 @@ report::Sets SetTally::finish(trace::Cycle cycles) {
                       .sets_per_group = sets_per_group_,
                       .by_time = heatmap(by_time_, (cycles >> time_shift_) + 1, time_shift_),
                       .by_sm = heatmap(by_sm_, by_sm_.size() / groups_, sm_shift_)};
-  for (const Count& count : sets_) {
+  std::vector<Count> sets = sets_;
+  if (sets_per_group_ == 1) {
+    for (size_t cell = 0; cell < by_sm_.size(); ++cell) sets[cell % groups_] += by_sm_[cell];
+  }
+  for (const Count& count : sets) {
     result.accesses.push_back(count.accesses);
     result.misses.push_back(count.misses);
   }

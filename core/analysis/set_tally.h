@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <vector>
 
 #include "core/report/report.h"
@@ -16,32 +17,6 @@ class SetTally {
 
   uint32_t groups() const { return groups_; }
 
-  /// Returns the set's group.
-  uint32_t add(const trace::LineAccess& access, trace::Cycle time, uint32_t sm) {
-    if (time >> time_shift_ >= kTimeColumns) widen_columns_for(time);
-    const uint32_t group = group_of_[access.set];
-    const Count count{1, access.missed != 0 ? 1U : 0U};
-    sets_[access.set] += count;
-    by_time_[(time >> time_shift_) * groups_ + group] += count;
-    by_sm_[(sm >> sm_shift_) * groups_ + group] += count;
-    return group;
-  }
-
-  void prefetch(uint32_t set, uint32_t sm) const {
-    trace::fetch_ahead(&sets_[set]);
-    trace::fetch_ahead(&by_sm_[(sm >> sm_shift_) * groups_ + group_of_[set]]);
-  }
-
-  void merge(SetTally& other);
-
-  /// All but the groups' users. The time axis runs to `cycles`.
-  report::Sets finish(trace::Cycle cycles);
-
- private:
-  static constexpr uint32_t kMostGroups = 256;
-  static constexpr uint32_t kMostSmColumns = 256;
-  static constexpr uint32_t kTimeColumns = 128;
-
   struct Count {
     uint64_t accesses = 0;
     uint64_t misses = 0;
@@ -52,9 +27,57 @@ class SetTally {
     }
   };
 
+  /// The cells of one time and one SM, a group of sets each. They stay valid until the next call of `at`.
+  struct Columns {
+    Count* by_time;
+    Count* by_sm;
+  };
+
+  Columns at(trace::Cycle time, uint32_t sm) {
+    if (time >> time_shift_ >= kTimeColumns) [[unlikely]]
+      widen_columns_for(time);
+    return {&by_time_[(time >> time_shift_) * groups_], &by_sm_[size_t{sm >> sm_shift_} * groups_]};
+  }
+
+  /// Adds one to `what` of a set, and returns the set's group.
+  uint32_t add(Columns columns, uint32_t set, uint64_t Count::* what) {
+    uint32_t group = set;
+    if (sets_per_group_ != 1) {
+      group = group_of_[set];
+      ++(sets_[set].*what);
+    }
+    ++(columns.by_time[group].*what);
+    ++(columns.by_sm[group].*what);
+    return group;
+  }
+
+  /// Whether two times fall in one column, now and after any widening.
+  bool share_a_column(trace::Cycle a, trace::Cycle b) const { return (a ^ b) >> time_shift_ == 0; }
+
+  /// Adds a count for each set, where every set is a group.
+  void add(trace::Cycle time, uint32_t sm, std::span<const Count> counts);
+
+  void prefetch(uint32_t set, uint32_t sm) const {
+    trace::fetch_ahead(&sets_[set]);
+    trace::fetch_ahead(&by_sm_[(sm >> sm_shift_) * groups_ + group_of_[set]]);
+  }
+
+  void merge(const SetTally& other);
+
+  /// Scales the accesses, and apart from them the misses, to these totals.
+  void scale_to(Count total);
+
+  /// All but the groups' users. The time axis runs to `cycles`.
+  report::Sets finish(trace::Cycle cycles);
+
+ private:
+  static constexpr uint32_t kMostGroups = 256;
+  static constexpr uint32_t kMostSmColumns = 256;
+  static constexpr uint32_t kTimeColumns = 128;
+
   /// The length of a launch is not known until it ends, so columns double in width as it goes on.
   void widen_columns();
-  void widen_columns_for(trace::Cycle time);
+  [[gnu::noinline]] void widen_columns_for(trace::Cycle time);
   report::Heatmap heatmap(const std::vector<Count>& cells, uint64_t columns, unsigned shift) const;
 
   trace::Cache cache_;
@@ -63,7 +86,7 @@ class SetTally {
   unsigned time_shift_ = 0;
   unsigned sm_shift_ = 0;
   std::vector<uint8_t> group_of_;
-  std::vector<Count> sets_;
+  std::vector<Count> sets_;     ///< Counted only where groups are more than one set.
   std::vector<Count> by_time_;  ///< Column after column.
   std::vector<Count> by_sm_;
 };

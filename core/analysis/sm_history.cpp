@@ -7,34 +7,44 @@ namespace warpglass::analysis {
 namespace {
 
 constexpr int kFirstTableBits = 8;
-constexpr uint32_t kGenerations = 1024;
+constexpr uint32_t kGenerations = 256;
 constexpr uint32_t kRunLines = 16;
 constexpr uint64_t kStampsPerEntry = 4;
 
 }  // namespace
 
 SmHistory::SmHistory(uint32_t slots, uint32_t warps_per_block)
-    : warps_per_block_(warps_per_block),
+    : warp_bits_(std::bit_width(warps_per_block - 1)),
+      block_bits_((0x7FFFU >> warp_bits_ << warp_bits_) * kEachSector),
       seated_(slots),
       generations_(slots, 1),
       entries_(1 << kFirstTableBits),
-      shift_(32 - kFirstTableBits) {}
+      shift_(32 - kFirstTableBits) {
+  name_blocks();
+}
 
 void SmHistory::seat(std::span<const uint64_t> blocks) {
   for (size_t slot = 0; slot < blocks.size(); ++slot) {
     if (std::exchange(seated_[slot], blocks[slot]) == blocks[slot]) continue;
     if (++generations_[slot] == kGenerations) restart_generations();
   }
+  name_blocks();
+}
+
+void SmHistory::name_blocks() {
+  block_names_.clear();
+  for (uint32_t slot = 0; slot < generations_.size(); ++slot)
+    block_names_.push_back((generations_[slot] << kSeatBits | slot << warp_bits_) * kEachSector);
 }
 
 bool SmHistory::is_resident(WarpId warp) const {
-  return warp > kEnded && warp / kWarpSlots == generations_[warp % kWarpSlots / warps_per_block_];
+  return warp > kEnded && uint32_t{warp} >> kSeatBits == generations_[warp % (1U << kSeatBits) >> warp_bits_];
 }
 
 void SmHistory::restart_generations() {
   for (Entry& entry : entries_) {
     for (WarpId& warp : entry.touchers) {
-      if (warp != kNobody) warp = is_resident(warp) ? kWarpSlots + warp % kWarpSlots : kEnded;
+      if (warp != kNobody) warp = is_resident(warp) ? (1U << kSeatBits) + warp % (1U << kSeatBits) : kEnded;
     }
   }
   std::ranges::fill(generations_, 1);
@@ -68,14 +78,15 @@ void SmHistory::make_room() {
   }
   for (Recency::Stamp stamp : dropped) recency_.retire(stamp);
 
-  const bool grows = kept.size() > entries_.size() * 5 / 8;
+  const bool grows = kept.size() > entries_.size() * (entries_.size() < kHorizon ? 3 : 5) / 8;
   shift_ -= grows ? 1 : 0;
   entries_.assign(entries_.size() * (grows ? 2 : 1), {});
   for (const Entry& entry : kept) find(entry.line) = entry;
 }
 
 SmHistory::Entry& SmHistory::insert(trace::LineId line) {
-  if (recency_.live() >= entries_.size() * 3 / 4) make_room();
+  // A small table is kept emptier, which makes for fewer probes.
+  if (recency_.live() >= entries_.size() * (entries_.size() < kHorizon ? 2 : 3) / 4) make_room();
   Entry& entry = find(line);
   entry.line = line;
   const auto run = distant_.empty() ? distant_.end() : distant_.find(line / kRunLines);

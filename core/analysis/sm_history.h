@@ -12,6 +12,27 @@
 
 namespace warpglass::analysis {
 
+/// What an SM's history knows of one line access. Each set of sectors is among those requested, and has
+/// the top bit of 16 for each, so that all four are tested with a few scalar instructions.
+struct SmTouch {
+  uint32_t distance = 0;
+  Toucher line = Toucher::nobody;
+  uint64_t not_by_warp = 0;
+  uint64_t not_by_block = 0;
+  uint64_t by_anyone = 0;
+
+  static trace::SectorMask mask_of(uint64_t sectors) { return (sectors >> 15) * 0x1000200040008000 >> 60; }
+
+  Touch in_full(trace::SectorMask requested) const {
+    Touch touch{distance, line};
+    touch.add_sectors(Toucher::same_warp, requested & ~mask_of(not_by_warp));
+    touch.add_sectors(Toucher::same_block, mask_of(not_by_warp & ~not_by_block));
+    touch.add_sectors(Toucher::other_block, mask_of(not_by_block & by_anyone));
+    touch.add_sectors(Toucher::nobody, requested & ~mask_of(by_anyone));
+    return touch;
+  }
+};
+
 /// When, and by which warp, each line was last touched in one SM during one launch.
 ///
 /// A line past the horizon whose blocks have all ended has only "touched" left to say, so it shrinks to a
@@ -30,47 +51,54 @@ class SmHistory {
 
   void prefetch(trace::LineId line) const { trace::fetch_ahead(&entries_[home_of(line)]); }
 
-  [[gnu::always_inline]] Touch touch(const trace::LineAccess& access, uint32_t slot, uint32_t warp) {
-    if (recency_.is_full()) renumber();
-    const auto first_of_block =
-        static_cast<WarpId>(generations_[slot] * kWarpSlots + slot * warps_per_block_);
-    const auto own = static_cast<WarpId>(first_of_block + warp);
+  /// A warp's name, once for each sector.
+  uint64_t name_of(uint32_t slot, uint32_t warp) const { return block_names_[slot] + warp * kEachSector; }
 
-    Touch touch{.distance = kHorizon};
+  [[gnu::always_inline]] SmTouch touch(const trace::LineAccess& access, uint64_t own) {
+    if (recency_.is_full()) [[unlikely]]
+      renumber();
+    SmTouch touch{.distance = kHorizon};
     Entry* entry = &find(access.line);
-    if (entry->line == access.line) {
+    if (entry->line == access.line) [[likely]] {
       touch.distance = recency_.retire(entry->stamp());
+      const uint64_t differences = entry->touchers[entry->latest_sector()] ^ static_cast<WarpId>(own);
+      touch.line =
+          static_cast<Toucher>((differences != 0 ? 1 : 0) + ((differences & block_bits_) != 0 ? 1 : 0));
     } else {
       entry = &insert(access.line);
+      touch.line =
+          entry->touchers[entry->latest_sector()] == kNobody ? Toucher::nobody : Toucher::other_block;
     }
-    // All four sectors at once. Each test also holds where the one before it does.
-    const auto last = std::bit_cast<Four>(entry->touchers);
-    const unsigned own_warp = sectors_where(last == own);
-    const unsigned own_block = sectors_where(last - first_of_block < static_cast<WarpId>(warps_per_block_));
-    const unsigned anyone = sectors_where(last != kNobody);
-    touch.add_sectors(Toucher::same_warp, access.sectors & own_warp);
-    touch.add_sectors(Toucher::same_block, access.sectors & own_block & ~own_warp);
-    touch.add_sectors(Toucher::other_block, access.sectors & anyone & ~own_block);
-    touch.add_sectors(Toucher::nobody, access.sectors & ~anyone);
-    const auto latest = [sector = entry->latest_sector()](unsigned sectors) { return sectors >> sector & 1; };
-    touch.line = static_cast<Toucher>(static_cast<unsigned>(Toucher::nobody) - 2 * latest(anyone) -
-                                      latest(own_block) - latest(own_warp));
+    entry->set_latest(recency_.take(), std::countr_zero(uint32_t{access.sectors}));
 
-    const Four is_requested = (kSectorBits & WarpId{access.sectors}) != 0;
-    entry->touchers = std::bit_cast<decltype(Entry::touchers)>((last & ~is_requested) | (own & is_requested));
-    entry->set_latest(recency_.take(), std::countr_zero(access.sectors));
+    const uint64_t requested = kNameMasks[access.sectors];
+    const auto last = std::bit_cast<uint64_t>(entry->touchers);
+    const uint64_t differences = (last ^ own) & requested;
+    entry->touchers = std::bit_cast<decltype(Entry::touchers)>(last ^ differences);
+    // Names have 15 bits, so this sum carries into the top bit of each that is not zero.
+    const auto nonzero = [](uint64_t names) { return (names + kEachSector * 0x7FFF) & kEachSector << 15; };
+    touch.not_by_warp = nonzero(differences);
+    touch.not_by_block = nonzero(differences & block_bits_);
+    touch.by_anyone = nonzero(last & requested);
     return touch;
   }
 
   uint64_t distinct_lines() const { return distinct_lines_; }
 
  private:
-  /// A warp's place in the SM, and above it the count of blocks that have had its slot.
+  /// A warp's index, above it its block's slot, and above those the count of blocks that have had the slot.
   using WarpId = uint16_t;
-  static constexpr uint32_t kWarpSlots = 64;
+  static constexpr uint32_t kSeatBits = 7;
   static constexpr WarpId kNobody = 0;
   static constexpr WarpId kEnded = 1;
   static constexpr trace::LineId kEmpty = ~trace::LineId{0};
+  static constexpr uint64_t kEachSector = 0x0001000100010001;
+  static constexpr auto kNameMasks = [] {
+    std::array<uint64_t, 1 << trace::kSectorsPerLine> masks{};
+    for (uint32_t sectors = 0; sectors < masks.size(); ++sectors)
+      masks[sectors] = (sectors * 0x0000200040008001 & kEachSector) * 0xFFFF;
+    return masks;
+  }();
 
   struct Entry {
     trace::LineId line = kEmpty;
@@ -82,33 +110,29 @@ class SmHistory {
     void set_latest(Recency::Stamp at, uint32_t sector) { latest = at * trace::kSectorsPerLine + sector; }
   };
 
-  using Four = WarpId __attribute__((vector_size(8)));
-  static constexpr Four kSectorBits{1, 2, 4, 8};
-
-  static unsigned sectors_where(Four holds) {
-    return std::bit_cast<uint64_t>(holds & kSectorBits) * 0x0001000100010001 >> 48;
-  }
-
   size_t home_of(trace::LineId line) const { return line * 0x9E3779B1U >> shift_; }
 
   /// The line's entry, or the empty one where it would go.
   Entry& find(trace::LineId line) {
     size_t at = home_of(line);
-    while (entries_[at].line != line && entries_[at].line != kEmpty) at = (at + 1) & (entries_.size() - 1);
+    while (entries_[at].line != line && entries_[at].line != kEmpty) at = (at + 1) & (UINT32_MAX >> shift_);
     return entries_[at];
   }
 
-  Entry& insert(trace::LineId line);
+  [[gnu::noinline]] Entry& insert(trace::LineId line);
+  void name_blocks();
   bool is_resident(WarpId warp) const;
-  void renumber();
+  [[gnu::noinline]] void renumber();
   void make_room();
   void restart_generations();
 
-  uint32_t warps_per_block_;
+  uint32_t warp_bits_;
+  uint64_t block_bits_;  ///< Those of four names that tell blocks apart.
   std::vector<uint64_t> seated_;
   std::vector<uint32_t> generations_;
+  std::vector<uint64_t> block_names_;
   std::vector<Entry> entries_;
-  int shift_;
+  uint64_t shift_;
   Recency recency_;
   boost::unordered_flat_map<uint32_t, uint64_t> distant_;  ///< Touched sectors, by run of 16 lines.
   uint64_t distinct_lines_ = 0;

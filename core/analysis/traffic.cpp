@@ -9,11 +9,10 @@ using trace::Form;
 using trace::Operation;
 using trace::Space;
 
-double hit_rate(const CacheSums& level) {
-  const auto all = static_cast<double>(std::reduce(level.sectors.begin(), level.sectors.end()));
-  const auto missed =
-      static_cast<double>(std::reduce(level.missed_sectors.begin(), level.missed_sectors.end()));
-  return all == 0 ? 0 : 100 * (all - missed) / all;
+uint64_t sum_of(const CacheSums::ByOperation& counts) { return std::reduce(counts.begin(), counts.end()); }
+
+double hit_rate(uint64_t sectors, uint64_t missed) {
+  return sectors == 0 ? 0 : 100 * static_cast<double>(sectors - missed) / static_cast<double>(sectors);
 }
 
 uint64_t hits(const CacheSums& level, Operation operation) {
@@ -79,13 +78,13 @@ report::Counters TrafficSums::counters() const {
   const auto [l1, l2] = levels();
   put(kLoadHits, hits(global_.l1, Operation::load));
   put(kStoreHits, hits(global_.l1, Operation::store));
-  put(kL1HitRate, hit_rate(l1));
+  put(kL1HitRate, hit_rate(sum_of(l1.sectors), sum_of(l1.missed_sectors)));
   put(kL2Reads, l2.sectors_of(Operation::load));
   put(kL2Writes, l2.sectors_of(Operation::store));
-  put(kL2ReadHits, hits(l2, Operation::load));
-  put(kL2HitRate, hit_rate(l2));
-  put(kDramRead, trace::kSectorBytes * std::reduce(l2.missed_sectors.begin(), l2.missed_sectors.end()));
-  put(kDramWritten, trace::kSectorBytes * l2.sectors_written_back);
+  put(kL2ReadHits, l2.sectors_of(Operation::load) - l2.missed_nearby[static_cast<size_t>(Operation::load)]);
+  put(kL2HitRate, hit_rate(sum_of(l2.sectors) + l2.crossed, sum_of(l2.missed_nearby) + l2.crossed_missed));
+  put(kDramRead, l2.dram_bytes_read);
+  put(kDramWritten, l2.dram_bytes_written);
 
   const auto shared = [&](Operation operation, Form form) {
     return requests_of(Space::shared, operation, form).requests;
@@ -123,7 +122,9 @@ void TrafficSums::fill(report::Traffic& traffic, CacheSums::Reach l1_reach) cons
 report::SharingClasses TrafficSums::sharing() const {
   const uint64_t first = global_.l2.touched_by(Toucher::nobody);
   const uint64_t earlier = global_.l2.touched_by(Toucher::earlier_kernel);
-  const uint64_t in_other_sm = global_.l1.touched_by(Toucher::nobody) - first - earlier;
+  // Sampled figures are estimated apart, and need not add up.
+  const uint64_t in_other_sm =
+      std::max(global_.l1.touched_by(Toucher::nobody), first + earlier) - first - earlier;
   return {first, global_.l1.touched_by(Toucher::same_warp), global_.l1.touched_by(Toucher::same_block),
           global_.l1.touched_by(Toucher::other_block) + in_other_sm, earlier};
 }

@@ -1,18 +1,29 @@
 #include "core/cache/l1.h"
 
+#include <bit>
+#include <ranges>
+
 namespace warpglass::cache {
 
 using trace::Lookup;
 using trace::Operation;
 
-L1::L1(const device::CacheGeometry& geometry, uint32_t hit_latency, uint32_t l2_latency, uint16_t sm)
-    : tags_(geometry), hit_latency_(hit_latency), l2_latency_(l2_latency), sm_(sm) {}
+L1::L1(const device::Device& device, const device::CacheGeometry& geometry, uint16_t sm)
+    : tags_(geometry),
+      hit_latency_(device.l1.latency),
+      most_in_flight_(device.l1.lines_in_flight),
+      merge_lines_(device.l1.merge_lines),
+      sm_(sm),
+      cycles_per_sector_{double{trace::kSectorBytes} / device.l1.read_bytes_per_cycle,
+                         double{trace::kSectorBytes} / device.l1.write_bytes_per_cycle},
+      answers_(1) {}
 
-void L1::forward(trace::LineAccess& access, TagStore::Line* line, const trace::Requester& who, uint64_t block,
-                 Policy policy, trace::Cycle& ready) {
+void L1::forward(trace::LineAccess& access, uint32_t words, Tags::Line* line, const trace::Requester& who,
+                 uint64_t block, Policy policy) {
+  constexpr uint32_t kValid = (1U << kValidBits) - 1;
   const bool is_load = who.operation == Operation::load;
   if (policy == Policy::bypass_l1) {
-    if (line != nullptr && !is_load) line->valid &= ~access.sectors;
+    if (line != nullptr && !is_load) line->state &= ~uint32_t{access.sectors};
     line = nullptr;
     access.lookup = Lookup::bypassed;
   } else if (line != nullptr) {
@@ -20,61 +31,53 @@ void L1::forward(trace::LineAccess& access, TagStore::Line* line, const trace::R
   } else if (policy == Policy::no_allocate) {
     access.lookup = Lookup::bypassed;
   } else {
-    trace::SectorMask never_dirty = 0;
-    line = &tags_.allocate(access.line, never_dirty);
-    access.lookup = Lookup::absent;
+    line = &tags_.allocate(access.line);
+    line->state = (arrived_ - 1) << kValidBits;
   }
   access.set = line != nullptr ? line->set : tags_.set_of(access.line);
-  access.missed = line != nullptr ? access.sectors & ~line->valid : access.sectors;
+  access.missed = line != nullptr ? access.sectors & ~line->state : access.sectors;
 
+  trace::SectorMask sent = is_load ? access.missed : access.sectors;
   if (line != nullptr) {
     tags_.mark_used(*line, policy);
-    line->valid |= access.sectors;
-    if (is_load) {
-      await_fill(*line, access.sectors, who.time, ready);
-      line->filling |= access.missed;
-      line->filled_at = std::max<trace::Cycle>(line->filled_at, who.time + l2_latency_);
-      line->fill = next_fill_;
-    }
+    if (is_load) line->state = sent_ << kValidBits | (line->state & kValid);
+    line->state |= access.sectors;
+    if (!is_load && access.missed != access.sectors) sent &= ~merge_store(access, words);
   }
-
-  Outbox& outbox = outboxes_[open_];
-  if (is_load || who.operation == Operation::atomic) {
-    ready = std::max(ready, who.time + l2_latency_);
-    outbox.waiters.push_back({next_fill_ - outbox.first_fill, &ready});
-  }
-  ++next_fill_;
-  const trace::LineAccess sent{.line = access.line, .sectors = is_load ? access.missed : access.sectors};
-  outbox.transfers.push_back({{who, sent, block, sm_}, policy});
+  if (sent == 0) return;
+  ++sent_;
+  outboxes_[open_].push_back({{who, {.line = access.line, .sectors = sent}, block, sm_}, 0, words, policy});
 }
 
-// A load of a sector that is on its way counts as a hit, but has to wait for it.
-void L1::await_fill(TagStore::Line& line, trace::SectorMask sectors, trace::Cycle now, trace::Cycle& ready) {
-  if (line.filled_at <= now) line.filling = 0;
-  if ((line.filling & sectors) == 0) return;
-  ready = std::max<trace::Cycle>(ready, line.filled_at);
-  for (Outbox& outbox : outboxes_) {
-    const uint32_t transfer = line.fill - outbox.first_fill;
-    if (transfer < outbox.transfers.size()) outbox.waiters.push_back({transfer, &ready});
+// Stores wait briefly on their way out, and one that follows another to the same sectors joins it.
+trace::SectorMask L1::merge_store(const trace::LineAccess& access, uint32_t words) {
+  for (Transfer& waiting : outboxes_[open_] | std::views::reverse | std::views::take(merge_lines_)) {
+    if (waiting.access.operation != Operation::store) break;
+    if (waiting.access.line != access.line) continue;
+    waiting.words |= words;
+    return waiting.access.sectors;
   }
+  return 0;
+}
+
+void L1::make_room_for_answers() {
+  std::vector<trace::Cycle> larger(std::bit_ceil(sent_ - arrived_));
+  for (uint64_t transfer = arrived_; transfer != answered_; ++transfer)
+    larger[transfer & (larger.size() - 1)] = answer_to(transfer);
+  answers_ = std::move(larger);
 }
 
 void L1::begin_epoch(uint64_t epoch) {
   open_ = epoch % 2;
-  Outbox& outbox = outboxes_[open_];
-  for (const auto& [transfer, ready] : outbox.waiters) {
-    *ready = std::max(*ready, outbox.transfers[transfer].answered_at);
+  if (sent_ - arrived_ > answers_.size()) make_room_for_answers();
+  for (const Transfer& transfer : outboxes_[open_]) {
+    const size_t link = transfer.access.operation == Operation::load ? 0 : 1;
+    const double start = std::max(link_free_at_[link], static_cast<double>(transfer.answered_at));
+    link_free_at_[link] = start + std::popcount(transfer.access.sectors) * cycles_per_sector_[link];
+    last_answer_ = std::max(last_answer_, static_cast<trace::Cycle>(start));
+    answers_[answered_++ & (answers_.size() - 1)] = last_answer_;
   }
-  for (const Transfer& transfer : outbox.transfers) {
-    const bool later_than_promised = transfer.answered_at > transfer.access.time + l2_latency_;
-    if (transfer.access.operation != Operation::load || !later_than_promised) continue;
-    if (TagStore::Line* line = tags_.find(transfer.access.line)) {
-      line->filled_at = std::max<trace::Cycle>(line->filled_at, transfer.answered_at);
-    }
-  }
-  outbox.transfers.clear();
-  outbox.waiters.clear();
-  outbox.first_fill = next_fill_;
+  outboxes_[open_].clear();
 }
 
 }  // namespace warpglass::cache

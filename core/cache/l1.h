@@ -12,64 +12,100 @@ namespace warpglass::cache {
 /// A line access on its way from L1 to L2, and L2's answer.
 struct Transfer {
   trace::L2Access access;
-  Policy policy = Policy::normal;
   trace::Cycle answered_at = 0;
+  uint32_t words = 0;  ///< Those that a store writes whole.
+  Policy policy = Policy::normal;
 };
+
+/// When data arrives: a cycle or, from kInFlight on, the transfer that brings it. The later is the larger.
+using Arrival = uint64_t;
+inline constexpr Arrival kInFlight = uint64_t{1} << 62;
 
 /// One SM's L1: sectored, write-through, and allocating on loads and stores.
 ///
 /// What it sends in one epoch, L2 serves in the next, and the answers are taken in at the start of the
-/// one after. Until then a load is promised the earliest time that L2 could answer, and that time is
-/// raised once the answer is known. An epoch is at most half of L2's latency, so no warp wakes too soon.
+/// one after. An epoch is at most half of L2's latency, so they are known in time. They arrive in the order
+/// in which they were asked for, so to wait for several transfers is to wait for the last.
 class L1 {
  public:
-  L1(const device::CacheGeometry& geometry, uint32_t hit_latency, uint32_t l2_latency, uint16_t sm);
+  L1(const device::Device& device, const device::CacheGeometry& geometry, uint16_t sm);
 
-  /// Looks up `access.line` and `access.sectors`, and fills in the rest. Raises `ready` to the time when
-  /// a load's or an atomic's data arrives; it must stay where it is for two more epochs.
-  void access(trace::LineAccess& access, const trace::Requester& who, uint64_t block, Policy policy,
-              trace::Cycle& ready) {
-    TagStore::Line* line = tags_.find(access.line);
-    const bool is_plain_hit = line != nullptr && (access.sectors & ~line->valid) == 0 &&
-                              who.operation == trace::Operation::load && policy != Policy::bypass_l1;
-    if (!is_plain_hit) return forward(access, line, who, block, policy, ready);
-    access.set = line->set;
-    access.lookup = trace::Lookup::present;
-    tags_.mark_used(*line, policy);
-    ready = std::max(ready, who.time + hit_latency_);
-    if (line->filling != 0) await_fill(*line, access.sectors, who.time, ready);
+  /// Looks up a request whose line indices count from `origin`, and writes one access for each line.
+  /// Returns when a load's or an atomic's data arrives.
+  [[gnu::always_inline]] Arrival access(const trace::Request& request, trace::LineId origin,
+                                        const uint64_t& block, Policy policy, bool is_load,
+                                        trace::LineAccess* accesses) {
+    const bool may_hit = is_load && policy != Policy::bypass_l1;
+    Arrival arrival = request.time + hit_latency_;
+    for (const trace::Shape::Line& wanted :
+         std::span(request.shape->lines.data(), request.shape->line_count)) {
+      const trace::LineId id = origin + wanted.index;
+      Tags::Line* line = tags_.find(id);
+      if (may_hit && line != nullptr && (wanted.sectors & ~line->state) == 0) [[likely]] {
+        tags_.mark_used(*line, policy);
+        const uint64_t fill =
+            arrived_ + ((line->state - static_cast<uint32_t>(arrived_ << kValidBits)) >> kValidBits);
+        arrival = std::max(arrival, (kInFlight + fill) & -static_cast<uint64_t>(fill < sent_));
+        *accesses++ = {id, line->set, wanted.sectors, 0, trace::Lookup::present};
+      } else {
+        *accesses = {.line = id, .sectors = wanted.sectors};
+        forward(*accesses++, wanted.words, line, request, block, policy);
+        arrival = kInFlight + sent_ - 1;
+      }
+    }
+    return arrival;
   }
 
-  void prefetch() const { tags_.prefetch_all(); }
+  /// The arrival as a cycle if L2 has answered, and else unchanged.
+  Arrival resolve(Arrival arrival) const {
+    if (arrival < kInFlight || arrival - kInFlight >= answered_) return arrival;
+    return arrival - kInFlight < arrived_ ? 0 : answer_to(arrival - kInFlight);
+  }
+
+  /// Forgets the transfers that have arrived by now.
+  void advance_to(trace::Cycle now) {
+    while (arrived_ != answered_ && answer_to(arrived_) <= now) ++arrived_;
+  }
+
+  bool is_backed_up() const { return sent_ - arrived_ > most_in_flight_; }
+
+  /// When a backed-up L1 can take requests again.
+  Arrival room_at() const { return resolve(kInFlight + sent_ - most_in_flight_ - 1); }
 
   /// Takes in the answers to what was sent two epochs ago, and reuses that outbox for this epoch.
   void begin_epoch(uint64_t epoch);
 
-  std::vector<Transfer>& sent_in(uint64_t epoch) { return outboxes_[epoch % 2].transfers; }
-  bool has_transfers() const { return !outboxes_[0].transfers.empty() || !outboxes_[1].transfers.empty(); }
+  uint64_t transfers_sent() const { return sent_; }
+  std::vector<Transfer>& sent_in(uint64_t epoch) { return outboxes_[epoch % 2]; }
+  bool has_transfers() const { return sent_ != answered_; }
 
  private:
-  struct Waiter {
-    uint32_t transfer;
-    trace::Cycle* ready;
-  };
-  struct Outbox {
-    uint32_t first_fill = 0;  ///< Transfers are numbered in one series, which names their fills.
-    std::vector<Transfer> transfers;
-    std::vector<Waiter> waiters;
-  };
+  /// A line's state is its valid sectors and, above them, the low bits of the last transfer to fill it.
+  using Tags = TagStore<uint16_t, uint32_t>;
+  static constexpr unsigned kValidBits = trace::kSectorsPerLine;
 
-  void forward(trace::LineAccess& access, TagStore::Line* line, const trace::Requester& who, uint64_t block,
-               Policy policy, trace::Cycle& ready);
-  void await_fill(TagStore::Line& line, trace::SectorMask sectors, trace::Cycle now, trace::Cycle& ready);
+  trace::Cycle answer_to(uint64_t transfer) const { return answers_[transfer & (answers_.size() - 1)]; }
 
-  TagStore tags_;
+  [[gnu::noinline]] void forward(trace::LineAccess& access, uint32_t words, Tags::Line* line,
+                                 const trace::Requester& who, uint64_t block, Policy policy);
+  trace::SectorMask merge_store(const trace::LineAccess& access, uint32_t words);
+  void make_room_for_answers();
+
+  Tags tags_;
+  // Transfers are numbered in one series. These are the first that has not got so far.
+  uint64_t arrived_ = 0;
+  uint64_t answered_ = 0;
+  uint64_t sent_ = 0;
   uint32_t hit_latency_;
-  uint32_t l2_latency_;
+  uint32_t most_in_flight_;
+  uint32_t merge_lines_;
   uint16_t sm_;
-  std::array<Outbox, 2> outboxes_;
-  uint32_t open_ = 0;
-  uint32_t next_fill_ = 0;
+  uint8_t open_ = 0;
+  std::array<double, 2> cycles_per_sector_;  ///< On the link to L2: for loads, and for all else.
+  std::array<double, 2> link_free_at_{};
+  trace::Cycle last_answer_ = 0;
+  std::vector<trace::Cycle> answers_;  ///< A ring.
+  std::array<std::vector<Transfer>, 2> outboxes_;
 };
 
 }  // namespace warpglass::cache

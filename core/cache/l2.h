@@ -6,39 +6,67 @@
 
 #include "core/cache/l1.h"
 #include "core/cache/tag_store.h"
-#include "core/device/occupancy.h"
 
 namespace warpglass::cache {
 
-/// The L2 with DRAM behind it: sectored and write-back. A write fetches nothing and counts as a hit.
+/// The L2 with DRAM behind it: sectored and write-back, in slices that each have their own bandwidth.
+///
+/// Where it has two partitions, each line has its home in one, and each SM is attached to one. An SM's
+/// partition also keeps a copy of what it passes to or from the other.
 class L2 {
  public:
-  L2(const device::CacheGeometry& geometry, uint32_t hit_latency, uint32_t dram_latency,
-     uint32_t atomic_cycles = 0);
-  explicit L2(const device::Device& device)
-      : L2(device::l2_geometry(device), device.l2.latency, device.dram_latency, device.atomic_cycles) {}
+  explicit L2(const device::Device& device);
 
   /// Serves the SMs' outboxes in order of time, then of outbox, and writes each answer into its transfer.
-  /// Returns the accesses in that order, valid until the next call.
+  /// Returns the accesses in that order, valid until the call after the next.
   std::span<const trace::L2Access> serve(std::span<std::vector<Transfer>* const> outboxes);
 
   /// Keeps the contents for a launch whose clock starts again from zero.
   void end_launch() { launch_start_ = latest_answer_; }
 
- private:
-  void sort_by_time(std::span<std::vector<Transfer>* const> outboxes);
-  trace::Cycle access(trace::L2Access& access, Policy policy);
+  /// Puts clean lines in their home partitions, at no cost in time.
+  void preload(trace::LineId first, uint32_t count);
 
-  TagStore tags_;
-  uint32_t hit_latency_;
-  uint32_t dram_latency_;
-  uint32_t atomic_cycles_;
+ private:
+  struct State {
+    trace::Cycle filled_at : 48 = 0;
+    uint64_t valid : 4 = 0;
+    uint64_t filling : 4 = 0;  ///< Valid sectors whose data arrives at `filled_at`.
+    uint64_t dirty : 4 = 0;
+
+    void fill(trace::SectorMask sectors, trace::Cycle now, trace::Cycle at);
+    trace::Cycle ready_for(trace::SectorMask sectors) const {
+      return (filling & sectors) != 0 ? filled_at : 0;
+    }
+  };
+  using Tags = TagStore<uint32_t, State>;
+
+  uint32_t home_of(trace::LineId line) const { return partitions_.size() > 1 ? line * 0x85EBCA6BU >> 31 : 0; }
+  uint32_t partition_of(uint16_t sm) const { return partitions_.size() > 1 ? sm / 2 % 2 : 0; }
+  trace::SectorMask fetched_for(trace::SectorMask missed) const;
+
+  void sort_by_time(std::span<std::vector<Transfer>* const> outboxes);
+  Tags::Line& take_line(uint32_t partition, trace::L2Access& access, Policy policy);
+  trace::Cycle pass_slice(uint32_t partition, const Tags::Line& line, trace::SectorMask sectors,
+                          trace::Cycle now);
+  trace::Cycle access_home(trace::L2Access& access, trace::SectorMask sectors, const Transfer& transfer,
+                           trace::Cycle now);
+  trace::Cycle access_copy(trace::L2Access& access, const Transfer& transfer, trace::Cycle now);
+  trace::Cycle answer(trace::L2Access& access, const Transfer& transfer);
+
+  device::L2Fields l2_;
+  device::DramFields dram_;
+  uint32_t sets_per_partition_;
+  std::vector<Tags> partitions_;
+  std::vector<double> slices_free_at_;
+  double dram_free_at_ = 0;
   trace::Cycle launch_start_ = 0;
   trace::Cycle latest_answer_ = 0;
 
   std::vector<uint32_t> starts_;
   std::vector<Transfer*> order_;
   std::vector<trace::L2Access> served_;
+  std::vector<trace::L2Access> served_before_;
 };
 
 }  // namespace warpglass::cache

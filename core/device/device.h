@@ -22,6 +22,30 @@ struct CacheFields {
   uint32_t latency = 0;  ///< Cycles from a load's issue to its use, when this level has the data.
 };
 
+struct L1Fields : CacheFields {
+  uint32_t request_cycles = 1;         ///< The least that a request takes in the SM's memory pipe.
+  uint32_t lines_in_flight = 256;      ///< With more on their way to or from L2, the SM stalls.
+  uint32_t merge_lines = 0;            ///< A store joins one among this many that are still waiting to leave.
+  uint32_t read_bytes_per_cycle = 64;  ///< From L2.
+  uint32_t write_bytes_per_cycle = 32;
+};
+
+struct L2Fields : CacheFields {
+  uint64_t bytes = 0;
+  uint32_t partitions = 1;
+  uint32_t crossing_latency = 0;  ///< What a trip to the other partition adds.
+  uint32_t slices = 64;
+  uint32_t slice_bytes_per_cycle = 32;
+  uint32_t atomic_cycles = 0;  ///< What it takes for each atomic update of one address.
+};
+
+struct DramFields {
+  uint32_t latency = 0;
+  uint32_t bytes_per_cycle = 1024;  ///< Of the SMs' clock.
+  uint32_t fetch_bytes = 32;
+  uint32_t ecc_bytes = 0;  ///< A sector's check bits, where they are stored among the data.
+};
+
 struct Device {
   std::string name;                 ///< "a100"
   std::string title;                ///< "NVIDIA A100"
@@ -39,14 +63,12 @@ struct Device {
   uint32_t shared_reserved_per_block = 0;
   uint32_t shared_latency = 0;
 
-  CacheFields l1;
-  CacheFields l2;
-  uint64_t l2_bytes = 0;
-  uint32_t dram_latency = 0;
-  uint32_t atomic_cycles = 0;  ///< What L2 takes for each atomic update of one address.
+  L1Fields l1;
+  L2Fields l2;
+  DramFields dram;
 
   std::map<std::string, std::string> settings;  ///< The overrides that were applied.
-  /// For each key of the device file: "documented", "measured", "assumed", or "set" by the user.
+  /// For each key of the device file: "documented", "measured", "fitted", "assumed", or "set" by the user.
   std::map<std::string, std::string> origins;
   std::map<std::string, std::string> figures;  ///< Each key's value, as typed.
 };
@@ -56,6 +78,7 @@ struct CacheGeometry {
   uint32_t sets = 1;
   uint32_t ways = 1;
   SetIndex index = SetIndex::modulo;
+  uint32_t partitions = 1;  ///< They divide the sets.
 
   uint64_t lines() const { return uint64_t{sets} * ways; }
 };

@@ -57,7 +57,7 @@ Figures figures_of(const TomlValue& file) {
     if (value.key == "title" || value.key == "base") continue;
     std::string key = value.key;
     std::string origin = "assumed";
-    for (const std::string section : {"documented", "measured", "assumed"}) {
+    for (const std::string section : {"documented", "measured", "fitted", "assumed"}) {
       if (value.key.starts_with(section + ".")) {
         origin = section;
         key.erase(0, section.size() + 1);

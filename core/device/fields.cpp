@@ -13,12 +13,13 @@
 namespace warpglass::device {
 namespace {
 
-constexpr uint64_t kMostL1Lines = 65'536;
+constexpr uint64_t kMostL1Lines = 65'535;
 constexpr uint64_t kMostL2Lines = 4 << 20;
 constexpr uint64_t kMostWays = 65'536;
 constexpr uint64_t kMostL1Kib = kMostL1Lines / 8;
 constexpr uint64_t kLeastLatency = 8;
 constexpr uint64_t kMostLatency = 100'000;
+constexpr uint64_t kMostBandwidth = 1'000'000;
 
 using Reader = std::function<void(const std::string& text, const std::string& what)>;
 
@@ -56,6 +57,14 @@ Reader capability(uint32_t& target) {
   };
 }
 
+Reader fetch_size(uint32_t& target) {
+  return [&target](const std::string& text, const std::string& what) {
+    uint32_t doublings = 0;
+    choice(doublings, {"32", "64", "128"})(text, what);
+    target = 32U << doublings;
+  };
+}
+
 Reader kib_list(std::vector<uint32_t>& target) {
   return [&target](const std::string& text, const std::string& what) {
     for (const auto& item : split(text, ','))
@@ -78,9 +87,21 @@ std::vector<Field> fields_of(Device& device) {
       {"shared.least_carve_out_kib", number(device.least_carve_out, 0, kMostL1Kib, 1024), false},
       {"shared.reserved_bytes", number(device.shared_reserved_per_block, 0, 65'536)},
       {"shared.latency", number(device.shared_latency, kLeastLatency, kMostLatency)},
-      {"l2.kib", number(device.l2_bytes, 1, kMostL2Lines / 8, 1024)},
-      {"l2.atomic_cycles", number(device.atomic_cycles, 0, 1000)},
-      {"dram.latency", number(device.dram_latency, kLeastLatency, kMostLatency)},
+      {"l2.kib", number(device.l2.bytes, 1, kMostL2Lines / 8, 1024)},
+      {"l2.atomic_cycles", number(device.l2.atomic_cycles, 0, 1000)},
+      {"l1.request_cycles", number(device.l1.request_cycles, 1, 64)},
+      {"l1.lines_in_flight", number(device.l1.lines_in_flight, 1, 65'536)},
+      {"l1.merge_lines", number(device.l1.merge_lines, 0, 256)},
+      {"l1.read_bytes_per_cycle", number(device.l1.read_bytes_per_cycle, 1, kMostBandwidth)},
+      {"l1.write_bytes_per_cycle", number(device.l1.write_bytes_per_cycle, 1, kMostBandwidth)},
+      {"l2.partitions", number(device.l2.partitions, 1, 2)},
+      {"l2.crossing_latency", number(device.l2.crossing_latency, 0, kMostLatency), false},
+      {"l2.slices", number(device.l2.slices, 1, 4096)},
+      {"l2.slice_bytes_per_cycle", number(device.l2.slice_bytes_per_cycle, 1, kMostBandwidth)},
+      {"dram.latency", number(device.dram.latency, kLeastLatency, kMostLatency)},
+      {"dram.bytes_per_cycle", number(device.dram.bytes_per_cycle, 1, kMostBandwidth)},
+      {"dram.fetch_bytes", fetch_size(device.dram.fetch_bytes)},
+      {"dram.ecc_bytes", number(device.dram.ecc_bytes, 0, 32)},
   };
   const auto add_cache = [&](const std::string& level, CacheFields& cache, uint64_t most_lines) {
     fields.push_back({level + ".sets", number(cache.sets, 1, most_lines), false});
@@ -102,10 +123,10 @@ void check_cache(const std::string& what, const CacheGeometry& cache, uint64_t m
 }
 
 void check_agreement(const Device& device) {
-  if (device.l2.latency <= device.l1.latency || device.dram_latency < device.l2.latency) {
+  if (device.l2.latency <= device.l1.latency || device.dram.latency < device.l2.latency) {
     throw InputError(
         fmt::format("{}: l1.latency < l2.latency <= dram.latency must hold, but they are {}, {}, {}",
-                    device.name, device.l1.latency, device.l2.latency, device.dram_latency));
+                    device.name, device.l1.latency, device.l2.latency, device.dram.latency));
   }
   if (device.shared_carve_outs.back() >= device.l1_and_shared_bytes) {
     throw InputError(

@@ -86,7 +86,12 @@ CacheGeometry l1_geometry(const Device& device, const Occupancy& occupancy) {
 CacheGeometry l2_geometry(const Device& device) {
   CacheFields cache = device.l2;
   if (!cache.sets && !cache.ways) cache.ways = kDefaultL2Ways;
-  return divide(device.l2_bytes, cache);
+  CacheGeometry geometry = divide(device.l2.bytes, cache);
+  // Whoever gives the sets, or asks for a plain index, means a textbook cache, unless they say otherwise.
+  const bool is_textbook =
+      (cache.sets || cache.index == SetIndex::modulo) && !device.settings.contains("l2.partitions");
+  if (!is_textbook && geometry.sets % device.l2.partitions == 0) geometry.partitions = device.l2.partitions;
+  return geometry;
 }
 
 }  // namespace warpglass::device

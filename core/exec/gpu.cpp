@@ -10,7 +10,7 @@ namespace warpglass::exec {
 namespace {
 
 trace::Cache describe_cache(const device::CacheGeometry& geometry) {
-  return {geometry.sets, geometry.ways, geometry.index == device::SetIndex::hashed};
+  return {geometry.sets, geometry.ways, geometry.index == device::SetIndex::hashed, geometry.partitions};
 }
 
 }  // namespace
@@ -30,6 +30,10 @@ Gpu::Gpu(const device::Device& device, const launch::Workload& workload, unsigne
 
 Gpu::~Gpu() = default;
 
+const device::Device& Gpu::device() const { return parts_->device; }
+
+cache::L2& Gpu::l2() { return parts_->l2; }
+
 device::Occupancy Gpu::occupancy(const Program& program, const launch::BoundLaunch& launch) const {
   const auto threads = static_cast<uint32_t>(volume(launch.block));
   return device::occupancy_of(parts_->device, {threads, launch.registers, program.shared_bytes});
@@ -48,8 +52,8 @@ trace::Launch Gpu::describe(const Program& program, const launch::BoundLaunch& l
                           .l1 = describe_cache(device::l1_geometry(parts_->device, resident)),
                           .l2 = describe_cache(device::l2_geometry(parts_->device))};
   for (const Region& region : parts_->memory.regions()) {
-    described.buffers.push_back(
-        {region.buffer().name, region.limit(), !region.buffer().bytes, region.buffer().holds_locks});
+    described.buffers.push_back({region.buffer().name, region.limit(), !region.buffer().bytes,
+                                 region.buffer().holds_locks, region.first_line()});
   }
   return described;
 }
@@ -67,8 +71,9 @@ Outcome Gpu::run(const Program& program, const launch::BoundLaunch& launch, trac
   std::string output;
   std::vector<trace::SyncEvent> sync_events;
   const Grid grid{program, launch, device, parts_->memory, output, sync_events, options.seed};
-  Outcome outcome = run_epochs(grid, occupancy(program, launch), parts_->l2, parts_->pool, observer, options);
-  parts_->l2.end_launch();
+  cache::L2& l2 = options.l2 != nullptr ? *options.l2 : parts_->l2;
+  Outcome outcome = run_epochs(grid, occupancy(program, launch), l2, parts_->pool, observer, options);
+  l2.end_launch();
   outcome.output = std::move(output);
   return outcome;
 }

@@ -18,6 +18,9 @@ class Gpu {
   Gpu(const device::Device& device, const launch::Workload& workload, unsigned threads);
   ~Gpu();
 
+  const device::Device& device() const;
+  cache::L2& l2();
+
   /// Throws InputError if a block does not fit an SM.
   device::Occupancy occupancy(const Program& program, const launch::BoundLaunch& launch) const;
 

@@ -5,7 +5,7 @@
 #include <utility>
 #include <vector>
 
-#include "core/cache/tag_store.h"
+#include "core/cache/policy.h"
 #include "core/exec/value.h"
 #include "core/ptx/types.h"
 #include "core/trace/events.h"
@@ -14,6 +14,7 @@ namespace warpglass::exec {
 
 class Context;
 struct Op;
+struct Piece;
 
 /// Runs an op for the current lanes. Returns the warp's next op, or null if the warp has to wait.
 using Handler = const Op* (*)(Context&, const Op&);
@@ -54,6 +55,8 @@ inline constexpr Mask kLoads = (1U << kFirstAsync) - 1;
 struct Access {
   int64_t offset = 0;
   uint32_t site = 0;
+  uint32_t reload_site =
+      0;  ///< If not 0, it is a loop of loads and compare-and-swaps, and this is the loads' site.
   ptx::Space space = ptx::Space::generic;
   trace::Operation operation = trace::Operation::load;
   trace::Banking banking = trace::Banking::broadcast;
@@ -117,6 +120,9 @@ struct Op {
   std::vector<Operand> results;
 
   Access access;
+  void (*move)(Context&, const Op&, const Piece&) = nullptr;  ///< The data of a plain load or store.
+  Handler run_in_pieces = nullptr;                            ///< Where that has no route.
+
   Kernel kernel = nullptr;
   uint32_t mode = 0;  ///< The handler's own setting.
   ptx::Type type = ptx::Type::b64;

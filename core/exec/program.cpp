@@ -1,12 +1,15 @@
 #include "core/exec/program.h"
 
 #include "core/exec/decode/draft.h"
+#include "core/exec/machine/requests.h"
+#include "core/exec/ptxas/rewrites.h"
 
 namespace warpglass::exec {
 
 Program decode(const ptx::Module& module, const launch::Workload& workload, const launch::BoundLaunch& launch,
                Origins wanted) {
   Draft draft = lower(module, workload, launch);
+  rewrite_as_ptxas(module, draft);
   find_blocks(draft);
   forward_constants(draft);
   trace_values(draft);
@@ -20,6 +23,7 @@ Program decode(const ptx::Module& module, const launch::Workload& workload, cons
   mark_waiting(draft, declared_locks);
   slice(draft, wanted | declared_locks);
   assign_slots(draft);
+  route_plain_accesses(draft.program);
   return std::move(draft.program);
 }
 

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <functional>
 #include <optional>
+#include <span>
 #include <stop_token>
 #include <string>
 #include <vector>
@@ -10,6 +11,10 @@
 #include "core/exec/value.h"
 #include "core/support/dim3.h"
 #include "core/trace/launch.h"
+
+namespace warpglass::cache {
+class L2;
+}
 
 // How a launch is to run, and what came of it.
 namespace warpglass::exec {
@@ -48,6 +53,14 @@ struct Standstill {
   trace::Cycle since = 0;       ///< Every lane that spins has polled since then.
 };
 
+/// How far a launch has come.
+struct Tally {
+  uint64_t steps = 0;  ///< About one a warp instruction.
+  /// What the timed part has cost to model, in units that depend on the launch alone: see docs/sampling.md.
+  uint64_t work = 0;
+  uint64_t blocks_ended = 0;
+};
+
 struct Outcome {
   enum class Status { completed, fault, hung, undecided };
 
@@ -55,16 +68,25 @@ struct Outcome {
   std::optional<Fault> fault;
   Standstill standstill;  ///< If it hung or is undecided.
   trace::Cycle cycles = 0;
+  Tally tally;
   std::vector<trace::Issued> issued;  ///< For each place.
   uint64_t skipped_polls = 0;         ///< Requests that sleeping warps did not send.
   std::string output;
 };
 
+enum class Pace : uint8_t { timed, untimed, stop };
+
 struct RunOptions {
   uint64_t seed = 0;
   uint64_t step_budget = 0;  ///< Steps with no warp ending, after which the launch is undecided.
   std::stop_token stop;
-  std::function<void(uint64_t blocks_ended)> on_progress;
+  /// Called between epochs, when no event is being observed, to say how to go on.
+  std::function<Pace(const Tally&)> steer;
+  bool is_timed = true;  ///< If not, it starts out only executing: no caches, no latency and no events.
+  /// The turns of the blocks to run, in order; all of them if this is empty, from `first_turn` on.
+  std::span<const uint64_t> turns;
+  uint64_t first_turn = 0;
+  cache::L2* l2 = nullptr;  ///< In place of the device's own.
 };
 
 }  // namespace warpglass::exec

@@ -42,8 +42,11 @@ constexpr int64_t sign_extend(uint64_t value, unsigned bits) {
   return static_cast<int64_t>(value << (64 - bits)) >> (64 - bits);
 }
 
+/// 2^64 over the golden ratio: the high bits of a product with it are a good hash.
+inline constexpr uint64_t kGolden = 0x9E3779B97F4A7C15;
+
 constexpr uint64_t scramble(uint64_t value) {
-  value = (value ^ value >> 32) * 0x9E3779B97F4A7C15U;
+  value = (value ^ value >> 32) * kGolden;
   value = (value ^ value >> 29) * 0xBF58476D1CE4E5B9U;
   return value ^ value >> 32;
 }

@@ -43,11 +43,16 @@ struct Requester {
   uint8_t turns = 0;  ///< Of an atomic: its lanes for each address.
 };
 
+inline constexpr uint32_t kKindSlots = 2048;
+
 /// One warp's access to one buffer, or to shared or local memory.
 struct Request : Requester {
   const Shape* shape = nullptr;
   int64_t origin = 0;      ///< What the shape's offsets count from, in bytes from the buffer's start.
   bool continues = false;  ///< A further part of the request before, such as its lanes in another buffer.
+  /// If not 0, it is shared by one worker's requests of one site, buffer and shape, so that they can be
+  /// counted together. At most one kind is in use for each value modulo kKindSlots.
+  uint32_t kind = 0;
 };
 
 /// An SM's requests over a short time, in order. It is valid only during the call that passes it.
@@ -58,10 +63,20 @@ struct SmBatch {
   std::span<const LineAccess> lines;  ///< Shape::line_count for each request in turn.
 };
 
+/// What an access to L2 caused beyond the partition that its SM belongs to.
+struct Onward {
+  uint16_t dram_bytes_read = 0;
+  uint16_t dram_bytes_written = 0;
+  uint8_t missed_nearby = 0;   ///< Sectors that the SM's own partition lacked: Nsight Compute's misses.
+  uint8_t crossed = 0;         ///< Sectors passed to the other partition,
+  uint8_t crossed_missed = 0;  ///< and those that it lacked.
+};
+
+/// Its sectors are `missed` if they had to come from DRAM.
 struct L2Access : Requester, LineAccess {
   uint64_t block = 0;
   uint16_t sm = 0;
-  uint8_t sectors_written_back = 0;  ///< To DRAM, by the line that this one displaced.
+  Onward onward;
 };
 
 class Observer {

@@ -36,6 +36,7 @@ struct Buffer {
   uint64_t bytes = 0;
   bool is_auto = false;
   std::optional<bool> holds_locks;  ///< If the user has said.
+  LineId first_line = 0;
 };
 
 struct SharedArray {
@@ -47,6 +48,7 @@ struct Cache {
   uint32_t sets = 1;
   uint32_t ways = 1;
   bool is_hashed = false;
+  uint32_t partitions = 1;  ///< A line may be held once in each.
 
   uint64_t lines() const { return uint64_t{sets} * ways; }
 };

@@ -1,42 +1,33 @@
 #include "core/trace/shape.h"
 
 #include <algorithm>
-#include <limits>
+
+#include "core/trace/widest.h"
 
 namespace warpglass::trace {
 namespace {
 
-void measure_extent(Shape& shape) {
-  int64_t lowest = std::numeric_limits<int64_t>::max();
-  int64_t highest = std::numeric_limits<int64_t>::min();
-  LaneMask misaligned = 0;
-  for_each_bit(shape.mask, [&](uint32_t lane) {
-    const int64_t offset = shape.offsets[lane];
-    lowest = std::min(lowest, offset);
-    highest = std::max(highest, offset);
-    misaligned |= LaneMask{(offset & (shape.width - 1)) != 0} << lane;
-  });
-  shape.lowest = lowest;
-  shape.end = highest + shape.width;
-  shape.misaligned = misaligned;
-}
-
 /// The distinct lines of a request, in the order of their first lanes.
 class LineSet {
  public:
-  uint32_t place_of(int32_t line, Shape& shape) {
-    for (uint32_t slot = static_cast<uint32_t>(line) * 0x9E3779B1U >> 25;; slot = (slot + 1) % kSlots) {
+  /// A new line gets the place `next`.
+  uint32_t place_of(int32_t line, uint32_t next) {
+    for (uint32_t slot = static_cast<uint32_t>(line) * 0x9E3779B1U >> 24;; slot = (slot + 1) % kSlots) {
       if (places_[slot] == 0) {
-        shape.lines[shape.line_count] = {line, 0};
-        places_[slot] = ++shape.line_count;
+        places_[slot] = next + 1;
+        lines_[next] = line;
+        return next;
       }
-      if (shape.lines[places_[slot] - 1].index == line) return places_[slot] - 1U;
+      if (lines_[places_[slot] - 1] == line) return places_[slot] - 1U;
     }
   }
 
+  int32_t operator[](uint32_t place) const { return lines_[place]; }
+
  private:
-  static constexpr uint32_t kSlots = 128;
+  static constexpr uint32_t kSlots = 256;
   std::array<uint8_t, kSlots> places_{};
+  std::array<int32_t, kLanes> lines_{};
 };
 
 /// Whether every lane has the address of the lane `distance` away, where both take part.
@@ -57,33 +48,83 @@ uint32_t lanes_per_phase(const Shape& shape, Banking banking) {
   return kLineBytes / shape.width * (paired ? 2 : 1);
 }
 
-}  // namespace
+/// Idle lanes stand in for the first active one, so that the loop has no branch.
+void find_extent(Shape& shape) {
+  const int64_t first = shape.offsets[std::countr_zero(shape.mask)];
+  const LaneMask mask = shape.mask;
+  int64_t lowest = first;
+  int64_t highest = first;
+  int64_t any_bits = 0;
+  for (uint64_t lane = 0; lane < kLanes; ++lane) {
+    const int64_t is_active = -static_cast<int64_t>(uint64_t{mask} >> lane & 1);
+    const int64_t offset = (shape.offsets[lane] & is_active) | (first & ~is_active);
+    lowest = std::min(lowest, offset);
+    highest = std::max(highest, offset);
+    any_bits |= offset;
+  }
+  shape.lowest = lowest;
+  shape.end = highest + shape.width;
+  shape.misaligned = 0;
+  if ((any_bits & (shape.width - 1)) == 0) return;
+  for_each_bit(mask, [&](uint32_t lane) {
+    shape.misaligned |= LaneMask{(shape.offsets[lane] & (shape.width - 1)) != 0} << lane;
+  });
+}
 
-void measure_sectors(Shape& shape) {
-  measure_extent(shape);
-  shape.line_count = 0;
-  shape.strip = {};
+/// The words of half a line that are touched whole, given the bytes at which accesses start.
+uint32_t whole_words(uint64_t starts, uint32_t width) {
+  uint64_t bytes = starts * ((uint64_t{1} << width) - 1);
+  bytes &= bytes >> 1;
+  bytes = bytes & bytes >> 2 & 0x1111111111111111;
+  bytes = (bytes | bytes >> 3) & 0x0303030303030303;
+  bytes = (bytes | bytes >> 6) & 0x000F000F000F000F;
+  return bytes * 0x0001001001001000 >> 48;
+}
+
+void find_sectors(Shape& shape) {
+  find_extent(shape);
   LineSet lines;
-  std::array<std::array<uint64_t, 2>, kLanes> bytes_started{};
+  std::array<std::array<uint64_t, 2>, kLanes> starts;
+  std::array<uint8_t, kLanes + 1> strip{};  // the last cell takes the lanes outside the window
   const int64_t window = shape.offsets[std::countr_zero(shape.mask)] & -int64_t{kSectorBytes};
+  uint32_t count = 0;
   for_each_bit(shape.mask, [&](uint32_t lane) {
     const int64_t offset = shape.offsets[lane];
-    const uint32_t place = lines.place_of(static_cast<int32_t>(offset >> 7), shape);
-    const auto in_line = static_cast<uint32_t>(offset & (kLineBytes - 1));
-    shape.lines[place].sectors |= 1U << in_line / kSectorBytes;
-    bytes_started[place][in_line / 64] |= uint64_t{1} << in_line % 64;
-    if (const auto in_window = static_cast<uint64_t>(offset - window); in_window < kLineBytes) {
-      ++shape.strip[in_window / 4];
-    }
+    const uint32_t place = lines.place_of(static_cast<int32_t>(offset >> 7), count);
+    if (place == count) starts[count++] = {};
+    starts[place][offset >> 6 & 1] |= uint64_t{1} << (offset & 63);
+    ++strip[std::min<uint64_t>(static_cast<uint64_t>(offset - window) / 4, kLanes)];
   });
 
-  shape.actual = shape.addresses = 0;
-  for (uint32_t place = 0; place < shape.line_count; ++place) {
-    shape.actual += std::popcount(shape.lines[place].sectors);
-    shape.addresses += std::popcount(bytes_started[place][0]) + std::popcount(bytes_started[place][1]);
+  uint32_t actual = 0;
+  uint32_t addresses = 0;
+  for (uint32_t place = 0; place < count; ++place) {
+    const auto [low, high] = starts[place];
+    const auto sectors_of = [](uint64_t half) {
+      return (half << 32 != 0 ? 1U : 0U) | (half >> 32 != 0 ? 2U : 0U);
+    };
+    const auto sectors = static_cast<SectorMask>(sectors_of(low) | sectors_of(high) << 2);
+    shape.lines[place] = {lines[place], sectors,
+                          whole_words(low, shape.width) | whole_words(high, shape.width) << 16};
+    actual += std::popcount(sectors);
+    addresses += std::popcount(low) + std::popcount(high);
   }
-  const uint32_t packed = (std::popcount(shape.mask) * shape.width + kSectorBytes - 1) / kSectorBytes;
-  shape.ideal = std::min<uint32_t>(shape.actual, packed);
+  std::copy_n(strip.begin(), kLanes, shape.strip.begin());
+  shape.line_count = count;
+  shape.actual = actual;
+  shape.addresses = addresses;
+  shape.ideal =
+      std::min<uint32_t>(actual, (std::popcount(shape.mask) * shape.width + kSectorBytes - 1) / kSectorBytes);
+}
+
+}  // namespace
+
+void measure_extent(Shape& shape) {
+  with_widest_instructions([&] { find_extent(shape); });
+}
+
+void measure_sectors(Shape& shape) {
+  with_widest_instructions([&] { find_sectors(shape); });
 }
 
 void measure_wavefronts(Shape& shape, Banking banking) {

@@ -24,14 +24,8 @@ template <typename Mask, typename Visit>
   for (; mask != 0; mask &= mask - 1) visit(static_cast<uint32_t>(std::countr_zero(mask)));
 }
 
-/// Where a request's lanes land, counted from a line boundary. Requests that differ only by whole lines
-/// have the same shape, so it is worked out once and shared.
-struct Shape {
-  struct Line {
-    int32_t index = 0;
-    SectorMask sectors = 0;
-  };
-
+/// What the analyses add up of a request.
+struct Figures {
   int64_t lowest = 0;  ///< The first byte touched.
   int64_t end = 0;     ///< One past the last.
   LaneMask mask = 0;
@@ -44,11 +38,22 @@ struct Shape {
 
   /// Lanes in each word of the 128 bytes from the first active lane's sector (Kim, Eom and Kim, 2023).
   std::array<uint8_t, kLanes> strip{};
-  std::array<Line, kLanes> lines{};  ///< In the order that lanes reach them.
-  LaneOffsets offsets{};             ///< Of the lanes in `mask`.
 
   uint32_t used_bytes() const { return uint32_t{addresses} * width; }
   bool has_no_gaps() const { return end - lowest == used_bytes(); }
+};
+
+/// Where a request's lanes land, counted from a line boundary. Requests that differ only by whole lines
+/// have the same shape, so it is worked out once and shared.
+struct Shape : Figures {
+  struct Line {
+    int32_t index = 0;
+    SectorMask sectors = 0;
+    uint32_t words = 0;  ///< A bit for each four bytes that are touched whole.
+  };
+
+  std::array<Line, kLanes> lines{};  ///< In the order that lanes reach them.
+  LaneOffsets offsets{};             ///< Of the lanes in `mask`.
 };
 
 /// How lanes may share a shared-memory wavefront.
@@ -61,5 +66,7 @@ enum class Banking : uint8_t {
 /// Each completes a shape whose mask, width and offsets are set. The width is a power of two, up to 32.
 void measure_sectors(Shape& shape);
 void measure_wavefronts(Shape& shape, Banking banking);
+/// Only `lowest`, `end` and `misaligned`, which is enough to move the data.
+void measure_extent(Shape& shape);
 
 }  // namespace warpglass::trace

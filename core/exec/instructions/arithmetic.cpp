@@ -15,7 +15,8 @@ const Op* run_move(Context& context, const Op& op) {
 }
 
 /// Writes `addend + factor * scaled`, if that can stay compact.
-const Op* scale_and_add(Context& context, const Op& op, Value addend, Value scaled, int64_t factor) {
+[[gnu::noinline]] const Op* scale_and_add(Context& context, const Op& op, Value addend, Value scaled,
+                                          int64_t factor) {
   if (addend.is_compact() && scaled.is_compact()) {
     const Value sum{
         addend.base + scaled.base * factor,
@@ -30,7 +31,11 @@ const Op* scale_and_add(Context& context, const Op& op, Value addend, Value scal
 
 template <int Sign>
 const Op* run_add(Context& context, const Op& op) {
-  return scale_and_add(context, op, context.value(op.sources[0]), context.value(op.sources[1]), Sign);
+  const Value a = context.value(op.sources[0]);
+  const Value b = context.value(op.sources[1]);
+  if (!a.is_compact() || !b.is_uniform()) return scale_and_add(context, op, a, b, Sign);
+  context.set(op.results[0], {a.base + Sign * b.base, a.pattern});
+  return op.next();
 }
 
 const Op* run_multiply_add(Context& context, const Op& op) {
@@ -73,7 +78,7 @@ Kernel extension() {
 
 }  // namespace
 
-const Op* run_kernel(Context& context, const Op& op) {
+[[gnu::noinline]] const Op* run_kernel(Context& context, const Op& op) {
   const auto is_uniform = [&](Operand source) {
     if (!source.is_predicate()) return context.value(source).is_uniform();
     const LaneMask holds = context.predicate(source) & context.active;
@@ -99,21 +104,6 @@ const Op* run_kernel(Context& context, const Op& op) {
   return op.next();
 }
 
-Value as_exact(Value value, Type type) {
-  const unsigned bits = bits_of(type);
-  if (!value.is_compact() || bits == 64) return value;
-  const bool is_signed = ptx::is_signed(type);
-  const int64_t base =
-      is_signed ? sign_extend(value.base, bits) : static_cast<int64_t>(low_bits(value.base, bits));
-  if (!value.is_uniform()) {
-    const int64_t least = is_signed ? -(int64_t{1} << (bits - 1)) : 0;
-    const bool fits =
-        base + value.pattern->lowest >= least && base + value.pattern->highest - least < int64_t{1} << bits;
-    if (!fits) return {0, &kOwnLanes};
-  }
-  return {static_cast<uint64_t>(base), value.pattern};
-}
-
 Op& emit_kernel(Emitter& out, Kernel kernel, Operand result, std::vector<Operand> sources) {
   Op& op = out.emit(Op::Kind::compute, run_kernel, {result}, std::move(sources));
   op.kernel = kernel;
@@ -133,6 +123,15 @@ void emit_move(Emitter& out, Operand result, Operand source) {
   out.emit(Op::Kind::compute, run_move, {result}, {source}).carries = Op::Carries::copy;
 }
 
+void turn_into_move(Op& op, Operand source) {
+  op = {.run = run_move,
+        .sources = {source},
+        .results = op.results,
+        .place = op.place,
+        .ptx_line = op.ptx_line,
+        .carries = Op::Carries::copy};
+}
+
 Operand emit_copy(Emitter& out, Operand source) {
   const Operand copy = out.temporary(source.bits);
   emit_move(out, copy, source);
@@ -141,14 +140,14 @@ Operand emit_copy(Emitter& out, Operand source) {
 
 Op& emit_multiply_add(Emitter& out, Operand result, Operand a, Operand b, Operand c) {
   const auto formula = [](uint64_t x, uint64_t y, uint64_t z) { return x * y + z; };
-  Op& op = emit_carrying(out, run_multiply_add, lanewise<uint64_t, uint64_t, uint64_t>(formula), result,
-                         {a, b, c});
+  Op& op = emit_carrying(out, run_multiply_add, lanewise_widest<uint64_t, uint64_t, uint64_t>(formula),
+                         result, {a, b, c});
   op.carries = Op::Carries::addend;
   return op;
 }
 
 void emit_add(Emitter& out, Operand result, Operand a, Operand b) {
-  emit_carrying(out, run_add<1>, lanewise<uint64_t, uint64_t>(std::plus{}), result, {a, b}).carries =
+  emit_carrying(out, run_add<1>, lanewise_widest<uint64_t, uint64_t>(std::plus{}), result, {a, b}).carries =
       Op::Carries::sum;
 }
 

@@ -7,6 +7,7 @@
 
 #include "core/exec/decode/decoder.h"
 #include "core/exec/machine/context.h"
+#include "core/trace/widest.h"
 
 // What the families of arithmetic share: kernels made from a formula for one lane, and the few operations
 // that keep registers compact.
@@ -50,6 +51,15 @@ Kernel lanewise(Formula /*formula*/) {
   };
 }
 
+/// As `lanewise`, compiled a second time for newer processors: for the few formulas that kernels are full of.
+template <typename... Sources, typename Formula>
+Kernel lanewise_widest(Formula /*formula*/) {
+  return [](const KernelCall& call) {
+    trace::with_widest_instructions(
+        [&] { apply_to_lanes<Formula, Sources...>(call, std::index_sequence_for<Sources...>{}); });
+  };
+}
+
 /// Calls `choose` with a zero of the C++ type for a PTX integer type of 16 bits or more.
 template <typename Choose>
 Kernel for_integer(const Decoder& in, Type type, Choose choose) {
@@ -66,7 +76,20 @@ const Op* run_kernel(Context& context, const Op& op);
 
 /// A compact value whose base is extended from an integer type, and whose lanes all lie in that type's
 /// range; kOwnLanes if some lane wraps round.
-Value as_exact(Value value, Type type);
+inline Value as_exact(Value value, Type type) {
+  const unsigned bits = bits_of(type);
+  if (!value.is_compact() || bits == 64) return value;
+  const bool is_signed = ptx::is_signed(type);
+  const int64_t base =
+      is_signed ? sign_extend(value.base, bits) : static_cast<int64_t>(low_bits(value.base, bits));
+  if (!value.is_uniform()) {
+    const int64_t least = is_signed ? -(int64_t{1} << (bits - 1)) : 0;
+    const bool fits =
+        base + value.pattern->lowest >= least && base + value.pattern->highest - least < int64_t{1} << bits;
+    if (!fits) return {0, &kOwnLanes};
+  }
+  return {static_cast<uint64_t>(base), value.pattern};
+}
 
 /// The result is taken to be no pointer, and worth trying to keep compact.
 Op& emit_kernel(Emitter& out, Kernel kernel, Operand result, std::vector<Operand> sources);
@@ -75,6 +98,8 @@ Op& emit_kernel(Emitter& out, Kernel kernel, Operand result, std::vector<Operand
 Operand emit_temporary(Emitter& out, Kernel kernel, uint8_t bits, std::vector<Operand> sources);
 
 void emit_move(Emitter& out, Operand result, Operand source);
+/// Has the op copy `source` to its one result, in place of what it did and at no cost in instructions.
+void turn_into_move(Op& op, Operand source);
 Operand emit_copy(Emitter& out, Operand source);
 
 /// `a * b + c` in the result's width.

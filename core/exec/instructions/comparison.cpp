@@ -11,13 +11,13 @@ enum Outcome : uint8_t { less = 1, equal = 2, greater = 4, unordered = 8 };
 
 template <typename T>
 bool holds(T a, T b, uint32_t outcomes) {
-  const uint32_t outcome = a < b ? less : a == b ? equal : a > b ? greater : unordered;
-  return (outcome & outcomes) != 0;
+  const uint32_t outcome = (a < b ? less : 0) | (a == b ? equal : 0) | (a > b ? greater : 0);
+  return ((outcome != 0 ? outcome : uint32_t{unordered}) & outcomes) != 0;
 }
 
 template <typename T>
 Kernel comparison_kernel() {
-  return lanewise<T, T, uint32_t>([](T a, T b, uint32_t outcomes) { return holds(a, b, outcomes); });
+  return lanewise_widest<T, T, uint32_t>([](T a, T b, uint32_t outcomes) { return holds(a, b, outcomes); });
 }
 
 /// Most comparisons of indices come out the same in every lane, which their ranges show at once.
@@ -26,6 +26,13 @@ const Op* run_integer_comparison(Context& context, const Op& op) {
   const Value a = as_exact(context.value(op.sources[0]), op.type);
   const Value b = as_exact(context.value(op.sources[1]), op.type);
   if (!a.is_compact() || !b.is_compact()) return run_kernel(context, op);
+  if (a.is_uniform() && b.is_uniform()) {
+    const bool is_so = ptx::is_signed(op.type)
+                           ? holds(static_cast<int64_t>(a.base), static_cast<int64_t>(b.base), op.mode)
+                           : holds(a.base, b.base, op.mode);
+    context.set_predicate(op.results[0], is_so ? kAllLanes : 0);
+    return op.next();
+  }
 
   const bool is_unsigned_64 = !ptx::is_signed(op.type) && bits_of(op.type) == 64;
   const Wide least = is_unsigned_64 ? 0 : INT64_MIN;

@@ -55,7 +55,7 @@ FloatChoice choose(Decoder& in) {
   if (in.is("mul")) return {lanewise<T, T>(std::multiplies{}), 2};
   if (in.is("div")) return {lanewise<T, T>(std::divides{}), 2};
   if (in.is("fma") || in.is("mad"))
-    return {lanewise<T, T, T>([](T a, T b, T c) { return std::fma(a, b, c); }), 3};
+    return {lanewise_widest<T, T, T>([](T a, T b, T c) { return std::fma(a, b, c); }), 3};
   if (in.is("min")) return {extreme_kernel<T, false>(in), 2};
   if (in.is("max")) return {extreme_kernel<T, true>(in), 2};
   if (in.is("copysign")) return {lanewise<T, T>([](T sign, T size) { return std::copysign(size, sign); }), 2};

@@ -28,46 +28,94 @@ void report_piece(Context& context, const Op& op, const Piece& piece) {
   }
 }
 
+/// Calls `visit` with a size that is a constant where it is a common one.
+void with_size(uint32_t size, auto visit) {
+  size == 4 ? visit(std::integral_constant<uint32_t, 4>{}) : visit(size);
+}
+
 void load_piece(Context& context, const Op& op, const Piece& piece) {
   if (is_reported(context, op.access)) report_piece(context, op, piece);
-  const uint32_t size = op.access.width / op.results.size();
-  const unsigned sign_bits = ptx::is_signed(op.type) ? 8 * size : 64;
-  const bool is_uniform =
-      piece.space != ptx::Space::local && piece.shape->end - piece.shape->lowest == op.access.width;
+  const uint32_t bytes = op.access.width / static_cast<uint32_t>(op.results.size());
+  const unsigned sign_bits = ptx::is_signed(op.type) ? 8 * bytes : 64;
+  const bool is_local = piece.space == ptx::Space::local;
+  const bool is_uniform = !is_local && piece.shape->end - piece.shape->lowest == op.access.width;
+  // A line's bytes lie together, and so do all of shared memory's.
+  const bool is_all_together = piece.space == ptx::Space::shared && !context.warp->block->shared.empty();
+  const uint64_t within = is_all_together           ? ~uint64_t{0}
+                          : piece.region != nullptr ? trace::kLineBytes - 1
+                                                    : 0;
   for (uint32_t element = 0; element < op.results.size(); ++element) {
-    const auto value_of = [&](uint32_t lane) -> uint64_t {
-      const std::byte* from = bytes_to_read(context, piece, lane, piece.offset(lane) + element * size);
-      return sign_extend(read_bytes(from, size), sign_bits);
-    };
     if (is_uniform) {
-      context.set(op.results[element], {value_of(context.first_lane())});
+      const std::byte* from =
+          bytes_to_read(context, piece, 0, piece.offset(context.first_lane()) + element * bytes);
+      context.set(op.results[element],
+                  {static_cast<uint64_t>(sign_extend(read_bytes(from, bytes), sign_bits))});
       continue;
     }
-    Lanes& lanes = context.open(op.results[element]);
-    for_each_bit(context.active, [&](uint32_t lane) { lanes[lane] = value_of(lane); });
+    uint64_t* const lanes = context.open(op.results[element]).data();
+    with_size(bytes,
+              [&, origin = piece.origin + element * bytes, offsets = piece.shape->offsets.data()](auto size) {
+                uint64_t start = ~uint64_t{0};
+                const std::byte* from = nullptr;
+                for_each_bit(context.active, [&](uint32_t lane) {
+                  const uint64_t offset = origin + offsets[lane];
+                  if ((offset & ~within) != start) {
+                    from = bytes_to_read(context, piece, lane, offset & ~within);
+                    start = is_local ? start : offset & ~within;
+                  }
+                  lanes[lane] = sign_extend(read_bytes(from + (offset & within), size), sign_bits);
+                });
+              });
+  }
+}
+
+/// Lanes that write every byte of a range take their room a line at a time.
+void store_without_gaps(Context& context, const Op& op, const Piece& piece) {
+  const uint32_t count = op.sources.size() - 1;
+  const uint32_t bytes = op.access.width / count;
+  std::array<std::byte, size_t{kLanes} * trace::kSectorBytes> gathered;
+  for (uint32_t element = 0; element < count; ++element) {
+    Lanes scratch;
+    const Lanes& lanes = context.lanes(op.sources[1 + element], scratch);
+    with_size(bytes, [&, to = gathered.data() + element * bytes, offsets = piece.shape->offsets.data(),
+                      lowest = piece.shape->lowest](auto size) {
+      for_each_bit(context.active,
+                   [&](uint32_t lane) { write_bytes(to + (offsets[lane] - lowest), lanes[lane], size); });
+    });
+  }
+  const uint64_t first = piece.origin + piece.shape->lowest;
+  const uint64_t end = piece.origin + piece.shape->end;
+  for (uint64_t offset = first; offset < end; offset = round_up(offset + 1, trace::kLineBytes)) {
+    const auto run = static_cast<uint32_t>(std::min(end, round_up(offset + 1, trace::kLineBytes)) - offset);
+    if (std::byte* to = bytes_to_write(context, piece, 0, offset, run))
+      std::memcpy(to, &gathered[offset - first], run);
   }
 }
 
 void store_piece(Context& context, const Op& op, const Piece& piece) {
   if (is_reported(context, op.access)) report_piece(context, op, piece);
+  if (piece.region != nullptr && piece.shape->has_no_gaps()) return store_without_gaps(context, op, piece);
   const uint32_t count = op.sources.size() - 1;
-  const uint32_t size = op.access.width / count;
+  const uint32_t bytes = op.access.width / count;
+  std::byte* const shared =
+      piece.space == ptx::Space::shared ? bytes_to_write(context, piece, 0, 0, 0) : nullptr;
   for (uint32_t element = 0; element < count; ++element) {
     Lanes scratch;
     const Lanes& lanes = context.lanes(op.sources[1 + element], scratch);
-    for_each_bit(context.active, [&](uint32_t lane) {
-      std::byte* to = bytes_to_write(context, piece, lane, piece.offset(lane) + element * size, size);
-      if (to != nullptr) write_bytes(to, lanes[lane], size);
-    });
+    with_size(bytes,
+              [&, origin = piece.origin + element * bytes, offsets = piece.shape->offsets.data()](auto size) {
+                for_each_bit(context.active, [&](uint32_t lane) {
+                  const uint64_t offset = origin + offsets[lane];
+                  std::byte* to = shared != nullptr ? shared + offset
+                                                    : bytes_to_write(context, piece, lane, offset, size);
+                  if (to != nullptr) write_bytes(to, lanes[lane], size);
+                });
+              });
   }
 }
 
-const Op* run_load(Context& context, const Op& op) {
-  return perform(context, op, [&](const Piece& piece) { load_piece(context, op, piece); });
-}
-
-const Op* run_store(Context& context, const Op& op) {
-  return perform(context, op, [&](const Piece& piece) { store_piece(context, op, piece); });
+const Op* run_load_or_store(Context& context, const Op& op) {
+  return perform(context, op, [&](const Piece& piece) { op.move(context, op, piece); });
 }
 
 std::vector<Operand> data_operands(Decoder& in, size_t index, bool are_results) {
@@ -134,13 +182,17 @@ Op& emit_access(Emitter& out, Handler run, Access access, std::vector<Operand> r
 
 Op& emit_load(Emitter& out, Access access, Operand address, std::vector<Operand> results, trace::Form form) {
   access.operation = Operation::load;
-  return emit_access(out, run_load, access, std::move(results), {address}, form);
+  Op& op = emit_access(out, run_load_or_store, access, std::move(results), {address}, form);
+  op.move = load_piece;
+  return op;
 }
 
 Op& emit_store(Emitter& out, Access access, Operand address, std::vector<Operand> values, trace::Form form) {
   access.operation = Operation::store;
   values.insert(values.begin(), address);
-  return emit_access(out, run_store, access, {}, std::move(values), form);
+  Op& op = emit_access(out, run_load_or_store, access, {}, std::move(values), form);
+  op.move = store_piece;
+  return op;
 }
 
 bool decode_load_store(Decoder& in) {

@@ -3,13 +3,31 @@
 #include <fmt/core.h>
 
 #include "core/support/errors.h"
+#include "core/trace/widest.h"
 
 namespace warpglass::exec {
 namespace {
 
 void expand(Value value, Lanes& lanes) {
-  if (value.is_uniform()) return lanes.fill(value.base);
-  for (uint32_t lane = 0; lane < kLanes; ++lane) lanes[lane] = value.base + value.pattern->offsets[lane];
+  trace::with_widest_instructions([value, &lanes] {
+    if (value.is_uniform()) return lanes.fill(value.base);
+    for (uint32_t lane = 0; lane < kLanes; ++lane) lanes[lane] = value.base + value.pattern->offsets[lane];
+  });
+}
+
+void copy_active(const Lanes& from, Lanes& to, LaneMask active) {
+  trace::with_widest_instructions([&, active] {
+    for (uint64_t lane = 0; lane < kLanes; ++lane)
+      to[lane] ^= (to[lane] ^ from[lane]) & -(uint64_t{active} >> lane & 1);
+  });
+}
+
+LaneMask lowest_bits(const Lanes& lanes) {
+  return trace::with_widest_instructions([&] {
+    uint64_t bits = 0;
+    for (uint64_t lane = 0; lane < kLanes; ++lane) bits |= (lanes[lane] & 1) << lane;
+    return static_cast<LaneMask>(bits);
+  });
 }
 
 }  // namespace
@@ -62,21 +80,12 @@ void Context::merge(Operand operand, Value written) {
   if (stored.base == written.base && stored.pattern == written.pattern) return;
   Lanes fresh;
   expand(written, fresh);
-  Lanes& own = open(operand);
-  for_each_bit(active, [&](uint32_t index) { own[index] = fresh[index]; });
+  copy_active(fresh, open(operand), active);
 }
 
 void Context::set_lanes(Operand operand, const Lanes& written, const Op& op) {
-  if (operand.is_predicate()) {
-    LaneMask bits = 0;
-    for (uint32_t index = 0; index < kLanes; ++index)
-      bits |= static_cast<LaneMask>(written[index] & 1) << index;
-    return set_predicate(operand, bits);
-  }
-  if (!may_overwrite(operand)) {
-    Lanes& own = open(operand);
-    return for_each_bit(active, [&](uint32_t index) { own[index] = written[index]; });
-  }
+  if (operand.is_predicate()) return set_predicate(operand, lowest_bits(written));
+  if (!may_overwrite(operand)) return copy_active(written, open(operand), active);
   Value result{0, &kOwnLanes};
   if (op.may_compact) result = worker.patterns.compact(written, active, operand.bits, allowance(op));
   if (!result.is_compact()) lanes_[operand.index] = written;

@@ -9,8 +9,11 @@
 
 #include "core/cache/l1.h"
 #include "core/device/device.h"
+#include "core/exec/machine/event_list.h"
 #include "core/exec/machine/memory.h"
 #include "core/exec/machine/patterns.h"
+#include "core/exec/machine/ready_queue.h"
+#include "core/exec/machine/routes.h"
 #include "core/exec/machine/shapes.h"
 #include "core/exec/machine/warp.h"
 #include "core/exec/machine/warp_watch.h"
@@ -40,43 +43,18 @@ struct Worker {
   explicit Worker(const Program& program)
       : allowances(program.ops.size(), Patterns::kAllowance), block_counts(program.blocks.size()) {}
 
+  /// No event or piece may still point at a shape.
+  void recycle() {
+    if (shapes.recycle()) routes.forget();
+  }
+
+  Routes routes;
   Patterns patterns;
   Shapes shapes;
   std::vector<uint16_t> allowances;  ///< For each op.
   std::vector<BlockCount> block_counts;
-  std::vector<trace::Request> requests;
-  std::vector<trace::LineAccess> lines;
-};
-
-/// An SM's warps that can run, by the time from which they can.
-class ReadyQueue {
- public:
-  bool empty() const { return heap_.empty(); }
-  /// Calls `visit` with each warp that is ready before `time`, in no order.
-  template <typename Visit>
-  void for_each_before(Tick time, Visit visit) const {
-    for (uint64_t entry : heap_) {
-      if (entry >> kWarpBits < time) visit(entry % (1U << kWarpBits));
-    }
-  }
-
-  Tick first_time() const { return heap_.front() >> kWarpBits; }
-
-  void push(Tick time, uint32_t warp) {
-    heap_.push_back(time << kWarpBits | warp);
-    std::ranges::push_heap(heap_, std::greater{});
-  }
-
-  uint32_t pop() {
-    std::ranges::pop_heap(heap_, std::greater{});
-    const uint32_t warp = heap_.back() % (1U << kWarpBits);
-    heap_.pop_back();
-    return warp;
-  }
-
- private:
-  static constexpr unsigned kWarpBits = 6;
-  std::vector<uint64_t> heap_;
+  EventList<trace::Request> requests;
+  EventList<trace::LineAccess> lines;
 };
 
 /// An op that waits for its turn in the global order.
@@ -91,7 +69,9 @@ struct SmUnits {
   cache::L1 l1;
   uint32_t index = 0;
   Tick clock = 0;
+  Tick turn_end = 0;  ///< The running warp stops at its first timed op from then on.
   Tick memory_pipe_free_at = 0;
+  bool is_timed = true;  ///< If not, memory takes no time and there are no events.
   ReadyQueue ready;
   StoreBuffer stores;
   std::vector<Deferred> deferred;
@@ -133,9 +113,9 @@ class Context {
   uint32_t first_lane() const { return std::countr_zero(active); }
   uint16_t& allowance(const Op& op) const { return worker.allowances[&op - ops_]; }
 
-  Value value(Operand operand) const { return banks_[operand.is_constant ? 1 : 0][operand.index]; }
+  Value value(const Operand& operand) const { return banks_[operand.is_constant ? 1 : 0][operand.index]; }
 
-  LaneMask predicate(Operand operand) const {
+  LaneMask predicate(const Operand& operand) const {
     return static_cast<LaneMask>(value(operand).base) ^ (operand.negated ? kAllLanes : 0);
   }
 
@@ -145,15 +125,15 @@ class Context {
   const Lanes& lanes(Operand operand, Lanes& scratch) const;
 
   // Each of these writes the active lanes.
-  void set(Operand operand, Value written) {
-    if (may_overwrite(operand)) {
+  void set(const Operand& operand, Value written) {
+    if (may_overwrite(operand)) [[likely]] {
       registers_[operand.index] = written;
     } else {
       merge(operand, written);
     }
   }
 
-  void set_predicate(Operand operand, LaneMask written) {
+  void set_predicate(const Operand& operand, LaneMask written) {
     Value& stored = registers_[operand.index];
     written ^= operand.negated ? kAllLanes : 0;
     // Lanes that are elsewhere may hold a number in this slot. It moves out of the base, which the bits take.
@@ -184,8 +164,9 @@ class Context {
 
  private:
   /// Whether no lane outside `active` will read what the register holds now.
-  bool may_overwrite(Operand operand) const {
-    if (active == warp->live) return true;
+  bool may_overwrite(const Operand& operand) const {
+    if (active == warp->live) [[likely]]
+      return true;
     return active == mask && !operand.in_callee && (others_slots_ >> operand.index % 64 & 1) == 0;
   }
 

@@ -13,53 +13,77 @@ namespace warpglass::exec {
 namespace {
 
 /// With less work than this in an epoch, handing it to other threads costs more than it saves.
-constexpr uint64_t kStepsWorthSharing = 400;
+constexpr uint64_t kWorkWorthSharing = 300;
+
+// A unit of work is a request or a line access. These are what the rest costs beside them.
+constexpr uint64_t kWorkPerTransfer = 4;
+constexpr uint64_t kStepsPerWork = 4;
 
 /// An epoch takes about as long as this many instructions, and the step budget should bound time.
 constexpr uint64_t kStepsPerEpoch = 16;
 
+/// Without timing, nothing but atomics and new blocks waits for an epoch's end, so epochs can be long.
+constexpr uint64_t kUntimedStretch = 16;
+
+/// What the end of an epoch needs to know of an SM. The thread that ran the SM writes it, so that the serial
+/// part reads one host cache line an SM and leaves the rest where it is.
+struct alignas(64) Status {
+  std::optional<trace::Cycle> next_work;
+  Sm::Work done;
+  uint64_t events = 0;
+  uint64_t transfers = 0;  ///< So far.
+  bool has_room = true;
+  bool needs_global_order = false;
+  bool has_failed = false;
+};
+
 class Epochs {
  public:
   Epochs(const Grid& grid, const device::Occupancy& occupancy, cache::L2& l2, TaskPool& pool,
-         trace::Observer& observer)
+         trace::Observer& observer, const RunOptions& options)
       : grid_(grid),
         l2_(l2),
         pool_(pool),
         observer_(observer),
+        options_(options),
         length_(std::max<trace::Cycle>(1, grid.device.l2.latency / 2)),
-        blocks_(volume(grid.launch.grid)) {
+        blocks_(options.turns.empty() ? volume(grid.launch.grid) - options.first_turn : options.turns.size()),
+        statuses_(std::min<uint64_t>(grid.device.sm_count, blocks_)),
+        pace_(options.is_timed ? Pace::timed : Pace::untimed) {
     const auto l1 = device::l1_geometry(grid.device, occupancy);
-    for (uint32_t sm = 0; sm < std::min<uint64_t>(grid.device.sm_count, blocks_); ++sm) {
+    for (uint32_t sm = 0; sm < statuses_.size(); ++sm)
       sms_.emplace_back(grid, sm, occupancy.blocks_per_sm, l1);
-    }
     for (unsigned worker = 0; worker < pool.workers(); ++worker) workers_.emplace_back(grid.program);
   }
 
-  Outcome run(const RunOptions& options) {
-    using Status = Outcome::Status;
+  Outcome run() {
+    using Ending = Outcome::Status;
     Outcome outcome;
-    for (dispatch_blocks(); choose_running_sms(); ++epoch_) {
-      if (options.stop.stop_requested()) throw Cancelled();
+    for (dispatch_blocks(); choose_running_sms(); ++epoch_, start_ = end_) {
+      if (options_.stop.stop_requested()) throw Cancelled();
       run_in_parallel();
-      run_global_order();
-      take_stock();
+      const bool has_ordered = run_global_order();
+      take_stock(has_ordered);
       outcome.fault = first_fault();
       if (outcome.fault) {
-        outcome.status = Status::fault;
-      } else if (watch_.finds_hang(steps_since_an_exit_, *running_.front(), (epoch_ + 1) * length_)) {
-        outcome.status = Status::hung;
-      } else if (steps_since_an_exit_ > options.step_budget) {
-        outcome.status = Status::undecided;
+        outcome.status = Ending::fault;
+      } else if (watch_.finds_hang(steps_since_an_exit_, sms_[running_.front()], end_)) {
+        outcome.status = Ending::hung;
+      } else if (steps_since_an_exit_ > options_.step_budget) {
+        outcome.status = Ending::undecided;
+      } else if (options_.steer) {
+        pace_ = options_.steer(tally_);
       }
-      if (outcome.status != Status::completed) {
+      if (outcome.status != Ending::completed || pace_ == Pace::stop) {
         ++epoch_;
-        serve_l2();
+        observe_l2(serve_l2());
         break;
       }
       dispatch_blocks();
-      if (options.on_progress) options.on_progress(blocks_ended_);
     }
-    if (outcome.status == Status::completed && blocks_ended_ < blocks_) outcome.status = Status::hung;
+    observe_l2({});
+    if (outcome.status == Ending::completed && pace_ != Pace::stop && tally_.blocks_ended < blocks_)
+      outcome.status = Ending::hung;
     sum_up(outcome);
     return outcome;
   }
@@ -67,6 +91,7 @@ class Epochs {
  private:
   void sum_up(Outcome& outcome) {
     for (Sm& sm : sms_) outcome.cycles = std::max(outcome.cycles, to_cycles(sm.units().clock));
+    outcome.tally = tally_;
     outcome.issued = count_issued(grid_, workers_);
     if (outcome.status == Outcome::Status::hung || outcome.status == Outcome::Status::undecided) {
       outcome.standstill = watch_.standstill(grid_);
@@ -81,109 +106,161 @@ class Epochs {
 
   /// One block to each SM with room in turn, for as long as any has.
   void dispatch_blocks() {
-    for (size_t full = 0; next_block_ < blocks_ && full < sms_.size();
-         next_sm_ = (next_sm_ + 1) % sms_.size()) {
-      Sm& sm = sms_[next_sm_];
-      full = sm.has_room() ? 0 : full + 1;
-      if (sm.has_room()) sm.assign(next_block_++);
+    for (size_t full = 0; next_block_ < blocks_ && full < statuses_.size();) {
+      Status& status = statuses_[next_sm_];
+      full = status.has_room ? 0 : full + 1;
+      if (status.has_room) {
+        Sm& sm = sms_[next_sm_];
+        sm.assign(options_.turns.empty() ? options_.first_turn + next_block_ : options_.turns[next_block_]);
+        ++next_block_;
+        status.has_room = sm.has_room();
+        status.next_work = 0;
+      }
+      if (++next_sm_ == statuses_.size()) next_sm_ = 0;
     }
   }
 
   /// Skips the epochs in which nothing would happen. False if nothing ever will.
   bool choose_running_sms() {
     std::optional<trace::Cycle> first;
-    for (const Sm& sm : sms_) {
-      if (const auto next = sm.next_work()) first = std::min(*next, first.value_or(*next));
+    for (const Status& status : statuses_) {
+      if (status.next_work) first = std::min(*status.next_work, first.value_or(*status.next_work));
     }
     if (!first) return false;
-    epoch_ = std::max(epoch_, *first / length_);
+    start_ = std::max(start_, *first / length_ * length_);
+    end_ = start_ + length_ * (pace_ == Pace::timed ? 1 : kUntimedStretch);
     running_.clear();
-    for (Sm& sm : sms_) {
-      const auto next = sm.next_work();
-      if (next && *next / length_ <= epoch_) running_.push_back(&sm);
+    for (uint32_t sm = 0; sm < statuses_.size(); ++sm) {
+      if (statuses_[sm].next_work.value_or(end_) < end_) running_.push_back(sm);
     }
     return true;
   }
 
-  void serve_l2() {
+  std::span<const trace::L2Access> serve_l2() {
     outboxes_.clear();
-    for (Sm* sm : running_) outboxes_.push_back(&sm->units().l1.sent_in(epoch_ - 1));
-    const auto accesses = l2_.serve(outboxes_);
-    if (!accesses.empty()) observer_.observe_l2(accesses);
+    for (uint32_t sm : running_) outboxes_.push_back(&sms_[sm].units().l1.sent_in(epoch_ - 1));
+    return l2_.serve(outboxes_);
   }
 
-  void run_sm(unsigned number, Sm& sm) {
+  /// What L2 serves in one epoch is observed in the next, so that the two can run side by side.
+  void observe_l2(std::span<const trace::L2Access> next) {
+    if (!served_.empty()) observer_.observe_l2(served_);
+    served_ = next;
+  }
+
+  void run_sm(unsigned number, uint32_t index) {
     Worker& worker = workers_[number];
-    sm.run_epoch(worker, epoch_, epoch_ * length_, (epoch_ + 1) * length_);
-    if (!worker.requests.empty()) {
-      observer_.observe_sm(number, {sm.units().index, sm.block_indices(), worker.requests, worker.lines});
-    }
+    Sm& sm = sms_[index];
+    sm.run_epoch(worker, epoch_, start_, end_, pace_ == Pace::timed);
+    const trace::SmBatch batch{index, sm.block_indices(), worker.requests.events(), worker.lines.events()};
+    if (!batch.requests.empty()) observer_.observe_sm(number, batch);
     worker.requests.clear();
     worker.lines.clear();
-    worker.shapes.recycle();
+    worker.recycle();
+
+    const SmUnits& units = sm.units();
+    Status& status = statuses_[index];
+    const uint64_t transfers = units.l1.transfers_sent();
+    status = {sm.next_work(),
+              sm.take_work(),
+              batch.requests.size() + batch.lines.size() + kWorkPerTransfer * (transfers - status.transfers),
+              transfers,
+              sm.has_room(),
+              !units.stores.is_empty() || !units.deferred.empty() || !units.sync_events.empty() ||
+                  !units.falling_asleep.empty(),
+              sm.failure().has_value()};
   }
 
   void run_in_parallel() {
-    if (pool_.workers() == 1 || last_steps_ < kStepsWorthSharing) {
-      serve_l2();
-      for (Sm* sm : running_) run_sm(0, *sm);
+    if (pool_.workers() == 1 || last_work_ < kWorkWorthSharing) {
+      observe_l2(serve_l2());
+      for (uint32_t sm : running_) run_sm(0, sm);
       return;
     }
+    // The two long tasks each start a worker's share.
+    const auto tasks = static_cast<uint32_t>(running_.size() + 2);
+    const uint32_t observing = std::max(1U, tasks / pool_.workers());
+    std::span<const trace::L2Access> served;
     std::exception_ptr error;
     std::mutex error_lock;
-    pool_.run(running_.size() + 1, [&](unsigned worker, uint32_t task) {
+    pool_.run(tasks, [&](unsigned worker, uint32_t task) {
       try {
-        task == 0 ? serve_l2() : run_sm(worker, *running_[task - 1]);
+        if (task == 0) {
+          served = serve_l2();
+        } else if (task == observing) {
+          observe_l2({});
+        } else {
+          run_sm(worker, running_[task - (task < observing ? 1 : 2)]);
+        }
       } catch (...) {
         const std::scoped_lock lock(error_lock);
         error = std::current_exception();
       }
     });
+    served_ = served;
     if (error) std::rethrow_exception(error);
   }
 
-  /// Stores go first, so whoever sees an atomic also sees what its thread wrote before it.
-  void run_global_order() {
+  /// Stores go first, so whoever sees an atomic also sees what its thread wrote before it. Returns whether
+  /// any warp may have been woken.
+  bool run_global_order() {
     deferred_.clear();
-    for (Sm* sm : running_) {
-      sm->units().stores.commit();
-      std::ranges::copy(sm->units().sync_events, std::back_inserter(grid_.sync_events));
-      sm->units().sync_events.clear();
-      for (const Deferred& one : sm->units().deferred) deferred_.emplace_back(one, sm);
-      sm->units().deferred.clear();
+    bool has_sleepers = false;
+    for (uint32_t index : running_) {
+      if (!statuses_[index].needs_global_order) continue;
+      SmUnits& units = sms_[index].units();
+      units.stores.commit();
+      std::ranges::copy(units.sync_events, std::back_inserter(grid_.sync_events));
+      units.sync_events.clear();
+      for (const Deferred& one : units.deferred) deferred_.emplace_back(one, &sms_[index]);
+      units.deferred.clear();
+      has_sleepers |= !units.falling_asleep.empty();
     }
+    if (deferred_.empty() && grid_.sync_events.empty() && !has_sleepers) return false;
+
     std::ranges::stable_sort(deferred_, {}, [](const auto& one) { return one.first.warp->deferred_at; });
     for (const auto& [one, sm] : deferred_) {
       if (!sm->failure()) sm->run_deferred(workers_.front(), one);
+      workers_.front().recycle();
     }
-    workers_.front().shapes.recycle();
     sleepers_.wake_on_changes();
-    for (Sm* sm : running_) sleepers_.admit(sm->units());
-    if (!grid_.sync_events.empty()) observer_.observe_sync(grid_.sync_events);
+    for (uint32_t sm : running_) sleepers_.admit(sms_[sm].units());
+    if (!grid_.sync_events.empty() && pace_ == Pace::timed) observer_.observe_sync(grid_.sync_events);
     grid_.sync_events.clear();
+    return true;
   }
 
-  void take_stock() {
+  void take_stock(bool has_ordered) {
     Sm::Work total;
-    for (Sm* sm : running_) {
-      const Sm::Work work = sm->take_work();
-      total.steps += work.steps;
-      total.warps_ended += work.warps_ended;
-      blocks_ended_ += work.blocks_ended;
+    uint64_t events = 0;
+    for (uint32_t sm : running_) {
+      const Status& status = statuses_[sm];
+      total.steps += status.done.steps + (has_ordered ? sms_[sm].take_work().steps : 0);
+      total.warps_ended += status.done.warps_ended;
+      tally_.blocks_ended += status.done.blocks_ended;
+      events += status.events;
     }
+    for (size_t sm = 0; has_ordered && sm < statuses_.size(); ++sm) {
+      statuses_[sm].next_work = sms_[sm].next_work();
+      statuses_[sm].has_failed = sms_[sm].failure().has_value();
+    }
+    const uint64_t work = events + total.steps / kStepsPerWork;
+    tally_.steps += total.steps;
+    tally_.work += pace_ == Pace::timed ? work : 0;
     // Warps that wait for memory together make work come in bursts, so quiet epochs are forgiven.
-    last_steps_ = std::max(total.steps, last_steps_ / 2);
+    last_work_ = std::max(work, last_work_ / 2);
     steps_since_an_exit_ = total.warps_ended != 0 ? 0 : steps_since_an_exit_ + total.steps + kStepsPerEpoch;
   }
 
   /// Passes on any failure that is not the kernel's.
   std::optional<Fault> first_fault() const {
-    for (const Sm* sm : running_) {
-      if (!sm->failure()) continue;
+    for (uint32_t sm : running_) {
+      if (!statuses_[sm].has_failed) continue;
+      const Sm::Failure failure = sms_[sm].failure().value_or(Sm::Failure{});
       try {
-        std::rethrow_exception(sm->failure()->cause);
+        std::rethrow_exception(failure.cause);
       } catch (const KernelFault& fault) {
-        const Warp& warp = *sm->failure()->warp;
+        const Warp& warp = *failure.warp;
         const Dim3 thread = place_of(warp.index * kLanes + fault.lane, grid_.launch.block);
         return Fault{fault.op->place, warp.block->place, thread, fault.what, fault.buffer};
       }
@@ -195,22 +272,28 @@ class Epochs {
   cache::L2& l2_;
   TaskPool& pool_;
   trace::Observer& observer_;
+  const RunOptions& options_;
   const trace::Cycle length_;
   const uint64_t blocks_;
 
   std::deque<Sm> sms_;
+  std::vector<Status> statuses_;
   std::deque<Worker> workers_;
   Sleepers sleepers_{grid_};
   HangWatch watch_{sms_};
-  std::vector<Sm*> running_;
+  std::vector<uint32_t> running_;
   std::vector<std::vector<cache::Transfer>*> outboxes_;
+  std::span<const trace::L2Access> served_;  ///< And not yet observed.
   std::vector<std::pair<Deferred, Sm*>> deferred_;
 
+  Pace pace_;
+  Tally tally_;
   uint64_t epoch_ = 0;
+  trace::Cycle start_ = 0;
+  trace::Cycle end_ = 0;
   uint64_t next_block_ = 0;
   size_t next_sm_ = 0;
-  uint64_t blocks_ended_ = 0;
-  uint64_t last_steps_ = 0;
+  uint64_t last_work_ = 0;
   uint64_t steps_since_an_exit_ = 0;
 };
 
@@ -218,7 +301,7 @@ class Epochs {
 
 Outcome run_epochs(const Grid& grid, const device::Occupancy& occupancy, cache::L2& l2, TaskPool& pool,
                    trace::Observer& observer, const RunOptions& options) {
-  return Epochs(grid, occupancy, l2, pool, observer).run(options);
+  return Epochs(grid, occupancy, l2, pool, observer, options).run();
 }
 
 }  // namespace warpglass::exec

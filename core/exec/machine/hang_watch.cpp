@@ -32,7 +32,7 @@ uint64_t state_of(const Context& context, const Op& branch) {
     Lanes scratch;
     const Lanes& values = context.lanes(steering, scratch);
     for_each_bit(context.mask, [&](uint32_t lane) {
-      state = std::rotl(state, 23) * 0x9E3779B97F4A7C15U + low_bits(values[lane], steering.bits);
+      state = std::rotl(state, 23) * kGolden + low_bits(values[lane], steering.bits);
     });
   }
   return state;

@@ -104,6 +104,7 @@ class StoreBuffer {
   }
 
   std::byte* write(Region& region, uint64_t offset, uint32_t width);
+  bool is_empty() const { return lines_.empty(); }
   void commit();
 
  private:

@@ -22,7 +22,7 @@ const Pattern* Patterns::intern(const trace::LaneOffsets& offsets, uint16_t& all
     pattern.offsets[lane] = static_cast<int32_t>(offset);
     any_bits |= offset;
     excess |= (offset + Pattern::kLimit) / (2 * Pattern::kLimit);
-    hash = std::rotl(hash, 7) + offset * 0x9E3779B97F4A7C15U;
+    hash = std::rotl(hash, 7) + offset * kGolden;
   }
   if (any_bits == 0) return nullptr;
 

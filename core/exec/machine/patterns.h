@@ -18,7 +18,7 @@ class Patterns {
     if (second == nullptr) return first;
     if (first == nullptr && factor == 1) return second;
     const auto key = (reinterpret_cast<uintptr_t>(first) * 31 + reinterpret_cast<uintptr_t>(second)) ^ factor;
-    Combination& known = combinations_[key * 0x9E3779B97F4A7C15U >> 54];
+    Combination& known = combinations_[key * kGolden >> 54];
     if (known.first == first && known.second == second && known.factor == factor) return known.result;
     if (allowance == 0) return &kOwnLanes;
     known = {first, second, factor, work_out(first, *second, factor, allowance)};

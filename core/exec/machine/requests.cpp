@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "core/trace/widest.h"
+
 namespace warpglass::exec {
 namespace {
 
@@ -81,14 +83,17 @@ std::string name_of(const Target& target) {
   throw KernelFault{&op, lane, what, target.region != nullptr ? target.region->buffer().name : ""};
 }
 
-[[gnu::always_inline]] inline void add_checked(const Op& op, const Access& access, const Target& target,
-                                               const trace::Shape& shape, int64_t origin, Pieces& pieces) {
+[[gnu::always_inline]] inline bool fits(const trace::Shape& shape, int64_t origin, uint64_t limit) {
+  return origin + shape.lowest >= 0 && origin + shape.end <= static_cast<int64_t>(limit) &&
+         shape.misaligned == 0;
+}
+
+void add_checked(const Op& op, const Access& access, const Target& target, const trace::Shape& shape,
+                 int64_t origin, Pieces& pieces) {
   const Piece& piece = pieces.emplace_back(Piece{target.space, target.region, &shape, origin});
   const bool is_read_only = target.space == Space::constant || target.space == Space::param;
-  if (origin + shape.lowest < 0 || origin + shape.end > static_cast<int64_t>(target.limit) ||
-      shape.misaligned != 0 || (is_read_only && access.operation != trace::Operation::load)) [[unlikely]] {
+  if (!fits(shape, origin, target.limit) || (is_read_only && access.operation != trace::Operation::load))
     raise_fault(op, access, target, piece);
-  }
 }
 
 Shapes::Layout layout_of(const Access& access, const Target& target, LaneMask lanes) {
@@ -100,65 +105,144 @@ Shapes::Layout layout_of(const Access& access, const Target& target, LaneMask la
   Lanes scratch;
   const Lanes& given = context.lanes(address, scratch);
   const bool is_short = has_short_addresses(access.space);
-  const auto address_of = [&](uint32_t lane) -> uint64_t {
-    const uint64_t sum = given[lane] + access.offset;
-    return is_short ? sign_extend(sum, 32) : low_bits(sum, address.bits);
-  };
+  const unsigned dropped_bits = 64 - (is_short ? 32 : address.bits);
   while (lanes != 0) {
-    const uint64_t first = address_of(std::countr_zero(lanes));
-    const Target target = target_of(context, access.space, first);
-    trace::LaneOffsets offsets{};
-    LaneMask together = 0;
-    for_each_bit(lanes, [&](uint32_t lane) {
-      const uint64_t one = address_of(lane);
-      offsets[lane] = static_cast<int64_t>(one - target.start);
-      together |= LaneMask{is_short || (one ^ first) >> kWindowBits == 0} << lane;
+    trace::Shape& shape = context.worker.shapes.blank();
+    const uint64_t sum = (given[std::countr_zero(lanes)] + access.offset) << dropped_bits >> dropped_bits;
+    const Target target = target_of(context, access.space, sum);
+    LaneMask together = lanes;
+    trace::with_widest_instructions([&, offset = access.offset, start = target.start] {
+      if (is_short) {
+        for (uint32_t lane = 0; lane < kLanes; ++lane)
+          shape.offsets[lane] = static_cast<int32_t>(given[lane] + offset);
+        return;
+      }
+      uint64_t elsewhere = 0;
+      for (uint64_t lane = 0; lane < kLanes; ++lane) {
+        const uint64_t one = (given[lane] + offset) << dropped_bits >> dropped_bits;
+        shape.offsets[lane] = static_cast<int64_t>(one - start);
+        elsewhere |= uint64_t{(one ^ sum) >> kWindowBits != 0} << lane;
+      }
+      together &= ~static_cast<LaneMask>(elsewhere);
     });
-    const auto& shape = context.worker.shapes.of_offsets(offsets, layout_of(access, target, together));
+    if (context.sm.is_timed) {
+      Shapes::measured(shape, layout_of(access, target, together));
+    } else {
+      shape.mask = together;
+      shape.width = access.width;
+      shape.addresses = 0;  // not counted, so it is taken to have gaps
+      trace::measure_extent(shape);
+    }
     add_checked(op, access, target, shape, 0, pieces);
     lanes &= ~together;
   }
 }
 
-/// Takes its turn in the SM's memory pipe, which moves a line's worth of bytes in a cycle.
-[[gnu::always_inline]] inline trace::Request& begin_request(Context& context, const Access& access,
-                                                            const trace::Shape& shape, trace::Space space,
-                                                            uint32_t cycles) {
-  SmUnits& sm = context.sm;
-  sm.clock = std::max(sm.clock, sm.memory_pipe_free_at);
-  sm.memory_pipe_free_at = sm.clock + to_ticks(cycles);
-  trace::Request& request = context.worker.requests.emplace_back();
-  request.time = to_cycles(sm.clock);
-  request.site = access.site;
-  request.slot = context.warp->block->slot;
-  request.warp = context.warp->index;
-  request.space = space;
-  request.operation = access.operation;
-  request.shape = &shape;
+/// The SM's memory pipe moves a line's worth of bytes, or a wavefront, in a cycle.
+Tick pipe_ticks(const Context& context, const trace::Shape& shape) {
+  if (shape.line_count == 0) return to_ticks(shape.actual);
+  return to_ticks(
+      std::max(context.grid.device.l1.request_cycles, (shape.actual + 3U) / trace::kSectorsPerLine));
+}
+
+[[gnu::always_inline]] inline trace::Cycle take_pipe(SmUnits& sm, Tick ticks) {
+  const Tick now = sm.clock = std::max(sm.clock, sm.memory_pipe_free_at);
+  sm.memory_pipe_free_at = now + ticks;
+  return to_cycles(now);
+}
+
+trace::Request& begin_request(Context& context, const Access& access, const Piece& piece,
+                              trace::Space space) {
+  const trace::Shape& shape = *piece.shape;
+  trace::Request& request = *context.worker.requests.add(1);
+  request = {{take_pipe(context.sm, pipe_ticks(context, shape)), access.site,
+              space == trace::Space::global ? piece.region->index() : 0, context.warp->block->slot,
+              context.warp->index, space, access.operation},
+             &shape,
+             piece.origin};
   if (access.operation > trace::Operation::store)
-    request.turns = (std::popcount(shape.mask) + shape.addresses - 1) / shape.addresses;
+    request.turns = access.banking == trace::Banking::serial
+                        ? (std::popcount(shape.mask) + shape.addresses - 1) / shape.addresses
+                        : 1;
   return request;
 }
 
-uint32_t pipe_cycles(const trace::Shape& shape) {
-  return (shape.actual + trace::kSectorsPerLine - 1) / trace::kSectorsPerLine;
+[[gnu::always_inline]] inline void note_arrival(Context& context, const Access& access, cache::Arrival at) {
+  constexpr uint32_t kAsyncEntries = scoreboard::kEntries - scoreboard::kFirstAsync;
+  if (access.operation != trace::Operation::load && access.operation != trace::Operation::atomic) return;
+  Warp& warp = *context.warp;
+  cache::Arrival& arrival =
+      warp.arrivals[access.is_async ? scoreboard::kFirstAsync + warp.async_groups % kAsyncEntries
+                                    : access.entry];
+  arrival = std::max(arrival, at);
 }
 
-[[gnu::always_inline]] inline void access_lines(Context& context, const trace::Request& request,
-                                                trace::LineId origin_line, cache::Policy policy,
-                                                trace::Cycle& arrival) {
-  const trace::Shape& shape = *request.shape;
-  for (uint32_t i = 0; i < shape.line_count; ++i) {
-    trace::LineAccess& line = context.worker.lines.emplace_back();
-    line.line = origin_line + shape.lines[i].index;
-    line.sectors = shape.lines[i].sectors;
-    context.sm.l1.access(line, request, context.warp->block->index, policy, arrival);
+[[gnu::always_inline]] inline cache::Arrival access_lines(Context& context, const trace::Request& request,
+                                                          trace::LineId origin, cache::Policy policy,
+                                                          bool is_load) {
+  SmUnits& sm = context.sm;
+  trace::LineAccess* lines = context.worker.lines.add(request.shape->line_count);
+  return sm.l1.access(request, origin, context.warp->block->index, policy, is_load, lines);
+}
+
+void issue_lines(Context& context, const Access& access, const trace::Request& request, trace::LineId origin,
+                 cache::Policy policy) {
+  note_arrival(context, access,
+               access_lines(context, request, origin, policy, access.operation == trace::Operation::load));
+  if (context.sm.l1.is_backed_up()) context.sm.turn_end = 0;
+}
+
+trace::Cycle shared_arrival(const Context& context, const trace::Request& request) {
+  return request.time + request.shape->actual - 1 + context.grid.device.shared_latency;
+}
+
+/// In each turn the lanes that are left load their words and try to swap them, and one for each word wins.
+[[gnu::noinline]] void issue_swap_loop(Context& context, const Access& swap, const Piece& piece) {
+  const Access reload{.site = swap.reload_site, .width = swap.width};
+  const trace::LaneOffsets& offsets = piece.shape->offsets;
+  for (LaneMask left = piece.shape->mask; left != 0;) {
+    for (const Access* access : {&reload, &swap}) {
+      const Piece turn{
+          .shape = &context.worker.shapes.of_offsets(offsets, {left, swap.width, true, access->banking}),
+          .origin = piece.origin};
+      note_arrival(context, swap,
+                   shared_arrival(context, begin_request(context, *access, turn, trace::Space::shared)));
+    }
+    for (LaneMask rivals = left; rivals != 0;) {
+      const int64_t word = offsets[std::countr_zero(rivals)];
+      left &= ~(rivals & -rivals);
+      for_each_bit(rivals, [&](uint32_t lane) { rivals ^= LaneMask{offsets[lane] == word} << lane; });
+    }
   }
 }
 
+/// Fills in the route, unless the access is in no buffer, out of bounds or misaligned.
+[[gnu::noinline]] bool plan_route(Context& context, const Access& access, const Pattern* pattern,
+                                  uint64_t base, Route& route) {
+  const Target target = target_of(context, access.space, base);
+  if (target.space != (access.space == Space::shared ? Space::shared : Space::global)) return false;
+  Shapes::Layout layout = layout_of(access, target, context.active);
+  layout.in_line = base % kLineBytes;
+  const trace::Shape& shape = context.worker.shapes.of_pattern(pattern, layout);
+  if (!fits(shape, static_cast<int64_t>(base - layout.in_line - target.start), target.limit)) return false;
+  const int64_t first_origin = (kLineBytes - 1 - shape.lowest) & -int64_t{kLineBytes};
+  route = {.pattern = pattern,
+           .key = Routes::key_of(access.site, context.active, base),
+           .first_base = target.start + first_origin,
+           .reach = target.limit - shape.end - first_origin,
+           .shape = &shape,
+           .region = target.region,
+           .first_origin = static_cast<int32_t>(first_origin),
+           .first_line = target.region != nullptr
+                             ? static_cast<trace::LineId>(target.region->first_line() + (first_origin >> 7))
+                             : 0,
+           .kind = context.worker.routes.new_kind(route),
+           .pipe_ticks = static_cast<uint32_t>(pipe_ticks(context, shape))};
+  return true;
+}
+
 /// Local memory interleaves the lanes' stacks word by word, so a line holds one word of every lane.
-[[gnu::noinline]] void issue_local(Context& context, const Access& access, const Piece& piece,
-                                   trace::Cycle& arrival) {
+[[gnu::noinline]] void issue_local(Context& context, const Access& access, const Piece& piece) {
   constexpr uint32_t kWord = 4;
   const uint32_t warp =
       context.sm.index * context.grid.device.warps_per_sm + SmUnits::number_of(*context.warp);
@@ -170,14 +254,68 @@ uint32_t pipe_cycles(const trace::Shape& shape) {
       const uint64_t offset = piece.offset(lane) + part;
       offsets[lane] = static_cast<int64_t>(offset / kWord * kLineBytes + lane * kWord + offset % kWord);
     });
-    const trace::Shape& shape = context.worker.shapes.of_offsets(offsets, layout);
-    trace::Request& request = begin_request(context, access, shape, trace::Space::local, pipe_cycles(shape));
+    const Piece word{.shape = &context.worker.shapes.of_offsets(offsets, layout)};
+    trace::Request& request = begin_request(context, access, word, trace::Space::local);
     request.continues = part != 0;
-    access_lines(context, request, first_line, cache::Policy::normal, arrival);
+    issue_lines(context, access, request, first_line, cache::Policy::normal);
   }
 }
 
+template <Space Where, trace::Operation What>
+const Op* run_routed(Context& context, const Op& op) {
+  constexpr bool kIsShared = Where == Space::shared;
+  const Access& access = op.access;
+  const Value value = context.value(op.sources[0]);
+  if (!value.is_compact()) return op.run_in_pieces(context, op);
+  const uint64_t base = kIsShared ? sign_extend(value.base + access.offset, 32) : value.base + access.offset;
+  const uint64_t key = Routes::key_of(access.site, context.active, base);
+  Route& route = context.worker.routes.slot_for(key, value.pattern);
+  const auto distance = [&] { return base / kLineBytes * kLineBytes - route.first_base; };
+  if (route.key != key || route.pattern != value.pattern || distance() > route.reach) [[unlikely]] {
+    if (!plan_route(context, access, value.pattern, base, route)) return op.run_in_pieces(context, op);
+  }
+  const auto origin = static_cast<int64_t>(route.first_origin + distance());
+
+  if (SmUnits& sm = context.sm; sm.is_timed) {
+    Warp& warp = *context.warp;
+    trace::Request& request = *context.worker.requests.add(1);
+    request = {{take_pipe(sm, route.pipe_ticks), access.site, kIsShared ? 0 : route.region->index(),
+                warp.block->slot, warp.index, kIsShared ? trace::Space::shared : trace::Space::global, What},
+               route.shape,
+               origin,
+               false,
+               route.kind};
+    const cache::Arrival arrival =
+        kIsShared ? shared_arrival(context, request)
+                  : access_lines(context, request, route.first_line + distance() / kLineBytes,
+                                 cache::Policy::normal, What == trace::Operation::load);
+    if (What == trace::Operation::load)
+      warp.arrivals[access.entry] = std::max(warp.arrivals[access.entry], arrival);
+    if (!kIsShared && sm.l1.is_backed_up()) sm.turn_end = 0;
+  }
+  if (op.moves_data) op.move(context, op, {Where, route.region, route.shape, origin});
+  return op.next();
+}
+
 }  // namespace
+
+void route_plain_accesses(Program& program) {
+  using enum trace::Operation;
+  for (Op& op : program.ops) {
+    const Access& access = op.access;
+    if (op.move == nullptr || access.is_ordered || access.is_tight_spin ||
+        access.policy != cache::Policy::normal)
+      continue;
+    const bool is_load = access.operation == load;
+    op.run_in_pieces = op.run;
+    if (access.space == Space::shared) {
+      op.run = is_load ? run_routed<Space::shared, load> : run_routed<Space::shared, store>;
+    } else if ((access.space == Space::global || access.space == Space::generic) &&
+               op.sources[0].bits == 64) {
+      op.run = is_load ? run_routed<Space::global, load> : run_routed<Space::global, store>;
+    }
+  }
+}
 
 void locate(Context& context, const Op& op, const Access& access, Operand address, LaneMask lanes,
             Pieces& pieces) {
@@ -206,30 +344,21 @@ Piece locate_one(Context& context, const Op& op, uint32_t lane, uint64_t address
 }
 
 void issue(Context& context, const Access& access, const Pieces& pieces) {
-  Warp& warp = *context.warp;
-  constexpr uint32_t kAsyncEntries = scoreboard::kEntries - scoreboard::kFirstAsync;
-  trace::Cycle& arrival =
-      warp.arrivals[access.is_async ? scoreboard::kFirstAsync + warp.async_groups % kAsyncEntries
-                                    : access.entry];
+  if (!context.sm.is_timed) return;
   bool global_begun = false;
   for (const Piece& piece : pieces) {
-    const trace::Shape& shape = *piece.shape;
     if (piece.space == Space::global) {
-      trace::Request& request =
-          begin_request(context, access, shape, trace::Space::global, pipe_cycles(shape));
-      request.buffer = piece.region->index();
-      request.origin = piece.origin;
+      trace::Request& request = begin_request(context, access, piece, trace::Space::global);
       request.continues = std::exchange(global_begun, true);
-      const auto origin_line = static_cast<trace::LineId>(piece.region->first_line() + (piece.origin >> 7));
-      access_lines(context, request, origin_line, access.policy, arrival);
+      const auto origin = static_cast<trace::LineId>(piece.region->first_line() + (piece.origin >> 7));
+      issue_lines(context, access, request, origin, access.policy);
+    } else if (access.reload_site != 0) {
+      issue_swap_loop(context, access, piece);
     } else if (piece.space == Space::shared) {
-      begin_request(context, access, shape, trace::Space::shared, shape.actual).origin = piece.origin;
-      if (access.operation == trace::Operation::load || access.operation == trace::Operation::atomic) {
-        const trace::Cycle last_wavefront = to_cycles(context.sm.clock) + shape.actual - 1;
-        arrival = std::max(arrival, last_wavefront + context.grid.device.shared_latency);
-      }
+      note_arrival(context, access,
+                   shared_arrival(context, begin_request(context, access, piece, trace::Space::shared)));
     } else if (piece.space == Space::local) {
-      issue_local(context, access, piece, arrival);
+      issue_local(context, access, piece);
     }
   }
 }

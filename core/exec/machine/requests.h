@@ -33,6 +33,9 @@ Piece locate_one(Context& context, const Op& op, uint32_t lane, uint64_t address
 /// Sends the pieces through the caches, notes their arrival in the scoreboard, and records the events.
 void issue(Context& context, const Access& access, const Pieces& pieces);
 
+/// Gives the commonest loads and stores a shorter way, by remembered routes.
+void route_plain_accesses(Program& program);
+
 /// The bytes at an offset of a piece's memory, as one lane sees them.
 const std::byte* bytes_to_read(Context& context, const Piece& piece, uint32_t lane, uint64_t offset);
 

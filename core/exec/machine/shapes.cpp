@@ -1,9 +1,8 @@
 #include "core/exec/machine/shapes.h"
 
 namespace warpglass::exec {
-namespace {
 
-const trace::Shape& measured(trace::Shape& shape, Shapes::Layout layout) {
+const trace::Shape& Shapes::measured(trace::Shape& shape, Layout layout) {
   shape.mask = layout.mask;
   shape.width = layout.width;
   if (layout.is_shared) {
@@ -14,14 +13,12 @@ const trace::Shape& measured(trace::Shape& shape, Shapes::Layout layout) {
   return shape;
 }
 
-}  // namespace
-
 void Shapes::remember(Known& known, const Pattern* pattern, Layout layout) {
   trace::Shape& shape = remembered_.take();
   for (uint32_t lane = 0; lane < kLanes; ++lane) {
     shape.offsets[lane] = layout.in_line + (pattern != nullptr ? pattern->offsets[lane] : 0);
   }
-  known = {pattern, layout, &measured(shape, layout)};
+  known = {pattern, layout.packed(), &measured(shape, layout)};
 }
 
 const trace::Shape& Shapes::of_offsets(const trace::LaneOffsets& offsets, Layout layout) {
@@ -30,12 +27,12 @@ const trace::Shape& Shapes::of_offsets(const trace::LaneOffsets& offsets, Layout
   return measured(shape, layout);
 }
 
-void Shapes::recycle() {
+bool Shapes::recycle() {
   passing_.used = 0;
-  if (remembered_.used > known_.size()) {
-    known_ = {};
-    remembered_.used = 0;
-  }
+  if (remembered_.used <= known_.size()) return false;
+  known_ = {};
+  remembered_.used = 0;
+  return true;
 }
 
 }  // namespace warpglass::exec

@@ -20,26 +20,36 @@ class Shapes {
     uint8_t in_line = 0;  ///< The base's distance from a line boundary.
 
     bool operator==(const Layout&) const = default;
+    uint64_t packed() const {
+      return uint64_t{mask} << 32 | static_cast<uint32_t>(width << 16 | static_cast<int>(banking) << 9 |
+                                                          (is_shared ? 256 : 0) | in_line);
+    }
   };
 
   const trace::Shape& of_pattern(const Pattern* pattern, Layout layout) {
-    const uint64_t key = reinterpret_cast<uintptr_t>(pattern) * 0x10001 ^ std::bit_cast<uint64_t>(layout);
-    Known& known = known_[(key ^ key >> 29) * 0x9E3779B97F4A7C15U >> (64 - kKnownBits)];
-    if (known.pattern != pattern || known.layout != layout) remember(known, pattern, layout);
+    const uint64_t packed = layout.packed();
+    Known& known =
+        known_[(std::rotl(packed, 13) + reinterpret_cast<uintptr_t>(pattern)) * kGolden >> (64 - kKnownBits)];
+    if (known.pattern != pattern || known.layout != packed) [[unlikely]]
+      remember(known, pattern, layout);
     return *known.shape;
   }
 
+  /// The caller sets the offsets of the lanes in the mask, and then has it measured.
+  trace::Shape& blank() { return passing_.take(); }
+  static const trace::Shape& measured(trace::Shape& shape, Layout layout);
+
   const trace::Shape& of_offsets(const trace::LaneOffsets& offsets, Layout layout);
 
-  /// No event may still point at a shape.
-  void recycle();
+  /// Returns whether the remembered shapes went too.
+  bool recycle();
 
  private:
   static constexpr unsigned kKnownBits = 12;
 
   struct Known {
     const Pattern* pattern = nullptr;
-    Layout layout;
+    uint64_t layout = 0;
     const trace::Shape* shape = nullptr;
   };
 
@@ -50,7 +60,7 @@ class Shapes {
     trace::Shape& take() { return used++ == shapes.size() ? shapes.emplace_back() : shapes[used - 1]; }
   };
 
-  void remember(Known& known, const Pattern* pattern, Layout layout);
+  [[gnu::noinline]] void remember(Known& known, const Pattern* pattern, Layout layout);
 
   std::array<Known, 1 << kKnownBits> known_{};
   Pool remembered_;

@@ -12,12 +12,14 @@ uint64_t start_delay(uint64_t seed, uint64_t warp) {
   return scramble(scramble(seed + 1) + warp) % to_ticks(longest);
 }
 
+/// Without latencies to stop them, warps take turns of this length, and so keep their distances.
+constexpr Tick kUntimedTurn = to_ticks(64);
+
 }  // namespace
 
 Sm::Sm(const Grid& grid, uint32_t index, uint32_t block_slots, const device::CacheGeometry& l1)
     : grid_(grid),
-      units_{.l1 = {l1, grid.device.l1.latency, grid.device.l2.latency, static_cast<uint16_t>(index)},
-             .index = index},
+      units_{.l1 = {grid.device, l1, static_cast<uint16_t>(index)}, .index = index},
       issue_ticks_(std::max<Tick>(1, to_ticks(1) / grid.device.schedulers_per_sm)),
       blocks_(block_slots),
       block_indices_(block_slots) {
@@ -46,6 +48,8 @@ void Sm::start_block(Block& block, trace::Cycle start) {
   block.phase_barriers.clear();
   if ((program.needed & origin::kShared) != 0) block.shared.assign(program.shared_bytes, std::byte{0});
 
+  units_.ready.add_block(((uint64_t{1} << block.warps.size()) - 1) << block.slot * block.warps.size());
+
   const uint64_t threads = volume(grid_.launch.block);
   const size_t slots = program.functions.front().slots + program.most_pinned;
   for (uint32_t index = 0; index < block.warps.size(); ++index) {
@@ -71,64 +75,77 @@ std::optional<trace::Cycle> Sm::next_work() const {
 }
 
 // A hundred other SMs have run since this one did, so little of it is left in the host's cache.
-void Sm::prefetch_warps(Tick end) const {
-  constexpr uint32_t kWarpsWorthAllTags = 8;
-  uint32_t running = 0;
-  units_.ready.for_each_before(end, [&](uint32_t number) {
-    ++running;
-    const Warp& warp = warps_[number];
-    trace::fetch_ahead(&warp);
-    trace::fetch_ahead(&warp.registers);
-    trace::fetch_ahead(&warp.arrivals.front());
-    trace::fetch_ahead(&warp.arrivals[scoreboard::kFirstAsync - 1]);
-  });
-  if (running >= kWarpsWorthAllTags) units_.l1.prefetch();
-  units_.ready.for_each_before(end, [&](uint32_t number) {
-    constexpr size_t kLikelySlots = 24;
-    const Warp& warp = warps_[number];
-    trace::fetch_all_ahead(std::span(warp.groups));
-    trace::fetch_ahead(&warp.groups.back().calls);
-    trace::fetch_all_ahead(std::span(warp.registers).first(std::min(warp.registers.size(), kLikelySlots)));
+void Sm::prefetch(const Warp& warp) {
+  constexpr size_t kLikelySlots = 12;
+  trace::fetch_ahead(warp.groups.data());
+  trace::fetch_ahead(&warp.arrivals[scoreboard::kFirstAsync - 1]);
+  trace::fetch_all_ahead(std::span(warp.registers).first(std::min(warp.registers.size(), kLikelySlots)));
+}
+
+void Sm::wake_answered_warps() {
+  std::erase_if(unanswered_, [&](const auto& waiting) {
+    const cache::Arrival arrival = units_.l1.resolve(waiting.first);
+    if (arrival < cache::kInFlight) units_.wake(*waiting.second, to_ticks(arrival));
+    return arrival < cache::kInFlight;
   });
 }
 
-void Sm::run_epoch(Worker& worker, uint64_t epoch, trace::Cycle start, trace::Cycle end) {
+void Sm::run_epoch(Worker& worker, uint64_t epoch, trace::Cycle start, trace::Cycle end, bool is_timed) {
   Context context(grid_, units_, worker);
+  cache::L1& l1 = units_.l1;
   try {
-    prefetch_warps(to_ticks(end));
-    units_.l1.begin_epoch(epoch);
+    units_.is_timed = is_timed;
+    l1.begin_epoch(epoch);
+    wake_answered_warps();
     for (uint8_t slot : starting_slots_) start_block(blocks_[slot], start);
     starting_slots_.clear();
     units_.clock = std::max(units_.clock, to_ticks(start));
 
     while (!units_.ready.empty()) {
-      const Tick next = std::max(units_.clock, units_.ready.first_time());
+      Tick next = std::max(units_.clock, units_.ready.first_time());
+      if (l1.is_backed_up()) {
+        const cache::Arrival room_at = l1.room_at();
+        if (room_at >= cache::kInFlight) break;
+        units_.clock = std::max(units_.clock, to_ticks(room_at));
+        next = std::max(next, units_.clock);
+      }
       if (next >= to_ticks(end)) break;
       units_.clock = next;
-      run_warp(context, warps_[units_.ready.pop()], to_ticks(end));
+      units_.turn_end = is_timed ? to_ticks(end) : std::min(to_ticks(end), next + kUntimedTurn);
+      l1.advance_to(to_cycles(next));
+      run_warp(context, warps_[units_.ready.pop(next, [&](uint32_t due) { prefetch(warps_[due]); })]);
+      if (!is_timed) worker.recycle();
     }
   } catch (...) {
     failure_ = {std::current_exception(), context.warp};
   }
 }
 
+cache::Arrival Sm::last_arrival(Warp& warp, unsigned entries) const {
+  cache::Arrival last = 0;
+  for_each_bit(entries, [&](uint32_t entry) {
+    cache::Arrival& arrival = warp.arrivals[entry];
+    if (arrival >= cache::kInFlight) arrival = units_.l1.resolve(arrival);
+    last = std::max(last, arrival);
+  });
+  return last;
+}
+
 // A warp runs until it needs a load that has not arrived. Only timed ops look at the clock, and each
 // carries the count of the instructions before it, so slicing changes no event and no time.
-void Sm::run_warp(Context& context, Warp& warp, Tick end) {
+void Sm::run_warp(Context& context, Warp& warp) {
   const Tick began = units_.clock;
   uint64_t issued = 0;
-  Tick wakes_at = 0;
+  cache::Arrival awaited = 0;
   const Op* op = context.enter(warp);
   while (op != nullptr) {
     if (op->is_timed()) {
       if (const unsigned waits = op->waits | warp.next_waits; waits != 0) {
-        trace::Cycle arrival = 0;
-        for_each_bit(waits, [&](uint32_t entry) { arrival = std::max(arrival, warp.arrivals[entry]); });
-        wakes_at = to_ticks(arrival);
-        if (wakes_at > units_.clock || units_.clock >= end) break;
+        awaited = last_arrival(warp, waits);
+        if (awaited > to_cycles(units_.clock) || units_.clock >= units_.turn_end) break;
         warp.next_waits = 0;
       }
-      if (units_.clock >= end) break;
+      if (units_.clock >= units_.turn_end) break;
       units_.clock += op->instructions * issue_ticks_;
       issued += op->instructions;
     }
@@ -144,11 +161,15 @@ void Sm::run_warp(Context& context, Warp& warp, Tick end) {
   }
 
   // The SM issues for several warps in a cycle, but for one warp only once.
-  warp.free_at = began + to_ticks(issued);
+  warp.free_at = units_.is_timed ? began + to_ticks(issued) : units_.clock;
   work_.steps += issued;
   if (op != nullptr) {
     context.group().pc = op;
-    units_.wake(warp, std::max(wakes_at, units_.clock));
+    if (awaited >= cache::kInFlight) {
+      unanswered_.emplace_back(awaited, &warp);
+    } else {
+      units_.wake(warp, std::max(to_ticks(awaited), units_.clock));
+    }
   } else if (warp.state == Warp::State::exited) {
     ++work_.warps_ended;
     if (warp.block->live_warps == 0) {

@@ -32,7 +32,7 @@ class Sm {
   std::optional<trace::Cycle> next_work() const;
 
   /// Runs warps from `start` until `end`, and leaves their events in the worker.
-  void run_epoch(Worker& worker, uint64_t epoch, trace::Cycle start, trace::Cycle end);
+  void run_epoch(Worker& worker, uint64_t epoch, trace::Cycle start, trace::Cycle end, bool is_timed);
 
   /// Runs one of `units().deferred`, while no SM runs and every store is committed.
   void run_deferred(Worker& worker, const Deferred& deferred);
@@ -52,8 +52,10 @@ class Sm {
 
  private:
   void start_block(Block& block, trace::Cycle start);
-  void prefetch_warps(Tick end) const;
-  void run_warp(Context& context, Warp& warp, Tick end);
+  static void prefetch(const Warp& warp);
+  void wake_answered_warps();
+  cache::Arrival last_arrival(Warp& warp, unsigned entries) const;
+  void run_warp(Context& context, Warp& warp);
 
   const Grid& grid_;
   SmUnits units_;
@@ -63,6 +65,8 @@ class Sm {
   std::vector<uint64_t> block_indices_;
   std::vector<uint8_t> free_slots_;
   std::vector<uint8_t> starting_slots_;
+  std::vector<std::pair<cache::Arrival, Warp*>>
+      unanswered_;  ///< Warps that wait for transfers that L2 has yet to serve.
   Work work_;
   std::optional<Failure> failure_;
 };

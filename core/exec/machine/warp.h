@@ -7,6 +7,7 @@
 #include <span>
 #include <vector>
 
+#include "core/cache/l1.h"
 #include "core/exec/op.h"
 #include "core/support/dim3.h"
 
@@ -86,7 +87,7 @@ struct Warp {
   std::vector<Join> joins;    ///< Inner ones come later.
   std::vector<Value> registers;
   std::vector<Lanes> lanes;  ///< For each register that is not compact.
-  std::array<trace::Cycle, scoreboard::kEntries> arrivals{};
+  std::array<cache::Arrival, scoreboard::kEntries> arrivals{};
 
   Tick deferred_at = 0;
   Spin spin;

@@ -33,6 +33,10 @@ std::optional<uint32_t> distance_of(const Touch& touch) {
   return touch.line == Toucher::nobody ? std::nullopt : std::optional(touch.distance);
 }
 
+Touch touch_in(SmHistory& sm, const trace::LineAccess& access, uint32_t slot, uint32_t warp) {
+  return sm.touch(access, sm.name_of(slot, warp)).in_full(access.sectors);
+}
+
 trace::LineId draw_line(std::mt19937& random) { return random() % (1U << random() % 12) * 37; }
 
 TEST(ReuseDistance, BothHistoriesMatchANaiveStackOnRandomTraces) {
@@ -44,7 +48,7 @@ TEST(ReuseDistance, BothHistoriesMatchANaiveStackOnRandomTraces) {
   for (int step = 0; step < 400'000; ++step) {
     const trace::LineAccess access{.line = draw_line(random), .sectors = 1};
     const auto expected = naive.touch(access.line);
-    ASSERT_EQ(distance_of(sm.touch(access, 0, 0)), expected) << step;
+    ASSERT_EQ(distance_of(touch_in(sm, access, 0, 0)), expected) << step;
     ASSERT_EQ(distance_of(device.touch({{}, access})), expected) << step;
   }
 }
@@ -54,11 +58,11 @@ TEST(ReuseDistance, AnSmKnowsLinesPastItsHorizonAsFarButNotCold) {
   SmHistory sm(1, 1);
   for (uint32_t line = 0; line < kLines; ++line) {
     sm.seat(std::array<uint64_t, 1>{line / 1000});
-    ASSERT_EQ(sm.touch({.line = line, .sectors = 1}, 0, 0).line, Toucher::nobody);
+    ASSERT_EQ(touch_in(sm, {.line = line, .sectors = 1}, 0, 0).line, Toucher::nobody);
   }
-  EXPECT_EQ(sm.touch({.line = kLines - SmHistory::kHorizon, .sectors = 1}, 0, 0).distance,
+  EXPECT_EQ(touch_in(sm, {.line = kLines - SmHistory::kHorizon, .sectors = 1}, 0, 0).distance,
             SmHistory::kHorizon - 1);
-  const Touch far = sm.touch({.line = 7, .sectors = 3}, 0, 0);
+  const Touch far = touch_in(sm, {.line = 7, .sectors = 3}, 0, 0);
   EXPECT_GE(far.distance, SmHistory::kHorizon);
   EXPECT_EQ(far.sectors_of(Toucher::other_block), 1);
   EXPECT_EQ(far.sectors_of(Toucher::nobody), 2);
@@ -87,7 +91,7 @@ TEST(LastToucher, MatchesAPlainMapAsThousandsOfBlocksComeAndGo) {
                                                        : Toucher::other_block,
                            1U << sector);
     });
-    ASSERT_EQ(sm.touch(access, slot, own.second).sectors, expected.sectors) << step;
+    ASSERT_EQ(touch_in(sm, access, slot, own.second).sectors, expected.sectors) << step;
   }
 }
 

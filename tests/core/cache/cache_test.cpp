@@ -7,6 +7,7 @@
 
 #include "core/cache/l1.h"
 #include "core/cache/l2.h"
+#include "core/device/device_file.h"
 
 namespace warpglass::cache {
 namespace {
@@ -18,6 +19,49 @@ using trace::Operation;
 constexpr uint32_t kL1Latency = 30;
 constexpr uint32_t kL2Latency = 200;
 constexpr uint32_t kDramLatency = 500;
+
+/// One plain L2 with bandwidth to spare, and then the given settings.
+device::Device plain_device(const CacheGeometry& l2, const device::Settings& more = {}) {
+  device::Settings settings = more;
+  settings.insert({{"l1.latency", std::to_string(kL1Latency)},
+                   {"l2.latency", std::to_string(kL2Latency)},
+                   {"dram.latency", std::to_string(kDramLatency)},
+                   {"l2.sets", std::to_string(l2.sets)},
+                   {"l2.ways", std::to_string(l2.ways)},
+                   {"l2.index", l2.index == SetIndex::hashed ? "hashed" : "modulo"},
+                   {"l1.merge_lines", "0"},
+                   {"l1.replacement", "lru"},
+                   {"dram.fetch_bytes", "32"},
+                   {"dram.bytes_per_cycle", "1000000"},
+                   {"l2.crossing_latency", "100"}});
+  return device::load_device("a100", settings);
+}
+
+struct Looked : trace::LineAccess {
+  Arrival arrival = 0;
+};
+
+Looked look_up(L1& l1, trace::Shape::Line line, trace::Cycle time, Operation operation = Operation::load,
+               Policy policy = Policy::normal) {
+  trace::Shape shape{{.line_count = 1}, {line}};
+  Looked looked;
+  looked.arrival = l1.access({{.time = time, .operation = operation}, &shape}, 0, 0, policy,
+                             operation == Operation::load, &looked);
+  return looked;
+}
+
+/// Returns the access as L2 served it, and when it was answered.
+Transfer serve(L2& l2, trace::Cycle time, uint16_t sm, trace::Shape::Line line,
+               Operation operation = Operation::load) {
+  std::vector<Transfer> outbox{
+      {.access = {{.time = time, .operation = operation},
+                  {.line = static_cast<uint32_t>(line.index), .sectors = line.sectors},
+                  0,
+                  sm},
+       .words = line.words}};
+  const trace::L2Access served = l2.serve(std::array{&outbox})[0];
+  return {served, outbox[0].answered_at};
+}
 
 /// Each set is a list, newest first.
 class NaiveCache {
@@ -60,19 +104,18 @@ const std::vector<CacheGeometry> kGeometries{
 TEST(L1, MatchesANaiveCacheOnRandomTraces) {
   std::mt19937 random(2);
   for (const CacheGeometry& geometry : kGeometries) {
-    L1 l1(geometry, kL1Latency, kL2Latency, 0);
+    L1 l1(plain_device({}), geometry, 0);
     NaiveCache naive(geometry.ways);
-    const TagStore mapping(geometry);
-    trace::Cycle ready = 0;
+    const SetMap set_of(geometry);
     for (trace::Cycle time = 0; time < 20'000; ++time) {
-      trace::LineAccess access{.line = static_cast<uint32_t>(random() % (3 * geometry.lines())),
-                               .sectors = static_cast<uint8_t>(1 + random() % 15)};
-      const uint32_t set = mapping.set_of(access.line);
+      const trace::Shape::Line wanted{static_cast<int32_t>(random() % (3 * geometry.lines())),
+                                      static_cast<uint8_t>(1 + random() % 15)};
+      const uint32_t set = set_of(wanted.index);
       const bool evicts_first = random() % 8 == 0 && naive.is_full(set);
       const Operation operation = random() % 4 == 0 ? Operation::store : Operation::load;
       const size_t sent_before = l1.sent_in(0).size();
-      l1.access(access, {.time = time, .operation = operation}, 0,
-                evicts_first ? Policy::evict_first : Policy::normal, ready);
+      const Looked access =
+          look_up(l1, wanted, time, operation, evicts_first ? Policy::evict_first : Policy::normal);
 
       auto& line = naive.use(set, access.line, evicts_first);
       ASSERT_EQ(access.set, set);
@@ -96,14 +139,14 @@ TEST(L2, MatchesANaiveCacheOnRandomTraces) {
       access.sectors = 1 + random() % 15;
       (random() % 2 == 0 ? even : odd).push_back({access});
     }
-    L2 l2(geometry, kL2Latency, kDramLatency);
+    L2 l2(plain_device(geometry));
     NaiveCache naive(geometry.ways);
     trace::Cycle time = 0;
     for (const trace::L2Access& access : l2.serve(std::array{&even, &odd})) {
       auto& line = naive.use(access.set, access.line, false);
       ASSERT_EQ(access.time, time++);
       ASSERT_EQ(access.missed, access.operation == Operation::store ? 0 : access.sectors & ~line.valid);
-      ASSERT_EQ(access.sectors_written_back, std::popcount(naive.displaced));
+      ASSERT_EQ(access.onward.dram_bytes_written, 32 * std::popcount(naive.displaced));
       line.valid |= access.sectors;
       line.dirty |= access.operation == Operation::load ? 0 : access.sectors;
     }
@@ -112,37 +155,91 @@ TEST(L2, MatchesANaiveCacheOnRandomTraces) {
 }
 
 TEST(SetIndex, TheHashFillsSetsEvenlyAndScattersStrides) {
-  const TagStore tags({48, 16, SetIndex::hashed});
+  const SetMap set_of({48, 16, SetIndex::hashed});
   std::map<uint32_t, int> in_a_row;
   std::map<uint32_t, int> strided;
   for (uint32_t line = 0; line < 48 * 10; ++line) {
-    ++in_a_row[tags.set_of(line)];
-    ++strided[tags.set_of(line * 48 * 64)];
+    ++in_a_row[set_of(line)];
+    ++strided[set_of(line * 48 * 64)];
   }
   for (uint32_t set = 0; set < 48; ++set) EXPECT_EQ(in_a_row[set], 10);
   EXPECT_GE(strided.size(), 44U);
 }
 
 TEST(PendingFills, ALoadOfASectorOnItsWayHitsButWaitsForDram) {
-  L1 l1({4, 4}, kL1Latency, kL2Latency, 0);
-  L2 l2({4, 4}, kL2Latency, kDramLatency);
-  std::array<trace::Cycle, 4> ready{};
-  const auto load = [&](size_t which, trace::Cycle time) {
-    trace::LineAccess access{.line = 5, .sectors = 1};
-    l1.access(access, {.time = time}, 0, Policy::normal, ready[which]);
-    return access.missed;
-  };
+  L1 l1(plain_device({}), {4, 4}, 0);
+  L2 l2(plain_device({4, 4}));
   l1.begin_epoch(0);
-  EXPECT_EQ(load(0, 10), 1);
+  const Looked first = look_up(l1, {5, 1}, 10);
   l1.begin_epoch(1);
-  EXPECT_EQ(load(1, 150), 0);
-  EXPECT_EQ(ready[1], 10 + kL2Latency);
+  const Looked second = look_up(l1, {5, 1}, 150);
+  EXPECT_EQ(first.missed, 1);
+  EXPECT_EQ(second.missed, 0);
+  EXPECT_GE(l1.resolve(second.arrival), kInFlight);
   l2.serve(std::array{&l1.sent_in(0)});
   l1.begin_epoch(2);
-  EXPECT_EQ(load(2, 250), 0);
-  EXPECT_EQ(load(3, 600), 0);
-  EXPECT_EQ(ready, (std::array<trace::Cycle, 4>{510, 510, 510, 600 + kL1Latency}));
+  for (Arrival arrival : {first.arrival, second.arrival, look_up(l1, {5, 1}, 250).arrival})
+    EXPECT_EQ(l1.resolve(arrival), 10 + kDramLatency);
+  l1.advance_to(600);
+  EXPECT_EQ(look_up(l1, {5, 1}, 600).arrival, 600 + kL1Latency);
   EXPECT_FALSE(l1.has_transfers());
+}
+
+TEST(PendingFills, TooManyBackTheCacheUpUntilTheFirstArrives) {
+  L1 l1(plain_device({}, {{"l1.lines_in_flight", "2"}}), {4, 4}, 0);
+  L2 l2(plain_device({4, 4}));
+  for (int32_t line = 0; line < 3; ++line) {
+    EXPECT_FALSE(l1.is_backed_up());
+    look_up(l1, {line, 1}, 10 * line);
+  }
+  EXPECT_TRUE(l1.is_backed_up());
+  l2.serve(std::array{&l1.sent_in(0)});
+  l1.begin_epoch(2);
+  EXPECT_EQ(l1.room_at(), kDramLatency);
+  l1.advance_to(kDramLatency);
+  EXPECT_FALSE(l1.is_backed_up());
+}
+
+TEST(L1, JoinsStoresThatFollowEachOtherToOneSector) {
+  L1 l1(plain_device({}, {{"l1.merge_lines", "4"}}), {4, 4}, 0);
+  look_up(l1, {7, 1, 0x0F}, 0, Operation::store);
+  look_up(l1, {7, 1, 0xF0}, 1, Operation::store);
+  ASSERT_EQ(l1.sent_in(0).size(), 1U);
+  EXPECT_EQ(l1.sent_in(0)[0].words, 0xFFU);
+  look_up(l1, {8, 1}, 2);
+  look_up(l1, {7, 1, 0x01}, 3, Operation::store);
+  EXPECT_EQ(l1.sent_in(0).size(), 3U);
+}
+
+TEST(L2, FetchesTheOtherHalfOfSixtyFourBytes) {
+  L2 l2(plain_device({4, 4}, {{"dram.fetch_bytes", "64"}}));
+  EXPECT_EQ(serve(l2, 0, 0, {1, 0b0100}).access.onward.dram_bytes_read, 64);
+  EXPECT_EQ(serve(l2, 1, 0, {1, 0b1001}).access.missed, 0b0001);
+}
+
+TEST(L2, WithCheckBitsAPartialWriteCostsARead) {
+  L2 l2(plain_device({4, 4}, {{"dram.ecc_bytes", "4"}}));
+  EXPECT_EQ(serve(l2, 0, 0, {1, 1, 0xFF}, Operation::store).access.onward.dram_bytes_read, 4);
+  EXPECT_EQ(serve(l2, 1, 0, {2, 1, 0x0F}, Operation::store).access.onward.dram_bytes_read, 36);
+}
+
+TEST(L2, ALineThatBothPartitionsReadIsFetchedOnceAndCrossesOnce) {
+  L2 l2(plain_device({8, 4}, {{"l2.partitions", "2"}}));
+  std::array<int, 3> totals{};
+  for (uint16_t sm = 0; sm < 8; ++sm) {
+    const trace::Onward onward = serve(l2, sm, sm, {3, 1}).access.onward;
+    totals = {totals[0] + onward.dram_bytes_read, totals[1] + onward.crossed,
+              totals[2] + onward.missed_nearby};
+  }
+  EXPECT_EQ(totals[0], 32);
+  EXPECT_EQ(totals[1], 1);
+  EXPECT_LE(totals[2], 2);
+}
+
+TEST(L2, MissesQueueForDramsBandwidth) {
+  L2 l2(plain_device({4, 4}, {{"dram.bytes_per_cycle", "2"}}));
+  EXPECT_EQ(serve(l2, 0, 0, {1, 0b1111}).answered_at, kDramLatency);
+  EXPECT_EQ(serve(l2, 0, 0, {2, 0b1111}).answered_at, 64 + kDramLatency);
 }
 
 }  // namespace

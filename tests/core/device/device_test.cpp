@@ -18,7 +18,7 @@ TEST(Presets, EachHasItsWholeL2AndAnOriginForEveryFigure) {
   ASSERT_EQ(preset_names().size(), 14U);
   for (const std::string& name : preset_names()) {
     const Device device = load_device(name);
-    EXPECT_EQ(l2_geometry(device).lines() * 128, device.l2_bytes) << name;
+    EXPECT_EQ(l2_geometry(device).lines() * 128, device.l2.bytes) << name;
     EXPECT_EQ(device.origins.at("l2.ways"), "assumed");
     for (const auto& [key, origin] : device.origins)
       EXPECT_THAT(origin, AnyOf("documented", "measured", "assumed"));
@@ -66,7 +66,7 @@ TEST(DeviceFile, StartsFromAPreset) {
   const Device device = load_device(path, {{"scheduling", "lockstep"}});
   EXPECT_EQ(device.name, "a30");
   EXPECT_EQ(device.sm_count, 56U);
-  EXPECT_EQ(device.l2_bytes, 24U << 20);
+  EXPECT_EQ(device.l2.bytes, 24U << 20);
   EXPECT_EQ(device.scheduling, Scheduling::lockstep);
   EXPECT_EQ(device.origins.at("sm_count"), "documented");
   EXPECT_EQ(device.origins.at("l2.kib"), "assumed");

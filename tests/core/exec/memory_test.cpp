@@ -255,7 +255,7 @@ TEST(Scoreboard, IndependentLoadsOverlapAndDependentOnesDoNot) {
                 .kernel()
                 .model_cycles;
   };
-  const uint32_t dram = device::load_device("a100").dram_latency;
+  const uint32_t dram = device::load_device("a100").dram.latency;
   EXPECT_EQ(cycles("%in") / dram, 1U);
   EXPECT_EQ(cycles("%d1") / dram, 2U);
 }

@@ -1,0 +1,231 @@
+#include "core/analysis/estimate.h"
+
+#include <algorithm>
+#include <map>
+
+#include "core/analysis/sm_history.h"
+#include "core/analysis/totals.h"
+
+namespace warpglass::analysis {
+namespace {
+
+using trace::kLineBytes;
+using trace::kSectorBytes;
+
+double real(uint64_t count) { return static_cast<double>(count); }
+double ratio_of(uint64_t part, uint64_t whole) { return whole == 0 ? 0 : real(part) / real(whole); }
+
+uint64_t sectors_in(const Sums& sums, const CellKey& key) {
+  const CacheSums* cell = sums.l1.cells.find(key);
+  return cell != nullptr ? cell->all_sectors() : 0;
+}
+
+void add_cell(Sums& whole, const Sums& from, const CellKey& key, double factor) {
+  for (LevelSums Sums::* level : {&Sums::l1, &Sums::l2}) {
+    const CacheSums* found = (from.*level).cells.find(key);
+    if (found == nullptr) continue;
+    CacheSums cell = *found;
+    cell.scale(factor);
+    (whole.*level).cells.at(key) += cell;
+  }
+}
+
+/// Each line and buffer has the survey's number of sectors, and what the windows saw happen to them.
+void apply_rates(const Evidence& evidence, Sums& whole) {
+  whole.requests.merge(evidence.survey.requests);
+  for (const auto& [key, surveyed] : evidence.survey.l1.cells) {
+    const uint64_t total = surveyed.all_sectors();
+    const uint64_t at_start = std::min(total, sectors_in(evidence.start, key));
+    add_cell(whole, evidence.start, key, ratio_of(at_start, sectors_in(evidence.start, key)));
+    const Sums& rates = sectors_in(evidence.windows, key) != 0 ? evidence.windows
+                        : at_start != 0                        ? evidence.start
+                                                               : evidence.survey;
+    add_cell(whole, rates, key, ratio_of(total - at_start, sectors_in(rates, key)));
+  }
+  // What only a few blocks do, the survey can miss.
+  for (const auto& [key, seen] : evidence.opening.l1.cells) {
+    if (evidence.survey.l1.cells.find(key) == nullptr) add_cell(whole, evidence.opening, key, 1);
+  }
+  for (const auto& [key, seen] : evidence.opening.requests) {
+    RequestSums& sums = whole.requests.at(key);
+    RequestSums added = seen;
+    added.scale(sums.actual == 0 ? 1 : 0);
+    sums += added;
+  }
+}
+
+/// One buffer's use of L2, in sectors.
+struct BufferUse {
+  int64_t start = INT64_MAX;
+  int64_t end = 0;
+  double seen = 0;       ///< Distinct, in the first window.
+  double fresh = 0;      ///< New to their window, scaled to the whole launch.
+  double inherited = 0;  ///< From an earlier launch.
+  double stored = 0;
+  double footprint = 0;  ///< Distinct, in the whole launch, less those inherited.
+};
+using BufferUses = std::map<uint32_t, BufferUse>;
+
+CacheSums of_buffer(const Sums& sums, uint32_t buffer) {
+  CacheSums total;
+  for (const auto& [key, cell] : sums.l2.cells) {
+    if (key.space == trace::Space::global && key.buffer == buffer) total += cell;
+  }
+  return total;
+}
+
+// The windows' first touches are too many where a buffer is swept again and again, and too few where one is
+// entered in bursts. Its range of addresses, which the survey's corner blocks give, bounds them both.
+double footprint_of(const BufferUse& use, const CacheSums& surveyed, const CacheSums& opening) {
+  constexpr double kMostLocalSharing = 4;
+  constexpr double kNearlyAll = 0.7;
+  const auto density = [](const CacheSums& sums) {
+    return ratio_of(sums.touched_by(Toucher::nobody), sums.cold * trace::kSectorsPerLine);
+  };
+  const double filled = std::max(density(surveyed), density(opening));
+  const double range =
+      std::ceil(real(use.end - use.start) / kSectorBytes) * (filled > kNearlyAll ? 1 : filled) -
+      use.inherited;
+  const double unshared = real(surveyed.touched_by(Toucher::nobody));
+  const double likely = unshared > kMostLocalSharing * use.fresh && use.inherited == 0 ? unshared : use.fresh;
+  return std::max(use.seen,
+                  likely > kNearlyAll * range && likely != use.fresh ? range : std::min(likely, range));
+}
+
+BufferUses find_uses(const Evidence& evidence, const Sums& whole) {
+  BufferUses uses;
+  for (const auto& [key, sums] : whole.requests) {
+    if (key.space != trace::Space::global) continue;
+    BufferUse& use = uses[key.buffer];
+    use.start = std::min(use.start, sums.start);
+    use.end = std::max(use.end, sums.end);
+  }
+  for (auto& [buffer, use] : uses) {
+    const CacheSums estimated = of_buffer(whole, buffer);
+    const CacheSums opening = of_buffer(evidence.opening, buffer);
+    use.seen = real(opening.touched_by(Toucher::nobody));
+    use.fresh = real(estimated.touched_by(Toucher::nobody));
+    use.inherited = real(estimated.touched_by(Toucher::earlier_kernel));
+    use.stored = real(estimated.all_sectors() - estimated.sectors_of(trace::Operation::load));
+    use.footprint = footprint_of(use, of_buffer(evidence.survey, buffer), opening);
+  }
+  return uses;
+}
+
+/// The distinct sectors that are touched between one sweep of a buffer and the next.
+double distance_between_sweeps(const BufferUse& swept, const BufferUses& uses) {
+  double sectors = 0;
+  for (const auto& [buffer, use] : uses) {
+    const double share = swept.footprint / swept.fresh;
+    sectors += use.inherited * share +
+               std::min(use.footprint, std::max(use.fresh, use.footprint) * share + use.seen);
+  }
+  return sectors;
+}
+
+/// Multiplies a cell's first touches by `factor`. Those that it loses become reuses at `distance` lines.
+void rescale_first_touches(CacheSums& cell, double factor, uint32_t distance, bool reuses_hit) {
+  uint64_t reuses = 0;
+  for (const auto& bin : cell.bins) reuses += std::reduce(bin.begin(), bin.end());
+  const uint64_t cold = std::min(scaled(cell.cold, factor), cell.cold + reuses);
+  if (cold < cell.cold) {
+    cell.bins[bin_of(distance)][static_cast<size_t>(Toucher::other_block)] += cell.cold - cold;
+  } else {
+    for (auto& bin : cell.bins) scale_each(bin, 1 - ratio_of(cold - cell.cold, reuses));
+  }
+  cell.cold = cold;
+  uint64_t& first_touches = cell.sectors_by_toucher[static_cast<size_t>(Toucher::nobody)];
+  first_touches = scaled(first_touches, factor);
+  const uint64_t compulsory = std::exchange(cell.misses.compulsory, scaled(cell.misses.compulsory, factor));
+  if (factor < 1 && !reuses_hit) {
+    cell.misses.capacity += compulsory - cell.misses.compulsory;
+    return;
+  }
+  const auto rescale = [&](uint64_t& sum, uint64_t fresh) {
+    sum = std::max(sum, fresh) - fresh + scaled(fresh, factor);
+  };
+  for (size_t operation = 0; operation < cell.sectors.size(); ++operation) {
+    rescale(cell.missed_sectors[operation], cell.fresh.missed_sectors[operation]);
+    rescale(cell.missed_nearby[operation], cell.fresh.missed_nearby[operation]);
+    for (uint64_t* missed : {&cell.missed_sectors[operation], &cell.missed_nearby[operation]})
+      *missed = std::min(*missed, cell.sectors[operation]);
+  }
+  rescale(cell.crossed_missed, cell.fresh.crossed_missed);
+  cell.crossed_missed = std::min(cell.crossed_missed, cell.crossed);
+  rescale(cell.dram_bytes_read, cell.fresh.dram_bytes_read);
+}
+
+/// A window can end before L2 has filled and begun to write back, and never sees what stays at the end.
+void estimate_write_backs(const BufferUses& uses, double capacity, Sums& whole) {
+  double footprint = 0;
+  double written_once = 0;
+  for (const auto& [buffer, use] : uses) {
+    footprint += use.footprint + use.inherited;
+    written_once += std::min(use.stored, use.footprint + use.inherited) * kSectorBytes;
+  }
+  uint64_t written = 0;
+  uint64_t sectors = 0;
+  for (const auto& [key, cell] : whole.l2.cells) {
+    written += cell.dram_bytes_written;
+    sectors += cell.all_sectors();
+  }
+  const double evicted = written_once * std::max(0.0, 1 - capacity / std::max(footprint, 1.0));
+  if (real(written) >= evicted) return;
+  for (auto& [key, cell] : whole.l2.cells)
+    cell.dram_bytes_written = std::llround(evicted * ratio_of(cell.all_sectors(), sectors));
+}
+
+void scale_sets(LevelSums& level, const LevelSums& seen) {
+  SetTally::Count total;
+  for (const auto& [key, cell] : level.cells) {
+    const report::MissCauses& misses = cell.misses;
+    total += {std::reduce(cell.accesses_by_group.begin(), cell.accesses_by_group.end()),
+              misses.compulsory + misses.capacity + misses.conflict + misses.sector + misses.bypass};
+  }
+  level.sets.merge(seen.sets);
+  level.sets.scale_to(total);
+}
+
+}  // namespace
+
+Estimate estimate_whole(const trace::Launch& launch, const Evidence& evidence) {
+  Estimate estimate{Sums(launch)};
+  Sums& whole = estimate.sums;
+  apply_rates(evidence, whole);
+
+  const BufferUses uses = find_uses(evidence, whole);
+  const double capacity = real(launch.l2.lines() * trace::kSectorsPerLine);
+  for (auto& [key, cell] : whole.l2.cells) {
+    if (key.space != trace::Space::global) continue;
+    const BufferUse& use = uses.at(key.buffer);
+    if (use.fresh == 0) continue;
+    const double distance = distance_between_sweeps(use, uses);
+    // What many blocks share is held in every partition.
+    rescale_first_touches(cell, use.footprint / use.fresh,
+                          static_cast<uint32_t>(distance / trace::kSectorsPerLine),
+                          distance * launch.l2.partitions < capacity);
+  }
+  estimate_write_backs(uses, capacity, whole);
+  scale_sets(whole.l1, evidence.opening.l1);
+  scale_sets(whole.l2, evidence.opening.l2);
+
+  uint64_t lines = 0;
+  for (const auto& [buffer, use] : uses) {
+    const auto first = static_cast<uint32_t>(use.start / kLineBytes);
+    const auto count = static_cast<uint32_t>((use.end + kLineBytes - 1) / kLineBytes - first);
+    estimate.left_in_l2.push_back({launch.buffers[buffer].first_line + first, count});
+    lines += count;
+  }
+  if (lines > launch.l2.lines()) estimate.left_in_l2.clear();
+  return estimate;
+}
+
+report::Kernel outline_of(const trace::Launch& launch, const Sums& sums,
+                          std::span<const trace::Issued> issued) {
+  report::Kernel kernel;
+  tabulate({launch, sums.requests, sums.l1.cells, sums.l2.cells, issued, {.horizon = SmHistory::kHorizon}},
+           {}, kernel);
+  return kernel;
+}
+
+}  // namespace warpglass::analysis

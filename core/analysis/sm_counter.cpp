@@ -1,0 +1,114 @@
+#include "core/analysis/sm_counter.h"
+
+#include "core/trace/widest.h"
+
+namespace warpglass::analysis {
+
+SmCounter::SmCounter(const trace::Launch& launch, Overlap& warps)
+    : launch_(launch), warps_(warps), requests_(launch.sites.size()), l1_(launch, launch.l1) {}
+
+void SmCounter::open(Kind& kind, const trace::Request& request) {
+  close(kind);
+  CacheSums* l1 = request.space != trace::Space::shared ? &l1_.cell_of(launch_, request) : nullptr;
+  kind = {.kind = request.kind,
+          .line_count = request.shape->line_count,
+          .first_origin = request.origin,
+          .last_origin = request.origin,
+          .worse_below = ~uint64_t{0},
+          .l1 = l1,
+          .accesses_by_group = l1 != nullptr ? l1->accesses_by_group.data() : nullptr,
+          .requests = &requests_.at({request.site, request.space, request.buffer}),
+          .operation = request.operation,
+          .continues = request.continues,
+          .shape = static_cast<const trace::Figures&>(*request.shape)};
+}
+
+void SmCounter::close(Kind& kind) {
+  if (kind.count == 0) return;
+  kind.requests->add(kind.shape, kind.count, kind.continues, kind.first_origin, kind.last_origin);
+  if (kind.l1 == nullptr) return;
+  CacheSums& cell = *kind.l1;
+  const uint64_t sectors = kind.count * kind.shape.actual;
+  const uint64_t by_block = kind.not_by_warp - kind.not_by_block;
+  const uint64_t by_nobody = sectors - kind.by_anyone;
+  cell.sectors[static_cast<size_t>(kind.operation)] += sectors;
+  cell.add_sectors(Toucher::same_warp, sectors - kind.not_by_warp);
+  cell.add_sectors(Toucher::same_block, by_block);
+  cell.add_sectors(Toucher::other_block, kind.not_by_block - by_nobody);
+  cell.add_sectors(Toucher::nobody, by_nobody);
+  const bool could_use_tile = kind.operation == trace::Operation::load && kind.shape.addresses > 1;
+  cell.block_shared_sectors += could_use_tile ? by_block : 0;
+}
+
+void SmCounter::add_footprints(Overlap::Footprint& footprint, const trace::Request& request, uint64_t block,
+                               trace::LineId line, uint64_t not_by_block, uint64_t not_by_warp) {
+  if (request.space != trace::Space::global) return;
+  footprint.add(line, SmTouch::mask_of(not_by_block));
+  if (block == 0) warps_.footprint_of(request.warp)->add(line, SmTouch::mask_of(not_by_warp));
+}
+
+/// `count_set` adds one to a set's accesses or misses, and returns its group.
+template <typename CountSet>
+void SmCounter::add_requests(SmState& sm, const trace::SmBatch& batch, CountSet count_set) {
+  SmHistory& history = sm.history;
+  for (const trace::LineAccess& access : batch.lines) history.prefetch(access.line);
+
+  const trace::LineAccess* access = batch.lines.data();
+  for (const trace::Request& request : batch.requests) {
+    Kind& kind = kinds_[request.kind % trace::kKindSlots];
+    if (kind.kind != request.kind || request.kind == 0) [[unlikely]]
+      open(kind, request);
+    ++kind.count;
+    if (request.origin < kind.first_origin) [[unlikely]]
+      kind.first_origin = request.origin;
+    kind.last_origin = std::max(kind.last_origin, request.origin);
+    const uint64_t& block = batch.blocks[request.slot];
+    if (RequestSums::place_of_warp(block, request.warp) < kind.worse_below) [[unlikely]]
+      kind.worse_below = kind.requests->consider(request, block);
+
+    const uint64_t own = history.name_of(request.slot, request.warp);
+    Overlap::Footprint* const footprint = sm.footprints[request.slot];
+    for (const auto* end = access + kind.line_count; access != end; ++access) {
+      const SmTouch touch = history.touch(*access, own);
+      kind.not_by_warp += std::popcount(touch.not_by_warp);
+      kind.not_by_block += std::popcount(touch.not_by_block);
+      kind.by_anyone += std::popcount(touch.by_anyone);
+      kind.l1->add_distance(touch.line, touch.distance);
+      ++kind.accesses_by_group[count_set(request, access->set, &SetTally::Count::accesses)];
+      if (access->missed != 0) [[unlikely]] {
+        count_set(request, access->set, &SetTally::Count::misses);
+        kind.l1->add_miss(*access, request.operation, touch.in_full(access->sectors), launch_.l1.lines());
+      }
+      if (footprint != nullptr && (block == 0 || touch.not_by_block != 0)) [[unlikely]]
+        add_footprints(*footprint, request, block, access->line, touch.not_by_block, touch.not_by_warp);
+    }
+  }
+}
+
+void SmCounter::add(SmState& sm, const trace::SmBatch& batch) {
+  using Count = SetTally::Count;
+  constexpr uint32_t kFewSets = 16;
+  SetTally& sets = l1_.sets;
+  const trace::Cycle time = batch.requests.front().time;
+  if (launch_.l1.sets > kFewSets || !sets.share_a_column(time, batch.requests.back().time)) {
+    return add_requests(sm, batch, [&](const trace::Request& request, uint32_t set, uint64_t Count::* what) {
+      return sets.add(sets.at(request.time, batch.sm), set, what);
+    });
+  }
+  trace::with_widest_instructions([&] {
+    std::array<Count, kFewSets> counts{};
+    add_requests(sm, batch, [&](const trace::Request& /*request*/, uint32_t set, uint64_t Count::* what) {
+      ++(counts[set].*what);
+      return set;
+    });
+    sets.add(time, batch.sm, std::span(counts).first(launch_.l1.sets));
+  });
+}
+
+void SmCounter::hand_over(Sums& sums) {
+  for (Kind& kind : kinds_) close(kind);
+  sums.requests.merge(requests_);
+  sums.l1.merge(l1_);
+}
+
+}  // namespace warpglass::analysis

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <vector>
+
+#include "core/analysis/overlap.h"
+#include "core/analysis/sm_history.h"
+#include "core/analysis/sums.h"
+
+namespace warpglass::analysis {
+
+/// What is known of one SM, whichever thread observes it.
+struct SmState {
+  SmHistory history;
+  std::vector<Overlap::Footprint*> footprints;  ///< Of the block in each slot, if it has one.
+};
+
+/// One thread's sums over SMs' requests and L1 accesses. Most of a prediction's analysis is spent here.
+class SmCounter {
+ public:
+  /// `warps` is told what the warps of block 0 touch. Both must outlive it.
+  SmCounter(const trace::Launch& launch, Overlap& warps);
+
+  void add(SmState& sm, const trace::SmBatch& batch);
+
+  /// To be called once.
+  void hand_over(Sums& sums);
+
+ private:
+  /// Requests of one kind are only counted, and added to their cells when another kind takes the slot.
+  struct alignas(64) Kind {
+    uint32_t kind = 0;
+    uint32_t line_count = 0;
+    uint64_t count = 0;
+    int64_t first_origin = 0;
+    int64_t last_origin = 0;
+    uint64_t worse_below = 0;
+    uint64_t not_by_warp = 0;  ///< Sectors, as in SmTouch.
+    uint64_t not_by_block = 0;
+    uint64_t by_anyone = 0;
+    CacheSums* l1 = nullptr;
+    uint64_t* accesses_by_group = nullptr;
+    RequestSums* requests = nullptr;
+    trace::Operation operation = trace::Operation::load;
+    bool continues = false;
+    trace::Figures shape;
+  };
+
+  [[gnu::noinline]] void open(Kind& kind, const trace::Request& request);
+  static void close(Kind& kind);
+
+  [[gnu::noinline]] void add_footprints(Overlap::Footprint& footprint, const trace::Request& request,
+                                        uint64_t block, trace::LineId line, uint64_t not_by_block,
+                                        uint64_t not_by_warp);
+  template <typename CountSet>
+  void add_requests(SmState& sm, const trace::SmBatch& batch, CountSet count_set);
+
+  const trace::Launch& launch_;
+  Overlap& warps_;
+  Cells<RequestSums> requests_;
+  LevelSums l1_;
+  std::vector<Kind> kinds_{trace::kKindSlots};
+};
+
+}  // namespace warpglass::analysis

@@ -1,0 +1,60 @@
+#pragma once
+
+#include "core/analysis/cache_sums.h"
+#include "core/analysis/cells.h"
+#include "core/analysis/request_sums.h"
+#include "core/analysis/set_tally.h"
+#include "core/trace/launch.h"
+
+namespace warpglass::analysis {
+
+struct LevelSums {
+  LevelSums(const trace::Launch& launch, const trace::Cache& cache)
+      : cells(launch.places.size()), sets(cache, launch.sm_count) {}
+
+  CacheSums& cell_of(const trace::Launch& launch, const trace::Requester& who) {
+    CacheSums& cell = cells.at({launch.sites[who.site].place, who.space, who.buffer});
+    if (cell.accesses_by_group.empty()) [[unlikely]]
+      cell.accesses_by_group.resize(sets.groups());
+    return cell;
+  }
+
+  void merge(const LevelSums& other) {
+    cells.merge(other.cells);
+    sets.merge(other.sets);
+  }
+
+  Cells<CacheSums> cells;  ///< By place.
+  SetTally sets;
+};
+
+/// All that was counted over some part of a launch.
+struct Sums {
+  explicit Sums(const trace::Launch& launch)
+      : requests(launch.sites.size()), l1(launch, launch.l1), l2(launch, launch.l2) {}
+
+  void merge(const Sums& other) {
+    requests.merge(other.requests);
+    l1.merge(other.l1);
+    l2.merge(other.l2);
+  }
+
+  /// All but the sets.
+  void add_scaled(const Sums& other, double factor) {
+    const auto add = [&](auto& to, const auto& from) {
+      for (auto [key, sums] : from) {
+        sums.scale(factor);
+        to.at(key) += sums;
+      }
+    };
+    add(requests, other.requests);
+    add(l1.cells, other.l1.cells);
+    add(l2.cells, other.l2.cells);
+  }
+
+  Cells<RequestSums> requests;  ///< By site.
+  LevelSums l1;
+  LevelSums l2;
+};
+
+}  // namespace warpglass::analysis
