@@ -1,10 +1,70 @@
+#include <fmt/core.h>
+
 #include "app/cli/commands.h"
-#include "core/support/errors.h"
+#include "app/cli/comparison_summary.h"
+#include "app/cli/profile_flags.h"
+#include "app/cli/watcher.h"
 
 namespace warpglass::cli {
+namespace {
 
-Action declare_compare(CLI::App& /*command*/) {
-  return [](const Console&) -> ExitStatus { throw InputError("`compare` is not built yet"); };
+struct CompareFlags {
+  std::string left;
+  std::string right;
+  std::string decimal;
+  std::vector<std::string> pairs;
+  OutputFlags output;
+};
+
+std::vector<report::LaunchPair> chosen_pairs(const CompareFlags& flags, const report::Report& left,
+                                             const report::Report& right) {
+  std::vector<report::LaunchPair> pairs;
+  for (const std::string& text : flags.pairs) {
+    const std::vector<std::string> numbers = split(text, '=');
+    if (numbers.size() != 2) throw InputError(fmt::format("--pair takes two launches, such as 1=3, not '{}'", text));
+    pairs.push_back({parse_bounded(numbers[0], 1, left.kernels.size(), "--pair: the left launch") - 1,
+                     parse_bounded(numbers[1], 1, right.kernels.size(), "--pair: the right launch") - 1});
+  }
+  if (pairs.empty()) pairs = report::pair_launches(left, right);
+  if (pairs.empty()) {
+    throw InputError(fmt::format("nothing to compare. {} To pair them by number, give --pair 1=1.",
+                                 report::why_unpaired(left, right)));
+  }
+  return pairs;
+}
+
+ExitStatus compare_command(const CompareFlags& flags, const Console& console) {
+  const auto decimal = ncu::parse_decimal(flags.decimal);
+  const auto read = [&](const std::string& path) {
+    check_output_spares(flags.output.path, path);
+    if (lower_case(path).ends_with(".toml")) {
+      throw InputError(fmt::format("{} is a launch file; `warpglass predict -o` makes a report of it", path));
+    }
+    const Console quiet{console.out, console.err};  // reading has no progress to draw
+    const Watcher watcher(quiet);
+    return with_decimal_advice([&] { return ncu::read_report_or_profile(path, decimal, watcher.stop_token()); });
+  };
+  const report::Report left = read(flags.left);
+  const report::Report right = read(flags.right);
+  std::vector<report::KernelComparison> kernels;
+  for (const report::LaunchPair pair : chosen_pairs(flags, left, right))
+    kernels.push_back(report::compare_launches(left, right, pair));
+  deliver(flags.output, flags.output.needs_json() ? report::to_json(left, right, kernels) : "",
+          comparison_summary(left, right, kernels), console);
+  return done;
+}
+
+}  // namespace
+
+Action declare_compare(CLI::App& command) {
+  const auto flags = std::make_shared<CompareFlags>();
+  command.add_option("LEFT", flags->left, "A report (.json), or a file of Nsight Compute's")->type_name("")->required();
+  command.add_option("RIGHT", flags->right, "Another; differences are this less LEFT")->type_name("")->required();
+  Options options(command);
+  options.many("--pair", "N=M", flags->pairs, "Compare these launches, from 1, in place of pairing by name");
+  declare_decimal(options, flags->decimal);
+  options.output(flags->output);
+  return [flags](const Console& console) { return compare_command(*flags, console); };
 }
 
 }  // namespace warpglass::cli

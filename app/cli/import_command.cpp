@@ -1,10 +1,85 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
 #include "app/cli/commands.h"
-#include "core/support/errors.h"
+#include "app/cli/layout.h"
+#include "app/cli/profile_flags.h"
+#include "app/cli/watcher.h"
+#include "core/report/basis.h"
+#include "core/report/json.h"
+#include "core/report/readable.h"
 
 namespace warpglass::cli {
+namespace {
 
-Action declare_import(CLI::App& /*command*/) {
-  return [](const Console&) -> ExitStatus { throw InputError("`import` is not built yet"); };
+struct ImportFlags {
+  std::string file;
+  std::string decimal;
+  OutputFlags output;
+};
+
+/// The counters that a prediction has too, and as many others as fit a screen.
+std::string imported_counters(const report::Report& report, const report::Kernel& kernel) {
+  constexpr size_t kMostOthers = 16;
+  Table table("<><");
+  const auto add = [&](std::string_view name) {
+    const report::CounterTerm term = report::term_of(name);
+    const report::Reading reading = *report::reading_of(report, kernel, name);
+    table.add({clipped(term.label, 72), report::readable_reading(term.unit, reading),
+               reading.is_unreliable ? "unreliable" : ""});
+  };
+  for (const report::CounterTerm& term : report::counter_terms()) {
+    if (kernel.counters.contains(term.name)) add(term.name);
+  }
+  const bool shows_all = kernel.counters.size() - table.rows() <= kMostOthers;
+  for (const auto& [name, value] : kernel.counters) {
+    const bool is_shown = std::ranges::count(report::counter_terms(), name, &report::CounterTerm::name) > 0;
+    if (!is_shown && (shows_all || name == report::kDuration)) add(name);
+  }
+  return table.text() + left_out(kernel.counters.size() - table.rows(), "counter");
+}
+
+std::string import_summary(const report::Report& report) {
+  constexpr size_t kMostLaunches = 20;
+  const size_t shown = std::min(report.kernels.size(), kMostLaunches);
+  std::string text;
+  for (size_t i = 0; i < shown; ++i) {
+    const report::Kernel& kernel = report.kernels[i];
+    const std::string lead = report.kernels.size() > 1 ? fmt::format("{}. ", i + 1) : "";
+    text += fmt::format("{}{}{}{}", i > 0 ? "\n" : "", wrapped(lead, kernel.name, 2),
+                        wrapped("", report::context_of(report, kernel), 2), imported_counters(report, kernel));
+    for (const std::string& warning : kernel.warnings) text += wrapped("  Warning: ", warning, 4);
+  }
+  text += left_out(report.kernels.size() - shown, "launch");
+  if (!report.notes.empty()) text += "\nNotes\n";
+  for (const std::string& note : report.notes) text += wrapped("  - ", note, 4);
+  return text;
+}
+
+ExitStatus import_command(const ImportFlags& flags, const Console& console) {
+  const auto decimal = ncu::parse_decimal(flags.decimal);
+  check_output_spares(flags.output.path, flags.file);
+  const report::Report report = with_decimal_advice([&] {
+    const Console quiet{console.out, console.err};  // reading has no progress to draw
+    const Watcher watcher(quiet);
+    return ncu::import_file(flags.file, decimal, watcher.stop_token());
+  });
+  deliver(flags.output, flags.output.needs_json() ? report::to_json(report) : "", import_summary(report), console);
+  return done;
+}
+
+}  // namespace
+
+Action declare_import(CLI::App& command) {
+  const auto flags = std::make_shared<ImportFlags>();
+  command.add_option("NCU_FILE", flags->file, "Nsight Compute's CSV, its console text, or a .ncu-rep file")
+      ->type_name("")
+      ->required();
+  Options options(command);
+  declare_decimal(options, flags->decimal);
+  options.output(flags->output);
+  return [flags](const Console& console) { return import_command(*flags, console); };
 }
 
 }  // namespace warpglass::cli

@@ -14,6 +14,9 @@ namespace warpglass::report {
 inline constexpr uint32_t kSectorBytes = 32;
 inline constexpr uint32_t kLineBytes = 128;
 
+/// The grid or block of an imported kernel whose file does not give it. The JSON leaves it out.
+inline constexpr Dim3 kUnknownSize{};
+
 std::optional<double> value_of(const Counters& counters, std::string_view name);
 
 /// The sum of those that are present, times `scale`; nothing if none is.

@@ -1,5 +1,6 @@
 #include "core/report/glossary.h"
 
+#include <algorithm>
 #include <cmath>
 
 #include "core/report/readable.h"
@@ -45,6 +46,22 @@ std::span<const CounterTerm> counter_terms() {
       {kActiveLanes, "Active lanes", "The mean lanes, of 32, that run an instruction.", Unit::ratio},
   };
   return kTerms;
+}
+
+CounterTerm term_of(std::string_view name) {
+  using Unit = CounterTerm::Unit;
+  static constexpr CounterTerm kOthers[] = {
+      {kDuration, "Duration (ns)", "The kernel's run time under the profiler."},
+      {kLoadSectorsARequest, "Sectors a load request", "Global load sectors over requests.", Unit::ratio},
+      {kStoreSectorsARequest, "Sectors a store request", "Global store sectors over requests.", Unit::ratio}};
+  for (const std::span<const CounterTerm> terms : {counter_terms(), std::span<const CounterTerm>(kOthers)}) {
+    const auto found = std::ranges::find(terms, name, &CounterTerm::name);
+    if (found != terms.end()) return *found;
+  }
+  const auto mentions = [&](const char* part) { return name.find(part) != std::string_view::npos; };
+  if (mentions(".pct") || name.ends_with("_pct")) return {name, name, {}, Unit::percent};
+  if (!name.ends_with(".sum")) return {name, name, {}, Unit::ratio};
+  return {name, name, {}, mentions("_bytes") ? Unit::bytes : Unit::count};
 }
 
 std::string readable_value(CounterTerm::Unit unit, double value) {

@@ -7,6 +7,8 @@
 #include <cmath>
 #include <span>
 
+#include "core/report/derived.h"
+
 namespace warpglass::report {
 namespace {
 
@@ -71,13 +73,30 @@ std::string_view source_text(const Line& line) {
   return text.substr(std::min(text.size(), text.find_first_not_of(" \t")));
 }
 
+std::string_view cycle_noun(const Kernel& kernel) { return kernel.measurement ? "GPU cycle" : "model cycle"; }
+
+std::string device_label(const Device& device) {
+  std::string label = device.title.empty() ? device.name : device.title;
+  if (label.empty()) {
+    label = device.compute_capability.empty() ? "unknown GPU"
+                                              : fmt::format("GPU of compute capability {}", device.compute_capability);
+  }
+  for (const auto& [key, value] : device.settings) label += fmt::format(", {}={}", key, value);
+  return label;
+}
+
 std::string context_of(const Report& report, const Kernel& kernel) {
-  const Device& device = report.device;
+  const auto size_text = [&](const Dim3& size, const char* total_name) {
+    if (size != kUnknownSize) return readable_size(size);
+    const auto total = value_of(kernel.counters, total_name);
+    return total ? fmt::format("of {}", *total) : std::string("unknown");
+  };
   std::string context =
-      fmt::format("grid {}, block {} · {}", readable_size(kernel.grid), readable_size(kernel.block),
-                  device.title.empty() ? device.name : device.title);
-  for (const auto& [key, value] : device.settings) context += fmt::format(", {}={}", key, value);
-  context += " · " + report.origin;
+      fmt::format("grid {}, block {} · {} · {}", size_text(kernel.grid, "launch__grid_size"),
+                  size_text(kernel.block, "launch__block_size"), device_label(report.device), report.origin);
+  if (kernel.measurement && kernel.measurement->repeats > 1) {
+    context += fmt::format(" over {}", counted(kernel.measurement->repeats, "run"));
+  }
   if (kernel.sampled_fraction.value_or(1) < 1) {
     context += fmt::format(" from {} of the work", readable_percent(100 * *kernel.sampled_fraction));
   }

@@ -27,6 +27,12 @@ std::string readable_name(std::string_view key);
 /// A line's source without its indentation.
 std::string_view source_text(const Line& line);
 
+/// "model cycle", or "GPU cycle" for a measured kernel.
+std::string_view cycle_noun(const Kernel& kernel);
+
+/// A device's title or else what is known of it, with the settings that the user changed.
+std::string device_label(const Device& device);
+
 /// One line giving a kernel's launch, the device and the origin of the figures.
 std::string context_of(const Report& report, const Kernel& kernel);
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "core/report/contention.h"
+#include "core/report/derived.h"
 #include "core/support/errors.h"
 
 namespace warpglass::report {
@@ -108,8 +109,6 @@ void check(const Lock& lock, const std::string& where) {
 }
 
 void check(const Kernel& kernel, const std::string& where) {
-  expect(std::ranges::min(kernel.grid) > 0 && std::ranges::min(kernel.block) > 0, where,
-         "have a grid and a block of at least 1 each way");
   check_traffic(kernel, where);
   check_each(kernel.lines, where + ".lines");
   check_each(kernel.buffers, where + ".buffers");
@@ -134,7 +133,12 @@ void check_each(const std::vector<Item>& items, const std::string& where) {
 
 void validate(const Report& report) {
   check_each(report.kernels, "kernels");
+  const auto is_size = [&](const Dim3& size) {
+    return std::ranges::min(size) > 0 || (size == kUnknownSize && report.origin == "imported");
+  };
   for (size_t i = 0; i < report.kernels.size(); ++i) {
+    expect(is_size(report.kernels[i].grid) && is_size(report.kernels[i].block), fmt::format("kernels[{}]", i),
+           "have a grid and a block of at least 1 each way");
     if (!report.kernels[i].sharing) continue;
     for (const LaunchSectors& earlier : report.kernels[i].sharing->launches) {
       expect(earlier.launch < report.kernels.size(), fmt::format("kernels[{}].sharing.launches", i),

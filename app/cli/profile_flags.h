@@ -1,0 +1,32 @@
+#pragma once
+
+#include <string>
+
+#include "app/cli/options.h"
+#include "core/import/import.h"
+
+// What `import` and `compare` share.
+namespace warpglass::cli {
+
+inline void declare_decimal(Options& options, std::string& decimal) {
+  options.one("--decimal", "MARK", decimal, "point or comma, where an ncu file's numbers do not show which");
+}
+
+/// Calls `read`, and adds this program's remedy to an ambiguous number's message.
+report::Report with_decimal_advice(const auto& read) {
+  try {
+    return read();
+  } catch (const ncu::AmbiguousNumber& error) {
+    throw InputError(std::string(error.what()) + "; give --decimal point or --decimal comma");
+  }
+}
+
+/// As check_output, and refuses to replace `input`.
+inline void check_output_spares(const std::string& output, const std::string& input) {
+  check_output(output);
+  if (std::error_code absent; std::filesystem::equivalent(output, input, absent)) {
+    throw InputError(std::string("will not write output over the input ") + input);
+  }
+}
+
+}  // namespace warpglass::cli

@@ -1,0 +1,59 @@
+#include "core/import/complaints.h"
+
+#include <algorithm>
+
+#include "core/support/text.h"
+
+namespace warpglass::ncu {
+namespace {
+
+struct Cause {
+  std::string_view sign;
+  const char* message;
+};
+
+constexpr Cause kCauses[] = {
+    {"ERR_NVGPUCTRPERM",
+     "ncu had no permission to read the GPU's counters. Profile as root, or have the driver loaded with "
+     "NVreg_RestrictProfilingToAdminUsers=0"},
+    {"No kernels were profiled",
+     "ncu profiled no kernel. Check its --kernel-name, and add --target-processes all if a script starts the "
+     "program"},
+    {"==PROF== Report:", "ncu wrote them to a .ncu-rep file, which this log names; import that file"},
+    {"Warp Stall Sampling", "it is ncu's source page; export the raw or the details page"},
+    {"NVPROF is profiling", "it is from nvprof, whose metrics are not Nsight Compute's"},
+    {"\"kernels\":", "it is already a Warpglass report"},
+};
+
+}  // namespace
+
+std::vector<std::string> complaints_in(const Printout& printout) {
+  constexpr size_t kMostComplaints = 4;
+  constexpr size_t kMostBytes = 300;
+  std::vector<std::string> complaints;
+  for (const std::string_view line : printout.lines()) {
+    if (!line.starts_with("==ERROR==") && !line.starts_with("==WARNING==")) continue;
+    const std::string text(trimmed(line.substr(0, kMostBytes)));
+    if (std::ranges::count(complaints, text) == 0) complaints.push_back(text);
+    if (complaints.size() == kMostComplaints) break;
+  }
+  return complaints;
+}
+
+std::string why_no_counters(const Printout& printout) {
+  const auto& lines = printout.lines();
+  for (const Cause& cause : kCauses) {
+    const auto shows = [&](std::string_view line) { return line.find(cause.sign) != std::string_view::npos; };
+    if (std::ranges::any_of(lines, shows)) return cause.message;
+  }
+  const std::vector<std::string> complaints = complaints_in(printout);
+  if (!complaints.empty()) return joined({"ncu said", joined(complaints, "\n")}, "\n");
+  if (std::ranges::all_of(lines, [](std::string_view line) { return trimmed(line).empty(); })) return "it is empty";
+  if (!printout.launches.empty()) {
+    return "its launches have no value that can be read. ncu prints n/a for a metric that the GPU lacks, and "
+           "--page raw prints metrics by name";
+  }
+  return "it has no table of Nsight Compute's. `ncu --csv --page raw PROGRAM > FILE` writes one";
+}
+
+}  // namespace warpglass::ncu

@@ -1,0 +1,131 @@
+#include "core/import/import.h"
+
+#include <fmt/core.h>
+#include <iconv.h>
+
+#include <fstream>
+
+#include "core/compile/process.h"
+#include "core/compile/tools.h"
+#include "core/import/complaints.h"
+#include "core/import/interpret.h"
+#include "core/report/json.h"
+#include "core/support/files.h"
+#include "core/support/text.h"
+
+namespace warpglass::ncu {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr uint64_t kMostFileBytes = uint64_t{256} << 20;
+constexpr std::chrono::minutes kNcuTimeLimit{10};
+constexpr std::string_view kUtf8Mark = "\xEF\xBB\xBF";
+
+/// A file's first bytes; none if it cannot be read, which reading it whole then explains.
+std::string first_bytes(const fs::path& path) {
+  std::error_code error;
+  if (!fs::is_regular_file(path, error)) return {};
+  std::string bytes(256, '\0');
+  std::ifstream file(path, std::ios::binary);
+  file.read(bytes.data(), std::ssize(bytes));
+  bytes.resize(file.gcount());
+  return bytes;
+}
+
+/// Windows PowerShell's `>` writes UTF-16, so much of ncu's output is in it.
+std::string text_in(const fs::path& path) {
+  std::string bytes = read_file(path, kMostFileBytes);
+  if (!bytes.starts_with("\xFF\xFE") && !bytes.starts_with("\xFE\xFF")) return bytes;
+  std::string text(bytes.size() / 2 * 3, '\0');
+  char* in = bytes.data();
+  char* out = text.data();
+  size_t in_left = bytes.size();
+  size_t out_left = text.size();
+  iconv_t converter = iconv_open("UTF-8", "UTF-16");
+  iconv(converter, &in, &in_left, &out, &out_left);
+  iconv_close(converter);
+  if (in_left > 0) throw InputError(fmt::format("{} is not valid UTF-16; save it as UTF-8", path.string()));
+  text.resize(text.size() - out_left);
+  return text;
+}
+
+bool is_ncu_report(const fs::path& path) {
+  const std::string start = first_bytes(path);
+  return start.starts_with(std::string_view("NVR\0", 4)) ||
+         (!start.empty() && lower_case(path.extension().string()).starts_with(".ncu-rep"));
+}
+
+std::string printed_by_ncu(const fs::path& path, const std::stop_token& stop) {
+  const std::optional<fs::path> program = compile::find_tool("ncu");
+  if (!program) {
+    throw MissingToolError(fmt::format(
+        "reading {} needs Nsight Compute's ncu on the PATH; it needs no GPU, and comes with the CUDA Toolkit. "
+        "Or, where ncu is installed, run `ncu --import FILE --csv --page raw --print-units base > FILE.csv`",
+        path.string()));
+  }
+  const compile::WorkFolder folder;
+  const fs::path printed = folder.path() / "raw.csv";
+  const compile::Outcome outcome =
+      compile::run_program(*program,
+                           {"--import", fs::absolute(path).string(), "--csv", "--page", "raw", "--print-units",
+                            "base", "--log-file", printed.filename().string()},
+                           folder.path(), kNcuTimeLimit, stop);
+  if (outcome.timed_out) {
+    throw InputError(fmt::format("ncu took over {} minutes to read {}", kNcuTimeLimit.count(), path.string()));
+  }
+  std::string text = fs::exists(printed) ? read_file(printed, kMostFileBytes) : "";
+  if (outcome.succeeded) return text;
+  constexpr size_t kMostQuotedBytes = 1000;
+  throw InputError(fmt::format("{} cannot read {}, which may be damaged or from a later version:\n{}",
+                               program->string(), path.string(),
+                               (outcome.output + text).substr(0, kMostQuotedBytes)));
+}
+
+}  // namespace
+
+std::optional<Decimal> parse_decimal(std::string_view text) {
+  if (text.empty()) return std::nullopt;
+  if (lower_case(text) == "point") return Decimal::point;
+  if (lower_case(text) == "comma") return Decimal::comma;
+  throw InputError(fmt::format("--decimal takes point or comma, not '{}'", text));
+}
+
+report::Report import_text(std::string_view text, const std::string& file, std::optional<Decimal> decimal,
+                           const std::stop_token& stop) {
+  if (text.starts_with(kUtf8Mark)) text.remove_prefix(kUtf8Mark.size());
+  if (text.starts_with("PK\x03\x04")) throw InputError(fmt::format("{} is a workbook; save it as CSV", file));
+  Printout printout(text, file, stop);
+  read_csv(printout);
+  if (printout.launches.empty()) read_console(printout);
+  report::Report report = interpret(printout, decimal, stop);
+  if (report.kernels.empty())
+    throw InputError(fmt::format("{} holds no counters: {}", file, why_no_counters(printout)));
+  for (const std::string& complaint : complaints_in(printout))
+    report.notes.push_back(fmt::format("ncu said: {}", complaint));
+  return report;
+}
+
+report::Report import_file(const fs::path& path, std::optional<Decimal> decimal, const std::stop_token& stop) {
+  return import_text(is_ncu_report(path) ? printed_by_ncu(path, stop) : text_in(path), path.string(), decimal, stop);
+}
+
+report::Report read_report_or_profile(const fs::path& path, std::optional<Decimal> decimal,
+                                      const std::stop_token& stop) {
+  std::string start = first_bytes(path);
+  if (start.starts_with(kUtf8Mark)) start.erase(0, kUtf8Mark.size());
+  const bool is_json = lower_case(path.extension().string()) == ".json" ||
+                       (trimmed(start).starts_with('{') && !has_profile_extension(path));
+  if (!is_json) return import_file(path, decimal, stop);
+  report::Report report = report::read_report(path);
+  if (report.kernels.empty()) throw InputError(fmt::format("{} holds no kernel", path.string()));
+  return report;
+}
+
+bool has_profile_extension(const fs::path& path) {
+  const std::string extension = lower_case(path.extension().string());
+  return extension == ".csv" || extension == ".tsv" || extension == ".txt" || extension == ".log" ||
+         extension.starts_with(".ncu-rep");
+}
+
+}  // namespace warpglass::ncu

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "core/report/report.h"
+
+// Which launches of two reports are the same, and what about them is not.
+namespace warpglass::report {
+
+/// Indices in each report's kernels.
+struct LaunchPair {
+  size_t left = 0;
+  size_t right = 0;
+
+  auto operator<=>(const LaunchPair&) const = default;
+};
+
+/// By name and then by order, ascending. Two reports of one kernel each always pair.
+std::vector<LaunchPair> pair_launches(const Report& left, const Report& right);
+
+struct Mismatch {
+  std::string key;  ///< "name", "grid", "block" or "device".
+  std::string message;
+};
+
+/// Only what both reports know can differ.
+std::vector<Mismatch> mismatches_of(const Report& left, const Report& right, LaunchPair pair);
+
+}  // namespace warpglass::report
