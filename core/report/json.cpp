@@ -6,6 +6,7 @@
 #include <nlohmann/json.hpp>
 #include <utility>
 
+#include "core/report/derived.h"
 #include "core/report/fields.h"
 #include "core/report/validate.h"
 #include "core/support/errors.h"
@@ -66,6 +67,12 @@ Written write_value(const T& value) {
       for (const auto& [key, item] : value) object[key] = write_value(item);
     } else {
       write_members(value, object);
+    }
+    if constexpr (std::is_same_v<T, Kernel>) {
+      if (value.grid == kUnknownSize) object.erase("grid");
+      if (value.block == kUnknownSize) object.erase("block");
+    } else if constexpr (std::is_same_v<T, Device>) {
+      if (value.sm_count == 0) object.erase("sm_count");
     }
     return object;
   }
@@ -179,6 +186,10 @@ Report from_json(const std::string& text) {
   }
   Report report;
   read_value(json, root, report);
+  for (size_t i = 0; i < report.kernels.size() && report.origin == "imported"; ++i) {
+    if (!json["kernels"][i].contains("grid")) report.kernels[i].grid = kUnknownSize;
+    if (!json["kernels"][i].contains("block")) report.kernels[i].block = kUnknownSize;
+  }
   validate(report);
   return report;
 }
