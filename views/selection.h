@@ -19,6 +19,7 @@ struct Selection {
 struct Subject {
   const report::Report& report;
   Selection selection;
+  const report::Report* against = nullptr;  ///< What it is compared with, if anything.
 
   const report::Kernel& kernel() const { return report.kernels[selection.kernel]; }
 };

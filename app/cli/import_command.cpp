@@ -7,6 +7,7 @@
 #include "app/cli/profile_flags.h"
 #include "app/cli/watcher.h"
 #include "core/report/basis.h"
+#include "core/report/derived.h"
 #include "core/report/json.h"
 #include "core/report/readable.h"
 
@@ -19,9 +20,10 @@ struct ImportFlags {
   OutputFlags output;
 };
 
-/// The counters that a prediction has too, and as many others as fit a screen.
+/// All counters if they fit a screen, and else those above zero that a prediction has too.
 std::string imported_counters(const report::Report& report, const report::Kernel& kernel) {
-  constexpr size_t kMostOthers = 16;
+  constexpr size_t kMostShown = 24;
+  const bool is_short = kernel.counters.size() <= kMostShown;
   Table table("<><");
   const auto add = [&](std::string_view name) {
     const report::CounterTerm term = report::term_of(name);
@@ -30,12 +32,12 @@ std::string imported_counters(const report::Report& report, const report::Kernel
                reading.is_unreliable ? "unreliable" : ""});
   };
   for (const report::CounterTerm& term : report::counter_terms()) {
-    if (kernel.counters.contains(term.name)) add(term.name);
+    const auto value = report::value_of(kernel.counters, term.name);
+    if (value > 0.0 || (value && (is_short || term.unit == report::CounterTerm::Unit::percent))) add(term.name);
   }
-  const bool shows_all = kernel.counters.size() - table.rows() <= kMostOthers;
   for (const auto& [name, value] : kernel.counters) {
     const bool is_shown = std::ranges::count(report::counter_terms(), name, &report::CounterTerm::name) > 0;
-    if (!is_shown && (shows_all || name == report::kDuration)) add(name);
+    if (!is_shown && (is_short || name == report::kDuration)) add(name);
   }
   return table.text() + left_out(kernel.counters.size() - table.rows(), "counter");
 }

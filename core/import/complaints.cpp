@@ -21,6 +21,7 @@ constexpr Cause kCauses[] = {
      "program"},
     {"==PROF== Report:", "ncu wrote them to a .ncu-rep file, which this log names; import that file"},
     {"Warp Stall Sampling", "it is ncu's source page; export the raw or the details page"},
+    {"Address            Source", "it is ncu's source page; print the raw or the details page"},
     {"NVPROF is profiling", "it is from nvprof, whose metrics are not Nsight Compute's"},
     {"\"kernels\":", "it is already a Warpglass report"},
 };
@@ -53,6 +54,8 @@ std::string why_no_counters(const Printout& printout) {
     return "its launches have no value that can be read. ncu prints n/a for a metric that the GPU lacks, and "
            "--page raw prints metrics by name";
   }
+  const auto is_header = [](std::string_view line) { return line.find("Kernel Name") != std::string_view::npos; };
+  if (std::ranges::any_of(lines, is_header)) return "no row below its header has a kernel's name and a metric";
   return "it has no table of Nsight Compute's. `ncu --csv --page raw PROGRAM > FILE` writes one";
 }
 

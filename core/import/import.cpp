@@ -50,6 +50,18 @@ std::string text_in(const fs::path& path) {
   return text;
 }
 
+/// Text that was pasted from a web page or a chat has no-break spaces for its blanks.
+std::string with_plain_spaces(std::string_view text) {
+  constexpr std::string_view kNoBreakSpace = "\u00a0";
+  std::string plain;
+  plain.reserve(text.size());
+  for (size_t at = text.find(kNoBreakSpace); at != std::string_view::npos; at = text.find(kNoBreakSpace)) {
+    plain.append(text.substr(0, at)).push_back(' ');
+    text.remove_prefix(at + kNoBreakSpace.size());
+  }
+  return plain.append(text);
+}
+
 bool is_ncu_report(const fs::path& path) {
   const std::string start = first_bytes(path);
   return start.starts_with(std::string_view("NVR\0", 4)) ||
@@ -95,7 +107,8 @@ report::Report import_text(std::string_view text, const std::string& file, std::
                            const std::stop_token& stop) {
   if (text.starts_with(kUtf8Mark)) text.remove_prefix(kUtf8Mark.size());
   if (text.starts_with("PK\x03\x04")) throw InputError(fmt::format("{} is a workbook; save it as CSV", file));
-  Printout printout(text, file, stop);
+  const std::string plain = with_plain_spaces(text);
+  Printout printout(plain, file, stop);
   read_csv(printout);
   if (printout.launches.empty()) read_console(printout);
   report::Report report = interpret(printout, decimal, stop);

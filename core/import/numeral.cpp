@@ -19,8 +19,8 @@ bool is_digits(std::string_view text) {
 /// With an apostrophe for each mark that only ever groups digits.
 std::string with_plain_groups(std::string_view text) {
   std::string plain(text);
-  // A space, its no-break, narrow and thin forms, a curly apostrophe, and Latin-1's no-break space.
-  for (const std::string_view mark : {" ", "\u00a0", "\u202f", "\u2009", "\u2019", "\xa0"}) {
+  // A space, its narrow and thin forms, a curly apostrophe, and Latin-1's no-break space.
+  for (const std::string_view mark : {" ", "\u202f", "\u2009", "\u2019", "\xa0"}) {
     for (size_t at = plain.find(mark); at != std::string::npos; at = plain.find(mark, at)) {
       plain.replace(at, mark.size(), 1, '\'');
     }

@@ -92,7 +92,7 @@ bool devices_differ(const Report& left, const Report& right) {
 
 std::string device_details(const Device& device) {
   std::string text = device_label(device);
-  if (device.sm_count > 0) text += fmt::format(" with {}", counted(device.sm_count, "SM"));
+  if (device.sm_count > 0) text += fmt::format(" ({})", counted(device.sm_count, "SM"));
   return text;
 }
 

@@ -34,6 +34,7 @@ TEST_F(Views, EveryFigureExportsInEveryFormat) {
 TEST_F(Views, AFigureWithNoDataSaysWhy) {
   report = {.origin = "imported", .kernels = {{}}};
   for (const FigureKind& kind : figure_kinds()) {
+    if (!kind.part) continue;
     EXPECT_THAT(labels_of(figure(kind.name)), HasSubstr("This imported report holds no")) << kind.name;
   }
 }

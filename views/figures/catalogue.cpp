@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "core/report/readable.h"
 #include "core/support/errors.h"
 
@@ -9,7 +11,7 @@ namespace warpglass::views {
 
 const std::vector<FigureKind>& figure_kinds() {
   static const std::vector<FigureKind> kinds = {reuse_figure(), sets_figure(), coalescing_figure(),
-                                                sharing_figure(), locks_figure()};
+                                                sharing_figure(), locks_figure(), compare_figure()};
   return kinds;
 }
 
@@ -25,7 +27,13 @@ const FigureKind& figure_kind_named(std::string_view name) {
 Figure make_figure(const FigureKind& kind, const Subject& subject, Choices choices) {
   for (const Variant& variant : kind.variants) choices.try_emplace(variant.name, variant.values.front().key);
   Figure figure = kind.describe(subject, choices);
+  if (!figure.caption.empty()) return figure;
   figure.caption = report::caption_of(subject.report, subject.kernel());
+  const bool has_data = std::ranges::any_of(figure.rows, [](const Row& row) { return row.panels[0].absence.empty(); });
+  if (kind.part && has_data) {
+    const std::string basis = report::basis_text(subject.report, subject.kernel(), *kind.part);
+    if (!figure.caption.ends_with(basis)) figure.caption += fmt::format(" · {}", basis);
+  }
   return figure;
 }
 

@@ -6,6 +6,7 @@
 #include <utility>
 #include <vector>
 
+#include "core/report/basis.h"
 #include "views/figures/figure.h"
 #include "views/pages/tables.h"
 #include "views/selection.h"
@@ -42,6 +43,7 @@ struct FigureKind {
   Figure (*describe)(const Subject&, const Choices&) = nullptr;
   bool opens_lines = false;  ///< Choosing a line in it brings up the Lines view.
   Pages pages;
+  std::optional<report::Part> part;  ///< What it draws, whose basis its caption gives.
 };
 
 FigureKind reuse_figure();
@@ -49,6 +51,7 @@ FigureKind sets_figure();
 FigureKind coalescing_figure();
 FigureKind sharing_figure();
 FigureKind locks_figure();
+FigureKind compare_figure();
 
 /// Every figure, in the order of the window's tabs.
 const std::vector<FigureKind>& figure_kinds();
@@ -56,7 +59,7 @@ const std::vector<FigureKind>& figure_kinds();
 /// Throws InputError listing the names.
 const FigureKind& figure_kind_named(std::string_view name);
 
-/// The figure with its caption. Variants that are not chosen take their defaults.
+/// The figure, with a caption unless it made its own. Variants that are not chosen take their defaults.
 Figure make_figure(const FigureKind& kind, const Subject& subject, Choices choices = {});
 
 }  // namespace warpglass::views

@@ -121,7 +121,8 @@ void add_pictures(Figure& figure, const report::Line& line) {
 
 Figure describe_coalescing(const Subject& subject, const Choices& /*choices*/) {
   const report::Kernel& kernel = subject.kernel();
-  if (!kernel.coalescing && !kernel.reuse && kernel.lines.empty()) {
+  const auto has_lanes = [](const report::Line& line) { return !line.accesses.empty(); };
+  if (!kernel.coalescing && !kernel.reuse && std::ranges::none_of(kernel.lines, has_lanes)) {
     return absent_figure("Coalescing", subject, "lane addresses");
   }
   const std::optional<size_t> chosen =
@@ -144,7 +145,7 @@ Figure describe_coalescing(const Subject& subject, const Choices& /*choices*/) {
 }  // namespace
 
 FigureKind coalescing_figure() {
-  return {.name = "coalescing", .label = "Coalescing", .follows_line = true, .describe = describe_coalescing};
+  return {.name = "coalescing", .label = "Coalescing", .follows_line = true, .describe = describe_coalescing, .part = report::Part::coalescing};
 }
 
 }  // namespace warpglass::views

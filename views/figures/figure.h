@@ -65,6 +65,19 @@ struct Link {
   Colour colour = colour::kNeutral;
 };
 
+struct Dot {
+  Point at;
+  Colour colour = colour::kBlue;
+};
+
+/// One line of text, centred on the height of `at`.
+struct Label {
+  Point at;
+  std::string text;
+  Colour ink = colour::kInk;
+  bool ends_there = false;
+};
+
 /// A labelled upright line.
 struct Mark {
   double x = 0;
@@ -130,6 +143,8 @@ struct Panel {
   std::vector<Mark> marks;
   std::function<Probe(Point)> probe;  ///< May refer to the report, which must outlive the figure.
   std::optional<Binned> binned;       ///< So may this.
+  std::vector<Dot> dots;
+  std::vector<Label> labels;
 };
 
 struct Row {
@@ -159,6 +174,7 @@ struct Figure {
   std::vector<Row> rows;
   std::string note;   ///< How to read it.
   bool grows = true;  ///< Whether more height helps.
+  std::vector<Remark> footnotes;  ///< Below the panels.
 };
 
 }  // namespace warpglass::views

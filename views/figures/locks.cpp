@@ -84,7 +84,7 @@ Row waiters_row(const SharedTimeline& timeline) {
   Panel panel{
       .title = fmt::format("Threads waiting{}: at most {}", is_partial ? ", of those shown above" : "",
                            report::with_commas(timeline->most_waiting)),
-      .x = time_axis(*timeline, "Time (model cycles)"),
+      .x = time_axis(*timeline, time_label(timeline->kernel)),
       .y = count_axis("", 0, 1.05 * std::max<uint32_t>(1, timeline->most_waiting))};
   panel.y.most_ticks = 3;
   panel.y.has_grid = true;
@@ -115,9 +115,9 @@ void add_timeline(Figure& figure, const report::Kernel& kernel, const std::strin
   figure.legend = legend_of(timeline->turns);
   figure.rows = {turns_row(timeline, noun), waiters_row(timeline)};
   figure.grows = timeline->rows.size() > 8;
-  figure.note =
-      "A deeper shade is more threads, and the number on a hold is its thread. Model cycles order the "
-      "model's schedule and are no estimate of run time.";
+  figure.note = "A deeper shade is more threads, and the number on a hold is its thread. ";
+  figure.note += kernel.measurement ? "Tracing slows the kernel, so these times are longer than its own."
+                                    : "Model cycles order the model's schedule and are no estimate of run time.";
 }
 
 Figure describe_locks(const Subject& subject, const Choices& choices) {
@@ -150,7 +150,8 @@ FigureKind locks_figure() {
       .pages = {"Timeline",
                 {{"Each lock", locks_table},
                  {"Lock tables", lock_tables_table},
-                 {"Hot addresses", hot_addresses_table}}}};
+                 {"Hot addresses", hot_addresses_table}}},
+      .part = report::Part::locks};
 }
 
 }  // namespace warpglass::views

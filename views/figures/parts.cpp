@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "core/report/readable.h"
+#include "views/absence.h"
 
 namespace warpglass::views {
 
@@ -31,10 +32,10 @@ Panel absent_panel(std::string title, std::string why) {
   return {.title = std::move(title), .absence = std::move(why)};
 }
 
+std::string time_label(const report::Kernel& kernel) { return fmt::format("Time ({}s)", report::cycle_noun(kernel)); }
+
 Figure absent_figure(std::string title, const Subject& subject, std::string_view part) {
-  const std::string why = fmt::format("This {} report holds no {}; they come from a trace of addresses.",
-                                      subject.report.origin, part);
-  return {.title = std::move(title), .rows = {{200, {absent_panel("", why)}}}};
+  return {.title = std::move(title), .rows = {{200, {absent_panel("", why_absent(subject, part))}}}};
 }
 
 std::optional<size_t> cell_at(double coordinate, size_t count, double size) {

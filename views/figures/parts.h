@@ -21,6 +21,9 @@ Panel colour_scale(std::string label, double most);
 
 Panel absent_panel(std::string title, std::string why);
 
+/// The label of an axis of that kernel's cycles.
+std::string time_label(const report::Kernel& kernel);
+
 /// A figure that only says that the report lacks `part`.
 Figure absent_figure(std::string title, const Subject& subject, std::string_view part);
 

@@ -19,6 +19,7 @@ struct Shown {
   const report::Heatmap& map;
   bool by_time = true;
   bool misses = false;
+  const report::Kernel& kernel;
 
   const char* metric() const { return misses ? "misses" : "accesses"; }
   const std::vector<uint64_t>& totals() const { return misses ? sets.misses : sets.accesses; }
@@ -55,7 +56,7 @@ Probe probe_group(const Shown& shown, double y, std::optional<size_t> column) {
   if (column) {
     const uint64_t width = shown.map.column_width;
     text +=
-        fmt::format(", {}\n{}, {}", range_text(shown.by_time ? "model cycle" : "SM", *column * width, width),
+        fmt::format(", {}\n{}, {}", range_text(shown.by_time ? report::cycle_noun(shown.kernel) : "SM", *column * width, width),
                     report::counted(shown.map.accesses[*group][*column], "access"),
                     report::counted(shown.map.misses[*group][*column], "miss"));
   }
@@ -77,7 +78,7 @@ Panel map_panel(const Shown& shown, double& most) {
   Panel panel{
       .title = fmt::format("{} by {}", report::readable_name(shown.metric()), shown.by_time ? "time" : "SM"),
       .stretch = 4.5,
-      .x = count_axis(shown.by_time ? "Time (model cycles)" : "SM", 0,
+      .x = count_axis(shown.by_time ? time_label(shown.kernel) : "SM", 0,
                       width * static_cast<double>(shown.columns())),
       .y = count_axis("Set", 0, static_cast<double>(shown.totals().size())),
       .map = {{width, static_cast<double>(shown.sets.sets_per_group)}, shown.columns()}};
@@ -134,7 +135,7 @@ Figure describe_sets(const Subject& subject, const Choices& choices) {
 
   const report::Sets& sets = is_l1 ? kernel.sets->l1 : kernel.sets->l2;
   const bool by_time = choices.at("axis") == "time";
-  const Shown shown{sets, by_time ? sets.by_time : sets.by_sm, by_time, choices.at("metric") == "misses"};
+  const Shown shown{sets, by_time ? sets.by_time : sets.by_sm, by_time, choices.at("metric") == "misses", kernel};
   Figure figure{
       .title = fmt::format("{} heatmap: {} of {}{}", level, report::counted(sets.accesses.size(), "set"),
                            report::counted(sets.ways, "way"), is_l1 && by_time ? ", summed over SMs" : "")};
@@ -160,7 +161,7 @@ FigureKind sets_figure() {
           .variants = {{"level", "Cache", {{"l2", "L2"}, {"l1", "L1"}}},
                        {"axis", "Against", {{"time", "Time"}, {"sm", "SM"}}},
                        {"metric", "Count", {{"accesses", "Accesses"}, {"misses", "Misses"}}}},
-          .describe = describe_sets};
+          .describe = describe_sets, .part = report::Part::sets};
 }
 
 }  // namespace warpglass::views

@@ -5,6 +5,7 @@
 #include "core/report/contention.h"
 #include "core/report/derived.h"
 #include "core/report/lock_text.h"
+#include "views/absence.h"
 #include "views/pages/table_parts.h"
 
 namespace warpglass::views {
@@ -29,7 +30,7 @@ Cell place_cell(const report::Kernel& kernel, const std::string& file, uint32_t 
 
 std::string absence_of(const Subject& subject, std::string_view part, std::string_view none_found) {
   if (subject.kernel().locks) return std::string(none_found);
-  return fmt::format("This {} report holds no {}.", subject.report.origin, part);
+  return why_absent(subject, part);
 }
 
 constexpr auto kNoLockFound = "No lock was found in this launch.";
@@ -52,12 +53,12 @@ constexpr std::array<LockMeasure, 12> kLockMeasures = {{
      [](const Lock* lock) { return nonzero_cell(lock->contenders.other_block); }},
     {"Steals", "Times that a lane took the lock from its holder.",
      [](const Lock* lock) { return nonzero_cell(lock->steals); }},
-    {"Mean\nwait", "Model cycles from a thread's first attempt to its acquisition.",
+    {"Mean\nwait", "Cycles from a thread's first attempt to its acquisition.",
      [](const Lock* lock) { return count_cell(report::per_acquisition(*lock, lock->wait_cycles)); }},
-    {"Longest\nwait", "In model cycles.", [](const Lock* lock) { return count_cell(lock->longest_wait); }},
-    {"Mean\nhold", "Model cycles from an acquisition to its release.",
+    {"Longest\nwait", "In cycles.", [](const Lock* lock) { return count_cell(lock->longest_wait); }},
+    {"Mean\nhold", "Cycles from an acquisition to its release.",
      [](const Lock* lock) { return count_cell(report::per_acquisition(*lock, lock->hold_cycles)); }},
-    {"Longest\nhold", "In model cycles.", [](const Lock* lock) { return count_cell(lock->longest_hold); }},
+    {"Longest\nhold", "In cycles.", [](const Lock* lock) { return count_cell(lock->longest_hold); }},
     {"Mean\nqueue", "The threads that an acquisition left waiting.",
      [](const Lock* lock) { return Cell{report::readable_count(lock->mean_queue), lock->mean_queue}; }},
     {"Longest\nqueue", "The most threads that waited.",
@@ -70,7 +71,7 @@ Table locks_table(const Subject& subject) {
   const report::Kernel& kernel = subject.kernel();
   const std::vector<const Lock*> locks = report::most_contended(kernel);
   if (locks.empty()) return {.note = absence_of(subject, "locks", kNoLockFound)};
-  Table table{.note = "Waits and holds are in model cycles."};
+  Table table{.note = fmt::format("Waits and holds are in {}s.", report::cycle_noun(kernel))};
   if (kernel.locks_cut > 0)
     table.note += fmt::format(" {} left out.", report::counted(kernel.locks_cut, "less contended lock"));
   add_column(table, {"Lock", "Its buffer or shared array, and its offset in bytes.", Column::Kind::name},

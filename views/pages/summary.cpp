@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/report/basis.h"
 #include "core/report/derived.h"
 #include "core/report/glossary.h"
 #include "core/report/lock_text.h"
@@ -24,6 +25,7 @@ namespace counter = report::counter;
 constexpr size_t kMostFindings = 50;
 constexpr size_t kMostWaits = 64;
 constexpr size_t kMostOutputBytes = 8192;
+constexpr auto kNotCollected = "–";
 
 /// A place, as a link with its source text if the kernel's table has that line.
 std::string place_markup(const Kernel& kernel, const std::string& file, uint32_t line) {
@@ -126,14 +128,17 @@ std::string tile(std::string_view name, const std::string& headline,
   return markup + "</td>";
 }
 
-std::string flow_tile(std::string_view name, const report::Flow& flow, std::optional<double> hit_rate) {
+std::string flow_tile(std::string_view name, const report::Flow& flow, const std::optional<report::Reading>& hit_rate) {
   std::vector<std::string> details;
   if (flow.read_bytes) details.push_back(readable_bytes(*flow.read_bytes) + " read");
   if (flow.written_bytes) details.push_back(readable_bytes(*flow.written_bytes) + " written");
   const bool is_known = !details.empty();
   const double total = flow.read_bytes.value_or(0) + flow.written_bytes.value_or(0);
-  if (hit_rate) details.push_back(readable_percent(*hit_rate) + " of sectors hit");
-  return tile(name, is_known ? readable_bytes(total) : "unknown", details);
+  if (hit_rate) {
+    details.push_back(fmt::format("{} of sectors hit{}", report::readable_reading(report::CounterTerm::Unit::percent, *hit_rate),
+                                  hit_rate->is_unreliable ? " (unreliable)" : ""));
+  }
+  return tile(name, is_known ? readable_bytes(total) : kNotCollected, details);
 }
 
 std::string requests_tile(const Kernel& kernel) {
@@ -145,7 +150,7 @@ std::string requests_tile(const Kernel& kernel) {
   }
   if (kernel.footprint_bytes)
     details.push_back(readable_bytes(static_cast<double>(*kernel.footprint_bytes)) + " footprint");
-  return tile("Global requests", requests ? report::readable_count(*requests) : "unknown", details);
+  return tile("Global requests", requests ? report::readable_count(*requests) : kNotCollected, details);
 }
 
 std::string shared_tile(const Kernel& kernel) {
@@ -156,19 +161,26 @@ std::string shared_tile(const Kernel& kernel) {
                       " wavefronts");
     details.push_back(report::readable_count(*ratio) + "× the ideal");
   }
-  return tile("Shared requests", requests ? report::readable_count(*requests) : "unknown", details);
+  return tile("Shared requests", requests ? report::readable_count(*requests) : kNotCollected, details);
 }
 
-std::string traffic_part(const Kernel& kernel) {
+std::string traffic_basis(const Subject& subject) {
+  if (subject.report.origin != "predicted") return "Measured. A dash marks counters that were not collected.";
+  if (report::is_sampled(subject.kernel())) return "Sampled. The Counters view has each figure's estimated error.";
+  return "Hits, L2 and DRAM are modelled. The Counters view says which figures are exact.";
+}
+
+std::string traffic_part(const Subject& subject) {
+  const Kernel& kernel = subject.kernel();
   const report::Counters& counters = kernel.counters;
   const std::string arrow = "<td valign='middle' style='padding:0 5px'>" + faint("→") + "</td>";
   return html::heading("Traffic") + "<table width='100%' cellspacing='0' style='margin-top:6px'><tr>" +
          requests_tile(kernel) + arrow +
-         flow_tile("L1", report::flow_at_l1(counters), report::value_of(counters, counter::kL1HitRate)) +
+         flow_tile("L1", report::flow_at_l1(counters), report::reading_of(subject.report, kernel, counter::kL1HitRate)) +
          arrow +
-         flow_tile("L2", report::flow_at_l2(counters), report::value_of(counters, counter::kL2HitRate)) +
+         flow_tile("L2", report::flow_at_l2(counters), report::reading_of(subject.report, kernel, counter::kL2HitRate)) +
          arrow + flow_tile("DRAM", report::flow_at_dram(counters), std::nullopt) +
-         "<td style='padding:0 10px'>&nbsp;</td>" + shared_tile(kernel) + "</tr></table>";
+         "<td style='padding:0 10px'>&nbsp;</td>" + shared_tile(kernel) + "</tr></table><p style='margin:4px 0'>" + faint(traffic_basis(subject)) + "</p>";
 }
 
 std::string misses_row(std::string_view level, const report::MissCauses& causes) {
@@ -195,7 +207,7 @@ std::string misses_part(const Kernel& kernel) {
         "<td width='13%' align='right'><span style='color:{}'>■</span> <span title=\"{}\">{}</span></td>",
         css(colour::kMisses[i]), escaped(term.definition), faint(report::readable_name(term.key)));
   }
-  return html::heading("Misses by cause") + "<table width='100%' cellspacing='0' cellpadding='2'>" + header +
+  return html::heading(kernel.measurement ? "Misses by cause, modelled from measured addresses" : "Misses by cause") + "<table width='100%' cellspacing='0' cellpadding='2'>" + header +
          "</tr>" + misses_row("L1", kernel.misses->l1) + misses_row("L2", kernel.misses->l2) + "</table>";
 }
 
@@ -216,6 +228,9 @@ std::string execution_part(const Kernel& kernel) {
   }
   if (const auto lanes = report::value_of(kernel.counters, counter::kActiveLanes)) {
     add("Active lanes", report::readable_count(*lanes) + " of 32");
+  }
+  if (const auto duration = report::value_of(kernel.counters, report::kDuration)) {
+    add("Duration", report::readable_count(*duration / 1000) + " µs");
   }
   if (!kernel.lock_tables.empty()) add("Locks", report::locks_text(kernel));
   if (kernel.data_dependent) {
@@ -241,7 +256,7 @@ std::string output_part(const Kernel& kernel) {
 std::string summary_page(const Subject& subject) {
   const Kernel& kernel = subject.kernel();
   return title_part(subject) + failure_part(kernel) + findings_part(kernel) + remarks_part(subject) +
-         traffic_part(kernel) + misses_part(kernel) + execution_part(kernel) + output_part(kernel);
+         traffic_part(subject) + misses_part(kernel) + execution_part(kernel) + output_part(kernel);
 }
 
 }  // namespace warpglass::views

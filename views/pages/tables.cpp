@@ -5,9 +5,11 @@
 #include <algorithm>
 #include <functional>
 
+#include "core/report/basis.h"
 #include "core/report/derived.h"
 #include "core/report/glossary.h"
 #include "core/report/readable.h"
+#include "views/absence.h"
 #include "views/pages/table_parts.h"
 
 namespace warpglass::views {
@@ -81,7 +83,7 @@ std::string note_of(const Subject& subject, size_t rows, uint64_t cut, const std
   if (cut > 0) return report::counted(cut, "cheaper " + noun) + " left out.";
   if (rows > 0) return {};
   if (subject.kernel().reuse) return fmt::format("This launch has no memory traffic to show by {}.", noun);
-  return fmt::format("This {} report holds no counts by {}.", subject.report.origin, noun);
+  return why_absent(subject, fmt::format("counts by {}", noun));
 }
 
 }  // namespace
@@ -135,17 +137,25 @@ Table counters_table(const Subject& subject) {
   }
   for (const auto& [name, value] : counters) {
     if (std::ranges::count(report::counter_terms(), name, &report::CounterTerm::name) == 0) {
-      terms.push_back({.name = name, .unit = Unit::ratio});
+      terms.push_back(report::term_of(name));
     }
   }
   Table table{.note = terms.empty() ? "This report holds no counters."
                                     : fmt::format("These values are {}.", subject.report.origin)};
+  const auto reading_of = [&](const report::CounterTerm& term) {
+    return *report::reading_of(subject.report, subject.kernel(), term.name);
+  };
   add_column(table, {"Counter", "", Kind::name}, terms, [](const report::CounterTerm& term) {
-    return Cell{.text = std::string(term.label), .tooltip = std::string(term.definition)};
+    return Cell{.text = std::string(term.label == term.name ? "" : term.label), .tooltip = std::string(term.definition)};
   });
-  add_column(table, {"Value"}, terms, [&](const report::CounterTerm& term) {
-    const double value = *report::value_of(counters, term.name);
-    return Cell{report::readable_value(term.unit, value), value};
+  add_column(table, {"Value", "± is a sample's estimated error, or half the spread of repeated runs."}, terms, [&](const report::CounterTerm& term) {
+    const report::Reading reading = reading_of(term);
+    return Cell{report::readable_reading(term.unit, reading), reading.value};
+  });
+  const Column basis{"Basis", "Exact figures follow from addresses alone; modelled ones also depend on the model.", Kind::name};
+  add_column(table, basis, terms, [&](const report::CounterTerm& term) {
+    const report::Reading reading = reading_of(term);
+    return Cell{fmt::format("{}{}", report::name_of(reading.basis), reading.is_unreliable ? ", unreliable" : "")};
   });
   add_column(table, {"Name in Nsight Compute", "", Kind::code}, terms,
              [](const report::CounterTerm& term) { return Cell{std::string(term.name)}; });

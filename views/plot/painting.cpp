@@ -89,6 +89,14 @@ void paint_picture(QPainter& painter, const Picture& picture, const QRect& area)
   for (const Box& box : picture.boxes) paint_box(painter, box, to_pixels);
 }
 
+void paint_label(QPainter& painter, const Label& label, const QTransform& to_pixels) {
+  const QString text = qt_text(label.text);
+  const QFontMetricsF metrics(painter.font());
+  const QPointF shift(label.ends_there ? -metrics.horizontalAdvance(text) : 0, metrics.capHeight() / 2);
+  painter.setPen(qt_colour(label.ink));
+  painter.drawText(to_pixels.map(qt_point(label.at)) + shift, text);
+}
+
 void paint_mark(QPainter& painter, const Mark& mark, const QRect& area, const QTransform& to_pixels) {
   const double x = to_pixels.map(QPointF(mark.x, 0)).x();
   painter.setPen(QPen(qt_colour(colour::kVermilion), 1.4, Qt::DashLine));
@@ -148,7 +156,14 @@ void paint_panel(QPainter& painter, const Panel& panel, const QRect& area, const
     painter.setPen(QPen(qt_colour(link.colour), 1));
     painter.drawLine(to_pixels.map(QLineF(qt_point(link.from), qt_point(link.to))));
   }
+  painter.setPen(Qt::NoPen);
+  for (const Dot& dot : panel.dots) {
+    painter.setBrush(qt_colour(dot.colour));
+    painter.drawEllipse(to_pixels.map(qt_point(dot.at)), 3.5, 3.5);
+  }
+  painter.setBrush(Qt::NoBrush);
   painter.setFont(figure_font(11));
+  for (const Label& label : panel.labels) paint_label(painter, label, to_pixels);
   for (const Mark& mark : panel.marks) paint_mark(painter, mark, area, to_pixels);
 }
 

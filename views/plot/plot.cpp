@@ -189,6 +189,12 @@ void Plot::set_figure(Figure figure) {
       panels_.push_back({rect, &panel});
     }
   }
+  for (size_t i = 0; i < figure_.footnotes.size(); ++i) {
+    append(new Band(canvas_, [this, i](QPainter* painter, const QRect& area) {
+      return flow_remark(painter, figure_.footnotes, i, area);
+    }));
+  }
+  if (!figure_.footnotes.empty()) append(new Band(canvas_, [](QPainter*, const QRect&) { return 4; }));
   append(new Band(canvas_, paragraph(figure_.note, figure_font(11))));
 
   fit_height();
@@ -204,8 +210,11 @@ void Plot::fit_height() {
 int Plot::natural_height(int at_width) const {
   int height = kTitlesAndNote;
   for (const Row& row : figure_.rows) height += row.height;
-  for (size_t i = 0; i < figure_.remarks.size(); ++i)
-    height += flow_remark(nullptr, figure_.remarks, i, {0, 0, at_width - 2 * kSideMargin, 0}) + 2;
+  const QRect room(0, 0, at_width - 2 * kSideMargin, 0);
+  for (const std::vector<Remark>* remarks : {&figure_.remarks, &figure_.footnotes}) {
+    for (size_t i = 0; i < remarks->size(); ++i) height += flow_remark(nullptr, *remarks, i, room) + 2;
+  }
+  height += paragraph(figure_.caption, figure_font(12))(nullptr, room) - paragraph(" ", figure_font(12))(nullptr, room);
   return height;
 }
 

@@ -38,8 +38,8 @@ Hit hit_among(std::span<const Turn> turns, bool holds, double time, double pixel
   return hit;
 }
 
-std::string period_text(uint64_t from, uint64_t to) {
-  return fmt::format("{}, from {} to {}", counted(to - from, "model cycle"), with_commas(from),
+std::string period_text(const report::Kernel& kernel, uint64_t from, uint64_t to) {
+  return fmt::format("{}, from {} to {}", counted(to - from, report::cycle_noun(kernel)), with_commas(from),
                      with_commas(to));
 }
 
@@ -47,8 +47,8 @@ Probe probe_span(const report::Kernel& kernel, const report::Lock& lock, const r
   std::string text = fmt::format(
       "{}\nTook {} at {}, after {}\nWaited {}\nHeld it {}", report::thread_name(kernel, span.thread),
       report::lock_name(lock), report::readable_place(lock.file, span.line),
-      counted(span.failed_attempts, "failed attempt"), period_text(span.requested, span.acquired),
-      period_text(span.acquired, span.released));
+      counted(span.failed_attempts, "failed attempt"), period_text(kernel, span.requested, span.acquired),
+      period_text(kernel, span.acquired, span.released));
   if (span.stolen.value_or(false)) {
     text += "\nThen another lane stole it";
   } else if (kernel.status != "completed" && kernel.model_cycles && span.released >= *kernel.model_cycles) {
@@ -58,9 +58,9 @@ Probe probe_span(const report::Kernel& kernel, const report::Lock& lock, const r
 }
 
 Probe probe_waiter(const report::Kernel& kernel, const report::Lock& lock, const report::LockWaiter& waiter) {
-  return {fmt::format("{}\nNever got {}, after {}\nWaited from model cycle {} until the launch stopped",
+  return {fmt::format("{}\nNever got {}, after {}\nWaited from {} {} until the launch stopped",
                       report::thread_name(kernel, waiter.thread), report::lock_name(lock),
-                      counted(waiter.failed_attempts, "failed attempt"), with_commas(waiter.requested)),
+                      counted(waiter.failed_attempts, "failed attempt"), report::cycle_noun(kernel), with_commas(waiter.requested)),
           report::find_line(kernel, lock.file, lock.line)};
 }
 
@@ -96,8 +96,8 @@ Probe probe_turns(const Timeline& timeline, const Viewport& view, Point at) {
 
 Probe probe_waiters(const Timeline& timeline, const Viewport& view, Point at) {
   const WaitStep peak = peak_between(timeline, at.x - view.x_per_pixel() / 2, at.x + view.x_per_pixel() / 2);
-  return {fmt::format("{} model cycle {}\n{} waiting, {} with failed attempts",
-                      view.x_per_pixel() > 1 ? "The most near" : "At",
+  return {fmt::format("{} {} {}\n{} waiting, {} with failed attempts",
+                      view.x_per_pixel() > 1 ? "The most near" : "At", report::cycle_noun(timeline.kernel),
                       with_commas(static_cast<uint64_t>(std::max(0.0, at.x))),
                       counted(peak.waiting, "thread"), with_commas(peak.failing))};
 }

@@ -3,9 +3,11 @@
 #include <fmt/core.h>
 
 #include <QComboBox>
+#include <algorithm>
 #include <utility>
 
 #include "core/report/derived.h"
+#include "core/report/pairing.h"
 #include "views/figures/parts.h"
 #include "views/pages/summary.h"
 #include "views/qt_text.h"
@@ -46,10 +48,10 @@ View* ReportPane::add_view(View* view, const QString& label) {
   return view;
 }
 
-void ReportPane::set_report(std::shared_ptr<const report::Report> report) {
+void ReportPane::set_report(std::shared_ptr<const report::Report> report, std::shared_ptr<const report::Report> against) {
   const auto& kernels = report->kernels;
-  size_t kernel = selection_.kernel < kernels.size() ? selection_.kernel : 0;
-  if (kernels.back().status != "completed") kernel = kernels.size() - 1;
+  if (report != report_ && kernels.back().status != "completed") chosen_launch_ = kernels.size() - 1;
+  const size_t kernel = chosen_launch_ < kernels.size() ? chosen_launch_ : 0;
   std::optional<size_t> line;
   if (report_ && selection_.line) {
     const report::Line& chosen = report_->kernels[selection_.kernel].lines[*selection_.line];
@@ -63,10 +65,21 @@ void ReportPane::set_report(std::shared_ptr<const report::Report> report) {
   setCornerWidget(kernels.size() > 1 ? launches_ : nullptr);
   launches_->setVisible(kernels.size() > 1);
   report_ = std::move(report);
+  against_ = std::move(against);
   select({kernel, line ? line : report::worst_line(report_->kernels[kernel])});
 }
 
+void ReportPane::show_comparison() {
+  if (report_ && against_) {
+    const std::vector<report::LaunchPair> pairs = report::pair_launches(*report_, *against_);
+    if (!pairs.empty() && std::ranges::count(pairs, selection_.kernel, &report::LaunchPair::left) == 0)
+      select_launch(pairs[0].left);
+  }
+  setCurrentIndex(count() - 1);
+}
+
 void ReportPane::select_launch(size_t kernel) {
+  chosen_launch_ = kernel;
   if (!report_ || kernel >= report_->kernels.size() || kernel == selection_.kernel) return;
   select({kernel, report::worst_line(report_->kernels[kernel])});
 }
@@ -80,11 +93,11 @@ void ReportPane::select(Selection selection) {
 void ReportPane::refresh() {
   if (!report_) return;
   Tab& tab = tabs_[currentIndex()];
-  if (tab.report == report_ && tab.selection == selection_) return;
+  if (tab.report == report_ && tab.against == against_ && tab.selection == selection_) return;
   // Noted first, since a view may answer by choosing the line that it was just given.
-  const auto previous = std::exchange(tab.report, report_);
+  const std::pair previous(std::exchange(tab.report, report_), std::exchange(tab.against, against_));
   tab.selection = selection_;
-  tab.view->present({*report_, selection_});
+  tab.view->present({*report_, selection_, against_.get()});
 }
 
 std::optional<Figure> ReportPane::current_figure() const { return tabs_[currentIndex()].view->figure(); }

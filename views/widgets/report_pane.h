@@ -20,7 +20,10 @@ class ReportPane : public QTabWidget {
   explicit ReportPane(QWidget* parent = nullptr);
 
   /// The report has at least one kernel. The selection stays on its launch and line if they are still there.
-  void set_report(std::shared_ptr<const report::Report> report);
+  void set_report(std::shared_ptr<const report::Report> report, std::shared_ptr<const report::Report> against = {});
+
+  /// Brings up the Compare tab, on a launch that has a partner if the selected one has none.
+  void show_comparison();
 
   const Selection& selection() const { return selection_; }
   void select_launch(size_t kernel);
@@ -33,6 +36,7 @@ class ReportPane : public QTabWidget {
   struct Tab {
     View* view = nullptr;
     std::shared_ptr<const report::Report> report;  ///< What it shows, kept alive for it.
+    std::shared_ptr<const report::Report> against;
     Selection selection;
   };
 
@@ -41,7 +45,9 @@ class ReportPane : public QTabWidget {
   void refresh();
 
   std::shared_ptr<const report::Report> report_;
+  std::shared_ptr<const report::Report> against_;
   Selection selection_;
+  size_t chosen_launch_ = 0;  ///< Outlasts reports that lack it, such as a running launch's estimates.
   std::vector<Tab> tabs_;
   int first_figure_ = 0;
   QComboBox* launches_;

@@ -196,6 +196,7 @@ class TableView : public View {
         false);  // the style would widen every column for its arrow
     note_->setTextFormat(Qt::PlainText);
     note_->setMargin(8);
+    note_->setWordWrap(true);
     note_->setForegroundRole(QPalette::PlaceholderText);
     QVBoxLayout* layout = flush_layout(this);
     layout->addWidget(grid_);

@@ -1,0 +1,1 @@
+warpglass_tests(import_tests tests/core/import wg_import)

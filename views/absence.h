@@ -1,0 +1,13 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "views/selection.h"
+
+namespace warpglass::views {
+
+/// Why a kernel lacks a part that comes from a trace of addresses, and how to get it.
+std::string why_absent(const Subject& subject, std::string_view part);
+
+}  // namespace warpglass::views

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <array>
+#include <optional>
+#include <string>
+
+#include "core/report/comparison.h"
+#include "views/figures/catalogue.h"
+
+// The parts of the compare view.
+namespace warpglass::views {
+
+inline constexpr std::array<Colour, 2> kSideColours = {colour::kBlue, colour::kOrange};
+
+/// The selected launch and its partner in the other report.
+struct Sides {
+  std::array<Subject, 2> subjects;
+  std::array<std::string, 2> names;
+  report::KernelComparison comparison;
+};
+
+/// Nothing if there is no other report, or no partner in it.
+std::optional<Sides> sides_of(const Subject& subject);
+
+std::string why_no_sides(const Subject& subject);
+
+/// "modelled", with a question mark if the value is unreliable.
+std::string basis_label(const report::Reading& reading);
+
+Figure paired_bars(const Sides& sides);
+
+/// One side against the other over all paired launches. The subject has another report.
+Figure agreement_figure(const Subject& subject);
+
+Figure reuse_side_by_side(const Sides& sides);
+Figure sets_side_by_side(const Sides& sides, const Choices& choices);
+Figure locks_side_by_side(const Sides& sides, const Choices& choices);
+
+Table differences_table(const Subject& subject);
+Table line_differences_table(const Subject& subject);
+Table launch_differences_table(const Subject& subject);
+
+}  // namespace warpglass::views
