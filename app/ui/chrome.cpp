@@ -43,9 +43,15 @@ constexpr auto kStyleSheet = R"(
   QProgressBar::chunk {{ background: {accent}; }}
   QPushButton#predict, QPushButton#open {{ background: {accent}; color: {paper}; font-weight: 600; padding: 8px 20px;
                                            border: none; border-radius: 4px; }}
-  QPushButton#predict {{ margin: 0 12px 10px 12px; }}
+  QPushButton#predict {{ margin: 6px 12px; }}
   QPushButton#predict:hover, QPushButton#predict:focus, QPushButton#open:hover {{ background: {pressed}; }}
   QFrame#banner {{ background: {alarm_wash}; border-left: 4px solid {alarm}; }}
+  QLabel#estimate {{ background: {caution_wash}; border-left: 4px solid {caution}; padding: 5px 4px; }}
+  QFrame#beside {{ border-bottom: 1px solid {rule}; }}
+  QLabel#problem {{ color: {alarm}; }}
+  QPushButton#measure {{ margin: 0 12px 10px 12px; padding: 6px; border: 1px solid {rule}; border-radius: 4px;
+                         background: {paper}; }}
+  QPushButton#measure:hover, QPushButton#measure:focus {{ border-color: {accent}; }}
   QPlainTextEdit#error {{ background: transparent; border: none; font-family: monospace; }}
 )";
 
@@ -96,6 +102,8 @@ void apply_theme() {
                   fmt::arg("faint", css(colour::kFaintInk)), fmt::arg("ink", css(colour::kInk)),
                   fmt::arg("accent", css(colour::kBlue)),
                   fmt::arg("pressed", css(blend(colour::kBlue, colour::kInk, 0.3))),
+                  fmt::arg("caution", css(colour::kOrange)),
+                  fmt::arg("caution_wash", css(blend(colour::kPaper, colour::kOrange, 0.15))),
                   fmt::arg("alarm", css(colour::kVermilion)),
                   fmt::arg("alarm_wash", css(blend(colour::kPaper, colour::kVermilion, 0.12))))));
 }
@@ -143,7 +151,7 @@ QWidget* new_welcome(QAction* open, const QList<QAction*>& examples) {
   }
   return centred_page("Warpglass",
                       "See what a CUDA kernel does to the memory system, line by line, with no GPU.\n"
-                      "Open or drop a .cu, .cuh or .ptx file, a binary, a launch file or a report.",
+                      "Open or drop a .cu, .cuh or .ptx file, a binary, a launch file, a report or a profile.",
                       buttons);
 }
 

@@ -5,17 +5,20 @@
 #include <string>
 #include <vector>
 
+#include "core/import/import.h"
 #include "views/figures/catalogue.h"
 
 namespace warpglass::ui {
 
 /// What the command line asks to export.
 struct ExportRequest {
-  std::filesystem::path input;       ///< A report or a launch file.
+  std::filesystem::path input;       ///< A report, a launch file, or a file of ncu's.
   std::vector<std::string> targets;  ///< Each VIEW=PATH.
   views::Choices choices;
   std::optional<uint32_t> launch;  ///< From 1.
   std::optional<uint32_t> line;    ///< A source line's number.
+  std::filesystem::path against;  ///< What the compare view lays beside the input.
+  std::optional<ncu::Decimal> decimal;
 };
 
 /// Checks the whole request and draws every figure before it writes any. It needs a QApplication. Throws

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "core/analyser.h"
+#include "core/import/import.h"
 #include "core/predict.h"
 #include "core/report/contention.h"
 #include "core/report/json.h"
@@ -13,14 +15,8 @@ namespace warpglass::ui {
 namespace fs = std::filesystem;
 
 InputKind input_kind_of(const fs::path& path) {
-  if (path.extension() == ".json") return InputKind::report;
+  if (path.extension() == ".json" || ncu::has_profile_extension(path)) return InputKind::report;
   return path.extension() == ".toml" ? InputKind::launch_file : InputKind::source;
-}
-
-report::Report read_shown_report(const fs::path& path) {
-  report::Report report = report::read_report(path);
-  if (report.kernels.empty()) throw InputError(fmt::format("{} holds no kernel", path.string()));
-  return report;
 }
 
 launch::LaunchFile launch_file_for_source(const fs::path& source) {
@@ -31,10 +27,18 @@ launch::LaunchFile launch_file_for_source(const fs::path& source) {
   return {.source = source, .folder = folder, .compile = {.flags_folder = folder}, .launches = {{}}};
 }
 
-report::Report predict_launches(const launch::LaunchFile& file, Seeds seeds, Progress& progress,
-                                const std::stop_token& stop) {
-  const PredictOptions options{.seed = seeds.first, .seed_count = seeds.count, .most_lock_spans = 1'000'000};
-  return predict(prepare_job(file, stop), options, progress, stop).report;
+report::Report predict_launches(const launch::LaunchFile& file, PredictOptions options, Progress& progress,
+                                const std::stop_token& stop, const std::function<void(report::Report)>& on_estimate) {
+  const Job job = prepare_job(file, stop);
+  options.most_lock_spans = kMostShownSpans;
+  if (on_estimate) {
+    options.on_estimate = [&](const report::Kernel& kernel) {
+      report::Report estimate{.device = describe_device(job.device), .seed = options.seed, .kernels = {kernel}};
+      estimate.kernels[0].warnings.emplace_back("These are early estimates of a launch that is still running.");
+      on_estimate(std::move(estimate));
+    };
+  }
+  return warpglass::predict(job, options, progress, stop).report;
 }
 
 bool saving_cuts_spans(const report::Report& report) {

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "core/launch/launch_file.h"
+#include "core/predict_options.h"
 #include "core/report/report.h"
 #include "core/support/progress.h"
 
@@ -13,24 +14,19 @@ namespace warpglass::ui {
 
 enum class InputKind { source, launch_file, report };
 
-/// By the extension: a binary may have any name.
+/// By the extension: a binary may have any name. Nsight Compute's output counts as a report.
 InputKind input_kind_of(const std::filesystem::path& path);
-
-/// A report that has a kernel to show.
-report::Report read_shown_report(const std::filesystem::path& path);
 
 /// A launch file for a bare source, with one launch whose kernel is yet to be chosen.
 launch::LaunchFile launch_file_for_source(const std::filesystem::path& source);
 
-/// The schedules to try, as PredictOptions takes them.
-struct Seeds {
-  uint64_t first = 0;
-  uint32_t count = 1;
-};
+/// As many as the timeline can draw, which is more than a saved report holds.
+inline constexpr uint64_t kMostShownSpans = 1'000'000;
 
-/// Keeps as many lock spans as the timeline can draw, which is more than a saved report holds.
-report::Report predict_launches(const launch::LaunchFile& file, Seeds seeds, Progress& progress,
-                                const std::stop_token& stop = {});
+/// `on_estimate` is given a report of the running launch alone, on this thread.
+report::Report predict_launches(const launch::LaunchFile& file, PredictOptions options, Progress& progress,
+                                const std::stop_token& stop = {},
+                                const std::function<void(report::Report)>& on_estimate = {});
 
 /// Whether `saved_json` leaves out some of this report's lock spans.
 bool saving_cuts_spans(const report::Report& report);

@@ -9,6 +9,7 @@
 #include <QProcess>
 #include <QPushButton>
 #include <QScrollArea>
+#include <QToolButton>
 #include <utility>
 
 #include "core/device/device_file.h"
@@ -24,6 +25,8 @@ using views::plain_tooltip;
 using views::qt_text;
 
 constexpr auto kSchedulingKey = "scheduling";
+
+enum SamplingChoice { automatic, exact, sampled };
 
 QString size_text(const Dim3& size) {
   if (size[2] != 1) return qt_text(fmt::format("{},{},{}", size[0], size[1], size[2]));
@@ -90,10 +93,13 @@ LaunchForm::LaunchForm() {
 
   auto* layout = new QVBoxLayout(this);
   layout->setContentsMargins({});
+  layout->setSpacing(0);
   layout->addWidget(scroll);
   layout->addWidget(predict);
   setMinimumWidth(250);
 }
+
+void LaunchForm::add_button(QWidget* button) { layout()->addWidget(button); }
 
 QLineEdit* LaunchForm::new_field(const QString& name, const QString& example) {
   auto* field = new QLineEdit;
@@ -141,7 +147,15 @@ void LaunchForm::add_machine_rows(QFormLayout& rows) {
   flags_ = new_field("flags", "-DTILE=32 -Iinclude");
   flags_->setToolTip("Flags for nvcc");
   rows.addRow(new_label("Target", "section"));
-  rows.addRow("Device", device_);
+  auto* edit = new QToolButton;
+  edit->setObjectName("edit_device");
+  edit->setText("Edit…");
+  edit->setToolTip("Make your own device file from this device");
+  connect(edit, &QToolButton::clicked, this, [this] { on_edit_device(); });
+  auto* device_row = new QHBoxLayout;
+  device_row->addWidget(device_, 1);
+  device_row->addWidget(edit);
+  rows.addRow("Device", device_row);
   rows.addRow("Set", settings_);
   rows.addRow("Flags", flags_);
 }
@@ -158,18 +172,55 @@ void LaunchForm::add_schedule_rows(QFormLayout& rows) {
   seed_->setToolTip("Fixes the order in which warps and lanes run");
   seed_count_ = new_field("seeds", "1");
   seed_count_->setToolTip("How many seeds to try, from that one on. The first to hang or fault is shown.");
-  rows.addRow(new_label("Scheduling", "section"));
+  rows.addRow(new_label("Model", "section"));
+  add_sampling_row(rows);
   rows.addRow("Lanes", scheduling_);
   rows.addRow("Seed", seed_);
   rows.addRow("Tries", seed_count_);
 }
 
-Seeds LaunchForm::seeds() const {
+void LaunchForm::add_sampling_row(QFormLayout& rows) {
+  sampling_ = new_box("sampling");
+  sampling_->addItems({"Automatic", "Exact", "Sample"});
+  sampling_->setToolTip("Automatic models all of a small launch, and samples a large one");
+  fraction_ = new_field("fraction", "");
+  fraction_->setText("10%");
+  fraction_->setToolTip("The share of the work to model, such as 0.1 or 10%");
+  fraction_->setMaximumWidth(64);
+  fraction_->hide();
+  connect(sampling_, &QComboBox::currentIndexChanged, this, [this](int choice) { fraction_->setVisible(choice == sampled); });
+  auto* row = new QHBoxLayout;
+  row->addWidget(sampling_, 1);
+  row->addWidget(fraction_);
+  rows.addRow("Work", row);
+}
+
+std::string LaunchForm::device() const { return device_->currentData().toString().toStdString(); }
+
+void LaunchForm::use_device(const std::string& name_or_path) {
+  if (device_->findData(qt_text(name_or_path)) < 0) {
+    device_->addItem(qt_text(std::filesystem::path(name_or_path).filename().string()), qt_text(name_or_path));
+    device_->setItemData(device_->count() - 1, plain_tooltip(name_or_path), Qt::ToolTipRole);
+  }
+  device_->setCurrentIndex(device_->findData(qt_text(name_or_path)));
+}
+
+PredictOptions LaunchForm::options() const {
   const std::string first = seed_->text().trimmed().toStdString();
   const std::string count = seed_count_->text().trimmed().toStdString();
-  Seeds chosen;
-  if (!first.empty()) chosen.first = parse_bounded(first, 0, UINT64_MAX, "Seed");
-  if (!count.empty()) chosen.count = parse_bounded(count, 1, 1'000'000, "Tries");
+  PredictOptions chosen;
+  if (!first.empty()) chosen.seed = parse_bounded(first, 0, UINT64_MAX, "Seed");
+  if (!count.empty()) chosen.seed_count = parse_bounded(count, 1, 1'000'000, "Tries");
+  if (sampling_->currentIndex() == exact) chosen.sample = 1;
+  if (sampling_->currentIndex() != sampled) return chosen;
+  QString text = fraction_->text().remove(' ').replace(',', '.');
+  const bool is_percent = text.endsWith('%');
+  if (is_percent) text.chop(1);
+  chosen.sample = parse_real(text.toStdString()).value_or(0) / (is_percent ? 100 : 1);
+  if (!(chosen.sample > 0.0 && chosen.sample <= 1.0)) {
+    throw InputError(fmt::format("Sample takes a share above 0 and up to 1, such as 0.1 or 10%, not '{}'",
+                                 fraction_->text().toStdString()));
+  }
   return chosen;
 }
 
@@ -199,9 +250,8 @@ void LaunchForm::set_file(launch::LaunchFile file) {
   kernel_->clear();
 
   device_->clear();
-  for (const std::string& name : device::preset_names()) device_->addItem(qt_text(name));
-  if (device_->findText(qt_text(file_.device)) < 0) device_->addItem(qt_text(file_.device));
-  device_->setCurrentText(qt_text(file_.device));
+  for (const std::string& name : device::preset_names()) device_->addItem(qt_text(name), qt_text(name));
+  use_device(file_.device);
   std::vector<std::string> settings;
   settings.reserve(file_.settings.size());
   scheduling_->setCurrentIndex(0);
@@ -299,7 +349,7 @@ void LaunchForm::show_arguments() {
 
 launch::LaunchFile LaunchForm::file_to_outline() const {
   launch::LaunchFile file = file_;
-  file.device = device_->currentText().toStdString();
+  file.device = device();
   file.compile.flags.clear();
   for (const QString& flag : QProcess::splitCommand(flags_->text()))
     file.compile.flags.push_back(flag.toStdString());

@@ -35,10 +35,18 @@ class LaunchForm : public QWidget {
   /// The file with every edit. Throws InputError.
   launch::LaunchFile edited_file() const;
 
-  /// Throws InputError.
-  Seeds seeds() const;
+  /// The seeds and the sampling. Throws InputError.
+  PredictOptions options() const;
+
+  /// A preset's name, or a device file's path.
+  std::string device() const;
+  void use_device(const std::string& name_or_path);
+
+  /// Puts a feature's button below Predict.
+  void add_button(QWidget* button);
 
   std::function<void()> on_predict;
+  std::function<void()> on_edit_device;
   std::function<void()> on_unknown_kernel;  ///< The user typed a name that the outline lacks.
   std::function<void(size_t)> on_launch_chosen;
 
@@ -60,6 +68,7 @@ class LaunchForm : public QWidget {
   void add_launch_rows(QFormLayout& rows);
   void add_machine_rows(QFormLayout& rows);
   void add_schedule_rows(QFormLayout& rows);
+  void add_sampling_row(QFormLayout& rows);
   void show_draft();
   void show_arguments();
   Draft& draft();
@@ -79,6 +88,8 @@ class LaunchForm : public QWidget {
   QLineEdit* settings_ = nullptr;
   QLineEdit* flags_ = nullptr;
   QComboBox* scheduling_ = nullptr;
+  QComboBox* sampling_ = nullptr;
+  QLineEdit* fraction_ = nullptr;
   QLineEdit* seed_ = nullptr;
   QLineEdit* seed_count_ = nullptr;
 };

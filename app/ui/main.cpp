@@ -8,6 +8,7 @@
 
 #include "app/ui/chrome.h"
 #include "app/ui/exports.h"
+#include "app/ui/features.h"
 #include "app/ui/main_window.h"
 #include "core/support/errors.h"
 
@@ -27,8 +28,9 @@ void describe_options(QCommandLineParser& parser) {
   parser.setApplicationDescription(
       "Shows what a CUDA kernel does to the memory system. For example:\n"
       "  warpglass-ui kernel.cu\n"
-      "  warpglass-ui report.json --export sets=sets.pdf --level l1");
-  parser.addPositionalArgument("FILE", "A source, a binary, a launch file (.toml) or a report (.json).",
+      "  warpglass-ui report.json --export sets=sets.pdf --level l1\n"
+      "  warpglass-ui launch.toml --against ncu.csv --export compare=gap.png");
+  parser.addPositionalArgument("FILE", "A source, a binary, a launch file (.toml), a report (.json), or Nsight Compute's output.",
                                "[FILE]");
   QStringList names;
   for (const views::FigureKind& kind : views::figure_kinds()) names << kind.name.c_str();
@@ -36,11 +38,11 @@ void describe_options(QCommandLineParser& parser) {
       {{"h", "help"}, "Print this help."},
       {"version", "Print the version."},
       {"export",
-       "Write a figure of a report or a launch file and exit; needs no display, and may be repeated. PATH "
-       "ends in "
-       ".png, .pdf or .svg. VIEW is one of: " +
+       "Write a figure of FILE and exit; needs no display, and may be repeated. PATH ends in .png, .pdf or .svg. VIEW is one of: " +
            names.join(", ") + ".",
        "VIEW=PATH"},
+      {"against", "Compare with this report, launch file, or output of Nsight Compute.", "FILE"},
+      {"decimal", "point or comma, where an ncu file's numbers do not show which.", "MARK"},
       {"launch", "Export this launch, counting from 1 (the default).", "N"},
       {"line", "For coalescing: draw this source line (default: the worst).", "N"},
   });
@@ -95,12 +97,16 @@ std::optional<ExportRequest> parse_command_line(int argc, char** argv) {
   ExportRequest request{.input = files.value(0).toStdString(),
                         .choices = chosen_variants(parser),
                         .launch = number_option(parser, "launch"),
-                        .line = number_option(parser, "line")};
+                        .line = number_option(parser, "line"),
+                        .against = parser.value("against").toStdString(),
+                        .decimal = ncu::parse_decimal(parser.value("decimal").toStdString())};
   for (const QString& target : parser.values("export")) request.targets.push_back(target.toStdString());
   if (!request.targets.empty() && files.isEmpty())
     throw InputError("--export needs a report or a launch file");
-  if (request.targets.empty() && !parser.optionNames().isEmpty()) {
-    throw InputError(fmt::format("--{} goes with --export", parser.optionNames().front().toStdString()));
+  if (!request.against.empty() && files.isEmpty()) throw InputError("--against needs a FILE to compare it with");
+  for (const QString& option : parser.optionNames()) {
+    if (request.targets.empty() && option != "against" && option != "decimal")
+      throw InputError(fmt::format("--{} goes with --export", option.toStdString()));
   }
   return request;
 }
@@ -127,7 +133,8 @@ int run(int argc, char** argv) {
   apply_theme();
   MainWindow window(WARPGLASS_EXAMPLES);
   window.show();
-  if (!request->input.empty()) window.open(request->input);
+  if (!request->input.empty()) open_file(window.bench(), request->input, request->decimal);
+  if (!request->against.empty()) open_beside(window.bench(), request->against, request->decimal);
   return QApplication::exec();
 }
 

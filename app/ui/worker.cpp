@@ -5,14 +5,29 @@
 
 namespace warpglass::ui {
 
+void TaskContext::post(Outcome interim) {
+  const std::scoped_lock lock(mutex_);
+  posted_ = std::move(interim);
+}
+
+Outcome TaskContext::take_posted() {
+  const std::scoped_lock lock(mutex_);
+  return std::exchange(posted_, nullptr);
+}
+
 void Worker::start(Task task) {
   cancel();
   Run& run = runs_.emplace_back();
   run.thread = std::jthread([this, &run, task = std::move(task)](const std::stop_token& stop) {
+    run.context.stop = stop;
     try {
-      run.outcome = task(run.progress, stop);
+      run.outcome = task(run.context);
     } catch (const std::exception& error) {
-      run.outcome = [this, message = std::string(error.what())] { on_error_(message); };
+      // What was posted before the failure still stands.
+      run.outcome = [this, posted = run.context.take_posted(), message = std::string(error.what())] {
+        if (posted) posted();
+        on_error_(message);
+      };
     }
     run.is_done = true;
   });
@@ -25,7 +40,9 @@ void Worker::cancel() {
 
 void Worker::poll() {
   Outcome outcome;
-  if (awaited_ && awaited_->is_done) outcome = std::move(std::exchange(awaited_, nullptr)->outcome);
+  if (awaited_) {
+    outcome = awaited_->is_done ? std::move(std::exchange(awaited_, nullptr)->outcome) : awaited_->context.take_posted();
+  }
   runs_.remove_if([this](const Run& run) { return &run != awaited_ && run.is_done; });
   if (outcome) outcome();
 }

@@ -3,6 +3,7 @@
 
 #include <QComboBox>
 #include <QFileDialog>
+#include <QLabel>
 #include <QLineEdit>
 #include <QMimeData>
 #include <QPlainTextEdit>
@@ -10,16 +11,20 @@
 #include <QPushButton>
 #include <QStatusBar>
 #include <QTabWidget>
+#include <QToolButton>
 #include <future>
 
 #include "app/ui/chrome.h"
+#include "app/ui/launch_form.h"
 #include "app/ui/main_window.h"
+#include "core/device/device_file.h"
 #include "core/report/json.h"
 #include "core/support/files.h"
 #include "tests/app/spin_lock.h"
 #include "tests/core/report/sample_report.h"
 #include "tests/support/scratch_folder.h"
 #include "tests/views/qt_fixture.h"
+#include "views/widgets/report_pane.h"
 
 namespace warpglass::ui {
 namespace {
@@ -54,6 +59,9 @@ constexpr auto kPtx = R"(.version 8.0
   ret;
 }
 )";
+
+constexpr auto kProfile =
+    "Kernel Name;Metric Name;Metric Unit;Metric Value\ngather;l1tex__t_requests_pipe_lsu_mem_global_op_ld.sum;;9\n";
 
 class Window : public testing::QtFixture {
  protected:
@@ -92,6 +100,7 @@ class Window : public testing::QtFixture {
 
   /// Starts a launch of hours, and returns once it is running.
   void start_long_run() {
+    find<QComboBox>("sampling")->setCurrentText("Exact");
     retype(find<QLineEdit>("grid"), "2000000000,1000");
     click("predict");
     const auto is_running = [&] { return window->statusBar()->currentMessage().startsWith("Predicting"); };
@@ -103,6 +112,10 @@ class Window : public testing::QtFixture {
     window->activateWindow();
     ASSERT_TRUE(QTest::qWaitForWindowActive(window.get()));
     QTest::keyClick(window.get(), key, Qt::ControlModifier);
+    answer_dialog(path);
+  }
+
+  void answer_dialog(const fs::path& path) {
     auto* dialog = qobject_cast<QFileDialog*>(QApplication::activeModalWidget());
     ASSERT_NE(dialog, nullptr);
     auto* name = dialog->findChild<QLineEdit*>("fileNameEdit");
@@ -257,16 +270,109 @@ TEST_F(Window, SavingCutsLockSpansAndSaysSo) {
   EXPECT_THAT(window->statusBar()->currentMessage().toStdString(), HasSubstr("lock spans"));
 }
 
+TEST_F(Window, ImportsAProfileBesideThePredictionAndAsksAboutAnAmbiguousNumber) {
+  open(ptx);
+  predict_with("grid", "1");
+  answer_dialog(Qt::Key_I, folder.write("p.csv", std::string(kProfile) + "gather;dram__bytes_read.sum;Kbyte;1.500\n"));
+  click("comma");
+  wait();
+  EXPECT_EQ(loads(), 8);
+  EXPECT_THAT(window->bench().results.pane().current_figure()->caption, HasSubstr("Imported: gather"));
+  click("swap");
+  EXPECT_EQ(window->shown_report()->kernels.at(0).counters.at(report::counter::kDramRead), 1'500'000);
+  click("remove_beside");
+  EXPECT_EQ(loads(), 8);
+
+  answer_dialog(Qt::Key_I, folder.write("log.txt", "==ERROR== ERR_NVGPUCTRPERM"));
+  EXPECT_THAT(error(), HasSubstr("permission"));
+  EXPECT_EQ(loads(), 8);
+}
+
+TEST_F(Window, ABaselineStaysBesideLaterPredictionsOfItsFile) {
+  open(ptx);
+  predict_with("grid", "1");
+  QTest::keyClick(window.get(), Qt::Key_B, Qt::ControlModifier);
+  predict_with("grid", "2");
+  EXPECT_EQ(window->bench().results.beside()->kernels.at(0).grid[0], 1);
+  open(folder.write("p.csv", kProfile));
+  EXPECT_EQ(loads(), 9);
+  EXPECT_EQ(window->bench().results.beside(), nullptr);
+}
+
+TEST_F(Window, AnEstimateIsLabelledAndGoesWithItsRun) {
+  open(ptx);
+  predict_with("grid", "1");
+  Workbench& bench = window->bench();
+  bench.start(Lane::result, {"Waiting"}, [&bench](TaskContext& context) -> Outcome {
+    context.post([&bench] { bench.results.set_estimate(std::make_shared<const report::Report>(report::sample_report())); });
+    while (!context.stop.stop_requested()) std::this_thread::sleep_for(std::chrono::milliseconds(1));
+    return {};
+  });
+  ASSERT_TRUE(QTest::qWaitFor([&] { return find<QLabel>("estimate")->isVisible(); }, kPatience));
+  EXPECT_EQ(loads(), 2);
+  click("cancel");
+  EXPECT_FALSE(find<QLabel>("estimate")->isVisible());
+  EXPECT_EQ(loads(), 8);
+}
+
+TEST_F(Window, TheWorkBoxChoosesTheSample) {
+  open(ptx);
+  const LaunchForm& form = window->bench().form;
+  EXPECT_EQ(form.options().sample, std::nullopt);
+  QTest::keyClick(find<QComboBox>("sampling"), Qt::Key_Down);
+  EXPECT_EQ(form.options().sample, 1);
+  QTest::keyClick(find<QComboBox>("sampling"), Qt::Key_Down);
+  retype(find<QLineEdit>("fraction"), "25 %");
+  EXPECT_EQ(form.options().sample, 0.25);
+  predict_with("fraction", "25");
+  EXPECT_THAT(error(), HasSubstr("up to 1"));
+}
+
+TEST_F(Window, TheDeviceEditorChecksSavesAndUsesADevice) {
+  open(ptx);
+  QTest::mouseClick(find<QToolButton>("edit_device"), Qt::LeftButton);
+  EXPECT_EQ(find<QComboBox>("sm_count:origin")->currentText(), "documented");
+  retype(find<QLineEdit>("sm_count"), "0");
+  EXPECT_FALSE(find<QPushButton>("save_device")->isEnabled());
+  EXPECT_TRUE(std::ranges::any_of(window->findChildren<QLabel*>("problem"), [](const QLabel* label) {
+    return label->isVisible() && label->text().startsWith("sm_count must be");
+  }));
+  retype(find<QLineEdit>("sm_count"), "3");
+  retype(find<QLineEdit>("device_title"), "My \"GPU\" \\");
+  click("save_device");
+  answer_dialog(folder.path() / "mine");
+  ASSERT_EQ(error(), "");
+  EXPECT_EQ(window->shown_report()->device.title, "My \"GPU\" \\");
+
+  device::Device wanted = device::load_device("a100");
+  wanted.figures["sm_count"] = "3";
+  wanted.origins["sm_count"] = "assumed";
+  const device::Device saved = device::load_device(folder.path() / "mine.toml");
+  EXPECT_EQ(saved.figures, wanted.figures);
+  EXPECT_EQ(saved.origins, wanted.origins);
+}
+
+TEST(Worker, DeliversWhatAFailingTaskPostedBeforeItsError) {
+  std::vector<std::string> delivered;
+  Worker worker([&](const std::string& message) { delivered.push_back(message); });
+  worker.start([&](TaskContext& context) -> Outcome {
+    context.post([&] { delivered.emplace_back("first launch"); });
+    throw std::runtime_error("second launch");
+  });
+  while (!worker.is_idle()) worker.poll();
+  EXPECT_THAT(delivered, ::testing::ElementsAre("first launch", "second launch"));
+}
+
 TEST(Worker, DropsTheOutcomeOfATaskThatFinishesAfterItWasOvertaken) {
   std::vector<std::string> delivered;
   std::promise<void> release;
   Worker worker([&](const std::string& message) { delivered.push_back(message); });
-  worker.start([&](Progress&, const std::stop_token&) {
+  worker.start([&](TaskContext&) {
     release.get_future().wait();
     return [&] { delivered.emplace_back("stale"); };
   });
   worker.start(
-      [](Progress&, const std::stop_token&) -> Worker::Outcome { throw std::runtime_error("newest"); });
+      [](TaskContext&) -> Outcome { throw std::runtime_error("newest"); });
   while (worker.is_busy()) worker.poll();
   release.set_value();
   while (!worker.is_idle()) worker.poll();
@@ -292,6 +398,9 @@ TEST_F(Window, TheProgramNeedsNoDisplayToExportOrToRefuse) {
       "source = 'k.ptx'\n[[launch]]\nkernel = 'gather'\ngrid = [2]\nblock = [32]\nargs = ['auto']\n");
   EXPECT_EQ(run_program(folder.path(), "k.toml --export sets=a.svg --level l1"), "0 ");
   EXPECT_THAT(read_file(folder.path() / "a.svg", 1 << 24), HasSubstr("L1 heatmap"));
+  folder.write("p.csv", kProfile);
+  EXPECT_EQ(run_program(folder.path(), "k.toml --against p.csv --export compare=c.svg"), "0 ");
+  EXPECT_THAT(read_file(folder.path() / "c.svg", 1 << 24), HasSubstr("+350%"));
 
   for (const auto& [words, start, cause] : std::vector<std::array<const char*, 3>>{
            {"--help", "0 ", "VIEW=PATH"},
@@ -302,6 +411,7 @@ TEST_F(Window, TheProgramNeedsNoDisplayToExportOrToRefuse) {
            {"k.toml --export sets=b.gif", "2 ", ".svg"},
            {"k.toml --export sets=b.png --level l3", "2 ", "l3"},
            {"k.toml --export sets=b.png --launch 2", "2 ", "no launch 2"},
+           {"k.toml --export compare=b.png", "2 ", "--against"},
            {"k.ptx --export sets=b.png", "2 ", "launch file"}}) {
     EXPECT_THAT(run_program(folder.path(), words), AllOf(StartsWith(start), HasSubstr(cause))) << words;
   }

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <QDialog>
+#include <functional>
+#include <map>
+#include <string>
+
+#include "core/device/fields.h"
+
+class QComboBox;
+class QGridLayout;
+class QLabel;
+class QLineEdit;
+class QPushButton;
+class QScrollArea;
+
+namespace warpglass::ui {
+
+/// Edits whatever figures a device has, and checks them at each key that is typed.
+class DeviceEditor : public QDialog {
+ public:
+  /// `start` is a preset or a device file.
+  DeviceEditor(QWidget& parent, const std::string& start);
+
+  /// Is given the text of a device file that loads.
+  std::function<void(const std::string&)> on_save;
+
+ private:
+  struct FigureRow {
+    QLineEdit* value = nullptr;
+    QComboBox* origin = nullptr;
+    QLabel* problem = nullptr;
+  };
+
+  void load(const std::string& name);
+  void add_row(const std::string& key, const std::string& text, const std::string& origin);
+  void add_typed_key();
+  device::Figures figures() const;
+  void check();
+  void show_problem(const std::string& message);
+
+  QStringList origins_;
+  std::map<std::string, FigureRow> rows_;
+  QLineEdit* title_;
+  QLineEdit* new_key_;
+  QScrollArea* scroll_;
+  QGridLayout* grid_ = nullptr;
+  QLabel* problem_;
+  QPushButton* save_;
+};
+
+}  // namespace warpglass::ui

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+
+#include "app/ui/workbench.h"
+#include "core/import/import.h"
+
+// The window's features, one file each. Each `add_` puts its entries in a menu and its controls in the form.
+namespace warpglass::ui {
+
+// opening.cpp
+/// Opens a source, a launch file, a report or a file of ncu's.
+void open_file(Workbench& bench, const std::filesystem::path& path, std::optional<ncu::Decimal> decimal = {});
+QAction* add_opening(Workbench& bench, QMenu& menu);
+
+// saving.cpp
+void add_saving(Workbench& bench, QMenu& menu);
+
+// predicting.cpp
+/// Compiles the form's source and lists its kernels in the form.
+void outline_source(Workbench& bench, std::function<void()> then = {});
+void predict(Workbench& bench);
+void add_predicting(Workbench& bench, QMenu& menu);
+
+// comparing.cpp
+/// Lays a report, a launch file's prediction or a file of ncu's beside the result.
+void open_beside(Workbench& bench, const std::filesystem::path& path, std::optional<ncu::Decimal> decimal = {});
+/// Reads a report or a file of ncu's in a job, and asks about a number that is ambiguous.
+void read_report(Workbench& bench, Lane lane, const std::filesystem::path& path,
+                 std::optional<ncu::Decimal> decimal, const std::function<void(SharedReport)>& use);
+void add_comparing(Workbench& bench, QMenu& menu);
+
+// device_editing.cpp
+void add_device_editing(Workbench& bench, QMenu& menu);
+
+}  // namespace warpglass::ui

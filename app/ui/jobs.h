@@ -1,0 +1,58 @@
+#pragma once
+
+#include <QString>
+#include <QTimer>
+#include <array>
+#include <functional>
+#include <string>
+
+#include "app/ui/worker.h"
+
+class QProgressBar;
+class QPushButton;
+class QStatusBar;
+
+namespace warpglass::ui {
+
+/// Jobs in different lanes run at once, and in one lane the newest wins.
+enum class Lane {
+  result,  ///< Makes the report that the views show.
+  beside,  ///< Makes the one that it is compared with.
+  file,    ///< Writes a file. Cancel leaves it alone.
+};
+
+/// What the status bar says of a job.
+struct Activity {
+  QString preparing;  ///< While its progress is at Stage::compiling; a job that reports none stays there.
+  QString running;
+};
+
+/// Runs any job off the window's thread, and shows its progress in the status bar beside a Cancel button.
+class Jobs {
+ public:
+  Jobs(QStatusBar& bar, const std::function<void(const std::string&)>& on_error);
+
+  void start(Lane lane, Activity activity, Task task);
+  void cancel(Lane lane);
+  void cancel_all();
+
+  bool is_busy(Lane lane) const { return workers_[static_cast<size_t>(lane)].is_busy(); }
+  bool can_cancel() const { return is_busy(Lane::result) || is_busy(Lane::beside); }
+
+  /// A job started, delivered something, ended or was cancelled.
+  std::function<void()> on_change;
+
+ private:
+  void poll();
+  void show_progress();
+
+  QStatusBar& bar_;
+  QProgressBar* progress_;
+  QPushButton* cancel_;
+  QString shown_;  ///< The status bar's message, while it is about progress.
+  QTimer poller_;
+  std::array<Activity, 3> activities_;
+  std::array<Worker, 3> workers_;
+};
+
+}  // namespace warpglass::ui

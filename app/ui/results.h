@@ -1,0 +1,71 @@
+#pragma once
+
+#include <QWidget>
+#include <array>
+#include <functional>
+#include <memory>
+
+#include "core/report/report.h"
+
+class QLabel;
+class QStackedWidget;
+
+namespace warpglass::views {
+class ReportPane;
+}
+
+namespace warpglass::ui {
+
+class Banner;
+
+using SharedReport = std::shared_ptr<const report::Report>;
+
+/// The window's right side: the views of a result, of what lies beside it, and of errors.
+class Results : public QWidget {
+ public:
+  Results();
+
+  /// A page to show until there is a file.
+  void set_welcome(QWidget* page);
+
+  /// Null shows that there is no prediction yet.
+  void set_result(SharedReport report);
+
+  /// Stands in for the result, until that or null is set.
+  void set_estimate(SharedReport estimate);
+
+  /// What the result is compared with, or null. With no result, the views show this alone.
+  void set_beside(SharedReport report, const QString& name = {});
+
+  const SharedReport& result() const { return result_; }
+  const SharedReport& beside() const { return beside_; }
+  const SharedReport& shown() const { return shown_; }
+  const SharedReport& compared() const { return shown_ == beside_ ? (estimate_ ? estimate_ : result_) : beside_; }
+  bool shows_estimate() const { return estimate_ && shown_ == estimate_; }
+
+  views::ReportPane& pane() const { return *pane_; }
+  Banner& banner() const { return *banner_; }
+
+  std::function<void()> on_change;
+
+ private:
+  QWidget* new_beside_bar();
+  void present();
+
+  SharedReport result_;
+  SharedReport estimate_;
+  SharedReport beside_;
+  SharedReport shown_;
+  QString beside_name_;
+  bool is_swapped_ = false;  ///< The views show `beside_`, against the result.
+
+  Banner* banner_;
+  QLabel* estimate_bar_;
+  QLabel* beside_label_;
+  QWidget* beside_bar_;
+  QStackedWidget* pages_;
+  QWidget* unpredicted_;
+  views::ReportPane* pane_;
+};
+
+}  // namespace warpglass::ui

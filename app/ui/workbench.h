@@ -1,0 +1,56 @@
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "app/ui/jobs.h"
+#include "app/ui/results.h"
+
+class QAction;
+class QKeySequence;
+class QMainWindow;
+class QMenu;
+
+namespace warpglass::ui {
+
+class LaunchForm;
+
+/// What every feature of the window works with.
+class Workbench {
+ public:
+  explicit Workbench(QMainWindow& owner);
+
+  /// Starts a job that the user asked for, and takes the last error off the screen.
+  void start(Lane lane, Activity activity, Task task);
+
+  /// Writes a file off the window's thread, and then calls `then` if it is given.
+  void write(const std::filesystem::path& target, std::function<std::string()> content,
+             const QString& remark = {}, std::function<void()> then = {});
+
+  void show_error(const std::string& message);
+
+  /// Calls `act`, and shows the InputError that it may throw.
+  void attempt(const std::function<void()>& act);
+
+  /// A menu's entry that is enabled while `is_enabled` holds, or always.
+  QAction* add_action(QMenu& menu, const QString& text, const QKeySequence& keys, std::function<void()> act,
+                      std::function<bool()> is_enabled = {});
+
+  /// Has `update` called now, and whenever the jobs, the results or the tab change.
+  void watch(std::function<void()> update);
+
+  QMainWindow& window;
+  LaunchForm& form;
+  Results& results;
+  Jobs jobs;
+  std::filesystem::path path;  ///< Of the file that is open.
+
+ private:
+  void notify() const;
+
+  std::vector<std::function<void()>> watchers_;
+};
+
+}  // namespace warpglass::ui
