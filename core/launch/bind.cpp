@@ -77,7 +77,9 @@ BoundLaunch bind_launch(const Launch& launch, const LaunchFile& file, const comp
   const ptx::Function& function = source.module.functions[bound.kernel.function];
   check_size("grid", launch.grid, kLargestGrid);
   bound.block = block_for(launch, function, bound.kernel.name);
-  bound.parameters = bind_parameters(source.module, bound.kernel, launch.arguments, memory);
+  Packed parameters = bind_parameters(source.module, bound.kernel, launch.arguments, memory);
+  bound.parameters = std::move(parameters.bytes);
+  bound.pointers = std::move(parameters.pointers);
   bound.registers =
       launch.registers.value_or(std::min(bound.registers, function.most_registers.value_or(255)));
   if (launch.registers) bound.registers_origin = "launch";

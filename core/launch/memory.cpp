@@ -77,8 +77,15 @@ Packed Packed::scalar(uint64_t bits, uint32_t size) {
   return packed;
 }
 
+Packed Packed::pointer(uint64_t address) {
+  Packed packed = scalar(address, 8);
+  if (address != 0) packed.pointers = {0};
+  return packed;
+}
+
 void Packed::append(const Packed& field) {
   pad_to(field.alignment);
+  for (const uint64_t offset : field.pointers) pointers.push_back(bytes.size() + offset);
   bytes.insert(bytes.end(), field.bytes.begin(), field.bytes.end());
   alignment = std::max(alignment, field.alignment);
 }
@@ -188,6 +195,7 @@ void Memory::set_variable(BufferSpec spec, const ptx::Module& module) {
     if (start) start(bytes.first(given));
   };
   buffer.bytes = std::max(given, variable.bytes);
+  buffer.given_bytes = given;
   buffer.is_constant = variable.space == ptx::Space::constant;
   define(index, std::move(buffer));
 }
@@ -209,6 +217,7 @@ Buffer Memory::build(const BufferSpec& spec) {
   } else if (!spec.values.empty()) {
     Packed packed = pack({.fields = spec.values}, spec.name, type);
     buffer.bytes = packed.bytes.size();
+    buffer.pointers = std::move(packed.pointers);
     buffer.fill = [values = std::move(packed.bytes)](std::span<std::byte> bytes) {
       std::ranges::copy(values, bytes.begin());
     };
@@ -272,7 +281,7 @@ Packed Memory::pack(const Argument& value, const std::string& name, const Elemen
         fmt::format("PTX does not say what type {0} has here; write it as i32:{0} or f32:{0}", value.text));
   }
   if (auto number = typed_number(value.text)) return *number;
-  return Packed::scalar(pointer_for(value.text, name), 8);
+  return Packed::pointer(pointer_for(value.text, name));
 }
 
 }  // namespace warpglass::launch

@@ -17,8 +17,10 @@ namespace warpglass::launch {
 struct Packed {
   std::vector<std::byte> bytes;
   uint32_t alignment = 1;
+  std::vector<uint64_t> pointers;  ///< Where it holds a buffer's address, which a real GPU has to replace.
 
   static Packed scalar(uint64_t bits, uint32_t size);
+  static Packed pointer(uint64_t address);
   void append(const Packed& field);
   void pad_to(uint32_t boundary);
 };

@@ -58,7 +58,7 @@ Packed bind_scalar(const std::string& text, const ptx::Parameter& parameter, con
       return *typed_number(text);
   }
   if (!may_be_pointer) throw InputError(fmt::format("it needs a number of its type, not '{}'", text));
-  return Packed::scalar(memory.pointer_for(text, parameter.name), 8);
+  return Packed::pointer(memory.pointer_for(text, parameter.name));
 }
 
 Packed bind_one(const Argument& argument, const ptx::Parameter& parameter, const ptx::Variable& variable,
@@ -76,7 +76,7 @@ Packed bind_one(const Argument& argument, const ptx::Parameter& parameter, const
   if (parameter.kind != ParameterKind::pointer)
     return bind_scalar(argument.text, parameter, variable, memory);
   if (parameter.bytes != 8) throw InputError("32-bit pointers are not supported");
-  return Packed::scalar(memory.pointer_for(argument.text, parameter.name), 8);
+  return Packed::pointer(memory.pointer_for(argument.text, parameter.name));
 }
 
 /// Numba passes an array as two handles of its runtime, the count, the element's size, the data, and then
@@ -91,6 +91,7 @@ Packed numba_array(const Buffer& buffer, uint64_t address) {
   for (const auto& part : {{0, 0, *buffer.bytes / item, item, address}, shape, strides}) {
     for (const uint64_t word : part) words.append(Packed::scalar(word, 8));
   }
+  words.pointers = {4 * sizeof address};
   return words;
 }
 
@@ -128,8 +129,8 @@ size_t hidden_parameters(const ptx::Module& module, const ptx::Signature& kernel
   return hidden;
 }
 
-std::vector<std::byte> bind_parameters(const ptx::Module& module, const ptx::Signature& kernel,
-                                       const std::vector<Argument>& arguments, Memory& memory) {
+Packed bind_parameters(const ptx::Module& module, const ptx::Signature& kernel,
+                       const std::vector<Argument>& arguments, Memory& memory) {
   const ptx::Function& function = module.functions[kernel.function];
   const size_t all = kernel.parameters.size();
   const size_t visible = all - hidden_parameters(module, kernel);
@@ -137,7 +138,7 @@ std::vector<std::byte> bind_parameters(const ptx::Module& module, const ptx::Sig
   const auto miscounted = [&] { return wrong_count(kernel, visible, arguments.size(), is_numba); };
   if (arguments.size() > all || (arguments.size() < visible && !is_numba)) throw miscounted();
 
-  std::vector<std::byte> bytes(kernel.parameter_bytes);
+  Packed bound{std::vector<std::byte>(kernel.parameter_bytes)};
   size_t next = 0;
   for (size_t i = 0; i < arguments.size(); ++i) {
     if (next >= all) throw miscounted();
@@ -161,10 +162,11 @@ std::vector<std::byte> bind_parameters(const ptx::Module& module, const ptx::Sig
     for (const size_t end = next + taken; next < end; ++next) {
       if (next >= all || (is_array && kernel.parameters[next].bytes != 8)) throw miscounted();
     }
-    std::ranges::copy(packed.bytes, bytes.begin() + parameter.offset);
+    std::ranges::copy(packed.bytes, bound.bytes.begin() + parameter.offset);
+    for (const uint64_t offset : packed.pointers) bound.pointers.push_back(parameter.offset + offset);
   }
   if (next < visible) throw miscounted();
-  return bytes;
+  return bound;
 }
 
 }  // namespace warpglass::launch

@@ -9,8 +9,8 @@
 namespace warpglass::launch {
 
 /// The kernel's parameter bytes for these arguments. Throws InputError naming the parameter at fault.
-std::vector<std::byte> bind_parameters(const ptx::Module& module, const ptx::Signature& kernel,
-                                       const std::vector<Argument>& arguments, Memory& memory);
+Packed bind_parameters(const ptx::Module& module, const ptx::Signature& kernel,
+                       const std::vector<Argument>& arguments, Memory& memory);
 
 /// How many of the last parameters are pointers that Triton added and the kernel never reads.
 size_t hidden_parameters(const ptx::Module& module, const ptx::Signature& kernel);

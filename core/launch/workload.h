@@ -34,7 +34,9 @@ struct Buffer {
   /// Writes the first contents into `bytes` zeroed bytes; empty where they stay zero. It is called only
   /// if a kernel needs the values.
   std::function<void(std::span<std::byte>)> fill;
-  std::vector<uint64_t> shape;  ///< In elements, row-major; empty for one dimension.
+  std::vector<uint64_t> shape;     ///< In elements, row-major; empty for one dimension.
+  std::vector<uint64_t> pointers;  ///< Where its first contents hold a buffer's address, in bytes.
+  uint64_t given_bytes = 0;        ///< Of a variable: the leading bytes that the launch file sets.
 };
 
 struct BoundLaunch {
@@ -43,6 +45,7 @@ struct BoundLaunch {
   Dim3 block{1, 1, 1};
   uint32_t dynamic_shared_bytes = 0;
   std::vector<std::byte> parameters;  ///< Laid out by Signature::parameters.
+  std::vector<uint64_t> pointers;     ///< Where those hold a buffer's address.
 
   uint32_t registers = 32;
   std::string registers_origin = "assumed";  ///< "launch", "ptxas" or "assumed".
