@@ -2,11 +2,11 @@
 
 #include <chrono>
 #include <cstdint>
-#include <filesystem>
 #include <functional>
 #include <optional>
 #include <stop_token>
 #include <string>
+#include <vector>
 
 #include "core/job.h"
 #include "core/report/report.h"
@@ -34,7 +34,9 @@ struct Options {
   bool trace = false;    ///< Also logs each access, for reuse, sets, sharing, coalescing and locks.
   uint64_t trace_bytes = uint64_t{1} << 30;  ///< The room on the GPU for one launch's log.
   uint64_t most_lock_spans = 12'000;
-  /// Given the report so far as each launch finishes, on the calling thread.
+  std::vector<std::string> kept_buffers;  ///< Those whose last contents are given to `on_buffer`.
+  std::function<void(const std::string& name, std::string bytes)> on_buffer;
+  /// Given the report so far whenever a launch's counters, trace or lines arrive, on the calling thread.
   std::function<void(const report::Report&)> on_launch;
 };
 

@@ -1,0 +1,127 @@
+#include "core/measure/gpu/line_profiler.h"
+
+#include <cupti_callbacks.h>
+#include <cupti_pcsampling.h>
+#include <cupti_sass_metrics.h>
+
+#include <algorithm>
+#include <array>
+#include <cstdlib>
+#include <span>
+
+#include "core/measure/gpu/cupti.h"
+
+namespace warpglass::measure {
+namespace {
+
+/// Each metric of an instruction, and the counter that it is a part of.
+constexpr auto kInstructionMetrics = std::to_array<std::pair<const char*, const char*>>({
+    {"smsp__sass_sectors_mem_global", report::counter::kGlobalSectors},
+    {"smsp__sass_sectors_mem_global_ideal", report::counter::kIdealGlobalSectors},
+    {"smsp__sass_l1tex_pipe_lsu_wavefronts_mem_shared", report::counter::kWavefronts},
+    {"smsp__sass_l1tex_pipe_lsu_wavefronts_mem_shared_ideal", report::counter::kIdealWavefronts},
+    {"smsp__sass_inst_executed_op_global_ld", report::counter::kLoadRequests},
+    {"smsp__sass_inst_executed_op_global_st", report::counter::kStoreRequests},
+    {"smsp__sass_inst_executed_op_global_atom", report::counter::kAtomicRequests},
+    {"smsp__sass_inst_executed_op_global_red", report::counter::kReductionRequests},
+    {"smsp__sass_l1tex_t_sectors_pipe_lsu_mem_global_op_ld", report::counter::kLoadSectors},
+    {"smsp__sass_l1tex_t_sectors_pipe_lsu_mem_global_op_st", report::counter::kStoreSectors},
+    {"smsp__sass_l1tex_t_sectors_pipe_lsu_mem_global_op_atom", report::counter::kAtomicSectors},
+    {"smsp__sass_l1tex_t_sectors_pipe_lsu_mem_global_op_red", report::counter::kReductionSectors},
+    {"smsp__sass_l1tex_t_sectors_pipe_lsu_mem_local_op_ld", report::counter::kLocalLoadSectors},
+    {"smsp__sass_l1tex_t_sectors_pipe_lsu_mem_local_op_st", report::counter::kLocalStoreSectors},
+    {"smsp__sass_inst_executed_op_shared_ld", report::counter::kSharedLoads},
+    {"smsp__sass_inst_executed_op_shared_st", report::counter::kSharedStores},
+    {"smsp__sass_inst_executed_op_shared_atom", report::counter::kSharedAtomics},
+    {"smsp__sass_branch_targets_threads_divergent", report::counter::kDivergentBranches},
+});
+
+void keep_cubin(void* cubin, CUpti_CallbackDomain, CUpti_CallbackId, const void* data) {
+  const auto* module = static_cast<const CUpti_ModuleResourceData*>(
+      static_cast<const CUpti_ResourceData*>(data)->resourceDescriptor);
+  static_cast<std::string*>(cubin)->assign(module->pCubin, module->cubinSize);
+}
+
+}  // namespace
+
+LineProfiler::LineProfiler(const OpenGpu& gpu, const std::string& chip) : gpu_(gpu) {
+  std::vector<CUpti_SassMetrics_Config> configs;
+  for (const auto& [name, counter] : kInstructionMetrics) {
+    CUpti_SassMetrics_GetProperties_Params request{
+        .structSize = CUpti_SassMetrics_GetProperties_Params_STRUCT_SIZE,
+        .pChipName = chip.c_str(),
+        .pMetricName = name};
+    if (WARPGLASS_TRY_CUPTI(cuptiSassMetricsGetProperties, &request) != CUPTI_SUCCESS) continue;
+    counters_[request.metric.metricId] = counter;
+    configs.push_back({request.metric.metricId, CUPTI_SASS_METRICS_OUTPUT_GRANULARITY_GPU});
+  }
+  if (configs.empty()) fail_machine(fmt::format("CUPTI has no counts by instruction for {}", chip));
+  CUpti_SassMetricsSetConfig_Params config{.structSize = CUpti_SassMetricsSetConfig_Params_STRUCT_SIZE,
+                                           .numOfMetricConfig = configs.size(),
+                                           .pConfigs = configs.data(),
+                                           .deviceIndex = gpu.index};
+  WARPGLASS_CUPTI(cuptiSassMetricsSetConfig, &config);
+}
+
+CUmodule LineProfiler::load(const Order::Code& code) {
+  std::string cubin;
+  CUpti_SubscriberHandle subscriber = nullptr;
+  WARPGLASS_CUPTI(cuptiSubscribe, &subscriber, keep_cubin, &cubin);
+  WARPGLASS_CUPTI(cuptiEnableCallback, 1U, subscriber, CUPTI_CB_DOMAIN_RESOURCE,
+                  CUPTI_CBID_RESOURCE_MODULE_LOADED);
+  CUmodule module = load_module(code);
+  WARPGLASS_CUPTI(cuptiUnsubscribe, subscriber);
+  cubins_[module] = std::move(cubin);
+  return module;
+}
+
+uint32_t LineProfiler::line_at(CUmodule module, const char* function, uint64_t offset) const {
+  const std::string& cubin = cubins_.at(module);
+  CUpti_GetSassToSourceCorrelationParams place{.size = CUpti_GetSassToSourceCorrelationParamsSize,
+                                               .cubin = cubin.data(),
+                                               .functionName = function,
+                                               .cubinSize = cubin.size(),
+                                               .pcOffset = offset};
+  if (WARPGLASS_TRY_CUPTI(cuptiGetSassToSourceCorrelation, &place) != CUPTI_SUCCESS) return 0;
+  std::free(place.fileName);
+  std::free(place.dirName);
+  return place.lineNumber;
+}
+
+LineCounts LineProfiler::collect(CUmodule module, const std::function<void()>& run) {
+  CUpti_SassMetricsEnable_Params enable{
+      .structSize = CUpti_SassMetricsEnable_Params_STRUCT_SIZE, .ctx = gpu_.context, .enableLazyPatching = 1};
+  WARPGLASS_CUPTI(cuptiSassMetricsEnable, &enable);
+  run();
+  CUpti_SassMetricsGetDataProperties_Params size{
+      .structSize = CUpti_SassMetricsGetDataProperties_Params_STRUCT_SIZE, .ctx = gpu_.context};
+  WARPGLASS_CUPTI(cuptiSassMetricsGetDataProperties, &size);
+  std::vector<CUpti_SassMetrics_Data> records(size.numOfPatchedInstructionRecords);
+  std::vector<CUpti_SassMetrics_InstanceValue> values(records.size() * size.numOfInstances);
+  for (size_t index = 0; index < records.size(); ++index)
+    records[index].pInstanceValues = &values[index * size.numOfInstances];
+  CUpti_SassMetricsFlushData_Params flush{.structSize = CUpti_SassMetricsFlushData_Params_STRUCT_SIZE,
+                                          .ctx = gpu_.context,
+                                          .numOfPatchedInstructionRecords = records.size(),
+                                          .numOfInstances = size.numOfInstances,
+                                          .pMetricsData = records.data()};
+  if (!values.empty()) WARPGLASS_CUPTI(cuptiSassMetricsFlushData, &flush);
+
+  LineCounts counts;
+  for (const auto& [number, counter] : counters_) counts.by_line[0][counter] = 0;
+  for (const CUpti_SassMetrics_Data& record : records) {
+    const std::span instances(record.pInstanceValues, size.numOfInstances);
+    if (std::ranges::all_of(instances, [](const auto& one) { return one.value == 0; })) continue;
+    report::Counters& line = counts.by_line[line_at(module, record.functionName, record.pcOffset)];
+    for (const auto& [number, value] : instances) {
+      if (counters_.contains(number)) line[counters_.at(number)] += static_cast<double>(value);
+    }
+  }
+  CUpti_SassMetricsDisable_Params disable{.structSize = CUpti_SassMetricsDisable_Params_STRUCT_SIZE,
+                                          .ctx = gpu_.context};
+  WARPGLASS_CUPTI(cuptiSassMetricsDisable, &disable);
+  if (disable.numOfDroppedRecords != 0) fail_machine("CUPTI dropped some of its counts by instruction");
+  return counts;
+}
+
+}  // namespace warpglass::measure

@@ -1,0 +1,209 @@
+#include "core/measure/replay.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <optional>
+
+#include "core/analysis/profile.h"
+#include "core/cache/l2.h"
+#include "core/exec/machine/memory.h"
+#include "core/measure/log.h"
+#include "core/measure/log_reader.h"
+#include "core/report/readable.h"
+
+namespace warpglass::measure {
+namespace {
+
+/// The model's caches for one launch. The log has settled the order, so each access is served at once.
+class CacheFeeder {
+ public:
+  CacheFeeder(const device::Device& device, const device::CacheGeometry& l1, exec::Memory& memory,
+              cache::L2& l2, analysis::Profile& profile, uint32_t warps_per_block, uint32_t stack_bytes)
+      : device_(device),
+        geometry_(l1),
+        memory_(memory),
+        l2_(l2),
+        profile_(profile),
+        warps_per_block_(warps_per_block),
+        stack_bytes_(std::max(stack_bytes, 16U)),
+        l1s_(device.sm_count) {}
+
+  void feed(const LoggedAccess& access) {
+    trace::Shape shape{.mask = access.mask, .width = access.point->access.width, .offsets = access.offsets};
+    if (access.space == ptx::Space::local) return feed_local(access, shape);
+    if (access.space == ptx::Space::shared) {
+      trace::measure_wavefronts(shape, access.point->access.banking);
+      return request(access, shape, trace::Space::shared, 0, false);
+    }
+    trace::measure_sectors(shape);
+    request(access, shape, trace::Space::global, memory_.regions()[access.buffer].first_line(),
+            access.continues);
+  }
+
+ private:
+  /// A line holds one word of each lane's stack. Where the GPU's stack starts is not known, nor needed.
+  void feed_local(const LoggedAccess& access, const trace::Shape& whole) {
+    constexpr uint32_t kWord = 4;
+    const uint32_t warp = access.sm * device_.warps_per_sm + access.slot * warps_per_block_ + access.warp;
+    for (uint32_t part = 0; part < whole.width; part += kWord) {
+      trace::Shape shape{.mask = whole.mask, .width = std::min<uint8_t>(whole.width, kWord)};
+      trace::for_each_bit(shape.mask, [&](uint32_t lane) {
+        const int64_t offset = (whole.offsets[lane] + part) % stack_bytes_;
+        shape.offsets[lane] = offset / kWord * trace::kLineBytes + lane * kWord + offset % kWord;
+      });
+      trace::measure_sectors(shape);
+      request(access, shape, trace::Space::local, exec::kFirstLocalLine + warp * (stack_bytes_ / kWord),
+              part != 0);
+    }
+  }
+
+  void request(const LoggedAccess& access, const trace::Shape& shape, trace::Space space,
+               trace::LineId first_line, bool continues) {
+    trace::Request request;
+    request.time = access.time;
+    request.site = access.site;
+    request.buffer = access.buffer;
+    request.slot = access.slot;
+    request.warp = access.warp;
+    request.space = space;
+    request.operation = access.point->access.operation;
+    request.shape = &shape;
+    request.origin = access.origin;
+    request.continues = continues;
+
+    std::optional<cache::L1>& l1 = l1s_[access.sm];
+    if (!l1) l1.emplace(geometry_, device_.l1.latency, device_.l2.latency, access.sm);
+    l1->begin_epoch(0);
+    const cache::Policy policy =
+        space == trace::Space::local ? cache::Policy::normal : access.point->access.policy;
+    std::array<trace::LineAccess, trace::kLanes> lines;
+    for (uint32_t index = 0; index < shape.line_count; ++index) {
+      lines[index] = {.line = first_line + shape.lines[index].index, .sectors = shape.lines[index].sectors};
+      l1->access(lines[index], request, access.blocks[access.slot], policy, unused_arrival_);
+    }
+    profile_.observe_sm(0, {access.sm, access.blocks, {&request, 1}, {lines.data(), shape.line_count}});
+    const std::array outboxes{&l1->sent_in(0)};
+    profile_.observe_l2(l2_.serve(outboxes));
+  }
+
+  const device::Device& device_;
+  device::CacheGeometry geometry_;
+  exec::Memory& memory_;
+  cache::L2& l2_;
+  analysis::Profile& profile_;
+  uint32_t warps_per_block_;
+  uint32_t stack_bytes_;
+  std::vector<std::optional<cache::L1>> l1s_;
+  trace::Cycle unused_arrival_ = 0;
+};
+
+void place_shared_arrays(const TracePlan& plan, const Logged& logged, trace::Launch& launch) {
+  launch.shared_arrays.clear();
+  for (size_t index = 0; index < plan.shared_arrays.size(); ++index) {
+    if (const uint64_t noted = logged.table.at(log::shared_arrays + index); noted != 0)
+      launch.shared_arrays.push_back(
+          {ptx::short_name(plan.shared_arrays[index]->name), static_cast<uint32_t>(noted - 1) % (1 << 24)});
+  }
+  std::ranges::sort(launch.shared_arrays, {}, &trace::SharedArray::offset);
+  if (launch.shared_arrays.empty()) return;
+  launch.shared_bytes = std::max<uint64_t>(launch.shared_bytes + launch.shared_arrays.front().offset,
+                                           launch.shared_arrays.back().offset);
+}
+
+void describe_log(const Logged& logged, LogReader& reader, uint32_t clock_khz, report::Kernel& kernel) {
+  const uint64_t needed = logged.table.at(log::cursor);
+  const double share = needed > reader.words_read()
+                           ? static_cast<double>(reader.words_read()) / static_cast<double>(needed)
+                           : 1;
+  kernel.measurement.emplace().trace = {reader.requests(), 8 * needed, share, clock_khz / 1000.0,
+                                        reader.tick_ns()};
+  if (share < 1) {
+    kernel.warnings.push_back(
+        fmt::format("The trace's log filled, so reuse, sets, sharing, buffers and locks cover only the first "
+                    "{} of the launch. --trace-mib {} would have held it all.",
+                    report::readable_percent(100 * share), (needed >> 17) + 1));
+  }
+  if (reader.strays() != 0) {
+    kernel.warnings.push_back(
+        fmt::format("The trace leaves out lanes of {} that were in no buffer: in the malloc heap or a grid's "
+                    "barrier, or out of bounds.",
+                    report::counted(reader.strays(), "request")));
+  }
+  if (reader.waited_on().is_cut())
+    kernel.warnings.push_back(
+        fmt::format("Locks were followed through only their first {} accesses.", SyncOrder::kMostEvents));
+}
+
+}  // namespace
+
+struct Replay::Parts {
+  const Job& job;
+  const TracePlan& plan;
+  device::Device device;
+  std::vector<uint64_t> buffer_bytes;
+  uint32_t clock_khz;
+  uint64_t most_lock_spans;
+  exec::Memory memory{job.workload};
+  cache::L2 l2{device};
+  analysis::DeviceHistory history{};
+};
+
+Replay::Replay(const Job& job, const TracePlan& plan, const device::Device& device,
+               std::vector<uint64_t> buffer_bytes, uint32_t clock_khz, uint64_t most_lock_spans)
+    : parts_(new Parts{job, plan, device, std::move(buffer_bytes), clock_khz, most_lock_spans}) {}
+
+Replay::~Replay() = default;
+
+report::Kernel Replay::run(size_t launch, const device::Occupancy& occupancy, const Logged& logged,
+                           const std::function<std::string()>& next_chunk) {
+  const device::Device& device = parts_->device;
+  const launch::BoundLaunch& bound = parts_->job.workload.launches.at(launch);
+  const TracedLaunch& traced = parts_->plan.launches[launch];
+  const exec::Program& program = traced.program;
+  const auto cache_of = [](const device::CacheGeometry& cache) {
+    return trace::Cache{cache.sets, cache.ways, cache.index == device::SetIndex::hashed};
+  };
+  const device::CacheGeometry l1 = device::l1_geometry(device, occupancy);
+  trace::Launch described{.places = program.places,
+                          .sites = program.sites,
+                          .shared_bytes = program.shared_bytes,
+                          .grid = bound.grid,
+                          .threads_per_block = static_cast<uint32_t>(volume(bound.block)),
+                          .sm_count = device.sm_count,
+                          .l1 = cache_of(l1),
+                          .l2 = cache_of(device::l2_geometry(device))};
+  described.blocks_per_sm = std::clamp(occupancy.blocks_per_sm, 1U, 64 / described.warps_per_block());
+  for (const exec::Region& region : parts_->memory.regions())
+    described.buffers.push_back(
+        {region.buffer().name, region.limit(), !region.buffer().bytes, region.buffer().holds_locks});
+  place_shared_arrays(parts_->plan, logged, described);
+
+  analysis::Profile profile(described, 1, parts_->history, parts_->most_lock_spans);
+  CacheFeeder caches(device, l1, parts_->memory, parts_->l2, profile, described.warps_per_block(),
+                     program.stack_bytes);
+  LogReader reader(
+      parts_->plan, launch, logged,
+      {parts_->buffer_bytes, described.threads_per_block, device.sm_count, described.blocks_per_sm,
+       parts_->clock_khz},
+      [&](const LoggedAccess& access) { caches.feed(access); },
+      [&](const trace::SyncEvent& event) { profile.observe_sync({&event, 1}); });
+  for (uint64_t bytes = 0; bytes < 8 * logged.words;) {
+    const std::string chunk = next_chunk();
+    reader.read(chunk);
+    bytes += chunk.size();
+  }
+  profile.observe_sync(reader.waited_on().finish());
+  parts_->l2.end_launch();
+
+  report::Kernel kernel{.name = bound.kernel.name,
+                        .grid = bound.grid,
+                        .block = bound.block,
+                        .data_dependent = program.deciding != 0,
+                        .warnings = traced.warnings};
+  profile.finish({}, reader.time() + 1, std::nullopt, {}, kernel);
+  describe_log(logged, reader, parts_->clock_khz, kernel);
+  return kernel;
+}
+
+}  // namespace warpglass::measure

@@ -1,0 +1,17 @@
+#pragma once
+
+namespace warpglass::measure {
+
+class Caller;
+
+inline constexpr auto kNoDriver =
+    "there is no NVIDIA driver (libcuda.so.1) to measure with. Install it, start a container with its GPUs "
+    "(--gpus all), or measure on another machine with --via \"ssh HOST\". Predictions need no GPU.";
+
+/// What `warpglass measure --serve` does: measures for the program on its standard input and output.
+[[noreturn]] void serve();
+
+/// The part of that which needs CUDA's headers. Throws a Failure.
+void serve_gpu(Caller& caller);
+
+}  // namespace warpglass::measure
