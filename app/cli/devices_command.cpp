@@ -5,8 +5,11 @@
 
 #include "app/cli/commands.h"
 #include "app/cli/layout.h"
-#include "app/cli/options.h"
+#include "app/cli/target_flags.h"
+#include "app/cli/watcher.h"
 #include "core/report/readable.h"
+#include "core/support/errors.h"
+#include "core/support/files.h"
 
 namespace warpglass::cli {
 namespace {
@@ -15,6 +18,8 @@ struct DevicesFlags {
   std::string name;
   std::vector<std::string> settings;
   OutputFlags output;
+  bool from_gpu = false;
+  TargetFlags target;
 };
 
 using Json = nlohmann::ordered_json;
@@ -52,7 +57,32 @@ std::string details_of(const device::Device& device) {
   return fmt::format("{}\n{}", device.title, table.text());
 }
 
+ExitStatus write_device_file(const DevicesFlags& flags, const Console& console) {
+  const std::string& path = flags.output.path;
+  if (!flags.name.empty() || !flags.settings.empty() || flags.output.json)
+    throw InputError("--from-gpu writes a device file, and takes no NAME, --set or --json");
+  if (!path.empty()) {
+    if (!lower_case(path).ends_with(".toml"))
+      throw InputError(fmt::format("a device file's name ends in .toml, unlike {}", path));
+    // It may be a launch file, or hold figures that were edited.
+    if (std::filesystem::exists(path))
+      throw InputError(fmt::format("will not replace {}; remove it first", path));
+    check_writable(path);
+  }
+  std::string text;
+  {
+    const Watcher watcher(console);
+    text = measure::device_file_from_gpu(flags.target.target(), watcher.stop_token());
+  }
+  if (!path.empty()) write_file(path, text);
+  console.print(text);
+  return done;
+}
+
 ExitStatus devices_command(const DevicesFlags& flags, const Console& console) {
+  if (flags.from_gpu) return write_device_file(flags, console);
+  if (!(flags.target.via + flags.target.program + flags.target.gpu).empty())
+    throw InputError("--via, --remote-program and --gpu need --from-gpu");
   check_output(flags.output.path);
   std::vector<device::Device> devices;
   for (const std::string& name : flags.name.empty() ? device::preset_names() : std::vector{flags.name}) {
@@ -74,6 +104,9 @@ Action declare_devices(CLI::App& command) {
   options.one("NAME", "", flags->name, "A preset or a device file to show in full");
   options.many("--set", "KEY=VALUE", flags->settings, "Change a figure, such as l1.ways=8");
   options.output(flags->output);
+  options.group("A real GPU");
+  options.flag("--from-gpu", flags->from_gpu, "Print a device file for it, which -o FILE.toml also writes");
+  flags->target.declare(options);
   return [flags](const Console& console) { return devices_command(*flags, console); };
 }
 
