@@ -10,7 +10,9 @@ std::string why_absent(const Subject& subject, std::string_view part) {
   const std::string& origin = subject.report.origin;
   const char* reason = "They come from a trace of addresses.";
   if (origin == "imported") {
-    reason = "Nsight Compute's counters are totals with no addresses. Predict the kernel, or measure it with a trace.";
+    reason =
+        "Nsight Compute's counters are totals with no addresses. Predict the kernel, or measure it with a "
+        "trace.";
   } else if (origin == "measured") {
     reason = "A GPU's counters are totals with no addresses. Measure with a trace to get them.";
   } else if (report::is_sampled(subject.kernel())) {

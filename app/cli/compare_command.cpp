@@ -21,7 +21,8 @@ std::vector<report::LaunchPair> chosen_pairs(const CompareFlags& flags, const re
   std::vector<report::LaunchPair> pairs;
   for (const std::string& text : flags.pairs) {
     const std::vector<std::string> numbers = split(text, '=');
-    if (numbers.size() != 2) throw InputError(fmt::format("--pair takes two launches, such as 1=3, not '{}'", text));
+    if (numbers.size() != 2)
+      throw InputError(fmt::format("--pair takes two launches, such as 1=3, not '{}'", text));
     pairs.push_back({parse_bounded(numbers[0], 1, left.kernels.size(), "--pair: the left launch") - 1,
                      parse_bounded(numbers[1], 1, right.kernels.size(), "--pair: the right launch") - 1});
   }
@@ -42,7 +43,8 @@ ExitStatus compare_command(const CompareFlags& flags, const Console& console) {
     }
     const Console quiet{console.out, console.err};  // reading has no progress to draw
     const Watcher watcher(quiet);
-    return with_decimal_advice([&] { return ncu::read_report_or_profile(path, decimal, watcher.stop_token()); });
+    return with_decimal_advice(
+        [&] { return ncu::read_report_or_profile(path, decimal, watcher.stop_token()); });
   };
   const report::Report left = read(flags.left);
   const report::Report right = read(flags.right);
@@ -58,8 +60,12 @@ ExitStatus compare_command(const CompareFlags& flags, const Console& console) {
 
 Action declare_compare(CLI::App& command) {
   const auto flags = std::make_shared<CompareFlags>();
-  command.add_option("LEFT", flags->left, "A report (.json), or a file of Nsight Compute's")->type_name("")->required();
-  command.add_option("RIGHT", flags->right, "Another; differences are this less LEFT")->type_name("")->required();
+  command.add_option("LEFT", flags->left, "A report (.json), or a file of Nsight Compute's")
+      ->type_name("")
+      ->required();
+  command.add_option("RIGHT", flags->right, "Another; differences are this less LEFT")
+      ->type_name("")
+      ->required();
   Options options(command);
   options.many("--pair", "N=M", flags->pairs, "Compare these launches, from 1, in place of pairing by name");
   declare_decimal(options, flags->decimal);

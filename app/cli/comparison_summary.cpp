@@ -38,7 +38,8 @@ std::string differences_of(const report::KernelComparison& kernel, const SideNam
     }
   }
   if (kernel.counters.empty()) return "";
-  return fmt::format("\n{}{}{}{}", table.text(), others.rows() > 0 ? "\n" : "", others.text(), left_out(hidden, "counter"));
+  return fmt::format("\n{}{}{}{}", table.text(), others.rows() > 0 ? "\n" : "", others.text(),
+                     left_out(hidden, "counter"));
 }
 
 std::string pair_summary(const report::Report& left, const report::Report& right,
@@ -46,9 +47,11 @@ std::string pair_summary(const report::Report& left, const report::Report& right
   const size_t width = std::max(sides[0].size(), sides[1].size()) + 2;
   const auto heading = [&](const std::string& side, const report::Report& report, size_t launch) {
     const std::string number = report.kernels.size() > 1 ? fmt::format("launch {}: ", launch + 1) : "";
-    return wrapped(fmt::format("{:{}}", side, width), number + report::caption_of(report, report.kernels[launch]), width);
+    return wrapped(fmt::format("{:{}}", side, width),
+                   number + report::caption_of(report, report.kernels[launch]), width);
   };
-  std::string text = heading(sides[0], left, kernel.launches.left) + heading(sides[1], right, kernel.launches.right);
+  std::string text =
+      heading(sides[0], left, kernel.launches.left) + heading(sides[1], right, kernel.launches.right);
   if (!kernel.mismatches.empty() || !kernel.warnings.empty()) text += "\nWarnings\n";
   for (const report::Mismatch& mismatch : kernel.mismatches) text += wrapped("  - ", mismatch.message, 4);
   for (const std::string& warning : kernel.warnings) text += wrapped("  - ", warning, 4);
@@ -70,14 +73,18 @@ std::string agreement_summary(const report::Report& left, const report::Report& 
   return table.rows() > 0 ? fmt::format("\nMean absolute difference\n{}", table.text()) : "";
 }
 
-std::string unpaired_summary(const std::string& side, const report::Report& report, const std::vector<size_t>& launches) {
+std::string unpaired_summary(const std::string& side, const report::Report& report,
+                             const std::vector<size_t>& launches) {
   constexpr size_t kMostNamed = 5;
   if (launches.empty()) return "";
   std::vector<std::string> names;
   for (size_t i = 0; i < std::min(launches.size(), kMostNamed); ++i)
     names.push_back(fmt::format("{} ({})", launches[i] + 1, clipped(report.kernels[launches[i]].name, 40)));
-  return wrapped("\n", fmt::format("{} has {} with no partner: {}{}", side, report::counted(launches.size(), "launch"),
-                                   joined(names), launches.size() > kMostNamed ? ", …" : "."), 2);
+  return wrapped(
+      "\n",
+      fmt::format("{} has {} with no partner: {}{}", side, report::counted(launches.size(), "launch"),
+                  joined(names), launches.size() > kMostNamed ? ", …" : "."),
+      2);
 }
 
 }  // namespace
@@ -94,8 +101,10 @@ std::string comparison_summary(const report::Report& left, const report::Report&
   }
   text += left_out(kernels.size() - shown, "pair");
   if (kernels.size() > 1) text += agreement_summary(left, right, kernels);
-  text += unpaired_summary(sides[0], left, report::unpaired(left.kernels.size(), kernels, &report::LaunchPair::left));
-  return text + unpaired_summary(sides[1], right, report::unpaired(right.kernels.size(), kernels, &report::LaunchPair::right));
+  text += unpaired_summary(sides[0], left,
+                           report::unpaired(left.kernels.size(), kernels, &report::LaunchPair::left));
+  return text + unpaired_summary(sides[1], right,
+                                 report::unpaired(right.kernels.size(), kernels, &report::LaunchPair::right));
 }
 
 }  // namespace warpglass::cli

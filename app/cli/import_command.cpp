@@ -33,7 +33,8 @@ std::string imported_counters(const report::Report& report, const report::Kernel
   };
   for (const report::CounterTerm& term : report::counter_terms()) {
     const auto value = report::value_of(kernel.counters, term.name);
-    if (value > 0.0 || (value && (is_short || term.unit == report::CounterTerm::Unit::percent))) add(term.name);
+    if (value > 0.0 || (value && (is_short || term.unit == report::CounterTerm::Unit::percent)))
+      add(term.name);
   }
   for (const auto& [name, value] : kernel.counters) {
     const bool is_shown = std::ranges::count(report::counter_terms(), name, &report::CounterTerm::name) > 0;
@@ -49,8 +50,9 @@ std::string import_summary(const report::Report& report) {
   for (size_t i = 0; i < shown; ++i) {
     const report::Kernel& kernel = report.kernels[i];
     const std::string lead = report.kernels.size() > 1 ? fmt::format("{}. ", i + 1) : "";
-    text += fmt::format("{}{}{}{}", i > 0 ? "\n" : "", wrapped(lead, kernel.name, 2),
-                        wrapped("", report::context_of(report, kernel), 2), imported_counters(report, kernel));
+    text +=
+        fmt::format("{}{}{}{}", i > 0 ? "\n" : "", wrapped(lead, kernel.name, 2),
+                    wrapped("", report::context_of(report, kernel), 2), imported_counters(report, kernel));
     for (const std::string& warning : kernel.warnings) text += wrapped("  Warning: ", warning, 4);
   }
   text += left_out(report.kernels.size() - shown, "launch");
@@ -67,7 +69,8 @@ ExitStatus import_command(const ImportFlags& flags, const Console& console) {
     const Watcher watcher(quiet);
     return ncu::import_file(flags.file, decimal, watcher.stop_token());
   });
-  deliver(flags.output, flags.output.needs_json() ? report::to_json(report) : "", import_summary(report), console);
+  deliver(flags.output, flags.output.needs_json() ? report::to_json(report) : "", import_summary(report),
+          console);
   return done;
 }
 

@@ -149,10 +149,11 @@ QWidget* new_welcome(QAction* open, const QList<QAction*>& examples) {
   for (int i = 0; i < examples.size(); ++i) {
     buttons->addWidget(new_button(examples[i], examples[i]->text()), 2 + i / kColumns, i % kColumns);
   }
-  return centred_page("Warpglass",
-                      "See what a CUDA kernel does to the memory system, line by line, with no GPU.\n"
-                      "Open or drop a .cu, .cuh or .ptx file, a binary, a launch file, a report or a profile.",
-                      buttons);
+  return centred_page(
+      "Warpglass",
+      "See what a CUDA kernel does to the memory system, line by line, with no GPU.\n"
+      "Open or drop a .cu, .cuh or .ptx file, a binary, a launch file, a report or a profile.",
+      buttons);
 }
 
 }  // namespace warpglass::ui

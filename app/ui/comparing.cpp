@@ -12,7 +12,8 @@
 namespace warpglass::ui {
 namespace {
 
-void ask_for_decimal(QWidget& parent, const std::string& problem, const std::function<void(ncu::Decimal)>& use) {
+void ask_for_decimal(QWidget& parent, const std::string& problem,
+                     const std::function<void(ncu::Decimal)>& use) {
   auto* question = new QMessageBox(QMessageBox::Question, "Ambiguous number", views::qt_text(problem + "."),
                                    QMessageBox::Cancel, &parent);
   question->setTextFormat(Qt::PlainText);
@@ -29,7 +30,8 @@ void ask_for_decimal(QWidget& parent, const std::string& problem, const std::fun
 
 void keep_as_baseline(Workbench& bench) {
   const SharedReport& kept = bench.results.result();
-  bench.results.set_beside(kept, views::qt_text("the baseline, " + report::caption_of(*kept, kept->kernels[0])));
+  bench.results.set_beside(kept,
+                           views::qt_text("the baseline, " + report::caption_of(*kept, kept->kernels[0])));
 }
 
 }  // namespace
@@ -42,8 +44,9 @@ void read_report(Workbench& bench, Lane lane, const std::filesystem::path& path,
                        ncu::read_report_or_profile(path, decimal, context.stop))] { use(read); };
     } catch (const ncu::AmbiguousNumber& error) {
       return [&bench, lane, path, use, problem = std::string(error.what())] {
-        ask_for_decimal(bench.window, problem,
-                        [&bench, lane, path, use](ncu::Decimal chosen) { read_report(bench, lane, path, chosen, use); });
+        ask_for_decimal(bench.window, problem, [&bench, lane, path, use](ncu::Decimal chosen) {
+          read_report(bench, lane, path, chosen, use);
+        });
       };
     }
   });
@@ -54,19 +57,23 @@ void open_beside(Workbench& bench, const std::filesystem::path& path, std::optio
     bench.results.set_beside(std::move(read), views::qt_text(path.filename().string()));
     if (bench.results.result() || bench.jobs.is_busy(Lane::result)) bench.results.pane().show_comparison();
   };
-  if (input_kind_of(path) != InputKind::launch_file) return read_report(bench, Lane::beside, path, decimal, use);
-  bench.start(Lane::beside, {"Preparing the other", "Predicting the other"}, [path, use](TaskContext& context) {
-    return [use, other = std::make_shared<const report::Report>(predict_launches(
-                     launch::read_launch_file(path), {}, context.progress, context.stop))] { use(other); };
-  });
+  if (input_kind_of(path) != InputKind::launch_file)
+    return read_report(bench, Lane::beside, path, decimal, use);
+  bench.start(
+      Lane::beside, {"Preparing the other", "Predicting the other"}, [path, use](TaskContext& context) {
+        return
+            [use, other = std::make_shared<const report::Report>(predict_launches(
+                      launch::read_launch_file(path), {}, context.progress, context.stop))] { use(other); };
+      });
 }
 
 void add_comparing(Workbench& bench, QMenu& menu) {
   bench.add_action(menu, "&Import a profile or a report…", Qt::CTRL | Qt::Key_I, [&bench] {
-    ask_to_read(bench.window, "Import", bench.path,
-                {"Nsight Compute's output and reports (*.csv *.tsv *.txt *.log *.ncu-rep *.ncu-repz *.json *.toml)",
-                 "All files (*)"},
-                [&bench](const std::filesystem::path& path) { open_beside(bench, path); });
+    ask_to_read(
+        bench.window, "Import", bench.path,
+        {"Nsight Compute's output and reports (*.csv *.tsv *.txt *.log *.ncu-rep *.ncu-repz *.json *.toml)",
+         "All files (*)"},
+        [&bench](const std::filesystem::path& path) { open_beside(bench, path); });
   });
   bench.add_action(
       menu, "Keep as &baseline", Qt::CTRL | Qt::Key_B, [&bench] { keep_as_baseline(bench); },

@@ -13,17 +13,20 @@ namespace {
 void edit_device(Workbench& bench) {
   const std::string start = bench.form.device();
   const QPointer editor = new DeviceEditor(bench.window, start);
-  const std::filesystem::path suggested =
-      device::is_device_path(start) ? std::filesystem::path(start) : bench.path.parent_path() / ("my-" + start);
+  const std::filesystem::path suggested = device::is_device_path(start)
+                                              ? std::filesystem::path(start)
+                                              : bench.path.parent_path() / ("my-" + start);
   editor->on_save = [&bench, editor, suggested](const std::string& text) {
     ask_to_write(*editor, "Save device", suggested, {"Device file (*.toml)"},
                  [&bench, editor, text](const std::filesystem::path& path) {
                    // The editor stays open until the file is written, so that a failure loses no edit.
-                   bench.write(path, [text] { return text; }, "", [&bench, editor, path] {
-                     if (editor) editor->accept();
-                     bench.form.use_device(path.string());
-                     predict(bench);
-                   });
+                   bench.write(
+                       path, [text] { return text; }, "",
+                       [&bench, editor, path] {
+                         if (editor) editor->accept();
+                         bench.form.use_device(path.string());
+                         predict(bench);
+                       });
                  });
   };
   editor->open();

@@ -125,7 +125,8 @@ void DeviceEditor::add_typed_key() {
   new_key_->clear();
   QLineEdit* value = rows_[key].value;
   value->setFocus();
-  QMetaObject::invokeMethod(value, [this, value] { scroll_->ensureWidgetVisible(value); }, Qt::QueuedConnection);
+  QMetaObject::invokeMethod(
+      value, [this, value] { scroll_->ensureWidgetVisible(value); }, Qt::QueuedConnection);
 }
 
 device::Figures DeviceEditor::figures() const {

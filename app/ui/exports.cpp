@@ -49,19 +49,21 @@ report::Report report_of(const std::filesystem::path& input, std::optional<ncu::
 
 void check_inputs(const ExportRequest& request, const std::vector<Target>& targets) {
   if (input_kind_of(request.input) == InputKind::source) {
-    throw InputError(
-        fmt::format("--export takes a report (.json), a launch file (.toml) or Nsight Compute's output (.csv, .txt, "
-                    ".ncu-rep), not {}; `warpglass predict -o` makes a report from a source",
-                    request.input.string()));
+    throw InputError(fmt::format(
+        "--export takes a report (.json), a launch file (.toml) or Nsight Compute's output (.csv, .txt, "
+        ".ncu-rep), not {}; `warpglass predict -o` makes a report from a source",
+        request.input.string()));
   }
   if (request.against.empty() && std::ranges::any_of(targets, &Target::compares))
     throw InputError("--export compare needs --against FILE");
 }
 
 /// The launch to compare: the one that was asked for, or else the first that has a partner.
-size_t compared_launch(const report::Report& left, const report::Report& right, std::optional<uint32_t> asked) {
+size_t compared_launch(const report::Report& left, const report::Report& right,
+                       std::optional<uint32_t> asked) {
   const std::vector<report::LaunchPair> pairs = report::pair_launches(left, right);
-  if (pairs.empty()) throw InputError(fmt::format("nothing to compare. {}", report::why_unpaired(left, right)));
+  if (pairs.empty())
+    throw InputError(fmt::format("nothing to compare. {}", report::why_unpaired(left, right)));
   if (!asked) return pairs[0].left;
   if (std::ranges::count(pairs, *asked - size_t{1}, &report::LaunchPair::left) == 0)
     throw InputError(fmt::format("launch {} has no partner in the other report", *asked));
@@ -93,7 +95,8 @@ void export_figures(const ExportRequest& request) {
 
   check_inputs(request, targets);
 
-  const report::Report against = request.against.empty() ? report::Report() : report_of(request.against, request.decimal);
+  const report::Report against =
+      request.against.empty() ? report::Report() : report_of(request.against, request.decimal);
   const report::Report report = report_of(request.input, request.decimal);
   for (Target& target : targets) {
     views::Subject subject{report, selection_of(report, request)};

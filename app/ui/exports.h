@@ -17,7 +17,7 @@ struct ExportRequest {
   views::Choices choices;
   std::optional<uint32_t> launch;  ///< From 1.
   std::optional<uint32_t> line;    ///< A source line's number.
-  std::filesystem::path against;  ///< What the compare view lays beside the input.
+  std::filesystem::path against;   ///< What the compare view lays beside the input.
   std::optional<ncu::Decimal> decimal;
 };
 

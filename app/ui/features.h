@@ -25,11 +25,15 @@ void add_predicting(Workbench& bench, QMenu& menu);
 
 // comparing.cpp
 /// Lays a report, a launch file's prediction or a file of ncu's beside the result.
-void open_beside(Workbench& bench, const std::filesystem::path& path, std::optional<ncu::Decimal> decimal = {});
+void open_beside(Workbench& bench, const std::filesystem::path& path,
+                 std::optional<ncu::Decimal> decimal = {});
 /// Reads a report or a file of ncu's in a job, and asks about a number that is ambiguous.
 void read_report(Workbench& bench, Lane lane, const std::filesystem::path& path,
                  std::optional<ncu::Decimal> decimal, const std::function<void(SharedReport)>& use);
 void add_comparing(Workbench& bench, QMenu& menu);
+
+// measuring.cpp
+void add_measuring(Workbench& bench, QMenu& menu);
 
 // device_editing.cpp
 void add_device_editing(Workbench& bench, QMenu& menu);

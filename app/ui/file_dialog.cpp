@@ -12,7 +12,8 @@ QFileDialog* new_file_dialog(QWidget& parent, const QString& title, const std::f
   auto* dialog = new QFileDialog(&parent, title, views::qt_text(start.parent_path().string()));
   dialog->setAttribute(Qt::WA_DeleteOnClose);
   dialog->setNameFilters(filters);
-  QObject::connect(dialog, &QFileDialog::fileSelected, &parent, [use](const QString& name) { use(path_of(name)); });
+  QObject::connect(dialog, &QFileDialog::fileSelected, &parent,
+                   [use](const QString& name) { use(path_of(name)); });
   return dialog;
 }
 
@@ -31,7 +32,9 @@ void ask_to_write(QWidget& parent, const QString& title, const std::filesystem::
                   const QStringList& filters, const UsePath& use) {
   QFileDialog* dialog = new_file_dialog(parent, title, start, filters, use);
   dialog->setAcceptMode(QFileDialog::AcceptSave);
-  const auto follow = [dialog](const QString& filter) { dialog->setDefaultSuffix(filter.section('.', -1).chopped(1)); };
+  const auto follow = [dialog](const QString& filter) {
+    dialog->setDefaultSuffix(filter.section('.', -1).chopped(1));
+  };
   follow(filters.front());
   QObject::connect(dialog, &QFileDialog::filterSelected, dialog, follow);
   dialog->selectFile(views::qt_text(start.stem().string()));

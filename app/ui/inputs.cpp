@@ -28,13 +28,16 @@ launch::LaunchFile launch_file_for_source(const fs::path& source) {
 }
 
 report::Report predict_launches(const launch::LaunchFile& file, PredictOptions options, Progress& progress,
-                                const std::stop_token& stop, const std::function<void(report::Report)>& on_estimate) {
+                                const std::stop_token& stop,
+                                const std::function<void(report::Report)>& on_estimate) {
   const Job job = prepare_job(file, stop);
   options.most_lock_spans = kMostShownSpans;
   if (on_estimate) {
     options.on_estimate = [&](const report::Kernel& kernel) {
-      report::Report estimate{.device = describe_device(job.device), .seed = options.seed, .kernels = {kernel}};
-      estimate.kernels[0].warnings.emplace_back("These are early estimates of a launch that is still running.");
+      report::Report estimate{
+          .device = describe_device(job.device), .seed = options.seed, .kernels = {kernel}};
+      estimate.kernels[0].warnings.emplace_back(
+          "These are early estimates of a launch that is still running.");
       on_estimate(std::move(estimate));
     };
   }

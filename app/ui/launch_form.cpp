@@ -188,7 +188,8 @@ void LaunchForm::add_sampling_row(QFormLayout& rows) {
   fraction_->setToolTip("The share of the work to model, such as 0.1 or 10%");
   fraction_->setMaximumWidth(64);
   fraction_->hide();
-  connect(sampling_, &QComboBox::currentIndexChanged, this, [this](int choice) { fraction_->setVisible(choice == sampled); });
+  connect(sampling_, &QComboBox::currentIndexChanged, this,
+          [this](int choice) { fraction_->setVisible(choice == sampled); });
   auto* row = new QHBoxLayout;
   row->addWidget(sampling_, 1);
   row->addWidget(fraction_);

@@ -30,15 +30,17 @@ void describe_options(QCommandLineParser& parser) {
       "  warpglass-ui kernel.cu\n"
       "  warpglass-ui report.json --export sets=sets.pdf --level l1\n"
       "  warpglass-ui launch.toml --against ncu.csv --export compare=gap.png");
-  parser.addPositionalArgument("FILE", "A source, a binary, a launch file (.toml), a report (.json), or Nsight Compute's output.",
-                               "[FILE]");
+  parser.addPositionalArgument(
+      "FILE", "A source, a binary, a launch file (.toml), a report (.json), or Nsight Compute's output.",
+      "[FILE]");
   QStringList names;
   for (const views::FigureKind& kind : views::figure_kinds()) names << kind.name.c_str();
   parser.addOptions({
       {{"h", "help"}, "Print this help."},
       {"version", "Print the version."},
       {"export",
-       "Write a figure of FILE and exit; needs no display, and may be repeated. PATH ends in .png, .pdf or .svg. VIEW is one of: " +
+       "Write a figure of FILE and exit; needs no display, and may be repeated. PATH ends in .png, .pdf or "
+       ".svg. VIEW is one of: " +
            names.join(", ") + ".",
        "VIEW=PATH"},
       {"against", "Compare with this report, launch file, or output of Nsight Compute.", "FILE"},
@@ -103,7 +105,8 @@ std::optional<ExportRequest> parse_command_line(int argc, char** argv) {
   for (const QString& target : parser.values("export")) request.targets.push_back(target.toStdString());
   if (!request.targets.empty() && files.isEmpty())
     throw InputError("--export needs a report or a launch file");
-  if (!request.against.empty() && files.isEmpty()) throw InputError("--against needs a FILE to compare it with");
+  if (!request.against.empty() && files.isEmpty())
+    throw InputError("--against needs a FILE to compare it with");
   for (const QString& option : parser.optionNames()) {
     if (request.targets.empty() && option != "against" && option != "decimal")
       throw InputError(fmt::format("--{} goes with --export", option.toStdString()));

@@ -30,12 +30,14 @@ MainWindow::MainWindow(const std::filesystem::path& examples) : bench_(*this) {
   add_device_editing(bench_, run);
 
   QMenu& compare = *menuBar()->addMenu("&Compare");
+  add_measuring(bench_, compare);
   add_comparing(bench_, compare);
 
   QMenu& menu = *menuBar()->addMenu("&Examples");
   for (const QFileInfo& example :
        QDir(views::qt_text(examples.string())).entryInfoList({"*.toml"}, QDir::Files, QDir::Name)) {
-    bench_.add_action(menu, example.completeBaseName(), {}, [this, path = path_of(example.filePath())] { open(path); });
+    bench_.add_action(menu, example.completeBaseName(), {},
+                      [this, path = path_of(example.filePath())] { open(path); });
   }
   menu.setEnabled(!menu.isEmpty());
   bench_.results.set_welcome(new_welcome(open_action, menu.actions()));

@@ -52,10 +52,11 @@ void open_file(Workbench& bench, const std::filesystem::path& path, std::optiona
 
 QAction* add_opening(Workbench& bench, QMenu& menu) {
   return bench.add_action(menu, "&Open…", QKeySequence::Open, [&bench] {
-    ask_to_read(bench.window, "Open", bench.path,
-                {"Sources, launch files, reports and profiles (*.cu *.cuh *.ptx *.toml *.json *.csv *.txt *.ncu-rep)",
-                 "Binaries and all other files (*)"},
-                [&bench](const std::filesystem::path& path) { open_file(bench, path); });
+    ask_to_read(
+        bench.window, "Open", bench.path,
+        {"Sources, launch files, reports and profiles (*.cu *.cuh *.ptx *.toml *.json *.csv *.txt *.ncu-rep)",
+         "Binaries and all other files (*)"},
+        [&bench](const std::filesystem::path& path) { open_file(bench, path); });
   });
 }
 

@@ -9,14 +9,15 @@ namespace warpglass::ui {
 namespace {
 
 void predict_outlined(Workbench& bench) {
-  const auto task = [&bench, file = bench.form.edited_file(), options = bench.form.options()](TaskContext& context) {
+  const auto task = [&bench, file = bench.form.edited_file(),
+                     options = bench.form.options()](TaskContext& context) {
     const auto show_estimate = [&](report::Report estimate) {
       context.post([&bench, shared = std::make_shared<const report::Report>(std::move(estimate))] {
         bench.results.set_estimate(shared);
       });
     };
-    return [&bench, result = std::make_shared<const report::Report>(predict_launches(
-                        file, options, context.progress, context.stop, show_estimate))] {
+    return [&bench, result = std::make_shared<const report::Report>(
+                        predict_launches(file, options, context.progress, context.stop, show_estimate))] {
       bench.results.set_result(result);
     };
   };
@@ -28,13 +29,14 @@ void predict_outlined(Workbench& bench) {
 void outline_source(Workbench& bench, std::function<void()> then) {
   bench.jobs.cancel(Lane::result);  // also if the form cannot be read
   bench.attempt([&] {
-    bench.jobs.start(Lane::result, {"Compiling"},
-                [&bench, file = bench.form.file_to_outline(), then = std::move(then)](TaskContext& context) {
-                  return [&bench, then, outline = outline_of(file, context.stop)] {
-                    bench.form.set_outline(outline);
-                    if (then) bench.attempt(then);
-                  };
-                });
+    bench.jobs.start(
+        Lane::result, {"Compiling"},
+        [&bench, file = bench.form.file_to_outline(), then = std::move(then)](TaskContext& context) {
+          return [&bench, then, outline = outline_of(file, context.stop)] {
+            bench.form.set_outline(outline);
+            if (then) bench.attempt(then);
+          };
+        });
   });
 }
 
@@ -53,7 +55,8 @@ void add_predicting(Workbench& bench, QMenu& menu) {
     bench.results.banner().hide();
     outline_source(bench);
   };
-  bench.add_action(menu, "&Predict", Qt::Key_F5, bench.form.on_predict, [&bench] { return !bench.form.isHidden(); });
+  bench.add_action(menu, "&Predict", Qt::Key_F5, bench.form.on_predict,
+                   [&bench] { return !bench.form.isHidden(); });
   bench.add_action(
       menu, "&Cancel", Qt::Key_Escape, [&bench] { bench.jobs.cancel_all(); },
       [&bench] { return bench.jobs.can_cancel(); });

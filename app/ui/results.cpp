@@ -17,11 +17,12 @@ Results::Results()
       beside_label_(new QLabel),
       beside_bar_(new_beside_bar()),
       pages_(new QStackedWidget),
-      unpredicted_(
-          new_notice("No prediction yet", "Check the kernel, its launch and its arguments, then press Predict.")),
+      unpredicted_(new_notice("No prediction yet",
+                              "Check the kernel, its launch and its arguments, then press Predict.")),
       pane_(new views::ReportPane) {
   estimate_bar_->setObjectName("estimate");
-  estimate_bar_->setText("<b>Estimate</b> &nbsp; from a sample of the running launch. It is refined until the result arrives.");
+  estimate_bar_->setText(
+      "<b>Estimate</b> &nbsp; from a sample of the running launch. It is refined until the result arrives.");
   estimate_bar_->setMinimumWidth(1);
   pages_->addWidget(unpredicted_);
   pages_->addWidget(pane_);

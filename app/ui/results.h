@@ -40,7 +40,9 @@ class Results : public QWidget {
   const SharedReport& result() const { return result_; }
   const SharedReport& beside() const { return beside_; }
   const SharedReport& shown() const { return shown_; }
-  const SharedReport& compared() const { return shown_ == beside_ ? (estimate_ ? estimate_ : result_) : beside_; }
+  const SharedReport& compared() const {
+    return shown_ == beside_ ? (estimate_ ? estimate_ : result_) : beside_;
+  }
   bool shows_estimate() const { return estimate_ && shown_ == estimate_; }
 
   views::ReportPane& pane() const { return *pane_; }

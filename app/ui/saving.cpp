@@ -24,10 +24,12 @@ void ask_to_export(Workbench& bench) {
   const auto export_to = [&bench, kept = std::array{results.shown(), results.compared()},
                           figure = *results.pane().current_figure()](const std::filesystem::path& path) {
     bench.attempt([&] {
-      bench.write(path, [bytes = views::render_figure(figure, views::image_format_of(path))] { return bytes; });
+      bench.write(path,
+                  [bytes = views::render_figure(figure, views::image_format_of(path))] { return bytes; });
     });
   };
-  ask_to_write(bench.window, "Export figure", bench.path, {"PNG (*.png)", "PDF (*.pdf)", "SVG (*.svg)"}, export_to);
+  ask_to_write(bench.window, "Export figure", bench.path, {"PNG (*.png)", "PDF (*.pdf)", "SVG (*.svg)"},
+               export_to);
 }
 
 }  // namespace

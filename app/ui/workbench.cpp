@@ -40,13 +40,14 @@ void Workbench::start(Lane lane, Activity activity, Task task) {
 
 void Workbench::write(const std::filesystem::path& target, std::function<std::string()> content,
                       const QString& remark, std::function<void()> then) {
-  start(Lane::file, {}, [this, target, remark, content = std::move(content), then = std::move(then)](TaskContext&) {
-    write_file(target, content());
-    return [this, target, remark, then] {
-      window.statusBar()->showMessage("Wrote " + views::qt_text(target.string()) + remark);
-      if (then) then();
-    };
-  });
+  start(Lane::file, {},
+        [this, target, remark, content = std::move(content), then = std::move(then)](TaskContext&) {
+          write_file(target, content());
+          return [this, target, remark, then] {
+            window.statusBar()->showMessage("Wrote " + views::qt_text(target.string()) + remark);
+            if (then) then();
+          };
+        });
 }
 
 void Workbench::show_error(const std::string& message) {

@@ -41,7 +41,8 @@ void Worker::cancel() {
 void Worker::poll() {
   Outcome outcome;
   if (awaited_) {
-    outcome = awaited_->is_done ? std::move(std::exchange(awaited_, nullptr)->outcome) : awaited_->context.take_posted();
+    outcome = awaited_->is_done ? std::move(std::exchange(awaited_, nullptr)->outcome)
+                                : awaited_->context.take_posted();
   }
   runs_.remove_if([this](const Run& run) { return &run != awaited_ && run.is_done; });
   if (outcome) outcome();

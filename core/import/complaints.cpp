@@ -49,13 +49,17 @@ std::string why_no_counters(const Printout& printout) {
   }
   const std::vector<std::string> complaints = complaints_in(printout);
   if (!complaints.empty()) return joined({"ncu said", joined(complaints, "\n")}, "\n");
-  if (std::ranges::all_of(lines, [](std::string_view line) { return trimmed(line).empty(); })) return "it is empty";
+  if (std::ranges::all_of(lines, [](std::string_view line) { return trimmed(line).empty(); }))
+    return "it is empty";
   if (!printout.launches.empty()) {
     return "its launches have no value that can be read. ncu prints n/a for a metric that the GPU lacks, and "
            "--page raw prints metrics by name";
   }
-  const auto is_header = [](std::string_view line) { return line.find("Kernel Name") != std::string_view::npos; };
-  if (std::ranges::any_of(lines, is_header)) return "no row below its header has a kernel's name and a metric";
+  const auto is_header = [](std::string_view line) {
+    return line.find("Kernel Name") != std::string_view::npos;
+  };
+  if (std::ranges::any_of(lines, is_header))
+    return "no row below its header has a kernel's name and a metric";
   return "it has no table of Nsight Compute's. `ncu --csv --page raw PROGRAM > FILE` writes one";
 }
 

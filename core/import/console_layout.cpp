@@ -32,8 +32,8 @@ std::optional<PrintedLaunch> launch_in(std::string_view line) {
   const bool has_stream = line.find(", Context ") != kAbsent && line.find(", Stream ") != kAbsent;
   if (!has_stream && launch.invocations.empty()) return std::nullopt;
 
-  std::string_view name = line.substr(
-      0, std::min({line.find(", Context "), line.find(", Block Size "), line.find(", Device ")}));
+  std::string_view name =
+      line.substr(0, std::min({line.find(", Context "), line.find(", Block Size "), line.find(", Device ")}));
   const size_t times = name.rfind(")x(");
   const size_t date = name.rfind(", 20");
   if (const size_t grid = name.rfind('(', times); times != kAbsent && grid != kAbsent) {

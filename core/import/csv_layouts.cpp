@@ -39,10 +39,10 @@ using Member = std::string PrintedLaunch::*;
 /// The member that a column of this title fills, or null. Of several names, a later column's is the fuller.
 Member member_for(const Heading& heading) {
   static const std::map<std::string, Member, std::less<>> members = {
-      {"kernel name", &PrintedLaunch::name},       {"function name", &PrintedLaunch::name},
-      {"demangled name", &PrintedLaunch::name},    {"grid size", &PrintedLaunch::grid},
-      {"block size", &PrintedLaunch::block},       {"cc", &PrintedLaunch::capability},
-      {"device name", &PrintedLaunch::device},     {"invocations", &PrintedLaunch::invocations}};
+      {"kernel name", &PrintedLaunch::name},    {"function name", &PrintedLaunch::name},
+      {"demangled name", &PrintedLaunch::name}, {"grid size", &PrintedLaunch::grid},
+      {"block size", &PrintedLaunch::block},    {"cc", &PrintedLaunch::capability},
+      {"device name", &PrintedLaunch::device},  {"invocations", &PrintedLaunch::invocations}};
   const auto found = members.find(heading.key);
   return found == members.end() ? nullptr : found->second;
 }
@@ -79,7 +79,8 @@ struct Header {
 std::optional<Header> header_in(std::string_view line) {
   const std::string lower = lower_case(line);
   const auto mentions = [&](const char* title) { return lower.find(title) != std::string::npos; };
-  if (!mentions("name") || std::ranges::none_of(std::array{"kernel", "function", "demangled", "metric"}, mentions))
+  if (!mentions("name") ||
+      std::ranges::none_of(std::array{"kernel", "function", "demangled", "metric"}, mentions))
     return std::nullopt;
   for (const char separator : kSeparators) {
     Header header{separator};
@@ -95,7 +96,8 @@ class TableReader {
  public:
   TableReader(Printout& printout, Header header)
       : printout_(printout), header_(std::move(header)), first_launch_(printout.launches.size()) {
-    for (const char* key : {"id", "process id", "kernel name", "function name", "grid size", "block size", "device"}) {
+    for (const char* key :
+         {"id", "process id", "kernel name", "function name", "grid size", "block size", "device"}) {
       if (header_.column(key) != kNoColumn) identity_.push_back(header_.column(key));
     }
   }
@@ -162,9 +164,9 @@ class TableReader {
     const auto [known, is_new] = launches_.try_emplace(identity);
     if (is_new) known->second = add_launch(row);
     if (row.at(metric_).empty()) return;  // a rule's advice
-    printout_.add_value(known->second,
-                        {std::string(row.at(metric_)), std::string(row.at(unit_)), std::string(row.at(value_)),
-                         index, std::string(row.at(least_)), std::string(row.at(most_))});
+    printout_.add_value(
+        known->second, {std::string(row.at(metric_)), std::string(row.at(unit_)), std::string(row.at(value_)),
+                        index, std::string(row.at(least_)), std::string(row.at(most_))});
   }
 
   void read_wide(const CsvRow& row, size_t index) {

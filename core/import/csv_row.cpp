@@ -18,7 +18,7 @@ CsvRow split_row(std::string_view line, char separator) {
   csv_init(&parser, 0);
   const std::unique_ptr<csv_parser, decltype(&csv_free)> freed(&parser, csv_free);
   csv_set_delim(&parser, separator);
-  csv_set_blk_size(&parser, line.size() + 1);                           // else it grows 128 bytes at a time
+  csv_set_blk_size(&parser, line.size() + 1);  // else it grows 128 bytes at a time
   csv_set_space_func(&parser, [](unsigned char c) { return int{c == ' '}; });  // a tab may be the separator
 
   CsvRow row;

@@ -11,7 +11,9 @@ struct CsvRow {
   bool ends_in_quotes = false;
 
   /// Empty past the row's end.
-  std::string_view at(size_t column) const { return column < cells.size() ? cells[column] : std::string_view(); }
+  std::string_view at(size_t column) const {
+    return column < cells.size() ? cells[column] : std::string_view();
+  }
 };
 
 /// One line on its own, so that a stray quote in a program's output cannot swallow the table.

@@ -72,7 +72,8 @@ std::string printed_by_ncu(const fs::path& path, const std::stop_token& stop) {
   const std::optional<fs::path> program = compile::find_tool("ncu");
   if (!program) {
     throw MissingToolError(fmt::format(
-        "reading {} needs Nsight Compute's ncu on the PATH; it needs no GPU, and comes with the CUDA Toolkit. "
+        "reading {} needs Nsight Compute's ncu on the PATH; it needs no GPU, and comes with the CUDA "
+        "Toolkit. "
         "Or, where ncu is installed, run `ncu --import FILE --csv --page raw --print-units base > FILE.csv`",
         path.string()));
   }
@@ -80,11 +81,12 @@ std::string printed_by_ncu(const fs::path& path, const std::stop_token& stop) {
   const fs::path printed = folder.path() / "raw.csv";
   const compile::Outcome outcome =
       compile::run_program(*program,
-                           {"--import", fs::absolute(path).string(), "--csv", "--page", "raw", "--print-units",
-                            "base", "--log-file", printed.filename().string()},
+                           {"--import", fs::absolute(path).string(), "--csv", "--page", "raw",
+                            "--print-units", "base", "--log-file", printed.filename().string()},
                            folder.path(), kNcuTimeLimit, stop);
   if (outcome.timed_out) {
-    throw InputError(fmt::format("ncu took over {} minutes to read {}", kNcuTimeLimit.count(), path.string()));
+    throw InputError(
+        fmt::format("ncu took over {} minutes to read {}", kNcuTimeLimit.count(), path.string()));
   }
   std::string text = fs::exists(printed) ? read_file(printed, kMostFileBytes) : "";
   if (outcome.succeeded) return text;
@@ -119,8 +121,10 @@ report::Report import_text(std::string_view text, const std::string& file, std::
   return report;
 }
 
-report::Report import_file(const fs::path& path, std::optional<Decimal> decimal, const std::stop_token& stop) {
-  return import_text(is_ncu_report(path) ? printed_by_ncu(path, stop) : text_in(path), path.string(), decimal, stop);
+report::Report import_file(const fs::path& path, std::optional<Decimal> decimal,
+                           const std::stop_token& stop) {
+  return import_text(is_ncu_report(path) ? printed_by_ncu(path, stop) : text_in(path), path.string(), decimal,
+                     stop);
 }
 
 report::Report read_report_or_profile(const fs::path& path, std::optional<Decimal> decimal,

@@ -104,7 +104,8 @@ void add_equivalents(Counters& counters) {
 
 class Interpreter {
  public:
-  Interpreter(const Printout& printout, std::optional<Decimal> decimal) : printout_(printout), decimal_(decimal) {}
+  Interpreter(const Printout& printout, std::optional<Decimal> decimal)
+      : printout_(printout), decimal_(decimal) {}
 
   void add(const PrintedLaunch& launch) {
     report::Kernel kernel{{}, kernel_name(launch.name)};
@@ -120,7 +121,8 @@ class Interpreter {
     kernel.block = size_from(launch.block, "block", kernel.counters);
     const report::Device device = device_from(launch, kernel.counters);
     if (report_.kernels.empty()) report_.device = device;
-    if (device.title != report_.device.title || device.compute_capability != report_.device.compute_capability) {
+    if (device.title != report_.device.title ||
+        device.compute_capability != report_.device.compute_capability) {
       kernel.warnings.push_back(
           fmt::format("This launch ran on another GPU than the first: {}.", report::device_label(device)));
     }
@@ -131,16 +133,18 @@ class Interpreter {
     const auto note_if = [&](bool holds, std::string text) {
       if (holds) report_.notes.push_back(std::move(text));
     };
-    note_if(has_labels_, "This output has labels for metric names, and only the common labels are read. "
-                         "ncu's --page raw prints every counter by its name.");
-    note_if(has_scaled_, "Values in scaled units, such as Mbyte, have only the digits that were printed. "
-                         "ncu's --print-units base keeps them all.");
+    note_if(has_labels_,
+            "This output has labels for metric names, and only the common labels are read. "
+            "ncu's --page raw prints every counter by its name.");
+    note_if(has_scaled_,
+            "Values in scaled units, such as Mbyte, have only the digits that were printed. "
+            "ncu's --print-units base keeps them all.");
     note_if(has_scientific_, "Values such as 1.9E+07 have only the digits that the spreadsheet kept.");
     note_if(!report_.kernels.empty() && report_.kernels[0].measurement,
             "Each kernel's counters are the averages over its launches.");
-    note_if(!missing_.empty(),
-            fmt::format("Left out {} with no value (n/a), such as {}.", report::counted(missing_.size(), "metric"),
-                        missing_.empty() ? "" : *missing_.begin()));
+    note_if(!missing_.empty(), fmt::format("Left out {} with no value (n/a), such as {}.",
+                                           report::counted(missing_.size(), "metric"),
+                                           missing_.empty() ? "" : *missing_.begin()));
     note_if(empty_launches_ > 0,
             fmt::format("Left out {} with no counter.", report::counted(empty_launches_, "launch")));
     return std::move(report_);
@@ -152,10 +156,11 @@ class Interpreter {
   std::optional<double> number(const std::string& text, const PrintedValue& value) {
     const Numeral numeral(text, unit_exponent(value.unit));
     if (numeral.is_ambiguous() && !decimal_) {
-      throw AmbiguousNumber(fmt::format(
-          "{}:{}: '{}' for {} is ambiguous: its separator may mark thousands or decimals, and the other numbers "
-          "do not settle it",
-          printout_.file(), value.line + 1, text, value.name));
+      throw AmbiguousNumber(
+          fmt::format("{}:{}: '{}' for {} is ambiguous: its separator may mark thousands or decimals, and "
+                      "the other numbers "
+                      "do not settle it",
+                      printout_.file(), value.line + 1, text, value.name));
     }
     has_scientific_ |= numeral.is_number() && numeral.is_scientific();
     return numeral.value(numeral.proven_mark().value_or(mark()));
@@ -199,7 +204,8 @@ class Interpreter {
 
 }  // namespace
 
-report::Report interpret(const Printout& printout, std::optional<Decimal> decimal, const std::stop_token& stop) {
+report::Report interpret(const Printout& printout, std::optional<Decimal> decimal,
+                         const std::stop_token& stop) {
   Interpreter interpreter(printout, decimal ? decimal : mark_of(printout, stop));
   for (const PrintedLaunch& launch : printout.launches) {
     if (stop.stop_requested()) throw Cancelled();

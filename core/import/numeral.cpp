@@ -30,7 +30,8 @@ std::string with_plain_groups(std::string_view text) {
 
 /// The digits of "1234", "1,234,567" or India's "12,34,567".
 std::optional<std::string> ungrouped(std::string_view whole, char mark) {
-  const std::vector<std::string> groups = split(whole, whole.find('\'') != std::string_view::npos ? '\'' : mark);
+  const std::vector<std::string> groups =
+      split(whole, whole.find('\'') != std::string_view::npos ? '\'' : mark);
   if (!std::ranges::all_of(groups, is_digits)) return std::nullopt;
   if (groups.size() == 1) return groups[0];
   const size_t inner = groups[1].size() == 2 ? 2 : 3;

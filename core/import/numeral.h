@@ -15,7 +15,9 @@ class Numeral {
   Numeral(std::string_view text, int exponent);
 
   /// Nothing if the text is no number with that decimal mark.
-  std::optional<double> value(Decimal decimal) const { return decimal == Decimal::point ? with_point_ : with_comma_; }
+  std::optional<double> value(Decimal decimal) const {
+    return decimal == Decimal::point ? with_point_ : with_comma_;
+  }
 
   bool is_number() const { return with_point_ || with_comma_; }
   bool is_ambiguous() const { return with_point_ && with_comma_ && with_point_ != with_comma_; }

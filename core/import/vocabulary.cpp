@@ -15,13 +15,15 @@ struct Label {
   std::string_view metric;
 };
 
-// From the headers of the sections that ship with Nsight Compute 2026.1, and older labels of the same metrics.
+// From the headers of the sections that ship with Nsight Compute 2026.1, and older labels of the same
+// metrics.
 constexpr Label kLabels[] = {
     {"L1/TEX Hit Rate", report::counter::kL1HitRate},
     {"L1 Hit Rate", report::counter::kL1HitRate},
     {"L2 Hit Rate", report::counter::kL2HitRate},
     {"Avg. Active Threads Per Warp", report::counter::kActiveLanes},
-    {"Avg. Not Predicated Off Threads Per Warp", "smsp__thread_inst_executed_pred_on_per_inst_executed.ratio"},
+    {"Avg. Not Predicated Off Threads Per Warp",
+     "smsp__thread_inst_executed_pred_on_per_inst_executed.ratio"},
     {"Duration", "gpu__time_duration.sum"},
     {"Elapsed Cycles", "gpc__cycles_elapsed.max"},
     {"SM Active Cycles", "sm__cycles_active.avg"},
@@ -117,7 +119,8 @@ std::string counter_name(std::string_view printed, std::string_view unit) {
   // Two sections use this label, one for a share of the peak and one for bytes a second.
   if (lower == "memory throughput" && unit != "%") return "dram__bytes.sum.per_second";
   for (const Label& label : kLabels) {
-    if (label.text.size() == lower.size() && lower_case(label.text) == lower) return std::string(label.metric);
+    if (label.text.size() == lower.size() && lower_case(label.text) == lower)
+      return std::string(label.metric);
   }
   return {};
 }

@@ -34,7 +34,8 @@ Basis counter_basis(const Report& report, const Kernel& kernel, std::string_view
 std::optional<double> value_or_ratio(const Counters& counters, std::string_view name) {
   if (const auto value = value_of(counters, name)) return value;
   if (name == kLoadSectorsARequest) return ratio_of(counters, counter::kLoadSectors, counter::kLoadRequests);
-  if (name == kStoreSectorsARequest) return ratio_of(counters, counter::kStoreSectors, counter::kStoreRequests);
+  if (name == kStoreSectorsARequest)
+    return ratio_of(counters, counter::kStoreSectors, counter::kStoreRequests);
   return std::nullopt;
 }
 
@@ -85,7 +86,7 @@ std::string basis_text(const Report& report, const Kernel& kernel, Part part) {
   std::string text(name_of(basis_of(report, kernel, part)));
   if (report.origin == "predicted") return text;
   if (part == Part::sets) text += ", from measured addresses";
-  if (part == Part::reuse) text += ", L2 behind the model's L1";
+  if (part == Part::reuse) text += " at L1, modelled at L2";
   return text;
 }
 

@@ -30,15 +30,18 @@ std::optional<ComparedCounter> compare_counter(const Report& left, const Report&
 void add_side_warnings(const std::string& side, const Report& report, const Kernel& kernel,
                        std::vector<std::string>& warnings) {
   if (kernel.status != "completed") {
-    warnings.push_back(
-        fmt::format("{}: the launch did not complete ({}), so it counts only part of the work.", side, kernel.status));
+    warnings.push_back(fmt::format(
+        "{}: the launch did not complete ({}), so it counts only part of the work.", side, kernel.status));
   }
   for (const std::string& warning : kernel.warnings) warnings.push_back(fmt::format("{}: {}", side, warning));
-  const auto is_unreliable = [&](const auto& entry) { return reading_of(report, kernel, entry.first)->is_unreliable; };
+  const auto is_unreliable = [&](const auto& entry) {
+    return reading_of(report, kernel, entry.first)->is_unreliable;
+  };
   if (std::ranges::none_of(kernel.counters, is_unreliable)) return;
   const auto duration = value_of(kernel.counters, kDuration);
   warnings.push_back(fmt::format(
-      "{}: the hit rates marked ? are unreliable. Hits and totals come from separate replays, which can disagree "
+      "{}: the hit rates marked ? are unreliable. Hits and totals come from separate replays, which can "
+      "disagree "
       "in a kernel of under about 20 µs{}, even to beyond 100%.",
       side, duration ? fmt::format(" (this one took {} µs)", readable_count(*duration / 1000)) : ""));
 }
@@ -69,7 +72,8 @@ std::string ComparedCounter::readable_difference() const {
   if (left.value == 0) return sign + readable_value(term().unit, size);
   const double share = size / std::abs(left.value);
   if (share >= 9 && left.value > 0 && right.value > 0) return readable_count(right.value / left.value) + "×";
-  return share < 0.001 ? fmt::format("{}{:.1g}%", sign, std::max(1e-4, 100 * share)) : sign + readable_percent(100 * share);
+  return share < 0.001 ? fmt::format("{}{:.1g}%", sign, std::max(1e-4, 100 * share))
+                       : sign + readable_percent(100 * share);
 }
 
 KernelComparison compare_launches(const Report& left, const Report& right, LaunchPair pair) {
@@ -77,7 +81,8 @@ KernelComparison compare_launches(const Report& left, const Report& right, Launc
   std::set<std::string_view> seen;
   const auto add = [&](std::string_view name) {
     if (!seen.insert(name).second) return;
-    if (auto compared = compare_counter(left, right, pair, name)) comparison.counters.push_back(std::move(*compared));
+    if (auto compared = compare_counter(left, right, pair, name))
+      comparison.counters.push_back(std::move(*compared));
   };
   for (const CounterTerm& term : counter_terms()) {
     add(term.name);
@@ -104,7 +109,8 @@ std::string gap_text(const Gap& gap) {
   for (size_t i = 0; i < std::min(gap.counters.size(), kMostLabels); ++i)
     labels.emplace_back(term_of(gap.counters[i]).label);
   const size_t more = gap.counters.size() - labels.size();
-  return fmt::format("{}{}: {}", joined(labels), more > 0 ? fmt::format(" and {} more", more) : "", gap.message);
+  return fmt::format("{}{}: {}", joined(labels), more > 0 ? fmt::format(" and {} more", more) : "",
+                     gap.message);
 }
 
 std::array<std::string, 2> side_names(const Report& left, const Report& right) {
@@ -123,13 +129,15 @@ std::string Agreement::readable_mean() const {
 std::vector<Agreement> agreements_of(const Report& left, const Report& right,
                                      const std::vector<LaunchPair>& pairs) {
   std::vector<Agreement> agreements;
-  for (const char* name : {counter::kLoadSectors, counter::kL1HitRate, counter::kL2Reads, counter::kL2HitRate,
-                           counter::kDramRead, counter::kWavefronts, counter::kStoreSectors, counter::kDramWritten,
-                           counter::kL2Writes, counter::kLoadRequests, counter::kStoreRequests, kDuration}) {
+  for (const char* name :
+       {counter::kLoadSectors, counter::kL1HitRate, counter::kL2Reads, counter::kL2HitRate,
+        counter::kDramRead, counter::kWavefronts, counter::kStoreSectors, counter::kDramWritten,
+        counter::kL2Writes, counter::kLoadRequests, counter::kStoreRequests, kDuration}) {
     Agreement agreement{name};
     for (const LaunchPair pair : pairs) {
       const auto compared = compare_counter(left, right, pair, name);
-      if (compared && (is_rate(*compared) || !compared->is_idle())) agreement.launches.emplace_back(pair, *compared);
+      if (compared && (is_rate(*compared) || !compared->is_idle()))
+        agreement.launches.emplace_back(pair, *compared);
     }
     if (!agreement.launches.empty()) agreements.push_back(std::move(agreement));
   }

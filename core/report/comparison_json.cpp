@@ -10,7 +10,8 @@ namespace {
 using Object = nlohmann::ordered_json;
 
 Object plain_number(double value) {
-  return std::abs(value) < 0x1p63 && value == std::trunc(value) ? Object(static_cast<int64_t>(value)) : Object(value);
+  return std::abs(value) < 0x1p63 && value == std::trunc(value) ? Object(static_cast<int64_t>(value))
+                                                                : Object(value);
 }
 
 Object counter_json(const ComparedCounter& compared) {
@@ -33,7 +34,8 @@ Object kernel_json(const Report& left, const KernelComparison& kernel) {
                  {"mismatches", Object::array()},
                  {"warnings", kernel.warnings},
                  {"gaps", Object::array()}};
-  for (const ComparedCounter& compared : kernel.counters) json["counters"][compared.name] = counter_json(compared);
+  for (const ComparedCounter& compared : kernel.counters)
+    json["counters"][compared.name] = counter_json(compared);
   for (const Mismatch& mismatch : kernel.mismatches) json["mismatches"].push_back(mismatch.key);
   for (const Gap& gap : kernel.gaps)
     json["gaps"].push_back({{"cause", gap.key}, {"message", gap.message}, {"counters", gap.counters}});

@@ -17,7 +17,9 @@ struct Evidence {
   const Reading& measured;
 
   bool measured_more() const { return measured.value > predicted.value; }
-  std::optional<double> measured_value(std::string_view name) const { return value_of(measured_kernel.counters, name); }
+  std::optional<double> measured_value(std::string_view name) const {
+    return value_of(measured_kernel.counters, name);
+  }
 
   bool has_locks() const { return predicted_kernel.locks && !predicted_kernel.locks->empty(); }
 
@@ -32,7 +34,8 @@ struct Evidence {
   }
 
   bool has_other_registers() const {
-    const auto registers = measured_value("launch__registers_per_thread");
+    const auto registers = measured_kernel.occupancy ? measured_kernel.occupancy->registers
+                                                     : measured_value("launch__registers_per_thread");
     return registers && predicted_kernel.occupancy && *registers != predicted_kernel.occupancy->registers;
   }
 };
@@ -47,59 +50,102 @@ struct KnownGap {
 
 const std::vector<KnownGap>& gap_table() {
   static const std::vector<KnownGap> table = {
-      {"schedule", "lock timing", {""},
+      {"schedule",
+       "lock timing",
+       {""},
        [](const Evidence& e) { return e.has_locks(); },
        "This kernel takes locks. How often a thread retries depends on timing, and so does every count."},
-      {"build", "build or arguments", {"t_requests_", "l1tex__t_sectors_", "per_request", "theoretical", "inst_executed_op_"},
+      {"build",
+       "build or arguments",
+       {"t_requests_", "l1tex__t_sectors_", "per_request", "theoretical", "inst_executed_op_"},
        [](const Evidence& e) { return e.predicted.basis == Basis::exact; },
-       "These follow from the code and its addresses, so check that both ran the same build and arguments. A -G "
-       "build keeps variables in local memory, and ptxas may spill registers or merge, move or drop accesses."},
-      {"data", "data", {"t_requests_", "l1tex__t_sectors_", "per_request", "theoretical"},
+       "These follow from the code and its addresses, so check that both ran the same build and arguments. A "
+       "-G "
+       "build keeps variables in local memory, and ptxas may spill registers or merge, move or drop "
+       "accesses."},
+      {"data",
+       "data",
+       {"t_requests_", "l1tex__t_sectors_", "per_request", "theoretical"},
        [](const Evidence& e) { return e.predicted_kernel.data_dependent.value_or(false); },
        "Loaded values decide this kernel's addresses or branches, so the two agree only on the same data."},
-      {"sampling", "sampling", {""},
+      {"sampling",
+       "sampling",
+       {""},
        [](const Evidence& e) { return e.predicted.basis == Basis::sampled; },
-       "The prediction is scaled up from a sample, and its ± is only an estimate. --exact models every block."},
-      {"shared_merging", "merging by ptxas", {"op_shared_", "wavefronts_shared"},
+       "The prediction is scaled up from a sample, and its ± is only an estimate. --exact models every "
+       "block."},
+      {"shared_merging",
+       "merging by ptxas",
+       {"op_shared_", "wavefronts_shared"},
        [](const Evidence&) { return true; },
-       "ptxas joins neighbouring shared accesses into wider ones, which the model can only imitate from the PTX."},
-      {"machine_code", "machine code", {"thread_inst_executed", "branch_targets"},
+       "ptxas joins neighbouring shared accesses into wider ones, which the model can only imitate from the "
+       "PTX."},
+      {"machine_code",
+       "machine code",
+       {"thread_inst_executed", "branch_targets"},
        [](const Evidence&) { return true; },
-       "The GPU counts machine instructions and the model PTX ones; ptxas turns short branches into predicates."},
-      {"registers", "registers", {"hit", "lts__", "dram__"},
+       "The GPU counts machine instructions and the model PTX ones; ptxas turns short branches into "
+       "predicates."},
+      {"registers",
+       "registers",
+       {"hit", "lts__", "dram__"},
        [](const Evidence& e) { return e.has_other_registers(); },
        "The measured build uses another number of registers, which can change the blocks on an SM. Give the "
-       "launch its launch__registers_per_thread as `registers`."},
-      {"l1_timing", "L1 timing", {"l1tex__t_sector_hit", "_ld_lookup_hit", "_st_lookup_hit", "srcunit_tex_op_read."},
+       "launch that number as `registers`."},
+      {"l1_timing",
+       "L1 timing",
+       {"l1tex__t_sector_hit", "_ld_lookup_hit", "_st_lookup_hit", "srcunit_tex_op_read."},
        [](const Evidence&) { return true; },
        "L1 hits depend on how warps drift apart in time, and on sets and replacement that NVIDIA does not "
        "publish. A load that misses is an L2 read."},
-      {"store_merging", "store merging", {"srcunit_tex_op_write"},
+      {"store_merging",
+       "store merging",
+       {"srcunit_tex_op_write"},
        [](const Evidence&) { return true; },
        "Partial stores to a sector can merge on the way to L2, by timing that the model only approximates."},
-      {"l2_partitions", "L2 partitions", {"lts__t_sector_hit", "op_read_lookup_hit", "dram__bytes_read"},
+      {"l2_partitions",
+       "L2 partitions",
+       {"lts__t_sector_hit", "op_read_lookup_hit", "dram__bytes_read"},
        [](const Evidence& e) { return e.is_data_centre_gpu(); },
-       "This L2 has two partitions that copy each other's data, and the L2 hit rate counts that traffic. Which "
+       "This L2 has two partitions that copy each other's data, and the L2 hit rate counts that traffic. "
+       "Which "
        "address is in which is not published, so the model approximates it."},
-      {"l2_traffic", "L2 policy", {"lts__t_sector_hit", "op_read_lookup_hit"},
+      {"l2_traffic",
+       "L2 policy",
+       {"lts__t_sector_hit", "op_read_lookup_hit"},
        [](const Evidence&) { return true; },
-       "L2's sets and replacement are not published. Its hit rate also counts writes as hits, and traffic that "
+       "L2's sets and replacement are not published. Its hit rate also counts writes as hits, and traffic "
+       "that "
        "is not the kernel's; the read sectors that hit are the cleaner figure."},
-      {"warm_cache", "warm L2", {"dram__bytes_read"},
+      {"warm_cache",
+       "warm L2",
+       {"dram__bytes_read"},
        [](const Evidence& e) { return !e.measured_more(); },
        "A prediction starts with L2 empty. With ncu's --cache-control none, data may already be there."},
-      {"earlier_launch", "earlier launch", {"dram__bytes_read", "lts__t_sector_hit", "op_read_lookup_hit"},
-       [](const Evidence& e) { return e.predicted_kernel.sharing && e.predicted_kernel.sharing->earlier_kernel > 0; },
+      {"earlier_launch",
+       "earlier launch",
+       {"dram__bytes_read", "lts__t_sector_hit", "op_read_lookup_hit"},
+       [](const Evidence& e) {
+         return e.predicted_kernel.sharing && e.predicted_kernel.sharing->earlier_kernel > 0;
+       },
        "The prediction keeps earlier launches' data in L2, where a profiler empties it before each replay."},
-      {"dram_fetch", "other DRAM reads", {"dram__bytes_read"},
+      {"dram_fetch",
+       "other DRAM reads",
+       {"dram__bytes_read"},
        [](const Evidence& e) { return e.measured_more(); },
-       "DRAM also serves instructions, page tables and a display, and a miss may fetch more than its sector."},
-      {"ecc", "ECC", {"dram__bytes"},
+       "DRAM also serves instructions, page tables and a display, and a miss may fetch more than its "
+       "sector."},
+      {"ecc",
+       "ECC",
+       {"dram__bytes"},
        [](const Evidence& e) { return e.may_have_ecc(); },
        "With ECC, check bits move too and a partial write costs a read, which the model only approximates."},
-      {"dirty_lines", "dirty lines", {"dram__bytes_write"},
+      {"dirty_lines",
+       "dirty lines",
+       {"dram__bytes_write"},
        [](const Evidence&) { return true; },
-       "Written data that is still in L2 at the end is not counted. The GPU may write it back earlier or later "
+       "Written data that is still in L2 at the end is not counted. The GPU may write it back earlier or "
+       "later "
        "than the model, so this can be off by up to L2's size."},
   };
   return table;
@@ -107,7 +153,8 @@ const std::vector<KnownGap>& gap_table() {
 
 /// Gaps that need no counter to differ.
 void add_standing_gaps(const Kernel& measured, const KernelComparison& comparison, std::vector<Gap>& gaps) {
-  Gap replays{"replays", "separate replays", "Counters come from separate replays, so a count can be off by under 1%."};
+  Gap replays{"replays", "separate replays",
+              "Counters come from separate replays, so a count can be off by under 1%."};
   for (const ComparedCounter& compared : comparison.counters) {
     const bool is_exact = compared.left.basis == Basis::exact || compared.right.basis == Basis::exact;
     if (is_exact && compared.name.ends_with(".sum") && compared.difference() != 0 && !compared.differs())
@@ -119,9 +166,11 @@ void add_standing_gaps(const Kernel& measured, const KernelComparison& compariso
                 "This counts stalls that addresses do not explain, so it is not predicted. Compare "
                 "memory_l1_wavefronts_shared, from ncu's --section SourceCounters."};
   for (const auto& [name, value] : measured.counters) {
-    if (value > 0 && name.starts_with("l1tex__data_bank_conflicts_pipe_lsu_mem_shared")) conflicts.counters.push_back(name);
+    if (value > 0 && name.starts_with("l1tex__data_bank_conflicts_pipe_lsu_mem_shared"))
+      conflicts.counters.push_back(name);
   }
-  if (!conflicts.counters.empty() && !measured.counters.contains(counter::kWavefronts)) gaps.push_back(std::move(conflicts));
+  if (!conflicts.counters.empty() && !measured.counters.contains(counter::kWavefronts))
+    gaps.push_back(std::move(conflicts));
 }
 
 }  // namespace
@@ -129,8 +178,12 @@ void add_standing_gaps(const Kernel& measured, const KernelComparison& compariso
 std::vector<Gap> known_gaps(const Report& left, const Report& right, const KernelComparison& comparison) {
   const bool left_predicts = left.origin == "predicted";
   // Other sizes explain any difference, and finer reasons would only mislead.
-  const auto is_of_size = [](const Mismatch& mismatch) { return mismatch.key == "grid" || mismatch.key == "block"; };
-  if (left_predicts == (right.origin == "predicted") || std::ranges::any_of(comparison.mismatches, is_of_size)) return {};
+  const auto is_of_size = [](const Mismatch& mismatch) {
+    return mismatch.key == "grid" || mismatch.key == "block";
+  };
+  if (left_predicts == (right.origin == "predicted") ||
+      std::ranges::any_of(comparison.mismatches, is_of_size))
+    return {};
   const Kernel& a = left.kernels[comparison.launches.left];
   const Kernel& b = right.kernels[comparison.launches.right];
 
@@ -140,7 +193,9 @@ std::vector<Gap> known_gaps(const Report& left, const Report& right, const Kerne
     for (const ComparedCounter& compared : comparison.counters) {
       const Evidence evidence = left_predicts ? Evidence{a, b, left.device, compared.left, compared.right}
                                               : Evidence{b, a, right.device, compared.right, compared.left};
-      const auto is_named = [&](std::string_view part) { return compared.name.find(part) != std::string::npos; };
+      const auto is_named = [&](std::string_view part) {
+        return compared.name.find(part) != std::string::npos;
+      };
       if (compared.differs() && std::ranges::any_of(known.counters, is_named) && known.applies(evidence))
         gap.counters.push_back(compared.name);
     }

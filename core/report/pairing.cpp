@@ -64,10 +64,12 @@ std::optional<Mismatch> size_mismatch(const std::string& key, const Kernel& left
                                         : value_of(kernel.counters, fmt::format("launch__{}_size", key));
   };
   const auto text = [&](const Kernel& kernel) {
-    return kernel.*size != kUnknownSize ? readable_size(kernel.*size) : fmt::format("{} in all", *total(kernel));
+    return kernel.*size != kUnknownSize ? readable_size(kernel.*size)
+                                        : fmt::format("{} in all", *total(kernel));
   };
   const bool has_shapes = left.*size != kUnknownSize && right.*size != kUnknownSize;
-  const bool differs = has_shapes ? left.*size != right.*size : total(left) && total(right) && total(left) != total(right);
+  const bool differs =
+      has_shapes ? left.*size != right.*size : total(left) && total(right) && total(left) != total(right);
   if (!differs) return std::nullopt;
   return Mismatch{key, fmt::format("The {}s differ: {} and {}.", key, text(left), text(right))};
 }
@@ -75,7 +77,8 @@ std::optional<Mismatch> size_mismatch(const std::string& key, const Kernel& left
 /// "A100" of "NVIDIA A100-SXM4-40GB"; empty if the title is not one of NVIDIA's.
 std::string model_number(std::string_view title) {
   const size_t digit = title.find_first_of("0123456789");
-  if (digit == std::string_view::npos || !(title.starts_with("NVIDIA ") || title.starts_with("Tesla "))) return {};
+  if (digit == std::string_view::npos || !(title.starts_with("NVIDIA ") || title.starts_with("Tesla ")))
+    return {};
   const size_t start = title.rfind(' ', digit) + 1;
   return std::string(title.substr(start, title.find_first_of(" -", digit) - start));
 }
@@ -83,8 +86,11 @@ std::string model_number(std::string_view title) {
 bool devices_differ(const Report& left, const Report& right) {
   const Device& a = left.device;
   const Device& b = right.device;
-  const auto differ = []<typename T>(const T& one, const T& other) { return one != T{} && other != T{} && one != other; };
-  if (left.origin == "predicted" && right.origin == "predicted" && (a.name != b.name || a.settings != b.settings))
+  const auto differ = []<typename T>(const T& one, const T& other) {
+    return one != T{} && other != T{} && one != other;
+  };
+  if (left.origin == "predicted" && right.origin == "predicted" &&
+      (a.name != b.name || a.settings != b.settings))
     return true;
   return differ(a.compute_capability, b.compute_capability) || differ(a.sm_count, b.sm_count) ||
          differ(model_number(a.title), model_number(b.title));

@@ -78,8 +78,9 @@ std::string_view cycle_noun(const Kernel& kernel) { return kernel.measurement ? 
 std::string device_label(const Device& device) {
   std::string label = device.title.empty() ? device.name : device.title;
   if (label.empty()) {
-    label = device.compute_capability.empty() ? "unknown GPU"
-                                              : fmt::format("GPU of compute capability {}", device.compute_capability);
+    label = device.compute_capability.empty()
+                ? "unknown GPU"
+                : fmt::format("GPU of compute capability {}", device.compute_capability);
   }
   for (const auto& [key, value] : device.settings) label += fmt::format(", {}={}", key, value);
   return label;

@@ -27,8 +27,8 @@ class Compared : public Views {
 
 TEST_F(Compared, BarsCarryValuesBasesErrorsAndReasons) {
   const Figure bars = compared("counters");
-  EXPECT_THAT(labels_of(bars), AllOf(HasSubstr("96 ± 4\nmeasured"), HasSubstr("64\nsampled"), HasSubstr("+50%"),
-                                     HasSubstr("Why they may differ")));
+  EXPECT_THAT(labels_of(bars), AllOf(HasSubstr("96 ± 4\nmeasured"), HasSubstr("64\nsampled"),
+                                     HasSubstr("+50%"), HasSubstr("Why they may differ")));
   EXPECT_EQ(std::ranges::count(bars.rows.at(0).panels.at(0).links, colour::kInk, &Link::colour), 3);
   measured.grid[0] = 5;
   EXPECT_THAT(labels_of(compared("counters")), HasSubstr("The grids differ: 4×2 and 5×2."));
@@ -73,7 +73,8 @@ TEST_F(Compared, ASideWithOnlyCountersSaysWhatItLacks) {
 TEST_F(Compared, TheTabFollowsTheOtherReport) {
   show_tab("Compare");
   EXPECT_THAT(labels_of(*pane.current_figure()), HasSubstr("nothing to compare with"));
-  pane.set_report(std::make_shared<const report::Report>(report), std::make_shared<const report::Report>(other));
+  pane.set_report(std::make_shared<const report::Report>(report),
+                  std::make_shared<const report::Report>(other));
   EXPECT_THAT(labels_of(*pane.current_figure()), HasSubstr("96 ± 4"));
   for (const QTableView* table : pane.currentWidget()->findChildren<QTableView*>())
     EXPECT_GT(table->model()->rowCount(), 0);

@@ -42,7 +42,8 @@ struct Scale {
 std::string axis_label(const std::string& side, const Agreement& agreement,
                        report::Reading report::ComparedCounter::* reading) {
   std::set<std::string> bases;
-  for (const auto& [pair, compared] : agreement.launches) bases.emplace(report::name_of((compared.*reading).basis));
+  for (const auto& [pair, compared] : agreement.launches)
+    bases.emplace(report::name_of((compared.*reading).basis));
   const std::string marks = joined({bases.begin(), bases.end()});
   return marks == lower_case(side) ? side : fmt::format("{} ({})", side, marks);
 }
@@ -54,7 +55,8 @@ Panel agreement_panel(const Subject& subject, const Agreement& agreement, const 
   Range values{HUGE_VAL, 0};
   for (const auto& [pair, compared] : agreement.launches) {
     const Point at{scale.place(compared.right.value), scale.place(compared.left.value)};
-    const bool is_doubtful = compared.left.is_unreliable || compared.right.is_unreliable || unlike.contains(pair.left);
+    const bool is_doubtful =
+        compared.left.is_unreliable || compared.right.is_unreliable || unlike.contains(pair.left);
     panel.dots.push_back({at, is_doubtful ? colour::kVermilion : colour::kBlue});
     const auto extent = [&](const report::Reading& reading) {
       const double error = reading.error.value_or(0);
@@ -96,11 +98,12 @@ Figure agreement_figure(const Subject& subject) {
   const report::Report& right = *subject.against;
   const std::vector<report::LaunchPair> pairs = report::pair_launches(left, right);
   const auto names = report::side_names(left, right);
-  Figure figure{.title = fmt::format("{} against {}: {}", names[0], lower_case(names[1]),
-                                     report::counted(pairs.size(), "launch")),
-                .caption = fmt::format("{}: {} · {}\n{}: {} · {}", names[0], report::device_label(left.device),
-                                       left.origin, names[1], report::device_label(right.device), right.origin),
-                .grows = false};
+  Figure figure{
+      .title = fmt::format("{} against {}: {}", names[0], lower_case(names[1]),
+                           report::counted(pairs.size(), "launch")),
+      .caption = fmt::format("{}: {} · {}\n{}: {} · {}", names[0], report::device_label(left.device),
+                             left.origin, names[1], report::device_label(right.device), right.origin),
+      .grows = false};
   std::set<size_t> unlike;
   std::set<std::string> keys;
   for (const report::LaunchPair pair : pairs) {
@@ -110,14 +113,17 @@ Figure agreement_figure(const Subject& subject) {
     }
   }
   if (!unlike.empty()) {
-    figure.remarks = {{"Not alike",
-                       fmt::format("{} of the pairs differ in: {}.", unlike.size(), joined({keys.begin(), keys.end()})),
-                       colour::kVermilion}};
+    figure.remarks = {
+        {"Not alike",
+         fmt::format("{} of the pairs differ in: {}.", unlike.size(), joined({keys.begin(), keys.end()})),
+         colour::kVermilion}};
   }
   const std::vector<Agreement> agreements = report::agreements_of(left, right, pairs);
   if (agreements.empty()) {
-    figure.rows = {{200, {absent_panel("", pairs.empty() ? report::why_unpaired(left, right)
-                                                         : "The two have none of the chief counters in common.")}}};
+    figure.rows = {
+        {200,
+         {absent_panel("", pairs.empty() ? report::why_unpaired(left, right)
+                                         : "The two have none of the chief counters in common.")}}};
     return figure;
   }
   for (size_t i = 0; i < std::min(agreements.size(), kMostPanels); ++i) {
@@ -129,7 +135,8 @@ Figure agreement_figure(const Subject& subject) {
                    {"An unlike pair, or an unreliable rate", colour::kVermilion},
                    {"Agreement", colour::kNeutral, true}};
   figure.note =
-      "Each title has the mean absolute difference, in points for a rate and else as a share of the larger value. "
+      "Each title has the mean absolute difference, in points for a rate and else as a share of the larger "
+      "value. "
       "Counts and bytes are on logarithmic axes, with zero drawn at one.";
   return figure;
 }

@@ -18,9 +18,11 @@ void add_doubts(Figure& figure, const report::KernelComparison& comparison) {
   constexpr size_t kMostBytes = 400;
   std::vector<Remark> remarks;
   for (const report::Mismatch& mismatch : comparison.mismatches)
-    remarks.push_back({remarks.empty() ? "Not alike" : "", shortened(mismatch.message, kMostBytes), colour::kVermilion});
+    remarks.push_back(
+        {remarks.empty() ? "Not alike" : "", shortened(mismatch.message, kMostBytes), colour::kVermilion});
   for (const std::string& warning : comparison.warnings) {
-    if (remarks.size() < kMostRemarks) remarks.push_back({"Warning", shortened(warning, kMostBytes), colour::kPurple});
+    if (remarks.size() < kMostRemarks)
+      remarks.push_back({"Warning", shortened(warning, kMostBytes), colour::kPurple});
   }
   figure.remarks.insert(figure.remarks.begin(), remarks.begin(), remarks.end());
 }
@@ -42,7 +44,8 @@ Figure describe_comparison(const Subject& subject, const Choices& choices) {
   const auto caption = [&](size_t side) {
     constexpr size_t kMostBytes = 300;
     const Subject& one = sides->subjects[side];
-    return fmt::format("{}: {}", sides->names[side], shortened(report::caption_of(one.report, one.kernel()), kMostBytes));
+    return fmt::format("{}: {}", sides->names[side],
+                       shortened(report::caption_of(one.report, one.kernel()), kMostBytes));
   };
   figure.caption = fmt::format("{}\n{}", caption(0), caption(1));
   add_doubts(figure, sides->comparison);
@@ -65,7 +68,8 @@ std::optional<Sides> sides_of(const Subject& subject) {
 
 std::string why_no_sides(const Subject& subject) {
   if (!subject.against) {
-    return "There is nothing to compare with yet. The Compare menu measures on a GPU, imports Nsight Compute's "
+    return "There is nothing to compare with yet. The Compare menu measures on a GPU, imports Nsight "
+           "Compute's "
            "output, or keeps this result as a baseline.";
   }
   if (report::pair_launches(subject.report, *subject.against).empty())

@@ -16,7 +16,8 @@ using report::ComparedCounter;
 /// It sorts by its size in points or as a share, whichever it shows.
 Cell difference_cell(const ComparedCounter& compared) {
   const bool is_rate = compared.term().unit == report::CounterTerm::Unit::percent;
-  const double whole = is_rate ? 100 : std::max({1e-9, std::abs(compared.left.value), std::abs(compared.right.value)});
+  const double whole =
+      is_rate ? 100 : std::max({1e-9, std::abs(compared.left.value), std::abs(compared.right.value)});
   return {compared.readable_difference(), std::abs(compared.difference()) / whole,
           fmt::format("{:+}", compared.difference())};
 }
@@ -35,9 +36,9 @@ Cell both_cell(const std::optional<report::Reading>& left, const std::optional<r
   Cell cell = difference_cell(compared);
   cell.tooltip = fmt::format("{} {}\n{} {}", report::readable_reading(unit, *left), basis_label(*left),
                              report::readable_reading(unit, *right), basis_label(*right));
-  cell.text = compared.difference() == 0
-                  ? fmt::format("both {}", number_cell(unit, left->value).text)
-                  : fmt::format("{} → {}", number_cell(unit, left->value).text, number_cell(unit, right->value).text);
+  cell.text = compared.difference() == 0 ? fmt::format("both {}", number_cell(unit, left->value).text)
+                                         : fmt::format("{} → {}", number_cell(unit, left->value).text,
+                                                       number_cell(unit, right->value).text);
   return cell;
 }
 
@@ -72,8 +73,8 @@ Table differences_table(const Subject& subject) {
     const auto reading = side == 0 ? &ComparedCounter::left : &ComparedCounter::right;
     add_column(table, {sides->names[side]}, counters,
                [&](const ComparedCounter& one) { return reading_cell(one, one.*reading); });
-    add_column(table, {std::string(side + 1, ' '), "How the value was arrived at.", Column::Kind::name}, counters,
-               [&](const ComparedCounter& one) { return Cell{basis_label(one.*reading)}; });
+    add_column(table, {std::string(side + 1, ' '), "How the value was arrived at.", Column::Kind::name},
+               counters, [&](const ComparedCounter& one) { return Cell{basis_label(one.*reading)}; });
   }
   add_column(table, {"Difference", "The second value against the first."}, counters, difference_cell);
   add_column(table, {"May be due to", "Hover over a cell for the reasons.", Column::Kind::name}, counters,
@@ -103,18 +104,20 @@ Table line_differences_table(const Subject& subject) {
     if (found != right.lines.end()) lines.emplace_back(&line, &*found);
   }
   if (lines.empty()) {
-    return {.note = left.lines.empty() || right.lines.empty() ? "One of the two reports holds no counts by line."
-                                                              : "The two launches have no source line in common."};
+    return {.note = left.lines.empty() || right.lines.empty()
+                        ? "One of the two reports holds no counts by line."
+                        : "The two launches have no source line in common."};
   }
-  Table table{.note = fmt::format("{} → {}. Hover over a cell for its basis.", sides->names[0], sides->names[1])};
+  Table table{.note =
+                  fmt::format("{} → {}. Hover over a cell for its basis.", sides->names[0], sides->names[1])};
   add_column(table, {"Line", "", Column::Kind::name}, lines, [&](const auto& both) {
     const size_t index = both.first - left.lines.data();
     return Cell{.text = place_label(*both.first), .value = index, .line = index};
   });
   add_column(table, {"Source", "", Column::Kind::code}, lines,
              [](const auto& both) { return Cell{std::string(report::source_text(*both.first))}; });
-  for (const char* name : {report::counter::kGlobalSectors, report::counter::kWavefronts, report::counter::kL2Reads,
-                           report::counter::kDramRead}) {
+  for (const char* name : {report::counter::kGlobalSectors, report::counter::kWavefronts,
+                           report::counter::kL2Reads, report::counter::kDramRead}) {
     add_column(table, column_for(name), lines, [&](const auto& both) {
       return both_cell(report::reading_of(subject.report, left, *both.first, name),
                        report::reading_of(*subject.against, right, *both.second, name), name);
@@ -130,8 +133,9 @@ Table launch_differences_table(const Subject& subject) {
   const std::vector<report::LaunchPair> pairs = report::pair_launches(left, right);
   if (pairs.empty()) return {.note = why_no_sides(subject)};
   const auto names = report::side_names(left, right);
-  Table table{.note = fmt::format("{} → {}. With no partner: {} of the first report, and {} of the second.", names[0],
-                                  names[1], report::counted(left.kernels.size() - pairs.size(), "launch"),
+  Table table{.note = fmt::format("{} → {}. With no partner: {} of the first report, and {} of the second.",
+                                  names[0], names[1],
+                                  report::counted(left.kernels.size() - pairs.size(), "launch"),
                                   right.kernels.size() - pairs.size())};
   add_column(table, {"Launch", "", Column::Kind::name}, pairs, [&](report::LaunchPair pair) {
     const std::string& name = left.kernels[pair.left].name;
@@ -145,8 +149,9 @@ Table launch_differences_table(const Subject& subject) {
     }
     return cell;
   });
-  for (const char* name : {report::counter::kLoadSectors, report::counter::kStoreSectors, report::counter::kL1HitRate,
-                           report::counter::kL2HitRate, report::counter::kDramRead, report::counter::kDramWritten}) {
+  for (const char* name :
+       {report::counter::kLoadSectors, report::counter::kStoreSectors, report::counter::kL1HitRate,
+        report::counter::kL2HitRate, report::counter::kDramRead, report::counter::kDramWritten}) {
     add_column(table, column_for(name), pairs, [&](report::LaunchPair pair) {
       return both_cell(report::reading_of(left, left.kernels[pair.left], name),
                        report::reading_of(right, right.kernels[pair.right], name), name);

@@ -10,7 +10,7 @@ namespace {
 
 using report::ComparedCounter;
 
-constexpr double kBarsEnd = 2.1;  // bars reach 1; their values and the difference take the rest
+constexpr double kBarsEnd = 1.85;  // bars reach 1; their values and the difference take the rest
 
 /// Counters with labels if there are any; two profiles also share hundreds without.
 std::vector<ComparedCounter> drawn_counters(const std::vector<ComparedCounter>& all) {
@@ -20,7 +20,8 @@ std::vector<ComparedCounter> drawn_counters(const std::vector<ComparedCounter>& 
   for (const ComparedCounter& one : all) {
     if (!one.is_idle() || one.term().unit == report::CounterTerm::Unit::percent) drawn.push_back(one);
   }
-  if (drawn.size() > kMostPairs && std::ranges::any_of(drawn, has_label)) std::erase_if(drawn, std::not_fn(has_label));
+  if (drawn.size() > kMostPairs && std::ranges::any_of(drawn, has_label))
+    std::erase_if(drawn, std::not_fn(has_label));
   drawn.resize(std::min(drawn.size(), kMostPairs));
   return drawn;
 }
@@ -44,11 +45,14 @@ void add_pair(Panel& panel, const ComparedCounter& compared, double top) {
       for (const double end : {bar.from, bar.to})
         panel.links.push_back({{end, middle - 0.1}, {end, middle + 0.1}, colour::kInk});
     }
-    panel.labels.push_back({{1.5, middle}, report::readable_reading(term.unit, reading), colour::kInk, true});
-    panel.labels.push_back({{1.53, middle}, basis_label(reading), colour::kFaintInk});
+    panel.labels.push_back(
+        {{1.42, middle}, report::readable_reading(term.unit, reading), colour::kInk, true});
+    panel.labels.push_back({{1.45, middle}, basis_label(reading), colour::kFaintInk});
   }
-  panel.labels.push_back({{kBarsEnd, top + 0.5}, compared.readable_difference(),
-                          compared.differs() ? colour::kVermilion : colour::kFaintInk, true});
+  panel.labels.push_back({{kBarsEnd, top + 0.5},
+                          compared.readable_difference(),
+                          compared.differs() ? colour::kVermilion : colour::kFaintInk,
+                          true});
   panel.y.ticks.push_back({top + 0.5, shortened(std::string(term.label), 44)});
   if (top > 0) panel.links.push_back({{0, top}, {kBarsEnd, top}, colour::kPanel});
 }
@@ -59,7 +63,8 @@ Figure paired_bars(const Sides& sides) {
   constexpr int kPairPixels = 32;
   Figure figure{.title = "Counters compared", .grows = false};
   for (const report::Gap& gap : sides.comparison.gaps)
-    figure.footnotes.push_back({figure.footnotes.empty() ? "Why they may differ" : "", report::gap_text(gap)});
+    figure.footnotes.push_back(
+        {figure.footnotes.empty() ? "Why they may differ" : "", report::gap_text(gap)});
   const std::vector<ComparedCounter> drawn = drawn_counters(sides.comparison.counters);
   if (drawn.empty()) {
     figure.rows = {{120, {absent_panel("", "The two have no counter above zero in common.")}}};
@@ -74,8 +79,10 @@ Figure paired_bars(const Sides& sides) {
   figure.rows = {{static_cast<int>(drawn.size()) * kPairPixels + 30, {std::move(panel)}}};
   figure.legend = {{sides.names[0], kSideColours[0]}, {sides.names[1], kSideColours[1]}};
   figure.note =
-      "Each pair has its own scale, and the difference is the lower bar against the upper. Exact figures follow from "
-      "addresses alone; modelled ones also depend on the model. ± is a sample's estimated error, or half the spread "
+      "Each pair has its own scale, and the difference is the lower bar against the upper. Exact figures "
+      "follow from "
+      "addresses alone; modelled ones also depend on the model. ± is a sample's estimated error, or half the "
+      "spread "
       "of repeated runs.";
   return figure;
 }

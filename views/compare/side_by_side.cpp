@@ -19,7 +19,9 @@ std::array<Figure, 2> figures_of(const Sides& sides, std::string_view name, cons
 
 /// A figure that lacks its data has one panel, which says why.
 Both first_panels(const std::array<Figure, 2>& figures, size_t row) {
-  const auto panel = [&](const Figure& figure) { return figure.rows[std::min(row, figure.rows.size() - 1)].panels[0]; };
+  const auto panel = [&](const Figure& figure) {
+    return figure.rows[std::min(row, figure.rows.size() - 1)].panels[0];
+  };
   return {panel(figures[0]), panel(figures[1])};
 }
 
@@ -38,10 +40,9 @@ std::string side_title(const Sides& sides, size_t side, report::Part part) {
   return fmt::format("{} ({})", sides.names[side], basis);
 }
 
-void name_sides(Both& panels, const Sides& sides, report::Part part, std::string_view suffix = {}) {
+void name_sides(Both& panels, const Sides& sides, report::Part part) {
   for (size_t side = 0; side < 2; ++side) {
-    const std::string title = panels[side].absence.empty() ? side_title(sides, side, part) : sides.names[side];
-    panels[side].title = suffix.empty() ? title : fmt::format("{} · {}", suffix, title);
+    panels[side].title = panels[side].absence.empty() ? side_title(sides, side, part) : sides.names[side];
   }
 }
 
@@ -57,7 +58,8 @@ void thin_ticks(Axis& axis) {
 /// Puts both maps on one scale, and returns its top. Their cells may differ in size, so each is scaled to
 /// the larger cell.
 double share_colours(Both& panels, const std::array<Figure, 2>& figures, Point& cell) {
-  for (const Panel& panel : panels) cell = {std::max(cell.x, panel.map.cell.x), std::max(cell.y, panel.map.cell.y)};
+  for (const Panel& panel : panels)
+    cell = {std::max(cell.x, panel.map.cell.x), std::max(cell.y, panel.map.cell.y)};
   std::array<double, 2> tops{};
   for (size_t side = 0; side < 2; ++side) {
     if (!panels[side].absence.empty()) continue;
@@ -81,8 +83,14 @@ Figure reuse_side_by_side(const Sides& sides) {
     Both panels = first_panels(figures, level);
     share_axis(panels, &Panel::x);
     share_axis(panels, &Panel::y);
-    name_sides(panels, sides, report::Part::reuse, fuller.legend.empty() ? "" : (level == 0 ? "L1" : "L2"));
-    for (Panel& panel : panels) {
+    for (size_t side = 0; side < 2; ++side) {
+      Panel& panel = panels[side];
+      const Subject& subject = sides.subjects[side];
+      // What reaches L2 depends on the model's L1, as the sets do.
+      const auto basis = report::basis_of(subject.report, subject.kernel(),
+                                          level == 0 ? report::Part::reuse : report::Part::sets);
+      panel.title = fmt::format("L{} · {}", level + 1, sides.names[side]);
+      if (panel.absence.empty()) panel.title += fmt::format(" ({})", report::name_of(basis));
       thin_ticks(panel.x);
       if (!panel.x.label.empty()) panel.x.label = "Reuse distance (128-byte lines)";
     }
@@ -109,9 +117,10 @@ Figure sets_side_by_side(const Sides& sides, const Choices& choices) {
   if (most == 0) return figure;
   figure.rows[0].panels.push_back(colour_scale(counted, most));
   figure.note = fmt::format(
-      "The two share their axes and their colours, which count line accesses in {} by {} along. The set mapping is "
+      "The two share their axes, and their colours, which count in cells of {} by {}. The set mapping is "
       "the model's on both sides; the hardware's is not published.",
-      report::counted(static_cast<uint64_t>(cell.y), "set"), report::readable_count(cell.x));
+      report::counted(static_cast<uint64_t>(cell.y), "set"),
+      report::counted(static_cast<uint64_t>(cell.x), counted.ends_with("SM") ? "SM" : "cycle"));
   return figure;
 }
 
@@ -141,7 +150,8 @@ Figure locks_side_by_side(const Sides& sides, const Choices& choices) {
   }
   for (size_t side = 0; side < 2; ++side) {
     for (const LegendEntry& entry : figures[side].legend) {
-      if (std::ranges::count(figure.legend, entry.label, &LegendEntry::label) == 0) figure.legend.push_back(entry);
+      if (std::ranges::count(figure.legend, entry.label, &LegendEntry::label) == 0)
+        figure.legend.push_back(entry);
     }
     for (const Remark& remark : figures[side].remarks) {
       if (remark.lead == "Left out")
@@ -150,7 +160,8 @@ Figure locks_side_by_side(const Sides& sides, const Choices& choices) {
   }
   if (!figure.legend.empty()) {
     figure.note =
-        "All panels share one axis of time. Model cycles only order the model's schedule, and tracing slows a GPU, "
+        "All panels share one axis of time. Model cycles only order the model's schedule, and tracing slows "
+        "a GPU, "
         "so compare the order and the shares of waiting, and not the lengths.";
   }
   return figure;

@@ -10,7 +10,7 @@
 namespace warpglass::views {
 
 const std::vector<FigureKind>& figure_kinds() {
-  static const std::vector<FigureKind> kinds = {reuse_figure(), sets_figure(), coalescing_figure(),
+  static const std::vector<FigureKind> kinds = {reuse_figure(),   sets_figure(),  coalescing_figure(),
                                                 sharing_figure(), locks_figure(), compare_figure()};
   return kinds;
 }
@@ -29,7 +29,8 @@ Figure make_figure(const FigureKind& kind, const Subject& subject, Choices choic
   Figure figure = kind.describe(subject, choices);
   if (!figure.caption.empty()) return figure;
   figure.caption = report::caption_of(subject.report, subject.kernel());
-  const bool has_data = std::ranges::any_of(figure.rows, [](const Row& row) { return row.panels[0].absence.empty(); });
+  const bool has_data =
+      std::ranges::any_of(figure.rows, [](const Row& row) { return row.panels[0].absence.empty(); });
   if (kind.part && has_data) {
     const std::string basis = report::basis_text(subject.report, subject.kernel(), *kind.part);
     if (!figure.caption.ends_with(basis)) figure.caption += fmt::format(" · {}", basis);

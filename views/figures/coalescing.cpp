@@ -145,7 +145,11 @@ Figure describe_coalescing(const Subject& subject, const Choices& /*choices*/) {
 }  // namespace
 
 FigureKind coalescing_figure() {
-  return {.name = "coalescing", .label = "Coalescing", .follows_line = true, .describe = describe_coalescing, .part = report::Part::coalescing};
+  return {.name = "coalescing",
+          .label = "Coalescing",
+          .follows_line = true,
+          .describe = describe_coalescing,
+          .part = report::Part::coalescing};
 }
 
 }  // namespace warpglass::views

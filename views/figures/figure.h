@@ -172,8 +172,8 @@ struct Figure {
   std::vector<Remark> remarks;
   std::vector<LegendEntry> legend;
   std::vector<Row> rows;
-  std::string note;   ///< How to read it.
-  bool grows = true;  ///< Whether more height helps.
+  std::string note;               ///< How to read it.
+  bool grows = true;              ///< Whether more height helps.
   std::vector<Remark> footnotes;  ///< Below the panels.
 };
 

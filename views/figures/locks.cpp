@@ -116,8 +116,9 @@ void add_timeline(Figure& figure, const report::Kernel& kernel, const std::strin
   figure.rows = {turns_row(timeline, noun), waiters_row(timeline)};
   figure.grows = timeline->rows.size() > 8;
   figure.note = "A deeper shade is more threads, and the number on a hold is its thread. ";
-  figure.note += kernel.measurement ? "Tracing slows the kernel, so these times are longer than its own."
-                                    : "Model cycles order the model's schedule and are no estimate of run time.";
+  figure.note += kernel.measurement
+                     ? "Tracing slows the kernel, so these times are longer than its own."
+                     : "Model cycles order the model's schedule and are no estimate of run time.";
 }
 
 Figure describe_locks(const Subject& subject, const Choices& choices) {

@@ -32,7 +32,9 @@ Panel absent_panel(std::string title, std::string why) {
   return {.title = std::move(title), .absence = std::move(why)};
 }
 
-std::string time_label(const report::Kernel& kernel) { return fmt::format("Time ({}s)", report::cycle_noun(kernel)); }
+std::string time_label(const report::Kernel& kernel) {
+  return fmt::format("Time ({}s)", report::cycle_noun(kernel));
+}
 
 Figure absent_figure(std::string title, const Subject& subject, std::string_view part) {
   return {.title = std::move(title), .rows = {{200, {absent_panel("", why_absent(subject, part))}}}};

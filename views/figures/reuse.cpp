@@ -228,7 +228,11 @@ FigureKind reuse_figure() {
       "stack",
       "Stack by",
       {{"buffer", "Buffer"}, {"line", "Line"}, {"sharing", "Last toucher"}, {"none", "Nothing"}}};
-  return {.name = "reuse", .label = "Reuse", .variants = {stack}, .describe = describe_reuse, .part = report::Part::reuse};
+  return {.name = "reuse",
+          .label = "Reuse",
+          .variants = {stack},
+          .describe = describe_reuse,
+          .part = report::Part::reuse};
 }
 
 }  // namespace warpglass::views

@@ -55,10 +55,11 @@ Probe probe_group(const Shown& shown, double y, std::optional<size_t> column) {
   std::string text = range_text("Set", first, totals.size());
   if (column) {
     const uint64_t width = shown.map.column_width;
-    text +=
-        fmt::format(", {}\n{}, {}", range_text(shown.by_time ? report::cycle_noun(shown.kernel) : "SM", *column * width, width),
-                    report::counted(shown.map.accesses[*group][*column], "access"),
-                    report::counted(shown.map.misses[*group][*column], "miss"));
+    text += fmt::format(
+        ", {}\n{}, {}",
+        range_text(shown.by_time ? report::cycle_noun(shown.kernel) : "SM", *column * width, width),
+        report::counted(shown.map.accesses[*group][*column], "access"),
+        report::counted(shown.map.misses[*group][*column], "miss"));
   }
   const auto busiest = std::ranges::max_element(totals);
   if (*busiest == 0) return {text + fmt::format("\nNo {} over the whole run", shown.metric())};
@@ -135,7 +136,8 @@ Figure describe_sets(const Subject& subject, const Choices& choices) {
 
   const report::Sets& sets = is_l1 ? kernel.sets->l1 : kernel.sets->l2;
   const bool by_time = choices.at("axis") == "time";
-  const Shown shown{sets, by_time ? sets.by_time : sets.by_sm, by_time, choices.at("metric") == "misses", kernel};
+  const Shown shown{sets, by_time ? sets.by_time : sets.by_sm, by_time, choices.at("metric") == "misses",
+                    kernel};
   Figure figure{
       .title = fmt::format("{} heatmap: {} of {}{}", level, report::counted(sets.accesses.size(), "set"),
                            report::counted(sets.ways, "way"), is_l1 && by_time ? ", summed over SMs" : "")};
@@ -161,7 +163,8 @@ FigureKind sets_figure() {
           .variants = {{"level", "Cache", {{"l2", "L2"}, {"l1", "L1"}}},
                        {"axis", "Against", {{"time", "Time"}, {"sm", "SM"}}},
                        {"metric", "Count", {{"accesses", "Accesses"}, {"misses", "Misses"}}}},
-          .describe = describe_sets, .part = report::Part::sets};
+          .describe = describe_sets,
+          .part = report::Part::sets};
 }
 
 }  // namespace warpglass::views

@@ -179,6 +179,8 @@ Figure describe_sharing(const Subject& subject, const Choices& /*choices*/) {
 
 }  // namespace
 
-FigureKind sharing_figure() { return {.name = "sharing", .label = "Sharing", .describe = describe_sharing, .part = report::Part::sharing}; }
+FigureKind sharing_figure() {
+  return {.name = "sharing", .label = "Sharing", .describe = describe_sharing, .part = report::Part::sharing};
+}
 
 }  // namespace warpglass::views

@@ -128,14 +128,16 @@ std::string tile(std::string_view name, const std::string& headline,
   return markup + "</td>";
 }
 
-std::string flow_tile(std::string_view name, const report::Flow& flow, const std::optional<report::Reading>& hit_rate) {
+std::string flow_tile(std::string_view name, const report::Flow& flow,
+                      const std::optional<report::Reading>& hit_rate) {
   std::vector<std::string> details;
   if (flow.read_bytes) details.push_back(readable_bytes(*flow.read_bytes) + " read");
   if (flow.written_bytes) details.push_back(readable_bytes(*flow.written_bytes) + " written");
   const bool is_known = !details.empty();
   const double total = flow.read_bytes.value_or(0) + flow.written_bytes.value_or(0);
   if (hit_rate) {
-    details.push_back(fmt::format("{} of sectors hit{}", report::readable_reading(report::CounterTerm::Unit::percent, *hit_rate),
+    details.push_back(fmt::format("{} of sectors hit{}",
+                                  report::readable_reading(report::CounterTerm::Unit::percent, *hit_rate),
                                   hit_rate->is_unreliable ? " (unreliable)" : ""));
   }
   return tile(name, is_known ? readable_bytes(total) : kNotCollected, details);
@@ -166,7 +168,8 @@ std::string shared_tile(const Kernel& kernel) {
 
 std::string traffic_basis(const Subject& subject) {
   if (subject.report.origin != "predicted") return "Measured. A dash marks counters that were not collected.";
-  if (report::is_sampled(subject.kernel())) return "Sampled. The Counters view has each figure's estimated error.";
+  if (report::is_sampled(subject.kernel()))
+    return "Sampled. The Counters view has each figure's estimated error.";
   return "Hits, L2 and DRAM are modelled. The Counters view says which figures are exact.";
 }
 
@@ -176,11 +179,14 @@ std::string traffic_part(const Subject& subject) {
   const std::string arrow = "<td valign='middle' style='padding:0 5px'>" + faint("→") + "</td>";
   return html::heading("Traffic") + "<table width='100%' cellspacing='0' style='margin-top:6px'><tr>" +
          requests_tile(kernel) + arrow +
-         flow_tile("L1", report::flow_at_l1(counters), report::reading_of(subject.report, kernel, counter::kL1HitRate)) +
+         flow_tile("L1", report::flow_at_l1(counters),
+                   report::reading_of(subject.report, kernel, counter::kL1HitRate)) +
          arrow +
-         flow_tile("L2", report::flow_at_l2(counters), report::reading_of(subject.report, kernel, counter::kL2HitRate)) +
+         flow_tile("L2", report::flow_at_l2(counters),
+                   report::reading_of(subject.report, kernel, counter::kL2HitRate)) +
          arrow + flow_tile("DRAM", report::flow_at_dram(counters), std::nullopt) +
-         "<td style='padding:0 10px'>&nbsp;</td>" + shared_tile(kernel) + "</tr></table><p style='margin:4px 0'>" + faint(traffic_basis(subject)) + "</p>";
+         "<td style='padding:0 10px'>&nbsp;</td>" + shared_tile(kernel) +
+         "</tr></table><p style='margin:4px 0'>" + faint(traffic_basis(subject)) + "</p>";
 }
 
 std::string misses_row(std::string_view level, const report::MissCauses& causes) {
@@ -207,8 +213,10 @@ std::string misses_part(const Kernel& kernel) {
         "<td width='13%' align='right'><span style='color:{}'>■</span> <span title=\"{}\">{}</span></td>",
         css(colour::kMisses[i]), escaped(term.definition), faint(report::readable_name(term.key)));
   }
-  return html::heading(kernel.measurement ? "Misses by cause, modelled from measured addresses" : "Misses by cause") + "<table width='100%' cellspacing='0' cellpadding='2'>" + header +
-         "</tr>" + misses_row("L1", kernel.misses->l1) + misses_row("L2", kernel.misses->l2) + "</table>";
+  return html::heading(kernel.measurement ? "Misses by cause, modelled from measured addresses"
+                                          : "Misses by cause") +
+         "<table width='100%' cellspacing='0' cellpadding='2'>" + header + "</tr>" +
+         misses_row("L1", kernel.misses->l1) + misses_row("L2", kernel.misses->l2) + "</table>";
 }
 
 std::string execution_part(const Kernel& kernel) {

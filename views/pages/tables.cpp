@@ -146,16 +146,21 @@ Table counters_table(const Subject& subject) {
     return *report::reading_of(subject.report, subject.kernel(), term.name);
   };
   add_column(table, {"Counter", "", Kind::name}, terms, [](const report::CounterTerm& term) {
-    return Cell{.text = std::string(term.label == term.name ? "" : term.label), .tooltip = std::string(term.definition)};
+    return Cell{.text = std::string(term.label == term.name ? "" : term.label),
+                .tooltip = std::string(term.definition)};
   });
-  add_column(table, {"Value", "± is a sample's estimated error, or half the spread of repeated runs."}, terms, [&](const report::CounterTerm& term) {
-    const report::Reading reading = reading_of(term);
-    return Cell{report::readable_reading(term.unit, reading), reading.value};
-  });
-  const Column basis{"Basis", "Exact figures follow from addresses alone; modelled ones also depend on the model.", Kind::name};
+  add_column(table, {"Value", "± is a sample's estimated error, or half the spread of repeated runs."}, terms,
+             [&](const report::CounterTerm& term) {
+               const report::Reading reading = reading_of(term);
+               return Cell{report::readable_reading(term.unit, reading), reading.value};
+             });
+  const Column basis{"Basis",
+                     "Exact figures follow from addresses alone; modelled ones also depend on the model.",
+                     Kind::name};
   add_column(table, basis, terms, [&](const report::CounterTerm& term) {
     const report::Reading reading = reading_of(term);
-    return Cell{fmt::format("{}{}", report::name_of(reading.basis), reading.is_unreliable ? ", unreliable" : "")};
+    return Cell{
+        fmt::format("{}{}", report::name_of(reading.basis), reading.is_unreliable ? ", unreliable" : "")};
   });
   add_column(table, {"Name in Nsight Compute", "", Kind::code}, terms,
              [](const report::CounterTerm& term) { return Cell{std::string(term.name)}; });

@@ -103,7 +103,11 @@ void paint_mark(QPainter& painter, const Mark& mark, const QRect& area, const QT
   painter.drawLine(QPointF(x, area.top()), QPointF(x, area.bottom()));
   const QString label = qt_text(mark.label);
   const int width = painter.fontMetrics().horizontalAdvance(label) + 6;
-  const double left = x + width <= area.right() ? x + 6 : x - width;
+  const double left = x + width <= area.right() ? x + 6 : std::max<double>(area.left() + 4, x - width);
+  if (left < x && left + width > x + 1) {  // it fits on neither side, so it interrupts the line
+    painter.fillRect(QRectF(left, area.top(), width, painter.fontMetrics().height()),
+                     qt_colour(colour::kPaper));
+  }
   painter.drawText(QPointF(left, area.top() + painter.fontMetrics().ascent()), label);
 }
 

@@ -214,7 +214,8 @@ int Plot::natural_height(int at_width) const {
   for (const std::vector<Remark>* remarks : {&figure_.remarks, &figure_.footnotes}) {
     for (size_t i = 0; i < remarks->size(); ++i) height += flow_remark(nullptr, *remarks, i, room) + 2;
   }
-  height += paragraph(figure_.caption, figure_font(12))(nullptr, room) - paragraph(" ", figure_font(12))(nullptr, room);
+  height += paragraph(figure_.caption, figure_font(12))(nullptr, room) -
+            paragraph(" ", figure_font(12))(nullptr, room);
   return height;
 }
 

@@ -60,7 +60,8 @@ Probe probe_span(const report::Kernel& kernel, const report::Lock& lock, const r
 Probe probe_waiter(const report::Kernel& kernel, const report::Lock& lock, const report::LockWaiter& waiter) {
   return {fmt::format("{}\nNever got {}, after {}\nWaited from {} {} until the launch stopped",
                       report::thread_name(kernel, waiter.thread), report::lock_name(lock),
-                      counted(waiter.failed_attempts, "failed attempt"), report::cycle_noun(kernel), with_commas(waiter.requested)),
+                      counted(waiter.failed_attempts, "failed attempt"), report::cycle_noun(kernel),
+                      with_commas(waiter.requested)),
           report::find_line(kernel, lock.file, lock.line)};
 }
 

@@ -47,7 +47,8 @@ class FigureView : public View {
   }
 
   void present(const Subject& subject) override {
-    const bool is_same_launch = subject_ && &subject_->kernel() == &subject.kernel() && subject_->against == subject.against;
+    const bool is_same_launch =
+        subject_ && &subject_->kernel() == &subject.kernel() && subject_->against == subject.against;
     subject_.emplace(subject);
     if (lines_) list_lines(subject);
     if (!is_same_launch || kind_.follows_line) plot_->set_figure(make_figure(kind_, subject, choices_));

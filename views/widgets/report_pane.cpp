@@ -48,7 +48,8 @@ View* ReportPane::add_view(View* view, const QString& label) {
   return view;
 }
 
-void ReportPane::set_report(std::shared_ptr<const report::Report> report, std::shared_ptr<const report::Report> against) {
+void ReportPane::set_report(std::shared_ptr<const report::Report> report,
+                            std::shared_ptr<const report::Report> against) {
   const auto& kernels = report->kernels;
   if (report != report_ && kernels.back().status != "completed") chosen_launch_ = kernels.size() - 1;
   const size_t kernel = chosen_launch_ < kernels.size() ? chosen_launch_ : 0;

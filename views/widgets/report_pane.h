@@ -20,7 +20,8 @@ class ReportPane : public QTabWidget {
   explicit ReportPane(QWidget* parent = nullptr);
 
   /// The report has at least one kernel. The selection stays on its launch and line if they are still there.
-  void set_report(std::shared_ptr<const report::Report> report, std::shared_ptr<const report::Report> against = {});
+  void set_report(std::shared_ptr<const report::Report> report,
+                  std::shared_ptr<const report::Report> against = {});
 
   /// Brings up the Compare tab, on a launch that has a partner if the selected one has none.
   void show_comparison();

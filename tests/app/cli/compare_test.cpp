@@ -34,15 +34,18 @@ TEST_F(Profiles, AnImportedReportComparesLikeItsFile) {
   const std::string saved = folder.path() / "saved.json";
   EXPECT_THAT(outcome({"import", before, "-o", saved}), AllOf(StartsWith("0 "), HasSubstr("50%")));
   EXPECT_EQ(outcome({"compare", saved, before}), outcome({"compare", before, before}));
-  EXPECT_THAT(outcome({"import", before, "-o", before}), AllOf(StartsWith("2 "), HasSubstr("over the input")));
+  EXPECT_THAT(outcome({"import", before, "-o", before}),
+              AllOf(StartsWith("2 "), HasSubstr("over the input")));
 }
 
 TEST_F(Profiles, LaunchesOfOtherNamesPairByNumber) {
-  EXPECT_THAT(outcome({"compare", before, after}), AllOf(StartsWith("2 "), HasSubstr("a, b"), HasSubstr("--pair")));
+  EXPECT_THAT(outcome({"compare", before, after}),
+              AllOf(StartsWith("2 "), HasSubstr("a, b"), HasSubstr("--pair")));
   EXPECT_THAT(outcome({"compare", before, after, "--pair", "2=1"}),
               AllOf(StartsWith("0 "), HasSubstr("+65.5 points"), HasSubstr("The kernels differ"),
                     HasSubstr("no partner: 1 (a)")));
-  EXPECT_THAT(outcome({"compare", before, after, "--pair", "1=2"}), AllOf(StartsWith("2 "), HasSubstr("from 1 to 1")));
+  EXPECT_THAT(outcome({"compare", before, after, "--pair", "1=2"}),
+              AllOf(StartsWith("2 "), HasSubstr("from 1 to 1")));
 }
 
 TEST_F(Profiles, AnAmbiguousNumberNamesTheOption) {

@@ -18,6 +18,7 @@
 #include "app/ui/launch_form.h"
 #include "app/ui/main_window.h"
 #include "core/device/device_file.h"
+#include "core/measure/measure.h"
 #include "core/report/json.h"
 #include "core/support/files.h"
 #include "tests/app/spin_lock.h"
@@ -61,7 +62,8 @@ constexpr auto kPtx = R"(.version 8.0
 )";
 
 constexpr auto kProfile =
-    "Kernel Name;Metric Name;Metric Unit;Metric Value\ngather;l1tex__t_requests_pipe_lsu_mem_global_op_ld.sum;;9\n";
+    "Kernel Name;Metric Name;Metric Unit;Metric "
+    "Value\ngather;l1tex__t_requests_pipe_lsu_mem_global_op_ld.sum;;9\n";
 
 class Window : public testing::QtFixture {
  protected:
@@ -273,7 +275,8 @@ TEST_F(Window, SavingCutsLockSpansAndSaysSo) {
 TEST_F(Window, ImportsAProfileBesideThePredictionAndAsksAboutAnAmbiguousNumber) {
   open(ptx);
   predict_with("grid", "1");
-  answer_dialog(Qt::Key_I, folder.write("p.csv", std::string(kProfile) + "gather;dram__bytes_read.sum;Kbyte;1.500\n"));
+  answer_dialog(Qt::Key_I,
+                folder.write("p.csv", std::string(kProfile) + "gather;dram__bytes_read.sum;Kbyte;1.500\n"));
   click("comma");
   wait();
   EXPECT_EQ(loads(), 8);
@@ -304,7 +307,9 @@ TEST_F(Window, AnEstimateIsLabelledAndGoesWithItsRun) {
   predict_with("grid", "1");
   Workbench& bench = window->bench();
   bench.start(Lane::result, {"Waiting"}, [&bench](TaskContext& context) -> Outcome {
-    context.post([&bench] { bench.results.set_estimate(std::make_shared<const report::Report>(report::sample_report())); });
+    context.post([&bench] {
+      bench.results.set_estimate(std::make_shared<const report::Report>(report::sample_report()));
+    });
     while (!context.stop.stop_requested()) std::this_thread::sleep_for(std::chrono::milliseconds(1));
     return {};
   });
@@ -352,6 +357,36 @@ TEST_F(Window, TheDeviceEditorChecksSavesAndUsesADevice) {
   EXPECT_EQ(saved.origins, wanted.origins);
 }
 
+TEST_F(Window, AFailedMeasurementSaysWhyAndThePredictionStays) {
+  open(ptx);
+  predict_with("grid", "1");
+  click("measure");
+  const bool has_gpu = !measure::local_obstacle();
+  EXPECT_EQ(find<QPushButton>("start_measuring")->isEnabled(), has_gpu);
+  EXPECT_EQ(find<QPushButton>("measure")->text().contains("no GPU"), !has_gpu);
+  retype(find<QLineEdit>("via"), (folder.path() / "no-such-prefix").c_str());
+  click("start_measuring");
+  wait();
+  EXPECT_THAT(error(), HasSubstr("no-such-prefix"));
+  EXPECT_EQ(loads(), 8);
+  EXPECT_EQ(window->bench().results.beside(), nullptr);
+}
+
+TEST_F(Window, CancelEndsAMeasurementThatWaitsInAQueue) {
+  open(ptx);
+  const fs::path started = folder.path() / "started";
+  const fs::path queue = folder.write("queue.sh", "touch '" + started.string() + "'\nexec sleep 600\n");
+  click("measure");
+  retype(find<QLineEdit>("via"), ("sh " + queue.string()).c_str());
+  click("start_measuring");
+  ASSERT_TRUE(QTest::qWaitFor([&] { return fs::exists(started) && window->shown_report(); }, kPatience))
+      << error();
+  EXPECT_TRUE(window->is_busy());
+  click("cancel");
+  EXPECT_FALSE(window->is_busy());
+  EXPECT_EQ(error(), "");
+}
+
 TEST(Worker, DeliversWhatAFailingTaskPostedBeforeItsError) {
   std::vector<std::string> delivered;
   Worker worker([&](const std::string& message) { delivered.push_back(message); });
@@ -371,8 +406,7 @@ TEST(Worker, DropsTheOutcomeOfATaskThatFinishesAfterItWasOvertaken) {
     release.get_future().wait();
     return [&] { delivered.emplace_back("stale"); };
   });
-  worker.start(
-      [](TaskContext&) -> Outcome { throw std::runtime_error("newest"); });
+  worker.start([](TaskContext&) -> Outcome { throw std::runtime_error("newest"); });
   while (worker.is_busy()) worker.poll();
   release.set_value();
   while (!worker.is_idle()) worker.poll();

@@ -29,7 +29,8 @@ class Comparison : public ::testing::Test {
     return keys;
   }
 
-  Report left{"predicted", {"h100", "NVIDIA H100 SXM", "9.0", 132}, {}, {}, {{{}, "k", {8, 8, 1}, {32, 1, 1}}}};
+  Report left{
+      "predicted", {"h100", "NVIDIA H100 SXM", "9.0", 132}, {}, {}, {{{}, "k", {8, 8, 1}, {32, 1, 1}}}};
   Report right{"imported", {}, {}, {}, {{{}, "k", kUnknownSize, kUnknownSize}}};
   Counters& predicted = left.kernels[0].counters;
   Counters& measured = right.kernels[0].counters;
@@ -37,10 +38,12 @@ class Comparison : public ::testing::Test {
 
 TEST_F(Comparison, LaunchesPairByNameAndOrder) {
   using Pairs = std::vector<LaunchPair>;
-  EXPECT_EQ(pair_launches(named({"a", "b", "a", "c"}), named({"b", "a", "a", "a"})), (Pairs{{0, 1}, {1, 0}, {2, 2}}));
+  EXPECT_EQ(pair_launches(named({"a", "b", "a", "c"}), named({"b", "a", "a", "a"})),
+            (Pairs{{0, 1}, {1, 0}, {2, 2}}));
   EXPECT_EQ(pair_launches(named({"a"}), named({"b"})), (Pairs{{0, 0}}));
-  EXPECT_EQ(pair_launches(named({"f<4u, true>", "f<8u, true>"}), named({"f<(unsigned int)8, (bool)1>", "f<2, 1>"})),
-            (Pairs{{1, 0}}));
+  EXPECT_EQ(
+      pair_launches(named({"f<4u, true>", "f<8u, true>"}), named({"f<(unsigned int)8, (bool)1>", "f<2, 1>"})),
+      (Pairs{{1, 0}}));
   EXPECT_EQ(pair_launches(named({"x::y::f<4>", "x::g"}), named({"z::g", "y::f"})), (Pairs{{0, 1}}));
 }
 
@@ -71,9 +74,10 @@ TEST_F(Comparison, EachValueHasItsBasisAndItsError) {
 
   left.kernels[0].sampled_fraction = 0.1;
   left.kernels[0].sampling.emplace().errors = {{counter::kL2HitRate, 2}};
-  EXPECT_THAT(to_json(left, right, {compared()}),
-              HasSubstr(R"({"left":50,"right":47,"difference":-3,"left_basis":"sampled","right_basis":"measured",)"
-                        R"("left_error":2,"right_error":3})"));
+  EXPECT_THAT(
+      to_json(left, right, {compared()}),
+      HasSubstr(R"({"left":50,"right":47,"difference":-3,"left_basis":"sampled","right_basis":"measured",)"
+                R"("left_error":2,"right_error":3})"));
 }
 
 TEST_F(Comparison, AShortKernelsRatesAreUnreliable) {
@@ -91,7 +95,8 @@ TEST_F(Comparison, GapsAreGivenOnlyWhereTheyApply) {
   EXPECT_THAT(compared().gaps, IsEmpty());
   measured = {{counter::kDramWritten, 200}, {counter::kLoadSectors, 1002}};
   EXPECT_THAT(keys_of(compared().gaps), ElementsAre("ecc", "dirty_lines", "replays"));
-  measured = {{counter::kDramWritten, 200}, {counter::kLoadSectors, 2000}, {"device__attribute_ecc_enabled", 0}};
+  measured = {
+      {counter::kDramWritten, 200}, {counter::kLoadSectors, 2000}, {"device__attribute_ecc_enabled", 0}};
   EXPECT_THAT(keys_of(compare_launches(right, left, {}).gaps), ElementsAre("build", "dirty_lines"));
   right.origin = "predicted";
   EXPECT_THAT(compared().gaps, IsEmpty());

@@ -34,7 +34,9 @@ done, 1, 2
 )x";
 
 constexpr auto kWide =
-    "ID,Kernel Name,device__attribute_display_name,gpu__time_duration.sum,launch__grid_size,dram__bytes.sum.per_second\n"
+    "ID,Kernel "
+    "Name,device__attribute_display_name,gpu__time_duration.sum,launch__grid_size,dram__bytes.sum.per_"
+    "second\n"
     ",,,usecond,,Gbyte/s\n"
     "0,_Z4flipPf,NVIDIA L4,741.86,\"4,096\",1.5\n";
 
@@ -87,8 +89,8 @@ TEST(Import, ReadsWideCsvAndLeavesAnUnknownShapeOut) {
   const report::Kernel& kernel = report.kernels.at(0);
   EXPECT_EQ(report.device.title, "NVIDIA L4");
   EXPECT_EQ(kernel.name, "flip");
-  EXPECT_THAT(kernel.counters, ElementsAre(Pair("dram__bytes.sum.per_second", 1.5e9), Pair(kDuration, 741'860),
-                                           Pair("launch__grid_size", 4096)));
+  EXPECT_THAT(kernel.counters, ElementsAre(Pair("dram__bytes.sum.per_second", 1.5e9),
+                                           Pair(kDuration, 741'860), Pair("launch__grid_size", 4096)));
   const std::string json = report::to_json(report);
   EXPECT_THAT(json, ::testing::Not(::testing::AnyOf(HasSubstr("\"grid\""), HasSubstr("\"sm_count\""))));
   const testing::ScratchFolder folder;
@@ -97,7 +99,8 @@ TEST(Import, ReadsWideCsvAndLeavesAnUnknownShapeOut) {
 
 TEST(Import, ReadsTheWindowsExportOfSeveralLaunches) {
   const report::Report report = import_text(
-      "ID,0,1\nFunction Name,a,b\nDevice Name,NVIDIA H800,NVIDIA H800\nGrid Size,\"16384,  2,  1\",\"1, 1, 1\"\n"
+      "ID,0,1\nFunction Name,a,b\nDevice Name,NVIDIA H800,NVIDIA H800\nGrid Size,\"16384,  2,  1\",\"1, 1, "
+      "1\"\n"
       "dram__bytes_read.sum [Gbyte],1.07,2\nmemory_l1_wavefronts_shared,66 {21},0 {21}\n",
       "f.csv");
   ASSERT_EQ(report.kernels.size(), 2);
@@ -108,9 +111,11 @@ TEST(Import, ReadsTheWindowsExportOfSeveralLaunches) {
 
 TEST(Import, ASummaryGivesItsAverageAndItsSpread) {
   for (const char* text :
-       {"Process ID,Kernel Name,Invocations,Metric Name,Metric Unit,Minimum,Maximum,Average\n7,k(),3,Duration,us,1.00,5.00,2.00\n",
+       {"Process ID,Kernel Name,Invocations,Metric Name,Metric "
+        "Unit,Minimum,Maximum,Average\n7,k(),3,Duration,us,1.00,5.00,2.00\n",
         "  k() (1, 1, 1)x(32, 1, 1), Device 0, CC 8.6, Invocations 3\n    Duration   us 1.00 5.00 2.00\n",
-        "  k(), Block Size 32, Grid Size 1, Device 0, 3 invocations\n    Duration   usecond   1.00   5.00   2.00\n"}) {
+        "  k(), Block Size 32, Grid Size 1, Device 0, 3 invocations\n    Duration   usecond   1.00   5.00   "
+        "2.00\n"}) {
     const report::Kernel kernel = first_of(text);
     EXPECT_EQ(kernel.name, "k") << text;
     EXPECT_EQ(kernel.counters.at(kDuration), 2000);
@@ -133,8 +138,9 @@ TEST(Import, ReadsConsoleTextByLabelsAndNames) {
 }
 
 TEST(Import, ReadsNumbersOfAnyLocale) {
-  for (const char* text : {"1234567.5", "1,234,567.5", "1.234.567,5", "1 234 567,5", "1\u202f234\u202f567,50",
-                           "1\u00a0234\u00a0567,5", "1'234'567.5", "1’234’567.5", "12,34,567.5", "1,2345675E+06"}) {
+  for (const char* text :
+       {"1234567.5", "1,234,567.5", "1.234.567,5", "1 234 567,5", "1\u202f234\u202f567,50",
+        "1\u00a0234\u00a0567,5", "1'234'567.5", "1’234’567.5", "12,34,567.5", "1,2345675E+06"}) {
     EXPECT_EQ(first_of(sheet("a__b.avg", "", text)).counters.at("a__b.avg"), 1234567.5) << text;
   }
 }
@@ -158,11 +164,13 @@ TEST(Import, AValueThatASpreadsheetMadeADateIsLeftOutWithAWarning) {
 TEST(Import, AFileSavedOnWindowsReadsTheSame) {
   std::string marked = "\xEF\xBB\xBF";
   std::string utf16 = "\xFF\xFE";
-  for (const char letter : std::string_view(kWide)) marked += letter == '\n' ? "\r\n" : std::string(1, letter);
+  for (const char letter : std::string_view(kWide))
+    marked += letter == '\n' ? "\r\n" : std::string(1, letter);
   for (const char letter : marked.substr(3)) utf16 += {letter, '\0'};
   const testing::ScratchFolder folder;
   for (const std::string& bytes : {marked, utf16})
-    EXPECT_EQ(report::to_json(import_file(folder.write("f.csv", bytes))), report::to_json(import_text(kWide, "")));
+    EXPECT_EQ(report::to_json(import_file(folder.write("f.csv", bytes))),
+              report::to_json(import_text(kWide, "")));
 }
 
 TEST(Import, AFileWithNoCountersNamesTheCause) {
@@ -175,7 +183,8 @@ TEST(Import, AFileWithNoCountersNamesTheCause) {
            {"hello\n", "ncu --csv"},
            {sheet("a__b.sum", "", "n/a"), "n/a"},
            {whole.substr(0, whole.find("001,600")), "f.csv:5: the file ends"},
-           {"Kernel Name,Metric Name,Metric Value\nk,a__b.sum,1,024\n", "f.csv:2: this row has more cells"}}) {
+           {"Kernel Name,Metric Name,Metric Value\nk,a__b.sum,1,024\n",
+            "f.csv:2: this row has more cells"}}) {
     const std::string& input = text;
     EXPECT_THAT([&] { first_of(input); }, refused_with(cause));
   }
@@ -202,7 +211,8 @@ TEST(Import, ABinaryReportGoesThroughNcu) {
   const testing::ScratchFolder folder;
   const auto saved = folder.write("a $b.ncu-rep", std::string("NVR\0", 4) + kWide);
   // A stand-in that prints the "report" into the file after --log-file, as ncu does.
-  const auto ncu = folder.write("bin/ncu", "#!/bin/sh\n[ \"$8\" = --log-file ] && tail -c +5 \"$2\" >\"$9\"\n");
+  const auto ncu =
+      folder.write("bin/ncu", "#!/bin/sh\n[ \"$8\" = --log-file ] && tail -c +5 \"$2\" >\"$9\"\n");
   std::filesystem::permissions(ncu, std::filesystem::perms::owner_all);
   const char* home = std::getenv("CUDA_HOME");
   const std::string old_home = home ? home : "";
