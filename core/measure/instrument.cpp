@@ -240,7 +240,7 @@ std::string instrument(const TracePlan& plan, const ptx::Module& module, const M
   const size_t version = text.find(module.version, text.find(".version"));
   if (parse_real(module.version).value_or(kOldestVersion) < kOldestVersion && version != std::string::npos)
     text.replace(version, module.version.size(), "6.2");
-  return text;
+  return with_own_line_numbers(text);
 }
 
 }  // namespace warpglass::measure

@@ -1,0 +1,18 @@
+warpglass_tests(measure_tests tests/core/measure wg_measure wg_test_harness)
+add_dependencies(measure_tests warpglass)
+target_compile_definitions(measure_tests PRIVATE WARPGLASS_PROGRAM="$<TARGET_FILE:warpglass>")
+
+# One library stands in for both the driver and CUPTI, in a folder that only these tests put on the path.
+if(TARGET wg_cuda_headers)
+  set(folder ${PROJECT_BINARY_DIR}/tests/cuda_double)
+  add_library(cuda_double MODULE ${CMAKE_CURRENT_LIST_DIR}/double/cuda_double.cpp)
+  target_link_libraries(cuda_double PRIVATE wg_cuda_headers)
+  target_compile_options(cuda_double PRIVATE -fno-sanitize=all)
+  set_target_properties(cuda_double PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${folder})
+  file(MAKE_DIRECTORY ${folder})
+  foreach(name libcuda.so.1 libcupti.so.13)
+    file(CREATE_LINK libcuda_double.so ${folder}/${name} SYMBOLIC)
+  endforeach()
+  add_dependencies(measure_tests cuda_double)
+  target_compile_definitions(measure_tests PRIVATE WARPGLASS_CUDA_DOUBLE="${folder}")
+endif()

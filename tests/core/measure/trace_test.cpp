@@ -1,0 +1,218 @@
+// Rewritten PTX runs in the executor here, and its log is decoded as one from a GPU would be.
+
+#include <gmock/gmock.h>
+
+#include <algorithm>
+#include <cstring>
+#include <random>
+
+#include "core/compile/process.h"
+#include "core/compile/tools.h"
+#include "core/measure/instrument.h"
+#include "core/measure/kernel_report.h"
+#include "core/measure/log.h"
+#include "core/measure/replay.h"
+#include "core/measure/sync_order.h"
+#include "core/predict.h"
+#include "core/report/json.h"
+#include "tests/support/scratch_folder.h"
+
+namespace warpglass::testing {
+namespace {
+
+constexpr auto kForms = "tests/core/measure/forms.toml";
+
+launch::LaunchFile one_launch_of(const std::string& path, size_t launch, std::optional<Dim3> grid = {}) {
+  launch::LaunchFile file = launch::read_launch_file(std::filesystem::path(WARPGLASS_SOURCE_DIR) / path);
+  file.launches = {file.launches.at(launch)};
+  file.launches[0].grid = grid.value_or(file.launches[0].grid);
+  file.launches[0].registers = 32;
+  file.settings["sm_count"] = "2";
+  return file;
+}
+
+std::string traced_text(const Job& job, const measure::TracePlan& plan) {
+  return measure::instrument(plan, job.source.module, measure::modules_of(job.source).at(0));
+}
+
+struct Traced {
+  report::Kernel direct;
+  report::Kernel logged;
+};
+
+Traced trace_in_executor(launch::LaunchFile file, uint64_t capacity = 1 << 19) {
+  Progress progress;
+  const Job job = prepare_job(file);
+  const measure::TracePlan plan = measure::plan_trace(job);
+  const ScratchFolder folder;
+  file.source = folder.write("traced.ptx", traced_text(job, plan));
+  file.buffers.push_back({.name = "log", .type = "u64", .count = capacity + measure::log::kLongestRecord});
+  file.variables.push_back({.name = measure::log::kTableName,
+                            .type = "u64",
+                            .values = {{"0"}, {std::to_string(capacity)}, {"log"}}});
+  const Job rewritten = prepare_job(file);
+  const auto kept =
+      predict(rewritten, {.threads = 1, .kept_buffers = {"log", measure::log::kTableName}}, progress)
+          .kept_buffers;
+
+  const std::vector<std::byte>& table = kept.at(measure::log::kTableName);
+  measure::Logged logged{.table = std::vector<uint64_t>(table.size() / 8)};
+  std::memcpy(logged.table.data(), table.data(), table.size());
+  logged.words = std::min(logged.table[measure::log::cursor], capacity + measure::log::kLongestRecord);
+  std::vector<uint64_t> sizes;
+  for (const launch::Buffer& buffer : job.workload.buffers) {
+    // The log and the table come after the launch file's own buffers.
+    logged.addresses.push_back(
+        launch::buffer_address(sizes.size() + (sizes.size() + 1 < file.buffers.size() ? 0 : 2)));
+    sizes.push_back(*buffer.bytes);
+  }
+  std::string_view rest(reinterpret_cast<const char*>(kept.at("log").data()), 8 * logged.words);
+  const auto next_chunk = [&] {
+    const std::string chunk(rest.substr(0, 1000));
+    rest.remove_prefix(chunk.size());
+    return chunk;
+  };
+  Traced traced{predict(job, {.threads = 1, .sample = 1}, progress).report.kernels.at(0),
+                {.measurement = report::Measurement{}}};
+  const report::Occupancy& resident = *traced.direct.occupancy;
+  measure::add_trace(
+      measure::Replay(job, plan, job.device, sizes, 1'000'000, 12'000)
+          .run(0, {.blocks_per_sm = resident.blocks_per_sm, .shared_carve_out = resident.shared_carve_out},
+               logged, next_chunk),
+      traced.logged);
+  report::read_report(
+      folder.write("report.json", report::to_json({.kernels = {traced.logged}})));  // which checks it
+  return traced;
+}
+
+void expect_same_counts(const report::Counters& logged, const report::Counters& direct) {
+  EXPECT_GE(logged.size(), 19);
+  for (const auto& [name, value] : logged) EXPECT_EQ(value, direct.at(name)) << name;
+}
+
+void expect_same_trace(const Traced& traced) {
+  const auto& [direct, logged] = traced;
+  expect_same_counts(logged.counters, direct.counters);
+  EXPECT_EQ(logged.footprint_bytes, direct.footprint_bytes);
+  EXPECT_EQ(logged.coalescing->strip, direct.coalescing->strip);
+  EXPECT_EQ(logged.sharing->block_pairs, direct.sharing->block_pairs);
+  EXPECT_EQ(logged.sharing->warp_pairs, direct.sharing->warp_pairs);
+  EXPECT_EQ(logged.reuse->l2.cold, direct.reuse->l2.cold);
+  EXPECT_THAT(logged.warnings, ::testing::IsEmpty());
+  for (const report::Line& line : direct.lines) {
+    if (line.accesses.empty()) continue;
+    const auto same = std::ranges::find(logged.lines, line.line, &report::Line::line);
+    ASSERT_NE(same, logged.lines.end()) << line.line;
+    expect_same_counts(same->counters, line.counters);
+    EXPECT_EQ(same->accesses.at(0).buffer, line.accesses[0].buffer);
+  }
+}
+
+TEST(Trace, TheLogOfEveryFormOfAccessEqualsTheDirectTrace) {
+  expect_same_trace(trace_in_executor(one_launch_of(kForms, 0)));
+}
+
+TEST(Trace, TheExamplesLogsEqualTheirDirectTraces) {
+  for (const std::string name : {"transpose_tiled", "spmv", "reduction", "triton_softmax"}) {
+    SCOPED_TRACE(name);
+    expect_same_trace(
+        trace_in_executor(one_launch_of("resources/examples/" + name + ".toml", 0, Dim3{3, 1, 1})));
+  }
+}
+
+// One warp's order is fixed, however the logging slows it.
+TEST(Trace, OneWarpHasTheSameReuseAndSets) {
+  launch::LaunchFile file = one_launch_of("resources/examples/spmv.toml", 0, Dim3{1, 1, 1});
+  file.launches[0].block = {32, 1, 1};
+  const auto [direct, logged] = trace_in_executor(file);
+  const auto counts = [](const report::Histogram& histogram) {
+    std::map<uint64_t, uint64_t> by_distance;
+    for (const report::Bin& bin : histogram.bins) by_distance[bin.from] = bin.count;
+    return by_distance;
+  };
+  EXPECT_GT(counts(direct.reuse->l1).size(), 5);
+  EXPECT_EQ(counts(logged.reuse->l1), counts(direct.reuse->l1));
+  EXPECT_EQ(logged.sets->l1.accesses, direct.sets->l1.accesses);
+  EXPECT_FALSE(logged.counters.contains(report::counter::kL1HitRate)) << "the model's, and no measurement";
+}
+
+TEST(Trace, FindsLocksWithEveryAcquisition) {
+  for (const auto& [file, kind, owner] :
+       {std::tuple{one_launch_of(kForms, 1), "ticket", "thread"},
+        {one_launch_of(kForms, 2), "exchange", "block"},
+        {one_launch_of("resources/examples/bank.toml", 2, Dim3{2, 1, 1}), "compare_and_swap", "thread"}}) {
+    SCOPED_TRACE(kind);
+    const auto [direct, logged] = trace_in_executor(file);
+    EXPECT_EQ(logged.lock_tables.at(0).locks, direct.lock_tables.at(0).locks);
+    EXPECT_EQ(logged.lock_tables[0].acquisitions, direct.lock_tables[0].acquisitions);
+    EXPECT_GT(logged.lock_tables[0].failed_attempts, 0);
+    EXPECT_EQ(logged.locks->at(0).kind, kind);
+    EXPECT_EQ(logged.locks->at(0).owner, owner);
+  }
+}
+
+TEST(Trace, AFullLogSaysSoAndGivesNoTotals) {
+  const report::Kernel logged = trace_in_executor(one_launch_of(kForms, 0), 500).logged;
+  EXPECT_THAT(logged.measurement->trace->logged_fraction,
+              ::testing::AllOf(::testing::Gt(0.1), ::testing::Lt(0.5)));
+  EXPECT_THAT(logged.warnings, ::testing::ElementsAre(::testing::HasSubstr("log filled")));
+  EXPECT_THAT(logged.counters, ::testing::IsEmpty());
+}
+
+TEST(Trace, PtxasAssemblesWhatIsWritten) {
+  const auto ptxas = compile::find_tool("ptxas");
+  if (!ptxas) GTEST_SKIP() << "ptxas is not installed";
+  for (const std::string path :
+       {kForms, "resources/examples/hash_table.toml", "resources/examples/triton_softmax.toml"}) {
+    const Job job = prepare_job(launch::read_launch_file(std::filesystem::path(WARPGLASS_SOURCE_DIR) / path));
+    for (const std::string& text :
+         {traced_text(job, measure::plan_trace(job)), measure::with_own_line_numbers(job.source.ptx_text)}) {
+      const ScratchFolder folder;
+      folder.write("unit.ptx", text);
+      const compile::Outcome outcome =
+          compile::run_program(*ptxas, {"-arch=" + job.source.module.target, "-lineinfo", "-O1", "unit.ptx"},
+                               folder.path(), std::chrono::minutes(2), {});
+      EXPECT_TRUE(outcome.succeeded) << path << outcome.output;
+    }
+  }
+}
+
+// Threads take a lock in turn, and each record is late by a random time, though before its thread's next
+// access.
+TEST(SyncOrder, PutsLateRecordsBackInTurn) {
+  for (uint32_t seed = 0; seed < 50; ++seed) {
+    std::mt19937 random(seed);
+    constexpr uint32_t kThreads = 40;
+    std::multimap<uint64_t, measure::LoggedSync> log;
+    const auto add = [&](uint64_t time, uint32_t thread, uint64_t before, uint64_t operand) {
+      log.insert({time,
+                  {.event = {.time = time, .thread = thread, .before = before, .seat = thread},
+                   .block = thread,
+                   .operand = operand,
+                   .update = measure::Update::set}});
+    };
+    for (uint32_t thread = 0; thread < kThreads; ++thread) {
+      const uint64_t acquired = 100 + 10 * thread;
+      if (thread != 0) add(acquired - 6 + random() % 6, thread, 1, 1);
+      add(acquired + random() % 5, thread, 0, 1);
+      add(acquired + 5 + random() % 60, thread, 1, 0);
+    }
+    measure::SyncOrder order;
+    for (const auto& [time, access] : log) order.add(access);
+    uint64_t value = 0;
+    std::vector<uint64_t> changers;
+    const std::vector<trace::SyncEvent> events = order.finish();
+    for (const trace::SyncEvent& event : events) {
+      ASSERT_EQ(event.before, value) << "seed " << seed;
+      value = event.after;
+      if (event.changes()) changers.push_back(event.thread);
+    }
+    ASSERT_EQ(changers.size(), 2 * kThreads);
+    for (size_t index = 0; index < changers.size(); ++index)
+      ASSERT_EQ(changers[index], index / 2) << "seed " << seed;
+    EXPECT_TRUE(std::ranges::is_sorted(events, {}, &trace::SyncEvent::time));
+  }
+}
+
+}  // namespace
+}  // namespace warpglass::testing
