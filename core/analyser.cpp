@@ -13,23 +13,6 @@
 namespace warpglass {
 namespace {
 
-/// Gives each access its address expression.
-analysis::DescribeSite describe_sites(const ptx::Module& module, const launch::BoundLaunch& launch) {
-  return [accesses = address::describe_accesses(module, launch.kernel, launch.block)](const trace::Site& site,
-                                                                                      report::Access& to) {
-    const auto found = std::ranges::find_if(accesses, [&](const address::Access& access) {
-      const bool is_same_side = site.form != trace::Form::async_copy || access.operation == to.operation;
-      return access.function == site.function && access.instruction == site.instruction && is_same_side;
-    });
-    if (found == accesses.end()) return;
-    to.expression = found->expression;
-    to.pattern = found->pattern;
-    to.lane_stride = found->lane_stride;
-    to.iteration_stride = found->iteration_stride;
-    to.block_stride = found->block_stride;
-  };
-}
-
 std::vector<std::string> warnings_of(const PlannedLaunch& planned, const launch::BoundLaunch& launch,
                                      const PredictOptions& options, const exec::Outcome& outcome,
                                      const report::Kernel& kernel) {
@@ -70,6 +53,22 @@ report::Occupancy describe_occupancy(const device::Occupancy& resident, const ex
 }
 
 }  // namespace
+
+analysis::DescribeSite describe_sites(const ptx::Module& module, const launch::BoundLaunch& launch) {
+  return [accesses = address::describe_accesses(module, launch.kernel, launch.block)](const trace::Site& site,
+                                                                                      report::Access& to) {
+    const auto found = std::ranges::find_if(accesses, [&](const address::Access& access) {
+      const bool is_same_side = site.form != trace::Form::async_copy || access.operation == to.operation;
+      return access.function == site.function && access.instruction == site.instruction && is_same_side;
+    });
+    if (found == accesses.end()) return;
+    to.expression = found->expression;
+    to.pattern = found->pattern;
+    to.lane_stride = found->lane_stride;
+    to.iteration_stride = found->iteration_stride;
+    to.block_stride = found->block_stride;
+  };
+}
 
 report::Device describe_device(const device::Device& device) {
   const std::string capability =

@@ -4,6 +4,7 @@
 #include <stop_token>
 
 #include "core/analysis/device_history.h"
+#include "core/analysis/totals.h"
 #include "core/exec/gpu.h"
 #include "core/plan.h"
 #include "core/predict_options.h"
@@ -11,6 +12,9 @@
 #include "core/source_lines.h"
 
 namespace warpglass {
+
+/// Gives each access its address expression.
+analysis::DescribeSite describe_sites(const ptx::Module& module, const launch::BoundLaunch& launch);
 
 report::Device describe_device(const device::Device& device);
 
