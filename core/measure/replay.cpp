@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <optional>
 
+#include "core/analyser.h"
 #include "core/analysis/profile.h"
 #include "core/cache/l2.h"
 #include "core/exec/machine/memory.h"
@@ -201,7 +202,8 @@ report::Kernel Replay::run(size_t launch, const device::Occupancy& occupancy, co
                         .block = bound.block,
                         .data_dependent = program.deciding != 0,
                         .warnings = traced.warnings};
-  profile.finish({}, reader.time() + 1, std::nullopt, {}, kernel);
+  profile.finish({}, reader.time() + 1, std::nullopt, describe_sites(parts_->job.source.module, bound),
+                 kernel);
   describe_log(logged, reader, parts_->clock_khz, kernel);
   return kernel;
 }
