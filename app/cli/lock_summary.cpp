@@ -114,6 +114,7 @@ std::string hang_summary(const report::Kernel& kernel) {
   }
   text += left_out(hang.waits.size() - links, "link");
   if (!hang.advice.empty()) text += wrapped("  ", hang.advice, 2);
+  if (kernel.measurement) return text;
   return text + fmt::format("  --seed {} repeats this schedule.\n", hang.seed);
 }
 

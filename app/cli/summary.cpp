@@ -6,6 +6,7 @@
 
 #include "app/cli/layout.h"
 #include "app/cli/lock_summary.h"
+#include "app/cli/measurement_summary.h"
 #include "core/report/derived.h"
 #include "core/report/glossary.h"
 #include "core/report/readable.h"
@@ -45,9 +46,9 @@ std::string load_hit_rate(const Counters& counters) {
 
 std::string failure_of(const Kernel& kernel) {
   if (kernel.status == "completed") return "";
-  return fmt::format("\n{}\n{}  The figures below cover the run up to that point.\n",
-                     readable_name(kernel.status),
-                     kernel.fault ? wrapped("  ", kernel.fault->message, 2) : hang_summary(kernel));
+  return fmt::format("\n{}\n{}{}", readable_name(kernel.status),
+                     kernel.fault ? wrapped("  ", kernel.fault->message, 2) : hang_summary(kernel),
+                     kernel.measurement ? "" : "  The figures below cover the run up to that point.\n");
 }
 
 std::string findings_of(const Kernel& kernel) {
@@ -97,6 +98,7 @@ std::string causes_of(const MissCauses& misses) {
 
 std::string traffic_of(const Kernel& kernel) {
   const Counters& counters = kernel.counters;
+  if (counters.empty()) return "";
   Table levels("<>>><");
   levels.add({"", "read", "written", "hit rate", kernel.misses ? "misses" : ""});
   const auto add_level = [&](const char* name, const Flow& flow, const std::string& rate,
@@ -204,8 +206,9 @@ std::string summary_of(const Report& report) {
     for (const std::string& part :
          {wrapped("", kernel.name, 2), wrapped("", context_of(report, kernel), 2), failure_of(kernel),
           findings_of(kernel), list_of("Warnings", kernel.warnings),
-          is_first ? list_of("Notes", report.notes) : "", contention_summary(kernel), occupancy_of(kernel),
-          traffic_of(kernel), lines_of(kernel), buffers_of(kernel), output_of(kernel)}) {
+          is_first ? list_of("Notes", report.notes) : "", measurement_summary(kernel),
+          contention_summary(kernel), occupancy_of(kernel), traffic_of(kernel), lines_of(kernel),
+          buffers_of(kernel), output_of(kernel)}) {
       text += part;
     }
   }

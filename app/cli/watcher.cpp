@@ -27,7 +27,7 @@ std::string progress_line(const Progress& progress, std::chrono::seconds elapsed
                        elapsed.count());
   }
   const double fraction = std::clamp(progress.fraction.load(), 0.0, 1.0);
-  return fmt::format("predicting [{:<{}}] {:3.0f}%  {} s",
+  return fmt::format("running [{:<{}}] {:3.0f}%  {} s",
                      std::string(static_cast<size_t>(fraction * kBarWidth), '#'), kBarWidth, 100 * fraction,
                      elapsed.count());
 }
