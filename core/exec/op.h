@@ -66,6 +66,7 @@ struct Access {
   bool is_polled = false;  ///< Some loop may wait on this memory, so its values are reported.
   bool steers = false;     ///< It writes memory that decides addresses or branches.
   bool is_tight_spin = false;
+  bool is_relaid = false;  ///< A what-if may move what it reaches: see changes/changes.h.
 };
 
 /// What is known of the loop that a backward branch closes.

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -14,6 +15,7 @@
 namespace warpglass::exec {
 
 class Patterns;
+struct Changes;
 
 /// A set of the memories that a pointer may point into. Buffers past the sixtieth share bits.
 using Origins = uint64_t;
@@ -57,6 +59,16 @@ struct BasicBlock {
   std::vector<uint32_t> controllers;
 };
 
+/// What decoding learns of a site, for the what-ifs.
+struct SiteUse {
+  Origins reaches = 0;
+  std::optional<uint32_t> shared_array;  ///< The offset of the one that it reaches, where that is known.
+  /// For a load: the first branch that its value decides, counted in the order of the code, or kNoOp.
+  uint32_t first_branch = kNoOp;
+  uint32_t branch_place = 0;
+  uint8_t deciding_element = 0;  ///< Of a vector: the one that decides that branch.
+};
+
 /// A kernel decoded for one launch: its parameters and sizes are constants.
 struct Program {
   std::vector<Op> ops;
@@ -66,6 +78,8 @@ struct Program {
   std::vector<BasicBlock> blocks;
   std::vector<trace::Place> places;
   std::vector<trace::Site> sites;
+  std::vector<SiteUse> site_uses;
+  std::shared_ptr<const Changes> changes;  ///< Null unless a what-if changes how it runs.
   std::vector<trace::SharedArray> shared_arrays;
   std::vector<std::string> texts;  ///< What ops say when they cannot go on.
   std::vector<std::string> warnings;

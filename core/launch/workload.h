@@ -35,6 +35,7 @@ struct Buffer {
   /// if a kernel needs the values.
   std::function<void(std::span<std::byte>)> fill;
   std::vector<uint64_t> shape;  ///< In elements, row-major; empty for one dimension.
+  uint64_t spare_bytes = 0;     ///< Room after it in the caches' view, for a what-if that spreads it out.
 };
 
 struct BoundLaunch {

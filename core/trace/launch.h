@@ -29,6 +29,8 @@ struct Site {
   uint32_t ptx_line = 0;
   Operation operation = Operation::load;
   Form form = Form::plain;
+  uint8_t element_bytes = 0;  ///< The access could be split into parts of this size, and no smaller.
+  uint32_t unread_bytes = 0;  ///< A bit for each byte of a vector load that nothing uses.
 };
 
 struct Buffer {

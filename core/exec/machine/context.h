@@ -18,6 +18,8 @@
 
 namespace warpglass::exec {
 
+class RelaidShapes;
+
 /// What all SMs share during a launch. Only ops in the global order may change what it points to.
 struct Grid {
   const Program& program;
@@ -42,7 +44,8 @@ struct Worker {
 
   Patterns patterns;
   Shapes shapes;
-  std::vector<uint16_t> allowances;  ///< For each op.
+  std::shared_ptr<RelaidShapes> relaid;  ///< Made on first use.
+  std::vector<uint16_t> allowances;      ///< For each op.
   std::vector<BlockCount> block_counts;
   std::vector<trace::Request> requests;
   std::vector<trace::LineAccess> lines;

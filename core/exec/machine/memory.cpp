@@ -88,7 +88,8 @@ Memory::Memory(const launch::Workload& workload) : heap_buffer_(heap_buffer(work
   // The `auto` buffers divide what the others leave.
   uint64_t spare = uint64_t{kFirstLocalLine} * kLineBytes;
   for (const auto& buffer : buffers) {
-    const uint64_t most = buffer.bytes.value_or(0) + alignment_for(buffer.bytes.value_or(kLargePage));
+    const uint64_t most =
+        buffer.bytes.value_or(0) + buffer.spare_bytes + alignment_for(buffer.bytes.value_or(kLargePage));
     if (most > spare) throw InputError("the buffers together are larger than any device's memory");
     spare -= most;
   }
@@ -100,7 +101,7 @@ Memory::Memory(const launch::Workload& workload) : heap_buffer_(heap_buffer(work
     const uint64_t limit = buffer.bytes.value_or(auto_bytes);
     const uint64_t start = round_up(end, alignment_for(limit));
     regions_.emplace_back(std::move(buffer), regions_.size(), limit, start / kLineBytes);
-    end = start + limit;
+    end = start + limit + regions_.back().buffer().spare_bytes;
   }
   regions_.back().give_contents();
 }
