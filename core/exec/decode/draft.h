@@ -45,6 +45,9 @@ void forward_constants(Draft& draft);
 /// on data.
 void trace_values(Draft& draft);
 
+/// Fills in Program::site_uses, and the sites' elements.
+void describe_sites(Draft& draft);
+
 /// Decides where a warp waits for its loads.
 void place_waits(Draft& draft);
 

@@ -118,6 +118,7 @@ void Emitter::begin_instruction(uint32_t index) {
 uint32_t Emitter::add_site(trace::Operation operation, trace::Form form) {
   const uint32_t function = draft.program.functions[current->number].ptx_function;
   draft.program.sites.push_back({place_, function, instruction_, ptx_line_, operation, form});
+  draft.program.site_uses.emplace_back();
   return draft.program.sites.size() - 1;
 }
 

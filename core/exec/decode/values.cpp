@@ -240,12 +240,21 @@ class Tracer {
     return false;
   }
 
+  void note_shared_array(const Op& op) {
+    const Spot base = of(op.sources[0]).spot;
+    if (base.frame != Spot::kShared) return;
+    for (const trace::SharedArray& array : draft_.program.shared_arrays) {
+      if (array.offset <= base.object) draft_.program.site_uses[op.access.site].shared_array = array.offset;
+    }
+  }
+
   void conclude(Op& op) {
     Program& program = draft_.program;
     if (!op.is_timed()) {
       op.may_compact &= op.results.size() == 1 && of(op.results[0]).loaded_from() == 0;
       return;
     }
+    if (op.kind == Op::Kind::access) note_shared_array(op);
     const Facts facts = deciding(op);
     program.deciding |= facts.loaded_from();
     program.places[op.place].data_dependent |= facts.loaded_from() != 0;
