@@ -10,6 +10,7 @@ Program decode(const ptx::Module& module, const launch::Workload& workload, cons
   find_blocks(draft);
   forward_constants(draft);
   trace_values(draft);
+  describe_sites(draft);
   place_waits(draft);
   Origins declared_locks = 0;
   for (size_t buffer = 0; buffer < workload.buffers.size(); ++buffer) {

@@ -3,6 +3,7 @@
 #include <deque>
 #include <mutex>
 
+#include "core/exec/changes/changes.h"
 #include "core/exec/machine/hang_watch.h"
 #include "core/exec/machine/issued.h"
 #include "core/exec/machine/sleepers.h"
@@ -85,7 +86,7 @@ class Epochs {
          next_sm_ = (next_sm_ + 1) % sms_.size()) {
       Sm& sm = sms_[next_sm_];
       full = sm.has_room() ? 0 : full + 1;
-      if (sm.has_room()) sm.assign(next_block_++);
+      if (sm.has_room()) sm.assign(block_in_turn(grid_.program, next_block_++));
     }
   }
 

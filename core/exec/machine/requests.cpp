@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "core/exec/changes/relay.h"
+
 namespace warpglass::exec {
 namespace {
 
@@ -206,6 +208,8 @@ Piece locate_one(Context& context, const Op& op, uint32_t lane, uint64_t address
 }
 
 void issue(Context& context, const Access& access, const Pieces& pieces) {
+  if (access.is_relaid) [[unlikely]]
+    return issue_relaid(context, access, pieces);
   Warp& warp = *context.warp;
   constexpr uint32_t kAsyncEntries = scoreboard::kEntries - scoreboard::kFirstAsync;
   trace::Cycle& arrival =
