@@ -41,7 +41,7 @@ launch::LaunchFile source_from(const LaunchFlags& flags) {
 launch::LaunchFile launches_from(const LaunchFlags& flags) {
   launch::LaunchFile file = source_from(flags);
   if (file.launches.empty()) {
-    if (flags.grid.empty()) {
+    if (flags.grid.empty() && flags.total_threads.empty()) {
       throw InputError(
           fmt::format("{0} is not a launch file (.toml), so give its launch: -k KERNEL --grid X,Y --block "
                       "X,Y --arg VALUE ...\n"
@@ -50,13 +50,21 @@ launch::LaunchFile launches_from(const LaunchFlags& flags) {
     }
     launch::Launch& launch = file.launches.emplace_back();
     launch.kernel = flags.kernel;
-    launch.grid = launch::parse_dim3(flags.grid, "--grid");
+    if (flags.total_threads.empty()) {
+      launch.grid = launch::parse_dim3(flags.grid, "--grid");
+    } else if (flags.grid.empty()) {
+      launch.threads = launch::parse_dim3(flags.total_threads, "--total-threads");
+    } else {
+      throw InputError("give --grid or --total-threads, not both");
+    }
     if (!flags.block.empty()) launch.block = launch::parse_dim3(flags.block, "--block");
     if (!flags.shared.empty()) launch.shared_bytes = parse_bounded(flags.shared, 0, INT32_MAX, "--shared");
     for (const std::string& text : flags.arguments) launch.arguments.push_back(launch::parse_argument(text));
-  } else if (!(flags.kernel + flags.grid + flags.block + flags.shared).empty() || !flags.arguments.empty()) {
+  } else if (!(flags.kernel + flags.grid + flags.total_threads + flags.block + flags.shared).empty() ||
+             !flags.arguments.empty()) {
     throw InputError(fmt::format(
-        "{} gives the launches, so -k, --grid, --block, --shared and --arg cannot be used with it",
+        "{} gives the launches, so -k, --grid, --total-threads, --block, --shared and --arg cannot be "
+        "used with it",
         flags.file));
   }
   for (launch::Launch& launch : file.launches) {

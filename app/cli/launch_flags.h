@@ -13,6 +13,7 @@ struct LaunchFlags {
   std::string file;
   std::string kernel;
   std::string grid;
+  std::string total_threads;
   std::string block;
   std::string shared;
   std::string registers;

@@ -28,24 +28,6 @@ void check_size(const char* what, const Dim3& size, const Dim3& largest) {
   }
 }
 
-uint32_t kernel_for(const Launch& launch, const LaunchFile& file, const compile::Source& source) {
-  const std::vector<uint32_t> kernels = ptx::kernel_functions(source.module);
-  if (kernels.empty()) {
-    throw InputError(
-        fmt::format("{} has no kernels; name a template with its arguments, such as 'scale<float>'",
-                    file.source.string()));
-  }
-  if (launch.kernel.empty()) {
-    if (kernels.size() == 1) return kernels.front();
-    std::vector<std::string> names;
-    for (const ptx::Signature& kernel : ptx::kernels_of(source.module)) names.push_back(kernel.name);
-    throw InputError(fmt::format("name one of the kernels of {}: {}", file.source.string(), joined(names)));
-  }
-  const auto instance = source.instances.find(launch.kernel);
-  return ptx::find_kernel(source.module,
-                          instance == source.instances.end() ? launch.kernel : instance->second);
-}
-
 Dim3 block_for(const Launch& launch, const ptx::Function& function, const std::string& name) {
   if (!launch.block && !function.required_block) throw InputError(fmt::format("{} needs a block size", name));
   const Dim3 block = launch.block ? *launch.block : *function.required_block;
@@ -75,8 +57,9 @@ BoundLaunch bind_launch(const Launch& launch, const LaunchFile& file, const comp
                                  bound.kernel.parameter_bytes, kMostParameterBytes));
   }
   const ptx::Function& function = source.module.functions[bound.kernel.function];
-  check_size("grid", launch.grid, kLargestGrid);
   bound.block = block_for(launch, function, bound.kernel.name);
+  if (launch.threads) bound.grid = grid_for(*launch.threads, bound.block);
+  check_size("grid", bound.grid, kLargestGrid);
   bound.parameters = bind_parameters(source.module, bound.kernel, launch.arguments, memory);
   bound.registers =
       launch.registers.value_or(std::min(bound.registers, function.most_registers.value_or(255)));
@@ -85,6 +68,24 @@ BoundLaunch bind_launch(const Launch& launch, const LaunchFile& file, const comp
 }
 
 }  // namespace
+
+uint32_t kernel_for(const Launch& launch, const LaunchFile& file, const compile::Source& source) {
+  const std::vector<uint32_t> kernels = ptx::kernel_functions(source.module);
+  if (kernels.empty()) {
+    throw InputError(
+        fmt::format("{} has no kernels; name a template with its arguments, such as 'scale<float>'",
+                    file.source.string()));
+  }
+  if (launch.kernel.empty()) {
+    if (kernels.size() == 1) return kernels.front();
+    std::vector<std::string> names;
+    for (const ptx::Signature& kernel : ptx::kernels_of(source.module)) names.push_back(kernel.name);
+    throw InputError(fmt::format("name one of the kernels of {}: {}", file.source.string(), joined(names)));
+  }
+  const auto instance = source.instances.find(launch.kernel);
+  return ptx::find_kernel(source.module,
+                          instance == source.instances.end() ? launch.kernel : instance->second);
+}
 
 Workload bind_workload(const LaunchFile& file, const compile::Source& source) {
   Memory memory(file, source.module);

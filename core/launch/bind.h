@@ -10,4 +10,7 @@ namespace warpglass::launch {
 /// their headers. Throws InputError.
 Workload bind_workload(const LaunchFile& file, const compile::Source& source);
 
+/// The kernel that a launch names, in Module::functions. Throws InputError.
+uint32_t kernel_for(const Launch& launch, const LaunchFile& file, const compile::Source& source);
+
 }  // namespace warpglass::launch

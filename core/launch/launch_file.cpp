@@ -96,17 +96,23 @@ std::vector<BufferSpec> specs_from(const TomlValue& table, const fs::path& folde
 }
 
 Launch launch_from(const TomlValue& table) {
-  table.allow_only({"kernel", "grid", "block", "shared", "registers", "args"});
-  if (table.find("grid") == nullptr) table.fail("this launch has no grid");
+  table.allow_only({"kernel", "grid", "threads", "block", "shared", "registers", "args"});
+  const bool has_grid = table.find("grid") != nullptr;
+  if (has_grid == (table.find("threads") != nullptr)) {
+    table.fail(has_grid ? "give this launch a grid or its total threads, not both"
+                        : "this launch has no grid, and no total of threads");
+  }
   Launch launch{.where = table.where};
   for (const TomlValue& value : table.items) {
     if (value.key == "kernel") launch.kernel = value.string();
     if (value.key == "grid") launch.grid = dim3_from(value);
+    if (value.key == "threads") launch.threads = dim3_from(value);
     if (value.key == "block") launch.block = dim3_from(value);
     if (value.key == "shared") launch.shared_bytes = value.integer(0, kMostSize);
     if (value.key == "registers") launch.registers = value.integer(1, 255);
     if (value.key == "args") launch.arguments = arguments_from(value);
   }
+  if (launch.threads && launch.block) launch.grid = grid_for(*launch.threads, *launch.block);
   return launch;
 }
 
@@ -180,6 +186,12 @@ LaunchFile read_launch_file(const fs::path& path) {
   if (root.find("source") == nullptr) throw InputError(path.string() + " has no source = \"FILE\"");
   if (file.launches.empty()) throw InputError(path.string() + " has no [[launch]]");
   return file;
+}
+
+Dim3 grid_for(const Dim3& threads, const Dim3& block) {
+  Dim3 grid;
+  for (size_t i = 0; i < grid.size(); ++i) grid[i] = (uint64_t{threads[i]} + block[i] - 1) / block[i];
+  return grid;
 }
 
 Dim3 parse_dim3(const std::string& text, const std::string& what) {

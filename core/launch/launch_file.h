@@ -20,8 +20,12 @@ struct Launch {
   uint32_t shared_bytes = 0;
   std::optional<uint32_t> registers;
   std::vector<Argument> arguments;
-  std::string where;  ///< "FILE:LINE" for messages; empty if it came from flags or a form.
+  std::string where;            ///< "FILE:LINE" for messages; empty if it came from flags or a form.
+  std::optional<Dim3> threads;  ///< In all. If given, the grid follows from the block.
 };
+
+/// The fewest blocks that hold the threads, along each axis.
+Dim3 grid_for(const Dim3& threads, const Dim3& block);
 
 /// What to run, whether it came from a file, from flags or from the window's form.
 struct LaunchFile {
