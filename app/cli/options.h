@@ -54,6 +54,8 @@ class Options {
     group("Launch, where FILE is not a launch file");
     one("-k,--kernel", "NAME", flags.kernel, "Plain, qualified, with template arguments, or mangled");
     one("--grid", "X[,Y[,Z]]", flags.grid, "Blocks in the grid");
+    one("--total-threads", "X[,Y[,Z]]", flags.total_threads,
+        "In place of --grid, which then follows --block");
     one("--block", "X[,Y[,Z]]", flags.block, "Threads in a block");
     one("--shared", "BYTES", flags.shared, "Dynamic shared memory of a block");
     many("--arg", "VALUE", flags.arguments, "A number, TYPE:COUNT[:FILL], FILE.npy, auto, null or {A,B}");

@@ -118,6 +118,11 @@ void check_agreement(const Device& device) {
 
 }  // namespace
 
+bool is_field(const std::string& key) {
+  Device unused;
+  return std::ranges::count(fields_of(unused), key, &Field::key) != 0;
+}
+
 Device device_from(const std::string& name, const Figures& figures) {
   Device device{.name = name};
   const std::vector<Field> fields = fields_of(device);

@@ -16,6 +16,8 @@ struct Figure {
 
 using Figures = std::map<std::string, Figure>;
 
+bool is_field(const std::string& key);
+
 /// Throws InputError for a key that is unknown, missing or out of range, and for figures that disagree.
 Device device_from(const std::string& name, const Figures& figures);
 
