@@ -6,21 +6,28 @@
 
 #include "core/analyser.h"
 #include "core/support/errors.h"
+#include "core/whatif/advice.h"
+#include "core/whatif/variant.h"
 
 namespace warpglass {
 namespace {
 
 size_t buffer_named(const launch::Workload& workload, const std::string& name) {
   const auto found = std::ranges::find(workload.buffers, name, &launch::Buffer::name);
-  if (found == workload.buffers.end()) throw InputError(fmt::format("there is no buffer named '{}'", name));
+  if (found == workload.buffers.end()) {
+    throw InputError(fmt::format("there is no buffer '{}' to dump; the buffers are {}", name,
+                                 whatif::buffer_names(workload)));
+  }
   return found - workload.buffers.begin();
 }
 
 class Predictor {
  public:
-  Predictor(const Job& job, PredictOptions options, uint32_t seeds_done, Progress& progress,
-            const std::stop_token& stop)
+  /// With what-ifs, the job is the variant's.
+  Predictor(const Job& job, const whatif::Variant* variant, PredictOptions options, uint32_t seeds_done,
+            Progress& progress, const std::stop_token& stop)
       : job_(job),
+        variant_(variant),
         options_(std::move(options)),
         seeds_done_(seeds_done),
         progress_(progress),
@@ -36,7 +43,8 @@ class Predictor {
     exec::Origins wanted = options_.compute_all ? exec::origin::kAnywhere : 0;
     for (const std::string& name : options_.kept_buffers)
       wanted |= exec::origin::of_buffer(buffer_named(job_.workload, name));
-    const std::vector<PlannedLaunch> plan = plan_launches(job_, wanted);
+    std::vector<PlannedLaunch> plan = plan_launches(job_, wanted);
+    if (variant_ != nullptr) variant_->change(plan);
     const auto& launches = job_.workload.launches;
     // A block that does not fit is refused before anything runs.
     for (size_t index = 0; index < plan.size(); ++index) gpu_.occupancy(plan[index].program, launches[index]);
@@ -51,18 +59,24 @@ class Predictor {
         progress_.fraction =
             (seeds_done_ + (blocks_done_ + share * blocks) / all_blocks_) / std::max(options_.seed_count, 1U);
       };
-      const report::Kernel& kernel = prediction.report.kernels.emplace_back(
+      report::Kernel& kernel = prediction.report.kernels.emplace_back(
           analyser.run(job_.source, lines_, plan[index], launches[index], on_progress));
+      if (variant_ != nullptr) variant_->describe(index, kernel);
+      whatif::advise(job_, launches[index], plan[index].program, gpu_, kernel);
       blocks_done_ += blocks;
       if (kernel.status != "completed") return prediction;
     }
-    for (const std::string& name : options_.kept_buffers)
-      prediction.kept_buffers[name] = gpu_.read(buffer_named(job_.workload, name));
+    for (const std::string& name : options_.kept_buffers) {
+      const size_t buffer = buffer_named(job_.workload, name);
+      prediction.kept_buffers[name] = gpu_.read(buffer);
+      prediction.kept_types[name] = job_.workload.buffers[buffer];
+    }
     return prediction;
   }
 
  private:
   const Job& job_;
+  const whatif::Variant* variant_;
   PredictOptions options_;
   uint32_t seeds_done_;
   Progress& progress_;
@@ -82,10 +96,17 @@ Prediction predict(const Job& job, const PredictOptions& options, Progress& prog
   const auto completed = [](const Prediction& prediction) {
     return prediction.report.kernels.empty() || prediction.report.kernels.back().status == "completed";
   };
-  Prediction shown = Predictor(job, options, 0, progress, stop).run();
+  std::optional<whatif::Variant> variant;
+  if (!options.what_ifs.empty()) variant = whatif::variant_of(job, options, stop);
+  const auto predict_seed = [&](uint32_t seeds_done) {
+    return Predictor(variant ? variant->job : job, variant ? &*variant : nullptr, options, seeds_done,
+                     progress, stop)
+        .run();
+  };
+  Prediction shown = predict_seed(0);
   uint32_t tried = 1;
   for (; tried < options.seed_count && completed(shown); ++tried) {
-    Prediction next = Predictor(job, options, tried, progress, stop).run();
+    Prediction next = predict_seed(tried);
     if (!completed(next)) shown = std::move(next);
   }
   if (options.seed_count > 1) {
@@ -97,6 +118,12 @@ Prediction predict(const Job& job, const PredictOptions& options, Progress& prog
                           *shown.report.seed, options.seed));
   }
   return shown;
+}
+
+PredictOptions with_what_if_of(const report::Finding& finding, PredictOptions options) {
+  if (!finding.what_if) throw InputError("this finding has no what-if");
+  options.what_ifs.push_back(*finding.what_if);
+  return options;
 }
 
 std::optional<std::string> refusal_of(const ptx::Module& module, const ptx::Signature& kernel) {

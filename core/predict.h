@@ -18,11 +18,16 @@ struct Prediction {
   report::Report report;
   /// By name; empty unless every launch completed.
   std::map<std::string, std::vector<std::byte>> kept_buffers;
+  std::map<std::string, launch::Buffer> kept_types;  ///< Their types and shapes; a what-if may add buffers.
 };
 
 /// Runs the launches in order, and stops after one that does not complete. Throws InputError or Cancelled.
 Prediction predict(const Job& job, const PredictOptions& options, Progress& progress,
                    const std::stop_token& stop = {});
+
+/// The options that predict what a finding advises, given those that it was found with. The new report has
+/// the same kernels in the same order. Throws InputError if the finding has no what-if.
+PredictOptions with_what_if_of(const report::Finding& finding, PredictOptions options);
 
 /// Why the executor cannot run this kernel, with FILE:LINE; nothing if it can.
 std::optional<std::string> refusal_of(const ptx::Module& module, const ptx::Signature& kernel);

@@ -11,6 +11,7 @@
 #include "core/predict.h"
 #include "core/report/json.h"
 #include "core/support/errors.h"
+#include "core/whatif/spec.h"
 
 namespace warpglass::cli {
 namespace {
@@ -38,31 +39,20 @@ Dump parse_dump(const std::string& text) {
   return dump;
 }
 
-const launch::Buffer& buffer_for(const Dump& dump, const launch::Workload& workload) {
-  const auto found = std::ranges::find(workload.buffers, dump.buffer, &launch::Buffer::name);
-  if (found != workload.buffers.end()) return *found;
-  std::vector<std::string> names;
-  for (const launch::Buffer& buffer : workload.buffers) {
-    if (!buffer.name.starts_with('$')) names.push_back(buffer.name);  // the compiler's own strings
-  }
-  throw InputError(
-      fmt::format("--dump: there is no buffer '{}'; the buffers are {}", dump.buffer, joined(names)));
-}
-
 ExitStatus predict_command(const PredictFlags& flags, const Console& console) {
   PredictOptions options = options_from(flags.model);
   const std::vector<Condition> conditions(flags.fail_ifs.begin(), flags.fail_ifs.end());
   std::vector<Dump> dumps(flags.dumps.size());
   std::ranges::transform(flags.dumps, dumps.begin(), parse_dump);
   check_output(flags.output.path);
+  whatif::parse_specs(options.what_ifs);  // a slip should not wait for nvcc
   const launch::LaunchFile file = launches_from(flags.launch);
 
-  Job job;
   Prediction prediction;
   {
     Watcher watcher(console);
-    job = prepare_job(file, watcher.stop_token());
-    for (const Dump& dump : dumps) options.kept_buffers.push_back(buffer_for(dump, job.workload).name);
+    const Job job = prepare_job(file, watcher.stop_token());
+    for (const Dump& dump : dumps) options.kept_buffers.push_back(dump.buffer);
     prediction = predict(job, options, watcher.progress(), watcher.stop_token());
   }
 
@@ -71,7 +61,7 @@ ExitStatus predict_command(const PredictFlags& flags, const Console& console) {
     if (kept == prediction.kept_buffers.end()) {
       console.complain(fmt::format("{} was not written, since a launch did not complete", dump.path));
     } else {
-      launch::write_npy(dump.path, buffer_for(dump, job.workload), kept->second);
+      launch::write_npy(dump.path, prediction.kept_types.at(dump.buffer), kept->second);
     }
   }
   const report::Report& report = prediction.report;

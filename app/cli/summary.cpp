@@ -6,6 +6,7 @@
 
 #include "app/cli/layout.h"
 #include "app/cli/lock_summary.h"
+#include "app/cli/what_if_summary.h"
 #include "core/report/derived.h"
 #include "core/report/glossary.h"
 #include "core/report/readable.h"
@@ -63,6 +64,7 @@ std::string findings_of(const Kernel& kernel) {
       text += ", wasting " + readable_bytes(static_cast<double>(finding.wasted_bytes));
     text.append("\n").append(wrapped("     ", finding.message, 5));
     if (!finding.advice.empty()) text += wrapped("     ", finding.advice, 5);
+    if (finding.what_if) text += wrapped("     ", offer_of(finding), 5);
   }
   return text + left_out(kernel.findings->size() - count, "finding");
 }
@@ -202,10 +204,11 @@ std::string summary_of(const Report& report) {
     const bool is_first = text.empty();
     if (!is_first) text += fmt::format("\n{:─<{}}\n", "", kPageWidth);
     for (const std::string& part :
-         {wrapped("", kernel.name, 2), wrapped("", context_of(report, kernel), 2), failure_of(kernel),
-          findings_of(kernel), list_of("Warnings", kernel.warnings),
+         {wrapped("", kernel.name, 2), wrapped("", context_of(report, kernel), 2), what_ifs_summary(kernel),
+          failure_of(kernel), findings_of(kernel), list_of("Warnings", kernel.warnings),
           is_first ? list_of("Notes", report.notes) : "", contention_summary(kernel), occupancy_of(kernel),
-          traffic_of(kernel), lines_of(kernel), buffers_of(kernel), output_of(kernel)}) {
+          traffic_of(kernel), lines_of(kernel), divergence_summary(kernel), buffers_of(kernel),
+          output_of(kernel)}) {
       text += part;
     }
   }

@@ -4,6 +4,7 @@
 #include <map>
 #include <numeric>
 
+#include "core/analysis/remedies.h"
 #include "core/analysis/traffic.h"
 #include "core/report/readable.h"
 
@@ -66,7 +67,7 @@ const char* verb_of(Operation operation) {
 class Finder {
  public:
   Finder(const Totals& totals, const report::Kernel& kernel)
-      : totals_(totals), hot_addresses_(kernel.hot_addresses) {
+      : totals_(totals), kernel_(kernel), hot_addresses_(kernel.hot_addresses) {
     for (const auto& [key, sums] : totals.requests) {
       const trace::Site& site = totals.launch.sites[key.owner];
       const Operation operation = site.operation == Operation::reduction ? Operation::atomic : site.operation;
@@ -108,6 +109,20 @@ class Finder {
     found_.push_back({rule, where.file, where.line, std::move(message), std::move(advice), waste});
   }
 
+  /// Gives the latest finding the what-if for its memory, if there is one.
+  void offer_remedy(const Stream& stream, const std::string& memory) {
+    const auto [entry, is_new] = remedies_.try_emplace({stream.key.space, memory});
+    std::optional<Remedy>& remedy = entry->second;
+    if (is_new) {
+      remedy = stream.key.space == Space::shared ? padding_for(totals_, kernel_, memory)
+                                                 : columns_for(totals_, kernel_, stream.key.buffer);
+    }
+    if (!remedy) return;
+    found_.back().what_if = remedy->what_if;
+    found_.back().gain = remedy->gain;
+    found_.back().advice.append(" ").append(remedy->advice);
+  }
+
   /// One finding for each rule and line, with the evidence of each memory that the line reaches.
   std::vector<report::Finding> ranked() {
     std::ranges::stable_sort(found_, std::greater{}, &report::Finding::wasted_bytes);
@@ -144,6 +159,7 @@ class Finder {
                         "or give each row or list to a whole warp."
                       : "Let threadIdx.x run along the contiguous dimension, keep one array for each field, "
                         "or pass the data through a shared-memory tile.");
+      offer_remedy(stream, buffer);
     }
     // A stencil's shifted reads cannot all be aligned, so a buffer that also has aligned ones is let be.
     const uint64_t shifted = sums.excess_by_alignment;
@@ -165,6 +181,7 @@ class Finder {
                     verb_of(stream.operation), array, ratio(sums.actual, sums.requests),
                     ratio(sums.ideal, sums.requests), lane_step(sums.worst)),
         "Pad the array's rows, or swizzle the column index, so that a warp's lanes reach different banks.");
+    offer_remedy(stream, array);
   }
 
   void check_contention(const Stream& stream, const std::string& memory) {
@@ -241,8 +258,12 @@ class Finder {
 
   void check_divergence() {
     uint64_t lane_slots = 0;
-    for (const trace::Issued& issued : totals_.issued)
+    trace::Issued all;
+    for (const trace::Issued& issued : totals_.issued) {
       lane_slots += issued.thread_instructions + issued.idle_lanes;
+      all.thread_instructions += issued.thread_instructions;
+      all.warp_instructions += issued.warp_instructions;
+    }
     for (uint32_t place = 0; place < totals_.issued.size(); ++place) {
       const trace::Issued& issued = totals_.issued[place];
       if (ratio(issued.idle_lanes, lane_slots) < kLeastIdleShare) continue;
@@ -252,14 +273,21 @@ class Finder {
                       100 * ratio(issued.divergent_branches, issued.branches),
                       100 * ratio(issued.idle_lanes, lane_slots)),
           "Group the work so that a warp's lanes take the same path and the same number of turns.");
+      const double lanes =
+          ratio(all.thread_instructions, all.warp_instructions - issued.idle_lanes / trace::kLanes);
+      found_.back().gain = {report::counter::kActiveLanes,
+                            ratio(all.thread_instructions, all.warp_instructions),
+                            std::min<double>(lanes, trace::kLanes)};
     }
   }
 
   const Totals& totals_;
+  const report::Kernel& kernel_;
   std::span<const report::HotAddress> hot_addresses_;
   uint64_t traffic_ = 0;
   std::map<std::tuple<uint32_t, std::string, Operation>, Stream> streams_;
   std::map<std::pair<uint32_t, Operation>, uint64_t> aligned_;  ///< Requests of sites that are always ideal.
+  std::map<std::pair<Space, std::string>, std::optional<Remedy>> remedies_;
   std::vector<report::Finding> found_;
 };
 

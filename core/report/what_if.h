@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -9,17 +10,7 @@
 
 namespace warpglass::report {
 
-/// A change that a kernel was predicted with.
-struct WhatIf {
-  std::string spec;
-};
-
-template <std::same_as<WhatIf> Self>
-void for_each_field(std::type_identity<Self>, const auto& visit) {
-  WARPGLASS_FIELD(spec);
-}
-
-/// What a finding's what-if is predicted to do to one counter.
+/// What a what-if is predicted to do to one counter.
 struct Gain {
   std::string counter;
   double before = 0;
@@ -31,6 +22,53 @@ void for_each_field(std::type_identity<Self>, const auto& visit) {
   WARPGLASS_FIELD(counter);
   WARPGLASS_FIELD(before);
   WARPGLASS_FIELD(after);
+}
+
+/// A field of a record, or a run of bytes that no access was seen to touch.
+struct RecordField {
+  uint32_t offset = 0;
+  uint32_t bytes = 0;
+  /// Each is a share of all the lanes' accesses to the record's fields.
+  double loads_pct = 0;
+  double stores_pct = 0;  ///< With the atomics.
+};
+
+template <std::same_as<RecordField> Self>
+void for_each_field(std::type_identity<Self>, const auto& visit) {
+  WARPGLASS_FIELD(offset);
+  WARPGLASS_FIELD(bytes);
+  WARPGLASS_FIELD(loads_pct);
+  WARPGLASS_FIELD(stores_pct);
+}
+
+/// The threads that have one tag.
+struct TagGroup {
+  std::optional<uint64_t> tag;  ///< Its bits; absent for the threads that read none.
+  uint64_t threads = 0;
+};
+
+template <std::same_as<TagGroup> Self>
+void for_each_field(std::type_identity<Self>, const auto& visit) {
+  WARPGLASS_FIELD(tag);
+  WARPGLASS_FIELD(threads);
+}
+
+/// A change that a kernel was predicted with.
+struct WhatIf {
+  std::string spec;  ///< With what was inferred filled in.
+  std::string description;
+  std::optional<std::vector<RecordField>> fields;  ///< Of `soa`.
+  std::optional<std::vector<TagGroup>> groups;     ///< Of `reorder`.
+  std::optional<std::vector<Gain>> effects;        ///< Of `reorder`: what follows from the job order alone.
+};
+
+template <std::same_as<WhatIf> Self>
+void for_each_field(std::type_identity<Self>, const auto& visit) {
+  WARPGLASS_FIELD(spec);
+  WARPGLASS_FIELD(description);
+  WARPGLASS_FIELD(fields);
+  WARPGLASS_FIELD(groups);
+  WARPGLASS_FIELD(effects);
 }
 
 }  // namespace warpglass::report

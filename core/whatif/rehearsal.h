@@ -1,0 +1,36 @@
+#pragma once
+
+#include <functional>
+#include <map>
+
+#include "core/exec/gpu.h"
+#include "core/whatif/variant.h"
+
+// A what-if learns what it needs from a run with no analyses, of as few launches and blocks as will do.
+namespace warpglass::whatif {
+
+/// An observer of the SMs' requests alone.
+class RequestObserver : public trace::Observer {
+ public:
+  void observe_sm(unsigned /*worker*/, const trace::SmBatch& /*batch*/) override {}
+  void observe_l2(std::span<const trace::L2Access> /*accesses*/) final {}
+  void observe_sync(std::span<const trace::SyncEvent> /*events*/) final {}
+};
+
+struct Scene {
+  RequestObserver* observer = nullptr;
+  /// The corner of the grid that is to run; blocks are numbered within it. It is the whole grid where later
+  /// scenes need the launch's results, or where its blocks may wait for each other.
+  Dim3 corner{};
+};
+
+/// Runs the launches that are scenes, and those that make their data. A fault or a hang is left for the
+/// prediction to report. Returns the Gpu, with its memory as they left it.
+std::unique_ptr<exec::Gpu> rehearse(const Request& request, const Job& job,
+                                    const std::vector<PlannedLaunch>& plan, std::map<size_t, Scene>& scenes,
+                                    unsigned threads);
+
+/// A corner of at most so many blocks, as square as the grid allows.
+Dim3 corner_of(const Dim3& grid, uint64_t most_blocks);
+
+}  // namespace warpglass::whatif
