@@ -1,10 +1,162 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
 #include "app/cli/commands.h"
+#include "app/cli/fail_if.h"
+#include "app/cli/layout.h"
+#include "app/cli/model_flags.h"
+#include "app/cli/watcher.h"
+#include "core/report/derived.h"
+#include "core/report/readable.h"
 #include "core/support/errors.h"
+#include "core/support/files.h"
+#include "core/sweep/sweep.h"
 
 namespace warpglass::cli {
+namespace {
 
-Action declare_sweep(CLI::App& /*command*/) {
-  return [](const Console&) -> ExitStatus { throw InputError("`sweep` is not built yet"); };
+constexpr size_t kMostSweepRows = 200;
+constexpr size_t kMostReasons = 10;
+
+struct SweepFlags {
+  LaunchFlags launch;
+  ModelFlags model;
+  OutputFlags output;
+  bool csv = false;
+  std::vector<std::string> axes;
+  std::string shard;
+  std::vector<std::string> parts;
+  std::vector<std::string> fail_ifs;
+};
+
+std::string label_of(const sweep::Results& results, const sweep::Point& point) {
+  std::vector<std::string> parts;
+  for (size_t key = 0; key < results.keys.size(); ++key)
+    parts.push_back(fmt::format("{}={}", results.keys[key], point.values[key]));
+  return joined(parts, " ");
+}
+
+std::string sweep_summary(const sweep::Results& results) {
+  namespace counter = report::counter;
+  const bool has_several =
+      std::ranges::any_of(results.points, [](const auto& one) { return one.kernels.size() > 1; });
+  // A table cuts its last column to the page, so that is an empty one.
+  Table table(std::string(results.keys.size() + 2, '<') + ">>>>>><");
+  std::vector<std::string> header = results.keys;
+  header.insert(header.end(), {has_several ? "kernel" : "", "", "sectors", "wavefronts", "L1 hits", "L2 hits",
+                               "from DRAM", "cycles", ""});
+  table.add(header);
+  size_t shown = 0;
+  for (; shown < results.points.size() && table.rows() <= kMostSweepRows; ++shown) {
+    const sweep::Point& point = results.points[shown];
+    for (const sweep::KernelResult& kernel :
+         point.kernels.empty() ? std::vector<sweep::KernelResult>(1) : point.kernels) {
+      const auto cell = [&](const char* name, std::string (*format)(double)) {
+        const auto value = report::value_of(kernel.counters, name);
+        return value ? format(*value) : "-";
+      };
+      const bool is_sampled = report::value_of(kernel.counters, "sampled_fraction").value_or(1) < 1;
+      std::vector<std::string> row = point.values;
+      row.insert(row.end(), {has_several ? clipped(kernel.name, 14) : "",
+                             point.status != "completed" ? point.status : (is_sampled ? "sampled" : ""),
+                             cell(counter::kGlobalSectors, report::readable_count),
+                             cell(counter::kWavefronts, report::readable_count),
+                             cell(counter::kL1HitRate, report::readable_percent),
+                             cell(counter::kL2HitRate, report::readable_percent),
+                             cell(counter::kDramRead, report::readable_bytes),
+                             cell("model_cycles", report::readable_count), ""});
+      table.add(row);
+    }
+  }
+  return fmt::format("{} of {}, predicted; cycles are the model's\n\n{}{}", results.points.size(),
+                     report::counted(results.total_points, "point"), table.text(),
+                     left_out(results.points.size() - shown, "point"));
+}
+
+ExitStatus judge_points(const sweep::Results& results, const std::vector<Condition>& conditions,
+                        const Console& console) {
+  size_t failures = 0;
+  const auto complain = [&](const sweep::Point& point, const std::string& what) {
+    if (failures++ < kMostReasons) console.complain(fmt::format("{}: {}", label_of(results, point), what));
+  };
+  for (const sweep::Point& point : results.points) {
+    if (point.status != "completed") complain(point, fmt::format("{}: {}", point.status, point.reason));
+    for (const sweep::KernelResult& result : point.kernels) {
+      report::Kernel kernel{.name = result.name};
+      kernel.counters = result.counters;
+      for (const Condition& condition : conditions) {
+        if (const auto breach = condition.breach_in(kernel)) complain(point, *breach);
+      }
+    }
+  }
+  if (failures > kMostReasons) console.complain(fmt::format("and {} more", failures - kMostReasons));
+  return failures == 0 ? done : kernel_failed;
+}
+
+sweep::Results run_points(const SweepFlags& flags, const std::filesystem::path& journal,
+                          const Console& console) {
+  if (flags.launch.file.empty()) throw InputError("FILE is required; see `warpglass sweep --help`");
+  sweep::Sweep asked{.base = {launches_from(flags.launch), options_from(flags.model)}, .journal = journal};
+  std::ranges::transform(flags.axes, std::back_inserter(asked.axes), sweep::parse_axis);
+  if (!flags.shard.empty()) asked.shard = sweep::parse_shard(flags.shard);
+
+  uint64_t resumed = 0;
+  sweep::Results results;
+  {
+    Watcher watcher(console);
+    results = sweep::run_sweep(asked, watcher.progress(), watcher.stop_token(),
+                               [&](const sweep::Point&, bool is_resumed) { resumed += is_resumed ? 1 : 0; });
+  }
+  if (resumed != 0)
+    console.complain(fmt::format("took {} from {}", report::counted(resumed, "point"), journal.string()));
+  return results;
+}
+
+ExitStatus sweep_command(const SweepFlags& flags, const Console& console) {
+  const std::string& path = flags.output.path;
+  if (flags.csv && flags.output.json) throw InputError("give --csv or --json, not both");
+  const std::vector<Condition> conditions(flags.fail_ifs.begin(), flags.fail_ifs.end());
+  check_output(path);
+  const bool merges = !flags.parts.empty();
+  if (merges && (!flags.launch.file.empty() || !flags.axes.empty() || !flags.shard.empty()))
+    throw InputError("--merge takes the parts alone, with no FILE, --vary or --shard");
+
+  // A pipe or a device has no place beside it for a journal.
+  std::error_code ignored;
+  const bool resumes = !merges && !path.empty() && !std::filesystem::is_other(path, ignored);
+  const std::filesystem::path journal = resumes ? path + ".partial" : "";
+  const sweep::Results results = merges ? sweep::merge_parts({flags.parts.begin(), flags.parts.end()})
+                                        : run_points(flags, journal, console);
+
+  if (!path.empty())
+    write_file(path, lower_case(path).ends_with(".csv") ? to_csv(results) : to_json(results));
+  if (resumes) std::filesystem::remove(journal, ignored);
+  deliver({.json = flags.output.json}, flags.output.json ? to_json(results) : "",
+          flags.csv ? to_csv(results) : sweep_summary(results), console);
+  return judge_points(results, conditions, console);
+}
+
+}  // namespace
+
+Action declare_sweep(CLI::App& command) {
+  const auto flags = std::make_shared<SweepFlags>();
+  Options options(command);
+  options.group("Sweep");
+  options.many("--vary", "KEY=A,B,...", flags->axes,
+               "Such as block=64,128 or arg.n=1024..65536*2 or device=t4,h100");
+  options.one("--shard", "I/N", flags->shard, "Predict every Nth point, from the Ith");
+  command.add_option("--merge", flags->parts, "Join the shards' JSON files, in place of FILE")
+      ->type_name("PART");
+  options.launch(flags->launch);
+  command.get_option("FILE")->required(false);
+  declare_model_flags(options, flags->model);
+  options.output(flags->output);
+  command.get_option("--output")->description("Write JSON, or CSV to PATH.csv; run again to resume");
+  options.flag("--csv", flags->csv, "Print CSV in place of the summary");
+  options.many("--fail-if", "TEST", flags->fail_ifs,
+               "Exit with 1 if a test such as \"findings>0\" holds at any point");
+  return [flags](const Console& console) { return sweep_command(*flags, console); };
 }
 
 }  // namespace warpglass::cli
