@@ -136,8 +136,9 @@ std::vector<report::RecordField> heat_of(const Survey& survey, const trace::Rela
   for (const trace::Relayout::Part& part : layout.parts) {
     report::RecordField field{part.start, part.bytes};
     for (const auto& [size, uses] : survey.uses) {
-      field.loads_pct += static_cast<double>(uses[part.start / size * size].loads);
-      field.stores_pct += static_cast<double>(uses[part.start / size * size].stores);
+      const Survey::Use& use = uses[part.start - part.start % size];
+      field.loads_pct += static_cast<double>(use.loads);
+      field.stores_pct += static_cast<double>(use.stores);
     }
     all += field.loads_pct + field.stores_pct;
     const bool is_full = fields.size() == kMostReportedFields;

@@ -161,7 +161,8 @@ class Ledger final : public RequestObserver {
     word.is_written |= request.operation != trace::Operation::load;
     word.has_many_threads |= word.thread != thread;
     if (word.body != body) word.body = kAnyBody;
-    if (!lacks_value && !(word.has_many_threads && word.is_written && word.body == kAnyBody)) return;
+    const bool is_handed_on = word.has_many_threads && word.is_written && word.body == kAnyBody;
+    if (!lacks_value && !is_handed_on) return;
 
     const trace::Place& place = program_.places[program_.sites[request.site].place];
     const auto& buffers = job_.workload.buffers;

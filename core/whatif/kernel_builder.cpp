@@ -214,7 +214,7 @@ launch::BoundLaunch KernelBuilder::finish() {
 }
 
 std::optional<std::string> cooperation_in(const ptx::Module& module, const exec::Program& program) {
-  const auto found = search(module, program.functions, [](const ptx::Instruction& instruction) {
+  auto found = search(module, program.functions, [](const ptx::Instruction& instruction) {
     std::string what;
     if (is_any_of(instruction.opcode, {"bar", "barrier", "mbarrier"}))
       what = fmt::format("has a barrier ({})", instruction.spelling());

@@ -8,8 +8,8 @@ namespace warpglass::whatif {
 
 /// A `--what-if`, taken apart.
 struct Spec {
-  /// In the order that they are applied: the first two rewrite kernels.
-  enum class Kind { fuse, reorder, soa, pad, block_tiles, block_sharing };
+  /// In the order that they are applied. `soa` looks at the first blocks, which after `reorder` have one tag.
+  enum class Kind { fuse, soa, pad, reorder, block_tiles, block_sharing };
 
   Kind kind = Kind::soa;
   std::string text;  ///< As typed.
