@@ -37,6 +37,8 @@ struct Buffer {
   std::vector<uint64_t> shape;     ///< In elements, row-major; empty for one dimension.
   std::vector<uint64_t> pointers;  ///< Where its first contents hold a buffer's address, in bytes.
   uint64_t given_bytes = 0;        ///< Of a variable: the leading bytes that the launch file sets.
+  uint64_t spare_bytes = 0;  ///< Room after it in the caches' view, for a what-if that spreads it out.
+
 };
 
 struct BoundLaunch {

@@ -31,7 +31,7 @@ class CacheFeeder {
         l1s_(device.sm_count) {}
 
   void feed(const LoggedAccess& access) {
-    trace::Shape shape{.mask = access.mask, .width = access.point->access.width, .offsets = access.offsets};
+    trace::Shape shape{{.mask = access.mask, .width = access.point->access.width}, {}, access.offsets};
     if (access.space == ptx::Space::local) return feed_local(access, shape);
     if (access.space == ptx::Space::shared) {
       trace::measure_wavefronts(shape, access.point->access.banking);
@@ -48,7 +48,7 @@ class CacheFeeder {
     constexpr uint32_t kWord = 4;
     const uint32_t warp = access.sm * device_.warps_per_sm + access.slot * warps_per_block_ + access.warp;
     for (uint32_t part = 0; part < whole.width; part += kWord) {
-      trace::Shape shape{.mask = whole.mask, .width = std::min<uint8_t>(whole.width, kWord)};
+      trace::Shape shape{{.mask = whole.mask, .width = std::min<uint8_t>(whole.width, kWord)}};
       trace::for_each_bit(shape.mask, [&](uint32_t lane) {
         const int64_t offset = (whole.offsets[lane] + part) % stack_bytes_;
         shape.offsets[lane] = offset / kWord * trace::kLineBytes + lane * kWord + offset % kWord;
@@ -74,15 +74,13 @@ class CacheFeeder {
     request.continues = continues;
 
     std::optional<cache::L1>& l1 = l1s_[access.sm];
-    if (!l1) l1.emplace(geometry_, device_.l1.latency, device_.l2.latency, access.sm);
-    l1->begin_epoch(0);
+    if (!l1) l1.emplace(device_, geometry_, access.sm);
+ l1->begin_epoch(0);
+ l1->advance_to(~trace::Cycle{0});
     const cache::Policy policy =
         space == trace::Space::local ? cache::Policy::normal : access.point->access.policy;
     std::array<trace::LineAccess, trace::kLanes> lines;
-    for (uint32_t index = 0; index < shape.line_count; ++index) {
-      lines[index] = {.line = first_line + shape.lines[index].index, .sectors = shape.lines[index].sectors};
-      l1->access(lines[index], request, access.blocks[access.slot], policy, unused_arrival_);
-    }
+    l1->access(request, first_line, access.blocks[access.slot], policy, request.operation == trace::Operation::load, lines.data());
     profile_.observe_sm(0, {access.sm, access.blocks, {&request, 1}, {lines.data(), shape.line_count}});
     const std::array outboxes{&l1->sent_in(0)};
     profile_.observe_l2(l2_.serve(outboxes));
@@ -96,7 +94,7 @@ class CacheFeeder {
   uint32_t warps_per_block_;
   uint32_t stack_bytes_;
   std::vector<std::optional<cache::L1>> l1s_;
-  trace::Cycle unused_arrival_ = 0;
+  
 };
 
 void place_shared_arrays(const TracePlan& plan, const Logged& logged, trace::Launch& launch) {
@@ -163,7 +161,7 @@ report::Kernel Replay::run(size_t launch, const device::Occupancy& occupancy, co
   const TracedLaunch& traced = parts_->plan.launches[launch];
   const exec::Program& program = traced.program;
   const auto cache_of = [](const device::CacheGeometry& cache) {
-    return trace::Cache{cache.sets, cache.ways, cache.index == device::SetIndex::hashed};
+    return trace::Cache{cache.sets, cache.ways, cache.index == device::SetIndex::hashed, cache.partitions};
   };
   const device::CacheGeometry l1 = device::l1_geometry(device, occupancy);
   trace::Launch described{.places = program.places,
@@ -202,7 +200,8 @@ report::Kernel Replay::run(size_t launch, const device::Occupancy& occupancy, co
                         .block = bound.block,
                         .data_dependent = program.deciding != 0,
                         .warnings = traced.warnings};
-  profile.finish({}, reader.time() + 1, std::nullopt, describe_sites(parts_->job.source.module, bound),
+  analysis::Sums sums = profile.take_sums();
+ profile.finish(sums, {}, reader.time() + 1, std::nullopt, describe_sites(parts_->job.source.module, bound),
                  kernel);
   describe_log(logged, reader, parts_->clock_khz, kernel);
   return kernel;

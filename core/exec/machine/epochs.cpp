@@ -3,6 +3,7 @@
 #include <deque>
 #include <mutex>
 
+#include "core/exec/changes/changes.h"
 #include "core/exec/machine/hang_watch.h"
 #include "core/exec/machine/issued.h"
 #include "core/exec/machine/sleepers.h"
@@ -111,7 +112,8 @@ class Epochs {
       full = status.has_room ? 0 : full + 1;
       if (status.has_room) {
         Sm& sm = sms_[next_sm_];
-        sm.assign(options_.turns.empty() ? options_.first_turn + next_block_ : options_.turns[next_block_]);
+        const uint64_t turn = options_.turns.empty() ? options_.first_turn + next_block_ : options_.turns[next_block_];
+ sm.assign(block_in_turn(grid_.program, turn));
         ++next_block_;
         status.has_room = sm.has_room();
         status.next_work = 0;

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "core/exec/changes/relay.h"
 #include "core/trace/widest.h"
 
 namespace warpglass::exec {
@@ -345,6 +346,7 @@ Piece locate_one(Context& context, const Op& op, uint32_t lane, uint64_t address
 
 void issue(Context& context, const Access& access, const Pieces& pieces) {
   if (!context.sm.is_timed) return;
+  if (access.is_relaid) return issue_relaid(context, access, pieces);
   bool global_begun = false;
   for (const Piece& piece : pieces) {
     if (piece.space == Space::global) {
