@@ -65,6 +65,7 @@ struct RunOptions {
   uint64_t step_budget = 0;  ///< Steps with no warp ending, after which the launch is undecided.
   std::stop_token stop;
   std::function<void(uint64_t blocks_ended)> on_progress;
+  bool is_timed = true;  ///< If not, the launch only executes: no caches, no events, and no observer.
 };
 
 }  // namespace warpglass::exec
