@@ -40,8 +40,8 @@ Dim3 dim3_from(const TomlValue& value) {
 }
 
 BufferSpec spec_from_table(const TomlValue& table, const fs::path& folder) {
-  table.allow_only(
-      {"type", "count", "shape", "file", "values", "fill", "min", "max", "step", "seed", "locks"});
+  table.allow_only({"type", "count", "shape", "file", "values", "fill", "min", "max", "step", "seed", "locks",
+                    "address", "pointers"});
   BufferSpec spec;
   for (const TomlValue& value : table.items) {
     if (value.key == "type") spec.type = value.string();
@@ -56,6 +56,11 @@ BufferSpec spec_from_table(const TomlValue& table, const fs::path& folder) {
     if (value.key == "locks") {
       if (value.kind != Kind::boolean) value.fail("'locks' is true or false");
       spec.holds_locks = value.scalar() == "true";
+    }
+    if (value.key == "address") spec.address = value.integer(1, INT64_MAX);
+    if (value.key == "pointers") {
+      if (value.kind != Kind::boolean) value.fail("'pointers' is true or false");
+      spec.holds_pointers = value.scalar() == "true";
     }
     if (value.key == "shape") {
       for (const TomlValue& size : value.array()) spec.shape.push_back(size.integer(0, kMostBufferBytes));
