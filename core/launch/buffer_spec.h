@@ -33,6 +33,8 @@ struct BufferSpec {
   std::string step;
   uint64_t seed = 0;
   std::optional<bool> holds_locks;
+  std::optional<uint64_t> address;  ///< Where it lay in the program that it was saved from.
+  bool holds_pointers = false;      ///< Its words that fall in a buffer's `address` range point into it.
 };
 
 /// Reads "auto", a .npy path relative to `folder`, or TYPE:COUNT[:FILL[:MIN:MAX]]; nothing if the text has

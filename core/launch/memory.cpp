@@ -6,6 +6,7 @@
 #include <cstring>
 
 #include "core/launch/buffer_file.h"
+#include "core/launch/buffer_pointers.h"
 #include "core/launch/fill.h"
 #include "core/launch/npy.h"
 #include "core/support/errors.h"
@@ -92,6 +93,14 @@ std::optional<Packed> typed_number(const std::string& text) {
   return Packed::scalar(encode(parts[1], *type), type->bytes);
 }
 
+Buffer variable_buffer(const ptx::Variable& variable,
+                       const std::vector<std::optional<uint32_t>>& buffer_of_variable) {
+  Buffer buffer{.bytes = variable.bytes, .is_constant = variable.space == ptx::Space::constant};
+  if (const Element* type = element_of(variable)) buffer.element_type = type->name;
+  buffer.fill = initialiser_of(variable, buffer_of_variable);
+  return buffer;
+}
+
 Memory::Memory(const LaunchFile& file, const ptx::Module& module) : folder_(file.folder) {
   // All names come first, so that a buffer can hold a pointer to a later one.
   for (const BufferSpec& spec : file.buffers) {
@@ -99,11 +108,19 @@ Memory::Memory(const LaunchFile& file, const ptx::Module& module) : folder_(file
     named_[spec.name] = add(spec.name);
   }
   add_variables(module);
+  OldAddresses old_addresses;
+  const auto note_address = [&](const BufferSpec& spec, size_t index) {
+    if (spec.address) old_addresses.add(*spec.address, workload_.buffers[index].bytes.value_or(0), index);
+  };
   for (size_t i = 0; i < file.buffers.size(); ++i) {
-    for_spec(file.buffers[i], "buffer", [&] { define(i, build(file.buffers[i])); });
+    for_spec(file.buffers[i], "buffer", [&] {
+      define(i, build(file.buffers[i]));
+      note_address(file.buffers[i], i);
+    });
   }
   for (const BufferSpec& spec : file.variables)
-    for_spec(spec, "variable", [&] { set_variable(spec, module); });
+    for_spec(spec, "variable", [&] { note_address(spec, set_variable(spec, module)); });
+  move_pointers(workload_.buffers, std::move(old_addresses));
 }
 
 size_t Memory::add(const std::string& name) {
@@ -139,9 +156,7 @@ void Memory::add_variables(const ptx::Module& module) {
   for (size_t i = 0; i < module.variables.size(); ++i) {
     if (!buffer_of[i]) continue;
     const ptx::Variable& variable = module.variables[i];
-    Buffer buffer{.bytes = variable.bytes, .is_constant = variable.space == ptx::Space::constant};
-    if (const Element* type = element_of(variable)) buffer.element_type = type->name;
-    buffer.fill = initialiser_of(variable, buffer_of);
+    Buffer buffer = variable_buffer(variable, buffer_of);
     // Tables are the host's to set, but a lone __device__ counter or flag is meant to start at zero.
     // An array of one byte is an empty object, of which a debug build has many from the toolkit's headers.
     const bool is_table = variable.is_array && variable.bytes > 1;
@@ -150,7 +165,7 @@ void Memory::add_variables(const ptx::Module& module) {
   }
 }
 
-void Memory::set_variable(BufferSpec spec, const ptx::Module& module) {
+size_t Memory::set_variable(BufferSpec spec, const ptx::Module& module) {
   std::vector<size_t> matches;
   std::vector<std::string> names;
   for (size_t i = 0; i < module.variables.size(); ++i) {
@@ -190,6 +205,7 @@ void Memory::set_variable(BufferSpec spec, const ptx::Module& module) {
   buffer.bytes = std::max(given, variable.bytes);
   buffer.is_constant = variable.space == ptx::Space::constant;
   define(index, std::move(buffer));
+  return index;
 }
 
 Buffer Memory::build(const BufferSpec& spec) {
@@ -223,6 +239,7 @@ Buffer Memory::build(const BufferSpec& spec) {
   if (count && found != *count) throw InputError(fmt::format("it holds {} elements, not {}", found, *count));
   if (!spec.shape.empty()) buffer.shape = spec.shape;
   buffer.holds_locks = spec.holds_locks;
+  buffer.holds_pointers = spec.holds_pointers;
   return buffer;
 }
 

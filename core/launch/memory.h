@@ -26,6 +26,10 @@ struct Packed {
 /// "i32:100" as a number; nothing if the text is not TYPE:VALUE. Throws InputError for a bad value.
 std::optional<Packed> typed_number(const std::string& text);
 
+/// A module's global or constant variable with its initial contents, and no name.
+Buffer variable_buffer(const ptx::Variable& variable,
+                       const std::vector<std::optional<uint32_t>>& buffer_of_variable);
+
 /// Gathers a launch file's buffers, the module's variables and the buffers that arguments make.
 /// Everything here throws InputError.
 class Memory {
@@ -46,7 +50,7 @@ class Memory {
  private:
   size_t add(const std::string& name);
   void add_variables(const ptx::Module& module);
-  void set_variable(BufferSpec spec, const ptx::Module& module);
+  size_t set_variable(BufferSpec spec, const ptx::Module& module);
   Buffer build(const BufferSpec& spec);
   void define(size_t index, Buffer buffer);
 

@@ -35,6 +35,7 @@ struct Buffer {
   /// if a kernel needs the values.
   std::function<void(std::span<std::byte>)> fill;
   std::vector<uint64_t> shape;  ///< In elements, row-major; empty for one dimension.
+  bool holds_pointers = false;  ///< Some of its aligned 8-byte words are addresses in buffers.
 };
 
 struct BoundLaunch {
@@ -47,6 +48,7 @@ struct BoundLaunch {
   uint32_t registers = 32;
   std::string registers_origin = "assumed";  ///< "launch", "ptxas" or "assumed".
   uint32_t spill_bytes = 0;                  ///< Spill stores and loads that ptxas reports.
+  uint32_t most_output_bytes = 64 << 10;     ///< Of printf.
 };
 
 /// Launches with their arguments checked against the kernels, and all the memory that they start with.

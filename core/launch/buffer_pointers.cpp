@@ -1,0 +1,48 @@
+#include "core/launch/buffer_pointers.h"
+
+#include <fmt/core.h>
+
+#include <cstring>
+#include <memory>
+
+#include "core/support/errors.h"
+
+namespace warpglass::launch {
+
+void OldAddresses::add(uint64_t address, uint64_t bytes, size_t buffer) {
+  const auto next = ranges_.lower_bound(address);
+  const bool meets_next = next != ranges_.end() && next->first - address < std::max<uint64_t>(bytes, 1);
+  const bool meets_last =
+      next != ranges_.begin() && address - std::prev(next)->first < std::prev(next)->second.bytes;
+  if (meets_next || meets_last) throw InputError("its address overlaps that of another buffer");
+  ranges_[address] = {bytes, buffer};
+}
+
+std::optional<uint64_t> OldAddresses::moved(uint64_t pointer) const {
+  const auto next = ranges_.upper_bound(pointer);
+  if (next == ranges_.begin()) return std::nullopt;
+  const auto& [address, range] = *std::prev(next);
+  if (pointer - address > range.bytes) return std::nullopt;
+  return buffer_address(range.buffer) + (pointer - address);
+}
+
+void move_pointers(std::vector<Buffer>& buffers, OldAddresses addresses) {
+  const auto old = std::make_shared<const OldAddresses>(std::move(addresses));
+  for (Buffer& buffer : buffers) {
+    if (!buffer.holds_pointers || !buffer.fill) continue;
+    if (old->empty()) {
+      throw InputError(fmt::format(
+          "'{}' holds pointers, so give `address` for the buffers that they point to", buffer.name));
+    }
+    buffer.fill = [old, fill = buffer.fill](std::span<std::byte> bytes) {
+      fill(bytes);
+      for (size_t at = 0; at + sizeof(uint64_t) <= bytes.size(); at += sizeof(uint64_t)) {
+        uint64_t word = 0;
+        std::memcpy(&word, &bytes[at], sizeof word);
+        if (const auto pointer = old->moved(word)) std::memcpy(&bytes[at], &*pointer, sizeof word);
+      }
+    };
+  }
+}
+
+}  // namespace warpglass::launch
