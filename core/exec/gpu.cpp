@@ -75,4 +75,8 @@ Outcome Gpu::run(const Program& program, const launch::BoundLaunch& launch, trac
 
 std::vector<std::byte> Gpu::read(size_t buffer) const { return parts_->memory.regions()[buffer].copy(); }
 
+void Gpu::place(size_t index, launch::Buffer buffer, uint64_t start, std::byte* contents) {
+  parts_->memory.place(index, std::move(buffer), start, contents);
+}
+
 }  // namespace warpglass::exec

@@ -32,6 +32,10 @@ class Gpu {
   /// launch was decoded with that buffer wanted.
   std::vector<std::byte> read(size_t buffer) const;
 
+  /// Replaces one of the workload's buffers, or the heap, between launches, as a program's cudaMalloc does.
+  /// The caches see it at byte `start`. Its contents are the caller's, and reach to the end of a line.
+  void place(size_t index, launch::Buffer buffer, uint64_t start, std::byte* contents);
+
  private:
   struct Parts;
   std::unique_ptr<Parts> parts_;

@@ -10,8 +10,6 @@
 namespace warpglass::exec {
 namespace {
 
-constexpr size_t kMostOutputBytes = 64 << 10;
-
 /// Reads through a lane's generic addresses, with no traffic.
 class LaneReader final : public DeviceReader {
  public:
@@ -33,12 +31,12 @@ const Op* run_printf(Context& context, const Op& op) {
   if (!context.in_global_order) return context.defer(op);
   if (!op.moves_data) return op.next();
   std::string& output = context.grid.output;
+  const size_t most = context.grid.launch.most_output_bytes;
   for_each_bit(context.active, [&](uint32_t lane) {
-    if (output.size() >= kMostOutputBytes) return;
+    if (output.size() >= most) return;
     LaneReader reader(context, op, lane);
     output += format_printf(reader, context.lane(op.sources[0], lane), context.lane(op.sources[1], lane));
-    if (output.size() >= kMostOutputBytes)
-      output += fmt::format("\n[output cut at {} KiB]\n", kMostOutputBytes >> 10);
+    if (output.size() >= most) output += fmt::format("\n[output cut at {} KiB]\n", most >> 10);
   });
   if (!op.results.empty()) context.set(op.results[0], {});
   return op.next();

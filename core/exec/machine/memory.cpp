@@ -15,10 +15,9 @@ using trace::kLineBytes;
 constexpr uint64_t kMostAutoBytes = uint64_t{32} << 30;
 constexpr uint64_t kLargePage = 2 << 20;
 
-/// As cudaMalloc places them: small buffers share a page, and large ones start their own.
-uint64_t alignment_for(uint64_t bytes) { return bytes > kLargePage / 2 ? kLargePage : 512; }
-
 }  // namespace
+
+uint64_t alignment_for(uint64_t bytes) { return bytes > kLargePage / 2 ? kLargePage : 512; }
 
 // calloc leaves pages that are never touched unallocated.
 void Region::grow(uint64_t bytes) {
@@ -29,38 +28,49 @@ void Region::grow(uint64_t bytes) {
         fmt::format("the contents of '{}' are needed, and this machine cannot spare {} MiB for them",
                     buffer_.name, bytes >> 20));
   }
-  std::copy_n(bytes_.get(), stored_, larger.get());
-  bytes_ = std::move(larger);
+  std::copy_n(bytes_, stored_, larger.get());
+  owned_ = std::move(larger);
+  bytes_ = owned_.get();
   stored_ = bytes;
 }
 
 void Region::give_contents() {
   if (std::exchange(has_contents_, true) || !buffer_.fill) return;
   grow(limit_);
-  buffer_.fill({bytes_.get(), limit_});
+  buffer_.fill({bytes_, limit_});
+}
+
+void Region::borrow(std::byte* contents) {
+  has_contents_ = true;
+  bytes_ = contents;
+  stored_ = round_up(limit_, kLineBytes);
 }
 
 std::byte* Region::write(uint64_t offset, uint64_t bytes) {
   written_end_ = std::max(written_end_, offset + bytes);
   if (offset >= stored_) grow(buffer_.bytes ? limit_ : std::min(limit_, std::max(offset + 1, 2 * stored_)));
-  return bytes_.get() + offset;
+  return bytes_ + offset;
 }
 
 std::vector<std::byte> Region::copy() const {
   const uint64_t bytes = buffer_.bytes.value_or(written_end_);
   std::vector<std::byte> result(bytes);
-  std::copy_n(bytes_.get(), std::min(bytes, stored_), result.data());
+  std::copy_n(bytes_, std::min(bytes, stored_), result.data());
   return result;
 }
 
-std::optional<uint64_t> Heap::allocate(uint64_t bytes) {
-  if (bytes > kBytes) return std::nullopt;
-  bytes = round_up(std::max<uint64_t>(bytes, 1), 16);
-  const auto gap = std::ranges::find_if(free_, [&](const auto& one) { return one.second >= bytes; });
+std::optional<uint64_t> Heap::allocate(uint64_t bytes, uint64_t alignment) {
+  if (bytes > bytes_) return std::nullopt;
+  bytes = round_up(std::max<uint64_t>(bytes, 1), alignment);
+  const auto gap = std::ranges::find_if(free_, [&](const auto& one) {
+    return round_up(one.first, alignment) + bytes <= one.first + one.second;
+  });
   if (gap == free_.end()) return std::nullopt;
-  const auto [offset, size] = *gap;
+  const auto [start, size] = *gap;
+  const uint64_t offset = round_up(start, alignment);
   free_.erase(gap);
-  if (size > bytes) free_[offset + bytes] = size - bytes;
+  if (offset > start) free_[start] = offset - start;
+  if (start + size > offset + bytes) free_[offset + bytes] = start + size - offset - bytes;
   used_[offset] = bytes;
   return offset;
 }
@@ -106,9 +116,18 @@ Memory::Memory(const launch::Workload& workload) : heap_buffer_(heap_buffer(work
 }
 
 void Memory::give_contents(Origins origins) {
+  if ((origins & ~with_contents_) == 0) return;
   for (Region& region : regions_) {
     if ((origins & origin::of_buffer(region.index())) != 0) region.give_contents();
   }
+  with_contents_ |= origins;
+}
+
+void Memory::place(size_t index, launch::Buffer buffer, uint64_t start, std::byte* contents) {
+  const uint64_t bytes = buffer.bytes.value_or(0);
+  regions_.at(index) = Region(std::move(buffer), index, bytes, start / kLineBytes);
+  regions_[index].borrow(contents);
+  if (index == heap_buffer_) heap_ = Heap(bytes);
 }
 
 StoreBuffer::Line* StoreBuffer::find(trace::LineId id) {

@@ -30,11 +30,13 @@ class Region {
   bool has_contents() const { return has_contents_; }
 
   void give_contents();
+  /// Takes contents that someone else owns, in whole lines.
+  void borrow(std::byte* contents);
 
   /// The bytes from `offset` to the end of its line.
   const std::byte* read(uint64_t offset) const {
     static constexpr std::array<std::byte, trace::kLineBytes> kZeros{};
-    return offset < stored_ ? bytes_.get() + offset : kZeros.data() + offset % trace::kLineBytes;
+    return offset < stored_ ? bytes_ + offset : kZeros.data() + offset % trace::kLineBytes;
   }
 
   /// As `read`. No SM may be running, since an `auto` buffer grows.
@@ -55,20 +57,28 @@ class Region {
   bool has_contents_ = false;
   uint64_t stored_ = 0;
   uint64_t written_end_ = 0;
-  std::unique_ptr<std::byte, Free> bytes_;
+  std::byte* bytes_ = nullptr;
+  std::unique_ptr<std::byte, Free> owned_;
   launch::Buffer buffer_;
 };
 
-/// What device code gets from malloc.
+/// As cudaMalloc places them: small buffers share a page, and large ones start their own.
+uint64_t alignment_for(uint64_t bytes);
+
+/// Hands out ranges of offsets, the lowest that fits first, as for malloc in device code.
 class Heap {
  public:
   static constexpr uint64_t kBytes = 8 << 20;  ///< CUDA's default.
 
-  std::optional<uint64_t> allocate(uint64_t bytes);
+  explicit Heap(uint64_t bytes = kBytes) : bytes_(bytes), free_{{0, bytes}} {}
+
+  /// The size is rounded up to the alignment.
+  std::optional<uint64_t> allocate(uint64_t bytes, uint64_t alignment = 16);
   bool release(uint64_t offset);
 
  private:
-  std::map<uint64_t, uint64_t> free_{{0, kBytes}};  ///< Offset to size.
+  uint64_t bytes_;
+  std::map<uint64_t, uint64_t> free_;  ///< Offset to size.
   std::map<uint64_t, uint64_t> used_;
 };
 
@@ -88,11 +98,14 @@ class Memory {
   uint64_t heap_address() const { return launch::buffer_address(heap_buffer_); }
 
   void give_contents(Origins origins);
+  /// See Gpu::place.
+  void place(size_t index, launch::Buffer buffer, uint64_t start, std::byte* contents);
 
  private:
   std::vector<Region> regions_;
   size_t heap_buffer_;
   Heap heap_;
+  Origins with_contents_ = 0;
 };
 
 /// One SM's stores of this epoch. The SM sees them at once, and the others when they are committed.
