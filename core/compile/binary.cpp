@@ -61,15 +61,6 @@ std::vector<std::string> extract_modules(const fs::path& file, const std::stop_t
   return texts;
 }
 
-/// Least for the newest target that the device runs; targets that it cannot run come last.
-int64_t distance_from(const std::string& text, int64_t capability) {
-  constexpr std::string_view kDirective = ".target sm_";
-  const size_t at = text.find(kDirective);
-  const int64_t target =
-      at == std::string::npos ? 0 : std::strtol(&text[at + kDirective.size()], nullptr, 10) % 1000;
-  return target <= capability ? capability - target : 1000 + target;
-}
-
 Source join_modules(const std::vector<std::string>& texts, const fs::path& file,
                     const std::vector<std::string>& kernels, const std::stop_token& stop) {
   Source source;
@@ -108,6 +99,14 @@ Source join_modules(const std::vector<std::string>& texts, const fs::path& file,
 }
 
 }  // namespace
+
+int64_t distance_from(const std::string& text, int64_t capability) {
+  constexpr std::string_view kDirective = ".target sm_";
+  const size_t at = text.find(kDirective);
+  const int64_t target =
+      at == std::string::npos ? 0 : std::strtol(&text[at + kDirective.size()], nullptr, 10) % 1000;
+  return target <= capability ? capability - target : 1000 + target;
+}
 
 bool is_binary(std::string_view start) {
   return start.starts_with("\177ELF") || start.starts_with("!<arch>") ||

@@ -1,6 +1,10 @@
 #include "core/compile/join.h"
 
 #include <algorithm>
+#include <map>
+#include <set>
+
+#include "core/ptx/parser.h"
 
 namespace warpglass::compile {
 namespace {
@@ -37,6 +41,44 @@ void shift(ptx::Function& function, const Offsets& by) {
   }
 }
 
+/// For each item, itself if `is_defined`, or else the first of its name that is.
+template <typename Item, typename Test>
+std::vector<uint32_t> definitions_of(const std::vector<Item>& items, Test is_defined) {
+  std::map<std::string_view, uint32_t> defined;
+  for (uint32_t i = 0; i < items.size(); ++i) {
+    if (is_defined(items[i])) defined.emplace(items[i].name, i);
+  }
+  std::vector<uint32_t> definitions(items.size());
+  for (uint32_t i = 0; i < items.size(); ++i) {
+    const auto found = defined.find(items[i].name);
+    definitions[i] = is_defined(items[i]) || found == defined.end() ? i : found->second;
+  }
+  return definitions;
+}
+
+void redirect(ptx::Operand& operand, const std::vector<uint32_t>& functions,
+              const std::vector<uint32_t>& variables) {
+  if (operand.kind == ptx::Operand::Kind::function) operand.index = functions[operand.index];
+  if (operand.kind == ptx::Operand::Kind::module_variable) operand.index = variables[operand.index];
+  for (ptx::Operand& item : operand.items) redirect(item, functions, variables);
+}
+
+void resolve_declarations(ptx::Module& module) {
+  const auto functions = definitions_of(module.functions, [](const auto& one) { return one.has_body; });
+  const auto variables = definitions_of(module.variables, [](const auto& one) { return !one.is_extern; });
+  for (uint32_t i = 0; i < variables.size(); ++i) {
+    ptx::Variable& variable = module.variables[i];
+    if (variables[i] != i) variable = {.space = ptx::Space::generic};  // so that it has no name or memory
+    for (ptx::Relocation& relocation : variable.relocations)
+      redirect(relocation.target, functions, variables);
+  }
+  for (ptx::Function& function : module.functions) {
+    for (ptx::Instruction& instruction : function.instructions) {
+      for (ptx::Operand& operand : instruction.operands) redirect(operand, functions, variables);
+    }
+  }
+}
+
 }  // namespace
 
 void append_module(Source& source, ptx::Module module, const std::string& text) {
@@ -55,6 +97,25 @@ void append_module(Source& source, ptx::Module module, const std::string& text) 
       shift(all.functions.emplace_back(std::move(function)), by);
   }
   source.ptx_text.append(text).push_back('\n');
+}
+
+Source link_modules(const std::string& text, const std::string& file_name) {
+  constexpr std::string_view kStart = "\n.version ";
+  size_t end = text.find(kStart, text.find(kStart.substr(1)));
+  if (end == std::string::npos) return {.ptx_text = text, .module = ptx::parse(text, file_name)};
+  Source source;
+  for (size_t start = 0; start < text.size(); start = end + 1, end = text.find(kStart, start)) {
+    end = std::min(end, text.size());
+    const std::string part = text.substr(start, end - start);
+    append_module(source, ptx::parse(part, file_name), part);
+  }
+  resolve_declarations(source.module);
+  // A template that several modules instantiate is one kernel.
+  std::set<std::string> kernels;
+  for (ptx::Function& function : source.module.functions) {
+    if (function.is_kernel && function.has_body) function.is_kernel = kernels.insert(function.name).second;
+  }
+  return source;
 }
 
 }  // namespace warpglass::compile

@@ -54,12 +54,16 @@ uint64_t architecture_for(const fs::path& nvcc, uint32_t capability, const std::
   return above == known.begin() ? *above : *(above - 1);
 }
 
-std::string response_file_for(const Unit& unit) {
-  std::vector<std::string> words = unit.flags.preprocessor;
-  words.insert(words.end(), {"-isystem", kIncludeFolder});  // last, so that a project's own copy comes first
-  std::vector<std::string> includes = {"cuda_runtime.h", kStandInsFile};
+std::vector<std::string> includes_of(const Unit& unit) {
+  std::vector<std::string> includes = {kStandInsFile};
   includes.insert(includes.end(), unit.flags.forced_includes.begin(), unit.flags.forced_includes.end());
   includes.push_back(unit.file.string());
+  return includes;
+}
+
+std::string response_file_for(const Unit& unit, const std::vector<std::string>& includes) {
+  std::vector<std::string> words = unit.flags.preprocessor;
+  words.insert(words.end(), {"-isystem", kIncludeFolder});  // last, so that a project's own copy comes first
   for (const std::string& include : includes) words.insert(words.end(), {"-include", include});
 
   std::string text;
@@ -158,66 +162,111 @@ std::vector<std::string> run_nvcc(const fs::path& nvcc, const std::vector<std::s
   }
 }
 
-}  // namespace
+/// One run of nvcc, on files that are written for it.
+struct NvccRun {
+  fs::path nvcc;
+  std::vector<std::string> arguments;
+  std::string response_file;
+  std::string unit_name;
+  std::string unit_text;
+};
 
-Compiled compile_to_ptx(const Unit& unit, const std::stop_token& stop) {
-  const std::string source_digest = digest_of(read_text_file(unit.file, kMostSourceBytes));
-  const auto nvcc = find_tool("nvcc");
-  if (!nvcc) {
-    throw MissingToolError(
-        fmt::format("opening {} needs nvcc, which was not found. Install the CUDA Toolkit (it needs no GPU) "
-                    "and put nvcc on "
-                    "the PATH or set CUDA_HOME; or open a .ptx file made elsewhere with nvcc -ptx -lineinfo",
-                    unit.file.string()));
-  }
-
-  Compiled compiled;
-  std::string architecture = unit.flags.architecture;
-  if (architecture.empty()) {
-    architecture = std::to_string(architecture_for(*nvcc, unit.compute_capability, stop));
-    if (architecture != std::to_string(unit.compute_capability)) {
-      compiled.notes.push_back(
-          fmt::format("This nvcc does not know sm_{}, so the source was compiled for sm_{}.",
-                      unit.compute_capability, architecture));
-    }
-  }
-  std::vector<std::string> arguments = unit.flags.nvcc;
+Compiled compile_cached(const Unit& unit, NvccRun command, const std::string& architecture,
+                        const std::stop_token& stop) {
+  std::vector<std::string>& arguments = command.arguments;
   arguments.insert(arguments.end(),
-                   {"-ptx", unit.flags.is_debug ? "-G" : "-lineinfo", "-w", "-arch=compute_" + architecture,
-                    "-Xcompiler", "@flags.rsp", "-MD", "-MF", "unit.d", "-o", "unit.ptx", kUnitFile});
-  const std::string response_file = response_file_for(unit);
-  const std::string unit_text = unit_text_for(unit);
-  std::string key = joined({identity_of(*nvcc), joined(arguments), response_file, unit_text, source_digest,
-                            digest_of(kLockHeaderText)},
-                           "\n");
+                   {unit.flags.is_debug ? "-G" : "-lineinfo", "-w", "-Xcompiler", "@flags.rsp", "-MD", "-MF",
+                    "unit.d", "-o", "unit.out", command.unit_name});
+  std::string key =
+      joined({identity_of(command.nvcc), joined(arguments), command.response_file, command.unit_text,
+              digest_of(read_text_file(unit.file, kMostSourceBytes)), digest_of(kLockHeaderText)},
+             "\n");
   for (const char* name :
        {"NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS", "NVCC_CCBIN", "CPATH", "CPLUS_INCLUDE_PATH"}) {
     key.append("\n").append(environment(name));
   }
 
-  enum Field { ptx_text, replaced_names, headers, headers_digest, fields };
+  enum Field { output, replaced_names, headers, headers_digest, fields };
   std::optional<CacheEntry> entry = find_cached(key);
   if (!entry || entry->size() != fields ||
       digest_of_files(split((*entry)[headers], '\n')) != (*entry)[headers_digest]) {
     const WorkFolder folder;
-    write_file(folder.path() / "flags.rsp", response_file);
-    write_file(folder.path() / kUnitFile, unit_text);
+    write_file(folder.path() / "flags.rsp", command.response_file);
+    write_file(folder.path() / command.unit_name, command.unit_text);
     write_lock_header(folder.path());
     const auto start = fs::file_time_type::clock::now();
-    const std::vector<std::string> replaced = run_nvcc(*nvcc, arguments, unit, folder.path(), stop);
+    const std::vector<std::string> replaced = run_nvcc(command.nvcc, arguments, unit, folder.path(), stop);
     const std::vector<std::string> files =
         dependencies_in(read_file(folder.path() / "unit.d", kMostSourceBytes));
     const std::optional<std::string> digest = digest_of_files(files);
-    entry = {read_file(folder.path() / "unit.ptx", kMostPtxBytes), joined(replaced), joined(files, "\n"),
+    entry = {read_file(folder.path() / "unit.out", kMostPtxBytes), joined(replaced), joined(files, "\n"),
              digest.value_or("")};
     if (digest && !any_changed_since(files, start)) store_cached(key, *entry);
   }
-  compiled.ptx_text = std::move((*entry)[ptx_text]);
+  Compiled compiled{std::move((*entry)[output])};
+  if (unit.flags.architecture.empty() && architecture != std::to_string(unit.compute_capability)) {
+    compiled.notes.push_back(
+        fmt::format("This nvcc does not know sm_{}, so the source was compiled for sm_{}.",
+                    unit.compute_capability, architecture));
+  }
   if (!(*entry)[replaced_names].empty()) {
     compiled.notes.push_back(
         fmt::format("Defined stand-ins for host names that CUDA 13 dropped: {}.", (*entry)[replaced_names]));
   }
   return compiled;
+}
+
+}  // namespace
+
+fs::path nvcc_for(const std::string& task) {
+  if (auto nvcc = find_tool("nvcc")) return *nvcc;
+  throw MissingToolError(fmt::format(
+      "{} needs nvcc, which was not found. Install the CUDA Toolkit (it needs no GPU) and put nvcc "
+      "on the PATH or set CUDA_HOME; or open a .ptx file made elsewhere with nvcc -ptx -lineinfo",
+      task));
+}
+
+std::string architecture_of(const Unit& unit, const fs::path& nvcc, const std::stop_token& stop) {
+  if (!unit.flags.architecture.empty()) return unit.flags.architecture;
+  return std::to_string(architecture_for(nvcc, unit.compute_capability, stop));
+}
+
+bool is_relocatable(const Flags& flags) { return std::ranges::count(flags.nvcc, "-rdc=true") != 0; }
+
+Compiled compile_to_ptx(const Unit& unit, const std::stop_token& stop) {
+  read_text_file(unit.file, kMostSourceBytes);  // a bad file is named before a missing compiler
+  const fs::path nvcc = nvcc_for("opening " + unit.file.string());
+  const std::string architecture = architecture_of(unit, nvcc, stop);
+  std::vector<std::string> includes = includes_of(unit);
+  includes.insert(includes.begin(), "cuda_runtime.h");
+  NvccRun command{nvcc, unit.flags.nvcc, response_file_for(unit, includes), kUnitFile, unit_text_for(unit)};
+  command.arguments.insert(command.arguments.end(), {"-ptx", "-arch=compute_" + architecture});
+  return compile_cached(unit, std::move(command), architecture, stop);
+}
+
+// nvcc gives the response file to the host compiler again after preprocessing, so the source cannot be named
+// there. Each unit has a name of its own, from which nvcc makes the names of what is private to a file.
+Compiled compile_to_object(const Unit& unit, const std::stop_token& stop) {
+  const fs::path nvcc = nvcc_for("building " + unit.file.string());
+  const std::string architecture = architecture_of(unit, nvcc, stop);
+  const std::string extension = lower_case(unit.file.extension().string());
+  const bool is_c = unit.file.extension() == ".c";
+  NvccRun command{nvcc, unit.flags.nvcc, response_file_for(unit, {}),
+                  fmt::format("unit-{}{}", digest_of(unit.file.string()),
+                              extension == ".cu" ? ".cu" : (is_c ? ".c" : ".cpp"))};
+  if (is_c)
+    std::erase_if(command.arguments, [](const std::string& flag) { return flag.starts_with("-std="); });
+  for (const std::string& include : includes_of(unit)) {
+    if (include.find_first_of("\"\n\r") != std::string::npos)
+      throw InputError(
+          fmt::format("'{}' cannot be built, since its path holds a quote or a line break", include));
+    command.unit_text += fmt::format("#include \"{}\"\n", include);
+  }
+  // The device linker wants machine code, though only the PTX beside it is run.
+  command.arguments.insert(command.arguments.end(),
+                           {"-c", "-Xfatbin=-compress=false",
+                            (is_relocatable(unit.flags) ? "-arch=sm_" : "-arch=compute_") + architecture});
+  return compile_cached(unit, std::move(command), architecture, stop);
 }
 
 }  // namespace warpglass::compile

@@ -9,6 +9,7 @@
 #include "core/compile/binary.h"
 #include "core/compile/bounds.h"
 #include "core/compile/compile_commands.h"
+#include "core/compile/join.h"
 #include "core/compile/nvcc.h"
 #include "core/ptx/names.h"
 #include "core/ptx/parser.h"
@@ -46,7 +47,7 @@ void resolve_files(ptx::Module& module, const fs::path& folder) {
 
 Source compile_unit(const Unit& unit, const std::stop_token& stop) {
   Compiled compiled = compile_to_ptx(unit, stop);
-  Source source{.ptx_text = std::move(compiled.ptx_text), .notes = std::move(compiled.notes)};
+  Source source{.ptx_text = std::move(compiled.output), .notes = std::move(compiled.notes)};
   source.module = ptx::parse(source.ptx_text, unit.file.string() + ".ptx");
   return source;
 }
@@ -107,8 +108,7 @@ Source open_source(const fs::path& file, const Options& options, uint32_t comput
   } else if (is_cuda_source(extension)) {
     return open_cuda(file, options, compute_capability, kernels, stop);
   } else if (extension == ".ptx" || start.find(".version") != std::string::npos) {
-    source.ptx_text = read_text_file(file, kMostPtxBytes);
-    source.module = ptx::parse(source.ptx_text, file.string());
+    source = link_modules(read_text_file(file, kMostPtxBytes), file.string());
   } else {
     throw InputError(fmt::format(
         "{} is not CUDA source (.cu, .cuh, .h, .cpp), PTX, or a Linux binary that holds PTX", file.string()));
