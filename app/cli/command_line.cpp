@@ -45,6 +45,7 @@ int dispatch(std::vector<std::string> words, const Console& console) {
   }
 
   try {
+    mark_program_arguments(words);
     std::ranges::reverse(words);  // as CLI11 takes them
     app.parse(words);
   } catch (const CLI::Success& help_or_version) {

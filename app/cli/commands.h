@@ -23,4 +23,7 @@ Action declare_run(CLI::App& command);
 Action declare_kernels(CLI::App& command);
 Action declare_devices(CLI::App& command);
 
+/// Turns the words after the `--` of `run` into options, since CLI11 does not keep them apart from its files.
+void mark_program_arguments(std::vector<std::string>& words);
+
 }  // namespace warpglass::cli

@@ -39,6 +39,10 @@ class Options {
     command_.add_option("FILE", flags.file, "A launch file (.toml), CUDA source, PTX, or a binary with PTX")
         ->type_name("")
         ->required();
+    device_and_compiler(flags);
+  }
+
+  void device_and_compiler(LaunchFlags& flags) {
     group("Device");
     one("--device", "NAME", flags.device, "A preset or a device file; a100 by default");
     many("--set", "KEY=VALUE", flags.settings, "Change one of its figures, such as l1.ways=8");
