@@ -1,10 +1,161 @@
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <map>
+
 #include "app/cli/commands.h"
+#include "app/cli/fail_if.h"
+#include "app/cli/model_flags.h"
+#include "app/cli/program_summary.h"
+#include "app/cli/watcher.h"
+#include "core/compile/flags.h"
+#include "core/compile/tools.h"
+#include "core/program/program.h"
+#include "core/report/json.h"
 #include "core/support/errors.h"
 
 namespace warpglass::cli {
+namespace {
 
-Action declare_run(CLI::App& /*command*/) {
-  return [](const Console&) -> ExitStatus { throw InputError("`run` is not built yet"); };
+constexpr const char* kOptionsVariable = "WARPGLASS_OPTIONS";
+constexpr const char* kArgumentOption = "--program-argument";
+constexpr uint64_t kMostPaddingBytes = 1 << 30;
+
+struct RunFlags {
+  std::vector<std::string> files;
+  std::vector<std::string> arguments;  ///< Each after a colon.
+  LaunchFlags source;
+  ModelFlags model;
+  OutputFlags output;
+  std::vector<std::string> libraries;
+  std::vector<std::string> library_folders;
+  std::vector<std::string> kernels;
+  std::string launch_skip;
+  std::string launch_count;
+  std::string save;
+  std::string padding;
+  std::vector<std::string> fail_ifs;
+  bool serves = false;
+};
+
+void declare_run_flags(CLI::App& command, RunFlags& flags) {
+  Options options(command);
+  options.group("Launches to analyse; the others only execute");
+  options.many("-k,--kernel", "NAME", flags.kernels,
+               "Those of this kernel, or of any that regex:EXPRESSION finds");
+  options.one("--launch-skip", "N", flags.launch_skip, "Not the first N of those");
+  options.one("--launch-count", "N", flags.launch_count, "At most N");
+  options.one("--save", "FOLDER", flags.save, "Write each as a launch file, with its buffers");
+  options.device_and_compiler(flags.source);
+  options.many("-l", "LIBRARY", flags.libraries, "Link this host library");
+  options.many("-L", "FOLDER", flags.library_folders, "Search this folder for libraries");
+  declare_model_flags(options, flags.model);
+  options.one("--pad-allocations", "BYTES", flags.padding,
+              "Let kernels stray this far outside an allocation");
+  options.output(flags.output);
+  options.many("--fail-if", "TEST", flags.fail_ifs, "Exit with 1 if a test such as \"findings>0\" holds");
+}
+
+/// The flags of a program that started Warpglass itself.
+RunFlags flags_from_environment() {
+  RunFlags flags{.serves = true};
+  CLI::App command;
+  command.set_help_flag();
+  declare_run_flags(command, flags);
+  std::vector<std::string> words = compile::split_command(compile::environment(kOptionsVariable));
+  std::ranges::reverse(words);  // as CLI11 takes them
+  try {
+    command.parse(words);
+  } catch (const CLI::ParseError& error) {
+    throw InputError(fmt::format("{}: {}; see `warpglass run --help`", kOptionsVariable, error.what()));
+  }
+  return flags;
+}
+
+program::Request request_from(const RunFlags& flags) {
+  const launch::LaunchFile file = source_from(flags.source);
+  program::Request request{.files = {flags.files.begin(), flags.files.end()},
+                           .compile = file.compile,
+                           .device = file.device,
+                           .settings = file.settings,
+                           .predict = options_from(flags.model),
+                           .filter = {flags.kernels},
+                           .save_folder = flags.save};
+  for (const std::string& word : flags.arguments)
+    request.arguments.push_back(word.substr(word.find(':') + 1));
+  std::vector<std::string>& words = request.compile.later_flags;
+  for (const std::string& library : flags.libraries) words.insert(words.end(), {"-l", library});
+  for (const std::string& folder : flags.library_folders) words.insert(words.end(), {"-L", folder});
+  if (!flags.launch_skip.empty())
+    request.filter.skip = parse_bounded(flags.launch_skip, 0, INT64_MAX, "--launch-skip");
+  if (!flags.launch_count.empty())
+    request.filter.count = parse_bounded(flags.launch_count, 0, INT64_MAX, "--launch-count");
+  if (!flags.padding.empty())
+    request.padding_bytes = parse_bounded(flags.padding, 0, kMostPaddingBytes, "--pad-allocations");
+  return request;
+}
+
+ExitStatus run_command(const RunFlags& flags, const Console& console) {
+  const program::Request request = request_from(flags);
+  const std::vector<Condition> conditions(flags.fail_ifs.begin(), flags.fail_ifs.end());
+  check_output(flags.output.path);
+
+  program::Listener listener;
+  if (flags.output.json)
+    listener.on_output = [&](std::string_view text) { console.err << text << std::flush; };
+  listener.on_message = [&](const std::string& message) { console.complain(message); };
+  // Each launch is tested, listed or not, and each test is told of once for a kernel.
+  std::map<std::pair<std::string, const Condition*>, std::string> breaches;
+  listener.on_launch = [&](const report::Report&, const report::Kernel& launch) {
+    for (const Condition& condition : conditions) {
+      if (const auto breach = condition.breach_in(launch))
+        breaches.try_emplace({launch.name, &condition},
+                             fmt::format("launch {}: {}", *launch.launch_number, *breach));
+    }
+  };
+  report::Report report;
+  {
+    Watcher watcher(
+        {console.out, console.err});  // with no progress bar, which would garble the program's output
+    report = (flags.serves ? program::serve : program::run)(request, listener, watcher.progress(),
+                                                            watcher.stop_token());
+  }
+  alarm(0);  // after an interrupt, the report is given the time that it takes
+
+  const report::Program& ending = *report.program;
+  if (!ending.unsupported.empty() && report.kernels.empty()) return bad_input;
+  deliver(flags.output, flags.output.needs_json() ? report::to_json(report) : "", program_summary(report),
+          console);
+  ExitStatus status = judge(report, {}, console);
+  for (const auto& [test, breach] : breaches) console.complain(breach);
+  if (ending.exit_status != 0U || ending.interrupted) console.complain(ending_of(ending));
+  if (!breaches.empty() || ending.exit_status != 0U) status = kernel_failed;
+  if (ending.interrupted) return interrupted;
+  return ending.unsupported.empty() ? status : bad_input;
+}
+
+}  // namespace
+
+Action declare_run(CLI::App& command) {
+  const auto flags = std::make_shared<RunFlags>();
+  command
+      .add_option("FILE", flags->files, "The program's sources, objects and libraries, or the built program")
+      ->type_name("");
+  command.footer("The program's own arguments follow --, as in: warpglass run main.cu -I include -- 1024");
+  command.add_flag("--serve", flags->serves)->group("");
+  command.add_option(kArgumentOption, flags->arguments)->group("")->allow_extra_args(false);
+  declare_run_flags(command, *flags);
+  return [flags](const Console& console) {
+    return run_command(flags->serves ? flags_from_environment() : *flags, console);
+  };
+}
+
+// The colon keeps CLI11 from reading anything into a word that is empty or in brackets.
+void mark_program_arguments(std::vector<std::string>& words) {
+  const auto dashes = std::ranges::find(words, "--");
+  if (dashes == words.end() || words.front() != "run") return;
+  for (auto word = words.erase(dashes); word != words.end(); ++word)
+    *word = fmt::format("{}=:{}", kArgumentOption, *word);
 }
 
 }  // namespace warpglass::cli

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -9,28 +10,41 @@
 
 namespace warpglass::report {
 
-/// A program's analysed launches of one kernel.
+/// A program's launches of one kernel.
 struct LaunchSummary {
   std::string name;
   uint64_t launches = 0;
-  Counters counters;
+  uint64_t analysed = 0;
+  Counters counters;  ///< Over all that were analysed: sums, and rates weighted by what they are rates of.
 };
 
 template <std::same_as<LaunchSummary> Self>
 void for_each_field(std::type_identity<Self>, const auto& visit) {
   WARPGLASS_FIELD(name);
   WARPGLASS_FIELD(launches);
+  WARPGLASS_FIELD(analysed);
   WARPGLASS_FIELD(counters);
 }
 
 /// A whole program that was run.
 struct Program {
-  int32_t exit_status = 0;
+  /// As a shell gives it: 128 and the number for a signal. Absent if the program's end was not seen.
+  std::optional<uint64_t> exit_status;
+  std::optional<std::string> signal;  ///< "Segmentation fault"
+  bool interrupted = false;           ///< Warpglass was asked to stop.
+  uint64_t launches = 0;
+  uint64_t analysed = 0;
+  std::vector<std::string> unsupported;  ///< The calls and kernels that were refused, a sentence each.
 };
 
 template <std::same_as<Program> Self>
 void for_each_field(std::type_identity<Self>, const auto& visit) {
   WARPGLASS_FIELD(exit_status);
+  WARPGLASS_FIELD(signal);
+  WARPGLASS_FIELD(interrupted);
+  WARPGLASS_FIELD(launches);
+  WARPGLASS_FIELD(analysed);
+  WARPGLASS_FIELD(unsupported);
 }
 
 }  // namespace warpglass::report

@@ -1,0 +1,115 @@
+# The stand-in for libcudart: a small library that users' programs load. It needs only the toolkit's headers.
+# Its bytes are also compiled into Warpglass, which so stays one file that can be copied anywhere.
+find_program(WARPGLASS_NVCC nvcc HINTS $ENV{CUDA_HOME}/bin PATHS /usr/local/cuda/bin)
+if(WARPGLASS_NVCC)
+  file(REAL_PATH ${WARPGLASS_NVCC} nvcc)
+  cmake_path(GET nvcc PARENT_PATH tools)
+  find_path(WARPGLASS_CUDA_HEADERS cuda_runtime_api.h
+    HINTS ${tools}/../include ${tools}/../targets/${CMAKE_SYSTEM_PROCESSOR}-linux/include)
+endif()
+
+set(made ${PROJECT_BINARY_DIR}/generated/runtime)
+set(major 0)
+if(WARPGLASS_CUDA_HEADERS)
+  file(READ ${WARPGLASS_CUDA_HEADERS}/cuda_runtime_api.h api)
+  string(REGEX MATCH "#define CUDART_VERSION +([0-9]+)" version "${api}")
+  math(EXPR major "${CMAKE_MATCH_1} / 1000")
+endif()
+
+add_library(wg_runtime_image STATIC ${made}/image.cpp)
+if(major LESS 12)
+  message(STATUS "No headers of CUDA 12 or later were found, so `warpglass run` will not work")
+  file(CONFIGURE OUTPUT ${made}/image.cpp CONTENT [[
+extern "C" const char warpglass_runtime_image[1] = {};
+extern "C" const unsigned warpglass_runtime_bytes = 0;
+extern "C" const unsigned warpglass_runtime_major = 0;
+]])
+  return()
+endif()
+
+# ALIAS=FUNCTION, where the alias only adds arguments at the end, such as a stream, that change nothing here.
+set(aliases
+  __cudaLaunchKernel=cudaLaunchKernel __cudaLaunchKernel_ptsz=cudaLaunchKernel cudaGetKernel=__cudaGetKernel
+  cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags=cudaOccupancyMaxActiveBlocksPerMultiprocessor
+  cudaStreamQuery=cudaStreamSynchronize cudaEventQuery=cudaEventSynchronize
+  cudaEventRecordWithFlags=cudaEventRecord cudaInitDevice=cudaSetDevice
+  cudaDeviceGetMemPool=cudaDeviceGetDefaultMemPool)
+foreach(name Memcpy Memcpy2D Memcpy3D MemcpyPeer MemcpyToSymbol MemcpyFromSymbol Memset Memset2D Memset3D)
+  list(APPEND aliases cuda${name}Async=cuda${name})
+endforeach()
+# Hints, which change no result.
+foreach(name MemPrefetchAsync MemAdvise StreamAttachMemAsync StreamSetAttribute CtxResetPersistingL2Cache
+    FuncSetCacheConfig FuncSetSharedMemConfig DeviceSetCacheConfig DeviceSetSharedMemConfig
+    MemPoolSetAttribute MemPoolTrimTo ProfilerStart ProfilerStop)
+  list(APPEND aliases cuda${name}=cudaDeviceSynchronize)
+endforeach()
+
+set(script "")
+set(renamed "")
+foreach(alias IN LISTS aliases)
+  string(REPLACE "=" " = " assignment ${alias})
+  string(APPEND script "${assignment};\n")
+  string(REGEX REPLACE "=.*" "" name ${alias})
+  list(APPEND renamed ${name})
+endforeach()
+
+# Every other function of the header names itself as unsupported, unless a definition here overrides that.
+string(REGEX MATCHALL "CUDARTAPI +cuda[A-Za-z0-9_]+\\(" functions "${api}")
+list(TRANSFORM functions REPLACE "CUDARTAPI +|\\(" "")
+list(REMOVE_DUPLICATES functions)
+list(REMOVE_ITEM functions ${renamed})
+set(stubs "")
+foreach(name IN LISTS functions)
+  string(APPEND stubs "[[gnu::weak]] int ${name}() { return warpglass_unsupported(\"${name}\"); }\n")
+endforeach()
+file(CONFIGURE OUTPUT ${made}/unsupported.cpp
+  CONTENT "extern \"C\" {\nint warpglass_unsupported(const char* name);\n@stubs@}\n" @ONLY)
+
+# The names that `--default-stream per-thread` calls.
+string(REGEX MATCHALL "#define +cuda[A-Za-z0-9_]+ +__CUDART_API_PT(DS|SZ)" per_thread "${api}")
+foreach(line IN LISTS per_thread)
+  string(REGEX MATCH "(cuda[A-Za-z0-9_]+) +__CUDART_API_(....)" line "${line}")
+  string(TOLOWER ${CMAKE_MATCH_2} suffix)
+  if(CMAKE_MATCH_1 IN_LIST functions OR CMAKE_MATCH_1 IN_LIST renamed)
+    string(APPEND script "${CMAKE_MATCH_1}_${suffix} = ${CMAKE_MATCH_1};\n")
+  endif()
+endforeach()
+# A program that was linked with NVIDIA's library asks for its symbols by this version.
+string(APPEND script "VERSION { libcudart.so.${major} { global: cuda*; __cuda*; local: *; }; }\n")
+file(CONFIGURE OUTPUT ${made}/symbols.ld CONTENT "@script@" @ONLY)
+
+file(STRINGS ${WARPGLASS_CUDA_HEADERS}/driver_types.h errors REGEX "^ +cuda(Success|Error[A-Za-z0-9]+) += +[0-9]+")
+list(TRANSFORM errors REPLACE "^ +([A-Za-z0-9]+) += +([0-9]+).*" "{\\2, \"\\1\"},")
+list(JOIN errors "\n" errors)
+file(CONFIGURE OUTPUT ${made}/error_names.inc CONTENT "@errors@\n" @ONLY)
+
+file(GLOB sources CONFIGURE_DEPENDS ${CMAKE_CURRENT_LIST_DIR}/*.cpp ${CMAKE_CURRENT_LIST_DIR}/*.h)
+add_library(wg_runtime SHARED ${sources})
+warpglass_unite_by_folder(wg_runtime)
+target_sources(wg_runtime PRIVATE ${made}/unsupported.cpp)
+target_include_directories(wg_runtime PRIVATE ${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR}/generated)
+target_include_directories(wg_runtime SYSTEM PRIVATE ${WARPGLASS_CUDA_HEADERS})
+# The programs that load it are not built with sanitizers.
+target_compile_options(wg_runtime PRIVATE -fno-sanitize=all)
+target_link_options(wg_runtime PRIVATE -fno-sanitize=all LINKER:-z,nodelete)
+target_link_libraries(wg_runtime PRIVATE Threads::Threads ${CMAKE_DL_LIBS} -Wl,${made}/symbols.ld)
+set_target_properties(wg_runtime PROPERTIES OUTPUT_NAME cudart SOVERSION ${major} LINK_DEPENDS ${made}/symbols.ld
+  LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/warpglass)
+install(TARGETS wg_runtime LIBRARY DESTINATION lib/warpglass)
+
+set(library ${PROJECT_BINARY_DIR}/lib/warpglass/libcudart.so.${major})
+file(CONFIGURE OUTPUT ${made}/image.cpp @ONLY CONTENT [[
+asm(R"asm(
+  .pushsection .rodata
+  .global warpglass_runtime_image, warpglass_runtime_bytes, warpglass_runtime_major
+  .balign 4
+  warpglass_runtime_major: .int @major@
+  warpglass_runtime_bytes: .int 1f - warpglass_runtime_image
+  warpglass_runtime_image: .incbin "@library@"
+  1:
+  .popsection
+)asm");
+]])
+set_target_properties(wg_runtime_image PROPERTIES UNITY_BUILD OFF)
+set_source_files_properties(${made}/image.cpp PROPERTIES OBJECT_DEPENDS ${library})
+add_dependencies(wg_runtime_image wg_runtime)

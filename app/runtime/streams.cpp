@@ -1,0 +1,145 @@
+#include <chrono>
+#include <map>
+
+#include "app/runtime/connection.h"
+
+// All work is done when it is asked for, which is one of the orders that streams and events allow.
+namespace warpglass::runtime {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+struct Stream {
+  unsigned flags = 0;
+  int priority = 0;
+};
+
+struct Event {
+  unsigned flags = 0;
+  std::optional<Clock::time_point> recorded;
+};
+
+/// Handles are numbers that are never used again, so that a stale one is an error and not a crash.
+template <typename Handle, typename Item>
+class Handles {
+ public:
+  static cudaError_t make(Handle* handle, const Item& item) {
+    return guarded([&] {
+      auto& all = lasting<Handles>();
+      const auto made = reinterpret_cast<Handle>(all.next_ += 16);  // NOLINT(performance-no-int-to-ptr)
+      if (handle != nullptr) all.items_[made] = item;
+      return give(handle, made);
+    });
+  }
+
+  template <typename Use>
+  static cudaError_t with(Handle handle, const Use& use) {
+    return guarded([&]() -> cudaError_t {
+      auto& items = lasting<Handles>().items_;
+      const auto found = items.find(handle);
+      return found == items.end() ? cudaErrorInvalidResourceHandle : use(found->second);
+    });
+  }
+
+  static cudaError_t check(Handle handle) {
+    return with(handle, [](const Item&) { return cudaSuccess; });
+  }
+
+  static cudaError_t destroy(Handle handle) {
+    return with(handle, [&](const Item&) {
+      lasting<Handles>().items_.erase(handle);
+      return cudaSuccess;
+    });
+  }
+
+ private:
+  std::map<Handle, Item> items_;
+  uintptr_t next_ = 0x1000;
+};
+
+using Streams = Handles<cudaStream_t, Stream>;
+using Events = Handles<cudaEvent_t, Event>;
+
+/// As Streams::with, for the default streams too.
+template <typename Use>
+cudaError_t with_stream(cudaStream_t stream, const Use& use) {
+  // NOLINTNEXTLINE(performance-no-int-to-ptr): in CUDA's macros
+  if (stream != nullptr && stream != cudaStreamLegacy && stream != cudaStreamPerThread)
+    return Streams::with(stream, use);
+  return guarded([&] { return use(Stream{}); });
+}
+
+}  // namespace
+}  // namespace warpglass::runtime
+
+using namespace warpglass::runtime;
+
+// NOLINTBEGIN(readability-identifier-naming)
+cudaError_t cudaStreamCreate(cudaStream_t* stream) { return Streams::make(stream, {}); }
+cudaError_t cudaStreamCreateWithFlags(cudaStream_t* stream, unsigned flags) {
+  return Streams::make(stream, {flags});
+}
+
+cudaError_t cudaStreamCreateWithPriority(cudaStream_t* stream, unsigned flags, int priority) {
+  return Streams::make(stream, {flags, priority});
+}
+
+cudaError_t cudaStreamDestroy(cudaStream_t stream) { return Streams::destroy(stream); }
+
+cudaError_t cudaStreamSynchronize(cudaStream_t stream) {
+  return with_stream(stream, [](const Stream&) { return cudaSuccess; });
+}
+
+cudaError_t cudaStreamGetFlags(cudaStream_t stream, unsigned* flags) {
+  return with_stream(stream, [&](const Stream& found) { return give(flags, found.flags); });
+}
+
+cudaError_t cudaStreamGetPriority(cudaStream_t stream, int* priority) {
+  return with_stream(stream, [&](const Stream& found) { return give(priority, found.priority); });
+}
+
+cudaError_t cudaStreamIsCapturing(cudaStream_t stream, cudaStreamCaptureStatus* status) {
+  return with_stream(stream, [&](const Stream&) { return give(status, cudaStreamCaptureStatusNone); });
+}
+
+cudaError_t cudaStreamWaitEvent(cudaStream_t, cudaEvent_t event, unsigned) { return Events::check(event); }
+
+cudaError_t cudaStreamAddCallback(cudaStream_t stream, cudaStreamCallback_t callback, void* data, unsigned) {
+  if (callback == nullptr) return noted(cudaErrorInvalidValue);
+  callback(stream, finished(), data);
+  return cudaSuccess;
+}
+
+cudaError_t cudaLaunchHostFunc(cudaStream_t stream, cudaHostFn_t function, void* data) {
+  const cudaError_t error =
+      function == nullptr ? noted(cudaErrorInvalidValue) : cudaStreamSynchronize(stream);
+  if (error == cudaSuccess) function(data);
+  return error;
+}
+
+cudaError_t cudaEventCreate(cudaEvent_t* event) { return Events::make(event, {}); }
+cudaError_t cudaEventCreateWithFlags(cudaEvent_t* event, unsigned flags) {
+  return Events::make(event, {flags});
+}
+cudaError_t cudaEventDestroy(cudaEvent_t event) { return Events::destroy(event); }
+cudaError_t cudaEventSynchronize(cudaEvent_t event) { return Events::check(event); }
+
+cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t) {
+  return Events::with(event, [](Event& found) {
+    found.recorded = Clock::now();
+    return cudaSuccess;
+  });
+}
+
+// The host's time, which says nothing of a GPU's.
+cudaError_t cudaEventElapsedTime(float* milliseconds, cudaEvent_t start, cudaEvent_t end) {
+  return Events::with(start, [&](const Event& first) {
+    return Events::with(end, [&](const Event& last) {
+      if (!first.recorded || !last.recorded || ((first.flags | last.flags) & cudaEventDisableTiming) != 0)
+        return cudaErrorInvalidResourceHandle;
+      return give(milliseconds,
+                  std::chrono::duration<float, std::milli>(*last.recorded - *first.recorded).count());
+    });
+  });
+}
+// NOLINTEND(readability-identifier-naming)

@@ -1,0 +1,245 @@
+#include "core/program/build.h"
+
+#include <elf.h>
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <fstream>
+#include <set>
+
+#include "core/compile/bounds.h"
+#include "core/compile/compile_commands.h"
+#include "core/compile/diagnostics.h"
+#include "core/compile/nvcc.h"
+#include "core/compile/process.h"
+#include "core/compile/tools.h"
+#include "core/support/errors.h"
+#include "core/support/files.h"
+#include "core/support/text.h"
+
+// From app/runtime/CMakeLists.txt.
+extern "C" const char warpglass_runtime_image[];
+extern "C" const unsigned warpglass_runtime_bytes;
+extern "C" const unsigned warpglass_runtime_major;
+
+// nvcc hands its arguments to a shell, so the user's files and folders reach the linker as links with plain
+// names.
+namespace warpglass::program {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// The libraries that need a real GPU: as -l names them, as their functions start, and as people do.
+struct GpuLibrary {
+  std::string_view file;
+  std::string_view prefix;
+  std::string_view title;
+};
+constexpr GpuLibrary kGpuLibraries[] = {
+    {"cublas", "cublas", "cuBLAS"},
+    {"cufft", "cufft", "cuFFT"},
+    {"curand", "curand", "cuRAND's host API"},
+    {"cusparse", "cusparse", "cuSPARSE"},
+    {"cusolver", "cusolver", "cuSOLVER"},
+    {"cudnn", "cudnn", "cuDNN"},
+    {"nccl", "nccl", "NCCL"},
+    {"npp", "npp", "NPP"},
+    {"nvrtc", "nvrtc", "NVRTC"},
+    {"cuda", "cu", "the CUDA driver API"},
+};
+
+/// What the linker and the host compiler take, which opening a single kernel has no use for.
+struct HostFlags {
+  std::vector<std::string> compiler;
+  std::vector<std::string> libraries;
+  std::vector<fs::path> library_folders;
+};
+
+void add_library(HostFlags& host, const std::string& name) {
+  if (name.empty() ||
+      name.find_first_not_of("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_+-.") !=
+          std::string::npos) {
+    throw InputError(fmt::format("-l takes a library's plain name, not '{}'", name));
+  }
+  // Makefiles name these out of habit. If the program does call one, the linker says so.
+  if (std::ranges::none_of(kGpuLibraries, [&](const GpuLibrary& one) { return name.starts_with(one.file); }))
+    host.libraries.push_back("-l" + name);
+}
+
+/// Moves the host's flags out of the words.
+std::vector<std::string> without_host_flags(const std::vector<std::string>& words, const fs::path& folder,
+                                            HostFlags& host) {
+  std::vector<std::string> rest;
+  for (size_t at = 0; at < words.size(); ++at) {
+    const std::string& word = words[at];
+    const auto value_after = [&](size_t length) {
+      if (word.size() == length) return at + 1 < words.size() ? words[++at] : "";
+      return word.substr(length + (word[length] == '=' || word[length] == ' ' ? 1 : 0));
+    };
+    if (word == "-I" || word == "-D") {
+      rest.insert(rest.end(), {word, value_after(2)});
+    } else if (word.starts_with("-l") && word != "-lineinfo") {
+      add_library(host, value_after(2));
+    } else if (word.starts_with("-L")) {
+      host.library_folders.push_back(fs::absolute(folder / value_after(2)));
+    } else if (word.starts_with("-O") && word.size() == 3) {
+      host.compiler.push_back(word);
+    } else if (word.starts_with("-Xcompiler")) {
+      for (const std::string& flag : split(value_after(10), ',')) host.compiler.push_back(flag);
+    } else {
+      rest.push_back(word);
+    }
+  }
+  return rest;
+}
+
+enum class FileKind { source, linkable, executable };
+
+FileKind kind_of(const fs::path& file) {
+  std::error_code error;
+  if (!fs::is_regular_file(file, error)) {
+    throw InputError(
+        fmt::format("cannot read {}: {}", file.string(), error ? error.message() : "it is not a file"));
+  }
+  static const std::set<std::string> sources = {".cu", ".c", ".cc", ".cpp", ".cxx"};
+  const std::string extension = lower_case(file.extension().string());
+  if (sources.contains(extension)) return FileKind::source;
+  if (extension == ".o" || extension == ".a" || extension == ".so") return FileKind::linkable;
+  std::string start(SELFMAG, '\0');
+  std::ifstream(file, std::ios::binary).read(start.data(), SELFMAG);
+  if (start == ELFMAG) return FileKind::executable;
+  throw InputError(
+      fmt::format("{} is no source (.cu, .c, .cpp), object (.o), library (.a, .so) or built program; "
+                  "the program's own arguments follow --",
+                  file.string()));
+}
+
+std::string link_failure(const std::string& output) {
+  constexpr std::string_view kUndefined = "undefined reference to `";
+  for (size_t at = 0; (at = output.find(kUndefined, at)) != std::string::npos;) {
+    at += kUndefined.size();
+    const std::string name = output.substr(at, output.find('\'', at) - at);
+    if (name == "main")
+      return "the program has no main; give all of its files, or use `warpglass predict` for one kernel";
+    if (name.starts_with("cuda") || name.starts_with("__cuda")) {
+      return fmt::format(
+          "the program calls {}, which Warpglass's stand-in for the runtime of CUDA {} does not have", name,
+          runtime_major());
+    }
+    for (const GpuLibrary& library : kGpuLibraries) {
+      const bool is_its = name.starts_with(library.prefix) && name.size() > library.prefix.size() &&
+                          (library.prefix != "cu" || std::isupper(static_cast<unsigned char>(name[2])) != 0);
+      if (is_its && name.find('(') == std::string::npos) {
+        return fmt::format("the program calls {}. Warpglass does not support {}, which needs a real GPU",
+                           name, library.title);
+      }
+    }
+  }
+  return fmt::format(
+      "nvcc cannot link the program:\n{}\nGive all of its files, and its libraries with -l and -L.",
+      compile::readable_errors(output));
+}
+
+class Builder {
+ public:
+  Builder(const Request& request, uint32_t capability, fs::path folder, std::stop_token stop)
+      : options_(request.compile),
+        capability_(capability),
+        folder_(std::move(folder)),
+        stop_(std::move(stop)) {
+    options_.flags = without_host_flags(options_.flags, options_.flags_folder, host_);
+    options_.later_flags = without_host_flags(options_.later_flags, {}, host_);
+  }
+
+  void add(const fs::path& file, FileKind kind) {
+    const fs::path path = fs::canonical(fs::absolute(file).parent_path()) / file.filename();
+    const std::string extension = kind == FileKind::source ? ".o" : lower_case(file.extension().string());
+    inputs_.push_back(fmt::format("input{}{}", inputs_.size(), extension));
+    if (kind == FileKind::linkable) {
+      fs::create_symlink(path, folder_ / inputs_.back());
+      if (extension == ".so") host_.library_folders.push_back(path.parent_path());
+      return;
+    }
+    compile::Unit unit{.file = path, .compute_capability = capability_};
+    unit.flags = compile::flags_from_build(path, options_.compile_commands, notes_);
+    compile::add_flags(unit.flags, options_.flags, options_.flags_folder);
+    compile::add_flags(unit.flags, options_.later_flags, {});
+    unit.flags.preprocessor.insert(unit.flags.preprocessor.end(), host_.compiler.begin(),
+                                   host_.compiler.end());
+    const compile::Compiled compiled = compile::compile_to_object(unit, stop_);
+    write_file(folder_ / inputs_.back(), compiled.output);
+    notes_.insert(notes_.end(), compiled.notes.begin(), compiled.notes.end());
+    if (compile::is_relocatable(unit.flags))
+      device_link_ = "-arch=sm_" + compile::architecture_of(unit, compile::nvcc_for("linking"), stop_);
+  }
+
+  Built link(const std::string& runtime) {
+    std::vector<std::string> words = {"-cudart", "none", device_link_,   "-o",
+                                      "program", "-L.",  "-l:" + runtime};
+    words.insert(words.end(), inputs_.begin(), inputs_.end());
+    std::vector<std::string> search = {folder_.string()};
+    for (const fs::path& library_folder : host_.library_folders) {
+      const std::string link = fmt::format("folder{}", search.size());
+      fs::create_directory_symlink(library_folder, folder_ / link);
+      words.push_back("-L" + link);
+      search.push_back((folder_ / link).string());
+    }
+    words.insert(words.end(), host_.libraries.begin(), host_.libraries.end());
+    if (std::ranges::count(host_.compiler, "-fopenmp") != 0) words.emplace_back("-Xcompiler=-fopenmp");
+    const compile::Outcome outcome = compile::run_program(compile::nvcc_for("linking a program"), words,
+                                                          folder_, compile::kToolTimeLimit, stop_);
+    if (!outcome.succeeded) throw InputError(link_failure(outcome.output));
+    if (const std::string own = compile::environment("LD_LIBRARY_PATH"); !own.empty()) search.push_back(own);
+    return {.command = {(folder_ / "program").string(), {}, {"LD_LIBRARY_PATH=" + joined(search, ":")}},
+            .notes = notes_};
+  }
+
+ private:
+  compile::Options options_;
+  uint32_t capability_;
+  fs::path folder_;
+  std::stop_token stop_;
+  HostFlags host_;
+  std::vector<std::string> inputs_;
+  std::vector<std::string> notes_;
+  std::string device_link_ = "--no-device-link";
+};
+
+}  // namespace
+
+unsigned runtime_major() { return warpglass_runtime_major; }
+
+Built build(const Request& request, uint32_t compute_capability, const fs::path& folder,
+            const std::stop_token& stop) {
+  if (request.files.empty())
+    throw InputError("give the program's source files, such as `warpglass run main.cu`");
+  std::vector<FileKind> kinds(request.files.size());
+  std::ranges::transform(request.files, kinds.begin(), kind_of);
+  if (runtime_major() == 0) {
+    throw MissingToolError(
+        "this Warpglass was built without the CUDA Toolkit's headers, so it has no runtime for programs to "
+        "call. "
+        "Install the toolkit, version 12 or later (it needs no GPU), and build Warpglass again");
+  }
+  const std::string runtime = fmt::format("libcudart.so.{}", runtime_major());
+  write_file(folder / runtime, {warpglass_runtime_image, warpglass_runtime_bytes});
+
+  Built built;
+  fs::path name = request.files.front();
+  if (std::ranges::count(kinds, FileKind::executable) != 0) {
+    if (kinds.size() > 1) throw InputError("give a built program alone; its own arguments follow --");
+    const std::string preloads =
+        fmt::format("{} {}", compile::environment("LD_PRELOAD"), (folder / runtime).string());
+    built = {{fs::absolute(name).string(), {}, {"LD_PRELOAD=" + preloads}}, true};
+  } else {
+    Builder builder(request, compute_capability, folder, stop);
+    for (size_t i = 0; i < kinds.size(); ++i) builder.add(request.files[i], kinds[i]);
+    built = builder.link(runtime);
+    name.replace_extension();  // programs look for their data beside argv[0]
+  }
+  built.command.words = request.arguments;
+  built.command.words.insert(built.command.words.begin(), name.string());
+  return built;
+}
+
+}  // namespace warpglass::program

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "core/job.h"
+#include "core/source_lines.h"
+
+namespace warpglass::program {
+
+/// The device code of one of a program's files, or of all that were linked with -rdc.
+struct Module {
+  Job job;  ///< Its workload holds only `buffer_of_variable`, except while a launch is predicted apart.
+  SourceLines lines;
+};
+
+struct Kernel {
+  Module* module = nullptr;
+  launch::BoundLaunch launch;  ///< What all of its launches have in common.
+  bool is_wanted = false;      ///< By the filter's names.
+
+  const ptx::Function& function() const {
+    return module->job.source.module.functions[launch.kernel.function];
+  }
+};
+
+}  // namespace warpglass::program

@@ -1,0 +1,93 @@
+#include "core/program/launch_log.h"
+
+#include <algorithm>
+
+#include "core/report/derived.h"
+
+namespace warpglass::program {
+namespace {
+
+constexpr size_t kMostMessages = 100;
+constexpr size_t kMostKeptOutputBytes = 64 << 10;
+
+/// What a launch's rate counts for in a mean; nothing for a counter that adds up.
+std::optional<double> weight_of(const std::string& name, const report::Counters& counters) {
+  using namespace report::counter;
+  if (!name.ends_with(".pct") && !name.ends_with(".ratio")) return std::nullopt;
+  if (name == kL1HitRate) {
+    return report::sum_of(counters, {kLoadSectors, kStoreSectors, kAtomicSectors, kReductionSectors,
+                                     kLocalLoadSectors, kLocalStoreSectors})
+        .value_or(0);
+  }
+  if (name == kL2HitRate)
+    return report::sum_of(counters, {kL2Reads, kL2Writes, kAtomicSectors, kReductionSectors}).value_or(0);
+  return report::value_of(counters, "smsp__inst_executed.sum").value_or(1);
+}
+
+}  // namespace
+
+LaunchLog::LaunchLog(report::Report start, Listener listener)
+    : report_(std::move(start)), listener_(std::move(listener)) {
+  report_.program.emplace();
+}
+
+bool LaunchLog::keep(std::vector<std::string>& messages, const std::string& message) {
+  if (messages.size() == kMostMessages || std::ranges::count(messages, message) != 0) return false;
+  messages.push_back(message);
+  return true;
+}
+
+void LaunchLog::note(const std::string& message) { keep(report_.notes, message); }
+
+void LaunchLog::warn(const std::string& message) {
+  if (keep(report_.notes, message) && listener_.on_message) listener_.on_message(message);
+}
+
+void LaunchLog::refuse(const std::string& message) {
+  if (keep(program().unsupported, message) && listener_.on_message) listener_.on_message(message);
+}
+
+size_t LaunchLog::count_launch(const std::string& name) {
+  const auto [entry, is_new] = summary_of_.try_emplace(name, summaries_.size());
+  if (is_new) {
+    summaries_.push_back({name});
+    weights_.emplace_back();
+  }
+  ++summaries_[entry->second].launches;
+  ++program().launches;
+  return entry->second;
+}
+
+void LaunchLog::add_executed(const std::string& name) { count_launch(name); }
+
+void LaunchLog::add(report::Kernel launch, bool is_analysed) {
+  launch.launch_number = program().launches;
+  const size_t index = count_launch(launch.name);
+  if (is_analysed) {
+    ++program().analysed;
+    ++summaries_[index].analysed;
+    for (const auto& [name, value] : launch.counters) {
+      const std::optional<double> weight = weight_of(name, launch.counters);
+      summaries_[index].counters[name] += value * weight.value_or(1);
+      if (weight) weights_[index][name] += *weight;
+    }
+  }
+  launch.output.resize(std::min(launch.output.size(), kMostKeptOutputBytes));
+  const bool has_room = report_.kernels.size() < kMostListedLaunches;
+  if (!has_room && launch.sharing)
+    launch.sharing->launches.clear();  // they refer to launches that are not listed
+  const bool is_listed = has_room || launch.status != "completed";
+  const report::Kernel& told = is_listed ? report_.kernels.emplace_back(std::move(launch)) : launch;
+  if (listener_.on_launch) listener_.on_launch(report_, told);
+}
+
+report::Report LaunchLog::finish() {
+  for (size_t index = 0; index < summaries_.size(); ++index) {
+    for (const auto& [name, weight] : weights_[index])
+      summaries_[index].counters[name] /= weight > 0 ? weight : 1;
+  }
+  report_.summaries = std::move(summaries_);
+  return std::move(report_);
+}
+
+}  // namespace warpglass::program

@@ -1,0 +1,273 @@
+#include "core/program/launcher.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "core/predict.h"
+#include "core/support/errors.h"
+#include "core/verdict.h"
+
+namespace warpglass::program {
+namespace {
+
+using protocol::Status;
+
+constexpr size_t kMostPlans = 32;
+constexpr uint32_t kMostPrintedBytes = 8 << 20;
+constexpr uint32_t kMostBlockThreads = 1024;
+/// An Analyser remembers which launch touched each line. Only the listed launches, which come first, show
+/// that.
+constexpr uint64_t kLaunchesPerAnalyser = 4096;
+
+class Unobserved final : public trace::Observer {
+ public:
+  void observe_sm(unsigned /*worker*/, const trace::SmBatch& /*batch*/) override {}
+  void observe_l2(std::span<const trace::L2Access> /*accesses*/) override {}
+  void observe_sync(std::span<const trace::SyncEvent> /*events*/) override {}
+};
+
+/// A launch that a GPU would refuse too.
+struct Rejection {
+  Status status = Status::ok;
+  std::string why;
+};
+
+std::optional<Rejection> check_sizes(const ptx::Function& function, const protocol::Launch& asked) {
+  constexpr Dim3 kLargestGrid = {INT32_MAX, 65'535, 65'535};
+  constexpr Dim3 kLargestBlock = {kMostBlockThreads, kMostBlockThreads, 64};
+  bool fits = true;
+  for (size_t i = 0; i < 3; ++i)
+    fits &= asked.grid[i] - 1 < kLargestGrid[i] && asked.block[i] - 1 < kLargestBlock[i];
+  if (!fits || volume(asked.block) > kMostBlockThreads) {
+    return Rejection{Status::invalid_configuration,
+                     fmt::format("CUDA allows no grid of ({}) with blocks of ({})",
+                                 fmt::join(asked.grid, ", "), fmt::join(asked.block, ", "))};
+  }
+  if (asked.block != function.required_block.value_or(asked.block) ||
+      volume(asked.block) > volume(function.largest_block.value_or(asked.block))) {
+    return Rejection{Status::invalid_value, fmt::format("its __launch_bounds__ allow no block of ({})",
+                                                        fmt::join(asked.block, ", "))};
+  }
+  return std::nullopt;
+}
+
+std::optional<Rejection> check_room(const device::Device& device, const launch::BoundLaunch& launch,
+                                    const exec::Program& program, const protocol::Launch& asked) {
+  if (asked.allowed_shared_bytes >= 0
+          ? asked.shared_bytes > static_cast<uint64_t>(asked.allowed_shared_bytes)
+          : asked.shared_bytes != 0 && program.shared_bytes > protocol::kDefaultSharedLimit) {
+    return Rejection{Status::invalid_value,
+                     fmt::format("{} bytes of dynamic shared memory are more than "
+                                 "cudaFuncAttributeMaxDynamicSharedMemorySize allows it",
+                                 asked.shared_bytes)};
+  }
+  try {
+    const auto threads = static_cast<uint32_t>(volume(launch.block));
+    const uint64_t resident =
+        uint64_t{device.sm_count} *
+        device::occupancy_of(device, {threads, launch.registers, program.shared_bytes}).blocks_per_sm;
+    if (asked.is_cooperative == 0 || volume(launch.grid) <= resident) return std::nullopt;
+    return Rejection{Status::too_large_to_cooperate,
+                     fmt::format("a cooperative launch of it has {} blocks at most, not {}", resident,
+                                 volume(launch.grid))};
+  } catch (const InputError& error) {
+    return Rejection{Status::out_of_resources, error.what()};
+  }
+}
+
+Status status_of(const report::Kernel& launch) {
+  if (launch.status == "completed") return Status::ok;
+  if (!launch.fault) return Status::hung;
+  const auto says = [&](const char* words) { return launch.fault->message.find(words) != std::string::npos; };
+  if (says(" fails the assertion") || says(" fails an assertion")) return Status::assertion;
+  if (says("misaligned")) return Status::misaligned_address;
+  return says(" bytes at ") ? Status::illegal_address : Status::launch_failure;
+}
+
+void add_advice(report::Kernel& launch) {
+  if (!launch.fault || launch.fault->buffer.empty()) return;
+  std::string& message = launch.fault->message;
+  if (launch.fault->buffer == DeviceMemory::kHostName) {
+    message.erase(std::min(message.rfind(" at byte "), message.size()));
+    message += " through a pointer to ordinary host memory, which a kernel cannot reach";
+  } else if (message.find("out of bounds") != std::string::npos &&
+             !launch.fault->buffer.ends_with("(freed)")) {
+    launch.warnings.emplace_back(
+        "A GPU lets an access just outside an allocation pass unnoticed. --pad-allocations BYTES does the "
+        "same.");
+  }
+}
+
+}  // namespace
+
+Launcher::Launcher(const Request& request, const device::Device& device, DeviceMemory& memory, LaunchLog& log,
+                   Progress& progress, std::stop_token stop)
+    : device_(device),
+      options_(request.predict),
+      memory_(memory),
+      log_(log),
+      progress_(progress),
+      stop_(std::move(stop)),
+      selection_(request.filter) {
+  if (!request.save_folder.empty()) saver_.emplace(request);
+}
+
+const PlannedLaunch& Launcher::plan(const Kernel& kernel, const launch::BoundLaunch& launch) {
+  Key key{&kernel, launch.grid, launch.block, launch.dynamic_shared_bytes, launch.parameters};
+  if (const auto found = plans_.find(key); found != plans_.end()) return found->second;
+  if (plans_.size() == kMostPlans) plans_.clear();
+  const Job& job = kernel.module->job;
+  memory_.workload().buffer_of_variable = job.workload.buffer_of_variable;
+  PlannedLaunch planned{exec::decode(job.source.module, memory_.workload(), launch, exec::origin::kAnywhere)};
+  return plans_[std::move(key)] = std::move(planned);
+}
+
+protocol::KernelFacts Launcher::describe(const Kernel& kernel) {
+  const auto [entry, is_new] = facts_.try_emplace(&kernel);
+  protocol::KernelFacts& facts = entry->second;
+  if (!is_new) return facts;
+  const ptx::Module& module = kernel.module->job.source.module;
+  facts.registers = kernel.launch.registers;
+  facts.architecture = std::strtoul(module.target.substr(module.target.find('_') + 1).c_str(), nullptr, 10);
+  for (const ptx::Variable& variable : module.variables)
+    facts.constant_bytes += variable.space == ptx::Space::constant ? variable.bytes : 0;
+  try {
+    const exec::Program& program = plan(kernel, kernel.launch).program;
+    facts.shared_bytes = program.shared_bytes;
+    facts.local_bytes = program.stack_bytes;
+  } catch (const InputError&) {
+    facts.shared_bytes = 0;  // it is refused if it is launched
+  }
+  const ptx::Function& function = kernel.function();
+  facts.most_threads = volume(
+      function.required_block.value_or(function.largest_block.value_or(Dim3{kMostBlockThreads, 1, 1})));
+  while (facts.most_threads > exec::kLanes &&
+         blocks_per_sm(kernel, {.block = {facts.most_threads, 1, 1}}) == 0)
+    facts.most_threads -= exec::kLanes;
+  return facts;
+}
+
+uint32_t Launcher::blocks_per_sm(const Kernel& kernel, const protocol::Launch& asked) {
+  if (asked.block[0] > kMostBlockThreads || asked.shared_bytes > INT32_MAX) return 0;
+  try {
+    const uint64_t shared_bytes = describe(kernel).shared_bytes + asked.shared_bytes;
+    return device::occupancy_of(device_, {asked.block[0], kernel.launch.registers, shared_bytes})
+        .blocks_per_sm;
+  } catch (const InputError&) {
+    return 0;
+  }
+}
+
+Reply Launcher::launch(const Kernel& kernel, const protocol::Launch& asked, std::string_view parameters) {
+  launch::BoundLaunch launch = kernel.launch;
+  launch.grid = asked.grid;
+  launch.block = asked.block;
+  launch.dynamic_shared_bytes = std::min<uint64_t>(asked.shared_bytes, INT32_MAX);
+  launch.most_output_bytes = kMostPrintedBytes;
+  parameters.copy(reinterpret_cast<char*>(launch.parameters.data()), launch.parameters.size());
+  try {
+    std::optional<Rejection> rejection = check_sizes(kernel.function(), asked);
+    if (!rejection) {
+      const PlannedLaunch& planned = plan(kernel, launch);
+      rejection = check_room(device_, launch, planned.program, asked);
+      if (!rejection) return run(kernel, launch, planned);
+    }
+    log_.warn(
+        fmt::format("A launch of {} failed, as it would on a GPU: {}.", launch.kernel.name, rejection->why));
+    return {rejection->status};
+  } catch (const InputError& refusal) {
+    log_.refuse(refusal.what());
+    return {Status::unsupported};
+  }
+}
+
+Reply Launcher::run(const Kernel& kernel, const launch::BoundLaunch& launch, const PlannedLaunch& planned) {
+  memory_.name_after_parameters(launch, kernel.module->job.workload.buffer_of_variable);
+  const bool is_analysed = kernel.is_wanted && selection_.takes_next();
+  if (is_analysed && saver_) save(kernel, launch);
+  report::Kernel result = is_analysed ? analyse(kernel, launch, planned) : execute(launch, planned);
+  Reply reply{status_of(result), result.output};
+  if (!is_analysed && reply.status == Status::ok) {
+    log_.add_executed(result.name);
+  } else {
+    add_advice(result);
+    log_.add(std::move(result), is_analysed);
+  }
+  return reply;
+}
+
+void Launcher::save(const Kernel& kernel, const launch::BoundLaunch& launch) {
+  try {
+    saver_->save(log_.program().launches, kernel, launch, memory_);
+  } catch (const InputError& error) {
+    log_.refuse(fmt::format("no more launches are saved: {}", error.what()));
+    saver_.reset();
+  }
+}
+
+report::Kernel Launcher::execute(const launch::BoundLaunch& launch, const PlannedLaunch& planned) {
+  const auto on_blocks = [&](uint64_t blocks) {
+    progress_.fraction = static_cast<double>(blocks) / static_cast<double>(volume(launch.grid));
+  };
+  Unobserved nobody;
+  exec::Outcome outcome = memory_.gpu().run(planned.program, launch, nobody,
+                                            {.seed = options_.seed,
+                                             .step_budget = options_.step_budget,
+                                             .stop = stop_,
+                                             .on_progress = on_blocks,
+                                             .is_timed = false});
+  report::Kernel result{.name = launch.kernel.name,
+                        .grid = launch.grid,
+                        .block = launch.block,
+                        .output = std::move(outcome.output)};
+  if (outcome.status != exec::Outcome::Status::completed)
+    add_verdict(memory_.gpu().describe(planned.program, launch), outcome, {}, options_, result);
+  return result;
+}
+
+report::Kernel Launcher::analyse(const Kernel& kernel, const launch::BoundLaunch& launch,
+                                 const PlannedLaunch& planned) {
+  // These run a launch in part or several times, which the program must not see.
+  if (!options_.what_ifs.empty() || options_.seed_count > 1 || options_.sample.value_or(1) < 1) {
+    if (std::optional<report::Kernel> predicted = predict_apart(kernel, launch)) {
+      report::Kernel executed = execute(launch, planned);
+      if (executed.status != "completed" && predicted->status == "completed") return executed;
+      predicted->output = std::move(executed.output);
+      return std::move(*predicted);
+    }
+  }
+  if (!analyser_ || log_.program().analysed % kLaunchesPerAnalyser == 0) {
+    PredictOptions in_full{.threads = options_.threads,
+                           .seed = options_.seed,
+                           .step_budget = options_.step_budget,
+                           .most_lock_spans = options_.most_lock_spans,
+                           .compute_all = true,
+                           .sample = 1};
+    analyser_.emplace(memory_.gpu(), threads_for(options_, device_), std::move(in_full), stop_);
+  }
+  return analyser_->run(kernel.module->job.source, kernel.module->lines, planned, launch,
+                        [&](double share) { progress_.fraction = share; });
+}
+
+std::optional<report::Kernel> Launcher::predict_apart(const Kernel& kernel,
+                                                      const launch::BoundLaunch& launch) {
+  launch::Workload& copy = kernel.module->job.workload;
+  copy.buffers = memory_.workload().buffers;
+  copy.launches = {launch};
+  for (uint32_t slot = 0; slot < copy.buffers.size(); ++slot) {
+    copy.buffers[slot].fill = [this, slot](std::span<std::byte> bytes) {
+      std::ranges::copy(memory_.contents(slot), bytes.begin());
+    };
+  }
+  std::optional<report::Kernel> result;
+  try {
+    result = std::move(predict(kernel.module->job, options_, progress_, stop_).report.kernels.at(0));
+  } catch (const InputError& error) {
+    log_.warn(fmt::format("{} is analysed as it stands: {}", launch.kernel.name, error.what()));
+  }
+  copy.buffers = {};
+  return result;
+}
+
+}  // namespace warpglass::program

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <map>
+#include <tuple>
+
+#include "core/analyser.h"
+#include "core/program/device_memory.h"
+#include "core/program/kernel.h"
+#include "core/program/launch_log.h"
+#include "core/program/saver.h"
+#include "core/program/selection.h"
+
+namespace warpglass::program {
+
+struct Reply {
+  protocol::Status status = protocol::Status::ok;
+  std::string body;
+};
+
+/// Checks each launch as CUDA does, and executes it in full, with the analyses if it is selected.
+class Launcher {
+ public:
+  /// Throws InputError for a bad filter or a folder that cannot be saved to.
+  Launcher(const Request& request, const device::Device& device, DeviceMemory& memory, LaunchLog& log,
+           Progress& progress, std::stop_token stop);
+
+  const Selection& selection() const { return selection_; }
+
+  protocol::KernelFacts describe(const Kernel& kernel);
+  /// 0 if not even one fits.
+  uint32_t blocks_per_sm(const Kernel& kernel, const protocol::Launch& asked);
+  /// The body is what the kernel printed. Throws Cancelled.
+  Reply launch(const Kernel& kernel, const protocol::Launch& asked, std::string_view parameters);
+
+ private:
+  using Key = std::tuple<const Kernel*, Dim3, Dim3, uint32_t, std::vector<std::byte>>;
+
+  const PlannedLaunch& plan(const Kernel& kernel, const launch::BoundLaunch& launch);
+  Reply run(const Kernel& kernel, const launch::BoundLaunch& launch, const PlannedLaunch& planned);
+  report::Kernel execute(const launch::BoundLaunch& launch, const PlannedLaunch& planned);
+  report::Kernel analyse(const Kernel& kernel, const launch::BoundLaunch& launch,
+                         const PlannedLaunch& planned);
+  std::optional<report::Kernel> predict_apart(const Kernel& kernel, const launch::BoundLaunch& launch);
+  void save(const Kernel& kernel, const launch::BoundLaunch& launch);
+
+  device::Device device_;
+  PredictOptions options_;
+  DeviceMemory& memory_;
+  LaunchLog& log_;
+  Progress& progress_;
+  std::stop_token stop_;
+  Selection selection_;
+  std::optional<Saver> saver_;
+  std::optional<Analyser> analyser_;
+  std::map<Key, PlannedLaunch> plans_;
+  std::map<const Kernel*, protocol::KernelFacts> facts_;
+};
+
+}  // namespace warpglass::program

@@ -1,0 +1,161 @@
+#include "core/program/server.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "core/compile/fatbin.h"
+#include "core/compile/join.h"
+#include "core/compile/registers.h"
+#include "core/support/errors.h"
+#include "core/support/text.h"
+
+namespace warpglass::program {
+namespace {
+
+using protocol::Call;
+using protocol::packed;
+using protocol::take;
+
+Reply reply_with(const std::optional<protocol::Allocation>& allocation, protocol::Status otherwise) {
+  return allocation ? Reply{.body = packed(*allocation)} : Reply{otherwise};
+}
+
+}  // namespace
+
+Server::Server(const Request& request, device::Device device, const protocol::Channel& channel,
+               const Listener& listener, Progress& progress, std::stop_token stop)
+    : device_(std::move(device)),
+      is_watched_(listener.on_output),
+      stop_(std::move(stop)),
+      log_({.device = describe_device(device_), .seed = request.predict.seed}, listener),
+      memory_(device_, threads_for(request.predict, device_), channel, request.padding_bytes),
+      launcher_(request, device_, memory_, log_, progress, stop_) {}
+
+Reply Server::answer(Call call, std::string_view body) {
+  using enum protocol::Status;
+  switch (call) {
+    case Call::hello: return greet(take<uint32_t>(body));
+    case Call::allocate: {
+      const auto wish = take<protocol::Wish>(body);
+      return reply_with(memory_.allocate(wish.bytes, wish.kind), out_of_memory);
+    }
+    case Call::release: return {memory_.release(take<uint64_t>(body)) ? ok : invalid_value};
+    case Call::locate: return reply_with(memory_.locate(take<uint64_t>(body)), invalid_value);
+    case Call::free_bytes: return {ok, packed(memory_.free_bytes())};
+    case Call::set_heap: return {memory_.resize_heap(take<uint64_t>(body)) ? ok : out_of_memory};
+    case Call::reset: memory_.reset(); return {};
+    case Call::load_module: return load_module(body);
+    case Call::find_variable:
+    case Call::find_kernel: {
+      const auto module = take<uint32_t>(body);
+      if (module >= modules_.size()) break;
+      return call == Call::find_kernel ? find_kernel(modules_[module], body)
+                                       : find_variable(modules_[module], body);
+    }
+    case Call::describe: {
+      const auto kernel = take<uint32_t>(body);
+      if (kernel >= kernels_.size()) break;
+      return {ok, packed(launcher_.describe(kernels_[kernel]))};
+    }
+    case Call::occupancy:
+    case Call::launch: {
+      const auto asked = take<protocol::Launch>(body);
+      if (asked.kernel >= kernels_.size()) break;
+      if (call == Call::launch) return launcher_.launch(kernels_[asked.kernel], asked, body);
+      return {ok, packed(launcher_.blocks_per_sm(kernels_[asked.kernel], asked))};
+    }
+    case Call::unsupported:
+      log_.refuse(fmt::format("{} is not supported; the program was given cudaErrorNotSupported", body));
+      return {};
+    case Call::library:
+      log_.warn(fmt::format("The program has loaded {}, which needs a real GPU and is not supported.", body));
+      return {};
+    case Call::exit: log_.program().exit_status = take<uint32_t>(body); return {};
+  }
+  return {invalid_value};
+}
+
+Reply Server::greet(uint32_t version) {
+  if (version != protocol::kVersion) return {protocol::Status::unsupported};
+  has_met_program_ = true;
+  protocol::DeviceFacts facts{.memory_bytes = memory_.capacity(),
+                              .l2_bytes = device::l2_geometry(device_).lines() * trace::kLineBytes,
+                              .compute_capability = device_.compute_capability,
+                              .sm_count = device_.sm_count,
+                              .warps_per_sm = device_.warps_per_sm,
+                              .blocks_per_sm = device_.blocks_per_sm,
+                              .registers_per_sm = device_.registers_per_sm,
+                              .shared_per_sm = device_.shared_carve_outs.back(),
+                              .shared_reserved_per_block = device_.shared_reserved_per_block,
+                              .wants_lines = is_watched_ ? 1U : 0U};
+  // A program's log should not pass for one from the GPU itself.
+  fmt::format("{} (Warpglass model)", device_.title).copy(facts.title.data(), facts.title.size() - 1);
+  return {.body = packed(facts)};
+}
+
+Reply Server::load_module(std::string_view body) {
+  const std::string_view names = body.substr(std::min(body.size(), sizeof(uint64_t)));
+  const size_t length = std::min<uint64_t>(take<uint64_t>(body), names.size());
+  try {
+    const std::string text = compile::ptx_in_fatbins(body.substr(length), device_.compute_capability);
+    if (text.empty()) {
+      throw InputError("it holds only machine code; build with PTX too, as -arch=sm_80 does");
+    }
+    Job job{.device = device_,
+            .source = compile::link_modules(text, fmt::format("module{}.ptx", modules_.size()))};
+    job.workload.buffer_of_variable =
+        memory_.add_variables(job.source.module, split(names.substr(0, length), '\n'));
+    if (job.source.module.files.size() == 1)
+      log_.note("Some of the program was built without -lineinfo, so its lines are those of its PTX.");
+    SourceLines lines(job.source);
+    modules_.push_back({std::move(job), std::move(lines)});
+    return {.body = packed(static_cast<uint32_t>(modules_.size() - 1))};
+  } catch (const std::runtime_error& error) {
+    log_.refuse(fmt::format("a module of the program cannot be run: {}", error.what()));
+    return {protocol::Status::unsupported};
+  }
+}
+
+Reply Server::find_variable(const Module& module, std::string_view name) {
+  const auto& variables = module.job.source.module.variables;
+  const size_t index = std::ranges::find(variables, name, &ptx::Variable::name) - variables.begin();
+  const auto slot = index < variables.size() ? module.job.workload.buffer_of_variable[index] : std::nullopt;
+  return reply_with(slot ? memory_.locate(launch::buffer_address(*slot)) : std::nullopt,
+                    protocol::Status::not_found);
+}
+
+Reply Server::find_kernel(Module& module, std::string_view name) {
+  const compile::Source& source = module.job.source;
+  const auto found = std::ranges::find_if(source.module.functions, [&](const ptx::Function& function) {
+    return function.is_kernel && function.has_body && function.name == name;
+  });
+  if (found == source.module.functions.end()) {
+    log_.refuse(fmt::format("the program's PTX has no kernel {}", name));
+    return {protocol::Status::unsupported};
+  }
+  const auto function = static_cast<uint32_t>(found - source.module.functions.begin());
+  Kernel kernel{&module, {.kernel = ptx::signature_of(source.module, function)}};
+  launch::BoundLaunch& launch = kernel.launch;
+  launch.parameters.resize(launch.kernel.parameter_bytes);
+  launch.registers = std::min(launch.registers, found->most_registers.value_or(launch.registers));
+  if (const auto use = compile::register_use(source, function, device_.compute_capability, stop_)) {
+    launch.registers = use->registers;
+    launch.spill_bytes = use->spill_bytes;
+    launch.registers_origin = "ptxas";
+  }
+  kernel.is_wanted = launcher_.selection().names(kernel);
+
+  Reply reply{.body = packed(static_cast<uint32_t>(kernels_.size()))};
+  for (const ptx::Parameter& parameter : launch.kernel.parameters)
+    reply.body += packed(protocol::Parameter{parameter.offset, parameter.bytes});
+  kernels_.push_back(std::move(kernel));
+  return reply;
+}
+
+report::Report Server::finish() {
+  if (const auto complaint = launcher_.selection().complaint()) log_.note(*complaint);
+  return log_.finish();
+}
+
+}  // namespace warpglass::program
