@@ -3,6 +3,7 @@
 #include "core/exec/instructions/collective.h"
 #include "core/exec/instructions/conversion.h"
 #include "core/exec/instructions/load_store.h"
+#include "core/exec/instructions/matrix_product.h"
 
 namespace warpglass::exec {
 namespace {
@@ -146,7 +147,7 @@ class Fragment {
     const bool quad_is_outer = outers >= kTile;
     for (uint32_t inner = 0; inner < inners; inner += quad_is_outer ? 4 * count : kTile) {
       for (uint32_t outer = 0; outer < outers; outer += kTile) {
-        // Narrow tiles of bytes outnumber the registers. Only mma reads those, and it is never computed.
+        // Narrow tiles of bytes outnumber the registers. A product of those is not computed.
         const Operand result = used_ < registers_.size() ? next_register() : out_.temporary(32);
         move(address_of(outer, inner, quad_is_outer, count), {result}, count * size_);
       }
@@ -205,11 +206,24 @@ void decode_uncomputed(Decoder& in) {
   }
   const uint32_t text =
       out.add_text(fmt::format("{}: cannot run kernel '{}': the result of '{}' is needed, for an address, a "
-                               "branch or a dump, and matrix "
-                               "arithmetic is not computed",
+                               "branch, a dump or a whole program, and this form is not computed",
                                out.where(), out.launch.kernel.name, in.instruction.spelling()));
   Op& op = out.emit(Op::Kind::compute, nullptr, results, sources);
   op.mode = text;
+  op.carries = Op::Carries::none;
+}
+
+void decode_product(Decoder& in, const MatrixProduct& product) {
+  converge_whole_warp(in);
+  in.ignore({"*"});
+  std::vector<Operand> results;
+  for (const ptx::Operand& element : in.elements(0)) results.push_back(in.result(element));
+  std::vector<Operand> sources;
+  for (size_t index = 1; index < in.operand_count(); ++index) {
+    for (const ptx::Operand& element : in.elements(index)) sources.push_back(in.source(element, Type::b64));
+  }
+  Op& op = in.out.emit(Op::Kind::compute, product.run, results, sources);
+  op.mode = product.mode;
   op.carries = Op::Carries::none;
 }
 
@@ -223,6 +237,9 @@ bool decode_matrix(Decoder& in) {
     Fragment(in, *access == 0).emit();
   } else if (in.is("wgmma") && !in.instruction.has("mma_async")) {
     in.ignore({"*"});
+  } else if (const auto product =
+                 in.is("mma") || in.is("wmma") ? matrix_product_of(in.instruction) : std::nullopt) {
+    decode_product(in, *product);
   } else if (in.is("mma") || in.is("wmma") || in.is("wgmma") || in.is("movmatrix")) {
     if (in.is("wgmma"))
       in.out.warn("wgmma reads shared memory through descriptors, and those reads are not counted");

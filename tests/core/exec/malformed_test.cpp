@@ -36,6 +36,7 @@ const std::vector<Written> kWellFormed{
     {"cp.async.ca.shared", "global", {"[tile]", "[%in]", "16", "%id"}},
     {"ldmatrix.sync.aligned.m8n8.x2.shared", "b16", {"{%r0, %r1}", "[tile]"}},
     {"wmma.load.a.sync.aligned.row.m16n16k16", "s8", {"{%r0, %r1}", "[%in]", "16"}},
+    {"mma.sync.aligned.m8n8k16.row.col.s32.s8.u8", "s32", {"{%r0, %r1}", "{%id}", "{%r2}", "{%r3, 0}"}},
     {"shfl.sync.bfly", "b32", {"%r0|%p0", "%id", "1", "31", "-1"}},
     {"match.all.sync", "b32", {"%r0|%p0", "%id", "-1"}},
     {"bar.red.popc", "u32", {"%r0", "0", "%p0"}},

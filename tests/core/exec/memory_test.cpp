@@ -143,9 +143,9 @@ TEST(Matrices, AreLoadedByRowsAndMayBeTransposed) {
             table(32, [](uint32_t lane) { return (lane % 4 * 16 + lane / 4) * 0x10001 + (8 << 16); }));
 }
 
-TEST(Matrices, ArithmeticIsSkippedUnlessItsResultIsNeeded) {
+TEST(Matrices, AFormThatIsNotComputedIsSkippedUnlessItsResultIsNeeded) {
   Snippet product{.body =
-                      "mma.sync.aligned.m16n8k8.row.col.f16.f16.f16.f16 {%r0, %r1}, {%r2, %r3}, {%r4}, {%r5, "
+                      "mma.sync.aligned.m8n8k32.row.col.s32.s4.s4.s32 {%r0, %r1}, {%r2}, {%r4}, {%r5, "
                       "%r6}; st.global.u32 [%own], %r0;"};
   EXPECT_THAT(refusal(product), AllOf(HasSubstr("mma.sync"), HasSubstr("snippet.ptx:10")));
   product.options.kept_buffers.clear();
