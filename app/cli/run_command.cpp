@@ -2,6 +2,7 @@
 #include <unistd.h>
 
 #include <map>
+#include <mutex>
 
 #include "app/cli/commands.h"
 #include "app/cli/fail_if.h"
@@ -10,6 +11,7 @@
 #include "app/cli/watcher.h"
 #include "core/compile/flags.h"
 #include "core/compile/tools.h"
+#include "core/launch/npy.h"
 #include "core/program/program.h"
 #include "core/report/json.h"
 #include "core/support/errors.h"
@@ -34,6 +36,7 @@ struct RunFlags {
   std::string launch_count;
   std::string save;
   std::string padding;
+  std::vector<std::string> dumps;
   std::vector<std::string> fail_ifs;
   bool serves = false;
 };
@@ -53,6 +56,7 @@ void declare_run_flags(CLI::App& command, RunFlags& flags) {
   options.one("--pad-allocations", "BYTES", flags.padding,
               "Let kernels stray this far outside an allocation");
   options.output(flags.output);
+  options.many("--dump", "BUFFER=PATH.npy", flags.dumps, "Save a buffer as its last analysed launch left it");
   options.many("--fail-if", "TEST", flags.fail_ifs, "Exit with 1 if a test such as \"findings>0\" holds");
 }
 
@@ -75,6 +79,7 @@ RunFlags flags_from_environment() {
 program::Request request_from(const RunFlags& flags) {
   const launch::LaunchFile file = source_from(flags.source);
   program::Request request{.files = {flags.files.begin(), flags.files.end()},
+                           .reads_input = true,
                            .compile = file.compile,
                            .device = file.device,
                            .settings = file.settings,
@@ -86,6 +91,12 @@ program::Request request_from(const RunFlags& flags) {
   std::vector<std::string>& words = request.compile.later_flags;
   for (const std::string& library : flags.libraries) words.insert(words.end(), {"-l", library});
   for (const std::string& folder : flags.library_folders) words.insert(words.end(), {"-L", folder});
+  for (const std::string& dump : flags.dumps) {
+    const size_t equals = dump.find('=');
+    if (equals == std::string::npos || !launch::has_npy_extension(dump.substr(equals)))
+      throw InputError(fmt::format("--dump takes BUFFER=PATH.npy, not '{}'", dump));
+    check_output(request.dumps[dump.substr(0, equals)] = dump.substr(equals + 1));
+  }
   if (!flags.launch_skip.empty())
     request.filter.skip = parse_bounded(flags.launch_skip, 0, INT64_MAX, "--launch-skip");
   if (!flags.launch_count.empty())
@@ -101,9 +112,16 @@ ExitStatus run_command(const RunFlags& flags, const Console& console) {
   check_output(flags.output.path);
 
   program::Listener listener;
+  std::mutex writing;
   if (flags.output.json)
-    listener.on_output = [&](std::string_view text) { console.err << text << std::flush; };
-  listener.on_message = [&](const std::string& message) { console.complain(message); };
+    listener.on_output = [&](std::string_view text) {
+      const std::scoped_lock lock(writing);
+      console.err << text << std::flush;
+    };
+  listener.on_message = [&](const std::string& message) {
+    const std::scoped_lock lock(writing);
+    console.complain(message);
+  };
   // Each launch is tested, listed or not, and each test is told of once for a kernel.
   std::map<std::pair<std::string, const Condition*>, std::string> breaches;
   listener.on_launch = [&](const report::Report&, const report::Kernel& launch) {

@@ -61,6 +61,26 @@ std::string server_program() {
   return path.find('/') != std::string::npos && access(beside.c_str(), X_OK) == 0 ? beside : "warpglass";
 }
 
+/// Returns the exit status of the Warpglass that this program started.
+int wait_for_server(Connection& connection) {
+  connection.is_closed = true;
+  shutdown(connection.channel.socket.get(), SHUT_RDWR);
+  int status = 0;
+  while (waitpid(connection.server, &status, 0) < 0 && errno == EINTR) {
+  }
+  return WIFEXITED(status) ? WEXITSTATUS(status) : kMissingTool;
+}
+
+/// The report is then there when the program has ended.
+void disconnect(int status, void* /*data*/) {
+  auto& connection = lasting<Connection>();
+  const std::scoped_lock lock(connection.lock);
+  if (connection.is_closed) return;
+  ask(Call::exit, packed(status & 0xFF));
+  std::fflush(stdout);
+  wait_for_server(connection);
+}
+
 void start_server(Connection& connection) {
   std::optional<protocol::Channel> channel = protocol::make_channel();
   if (!channel) give_up(std::string("cannot make the device's memory: ") + std::strerror(errno));
@@ -75,28 +95,7 @@ void start_server(Connection& connection) {
     give_up("cannot start " + program + ": " + std::strerror(error) +
             "; put warpglass on the PATH, or set WARPGLASS to it");
   }
-  on_exit(
-      [](int status, void*) { guarded_query([&] { return ask(Call::exit, packed(status & 0xFF)).error; }); },
-      nullptr);
-}
-
-/// Returns the exit status of the Warpglass that this program started.
-int wait_for_server(Connection& connection) {
-  connection.is_closed = true;
-  shutdown(connection.channel.socket.get(), SHUT_RDWR);
-  int status = 0;
-  while (waitpid(connection.server, &status, 0) < 0 && errno == EINTR) {
-  }
-  return WIFEXITED(status) ? WEXITSTATUS(status) : kMissingTool;
-}
-
-/// The report is then there when the program has ended.
-[[gnu::destructor]] void disconnect() {
-  auto& connection = lasting<Connection>();
-  if (connection.server == 0 || connection.is_closed) return;
-  const std::scoped_lock lock(connection.lock);
-  std::fflush(stdout);
-  wait_for_server(connection);
+  on_exit(disconnect, nullptr);
 }
 
 int name_library(dl_phdr_info* library, size_t /*size*/, void* /*data*/) {

@@ -169,6 +169,7 @@ class Builder {
     const compile::Compiled compiled = compile::compile_to_object(unit, stop_);
     write_file(folder_ / inputs_.back(), compiled.output);
     notes_.insert(notes_.end(), compiled.notes.begin(), compiled.notes.end());
+    if (unit.flags.most_registers) most_registers_ = unit.flags.most_registers;
     if (compile::is_relocatable(unit.flags))
       device_link_ = "-arch=sm_" + compile::architecture_of(unit, compile::nvcc_for("linking"), stop_);
   }
@@ -191,7 +192,8 @@ class Builder {
     if (!outcome.succeeded) throw InputError(link_failure(outcome.output));
     if (const std::string own = compile::environment("LD_LIBRARY_PATH"); !own.empty()) search.push_back(own);
     return {.command = {(folder_ / "program").string(), {}, {"LD_LIBRARY_PATH=" + joined(search, ":")}},
-            .notes = notes_};
+            .notes = notes_,
+            .most_registers = most_registers_};
   }
 
  private:
@@ -202,6 +204,7 @@ class Builder {
   HostFlags host_;
   std::vector<std::string> inputs_;
   std::vector<std::string> notes_;
+  std::optional<uint32_t> most_registers_;
   std::string device_link_ = "--no-device-link";
 };
 

@@ -9,6 +9,7 @@ struct Built {
   protocol::Command command;
   bool was_given = false;  ///< The user built it, and the runtime is preloaded.
   std::vector<std::string> notes;
+  std::optional<uint32_t> most_registers;  ///< -maxrregcount
 };
 
 /// Compiles and links the request's files against the stand-in runtime, in a folder that has to last until

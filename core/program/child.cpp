@@ -29,8 +29,9 @@ void pass_on_output(int pipe, const std::function<void(std::string_view)>& on_ou
 
 }  // namespace
 
-Child::Child(const protocol::Command& command, const std::filesystem::path& folder,
-             protocol::Channel& channel, const std::function<void(std::string_view)>& on_output) {
+Child::Child(const protocol::Command& command, const Request& request, protocol::Channel& channel,
+             const std::function<void(std::string_view)>& on_output) {
+  const std::filesystem::path& folder = request.working_folder;
   const auto failure = [&](int error) {
     return InputError(fmt::format("cannot start {}{}: {}", command.words.front(),
                                   folder.empty() ? "" : " in " + folder.string(), std::strerror(error)));
@@ -42,8 +43,9 @@ Child::Child(const protocol::Command& command, const std::filesystem::path& fold
 
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
-  if (on_output) {
+  if (!request.reads_input)
     posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+  if (on_output) {
     for (const int stream : {STDOUT_FILENO, STDERR_FILENO})
       posix_spawn_file_actions_adddup2(&actions, far_end.get(), stream);
   }

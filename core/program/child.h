@@ -1,6 +1,5 @@
 #pragma once
 
-#include <filesystem>
 #include <functional>
 #include <optional>
 #include <stop_token>
@@ -8,7 +7,7 @@
 #include <thread>
 
 #include "core/program/channel.h"
-#include "core/report/program.h"
+#include "core/program/program.h"
 
 namespace warpglass::program {
 
@@ -16,7 +15,7 @@ namespace warpglass::program {
 class Child {
  public:
   /// See Listener::on_output. Throws InputError if it cannot start.
-  Child(const protocol::Command& command, const std::filesystem::path& folder, protocol::Channel& channel,
+  Child(const protocol::Command& command, const Request& request, protocol::Channel& channel,
         const std::function<void(std::string_view)>& on_output);
   ~Child();
   Child(const Child&) = delete;

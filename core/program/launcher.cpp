@@ -109,7 +109,8 @@ Launcher::Launcher(const Request& request, const device::Device& device, DeviceM
       log_(log),
       progress_(progress),
       stop_(std::move(stop)),
-      selection_(request.filter) {
+      selection_(request.filter),
+      dumps_(request.dumps) {
   if (!request.save_folder.empty()) saver_.emplace(request);
 }
 
@@ -188,6 +189,7 @@ Reply Launcher::run(const Kernel& kernel, const launch::BoundLaunch& launch, con
   if (is_analysed && saver_) save(kernel, launch);
   report::Kernel result = is_analysed ? analyse(kernel, launch, planned) : execute(launch, planned);
   Reply reply{status_of(result), result.output};
+  if (is_analysed && reply.status == Status::ok) dumps_.keep(kernel, launch, memory_);
   if (!is_analysed && reply.status == Status::ok) {
     log_.add_executed(result.name);
   } else {

@@ -5,6 +5,7 @@
 
 #include "core/analyser.h"
 #include "core/program/device_memory.h"
+#include "core/program/dumps.h"
 #include "core/program/kernel.h"
 #include "core/program/launch_log.h"
 #include "core/program/saver.h"
@@ -25,6 +26,7 @@ class Launcher {
            Progress& progress, std::stop_token stop);
 
   const Selection& selection() const { return selection_; }
+  const Dumps& dumps() const { return dumps_; }
 
   protocol::KernelFacts describe(const Kernel& kernel);
   /// 0 if not even one fits.
@@ -50,6 +52,7 @@ class Launcher {
   Progress& progress_;
   std::stop_token stop_;
   Selection selection_;
+  Dumps dumps_;
   std::optional<Saver> saver_;
   std::optional<Analyser> analyser_;
   std::map<Key, PlannedLaunch> plans_;

@@ -46,7 +46,8 @@ report::Report run(const Request& request, const Listener& listener, Progress& p
   const Built built = build(request, device.compute_capability, folder.path(), stop);
   for (const std::string& note : built.notes) server.log().note(note);
   progress.stage = Progress::Stage::running;
-  Child child(built.command, request.working_folder, *channel, listener.on_output);
+  server.limit_registers(built.most_registers);
+  Child child(built.command, request, *channel, listener.on_output);
   report::Program& ending = server.log().program();
   try {
     answer_all(server, channel->socket.get(), stop, [&] { return child.has_ended(); });

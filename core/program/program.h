@@ -31,6 +31,7 @@ struct Request {
   std::vector<std::filesystem::path> files;  ///< Sources, objects and libraries, or one built program.
   std::vector<std::string> arguments;
   std::filesystem::path working_folder;  ///< The program's; empty for this process's.
+  bool reads_input = false;              ///< From this process's standard input; otherwise it finds none.
   compile::Options compile;              ///< Its flags may also be -l, -L, -O and -Xcompiler.
 
   std::string device = "a100";
@@ -38,13 +39,15 @@ struct Request {
   PredictOptions predict;
   Filter filter;
   std::filesystem::path save_folder;  ///< Empty if no launch is to be saved.
-  uint64_t padding_bytes = 0;         ///< That kernels may reach on each side of an allocation.
+  /// By name, where to write what a buffer held after the last analysed launch that could reach it.
+  std::map<std::string, std::filesystem::path> dumps;
+  uint64_t padding_bytes = 0;  ///< That kernels may reach on each side of an allocation.
 };
 
 /// Each may be empty.
 struct Listener {
-  /// The program's standard output and error, as they come, on a thread of their own. The program then reads
-  /// no input. Without this, it has the three streams of this process.
+  /// The program's standard output and error, as they come, on a thread of their own. Without this,
+  /// it writes to those of this process.
   std::function<void(std::string_view text)> on_output;
   /// After each launch that was analysed or did not complete, on the calling thread. `so_far` ends with that
   /// launch if it is one of those that the report lists; neither outlasts the call.

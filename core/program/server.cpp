@@ -104,6 +104,7 @@ Reply Server::load_module(std::string_view body) {
     }
     Job job{.device = device_,
             .source = compile::link_modules(text, fmt::format("module{}.ptx", modules_.size()))};
+    job.source.most_registers = most_registers_;
     job.workload.buffer_of_variable =
         memory_.add_variables(job.source.module, split(names.substr(0, length), '\n'));
     if (job.source.module.files.size() == 1)
@@ -155,6 +156,7 @@ Reply Server::find_kernel(Module& module, std::string_view name) {
 
 report::Report Server::finish() {
   if (const auto complaint = launcher_.selection().complaint()) log_.note(*complaint);
+  for (const std::string& complaint : launcher_.dumps().write()) log_.refuse(complaint);
   return log_.finish();
 }
 

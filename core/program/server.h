@@ -16,6 +16,7 @@ class Server {
   /// Throws Cancelled.
   Reply answer(protocol::Call call, std::string_view body);
 
+  void limit_registers(std::optional<uint32_t> most) { most_registers_ = most; }
   bool has_met_program() const { return has_met_program_; }
   LaunchLog& log() { return log_; }
   report::Report finish();
@@ -34,6 +35,7 @@ class Server {
   Launcher launcher_;
   std::deque<Module> modules_;
   std::deque<Kernel> kernels_;
+  std::optional<uint32_t> most_registers_;
   bool has_met_program_ = false;
 };
 

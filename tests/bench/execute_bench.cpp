@@ -1,0 +1,46 @@
+#include <benchmark/benchmark.h>
+
+#include "core/exec/gpu.h"
+#include "core/job.h"
+
+namespace warpglass {
+namespace {
+
+class NoObserver final : public trace::Observer {
+ public:
+  void observe_sm(unsigned /*worker*/, const trace::SmBatch& /*batch*/) override {}
+  void observe_l2(std::span<const trace::L2Access> /*accesses*/) override {}
+  void observe_sync(std::span<const trace::SyncEvent> /*events*/) override {}
+};
+
+/// A launch as a whole program runs one that is not analysed: every value, and no timing, on two threads.
+/// Target: 500 million thread instructions a second or more.
+void execute_only(benchmark::State& state, const std::string& example) {
+  const Job job =
+      prepare_job(launch::read_launch_file(WARPGLASS_SOURCE_DIR "/resources/examples/" + example));
+  const launch::BoundLaunch& launch = job.workload.launches.at(0);
+  const exec::Program program =
+      exec::decode(job.source.module, job.workload, launch, exec::origin::kAnywhere);
+  exec::Gpu gpu(job.device, job.workload, 2);
+  NoObserver nobody;
+  uint64_t instructions = 0;
+  for (const trace::Issued& issued : gpu.run(program, launch, nobody, {.step_budget = UINT64_MAX}).issued)
+    instructions += issued.thread_instructions;
+
+  for ([[maybe_unused]] auto turn : state) {
+    const exec::Outcome outcome =
+        gpu.run(program, launch, nobody, {.step_budget = UINT64_MAX, .is_timed = false});
+    if (outcome.status != exec::Outcome::Status::completed)
+      state.SkipWithError("the launch did not complete");
+  }
+  state.counters["thread_instructions"] = {static_cast<double>(instructions),
+                                           benchmark::Counter::kIsIterationInvariantRate};
+}
+BENCHMARK_CAPTURE(execute_only, naive_product, "matmul.toml")->Unit(benchmark::kMillisecond)->UseRealTime();
+BENCHMARK_CAPTURE(execute_only, tiled_product, "matmul_tiled.toml")
+    ->Unit(benchmark::kMillisecond)
+    ->UseRealTime();
+BENCHMARK_CAPTURE(execute_only, sparse_product, "spmv.toml")->Unit(benchmark::kMillisecond)->UseRealTime();
+
+}  // namespace
+}  // namespace warpglass
