@@ -13,7 +13,6 @@
 namespace warpglass {
 namespace {
 
-
 // In the units of exec::Tally. Two cores do about 40 million a second.
 constexpr double kMostExactWork = 200e6;
 constexpr double kSampledWork = 80e6;

@@ -208,9 +208,9 @@ std::string summary_of(const Report& report) {
     for (const std::string& part :
          {wrapped("", kernel.name, 2), wrapped("", context_of(report, kernel), 2), what_ifs_summary(kernel),
           failure_of(kernel), findings_of(kernel), list_of("Warnings", kernel.warnings),
-          is_first ? list_of("Notes", report.notes) : "", measurement_summary(kernel), contention_summary(kernel), occupancy_of(kernel),
-          traffic_of(kernel), lines_of(kernel), divergence_summary(kernel), buffers_of(kernel),
-          output_of(kernel)}) {
+          is_first ? list_of("Notes", report.notes) : "", measurement_summary(kernel),
+          contention_summary(kernel), occupancy_of(kernel), traffic_of(kernel), lines_of(kernel),
+          divergence_summary(kernel), buffers_of(kernel), output_of(kernel)}) {
       text += part;
     }
   }

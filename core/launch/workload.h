@@ -37,8 +37,8 @@ struct Buffer {
   std::vector<uint64_t> shape;     ///< In elements, row-major; empty for one dimension.
   std::vector<uint64_t> pointers;  ///< Where its first contents hold a buffer's address, in bytes.
   uint64_t given_bytes = 0;        ///< Of a variable: the leading bytes that the launch file sets.
-  uint64_t spare_bytes = 0;  ///< Room after it in the caches' view, for a what-if that spreads it out.
-
+  uint64_t spare_bytes = 0;        ///< Room after it in the caches' view, for a what-if that spreads it out.
+  bool holds_pointers = false;     ///< Some of its aligned 8-byte words are addresses in buffers.
 };
 
 struct BoundLaunch {
@@ -52,6 +52,7 @@ struct BoundLaunch {
   uint32_t registers = 32;
   std::string registers_origin = "assumed";  ///< "launch", "ptxas" or "assumed".
   uint32_t spill_bytes = 0;                  ///< Spill stores and loads that ptxas reports.
+  uint32_t most_output_bytes = 64 << 10;     ///< Of printf.
 };
 
 /// Launches with their arguments checked against the kernels, and all the memory that they start with.

@@ -75,12 +75,13 @@ class CacheFeeder {
 
     std::optional<cache::L1>& l1 = l1s_[access.sm];
     if (!l1) l1.emplace(device_, geometry_, access.sm);
- l1->begin_epoch(0);
- l1->advance_to(~trace::Cycle{0});
+    l1->begin_epoch(0);
+    l1->advance_to(~trace::Cycle{0});
     const cache::Policy policy =
         space == trace::Space::local ? cache::Policy::normal : access.point->access.policy;
     std::array<trace::LineAccess, trace::kLanes> lines;
-    l1->access(request, first_line, access.blocks[access.slot], policy, request.operation == trace::Operation::load, lines.data());
+    l1->access(request, first_line, access.blocks[access.slot], policy,
+               request.operation == trace::Operation::load, lines.data());
     profile_.observe_sm(0, {access.sm, access.blocks, {&request, 1}, {lines.data(), shape.line_count}});
     const std::array outboxes{&l1->sent_in(0)};
     profile_.observe_l2(l2_.serve(outboxes));
@@ -94,7 +95,6 @@ class CacheFeeder {
   uint32_t warps_per_block_;
   uint32_t stack_bytes_;
   std::vector<std::optional<cache::L1>> l1s_;
-  
 };
 
 void place_shared_arrays(const TracePlan& plan, const Logged& logged, trace::Launch& launch) {
@@ -201,7 +201,7 @@ report::Kernel Replay::run(size_t launch, const device::Occupancy& occupancy, co
                         .data_dependent = program.deciding != 0,
                         .warnings = traced.warnings};
   analysis::Sums sums = profile.take_sums();
- profile.finish(sums, {}, reader.time() + 1, std::nullopt, describe_sites(parts_->job.source.module, bound),
+  profile.finish(sums, {}, reader.time() + 1, std::nullopt, describe_sites(parts_->job.source.module, bound),
                  kernel);
   describe_log(logged, reader, parts_->clock_khz, kernel);
   return kernel;

@@ -36,7 +36,7 @@ void change(Program& program, Changes changes) {
   for (Op& op : program.ops) {
     if (op.kind == Op::Kind::access)
       op.access.is_relaid = (program.site_uses[op.access.site].reaches & moved) != 0;
- if (op.access.is_relaid && op.run_in_pieces != nullptr) op.run = op.run_in_pieces;
+    if (op.access.is_relaid && op.run_in_pieces != nullptr) op.run = op.run_in_pieces;
   }
   program.changes = std::make_shared<const Changes>(std::move(changes));
 }

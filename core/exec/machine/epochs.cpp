@@ -112,8 +112,9 @@ class Epochs {
       full = status.has_room ? 0 : full + 1;
       if (status.has_room) {
         Sm& sm = sms_[next_sm_];
-        const uint64_t turn = options_.turns.empty() ? options_.first_turn + next_block_ : options_.turns[next_block_];
- sm.assign(block_in_turn(grid_.program, turn));
+        const uint64_t turn =
+            options_.turns.empty() ? options_.first_turn + next_block_ : options_.turns[next_block_];
+        sm.assign(block_in_turn(grid_.program, turn));
         ++next_block_;
         status.has_room = sm.has_room();
         status.next_work = 0;
