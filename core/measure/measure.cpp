@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <stdexcept>
 
 #include "core/measure/kernel_report.h"
 #include "core/measure/order.h"
@@ -57,6 +58,8 @@ class Measurer {
       }
     } catch (const Failure& failure) {
       record(failure);
+    } catch (const std::out_of_range&) {
+      record({Failure::Kind::machine, "an answer does not fit the job that was sent"});
     }
     return std::move(report_);
   }

@@ -44,7 +44,7 @@ void take_value(std::string_view& in, T& value) {
   if constexpr (std::is_same_v<T, bool>) {
     value = take_bytes(in, 1)[0] != 0;
   } else if constexpr (std::is_scalar_v<T>) {
-    std::memcpy(&value, take_bytes(in, sizeof value).data(), sizeof value);
+    take_bytes(in, sizeof value).copy(reinterpret_cast<char*>(&value), sizeof value);
   } else if constexpr (requires { value.members(); }) {
     std::apply([&](auto&... members) { (take_value(in, members), ...); }, value.members());
   } else {

@@ -108,8 +108,8 @@ DRIVER(cuModuleUnload, (CUmodule))
 DRIVER(cuModuleGetFunction, (CUfunction* function, CUmodule, const char* name),
        *function = reinterpret_cast<CUfunction>(const_cast<char*>(name)))
 DRIVER(cuModuleGetGlobal, (CUdeviceptr* address, size_t* bytes, CUmodule, const char* name),
-       static std::map<std::string, uint64_t[4]> variables;
-       *address = reinterpret_cast<CUdeviceptr>(variables[name]); *bytes = 32)
+       static std::map<std::string, uint64_t[16]> variables;
+       *address = reinterpret_cast<CUdeviceptr>(variables[name]); *bytes = 128)
 DRIVER(cuFuncGetAttribute, (int* value, CUfunction_attribute wanted, CUfunction),
        *value = wanted == CU_FUNC_ATTRIBUTE_NUM_REGS ? 18 : 0)
 DRIVER(cuOccupancyMaxActiveBlocksPerMultiprocessor, (int* blocks, CUfunction, int, size_t), *blocks = 32)
