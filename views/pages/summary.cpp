@@ -238,7 +238,8 @@ std::string execution_part(const Kernel& kernel) {
     add("Active lanes", report::readable_count(*lanes) + " of 32");
   }
   if (const auto duration = report::value_of(kernel.counters, report::kDuration)) {
-    add("Duration", report::readable_count(*duration / 1000) + " µs");
+    const bool is_long = *duration >= 1e6;
+    add("Duration", report::readable_count(*duration / (is_long ? 1e6 : 1e3)) + (is_long ? " ms" : " µs"));
   }
   if (!kernel.lock_tables.empty()) add("Locks", report::locks_text(kernel));
   if (kernel.data_dependent) {
