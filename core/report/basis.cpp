@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "core/report/derived.h"
 
@@ -71,7 +72,8 @@ std::optional<Reading> reading_of(const Report& report, const Kernel& kernel, co
 std::string readable_reading(CounterTerm::Unit unit, const Reading& reading) {
   const std::string value = readable_value(unit, reading.value);
   if (reading.error.value_or(0) <= 0) return value;
-  if (unit == CounterTerm::Unit::percent) return fmt::format("{} ± {:.2g}", value, *reading.error);
+  if (unit == CounterTerm::Unit::percent)
+    return fmt::format("{} ± {:g}", value, std::ceil(*reading.error * 100) / 100);
   const double error = unit == CounterTerm::Unit::count ? std::max(1.0, *reading.error) : *reading.error;
   return fmt::format("{} ± {}", value, readable_value(unit, error));
 }

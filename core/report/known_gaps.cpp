@@ -157,7 +157,8 @@ void add_standing_gaps(const Kernel& measured, const KernelComparison& compariso
               "Counters come from separate replays, so a count can be off by under 1%."};
   for (const ComparedCounter& compared : comparison.counters) {
     const bool is_exact = compared.left.basis == Basis::exact || compared.right.basis == Basis::exact;
-    if (is_exact && compared.name.ends_with(".sum") && compared.difference() != 0 && !compared.differs())
+    const bool is_close = std::abs(compared.difference()) < 0.01 * compared.left.value;
+    if (is_exact && is_close && compared.name.ends_with(".sum") && compared.difference() != 0)
       replays.counters.push_back(compared.name);
   }
   if (!replays.counters.empty()) gaps.push_back(std::move(replays));
