@@ -170,12 +170,11 @@ class Builder {
     write_file(folder_ / inputs_.back(), compiled.output);
     notes_.insert(notes_.end(), compiled.notes.begin(), compiled.notes.end());
     if (unit.flags.most_registers) most_registers_ = unit.flags.most_registers;
-    if (compile::is_relocatable(unit.flags))
-      device_link_ = "-arch=sm_" + compile::architecture_of(unit, compile::nvcc_for("linking"), stop_);
+    architecture_ = unit.flags.architecture;
   }
 
   Built link(const std::string& runtime) {
-    std::vector<std::string> words = {"-cudart", "none", device_link_,   "-o",
+    std::vector<std::string> words = {"-cudart", "none", "--no-device-link", "-o",
                                       "program", "-L.",  "-l:" + runtime};
     words.insert(words.end(), inputs_.begin(), inputs_.end());
     std::vector<std::string> search = {folder_.string()};
@@ -187,8 +186,13 @@ class Builder {
     }
     words.insert(words.end(), host_.libraries.begin(), host_.libraries.end());
     if (std::ranges::count(host_.compiler, "-fopenmp") != 0) words.emplace_back("-Xcompiler=-fopenmp");
-    const compile::Outcome outcome = compile::run_program(compile::nvcc_for("linking a program"), words,
-                                                          folder_, compile::kToolTimeLimit, stop_);
+    compile::Outcome outcome = run_nvcc(words);
+    // With -cudart none, nvcc leaves out the device link that files built with -rdc need.
+    if (!outcome.succeeded && outcome.output.find("__cudaRegisterLinkedBinary") != std::string::npos) {
+      link_device_code();
+      words.emplace_back("device.o");
+      outcome = run_nvcc(words);
+    }
     if (!outcome.succeeded) throw InputError(link_failure(outcome.output));
     if (const std::string own = compile::environment("LD_LIBRARY_PATH"); !own.empty()) search.push_back(own);
     return {.command = {(folder_ / "program").string(), {}, {"LD_LIBRARY_PATH=" + joined(search, ":")}},
@@ -197,6 +201,21 @@ class Builder {
   }
 
  private:
+  compile::Outcome run_nvcc(const std::vector<std::string>& words) const {
+    return compile::run_program(compile::nvcc_for("linking a program"), words, folder_,
+                                compile::kToolTimeLimit, stop_);
+  }
+
+  void link_device_code() const {
+    const compile::Unit unit{.flags = {.architecture = architecture_}, .compute_capability = capability_};
+    const std::string architecture =
+        compile::architecture_of(unit, compile::nvcc_for("linking a program"), stop_);
+    std::vector<std::string> words = {"-dlink", "-arch=sm_" + architecture, "-o", "device.o"};
+    words.insert(words.end(), inputs_.begin(), inputs_.end());
+    const compile::Outcome outcome = run_nvcc(words);
+    if (!outcome.succeeded) throw InputError(link_failure(outcome.output));
+  }
+
   compile::Options options_;
   uint32_t capability_;
   fs::path folder_;
@@ -205,7 +224,7 @@ class Builder {
   std::vector<std::string> inputs_;
   std::vector<std::string> notes_;
   std::optional<uint32_t> most_registers_;
-  std::string device_link_ = "--no-device-link";
+  std::string architecture_;  ///< If the flags give one.
 };
 
 }  // namespace

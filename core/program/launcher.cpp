@@ -258,6 +258,7 @@ std::optional<report::Kernel> Launcher::predict_apart(const Kernel& kernel,
   copy.buffers = memory_.workload().buffers;
   copy.launches = {launch};
   for (uint32_t slot = 0; slot < copy.buffers.size(); ++slot) {
+    if (copy.buffers[slot].bytes == 0U) copy.buffers[slot].name = "$";  // such names are left out of messages
     copy.buffers[slot].fill = [this, slot](std::span<std::byte> bytes) {
       std::ranges::copy(memory_.contents(slot), bytes.begin());
     };
