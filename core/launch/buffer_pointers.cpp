@@ -2,12 +2,22 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cstring>
 #include <memory>
 
 #include "core/support/errors.h"
 
 namespace warpglass::launch {
+namespace {
+
+uint64_t word_at(std::span<const std::byte> bytes, size_t at) {
+  uint64_t word = 0;
+  std::memcpy(&word, &bytes[at], sizeof word);
+  return word;
+}
+
+}  // namespace
 
 void OldAddresses::add(uint64_t address, uint64_t bytes, size_t buffer) {
   const auto next = ranges_.lower_bound(address);
@@ -34,12 +44,19 @@ void move_pointers(std::vector<Buffer>& buffers, OldAddresses addresses) {
       throw InputError(fmt::format(
           "'{}' holds pointers, so give `address` for the buffers that they point to", buffer.name));
     }
-    buffer.fill = [old, fill = buffer.fill](std::span<std::byte> bytes) {
+    std::vector<std::byte> contents(*buffer.bytes);
+    buffer.fill(contents);
+    std::vector<uint64_t> found;
+    for (size_t at = 0; at + sizeof(uint64_t) <= contents.size(); at += sizeof(uint64_t)) {
+      if (old->moved(word_at(contents, at))) found.push_back(at);
+    }
+    std::erase_if(found, [&](uint64_t at) { return std::ranges::binary_search(buffer.pointers, at); });
+    buffer.pointers.insert(buffer.pointers.end(), found.begin(), found.end());
+    buffer.fill = [old, found = std::move(found), fill = buffer.fill](std::span<std::byte> bytes) {
       fill(bytes);
-      for (size_t at = 0; at + sizeof(uint64_t) <= bytes.size(); at += sizeof(uint64_t)) {
-        uint64_t word = 0;
-        std::memcpy(&word, &bytes[at], sizeof word);
-        if (const auto pointer = old->moved(word)) std::memcpy(&bytes[at], &*pointer, sizeof word);
+      for (const uint64_t at : found) {
+        const uint64_t pointer = old->moved(word_at(bytes, at)).value_or(0);
+        std::memcpy(&bytes[at], &pointer, sizeof pointer);
       }
     };
   }

@@ -27,7 +27,8 @@ class OldAddresses {
   std::map<uint64_t, Range> ranges_;
 };
 
-/// Has each buffer that holds pointers correct them when it is filled. Throws InputError.
+/// Has each buffer that holds pointers list them, for which it is read once, and correct them when it is
+/// filled. Throws InputError.
 void move_pointers(std::vector<Buffer>& buffers, OldAddresses addresses);
 
 }  // namespace warpglass::launch

@@ -7,6 +7,8 @@
 #include "core/predict.h"
 #include "core/support/errors.h"
 #include "core/verdict.h"
+#include "core/whatif/advice.h"
+#include "core/whatif/spec.h"
 
 namespace warpglass::program {
 namespace {
@@ -111,6 +113,7 @@ Launcher::Launcher(const Request& request, const device::Device& device, DeviceM
       stop_(std::move(stop)),
       selection_(request.filter),
       dumps_(request.dumps) {
+  whatif::parse_specs(options_.what_ifs);  // a slip should not wait for nvcc
   if (!request.save_folder.empty()) saver_.emplace(request);
 }
 
@@ -248,8 +251,13 @@ report::Kernel Launcher::analyse(const Kernel& kernel, const launch::BoundLaunch
                            .sample = 1};
     analyser_.emplace(memory_.gpu(), threads_for(options_, device_), std::move(in_full), stop_);
   }
-  return analyser_->run(kernel.module->job.source, kernel.module->lines, planned, launch,
-                        [&](double share) { progress_.fraction = share; });
+  Job& job = kernel.module->job;
+  report::Kernel result = analyser_->run(job.source, kernel.module->lines, planned, launch,
+                                         [&](double share) { progress_.fraction = share; });
+  job.workload.buffers.swap(memory_.workload().buffers);  // lent, since there are thousands
+  whatif::advise(job, launch, planned.program, memory_.gpu(), result);
+  job.workload.buffers.swap(memory_.workload().buffers);
+  return result;
 }
 
 std::optional<report::Kernel> Launcher::predict_apart(const Kernel& kernel,

@@ -17,6 +17,7 @@
 #include "core/report/json.h"
 #include "core/support/errors.h"
 #include "core/support/files.h"
+#include "core/support/text.h"
 #include "tests/support/scratch_folder.h"
 
 namespace warpglass::program {
@@ -122,6 +123,9 @@ TEST_F(Programs, SavedLaunchesReplayWithThePointersInTheirData) {
   for (const int turn : {0, 1}) {
     const Job job =
         prepare_job(launch::read_launch_file(request.save_folder / fmt::format("0000000{}-walk.toml", turn)));
+    const auto& buffers = job.workload.buffers;
+    EXPECT_EQ(std::ranges::find(buffers, "given.0", &launch::Buffer::name)->pointers,
+              std::vector<uint64_t>{16});
     Progress progress;
     const Prediction replay = predict(job, {.kept_buffers = {"given.2"}}, progress);
     int32_t total = 0;
@@ -139,6 +143,16 @@ TEST_F(Programs, SeveralSeedsAreTriedOnACopyOfTheMemory) {
   const Ran result = ran(request);
   EXPECT_EQ(result.ending().exit_status, 0) << result.output;
   EXPECT_GT(result.report.kernels.at(1).counters.at(kLoadSectors), 0);
+}
+
+TEST_F(Programs, AWhatIfChangesTheReportAndNotTheProgram) {
+  Request request = scene({"repeat", "2"});
+  request.predict.what_ifs = {"soa:numbers:8"};
+  const Ran changed = ran(request);
+  EXPECT_EQ(changed.ending().exit_status, 0) << changed.output;
+  EXPECT_TRUE(changed.report.kernels.at(1).what_ifs) << joined(changed.report.notes);
+  request.predict.what_ifs = {"soa:absent:8"};
+  EXPECT_THAT(ran(request).report.notes, Contains(AllOf(HasSubstr("as it stands"), HasSubstr("numbers"))));
 }
 
 TEST_F(Programs, AKernelThatFailsIsListedAndGivesTheProgramCudasError) {
