@@ -41,7 +41,8 @@ struct Specimen {
     const auto before = static_cast<double>(sums->actual);
     double cost = 0;
     double ideal = 0;
-    trace::Shape part{.mask = shape.mask};
+    trace::Shape part;
+    part.mask = shape.mask;
     for (uint32_t from = 0; from < shape.width; from += part.width) {
       const trace::Relayout::Moved moved = layout.move(shape, 0, from);
       part.offsets = moved.offsets;
