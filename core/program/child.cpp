@@ -77,7 +77,7 @@ void Child::wait(const std::stop_token& stop) {
 void Child::kill_if_running() {
   if (has_ended()) return;
   kill(id_, SIGKILL);
-  wait({});
+  while (!has_ended()) std::this_thread::sleep_for(kWaitingStep);
 }
 
 void Child::finish(report::Program& ending) {

@@ -123,7 +123,8 @@ std::optional<Allocation> DeviceMemory::allocate(uint64_t bytes, MemoryKind kind
   std::optional<uint32_t> slot;
   uint64_t start = 0;
   if (bank.vacant.size() > bank.kept_vacant) {
-    if (!(slot = occupy(bank, Slot::Use::allocation, padded))) return std::nullopt;
+    slot = occupy(bank, Slot::Use::allocation, padded);
+    if (!slot) return std::nullopt;
     slots_[*slot].number = allocations_made_;
     show(*slot, {.name = plain_name(allocations_made_), .bytes = padded});
   } else {

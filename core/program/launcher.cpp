@@ -212,15 +212,16 @@ void Launcher::save(const Kernel& kernel, const launch::BoundLaunch& launch) {
 }
 
 report::Kernel Launcher::execute(const launch::BoundLaunch& launch, const PlannedLaunch& planned) {
-  const auto on_blocks = [&](uint64_t blocks) {
-    progress_.fraction = static_cast<double>(blocks) / static_cast<double>(volume(launch.grid));
+  const auto steer = [&](const exec::Tally& tally) {
+    progress_.fraction = static_cast<double>(tally.blocks_ended) / static_cast<double>(volume(launch.grid));
+    return exec::Pace::untimed;
   };
   Unobserved nobody;
   exec::Outcome outcome = memory_.gpu().run(planned.program, launch, nobody,
                                             {.seed = options_.seed,
                                              .step_budget = options_.step_budget,
                                              .stop = stop_,
-                                             .on_progress = on_blocks,
+                                             .steer = steer,
                                              .is_timed = false});
   report::Kernel result{.name = launch.kernel.name,
                         .grid = launch.grid,
