@@ -7,6 +7,8 @@
 #include "core/predict.h"
 #include "core/support/errors.h"
 #include "core/verdict.h"
+#include "core/whatif/advice.h"
+#include "core/whatif/spec.h"
 
 namespace warpglass::program {
 namespace {
@@ -111,6 +113,7 @@ Launcher::Launcher(const Request& request, const device::Device& device, DeviceM
       stop_(std::move(stop)),
       selection_(request.filter),
       dumps_(request.dumps) {
+  whatif::parse_specs(options_.what_ifs);  // a slip should not wait for nvcc
   if (!request.save_folder.empty()) saver_.emplace(request);
 }
 
@@ -209,15 +212,16 @@ void Launcher::save(const Kernel& kernel, const launch::BoundLaunch& launch) {
 }
 
 report::Kernel Launcher::execute(const launch::BoundLaunch& launch, const PlannedLaunch& planned) {
-  const auto on_blocks = [&](uint64_t blocks) {
-    progress_.fraction = static_cast<double>(blocks) / static_cast<double>(volume(launch.grid));
+  const auto steer = [&](const exec::Tally& tally) {
+    progress_.fraction = static_cast<double>(tally.blocks_ended) / static_cast<double>(volume(launch.grid));
+    return exec::Pace::untimed;
   };
   Unobserved nobody;
   exec::Outcome outcome = memory_.gpu().run(planned.program, launch, nobody,
                                             {.seed = options_.seed,
                                              .step_budget = options_.step_budget,
                                              .stop = stop_,
-                                             .on_progress = on_blocks,
+                                             .steer = steer,
                                              .is_timed = false});
   report::Kernel result{.name = launch.kernel.name,
                         .grid = launch.grid,
@@ -248,8 +252,13 @@ report::Kernel Launcher::analyse(const Kernel& kernel, const launch::BoundLaunch
                            .sample = 1};
     analyser_.emplace(memory_.gpu(), threads_for(options_, device_), std::move(in_full), stop_);
   }
-  return analyser_->run(kernel.module->job.source, kernel.module->lines, planned, launch,
-                        [&](double share) { progress_.fraction = share; });
+  Job& job = kernel.module->job;
+  report::Kernel result = analyser_->run(job.source, kernel.module->lines, planned, launch,
+                                         [&](double share) { progress_.fraction = share; });
+  job.workload.buffers.swap(memory_.workload().buffers);  // lent, since there are thousands
+  whatif::advise(job, launch, planned.program, memory_.gpu(), result);
+  job.workload.buffers.swap(memory_.workload().buffers);
+  return result;
 }
 
 std::optional<report::Kernel> Launcher::predict_apart(const Kernel& kernel,
@@ -258,6 +267,7 @@ std::optional<report::Kernel> Launcher::predict_apart(const Kernel& kernel,
   copy.buffers = memory_.workload().buffers;
   copy.launches = {launch};
   for (uint32_t slot = 0; slot < copy.buffers.size(); ++slot) {
+    if (copy.buffers[slot].bytes == 0U) copy.buffers[slot].name = "$";  // such names are left out of messages
     copy.buffers[slot].fill = [this, slot](std::span<std::byte> bytes) {
       std::ranges::copy(memory_.contents(slot), bytes.begin());
     };
