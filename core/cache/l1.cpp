@@ -1,7 +1,6 @@
 #include "core/cache/l1.h"
 
 #include <bit>
-#include <ranges>
 
 namespace warpglass::cache {
 
@@ -13,6 +12,8 @@ L1::L1(const device::Device& device, const device::CacheGeometry& geometry, uint
       hit_latency_(device.l1.latency),
       most_in_flight_(device.l1.lines_in_flight),
       merge_lines_(device.l1.merge_lines),
+      queue_lines_(std::max(device.l1.queue_lines, merge_lines_)),
+      stores_hit_lines_(device.l1.store_hits == device::StoreHits::line),
       sm_(sm),
       cycles_per_sector_{double{trace::kSectorBytes} / device.l1.read_bytes_per_cycle,
                          double{trace::kSectorBytes} / device.l1.write_bytes_per_cycle},
@@ -42,22 +43,44 @@ void L1::forward(trace::LineAccess& access, uint32_t words, Tags::Line* line, co
     tags_.mark_used(*line, policy);
     if (is_load) line->state = sent_ << kValidBits | (line->state & kValid);
     line->state |= access.sectors;
-    if (!is_load && access.missed != access.sectors) sent &= ~merge_store(access, words);
+    if (!is_load) sent = queue_store(access, words, who.time);
   }
   if (sent == 0) return;
   ++sent_;
   outboxes_[open_].push_back({{who, {.line = access.line, .sectors = sent}, block, sm_}, 0, words, policy});
 }
 
-// Stores wait briefly on their way out, and one that follows another to the same sectors joins it.
-trace::SectorMask L1::merge_store(const trace::LineAccess& access, uint32_t words) {
-  for (Transfer& waiting : outboxes_[open_] | std::views::reverse | std::views::take(merge_lines_)) {
-    if (waiting.access.operation != Operation::store) break;
-    if (waiting.access.line != access.line) continue;
-    waiting.words |= words;
-    return waiting.access.sectors;
+// A store's data waits in its line until L2 takes it. One that follows closely joins it. One that comes
+// later, but before it has left, must not overwrite it, and so takes a new line and counts as a miss.
+trace::SectorMask L1::queue_store(trace::LineAccess& access, uint32_t words, trace::Cycle now) {
+  constexpr trace::Cycle kLingering = 32;
+  trace::SectorMask sent = access.sectors;
+  const bool may_be_queued = access.missed != access.sectors;
+  if (stores_hit_lines_ && access.lookup == Lookup::present) access.missed = 0;
+  const bool is_held_up = sent_ - arrived_ + queue_lines_ > most_in_flight_;
+  for (uint64_t back = 1; may_be_queued && back <= std::min<uint64_t>(queue_lines_, stores_queued_); ++back) {
+    const Queued& earlier = queue_[(stores_queued_ - back) % kMostQueued];
+    if (sent_ - earlier.transfer > queue_lines_ || (earlier.leaves_at <= now && !is_held_up)) break;
+    if (earlier.line != access.line || (earlier.sectors & access.sectors) == 0) continue;
+    if (sent_ - earlier.transfer > merge_lines_) {
+      access.missed = access.sectors;
+      break;
+    }
+    std::vector<Transfer>& outbox = outboxes_[open_];
+    if (sent_ - earlier.transfer <= outbox.size()) {
+      outbox[outbox.size() - (sent_ - earlier.transfer)].words |= words;
+    } else {
+      break;  // L2 has it already
+    }
+    sent &= ~earlier.sectors;
+    break;
   }
-  return 0;
+  if (sent == 0) return sent;
+  const trace::Cycle start = std::max(now + kLingering, queue_[(stores_queued_ - 1) % kMostQueued].leaves_at);
+  queue_[stores_queued_++ % kMostQueued] = {
+      access.line, sent, sent_,
+      start + 1 + static_cast<trace::Cycle>(std::popcount(sent) * cycles_per_sector_[1])};
+  return sent;
 }
 
 void L1::make_room_for_answers() {

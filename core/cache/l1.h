@@ -84,11 +84,20 @@ class L1 {
   using Tags = TagStore<uint16_t, uint32_t>;
   static constexpr unsigned kValidBits = trace::kSectorsPerLine;
 
+  /// A store on its way out.
+  struct Queued {
+    trace::LineId line = 0;
+    trace::SectorMask sectors = 0;
+    uint64_t transfer = 0;
+    trace::Cycle leaves_at = 0;  ///< If L2 takes stores as fast as they come.
+  };
+  static constexpr size_t kMostQueued = 64;
+
   trace::Cycle answer_to(uint64_t transfer) const { return answers_[transfer & (answers_.size() - 1)]; }
 
   [[gnu::noinline]] void forward(trace::LineAccess& access, uint32_t words, Tags::Line* line,
                                  const trace::Requester& who, uint64_t block, Policy policy);
-  trace::SectorMask merge_store(const trace::LineAccess& access, uint32_t words);
+  trace::SectorMask queue_store(trace::LineAccess& access, uint32_t words, trace::Cycle now);
   void make_room_for_answers();
 
   Tags tags_;
@@ -99,6 +108,8 @@ class L1 {
   uint32_t hit_latency_;
   uint32_t most_in_flight_;
   uint32_t merge_lines_;
+  uint32_t queue_lines_;
+  bool stores_hit_lines_;
   uint16_t sm_;
   uint8_t open_ = 0;
   std::array<double, 2> cycles_per_sector_;  ///< On the link to L2: for loads, and for all else.
@@ -106,6 +117,8 @@ class L1 {
   trace::Cycle last_answer_ = 0;
   std::vector<trace::Cycle> answers_;  ///< A ring.
   std::array<std::vector<Transfer>, 2> outboxes_;
+  uint64_t stores_queued_ = 0;
+  std::array<Queued, kMostQueued> queue_{};  ///< A ring of the latest.
 };
 
 }  // namespace warpglass::cache

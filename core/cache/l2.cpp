@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cstdlib>
 #include <numeric>
 
 #include "core/device/occupancy.h"
@@ -19,6 +20,8 @@ SectorMask whole_sectors(uint32_t words) {
     whole |= (words >> 8 * sector & 0xFF) == 0xFF ? 1U << sector : 0;
   return whole;
 }
+
+uint32_t words_of(SectorMask sectors) { return (sectors * 0x00204081U & 0x01010101U) * 0xFF; }
 
 }  // namespace
 
@@ -97,6 +100,8 @@ L2::Tags::Line& L2::take_line(uint32_t partition, trace::L2Access& access, Polic
     line = &tags.allocate(access.line);
     access.onward.dram_bytes_written +=
         std::popcount<uint8_t>(line->state.dirty) * (kSectorBytes + dram_.ecc_bytes);
+    access.onward.dram_bytes_read +=
+        (trace::kSectorsPerLine - std::popcount(whole_sectors(~line->state.lacking))) * kSectorBytes;
     line->state = {};
   }
   tags.mark_used(*line, policy);
@@ -115,19 +120,26 @@ Cycle L2::pass_slice(uint32_t partition, const Tags::Line& line, SectorMask sect
 
 Cycle L2::access_home(trace::L2Access& access, SectorMask sectors, const Transfer& transfer, Cycle now) {
   const uint32_t home = home_of(access.line);
-  Tags::Line& line = take_line(home, access, transfer.policy);
+  // The copy in the reader's partition is the one to keep.
+  const bool is_for_copy = access.operation == Operation::load && home != partition_of(access.sm);
+  Tags::Line& line =
+      take_line(home, access, is_for_copy && getenv("EF") ? Policy::evict_first : transfer.policy);
   State& state = line.state;
   now = pass_slice(home, line, sectors, now);
 
   SectorMask missed = sectors & ~state.valid;
   const bool is_store = access.operation == Operation::store;
-  if (is_store) missed &= dram_.ecc_bytes != 0 ? ~whole_sectors(transfer.words) : 0;
+  if (is_store && dram_.partial_writes == device::PartialWrites::filled_on_eviction)
+    state.lacking = (state.lacking | words_of(missed)) & ~transfer.words;
+  if (is_store)
+    missed &=
+        dram_.partial_writes == device::PartialWrites::filled_at_once ? ~whole_sectors(transfer.words) : 0;
   const SectorMask fetched = is_store ? missed : fetched_for(missed) & ~state.valid;
   const SectorMask dirtied = access.operation != Operation::load ? sectors & ~state.dirty : 0;
   access.missed = missed & access.sectors;
   access.onward.crossed_missed = std::popcount(missed);
   // Check bits are stored among the data, and a write has to read those of its neighbours.
-  access.onward.dram_bytes_read =
+  access.onward.dram_bytes_read +=
       std::popcount(fetched) * kSectorBytes + std::popcount<uint8_t>(fetched | dirtied) * dram_.ecc_bytes;
   state.valid |= sectors | fetched;
   state.dirty |= dirtied;

@@ -28,11 +28,12 @@ class L2 {
   void preload(trace::LineId first, uint32_t count);
 
  private:
-  struct State {
+  struct [[gnu::packed, gnu::aligned(4)]] State {
     trace::Cycle filled_at : 48 = 0;
     uint64_t valid : 4 = 0;
     uint64_t filling : 4 = 0;  ///< Valid sectors whose data arrives at `filled_at`.
     uint64_t dirty : 4 = 0;
+    uint32_t lacking = 0;  ///< The words of partly written sectors that nothing has supplied.
 
     void fill(trace::SectorMask sectors, trace::Cycle now, trace::Cycle at);
     trace::Cycle ready_for(trace::SectorMask sectors) const {

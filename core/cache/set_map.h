@@ -16,6 +16,7 @@ class SetMap {
 
  private:
   uint32_t sets_;
+  uint32_t id_mask_;
   bool is_hashed_;
   uint64_t spread_;  ///< Near the golden section of the sets, and prime to their number.
 };

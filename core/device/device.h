@@ -10,6 +10,8 @@ namespace warpglass::device {
 
 enum class SetIndex { modulo, hashed };
 enum class Replacement { lru };
+enum class StoreHits { sector, line };
+enum class PartialWrites { masked, filled_at_once, filled_on_eviction };
 enum class Scheduling { independent, lockstep };
 
 /// A cache as a device file describes it. Sets and ways together fix the capacity; one of them alone
@@ -19,13 +21,17 @@ struct CacheFields {
   std::optional<uint32_t> ways;
   SetIndex index = SetIndex::hashed;
   Replacement replacement = Replacement::lru;
-  uint32_t latency = 0;  ///< Cycles from a load's issue to its use, when this level has the data.
+  uint32_t index_bits = 64;  ///< Of an address, the low ones that decide its set.
+  uint32_t latency = 0;      ///< Cycles from a load's issue to its use, when this level has the data.
 };
 
 struct L1Fields : CacheFields {
-  uint32_t request_cycles = 1;         ///< The least that a request takes in the SM's memory pipe.
-  uint32_t lines_in_flight = 256;      ///< With more on their way to or from L2, the SM stalls.
-  uint32_t merge_lines = 0;            ///< A store joins one among this many that are still waiting to leave.
+  uint32_t reserved_bytes = 0;               ///< They hold no lines.
+  StoreHits store_hits = StoreHits::sector;  ///< What has to be there for a store to count as a hit.
+  uint32_t request_cycles = 1;               ///< The least that a request takes in the SM's memory pipe.
+  uint32_t lines_in_flight = 256;            ///< With more on their way to or from L2, the SM stalls.
+  uint32_t merge_lines = 0;  ///< A store joins one among this many that are still waiting to leave.
+  uint32_t queue_lines = 0;  ///< Further back than that, but among this many, it has to take a new line.
   uint32_t read_bytes_per_cycle = 64;  ///< From L2.
   uint32_t write_bytes_per_cycle = 32;
 };
@@ -43,6 +49,7 @@ struct DramFields {
   uint32_t latency = 0;
   uint32_t bytes_per_cycle = 1024;  ///< Of the SMs' clock.
   uint32_t fetch_bytes = 32;
+  PartialWrites partial_writes = PartialWrites::masked;  ///< Check bits need the rest of the sector read.
   uint32_t ecc_bytes = 0;  ///< A sector's check bits, where they are stored among the data.
 };
 
@@ -56,10 +63,12 @@ struct Device {
   uint32_t blocks_per_sm = 0;  ///< At most 64.
   uint32_t registers_per_sm = 0;
   Scheduling scheduling = Scheduling::independent;
+  uint32_t head_start_cycles =
+      0;  ///< What a block's warps have over the next younger block's, when both are ready.
 
   uint32_t l1_and_shared_bytes = 0;
   std::vector<uint32_t> shared_carve_outs;  ///< In bytes, ascending.
-  uint32_t least_carve_out = 0;             ///< The driver was not seen to choose a smaller one.
+
   uint32_t shared_reserved_per_block = 0;
   uint32_t shared_latency = 0;
 
@@ -79,6 +88,7 @@ struct CacheGeometry {
   uint32_t ways = 1;
   SetIndex index = SetIndex::modulo;
   uint32_t partitions = 1;  ///< They divide the sets.
+  uint32_t index_bits = 64;
 
   uint64_t lines() const { return uint64_t{sets} * ways; }
 };

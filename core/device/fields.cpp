@@ -82,16 +82,21 @@ std::vector<Field> fields_of(Device& device) {
       {"blocks_per_sm", number(device.blocks_per_sm, 1, 64)},
       {"registers_per_sm", number(device.registers_per_sm, 1024, 1 << 20)},
       {"scheduling", choice(device.scheduling, {"independent", "lockstep"})},
+      {"head_start_cycles", number(device.head_start_cycles, 0, 1000)},
       {"l1_and_shared_kib", number(device.l1_and_shared_bytes, 1, kMostL1Kib, 1024)},
       {"shared.carve_outs_kib", kib_list(device.shared_carve_outs)},
-      {"shared.least_carve_out_kib", number(device.least_carve_out, 0, kMostL1Kib, 1024), false},
+
       {"shared.reserved_bytes", number(device.shared_reserved_per_block, 0, 65'536)},
       {"shared.latency", number(device.shared_latency, kLeastLatency, kMostLatency)},
       {"l2.kib", number(device.l2.bytes, 1, kMostL2Lines / 8, 1024)},
       {"l2.atomic_cycles", number(device.l2.atomic_cycles, 0, 1000)},
+      {"l1.reserved_kib", number(device.l1.reserved_bytes, 0, kMostL1Kib, 1024)},
+      {"l1.index_bits", number(device.l1.index_bits, 8, 64), false},
+      {"l1.store_hits", choice(device.l1.store_hits, {"sector", "line"})},
+      {"l1.queue_lines", number(device.l1.queue_lines, 0, 64)},
       {"l1.request_cycles", number(device.l1.request_cycles, 1, 64)},
       {"l1.lines_in_flight", number(device.l1.lines_in_flight, 1, 65'536)},
-      {"l1.merge_lines", number(device.l1.merge_lines, 0, 256)},
+      {"l1.merge_lines", number(device.l1.merge_lines, 0, 64)},
       {"l1.read_bytes_per_cycle", number(device.l1.read_bytes_per_cycle, 1, kMostBandwidth)},
       {"l1.write_bytes_per_cycle", number(device.l1.write_bytes_per_cycle, 1, kMostBandwidth)},
       {"l2.partitions", number(device.l2.partitions, 1, 2)},
@@ -101,6 +106,8 @@ std::vector<Field> fields_of(Device& device) {
       {"dram.latency", number(device.dram.latency, kLeastLatency, kMostLatency)},
       {"dram.bytes_per_cycle", number(device.dram.bytes_per_cycle, 1, kMostBandwidth)},
       {"dram.fetch_bytes", fetch_size(device.dram.fetch_bytes)},
+      {"dram.partial_writes",
+       choice(device.dram.partial_writes, {"masked", "filled_at_once", "filled_on_eviction"})},
       {"dram.ecc_bytes", number(device.dram.ecc_bytes, 0, 32)},
   };
   const auto add_cache = [&](const std::string& level, CacheFields& cache, uint64_t most_lines) {
@@ -128,7 +135,7 @@ void check_agreement(const Device& device) {
         fmt::format("{}: l1.latency < l2.latency <= dram.latency must hold, but they are {}, {}, {}",
                     device.name, device.l1.latency, device.l2.latency, device.dram.latency));
   }
-  if (device.shared_carve_outs.back() >= device.l1_and_shared_bytes) {
+  if (device.shared_carve_outs.back() + device.l1.reserved_bytes >= device.l1_and_shared_bytes) {
     throw InputError(
         fmt::format("{}: shared.carve_outs_kib reaches {}, which leaves no L1 of l1_and_shared_kib = {}",
                     device.name, device.shared_carve_outs.back() / 1024, device.l1_and_shared_bytes / 1024));

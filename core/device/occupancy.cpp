@@ -17,10 +17,10 @@ constexpr uint32_t kDefaultL2Ways = 16;
 uint64_t round_up(uint64_t value, uint64_t unit) { return (value + unit - 1) / unit * unit; }
 
 /// NVIDIA does not document the choice. This rule is fitted to profiled launches: the driver leaves room
-/// for twice the resident blocks, unless a block has the SM to itself.
-uint32_t carve_out_for(const Device& device, uint32_t blocks, uint64_t block_bytes) {
-  const uint32_t room_for = blocks == 1 ? 1 : std::min(2 * blocks, device.blocks_per_sm);
-  const uint64_t wanted = std::max<uint64_t>(room_for * block_bytes, device.least_carve_out);
+/// for the static memory of more than twice the resident blocks, unless a block has the SM to itself.
+uint32_t carve_out_for(const Device& device, uint32_t blocks, uint64_t block_bytes, uint64_t dynamic_bytes) {
+  const uint32_t room_for = blocks == 1 ? 1 : std::min(2 * blocks + 1, device.blocks_per_sm);
+  const uint64_t wanted = std::max(room_for * (block_bytes - dynamic_bytes), blocks * block_bytes);
   const auto found = std::ranges::lower_bound(device.shared_carve_outs, wanted);
   return found == device.shared_carve_outs.end() ? device.shared_carve_outs.back() : *found;
 }
@@ -30,7 +30,7 @@ CacheGeometry divide(uint64_t bytes, const CacheFields& cache) {
     return std::max<uint64_t>(1, bytes / kLineBytes / parts);
   };
   return {cache.sets ? *cache.sets : share(*cache.ways), cache.ways ? *cache.ways : share(*cache.sets),
-          cache.index};
+          cache.index, 1, cache.index_bits};
 }
 
 }  // namespace
@@ -73,14 +73,15 @@ Occupancy occupancy_of(const Device& device, const BlockNeeds& block) {
   limit(device.blocks_per_sm, "blocks");
   limit(warps_by_registers / warps, "registers");
   if (shared > 0) limit(most_shared / shared, "shared memory");
-  occupancy.shared_carve_out = carve_out_for(device, occupancy.blocks_per_sm, shared);
+  occupancy.shared_carve_out =
+      carve_out_for(device, occupancy.blocks_per_sm, shared, block.dynamic_shared_bytes);
   return occupancy;
 }
 
 CacheGeometry l1_geometry(const Device& device, const Occupancy& occupancy) {
   CacheFields cache = device.l1;
   if (!cache.sets && !cache.ways) cache.sets = kDefaultL1Sets;
-  return divide(device.l1_and_shared_bytes - occupancy.shared_carve_out, cache);
+  return divide(device.l1_and_shared_bytes - device.l1.reserved_bytes - occupancy.shared_carve_out, cache);
 }
 
 CacheGeometry l2_geometry(const Device& device) {

@@ -10,7 +10,8 @@ namespace warpglass::device {
 struct BlockNeeds {
   uint32_t threads = 0;
   uint32_t registers_per_thread = 0;
-  uint64_t shared_bytes = 0;  ///< Static and dynamic.
+  uint64_t shared_bytes = 0;          ///< Static and dynamic.
+  uint64_t dynamic_shared_bytes = 0;  ///< Of those.
 };
 
 struct Occupancy {

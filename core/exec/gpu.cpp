@@ -36,7 +36,8 @@ cache::L2& Gpu::l2() { return parts_->l2; }
 
 device::Occupancy Gpu::occupancy(const Program& program, const launch::BoundLaunch& launch) const {
   const auto threads = static_cast<uint32_t>(volume(launch.block));
-  return device::occupancy_of(parts_->device, {threads, launch.registers, program.shared_bytes});
+  return device::occupancy_of(parts_->device,
+                              {threads, launch.registers, program.shared_bytes, launch.dynamic_shared_bytes});
 }
 
 trace::Launch Gpu::describe(const Program& program, const launch::BoundLaunch& launch) const {

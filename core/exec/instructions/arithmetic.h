@@ -77,7 +77,7 @@ const Op* run_kernel(Context& context, const Op& op);
 /// A compact value whose base is extended from an integer type, and whose lanes all lie in that type's
 /// range; kOwnLanes if some lane wraps round.
 inline Value as_exact(Value value, Type type) {
-  const unsigned bits = bits_of(type);
+  const unsigned bits = type == Type::s32 || type == Type::u32 ? 32 : bits_of(type);
   if (!value.is_compact() || bits == 64) return value;
   const bool is_signed = ptx::is_signed(type);
   const int64_t base =

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <algorithm>
-#include <bit>
+#include <array>
 #include <cstdint>
 #include <functional>
 #include <vector>
@@ -10,55 +10,49 @@
 
 namespace warpglass::exec {
 
-/// An SM's warps that can run, now or from a known time. Of those that can run now, the oldest block's go
-/// first, which is what makes blocks drift apart.
+/// An SM's warps that can run, now or from a known time. Of those that can run now, the one that has waited
+/// longest goes first, but older blocks have a head start, which is what makes blocks drift apart.
 class ReadyQueue {
  public:
-  bool empty() const { return due_ == 0 && later_.empty(); }
-  Tick first_time() const { return due_ != 0 ? 0 : later_.front() >> kWarpBits; }
+  bool empty() const { return due_.empty() && later_.empty(); }
+  Tick first_time() const { return due_.empty() ? later_.front() >> kWarpBits : 0; }
 
-  /// The warps of a block that is younger than all others, a bit for each.
-  void add_block(uint64_t warps) {
-    std::erase(blocks_, warps);
-    blocks_.push_back(warps);
-  }
+  void set_handicap(uint32_t warp, uint32_t ticks) { handicaps_[warp] = ticks; }
 
-  void push(Tick time, uint32_t warp) {
-    later_.push_back(time << kWarpBits | warp);
-    std::ranges::push_heap(later_, std::greater{});
-  }
+  void push(Tick time, uint32_t warp) { add(later_, time << kWarpBits | warp); }
 
   /// Takes a warp that can run at `now`. `on_due` is told of each warp whose time has come.
   uint32_t pop(Tick now, auto on_due) {
-    for (; !later_.empty() && later_.front() >> kWarpBits <= now; later_.pop_back()) {
-      const uint32_t warp = later_.front() % kMostWarps;
-      due_ |= uint64_t{1} << warp;
-      on_due(warp);
-      std::ranges::pop_heap(later_, std::greater{});
+    while (!later_.empty() && later_.front() >> kWarpBits <= now) {
+      const uint64_t entry = take(later_);
+      on_due(entry % kMostWarps);
+      add(due_, entry + (uint64_t{handicaps_[entry % kMostWarps]} << kWarpBits));
     }
-    uint32_t chosen = 0;
-    if (++turns_ % kFairTurn == 0) {
-      chosen = last_fair_ =
-          (last_fair_ + 1 + std::countr_zero(std::rotr(due_, static_cast<int>(last_fair_ + 1)))) % kMostWarps;
-    } else {
-      chosen = std::countr_zero(
-          due_ & *std::ranges::find_if(blocks_, [&](uint64_t warps) { return (warps & due_) != 0; }));
-    }
-    due_ ^= uint64_t{1} << chosen;
-    return chosen;
+    return take(due_) % kMostWarps;
   }
 
  private:
   static constexpr unsigned kWarpBits = 6;
   static constexpr uint32_t kMostWarps = 1 << kWarpBits;
-  /// One turn in this many goes round all warps, so that none starves behind others that spin.
-  static constexpr uint32_t kFairTurn = 16;
 
-  uint64_t due_ = 0;
-  uint32_t turns_ = 0;
-  uint32_t last_fair_ = 0;
-  std::vector<uint64_t> later_;  ///< A heap of times and warps.
-  std::vector<uint64_t> blocks_;
+  /// Of times and warps.
+  using Heap = std::vector<uint64_t>;
+
+  static void add(Heap& heap, uint64_t entry) {
+    heap.push_back(entry);
+    std::ranges::push_heap(heap, std::greater{});
+  }
+
+  static uint64_t take(Heap& heap) {
+    std::ranges::pop_heap(heap, std::greater{});
+    const uint64_t entry = heap.back();
+    heap.pop_back();
+    return entry;
+  }
+
+  Heap later_;
+  Heap due_;
+  std::array<uint32_t, kMostWarps> handicaps_{};
 };
 
 }  // namespace warpglass::exec

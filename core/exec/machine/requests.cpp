@@ -203,9 +203,13 @@ trace::Cycle shared_arrival(const Context& context, const trace::Request& reques
   const trace::LaneOffsets& offsets = piece.shape->offsets;
   for (LaneMask left = piece.shape->mask; left != 0;) {
     for (const Access* access : {&reload, &swap}) {
-      const Piece turn{
-          .shape = &context.worker.shapes.of_offsets(offsets, {left, swap.width, true, access->banking}),
-          .origin = piece.origin};
+      trace::Shape& shape = context.worker.shapes.blank();
+      shape.offsets = offsets;
+      Shapes::measured(shape, {left, swap.width, true});
+      // A swap passes the banks twice, however many lanes try for one word.
+      shape.actual *= access == &swap ? 2 : 1;
+      shape.ideal *= access == &swap ? 2 : 1;
+      const Piece turn{.shape = &shape, .origin = piece.origin};
       note_arrival(context, swap,
                    shared_arrival(context, begin_request(context, *access, turn, trace::Space::shared)));
     }

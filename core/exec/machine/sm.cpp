@@ -48,7 +48,8 @@ void Sm::start_block(Block& block, trace::Cycle start) {
   block.phase_barriers.clear();
   if ((program.needed & origin::kShared) != 0) block.shared.assign(program.shared_bytes, std::byte{0});
 
-  units_.ready.add_block(((uint64_t{1} << block.warps.size()) - 1) << block.slot * block.warps.size());
+  std::erase(slots_by_age_, block.slot);
+  slots_by_age_.push_back(block.slot);
 
   const uint64_t threads = volume(grid_.launch.block);
   const size_t slots = program.functions.front().slots + program.most_pinned;
@@ -65,6 +66,15 @@ void Sm::start_block(Block& block, trace::Cycle start) {
     warp.async_groups = warp.next_waits = 0;
     if ((program.needed & origin::kLocal) != 0) warp.local.assign(program.stack_bytes * kLanes, std::byte{0});
     units_.wake(warp, to_ticks(start) + start_delay(grid_.seed, block.index * kLanes + index));
+  }
+}
+
+void Sm::rank_blocks() {
+  uint32_t handicap = 0;
+  for (uint8_t slot : slots_by_age_) {
+    for (const Warp& warp : blocks_[slot].warps)
+      units_.ready.set_handicap(SmUnits::number_of(warp), handicap);
+    handicap += to_ticks(grid_.device.head_start_cycles);
   }
 }
 
@@ -98,6 +108,7 @@ void Sm::run_epoch(Worker& worker, uint64_t epoch, trace::Cycle start, trace::Cy
     l1.begin_epoch(epoch);
     wake_answered_warps();
     for (uint8_t slot : starting_slots_) start_block(blocks_[slot], start);
+    if (!starting_slots_.empty()) rank_blocks();
     starting_slots_.clear();
     units_.clock = std::max(units_.clock, to_ticks(start));
 

@@ -52,6 +52,7 @@ class Sm {
 
  private:
   void start_block(Block& block, trace::Cycle start);
+  void rank_blocks();
   static void prefetch(const Warp& warp);
   void wake_answered_warps();
   cache::Arrival last_arrival(Warp& warp, unsigned entries) const;
@@ -65,6 +66,7 @@ class Sm {
   std::vector<uint64_t> block_indices_;
   std::vector<uint8_t> free_slots_;
   std::vector<uint8_t> starting_slots_;
+  std::vector<uint8_t> slots_by_age_;
   std::vector<std::pair<cache::Arrival, Warp*>>
       unanswered_;  ///< Warps that wait for transfers that L2 has yet to serve.
   Work work_;

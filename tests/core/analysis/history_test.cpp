@@ -97,8 +97,7 @@ TEST(LastToucher, MatchesAPlainMapAsThousandsOfBlocksComeAndGo) {
 
 TEST(Bins, TileTheDistancesAndSplitAtPowersOfTwo) {
   CacheSums sums;
-  for (uint32_t distance = 0; distance < 5000; ++distance)
-    sums.add({}, trace::Operation::load, {distance, Toucher::same_warp}, 0);
+  for (uint32_t distance = 0; distance < 5000; ++distance) sums.add_distance(Toucher::same_warp, distance);
   uint64_t next = 0;
   for (const report::Bin& bin : sums.histogram({.horizon = 4096, .farthest = 4999}).bins) {
     EXPECT_EQ(bin.from, next);

@@ -187,7 +187,7 @@ TEST(Atomics, OnOneAddressQueueInModelTime) {
                 .kernel()
                 .model_cycles;
   };
-  EXPECT_GT(cycles("%in"), 20U * 256 * device::load_device("a100").atomic_cycles);
+  EXPECT_GT(cycles("%in"), 20U * 256 * device::load_device("a100").l2.atomic_cycles);
   EXPECT_LT(cycles("%own"), 2000U);
 }
 

@@ -12,7 +12,7 @@ namespace warpglass::trace {
 namespace {
 
 Shape shape_of(uint8_t width, const std::function<int64_t(int64_t)>& offset_of, LaneMask mask = kAllLanes) {
-  Shape shape{.mask = mask, .width = width};
+  Shape shape{{.mask = mask, .width = width}};
   for (uint32_t lane = 0; lane < kLanes; ++lane) shape.offsets[lane] = offset_of(lane);
   return shape;
 }
