@@ -7,6 +7,7 @@
 
 #include "core/report/readable.h"
 #include "core/strata.h"
+#include "core/trace/unobserved.h"
 
 namespace warpglass {
 namespace {
@@ -91,11 +92,7 @@ std::unique_ptr<analysis::Profile> Sampler::new_profile(analysis::DeviceHistory*
 
 std::optional<double> Sampler::guess_work() {
   constexpr uint64_t kPilotBlocks = 4;
-  struct Unobserved final : trace::Observer {
-    void observe_sm(unsigned /*worker*/, const trace::SmBatch& /*batch*/) override {}
-    void observe_l2(std::span<const trace::L2Access> /*accesses*/) override {}
-    void observe_sync(std::span<const trace::SyncEvent> /*events*/) override {}
-  } nobody;
+  trace::Unobserved nobody;
   // What L2 holds makes no difference to the amount of work, and a small one is quicker to build.
   device::Device device = subject_.gpu.device();
   device.l2.sets = device.l2.ways = 16;

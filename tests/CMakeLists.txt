@@ -31,6 +31,7 @@ foreach(list IN LISTS lists)
   include(${list})
 endforeach()
 
+add_subdirectory(accuracy)
 add_subdirectory(app/cli)
 add_subdirectory(bench)
 add_subdirectory(fuzz)

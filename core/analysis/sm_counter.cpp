@@ -87,7 +87,7 @@ void SmCounter::add_requests(SmState& sm, const trace::SmBatch& batch, CountSet 
 
 void SmCounter::add(SmState& sm, const trace::SmBatch& batch) {
   using Count = SetTally::Count;
-  constexpr uint32_t kFewSets = 16;
+
   SetTally& sets = l1_.sets;
   const trace::Cycle time = batch.requests.front().time;
   if (launch_.l1.sets > kFewSets || !sets.share_a_column(time, batch.requests.back().time)) {
@@ -96,12 +96,13 @@ void SmCounter::add(SmState& sm, const trace::SmBatch& batch) {
     });
   }
   trace::with_widest_instructions([&] {
-    std::array<Count, kFewSets> counts{};
+    Count* const counts = batch_counts_.data();
+    std::fill_n(counts, launch_.l1.sets, Count{});
     add_requests(sm, batch, [&](const trace::Request& /*request*/, uint32_t set, uint64_t Count::* what) {
       ++(counts[set].*what);
       return set;
     });
-    sets.add(time, batch.sm, std::span(counts).first(launch_.l1.sets));
+    sets.add(time, batch.sm, {counts, launch_.l1.sets});
   });
 }
 

@@ -60,6 +60,8 @@ class SmCounter {
   Overlap& warps_;
   Cells<RequestSums> requests_;
   LevelSums l1_;
+  static constexpr uint32_t kFewSets = 64;
+  std::array<SetTally::Count, kFewSets> batch_counts_;  ///< For each set, where there are few.
   std::vector<Kind> kinds_{trace::kKindSlots};
 };
 

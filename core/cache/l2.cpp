@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <bit>
-#include <cstdlib>
+
 #include <numeric>
 
 #include "core/device/occupancy.h"
@@ -120,10 +120,7 @@ Cycle L2::pass_slice(uint32_t partition, const Tags::Line& line, SectorMask sect
 
 Cycle L2::access_home(trace::L2Access& access, SectorMask sectors, const Transfer& transfer, Cycle now) {
   const uint32_t home = home_of(access.line);
-  // The copy in the reader's partition is the one to keep.
-  const bool is_for_copy = access.operation == Operation::load && home != partition_of(access.sm);
-  Tags::Line& line =
-      take_line(home, access, is_for_copy && getenv("EF") ? Policy::evict_first : transfer.policy);
+  Tags::Line& line = take_line(home, access, transfer.policy);
   State& state = line.state;
   now = pass_slice(home, line, sectors, now);
 

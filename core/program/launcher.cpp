@@ -6,6 +6,7 @@
 
 #include "core/predict.h"
 #include "core/support/errors.h"
+#include "core/trace/unobserved.h"
 #include "core/verdict.h"
 #include "core/whatif/advice.h"
 #include "core/whatif/spec.h"
@@ -21,13 +22,6 @@ constexpr uint32_t kMostBlockThreads = 1024;
 /// An Analyser remembers which launch touched each line. Only the listed launches, which come first, show
 /// that.
 constexpr uint64_t kLaunchesPerAnalyser = 4096;
-
-class Unobserved final : public trace::Observer {
- public:
-  void observe_sm(unsigned /*worker*/, const trace::SmBatch& /*batch*/) override {}
-  void observe_l2(std::span<const trace::L2Access> /*accesses*/) override {}
-  void observe_sync(std::span<const trace::SyncEvent> /*events*/) override {}
-};
 
 /// A launch that a GPU would refuse too.
 struct Rejection {
@@ -216,7 +210,7 @@ report::Kernel Launcher::execute(const launch::BoundLaunch& launch, const Planne
     progress_.fraction = static_cast<double>(tally.blocks_ended) / static_cast<double>(volume(launch.grid));
     return exec::Pace::untimed;
   };
-  Unobserved nobody;
+  trace::Unobserved nobody;
   exec::Outcome outcome = memory_.gpu().run(planned.program, launch, nobody,
                                             {.seed = options_.seed,
                                              .step_budget = options_.step_budget,

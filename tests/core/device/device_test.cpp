@@ -93,7 +93,11 @@ TEST(Occupancy, CarveOutsAreThoseOfProfiledLaunches) {
   const std::vector<std::tuple<std::string, BlockNeeds, uint32_t>> launches = {
       {"t4", {256, 16, 0}, 32},
       {"a100", {256, 21, 0}, 32},
-      {"h100-pcie", {256, 23, 1024}, 32},
+      {"h100-pcie", {256, 23, 1024, 1024}, 32},
+      {"h100", {1024, 32, 0}, 8},
+      {"h100", {512, 16, 0}, 16},
+      {"h100", {256, 32, 2048}, 64},
+      {"h100", {256, 16, 24000, 24000}, 196},
       {"rtx3060-laptop", {128, 16, 0}, 16},
       {"rtx3060-laptop", {128, 18, 512}, 32},
       {"rtx4090", {256, 20, 0}, 16},

@@ -271,7 +271,7 @@ TEST_F(Collector, WritesADeviceFileThatLoads) {
       device::load_device(folder.write("own.toml", measure::device_file_from_gpu(options.target)));
   EXPECT_EQ(device.title, "NVIDIA H200 double");
   EXPECT_EQ(device.sm_count, 60);
-  EXPECT_EQ(device.l2_bytes, 1 << 20);
+  EXPECT_EQ(device.l2.bytes, 1 << 20);
   EXPECT_EQ(device.shared_carve_outs.back(), 150 << 10);
   EXPECT_EQ(device.origins.at("sm_count"), "documented");
   EXPECT_EQ(measure().device.name, "NVIDIA H200 double") << "no preset has 60 SMs";

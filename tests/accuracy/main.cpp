@@ -1,0 +1,78 @@
+// warpglass-accuracy TABLE [FOLDER]: prints a row of Markdown for each launch of a table of this folder, and
+// the mean errors. In FOLDER it writes predicted.json and measured.json, for the compare view.
+
+#include <fmt/format.h>
+
+#include <cmath>
+#include <span>
+
+#include "core/report/json.h"
+#include "core/support/files.h"
+#include "tests/accuracy/scoring.h"
+
+namespace warpglass::testing {
+namespace {
+
+std::string cell(const std::optional<Pair>& pair, double unit) {
+  return pair ? fmt::format("{:.1f} / {:.1f}", pair->predicted / unit, pair->measured / unit) : "";
+}
+
+/// Pearson's, between the predicted degree of coalescing and the measured sectors a load request.
+double coalescing_correlation(const report::Report& predicted, const report::Report& measured) {
+  double count = 0;
+  double x_sum = 0;
+  double y_sum = 0;
+  double xx_sum = 0;
+  double yy_sum = 0;
+  double xy_sum = 0;
+  for (size_t index = 0; index < predicted.kernels.size(); ++index) {
+    const auto& coalescing = predicted.kernels[index].coalescing;
+    const report::Counters& counters = measured.kernels[index].counters;
+    if (!coalescing || !counters.contains(report::counter::kLoadSectors)) continue;
+    const double x = coalescing->degree_pct;
+    const double y = counters.at(report::counter::kLoadSectors) / counters.at(report::counter::kLoadRequests);
+    count += 1, x_sum += x, y_sum += y, xx_sum += x * x, yy_sum += y * y, xy_sum += x * y;
+  }
+  return (count * xy_sum - x_sum * y_sum) /
+         std::sqrt((count * xx_sum - x_sum * x_sum) * (count * yy_sum - y_sum * y_sum));
+}
+
+void score_table(const std::string& table, const std::string& folder) {
+  const report::Device several{.name = "several", .title = "several GPUs"};
+  report::Report predicted{.device = several};
+  report::Report measured{.origin = "imported", .device = several};
+  std::array<std::vector<Score>, 2> scores;
+  for (const Profiled& profiled : read_profiles(table)) {
+    const Score& one = scores[profiled.is_held_out ? 1 : 0].emplace_back(score(profiled));
+    fmt::print("| {}{} | {} | {} | {} | {} |{}\n", profiled.id, profiled.is_held_out ? " *" : "",
+               cell(one.l1, 1), cell(one.l2, 1), cell(one.dram_read, 1e6), profiled.measured_by,
+               fmt::join(one.miscounted, " "));
+    for (report::Report* side : {&predicted, &measured})
+      side->kernels.push_back({.name = profiled.id, .grid = one.kernel.grid, .block = one.kernel.block});
+    predicted.kernels.back().counters = one.kernel.counters;
+    predicted.kernels.back().coalescing = one.kernel.coalescing;
+    measured.kernels.back().counters = profiled.counters;
+  }
+  for (size_t part = 0; part < scores.size(); ++part) {
+    const Errors errors = errors_of(scores[part]);
+    fmt::print("{} {}: L1 {:.1f} points, L2 {:.1f} points, DRAM reads {:.1f}%\n", scores[part].size(),
+               part == 0 ? "fitted to" : "held out (*)", errors.l1_points, errors.l2_points,
+               errors.dram_percent);
+  }
+  fmt::print("degree of coalescing against sectors a request: r = {:.2f}\n",
+             coalescing_correlation(predicted, measured));
+  if (folder.empty()) return;
+  write_file(folder + "/predicted.json", report::to_json(predicted));
+  write_file(folder + "/measured.json", report::to_json(measured));
+}
+
+}  // namespace
+}  // namespace warpglass::testing
+
+int main(int count, char** words) try {
+  const std::span arguments(words, count);
+  warpglass::testing::score_table(count > 1 ? arguments[1] : "published.json", count > 2 ? arguments[2] : "");
+} catch (const std::exception& error) {
+  std::fputs(error.what(), stderr);
+  return 2;
+}

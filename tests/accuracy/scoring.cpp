@@ -1,0 +1,82 @@
+#include "tests/accuracy/scoring.h"
+
+#include <cmath>
+#include <fstream>
+#include <nlohmann/json.hpp>
+
+#include "core/predict.h"
+
+namespace warpglass::testing {
+namespace {
+
+using namespace report::counter;
+
+constexpr auto kFolder = WARPGLASS_SOURCE_DIR "/tests/accuracy/";
+
+double mean_error(const std::vector<Score>& scores, std::optional<Pair> Score::* figure, bool is_relative) {
+  double sum = 0;
+  double count = 0;
+  for (const Score& one : scores) {
+    const std::optional<Pair> pair = one.*figure;
+    if (!pair) continue;
+    sum += std::abs(pair->predicted - pair->measured) * (is_relative ? 100 / pair->measured : 1);
+    ++count;
+  }
+  return sum / count;
+}
+
+}  // namespace
+
+std::vector<Profiled> read_profiles(const std::string& table) {
+  std::vector<Profiled> profiles;
+  for (const auto& row : nlohmann::json::parse(std::ifstream(kFolder + table))) {
+    launch::Launch launch{.kernel = row.at("kernel"),
+                          .grid = row.at("grid"),
+                          .block = row.at("block").get<Dim3>(),
+                          .shared_bytes = row.at("shared")};
+    for (const auto& argument : row.at("args"))
+      launch.arguments.push_back({argument.is_string() ? argument.get<std::string>() : argument.dump()});
+    profiles.push_back({row.at("id"),
+                        row.at("measured_by"),
+                        row.at("held_out"),
+                        {.source = kFolder + row.at("source").get<std::string>(),
+                         .device = row.at("device"),
+                         .launches = {launch}},
+                        row.at("counters")});
+  }
+  return profiles;
+}
+
+Score score(const Profiled& profiled) {
+  Progress progress;
+  Score result{predict(prepare_job(profiled.file), {}, progress).report.kernels.at(0)};
+  const report::Counters& predicted = result.kernel.counters;
+  const report::Counters& measured = profiled.counters;
+  const auto pair_of = [&](const char* name) {
+    return measured.contains(name) ? std::optional(Pair{predicted.at(name), measured.at(name)})
+                                   : std::nullopt;
+  };
+  result.l1 = pair_of(kL1HitRate);
+  result.l2 = pair_of(kL2HitRate);
+  if (const auto reads = pair_of(kL2Reads), hits = pair_of(kL2ReadHits);
+      reads && hits && reads->measured != 0)
+    result.l2 = {100 * hits->predicted / std::max(reads->predicted, 1.0),
+                 100 * hits->measured / reads->measured};
+  // A kernel that reads next to nothing shows only the reads of its own code.
+  constexpr double kLeastDramBytes = 1e5;
+  if (const auto bytes = pair_of(kDramRead); bytes && bytes->measured > kLeastDramBytes)
+    result.dram_read = bytes;
+  for (const char* name : {kLoadRequests, kLoadSectors, kStoreRequests, kStoreSectors, kWavefronts}) {
+    const auto count = pair_of(name);
+    if (count && std::abs(count->predicted - count->measured) > 0.02 * count->measured)
+      result.miscounted.emplace_back(name);
+  }
+  return result;
+}
+
+Errors errors_of(const std::vector<Score>& scores) {
+  return {mean_error(scores, &Score::l1, false), mean_error(scores, &Score::l2, false),
+          mean_error(scores, &Score::dram_read, true)};
+}
+
+}  // namespace warpglass::testing

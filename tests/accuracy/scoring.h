@@ -1,0 +1,48 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/launch/launch_file.h"
+#include "core/report/report.h"
+
+// Predictions against counters that were measured on real GPUs.
+namespace warpglass::testing {
+
+struct Profiled {
+  std::string id;
+  std::string measured_by;
+  bool is_held_out = false;  ///< No constant of the model was fitted to it.
+  launch::LaunchFile file;
+  report::Counters counters;
+};
+
+/// A table of this folder, such as "published.json".
+std::vector<Profiled> read_profiles(const std::string& table);
+
+struct Pair {
+  double predicted = 0;
+  double measured = 0;
+};
+
+struct Score {
+  report::Kernel kernel;
+  std::optional<Pair> l1;  ///< Hit rates, in percent.
+  std::optional<Pair> l2;  ///< Of reads, where those were measured.
+  std::optional<Pair> dram_read;
+  std::vector<std::string> miscounted;  ///< Requests, sectors and wavefronts that are over 2% off.
+};
+
+Score score(const Profiled& profiled);
+
+/// Mean absolute errors.
+struct Errors {
+  double l1_points = 0;
+  double l2_points = 0;
+  double dram_percent = 0;
+};
+
+Errors errors_of(const std::vector<Score>& scores);
+
+}  // namespace warpglass::testing
