@@ -14,7 +14,14 @@ namespace {
 
 constexpr size_t kMostLaunchesInFull = 3;
 constexpr size_t kMostKernelRows = 40;
-constexpr size_t kKernelNameWidth = 32;
+constexpr size_t kKernelNameWidth = 26;
+
+/// A long name loses its namespaces first, since those are what a library's kernels have in common.
+std::string name_for_table(std::string_view name) {
+  const size_t colons = name.rfind("::", name.find('<'));
+  if (name.size() > kKernelNameWidth && colons != std::string_view::npos) name.remove_prefix(colons + 2);
+  return clipped(name, kKernelNameWidth);
+}
 
 /// The costliest launch of each of the costliest kernels, and last of all one that did not complete.
 std::vector<const report::Kernel*> launches_to_show(const report::Report& report) {
@@ -45,7 +52,7 @@ std::string kernel_table(const std::vector<report::LaunchSummary>& summaries) {
     if (table.rows() > kMostKernelRows) break;
     const report::Counters& counters = summary.counters;
     const auto bytes = [&](double count) { return counters.empty() ? "" : report::readable_bytes(count); };
-    table.add({clipped(summary.name, kKernelNameWidth), report::with_commas(summary.launches),
+    table.add({name_for_table(summary.name), report::with_commas(summary.launches),
                report::with_commas(summary.analysed), bytes(report::cost_bytes(counters)),
                bytes(report::excess_bytes(counters)),
                cell(report::value_of(counters, kL1HitRate), report::readable_percent),

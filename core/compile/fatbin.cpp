@@ -4,7 +4,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cstring>
 #include <vector>
 
 #include "core/compile/binary.h"
@@ -48,7 +47,7 @@ template <typename Header>
 std::pair<Header, std::string_view> take_section(std::string_view& rest) {
   Header header{};
   if (rest.size() < sizeof header) throw damaged_fatbin();
-  std::memcpy(&header, rest.data(), sizeof header);
+  rest.copy(reinterpret_cast<char*>(&header), sizeof header);
   if (header.header_bytes < sizeof header || header.header_bytes > rest.size() ||
       header.bytes > rest.size() - header.header_bytes) {
     throw damaged_fatbin();
