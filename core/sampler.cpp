@@ -170,11 +170,10 @@ std::vector<Sampler::Window> Sampler::plan_windows(const Survey& survey, double 
   return windows;
 }
 
-void Sampler::run_window(Window& window, analysis::DeviceHistory* history) {
-  std::optional<cache::L2> own_l2;
+void Sampler::run_window(Window& window, cache::L2 l2, analysis::DeviceHistory* history) {
   window.profile = new_profile(history);
   exec::RunOptions options = subject_.options;
-  options.l2 = history != nullptr ? nullptr : &own_l2.emplace(subject_.gpu.device());
+  options.l2 = &l2;
   options.first_turn = window.first_turn;
   options.is_timed = window.untimed_steps == 0;
   options.steer = [&](const exec::Tally& tally) {
@@ -205,19 +204,17 @@ Modelled Sampler::combine(Survey& survey, std::vector<Window>& windows, bool lea
       pieces.back().merge(window.parts[part]);
     }
   }
-  analysis::Estimate estimate =
-      analysis::estimate_whole(launch, {counts, first.parts.front(), measured, opening});
+  Sums estimate = analysis::estimate_whole(launch, {counts, first.parts.front(), measured, opening});
 
   report::Sampling sampling{fmt::format(
       "Counts are scaled from {}, spread over the grid and its edges. Hit rates come from {} with "
       "warm caches, and first touches from the buffers' address ranges. Heatmaps over time and pairs of "
       "blocks show the first window.",
       report::counted(survey.blocks_run, "block"), report::counted(windows.size(), "window"))};
-  const report::Counters central = analysis::outline_of(launch, estimate.sums, survey.issued).counters;
+  const report::Counters central = analysis::outline_of(launch, estimate, survey.issued).counters;
   for (size_t piece = 0; piece < pieces.size(); ++piece) {
     const Sums other = analysis::estimate_whole(
-                           launch, {survey.halves[piece % 2], first.parts.front(), pieces[piece], opening})
-                           .sums;
+        launch, {survey.halves[piece % 2], first.parts.front(), pieces[piece], opening});
     for (const auto& [name, value] : analysis::outline_of(launch, other, survey.issued).counters) {
       if (central.contains(name))
         sampling.errors[name] = std::max(sampling.errors[name], std::abs(value - central.at(name)));
@@ -226,7 +223,7 @@ Modelled Sampler::combine(Survey& survey, std::vector<Window>& windows, bool lea
 
   if (leaves_l2) {
     subject_.gpu.l2() = cache::L2(subject_.gpu.device());
-    for (const analysis::LineRange& range : estimate.left_in_l2)
+    for (const analysis::LineRange& range : analysis::ranges_that_fit(launch, estimate))
       subject_.gpu.l2().preload(range.first, range.count);
   }
   const double first_share =
@@ -234,7 +231,7 @@ Modelled Sampler::combine(Survey& survey, std::vector<Window>& windows, bool lea
   first.profile->stand_for_whole(first_share);
   first.outcome.issued = survey.issued;
   const uint64_t cycles = analysis::scaled(first.outcome.cycles, 1 / first_share);
-  return {std::move(first.profile), std::move(estimate.sums),
+  return {std::move(first.profile), std::move(estimate),
           std::move(first.outcome), std::min(0.999, work_done_ / (survey.work + 1)),
           std::move(sampling),      cycles};
 }
@@ -246,9 +243,12 @@ Modelled Sampler::sample(double budget, analysis::DeviceHistory* history,
   Survey surveyed = survey(budget * kSurveyShare);
   if (surveyed.failure) return std::move(*surveyed.failure);
   std::vector<Window> windows = plan_windows(surveyed, std::max(budget - work_done_, budget / 2));
+  // What earlier launches left is still there for a later window only if this launch evicts nothing.
+  const bool keeps_l2 = !analysis::ranges_that_fit(subject_.described, surveyed.halves[0]).empty();
   for (Window& window : windows) {
     const bool is_first = &window == &windows.front();
-    run_window(window, is_first ? history : nullptr);
+    run_window(window, is_first || keeps_l2 ? subject_.gpu.l2() : cache::L2(subject_.gpu.device()),
+               is_first ? history : nullptr);
     if (!has_completed(window.outcome)) {
       for (const Sums& part : std::span(window.parts).subspan(1)) window.parts.front().merge(part);
       return cut_short(std::move(window.profile), std::move(window.parts.front()), std::move(window.outcome),

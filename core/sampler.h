@@ -44,8 +44,8 @@ class Sampler {
   /// From a few blocks; nothing if one of them does not complete.
   std::optional<double> guess_work();
 
-  /// Does about `budget` of work. With the device's `history` it also uses the device's L2, and leaves it as
-  /// the launch roughly would; without, it leaves no trace.
+  /// Does about `budget` of work. With the device's `history` it leaves that and the device's L2 roughly as
+  /// the launch would; without, it leaves no trace.
   Modelled sample(double budget, analysis::DeviceHistory* history,
                   const std::function<void(double)>& on_progress);
 
@@ -57,7 +57,7 @@ class Sampler {
   std::unique_ptr<analysis::Profile> new_profile(analysis::DeviceHistory* history);
   Survey survey(double budget);
   std::vector<Window> plan_windows(const Survey& survey, double budget) const;
-  void run_window(Window& window, analysis::DeviceHistory* history);
+  void run_window(Window& window, cache::L2 l2, analysis::DeviceHistory* history);
   Modelled combine(Survey& survey, std::vector<Window>& windows, bool leaves_l2);
 
   Subject subject_;

@@ -92,7 +92,7 @@ double footprint_of(const BufferUse& use, const CacheSums& surveyed, const Cache
                   likely > kNearlyAll * range && likely != use.fresh ? range : std::min(likely, range));
 }
 
-BufferUses find_uses(const Evidence& evidence, const Sums& whole) {
+BufferUses find_ranges(const Sums& whole) {
   BufferUses uses;
   for (const auto& [key, sums] : whole.requests) {
     if (key.space != trace::Space::global) continue;
@@ -100,6 +100,11 @@ BufferUses find_uses(const Evidence& evidence, const Sums& whole) {
     use.start = std::min(use.start, sums.start);
     use.end = std::max(use.end, sums.end);
   }
+  return uses;
+}
+
+BufferUses find_uses(const Evidence& evidence, const Sums& whole) {
+  BufferUses uses = find_ranges(whole);
   for (auto& [buffer, use] : uses) {
     const CacheSums estimated = of_buffer(whole, buffer);
     const CacheSums opening = of_buffer(evidence.opening, buffer);
@@ -188,9 +193,8 @@ void scale_sets(LevelSums& level, const LevelSums& seen) {
 
 }  // namespace
 
-Estimate estimate_whole(const trace::Launch& launch, const Evidence& evidence) {
-  Estimate estimate{Sums(launch)};
-  Sums& whole = estimate.sums;
+Sums estimate_whole(const trace::Launch& launch, const Evidence& evidence) {
+  Sums whole(launch);
   apply_rates(evidence, whole);
 
   const BufferUses uses = find_uses(evidence, whole);
@@ -209,15 +213,20 @@ Estimate estimate_whole(const trace::Launch& launch, const Evidence& evidence) {
   scale_sets(whole.l1, evidence.opening.l1);
   scale_sets(whole.l2, evidence.opening.l2);
 
+  return whole;
+}
+
+std::vector<LineRange> ranges_that_fit(const trace::Launch& launch, const Sums& sums) {
+  std::vector<LineRange> ranges;
   uint64_t lines = 0;
-  for (const auto& [buffer, use] : uses) {
+  for (const auto& [buffer, use] : find_ranges(sums)) {
     const auto first = static_cast<uint32_t>(use.start / kLineBytes);
     const auto count = static_cast<uint32_t>((use.end + kLineBytes - 1) / kLineBytes - first);
-    estimate.left_in_l2.push_back({launch.buffers[buffer].first_line + first, count});
+    ranges.push_back({launch.buffers[buffer].first_line + first, count});
     lines += count;
   }
-  if (lines > launch.l2.lines()) estimate.left_in_l2.clear();
-  return estimate;
+  if (lines > launch.l2.lines()) ranges.clear();
+  return ranges;
 }
 
 report::Kernel outline_of(const trace::Launch& launch, const Sums& sums,

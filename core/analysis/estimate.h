@@ -21,12 +21,10 @@ struct LineRange {
   uint32_t count = 0;
 };
 
-struct Estimate {
-  Sums sums;
-  std::vector<LineRange> left_in_l2;  ///< The buffers' touched ranges, if they all fit.
-};
+Sums estimate_whole(const trace::Launch& launch, const Evidence& evidence);
 
-Estimate estimate_whole(const trace::Launch& launch, const Evidence& evidence);
+/// Each buffer's range of touched lines if they all fit in L2, and else none.
+std::vector<LineRange> ranges_that_fit(const trace::Launch& launch, const Sums& sums);
 
 /// A kernel with only the parts that follow from sums: counters, histograms, lines and buffers.
 report::Kernel outline_of(const trace::Launch& launch, const Sums& sums,

@@ -73,10 +73,9 @@ class Recency {
       return ones;
     }();
     const Count own = nodes[node];
-    Count* const siblings = nodes + node / kFanOut * kFanOut;
-#pragma GCC unroll 1  // unrolled, it is not vectorised
-    for (uint32_t sibling = 0; sibling < kFanOut; ++sibling)
-      siblings[sibling] += kEarlier[node % kFanOut][sibling] * holes;
+    using Siblings [[gnu::vector_size(kFanOut * sizeof(Count)), gnu::aligned(sizeof(Count))]] = Count;
+    *reinterpret_cast<Siblings*>(nodes + node / kFanOut * kFanOut) +=
+        *reinterpret_cast<const Siblings*>(kEarlier[node % kFanOut].data()) * holes;
     return own;
   }
 

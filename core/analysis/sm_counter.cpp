@@ -47,11 +47,12 @@ void SmCounter::add_footprints(Overlap::Footprint& footprint, const trace::Reque
   if (block == 0) warps_.footprint_of(request.warp)->add(line, SmTouch::mask_of(not_by_warp));
 }
 
-/// `count_set` adds one to a set's accesses or misses, and returns its group.
+/// `count_set` adds one to a set's accesses or misses, and returns its group. Returns the first of the
+/// batch's lines that belongs to none of its requests.
 template <typename CountSet>
-void SmCounter::add_requests(SmState& sm, const trace::SmBatch& batch, CountSet count_set) {
+const trace::LineAccess* SmCounter::add_requests(SmState& sm, const trace::SmBatch& batch,
+                                                 CountSet count_set) {
   SmHistory& history = sm.history;
-  for (const trace::LineAccess& access : batch.lines) history.prefetch(access.line);
 
   const trace::LineAccess* access = batch.lines.data();
   for (const trace::Request& request : batch.requests) {
@@ -83,27 +84,43 @@ void SmCounter::add_requests(SmState& sm, const trace::SmBatch& batch, CountSet 
         add_footprints(*footprint, request, block, access->line, touch.not_by_block, touch.not_by_warp);
     }
   }
+  return access;
 }
 
 void SmCounter::add(SmState& sm, const trace::SmBatch& batch) {
   using Count = SetTally::Count;
-
+  // In a long batch, the lines that hit are soon in the host's cache.
+  constexpr size_t kLongBatch = 512;
+  for (const trace::LineAccess& access : batch.lines) {
+    if (access.missed != 0 || batch.lines.size() < kLongBatch) sm.history.prefetch(access.line);
+  }
   SetTally& sets = l1_.sets;
-  const trace::Cycle time = batch.requests.front().time;
-  if (launch_.l1.sets > kFewSets || !sets.share_a_column(time, batch.requests.back().time)) {
-    return add_requests(sm, batch, [&](const trace::Request& request, uint32_t set, uint64_t Count::* what) {
+  if (launch_.l1.sets > kFewSets) {
+    add_requests(sm, batch, [&](const trace::Request& request, uint32_t set, uint64_t Count::* what) {
       return sets.add(sets.at(request.time, batch.sm), set, what);
     });
+    return;
   }
-  trace::with_widest_instructions([&] {
+  for (trace::SmBatch rest = batch; !rest.requests.empty();) {
+    const trace::Cycle time = rest.requests.front().time;
+    sets.at(time, batch.sm);  // widens the columns to reach it
+    const auto in_column = [&](const trace::Request& request) {
+      return sets.share_a_column(time, request.time);
+    };
+    const size_t count = std::ranges::partition_point(rest.requests, in_column) - rest.requests.begin();
     Count* const counts = batch_counts_.data();
     std::fill_n(counts, launch_.l1.sets, Count{});
-    add_requests(sm, batch, [&](const trace::Request& /*request*/, uint32_t set, uint64_t Count::* what) {
-      ++(counts[set].*what);
-      return set;
+    const trace::LineAccess* next_line = trace::with_widest_instructions([&] {
+      return add_requests(sm, {batch.sm, batch.blocks, rest.requests.first(count), rest.lines},
+                          [counts](const trace::Request& /*request*/, uint32_t set, uint64_t Count::* what) {
+                            ++(counts[set].*what);
+                            return set;
+                          });
     });
     sets.add(time, batch.sm, {counts, launch_.l1.sets});
-  });
+    rest.requests = rest.requests.subspan(count);
+    rest.lines = rest.lines.subspan(next_line - rest.lines.data());
+  }
 }
 
 void SmCounter::hand_over(Sums& sums) {

@@ -54,7 +54,7 @@ class SmCounter {
                                         uint64_t block, trace::LineId line, uint64_t not_by_block,
                                         uint64_t not_by_warp);
   template <typename CountSet>
-  void add_requests(SmState& sm, const trace::SmBatch& batch, CountSet count_set);
+  const trace::LineAccess* add_requests(SmState& sm, const trace::SmBatch& batch, CountSet count_set);
 
   const trace::Launch& launch_;
   Overlap& warps_;

@@ -15,6 +15,7 @@ L1::L1(const device::Device& device, const device::CacheGeometry& geometry, uint
       queue_lines_(std::max(device.l1.queue_lines, merge_lines_)),
       stores_hit_lines_(device.l1.store_hits == device::StoreHits::line),
       sm_(sm),
+      usual_delay_(device.dram.latency),
       cycles_per_sector_{double{trace::kSectorBytes} / device.l1.read_bytes_per_cycle,
                          double{trace::kSectorBytes} / device.l1.write_bytes_per_cycle},
       answers_(1) {}
@@ -48,6 +49,7 @@ void L1::forward(trace::LineAccess& access, uint32_t words, Tags::Line* line, co
   if (sent == 0) return;
   ++sent_;
   outboxes_[open_].push_back({{who, {.line = access.line, .sectors = sent}, block, sm_}, 0, words, policy});
+  if (is_long_) take_answer(outboxes_[open_].back(), static_cast<double>(who.time) + usual_delay_);
 }
 
 // A store's data waits in its line until L2 takes it. One that follows closely joins it. One that comes
@@ -90,17 +92,33 @@ void L1::make_room_for_answers() {
   answers_ = std::move(larger);
 }
 
-void L1::begin_epoch(uint64_t epoch) {
-  open_ = epoch % 2;
+void L1::take_answer(const Transfer& transfer, double answered_at) {
   if (sent_ - arrived_ > answers_.size()) make_room_for_answers();
-  for (const Transfer& transfer : outboxes_[open_]) {
-    const size_t link = transfer.access.operation == Operation::load ? 0 : 1;
-    const double start = std::max(link_free_at_[link], static_cast<double>(transfer.answered_at));
-    link_free_at_[link] = start + std::popcount(transfer.access.sectors) * cycles_per_sector_[link];
-    last_answer_ = std::max(last_answer_, static_cast<trace::Cycle>(start));
-    answers_[answered_++ & (answers_.size() - 1)] = last_answer_;
+  const size_t link = transfer.access.operation == Operation::load ? 0 : 1;
+  const double start = std::max(link_free_at_[link], answered_at);
+  link_free_at_[link] = start + std::popcount(transfer.access.sectors) * cycles_per_sector_[link];
+  last_answer_ = std::max(last_answer_, static_cast<trace::Cycle>(start));
+  answers_[answered_++ & (answers_.size() - 1)] = last_answer_;
+}
+
+void L1::begin_epoch(uint64_t epoch, bool is_long) {
+  constexpr double kTransfersRemembered = 256;
+  open_ = epoch % 2;
+  std::vector<Transfer>& served = outboxes_[open_];
+  const std::vector<Transfer>& being_served = outboxes_[1 - open_];
+  const bool awaits_served = sent_ - answered_ > being_served.size();
+  trace::Cycle in_order = 0;
+  for (const Transfer& transfer : served) {
+    in_order = std::max(in_order, transfer.answered_at);
+    usual_delay_ +=
+        (static_cast<double>(in_order - transfer.access.time) - usual_delay_) / kTransfersRemembered;
+    if (awaits_served) take_answer(transfer, static_cast<double>(transfer.answered_at));
   }
-  outboxes_[open_].clear();
+  served.clear();
+  is_long_ = is_long;
+  if (!is_long || answered_ == sent_) return;
+  for (const Transfer& transfer : being_served)
+    take_answer(transfer, static_cast<double>(transfer.access.time) + usual_delay_);
 }
 
 }  // namespace warpglass::cache

@@ -72,12 +72,16 @@ class L1 {
   /// When a backed-up L1 can take requests again.
   Arrival room_at() const { return resolve(kInFlight + sent_ - most_in_flight_ - 1); }
 
-  /// Takes in the answers to what was sent two epochs ago, and reuses that outbox for this epoch.
-  void begin_epoch(uint64_t epoch);
+  /// Takes in the answers to what was sent two epochs ago, and reuses that outbox for this epoch. A long
+  /// epoch cannot wait for answers, so in it each transfer is taken to need the usual delay.
+  void begin_epoch(uint64_t epoch, bool is_long = false);
+
+  /// From a transfer to its answer, as L2 has lately been.
+  double usual_delay() const { return usual_delay_; }
 
   uint64_t transfers_sent() const { return sent_; }
   std::vector<Transfer>& sent_in(uint64_t epoch) { return outboxes_[epoch % 2]; }
-  bool has_transfers() const { return sent_ != answered_; }
+  bool has_transfers() const { return !outboxes_[0].empty() || !outboxes_[1].empty(); }
 
  private:
   /// A line's state is its valid sectors and, above them, the low bits of the last transfer to fill it.
@@ -99,6 +103,7 @@ class L1 {
                                  const trace::Requester& who, uint64_t block, Policy policy);
   trace::SectorMask queue_store(trace::LineAccess& access, uint32_t words, trace::Cycle now);
   void make_room_for_answers();
+  void take_answer(const Transfer& transfer, double answered_at);
 
   Tags tags_;
   // Transfers are numbered in one series. These are the first that has not got so far.
@@ -112,6 +117,8 @@ class L1 {
   bool stores_hit_lines_;
   uint16_t sm_;
   uint8_t open_ = 0;
+  bool is_long_ = false;
+  double usual_delay_;
   std::array<double, 2> cycles_per_sector_;  ///< On the link to L2: for loads, and for all else.
   std::array<double, 2> link_free_at_{};
   trace::Cycle last_answer_ = 0;

@@ -72,8 +72,11 @@ std::span<const trace::L2Access> L2::serve(std::span<std::vector<Transfer>* cons
       return order_[std::min(i + steps * kLookAhead, order_.size() - 1)];
     };
     trace::fetch_ahead(coming(3));
-    for (const Tags& tags : partitions_) tags.prefetch_bucket(coming(2)->access.line);
-    partitions_[partition_of(coming(1)->access.sm)].prefetch_line(coming(1)->access.line);
+    trace::fetch_ahead(&coming(3)->policy);
+    for (const Tags& tags : partitions_) {
+      tags.prefetch_bucket(coming(2)->access.line);
+      tags.prefetch_line(coming(1)->access.line);
+    }
     order_[i]->answered_at = answer(served_.emplace_back(order_[i]->access), *order_[i]);
   }
   return served_;

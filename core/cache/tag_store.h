@@ -93,7 +93,7 @@ class TagStore {
 
   void prefetch_line(trace::LineId id) const {
     const Index first = buckets_[bucket_of(id)];
-    trace::fetch_ahead(&lines_[first != kNone ? first : newest_[set_of(id)]]);
+    trace::fetch_ahead(&lines_[first != kNone ? first : 0]);
   }
 
  private:

@@ -4,6 +4,7 @@
 #include <mutex>
 
 #include "core/exec/changes/changes.h"
+#include "core/exec/machine/epoch_length.h"
 #include "core/exec/machine/hang_watch.h"
 #include "core/exec/machine/issued.h"
 #include "core/exec/machine/sleepers.h"
@@ -27,12 +28,13 @@ constexpr uint64_t kStepsPerEpoch = 16;
 constexpr uint64_t kUntimedStretch = 16;
 
 /// What the end of an epoch needs to know of an SM. The thread that ran the SM writes it, so that the serial
-/// part reads one host cache line an SM and leaves the rest where it is.
-struct alignas(64) Status {
+/// part reads little of each SM and leaves the rest where it is.
+struct alignas(128) Status {
   std::optional<trace::Cycle> next_work;
   Sm::Work done;
   uint64_t events = 0;
   uint64_t transfers = 0;  ///< So far.
+  float usual_delay = 0;
   bool has_room = true;
   bool needs_global_order = false;
   bool has_failed = false;
@@ -47,9 +49,10 @@ class Epochs {
         pool_(pool),
         observer_(observer),
         options_(options),
-        length_(std::max<trace::Cycle>(1, grid.device.l2.latency / 2)),
+
         blocks_(options.turns.empty() ? volume(grid.launch.grid) - options.first_turn : options.turns.size()),
         statuses_(std::min<uint64_t>(grid.device.sm_count, blocks_)),
+        length_(grid, std::min<uint64_t>(blocks_, statuses_.size() * occupancy.blocks_per_sm)),
         pace_(options.is_timed ? Pace::timed : Pace::untimed) {
     const auto l1 = device::l1_geometry(grid.device, occupancy);
     for (uint32_t sm = 0; sm < statuses_.size(); ++sm)
@@ -130,8 +133,8 @@ class Epochs {
       if (status.next_work) first = std::min(*status.next_work, first.value_or(*status.next_work));
     }
     if (!first) return false;
-    start_ = std::max(start_, *first / length_ * length_);
-    end_ = start_ + length_ * (pace_ == Pace::timed ? 1 : kUntimedStretch);
+    start_ = std::max(start_, *first / length_.shortest() * length_.shortest());
+    end_ = start_ + (pace_ == Pace::timed ? length_.next() : length_.shortest() * kUntimedStretch);
     running_.clear();
     for (uint32_t sm = 0; sm < statuses_.size(); ++sm) {
       if (statuses_[sm].next_work.value_or(end_) < end_) running_.push_back(sm);
@@ -154,7 +157,7 @@ class Epochs {
   void run_sm(unsigned number, uint32_t index) {
     Worker& worker = workers_[number];
     Sm& sm = sms_[index];
-    sm.run_epoch(worker, epoch_, start_, end_, pace_ == Pace::timed);
+    sm.run_epoch(worker, {epoch_, start_, end_, pace_ == Pace::timed, end_ - start_ > length_.shortest()});
     const trace::SmBatch batch{index, sm.block_indices(), worker.requests.events(), worker.lines.events()};
     if (!batch.requests.empty()) observer_.observe_sm(number, batch);
     worker.requests.clear();
@@ -168,6 +171,7 @@ class Epochs {
               sm.take_work(),
               batch.requests.size() + batch.lines.size() + kWorkPerTransfer * (transfers - status.transfers),
               transfers,
+              static_cast<float>(units.l1.usual_delay()),
               sm.has_room(),
               !units.stores.is_empty() || !units.deferred.empty() || !units.sync_events.empty() ||
                   !units.falling_asleep.empty(),
@@ -236,12 +240,15 @@ class Epochs {
   void take_stock(bool has_ordered) {
     Sm::Work total;
     uint64_t events = 0;
+    double usual_delay = 0;
     for (uint32_t sm : running_) {
       const Status& status = statuses_[sm];
       total.steps += status.done.steps + (has_ordered ? sms_[sm].take_work().steps : 0);
       total.warps_ended += status.done.warps_ended;
       tally_.blocks_ended += status.done.blocks_ended;
       events += status.events;
+      total.busy += status.done.busy;
+      usual_delay += status.usual_delay;
     }
     for (size_t sm = 0; has_ordered && sm < statuses_.size(); ++sm) {
       statuses_[sm].next_work = sms_[sm].next_work();
@@ -249,7 +256,13 @@ class Epochs {
     }
     const uint64_t work = events + total.steps / kStepsPerWork;
     tally_.steps += total.steps;
-    tally_.work += pace_ == Pace::timed ? work : 0;
+    if (pace_ == Pace::timed) {
+      tally_.work += work;
+      const auto sms = static_cast<double>(running_.size());
+      const double idle =
+          sms * static_cast<double>(end_ - start_) - static_cast<double>(to_cycles(total.busy));
+      length_.note({end_ - start_, end_, sms, idle, usual_delay, work, tally_.blocks_ended});
+    }
     // Warps that wait for memory together make work come in bursts, so quiet epochs are forgiven.
     last_work_ = std::max(work, last_work_ / 2);
     steps_since_an_exit_ = total.warps_ended != 0 ? 0 : steps_since_an_exit_ + total.steps + kStepsPerEpoch;
@@ -276,7 +289,7 @@ class Epochs {
   TaskPool& pool_;
   trace::Observer& observer_;
   const RunOptions& options_;
-  const trace::Cycle length_;
+
   const uint64_t blocks_;
 
   std::deque<Sm> sms_;
@@ -289,6 +302,7 @@ class Epochs {
   std::span<const trace::L2Access> served_;  ///< And not yet observed.
   std::vector<std::pair<Deferred, Sm*>> deferred_;
 
+  EpochLength length_;
   Pace pace_;
   Tally tally_;
   uint64_t epoch_ = 0;

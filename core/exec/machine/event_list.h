@@ -13,7 +13,7 @@ class EventList {
  public:
   /// The caller writes all of them.
   Event* add(size_t count) {
-    if (count > static_cast<size_t>(limit_ - end_)) [[unlikely]]
+    if (count * sizeof(Event) > static_cast<size_t>(limit_ - end_) * sizeof(Event)) [[unlikely]]
       grow(count);
     return (end_ += count) - count;
   }

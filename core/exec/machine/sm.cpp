@@ -100,12 +100,13 @@ void Sm::wake_answered_warps() {
   });
 }
 
-void Sm::run_epoch(Worker& worker, uint64_t epoch, trace::Cycle start, trace::Cycle end, bool is_timed) {
+void Sm::run_epoch(Worker& worker, const Epoch& epoch) {
+  const auto [number, start, end, is_timed, is_long] = epoch;
   Context context(grid_, units_, worker);
   cache::L1& l1 = units_.l1;
   try {
     units_.is_timed = is_timed;
-    l1.begin_epoch(epoch);
+    l1.begin_epoch(number, is_long);
     wake_answered_warps();
     for (uint8_t slot : starting_slots_) start_block(blocks_[slot], start);
     if (!starting_slots_.empty()) rank_blocks();
@@ -124,7 +125,10 @@ void Sm::run_epoch(Worker& worker, uint64_t epoch, trace::Cycle start, trace::Cy
       units_.clock = next;
       units_.turn_end = is_timed ? to_ticks(end) : std::min(to_ticks(end), next + kUntimedTurn);
       l1.advance_to(to_cycles(next));
-      run_warp(context, warps_[units_.ready.pop(next, [&](uint32_t due) { prefetch(warps_[due]); })]);
+      run_warp(context, warps_[units_.ready.pop(next, [&](uint32_t due) {
+                 if (!epoch.is_long) prefetch(warps_[due]);
+               })]);
+      work_.busy += units_.clock - next;
       if (!is_timed) worker.recycle();
     }
   } catch (...) {
@@ -161,7 +165,7 @@ void Sm::run_warp(Context& context, Warp& warp) {
       issued += op->instructions;
     }
     context.active = context.mask;
-    if (op->is_guarded) {
+    if (op->is_guarded) [[unlikely]] {
       context.active &= context.predicate(op->guard);
       if (context.active == 0 && !op->ends_block()) {
         op = op->next();

@@ -9,6 +9,14 @@
 
 namespace warpglass::exec {
 
+struct Epoch {
+  uint64_t number = 0;
+  trace::Cycle start = 0;
+  trace::Cycle end = 0;
+  bool is_timed = true;
+  bool is_long = false;  ///< See EpochLength.
+};
+
 /// One SM during one launch: its resident blocks, and the scheduler that interleaves their warps.
 class Sm {
  public:
@@ -31,8 +39,8 @@ class Sm {
   /// The first cycle at which it has something to do; nothing if only another SM could change that.
   std::optional<trace::Cycle> next_work() const;
 
-  /// Runs warps from `start` until `end`, and leaves their events in the worker.
-  void run_epoch(Worker& worker, uint64_t epoch, trace::Cycle start, trace::Cycle end, bool is_timed);
+  /// Runs warps for the epoch, and leaves their events in the worker.
+  void run_epoch(Worker& worker, const Epoch& epoch);
 
   /// Runs one of `units().deferred`, while no SM runs and every store is committed.
   void run_deferred(Worker& worker, const Deferred& deferred);
@@ -47,6 +55,7 @@ class Sm {
     uint64_t steps = 0;
     uint64_t warps_ended = 0;
     uint64_t blocks_ended = 0;
+    Tick busy = 0;
   };
   Work take_work() { return std::exchange(work_, {}); }
 

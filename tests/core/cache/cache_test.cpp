@@ -30,6 +30,8 @@ device::Device plain_device(const CacheGeometry& l2, const device::Settings& mor
                    {"l2.ways", std::to_string(l2.ways)},
                    {"l2.index", l2.index == SetIndex::hashed ? "hashed" : "modulo"},
                    {"l1.merge_lines", "0"},
+                   {"l1.queue_lines", "0"},
+                   {"dram.partial_writes", "masked"},
                    {"l1.replacement", "lru"},
                    {"dram.fetch_bytes", "32"},
                    {"dram.bytes_per_cycle", "1000000"},
@@ -200,15 +202,16 @@ TEST(PendingFills, TooManyBackTheCacheUpUntilTheFirstArrives) {
   EXPECT_FALSE(l1.is_backed_up());
 }
 
-TEST(L1, JoinsStoresThatFollowEachOtherToOneSector) {
-  L1 l1(plain_device({}, {{"l1.merge_lines", "4"}}), {4, 4}, 0);
+TEST(L1, AStoreJoinsTheOneJustBeforeItAndMissesBehindOneThatStillWaits) {
+  L1 l1(plain_device({}, {{"l1.merge_lines", "1"}, {"l1.queue_lines", "4"}}), {4, 4}, 0);
   look_up(l1, {7, 1, 0x0F}, 0, Operation::store);
   look_up(l1, {7, 1, 0xF0}, 1, Operation::store);
   ASSERT_EQ(l1.sent_in(0).size(), 1U);
   EXPECT_EQ(l1.sent_in(0)[0].words, 0xFFU);
   look_up(l1, {8, 1}, 2);
-  look_up(l1, {7, 1, 0x01}, 3, Operation::store);
-  EXPECT_EQ(l1.sent_in(0).size(), 3U);
+  EXPECT_EQ(look_up(l1, {7, 1, 0x01}, 3, Operation::store).missed, 1);
+  EXPECT_EQ(look_up(l1, {7, 1, 0x01}, 1000, Operation::store).missed, 0);
+  EXPECT_EQ(l1.sent_in(0).size(), 4U);
 }
 
 TEST(L2, FetchesTheOtherHalfOfSixtyFourBytes) {
@@ -218,9 +221,18 @@ TEST(L2, FetchesTheOtherHalfOfSixtyFourBytes) {
 }
 
 TEST(L2, WithCheckBitsAPartialWriteCostsARead) {
-  L2 l2(plain_device({4, 4}, {{"dram.ecc_bytes", "4"}}));
+  L2 l2(plain_device({4, 4}, {{"dram.ecc_bytes", "4"}, {"dram.partial_writes", "filled_at_once"}}));
   EXPECT_EQ(serve(l2, 0, 0, {1, 1, 0xFF}, Operation::store).access.onward.dram_bytes_read, 4);
   EXPECT_EQ(serve(l2, 1, 0, {2, 1, 0x0F}, Operation::store).access.onward.dram_bytes_read, 36);
+}
+
+TEST(L2, ASectorIsFilledOnEvictionOnlyIfItIsStillPartlyWritten) {
+  L2 l2(plain_device({1, 1}, {{"dram.partial_writes", "filled_on_eviction"}}));
+  serve(l2, 0, 0, {1, 0b11, 0x0F0F}, Operation::store);
+  serve(l2, 1, 0, {1, 0b01, 0x00F0}, Operation::store);
+  const trace::Onward onward = serve(l2, 2, 0, {2, 1, 0xFF}, Operation::store).access.onward;
+  EXPECT_EQ(onward.dram_bytes_read, 32);
+  EXPECT_EQ(onward.dram_bytes_written, 64);
 }
 
 TEST(L2, ALineThatBothPartitionsReadIsFetchedOnceAndCrossesOnce) {

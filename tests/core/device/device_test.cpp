@@ -21,7 +21,7 @@ TEST(Presets, EachHasItsWholeL2AndAnOriginForEveryFigure) {
     EXPECT_EQ(l2_geometry(device).lines() * 128, device.l2.bytes) << name;
     EXPECT_EQ(device.origins.at("l2.ways"), "assumed");
     for (const auto& [key, origin] : device.origins)
-      EXPECT_THAT(origin, AnyOf("documented", "measured", "assumed"));
+      EXPECT_THAT(origin, AnyOf("documented", "measured", "fitted", "assumed"));
   }
 }
 
@@ -38,9 +38,9 @@ TEST(Settings, SetsOrWaysAloneDivideTheCapacityAndTogetherFixIt) {
     const CacheGeometry cache = l1_geometry(load_device("a100", settings), occupancy);
     return std::pair(cache.sets, cache.ways);
   };
-  EXPECT_EQ(l1({}), std::pair(4U, 320U));
-  EXPECT_EQ(l1({{"l1.ways", "8"}}), std::pair(160U, 8U));
-  EXPECT_EQ(l1({{"l1.sets", "64"}}), std::pair(64U, 20U));
+  EXPECT_EQ(l1({}), std::pair(4U, 312U));
+  EXPECT_EQ(l1({{"l1.ways", "8"}}), std::pair(156U, 8U));
+  EXPECT_EQ(l1({{"l1.sets", "64"}}), std::pair(64U, 19U));
   EXPECT_EQ(l1({{"l1.sets", "8"}, {"l1.ways", "4"}}), std::pair(8U, 4U));
 }
 
@@ -51,7 +51,7 @@ TEST(Settings, BadOnesNameWhatIsValid) {
       {{{"warps_per_sm", "65"}}, "1 to 64"},
       {{{"l2.index", "xor"}}, "modulo or hashed"},
       {{{"l1.latency", "500"}}, "l1.latency < l2.latency"},
-      {{{"l1.sets", "1024"}, {"l1.ways", "1024"}}, "65536 lines"},
+      {{{"l1.sets", "1024"}, {"l1.ways", "1024"}}, "65535 lines"},
       {{{"l2.sets", "1"}}, "65536 ways"},
       {{{"l1_and_shared_kib", "64"}}, "leaves no L1"},
       {{{"compute_capability", "86"}}, "such as 8.6"},
