@@ -22,6 +22,18 @@ constexpr double kFirstEstimateWork = 6e6;
 constexpr uint64_t kLeastBlocks = 64;
 constexpr uint64_t kLeastBlocksIfAsked = 32;
 
+/// The work to do, of a launch that has `work`.
+double budget_for(double work, std::optional<double> asked, const trace::Launch& launch) {
+  // A launch's first waves are unlike the rest, so a window goes beyond them wherever that is cheap.
+  constexpr double kLeastWaves = 5;
+  constexpr double kMostShareWorthSampling = 0.6;
+  if (!asked) return work > kMostExactWork ? kSampledWork : work;
+  const double wave =
+      work * launch.sm_count * launch.blocks_per_sm / static_cast<double>(volume(launch.grid));
+  const double least = std::min(kLeastWaves * wave, kFirstEstimateWork);
+  return least > kMostShareWorthSampling * work ? work : std::max(least, work * *asked);
+}
+
 /// An estimate for a launch that cannot be sampled, from the part that has run.
 report::Kernel scaled_up(const Sampler::Subject& subject, const analysis::Sums& so_far, double share) {
   analysis::Sums sums(subject.described);
@@ -150,10 +162,7 @@ report::Kernel Analyser::run(const compile::Source& source, SourceLines& lines, 
                           volume(launch.grid) >= (is_asked ? kLeastBlocksIfAsked : kLeastBlocks);
   const bool needs_guess = may_sample && (options_.sample != 1.0 || options_.on_estimate);
   const std::optional<double> work = needs_guess ? sampler.guess_work() : std::nullopt;
-  const double budget = !work                    ? 0
-                        : options_.sample        ? *work * *options_.sample
-                        : *work > kMostExactWork ? kSampledWork
-                                                 : *work;
+  const double budget = work ? budget_for(*work, options_.sample, described) : 0;
   for (double early = kFirstEstimateWork; options_.on_estimate && 4 * early < budget; early *= 8)
     options_.on_estimate(finished(sampler.sample(early, nullptr, [](double) {})));
 
@@ -161,8 +170,7 @@ report::Kernel Analyser::run(const compile::Source& source, SourceLines& lines, 
   report::Kernel kernel = finished(samples ? sampler.sample(budget, &history_, on_progress)
                                            : run_whole(subject, work, on_progress));
   if (is_asked && !samples) {
-    kernel.warnings.emplace_back(
-        "It was not sampled: it has too few blocks, or what its blocks write is needed.");
+    kernel.warnings.emplace_back("It was not sampled: it is too small, or what its blocks write is needed.");
   }
   if (std::exchange(follows_sampling_, follows_sampling_ || samples)) {
     kernel.warnings.emplace_back(

@@ -176,16 +176,18 @@ void Sampler::run_window(Window& window, cache::L2 l2, analysis::DeviceHistory* 
   options.l2 = &l2;
   options.first_turn = window.first_turn;
   options.is_timed = window.untimed_steps == 0;
+  bool has_stopped = false;
   options.steer = [&](const exec::Tally& tally) {
     const double done = static_cast<double>(tally.work) / window.work;
     if (tally.steps < window.untimed_steps) return Pace::untimed;
-    if (done >= 1) return Pace::stop;
-    if (done >= kWarmUpShare + (1 - kWarmUpShare) / 2 * static_cast<double>(window.parts.size()))
+    // L2's events trail the SMs', so each part has to end between epochs for the two to match.
+    if (done >= 1 || done >= kWarmUpShare + (1 - kWarmUpShare) / 2 * static_cast<double>(window.parts.size()))
       window.parts.push_back(window.profile->take_sums());
-    return Pace::timed;
+    has_stopped = done >= 1;
+    return has_stopped ? Pace::stop : Pace::timed;
   };
   window.outcome = run(*window.profile, options);
-  window.parts.push_back(window.profile->take_sums());
+  if (!has_stopped) window.parts.push_back(window.profile->take_sums());
 }
 
 Modelled Sampler::combine(Survey& survey, std::vector<Window>& windows, bool leaves_l2) {

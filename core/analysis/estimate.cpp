@@ -20,14 +20,24 @@ uint64_t sectors_in(const Sums& sums, const CellKey& key) {
   return cell != nullptr ? cell->all_sectors() : 0;
 }
 
+// L2's events trail L1's, so a window has a few more or fewer of them than its L1s sent.
+double sent_for_each_served(const CacheSums& l1, const CacheSums& l2) {
+  using enum trace::Operation;
+  if (l2.sectors_of(load) != 0) return ratio_of(l1.missed_of(load), l2.sectors_of(load));
+  const double sent = ratio_of(l1.all_sectors() - l1.sectors_of(load), l2.all_sectors());
+  const bool may_have_merged = l1.missed_of(store) != l1.sectors_of(store);
+  return may_have_merged ? std::min(1.0, sent) : sent;
+}
+
 void add_cell(Sums& whole, const Sums& from, const CellKey& key, double factor) {
-  for (LevelSums Sums::* level : {&Sums::l1, &Sums::l2}) {
-    const CacheSums* found = (from.*level).cells.find(key);
-    if (found == nullptr) continue;
-    CacheSums cell = *found;
-    cell.scale(factor);
-    (whole.*level).cells.at(key) += cell;
-  }
+  const auto add = [&](LevelSums& to, CacheSums cell, double by) {
+    cell.scale(by);
+    to.cells.at(key) += cell;
+  };
+  const CacheSums* l1 = from.l1.cells.find(key);
+  const CacheSums* l2 = from.l2.cells.find(key);
+  if (l1 != nullptr) add(whole.l1, *l1, factor);
+  if (l1 != nullptr && l2 != nullptr) add(whole.l2, *l2, factor * sent_for_each_served(*l1, *l2));
 }
 
 /// Each line and buffer has the survey's number of sectors, and what the windows saw happen to them.

@@ -70,7 +70,7 @@ std::optional<Reading> reading_of(const Report& report, const Kernel& kernel, co
 }
 
 std::string readable_reading(CounterTerm::Unit unit, const Reading& reading) {
-  const std::string value = readable_value(unit, reading.value);
+  std::string value = readable_value(unit, reading.value);
   if (reading.error.value_or(0) <= 0) return value;
   if (unit == CounterTerm::Unit::percent)
     return fmt::format("{} ± {:g}", value, std::ceil(*reading.error * 100) / 100);

@@ -48,6 +48,7 @@ struct KnownGap {
   const char* message;
 };
 
+// NOLINTNEXTLINE(readability-function-size): it is one table
 const std::vector<KnownGap>& gap_table() {
   static const std::vector<KnownGap> table = {
       {"schedule",
@@ -59,9 +60,8 @@ const std::vector<KnownGap>& gap_table() {
        "build or arguments",
        {"t_requests_", "l1tex__t_sectors_", "per_request", "theoretical", "inst_executed_op_"},
        [](const Evidence& e) { return e.predicted.basis == Basis::exact; },
-       "These follow from the code and its addresses, so check that both ran the same build and arguments. A "
-       "-G "
-       "build keeps variables in local memory, and ptxas may spill registers or merge, move or drop "
+       "These follow from the code and its addresses, so check that both ran the same build and arguments. "
+       "A -G build keeps variables in local memory, and ptxas may spill registers or merge, move or drop "
        "accesses."},
       {"data",
        "data",
@@ -108,15 +108,13 @@ const std::vector<KnownGap>& gap_table() {
        {"lts__t_sector_hit", "op_read_lookup_hit", "dram__bytes_read"},
        [](const Evidence& e) { return e.is_data_centre_gpu(); },
        "This L2 has two partitions that copy each other's data, and the L2 hit rate counts that traffic. "
-       "Which "
-       "address is in which is not published, so the model approximates it."},
+       "Which address is in which is not published, so the model approximates it."},
       {"l2_traffic",
        "L2 policy",
        {"lts__t_sector_hit", "op_read_lookup_hit"},
        [](const Evidence&) { return true; },
        "L2's sets and replacement are not published. Its hit rate also counts writes as hits, and traffic "
-       "that "
-       "is not the kernel's; the read sectors that hit are the cleaner figure."},
+       "that is not the kernel's; the read sectors that hit are the cleaner figure."},
       {"warm_cache",
        "warm L2",
        {"dram__bytes_read"},
@@ -145,8 +143,7 @@ const std::vector<KnownGap>& gap_table() {
        {"dram__bytes_write"},
        [](const Evidence&) { return true; },
        "Written data that is still in L2 at the end is not counted. The GPU may write it back earlier or "
-       "later "
-       "than the model, so this can be off by up to L2's size."},
+       "later than the model, so this can be off by up to L2's size."},
   };
   return table;
 }

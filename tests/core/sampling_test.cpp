@@ -62,28 +62,28 @@ TEST(Sampling, AgreesWithTheExactRunWhetherDataIsStreamedKeptOrEvicted) {
   for (uint32_t words : {4U << 20, 256U << 10, 1U << 20}) {
     SCOPED_TRACE(words);
     const Result sampled = run(sweeping(4096, 16, words, 0.05));
-    EXPECT_LT(sampled.kernel().sampled_fraction.value_or(1), 0.1);
+    EXPECT_LT(sampled.kernel().sampled_fraction.value_or(1), 0.25);
     EXPECT_TRUE(sampled.kernel().sampling.value_or(report::Sampling{}).errors.contains(kDramRead));
     expect_agreement(sampled.kernel(), run(sweeping(4096, 16, words, 1)).kernel());
   }
 }
 
 TEST(Sampling, TakesWindowsInsideAWaveThatIsTooLongToRun) {
-  const Result sampled = run(sweeping(128, 512, 4 << 20, 0.35));
+  const Result sampled = run(sweeping(128, 8192, 64 << 20, 0.35));
   EXPECT_THAT(sampled.kernel().sampling.value_or(report::Sampling{}).method, HasSubstr("2 windows"));
-  expect_agreement(sampled.kernel(), run(sweeping(128, 512, 4 << 20, 1)).kernel());
+  expect_agreement(sampled.kernel(), run(sweeping(128, 8192, 64 << 20, 1)).kernel());
 }
 
 TEST(Sampling, CountsTheGridsEdgeByItsTrueWeight) {
-  EXPECT_EQ(run(sweeping(1000, 4, 1 << 20, 0.05, 999 * 64 + 1))[kLoadRequests], 4 * (2 * 999 + 1));
+  EXPECT_EQ(run(sweeping(4000, 4, 1 << 20, 0.05, 3999 * 64 + 1))[kLoadRequests], 4 * (2 * 3999 + 1));
 }
 
 TEST(Sampling, FindsAFaultInTheLastBlock) {
-  Snippet snippet = sweeping(1000, 4, 1 << 20, 0.05);
-  snippet.out_words = 1000 * 64 - 1;
+  Snippet snippet = sweeping(4000, 4, 1 << 20, 0.05);
+  snippet.out_words = 4000 * 64 - 1;
   const Result result = run(snippet);
   EXPECT_EQ(result.kernel().status, "fault");
-  EXPECT_EQ(result.kernel().fault.value_or(report::Fault{}).block[0], 999U);
+  EXPECT_EQ(result.kernel().fault.value_or(report::Fault{}).block[0], 3999U);
 }
 
 TEST(Sampling, NeverSkipsBlocksWhoseResultsAreNeeded) {
@@ -96,7 +96,7 @@ TEST(Sampling, NeverSkipsBlocksWhoseResultsAreNeeded) {
 }
 
 TEST(Sampling, LeavesTheNextLaunchWhatFitsInL2) {
-  Snippet snippet = sweeping(1024, 4, 256 << 10, 0.1);
+  Snippet snippet = sweeping(4096, 4, 256 << 10, 0.1);
   snippet.launches = 2;
   const Result result = run(snippet);
   EXPECT_EQ(result[kDramRead], 0);

@@ -182,6 +182,10 @@ void Sm::run_warp(Context& context, Warp& warp) {
     context.group().pc = op;
     if (awaited >= cache::kInFlight) {
       unanswered_.emplace_back(awaited, &warp);
+    } else if (units_.turn_end == 0 && awaited <= to_cycles(units_.clock) && op->kind == Op::Kind::access &&
+               op->access.operation == trace::Operation::store) {
+      // A run of stores that L1 held up is already in the memory pipe, so no other warp gets in between.
+      units_.ready.push(0, SmUnits::number_of(warp));
     } else {
       units_.wake(warp, std::max(to_ticks(awaited), units_.clock));
     }
