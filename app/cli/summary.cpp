@@ -98,6 +98,17 @@ std::string causes_of(const MissCauses& misses) {
   return joined(parts);
 }
 
+std::string sampling_errors_of(const Kernel& kernel) {
+  if (!kernel.sampling || kernel.sampling->errors.empty()) return "";
+  const auto error = [&](const char* name) { return value_of(kernel.sampling->errors, name).value_or(0); };
+  return wrapped(
+      "  ",
+      fmt::format(
+          "sampled: hit rates ±{:.1f} points in L1 and ±{:.1f} in L2, DRAM reads ±{}; --exact models all",
+          error(counter::kL1HitRate), error(counter::kL2HitRate), readable_bytes(error(counter::kDramRead))),
+      2);
+}
+
 std::string traffic_of(const Kernel& kernel) {
   const Counters& counters = kernel.counters;
   if (counters.empty()) return "";
@@ -122,7 +133,8 @@ std::string traffic_of(const Kernel& kernel) {
   if (const auto lanes = value_of(counters, counter::kActiveLanes)) {
     facts.push_back(fmt::format("{:.3g} of 32 lanes active", *lanes));
   }
-  return fmt::format("\nTraffic\n{}{}", levels.text(), facts.empty() ? "" : wrapped("  ", joined(facts), 2));
+  return fmt::format("\nTraffic\n{}{}{}", levels.text(), facts.empty() ? "" : wrapped("  ", joined(facts), 2),
+                     sampling_errors_of(kernel));
 }
 
 /// The costliest few that have any request.

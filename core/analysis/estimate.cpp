@@ -93,10 +93,12 @@ double footprint_of(const BufferUse& use, const CacheSums& surveyed, const Cache
     return ratio_of(sums.touched_by(Toucher::nobody), sums.cold * trace::kSectorsPerLine);
   };
   const double filled = std::max(density(surveyed), density(opening));
-  const double range =
-      std::ceil(real(use.end - use.start) / kSectorBytes) * (filled > kNearlyAll ? 1 : filled) -
-      use.inherited;
+  const double span = std::ceil(real(use.end - use.start) / kSectorBytes);
   const double unshared = real(surveyed.touched_by(Toucher::nobody));
+  // Lines that look partly used may only lack their neighbouring blocks. If few sectors are shared, the
+  // first touches tell which.
+  const bool has_gaps = filled < kNearlyAll && unshared > span / kNearlyAll;
+  const double range = span * (has_gaps ? filled : 1) - use.inherited;
   const double likely = unshared > kMostLocalSharing * use.fresh && use.inherited == 0 ? unshared : use.fresh;
   return std::max(use.seen,
                   likely > kNearlyAll * range && likely != use.fresh ? range : std::min(likely, range));

@@ -2,16 +2,10 @@
 
 #include "core/exec/gpu.h"
 #include "core/job.h"
+#include "core/trace/unobserved.h"
 
 namespace warpglass {
 namespace {
-
-class NoObserver final : public trace::Observer {
- public:
-  void observe_sm(unsigned /*worker*/, const trace::SmBatch& /*batch*/) override {}
-  void observe_l2(std::span<const trace::L2Access> /*accesses*/) override {}
-  void observe_sync(std::span<const trace::SyncEvent> /*events*/) override {}
-};
 
 /// A launch as a whole program runs one that is not analysed: every value, and no timing, on two threads.
 /// Target: 500 million thread instructions a second or more.
@@ -22,7 +16,7 @@ void execute_only(benchmark::State& state, const std::string& example) {
   const exec::Program program =
       exec::decode(job.source.module, job.workload, launch, exec::origin::kAnywhere);
   exec::Gpu gpu(job.device, job.workload, 2);
-  NoObserver nobody;
+  trace::Unobserved nobody;
   uint64_t instructions = 0;
   for (const trace::Issued& issued : gpu.run(program, launch, nobody, {.step_budget = UINT64_MAX}).issued)
     instructions += issued.thread_instructions;
