@@ -110,7 +110,7 @@ class PointWriter {
     } else {
       copy(address.items.front(), "%wg_address");
     }
-    add("add.s64 %wg_address, %wg_address, {};", address.value);
+    add("add.s64 %wg_address, %wg_address, {};", point_.offset);
     for (const auto& [short_space, tag] :
          {std::pair{ptx::Space::shared, log::kShared}, {ptx::Space::local, log::kLocal}}) {
       if (space == short_space)

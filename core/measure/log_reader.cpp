@@ -128,11 +128,12 @@ size_t LogReader::read_record(std::span<const uint64_t> words) {
   uint64_t& arrivals = seat.lanes_at_barriers[header.warp];
   if (point.kind == TracePoint::Kind::exit) seat.threads_left -= std::min(seat.threads_left, lanes);
   if (point.kind == TracePoint::Kind::barrier) arrivals += lanes;
-  if (const auto site = launch_.sites.find(header.point); site != launch_.sites.end()) {
+  if (const auto own = launch_.accesses.find(header.point); own != launch_.accesses.end()) {
     ++requests_;
     read_lanes({.point = &point,
                 .time = time_,
-                .site = site->second,
+                .site = own->second.site,
+                .reload_site = own->second.reload_site,
                 .sm = sm_index,
                 .slot = slot,
                 .warp = header.warp,

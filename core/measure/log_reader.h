@@ -19,6 +19,7 @@ struct LoggedAccess {
   const TracePoint* point = nullptr;
   uint64_t time = 0;  ///< In cycles from the log's first record.
   uint32_t site = 0;
+  uint32_t reload_site = 0;  ///< As in exec::Access.
   uint32_t sm = 0;
   uint32_t slot = 0;
   uint32_t warp = 0;

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <bit>
 #include <optional>
 
 #include "core/analyser.h"
@@ -33,6 +34,7 @@ class CacheFeeder {
   void feed(const LoggedAccess& access) {
     trace::Shape shape{{.mask = access.mask, .width = access.point->access.width}, {}, access.offsets};
     if (access.space == ptx::Space::local) return feed_local(access, shape);
+    if (access.reload_site != 0) return feed_swap_loop(access, shape);
     if (access.space == ptx::Space::shared) {
       trace::measure_wavefronts(shape, access.point->access.banking);
       return request(access, shape, trace::Space::shared, 0, false);
@@ -43,6 +45,30 @@ class CacheFeeder {
   }
 
  private:
+  /// The loop that ptxas makes of a shared floating-point addition, as a prediction has it. In each turn the
+  /// lanes that are left load their words and try to swap them, and one for each word wins.
+  void feed_swap_loop(const LoggedAccess& access, const trace::Shape& whole) {
+    const TracePoint loads{.access = {.width = whole.width}};
+    LoggedAccess reload = access;
+    reload.point = &loads;
+    reload.site = access.reload_site;
+    for (trace::LaneMask left = whole.mask; left != 0;) {
+      trace::Shape shape = whole;
+      shape.mask = left;
+      trace::measure_wavefronts(shape, trace::Banking::broadcast);
+      request(reload, shape, trace::Space::shared, 0, false);
+      shape.actual *= 2;
+      shape.ideal *= 2;
+      request(access, shape, trace::Space::shared, 0, false);
+      for (trace::LaneMask rivals = left; rivals != 0;) {
+        const int64_t word = whole.offsets[std::countr_zero(rivals)];
+        left &= ~(rivals & -rivals);
+        trace::for_each_bit(
+            rivals, [&](uint32_t lane) { rivals ^= trace::LaneMask{whole.offsets[lane] == word} << lane; });
+      }
+    }
+  }
+
   /// A line holds one word of each lane's stack. Where the GPU's stack starts is not known, nor needed.
   void feed_local(const LoggedAccess& access, const trace::Shape& whole) {
     constexpr uint32_t kWord = 4;
@@ -72,6 +98,11 @@ class CacheFeeder {
     request.shape = &shape;
     request.origin = access.origin;
     request.continues = continues;
+    if (request.operation > trace::Operation::store) {
+      request.turns = access.point->access.banking == trace::Banking::serial
+                          ? (std::popcount(shape.mask) + shape.addresses - 1) / shape.addresses
+                          : 1;
+    }
 
     std::optional<cache::L1>& l1 = l1s_[access.sm];
     if (!l1) l1.emplace(device_, geometry_, access.sm);
@@ -174,8 +205,8 @@ report::Kernel Replay::run(size_t launch, const device::Occupancy& occupancy, co
                           .l2 = cache_of(device::l2_geometry(device))};
   described.blocks_per_sm = std::clamp(occupancy.blocks_per_sm, 1U, 64 / described.warps_per_block());
   for (const exec::Region& region : parts_->memory.regions())
-    described.buffers.push_back(
-        {region.buffer().name, region.limit(), !region.buffer().bytes, region.buffer().holds_locks});
+    described.buffers.push_back({region.buffer().name, region.limit(), !region.buffer().bytes,
+                                 region.buffer().holds_locks, region.first_line()});
   place_shared_arrays(parts_->plan, logged, described);
 
   analysis::Profile profile(described, 1, parts_->history, parts_->most_lock_spans);

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <set>
+#include <tuple>
 
 #include "core/plan.h"
 #include "core/support/errors.h"
@@ -61,7 +62,7 @@ class TracePlanner {
       if (op.access.space == ptx::Space::param || op.access.space == ptx::Space::constant) continue;
       const trace::Site& site = launch.program.sites[op.access.site];
       if (const auto point = add_access(site, op.access)) {
-        launch.sites.emplace(*point, op.access.site);
+        launch.accesses.emplace(*point, op.access);
         may_have_locks |= plan_.points[*point].has_values;
       } else if (const auto& opcode = instruction_at(site).opcode;
                  opcode == "wmma" || opcode == "mbarrier" || !extents_.contains(&instruction_at(site))) {
@@ -82,8 +83,10 @@ class TracePlanner {
     return module_.functions[site.function].instructions[site.instruction];
   }
 
-  uint32_t add_point(TracePoint point, uint32_t part) {
-    const auto [entry, is_new] = numbers_.try_emplace({point.instruction, part}, plan_.points.size());
+  /// Launches that merge an instruction's load differently have a point each.
+  uint32_t add_point(TracePoint point) {
+    const auto [entry, is_new] = numbers_.try_emplace(
+        {point.instruction, point.address_operand, point.offset, point.access.width}, plan_.points.size());
     point.extent = extents_.at(point.instruction);
     if (is_new) plan_.points.push_back(std::move(point));
     return entry->second;
@@ -103,9 +106,11 @@ class TracePlanner {
                      .instruction = &instruction,
                      .access = access,
                      .address_operand = returns ? 1U : 0U};
-    if (instruction.operands.at(point.address_operand).kind != OperandKind::address) return std::nullopt;
+    const ptx::Operand& address = instruction.operands.at(point.address_operand);
+    if (address.kind != OperandKind::address) return std::nullopt;
+    point.offset = opcode == "ld" ? access.offset : address.value;
     if (is_matrix) point.lanes = instruction.has("x1") ? 8 : (instruction.has("x2") ? 16 : 32);
-    const uint32_t number = add_point(point, point.address_operand);
+    const uint32_t number = add_point(point);
     if (access.is_polled) add_values(plan_.points[number]);
     return number;
   }
@@ -124,13 +129,13 @@ class TracePlanner {
       const bool is_barrier =
           (opcode == "bar" || opcode == "barrier") && !instruction.has("warp") && !instruction.has("arrive");
       if ((exits || (is_barrier && with_barriers)) && extents_.contains(&instruction))
-        add_point({exits ? TracePoint::Kind::exit : TracePoint::Kind::barrier, &function, &instruction}, 0);
+        add_point({exits ? TracePoint::Kind::exit : TracePoint::Kind::barrier, &function, &instruction});
     }
   }
 
   const ptx::Module& module_;
   std::map<const ptx::Instruction*, Extent> extents_;
-  std::map<std::pair<const ptx::Instruction*, uint32_t>, uint32_t> numbers_;
+  std::map<std::tuple<const ptx::Instruction*, uint32_t, int64_t, uint8_t>, uint32_t> numbers_;
   TracePlan plan_;
 };
 

@@ -20,8 +20,10 @@ struct TracePoint {
   const ptx::Function* function = nullptr;
   const ptx::Instruction* instruction = nullptr;
   Extent extent;
-  exec::Access access;  ///< Its `site` is that of the first launch; see TracedLaunch.
+  exec::Access access;  ///< Its sites are those of the first launch; see TracedLaunch.
   uint32_t address_operand = 0;
+  int64_t offset =
+      0;  ///< From the operand's base. A merged load may start before its own instruction's word.
   uint32_t lanes = 32;      ///< The leading ones, which give addresses.
   bool has_values = false;  ///< A thread may wait on this memory, so a lock may be there.
   /// The register that gets the word's value before the access; null if it has none, or no values.
@@ -31,7 +33,7 @@ struct TracePoint {
 
 struct TracedLaunch {
   exec::Program program;
-  std::map<uint32_t, uint32_t> sites;  ///< In `program`, by point.
+  std::map<uint32_t, exec::Access> accesses;  ///< In `program`, by point.
   std::vector<std::string> warnings;
 };
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstring>
 #include <random>
+#include <set>
 
 #include "core/compile/process.h"
 #include "core/compile/tools.h"
@@ -112,8 +113,21 @@ TEST(Trace, TheLogOfEveryFormOfAccessEqualsTheDirectTrace) {
   expect_same_trace(trace_in_executor(one_launch_of(kForms, 0)));
 }
 
+TEST(Trace, FollowsWhatPtxasRewrites) {
+  const Traced traced = trace_in_executor(one_launch_of(kForms, 3));
+  expect_same_trace(traced);
+  // In each of two warps, one merged load, and eight turns of the loop.
+  EXPECT_EQ(traced.logged.counters.at(report::counter::kSharedLoads), 2 * (1 + 8));
+  const auto kinds = [](const report::Kernel& kernel) {
+    std::multiset<std::string> found;
+    for (const report::Finding& finding : kernel.findings.value()) found.insert(finding.rule);
+    return found;
+  };
+  EXPECT_EQ(kinds(traced.logged), kinds(traced.direct));
+}
+
 TEST(Trace, TheExamplesLogsEqualTheirDirectTraces) {
-  for (const std::string name : {"transpose_tiled", "spmv", "reduction", "triton_softmax"}) {
+  for (const std::string name : {"transpose_tiled", "matmul_tiled", "spmv", "reduction", "triton_softmax"}) {
     SCOPED_TRACE(name);
     expect_same_trace(
         trace_in_executor(one_launch_of("resources/examples/" + name + ".toml", 0, Dim3{3, 1, 1})));
