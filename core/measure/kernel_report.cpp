@@ -8,6 +8,7 @@
 #include "core/device/occupancy.h"
 #include "core/measure/ptx_text.h"
 #include "core/report/derived.h"
+#include "core/report/readable.h"
 
 namespace warpglass::measure {
 namespace {
@@ -54,6 +55,24 @@ std::map<uint32_t, ptx::Location> locations_in(const ptx::Module& module, const 
   return locations;
 }
 
+double requests_in(const report::Counters& counters) {
+  return report::global_requests(counters).value_or(0) + report::shared_requests(counters).value_or(0);
+}
+
+/// Says what CUPTI's counts by instruction lack. `unplaced` is the cost of those that have no line.
+void warn_of_gaps(const report::Counters& totals, double unplaced, report::Kernel& kernel) {
+  for (const auto& [name, what] :
+       {std::pair{counter::kGlobalSectors, "global sectors"}, {counter::kWavefronts, "shared wavefronts"}}) {
+    if (!totals.contains(name))
+      kernel.warnings.push_back(fmt::format("CUPTI does not count {} by line on this GPU.", what));
+  }
+  if (unplaced > 0) {
+    kernel.warnings.push_back(
+        fmt::format("The lines leave out {} of the traffic, whose instructions CUPTI could not place.",
+                    report::readable_percent(100 * unplaced / report::cost_bytes(totals))));
+  }
+}
+
 }  // namespace
 
 report::Kernel measured_kernel(const launch::BoundLaunch& launch, const Measured& measured,
@@ -68,7 +87,8 @@ report::Kernel measured_kernel(const launch::BoundLaunch& launch, const Measured
   summarise(measured.repeats, kernel);
   const auto threads = static_cast<uint32_t>(volume(launch.block));
   const uint64_t shared_bytes = uint64_t{measured.static_shared_bytes} + launch.dynamic_shared_bytes;
-  const device::Occupancy modelled = device::occupancy_of(model, {threads, measured.registers, shared_bytes});
+  const device::Occupancy modelled =
+      device::occupancy_of(model, {threads, measured.registers, shared_bytes, launch.dynamic_shared_bytes});
   kernel.occupancy = {
       measured.registers,
       "driver",
@@ -127,25 +147,34 @@ void add_line_counts(const compile::Source& source, uint32_t module, const LineC
   const std::map<uint32_t, ptx::Location> locations =
       locations_in(source.module, modules_of(source).at(module));
   report::Counters totals;
+  double unplaced = 0;
   std::map<std::pair<std::string, uint32_t>, report::Counters> places;
   for (const auto& [line, counters] : counts.by_line) {
     const auto found = line == 0 ? locations.end() : locations.lower_bound(line);
+    if (found == locations.end()) unplaced += report::cost_bytes(counters);
     for (const auto& [name, value] : counters) {
       totals[name] += value;
       if (found != locations.end())
         places[{source.module.files[found->second.file], found->second.line}][name] += value;
     }
   }
+  const bool are_all_zero = std::ranges::all_of(totals, [](const auto& total) { return total.second == 0; });
+  if (are_all_zero && requests_in(kernel.counters) > 0) {
+    kernel.warnings.emplace_back(
+        "There are no counts by line: CUPTI counted none of the kernel's instructions.");
+    return;
+  }
   // These four are defined as sums over instructions.
   for (const char* name : {counter::kGlobalSectors, counter::kIdealGlobalSectors, counter::kWavefronts,
                            counter::kIdealWavefronts}) {
     if (totals.contains(name)) kernel.counters[name] = totals[name];
   }
-  if (places.empty()) {
-    if (report::cost_bytes(totals) > 0)
-      kernel.warnings.emplace_back("The GPU gave no counts by line, which need PTX compiled with -lineinfo.");
+  if (places.empty() && unplaced > 0) {
+    kernel.warnings.emplace_back("The GPU gave no counts by line, which need PTX compiled with -lineinfo.");
     return;
   }
+  warn_of_gaps(totals, unplaced, kernel);
+  if (places.empty()) return;
 
   const auto& trace = kernel.measurement->trace;
   for (report::Line& line : kernel.lines) {

@@ -56,27 +56,12 @@ void size_auto_buffers(const Job& job, Order& order, const std::stop_token& stop
   }
 }
 
-/// A buffer that was saved from a program says only that some of its words are pointers.
-std::vector<uint64_t> pointers_in(const launch::Buffer& buffer, const launch::Workload& workload) {
-  if (!buffer.holds_pointers || !buffer.fill) return buffer.pointers;
-  std::vector<uint64_t> words(*buffer.bytes / 8 + 1);
-  buffer.fill(std::as_writable_bytes(std::span(words)).first(*buffer.bytes));
-  std::vector<uint64_t> pointers;
-  for (uint64_t index = 0; index + 1 < words.size(); ++index) {
-    const uint64_t target = (words[index] >> launch::kWindowBits) - launch::kFirstBufferWindow;
-    if (target < workload.buffers.size() &&
-        words[index] - launch::buffer_address(target) <= workload.buffers[target].bytes.value_or(0))
-      pointers.push_back(8 * index);
-  }
-  return pointers;
-}
-
 void add_buffers(const Job& job, const Options& options, const std::vector<ModuleText>& modules,
                  Order& order) {
   const launch::Workload& workload = job.workload;
   for (const launch::Buffer& buffer : workload.buffers) {
     const uint64_t bytes = buffer.bytes.value_or(0);
-    order.buffers.push_back({buffer.name, bytes, buffer.fill ? bytes : 0, pointers_in(buffer, workload)});
+    order.buffers.push_back({buffer.name, bytes, buffer.fill ? bytes : 0, buffer.pointers});
   }
   // The driver gives a variable its initialiser, with the GPU's own addresses of functions and variables.
   for (size_t index = 0; index < workload.buffer_of_variable.size(); ++index) {

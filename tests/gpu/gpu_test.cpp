@@ -69,13 +69,14 @@ class Gpu : public ::testing::Test {
 TEST_F(Gpu, CountersTraceAndPredictionAgreeOnWhatIsExact) {
   options.trace = true;
   for (const std::string name :
-       {"saxpy", "transpose", "transpose_tiled", "spmv", "reduction", "triton_softmax"}) {
+       {"saxpy", "transpose", "transpose_tiled", "matmul_tiled", "spmv", "reduction", "triton_softmax"}) {
     SCOPED_TRACE(name);
     const Job job = job_at("resources/examples/" + name + ".toml");
     const report::Kernel measured = measure(job).kernels.at(0);
     const report::Kernel predicted = predict(job, {.sample = 1}, progress).report.kernels.at(0);
     ASSERT_THAT(measured.warnings, ::testing::IsEmpty());
-    for (const char* counter : {kLoadRequests, kLoadSectors, kStoreRequests, kStoreSectors, kGlobalSectors}) {
+    for (const char* counter : {kLoadRequests, kLoadSectors, kStoreRequests, kStoreSectors, kGlobalSectors,
+                                kSharedLoads, kWavefronts}) {
       const double expected = predicted.counters.at(counter);
       EXPECT_NEAR(measured.counters.at(counter), expected, 0.02 * expected) << counter;
       EXPECT_NEAR(measured.measurement->trace->counters.at(counter), expected, 0.02 * expected) << counter;
@@ -95,15 +96,22 @@ TEST_F(Gpu, EachPassStartsColdAndFromTheSameMemory) {
 }
 
 TEST_F(Gpu, LinesHaveTheirOwnCounts) {
-  for (const std::string name : {"transpose_tiled", "histogram"}) {
+  for (const std::string name : {"transpose_tiled", "matmul_tiled", "histogram", "spmv"}) {
+    SCOPED_TRACE(name);
     const Job job = job_at("resources/examples/" + name + ".toml");
     const report::Kernel measured = measure(job).kernels.at(0);
-    for (const report::Line& line : predict(job, {.sample = 1}, progress).report.kernels.at(0).lines) {
-      const double sectors = line.counters.at(kGlobalSectors);
-      if (sectors == 0) continue;
+    const report::Kernel predicted = predict(job, {.sample = 1}, progress).report.kernels.at(0);
+    EXPECT_THAT(measured.warnings, ::testing::IsEmpty());
+    for (const report::Line& line : predicted.lines) {
+      if (report::cost_bytes(line.counters) == 0) continue;
       const auto same = report::find_line(measured, line.file, line.line);
       ASSERT_TRUE(same) << line.file << ":" << line.line;
-      EXPECT_NEAR(measured.lines[*same].counters.at(kGlobalSectors), sectors, 0.02 * sectors) << line.text;
+      for (const char* counter :
+           {kGlobalSectors, kLoadSectors, kStoreSectors, kReductionSectors, kSharedLoads}) {
+        const double expected = line.counters.at(counter);
+        EXPECT_NEAR(measured.lines[*same].counters.at(counter), expected, 0.02 * expected)
+            << counter << line.text;
+      }
     }
   }
 }
@@ -114,8 +122,10 @@ TEST_F(Gpu, EveryFormOfAccessAndOfLockIsTraced) {
   const Job job = job_at("tests/core/measure/forms.toml");
   const report::Report measured = measure(job);
   const report::Report predicted = predict(job, {}, progress).report;
-  for (const auto& [name, value] : measured.kernels.at(0).measurement.value().trace.value().counters)
-    EXPECT_EQ(value, predicted.kernels[0].counters.at(name)) << name;
+  for (const size_t launch : {0, 3}) {
+    for (const auto& [name, value] : measured.kernels.at(launch).measurement.value().trace.value().counters)
+      EXPECT_EQ(value, predicted.kernels[launch].counters.at(name)) << name;
+  }
   for (const size_t launch : {1, 2}) {
     const report::Lock& lock = measured.kernels.at(launch).locks.value().at(0);
     const report::Lock& expected = predicted.kernels[launch].locks->at(0);

@@ -14,6 +14,8 @@
 namespace warpglass::measure {
 namespace {
 
+constexpr auto kLocalSectors = "smsp__sass_sectors_mem_local";
+
 /// Each metric of an instruction, and the counter that it is a part of.
 constexpr auto kInstructionMetrics = std::to_array<std::pair<const char*, const char*>>({
     {"smsp__sass_sectors_mem_global", report::counter::kGlobalSectors},
@@ -24,17 +26,39 @@ constexpr auto kInstructionMetrics = std::to_array<std::pair<const char*, const 
     {"smsp__sass_inst_executed_op_global_st", report::counter::kStoreRequests},
     {"smsp__sass_inst_executed_op_global_atom", report::counter::kAtomicRequests},
     {"smsp__sass_inst_executed_op_global_red", report::counter::kReductionRequests},
-    {"smsp__sass_l1tex_t_sectors_pipe_lsu_mem_global_op_ld", report::counter::kLoadSectors},
-    {"smsp__sass_l1tex_t_sectors_pipe_lsu_mem_global_op_st", report::counter::kStoreSectors},
-    {"smsp__sass_l1tex_t_sectors_pipe_lsu_mem_global_op_atom", report::counter::kAtomicSectors},
-    {"smsp__sass_l1tex_t_sectors_pipe_lsu_mem_global_op_red", report::counter::kReductionSectors},
-    {"smsp__sass_l1tex_t_sectors_pipe_lsu_mem_local_op_ld", report::counter::kLocalLoadSectors},
-    {"smsp__sass_l1tex_t_sectors_pipe_lsu_mem_local_op_st", report::counter::kLocalStoreSectors},
+    {kLocalSectors, kLocalSectors},
+    {"smsp__sass_inst_executed_op_local_ld", report::counter::kLocalLoadRequests},
+    {"smsp__sass_inst_executed_op_local_st", report::counter::kLocalStoreRequests},
     {"smsp__sass_inst_executed_op_shared_ld", report::counter::kSharedLoads},
     {"smsp__sass_inst_executed_op_shared_st", report::counter::kSharedStores},
     {"smsp__sass_inst_executed_op_shared_atom", report::counter::kSharedAtomics},
     {"smsp__sass_branch_targets_threads_divergent", report::counter::kDivergentBranches},
 });
+
+struct SectorKind {
+  const char* counter;
+  const char* requests;
+  const char* of_any_operation;
+};
+
+constexpr auto kSectorKinds = [] {
+  using namespace report::counter;
+  return std::to_array<SectorKind>({{kLoadSectors, kLoadRequests, kGlobalSectors},
+                                    {kStoreSectors, kStoreRequests, kGlobalSectors},
+                                    {kAtomicSectors, kAtomicRequests, kGlobalSectors},
+                                    {kReductionSectors, kReductionRequests, kGlobalSectors},
+                                    {kLocalLoadSectors, kLocalLoadRequests, kLocalSectors},
+                                    {kLocalStoreSectors, kLocalStoreRequests, kLocalSectors}});
+}();
+
+/// CUPTI gives an instruction's sectors with no operation. Its requests say which it has.
+void sort_sectors(report::Counters& instruction) {
+  for (const auto& [counter, requests, of_any_operation] : kSectorKinds) {
+    if (instruction.contains(requests) && instruction.contains(of_any_operation))
+      instruction[counter] = instruction[requests] > 0 ? instruction[of_any_operation] : 0;
+  }
+  instruction.erase(kLocalSectors);
+}
 
 void keep_cubin(void* cubin, CUpti_CallbackDomain, CUpti_CallbackId, const void* data) {
   const auto* module = static_cast<const CUpti_ModuleResourceData*>(
@@ -107,15 +131,22 @@ LineCounts LineProfiler::collect(CUmodule module, const std::function<void()>& r
                                           .pMetricsData = records.data()};
   if (!values.empty()) WARPGLASS_CUPTI(cuptiSassMetricsFlushData, &flush);
 
-  LineCounts counts;
-  for (const auto& [number, counter] : counters_) counts.by_line[0][counter] = 0;
+  report::Counters zeros;
+  for (const auto& [number, counter] : counters_) zeros[counter] = 0;
+  std::map<std::pair<std::string, uint32_t>, report::Counters> instructions;
   for (const CUpti_SassMetrics_Data& record : records) {
-    const std::span instances(record.pInstanceValues, size.numOfInstances);
-    if (std::ranges::all_of(instances, [](const auto& one) { return one.value == 0; })) continue;
-    report::Counters& line = counts.by_line[line_at(module, record.functionName, record.pcOffset)];
-    for (const auto& [number, value] : instances) {
-      if (counters_.contains(number)) line[counters_.at(number)] += static_cast<double>(value);
+    for (const auto& [number, value] : std::span(record.pInstanceValues, size.numOfInstances)) {
+      if (value == 0 || !counters_.contains(number)) continue;
+      const auto entry = instructions.try_emplace({record.functionName, record.pcOffset}, zeros).first;
+      entry->second[counters_.at(number)] += static_cast<double>(value);
     }
+  }
+  sort_sectors(zeros);
+  LineCounts counts{.by_line = {{0, zeros}}};
+  for (auto& [place, counters] : instructions) {
+    sort_sectors(counters);
+    report::Counters& line = counts.by_line[line_at(module, place.first.c_str(), place.second)];
+    for (const auto& [name, value] : counters) line[name] += value;
   }
   CUpti_SassMetricsDisable_Params disable{.structSize = CUpti_SassMetricsDisable_Params_STRUCT_SIZE,
                                           .ctx = gpu_.context};

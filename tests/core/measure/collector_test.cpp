@@ -59,8 +59,8 @@ class Collector : public ::testing::Test {
     folder.write("log", "");
     std::string text =
         "source = 'kernel.ptx'\n[buffers]\nwords = { type = 'u32', count = 512, fill = 'iota' }\n"
-        "pointers = { values = ['words+20', 'i32:0', 'i32:4224'] }\n[variables]\nslot = { values = "
-        "['words+36'] }\n";
+        "pointers = { values = ['words+20', 'i32:0', 'i32:4224'] }\n" +
+        more_buffers + "[variables]\nslot = { values = ['words+36'] }\n";
     for (int launch = 0; launch < launches; ++launch)
       text +=
           fmt::format("[[launch]]\nkernel = '{}'\ngrid = [1]\nblock = [32]\nregisters = 32\nargs = ['{}']\n",
@@ -80,6 +80,7 @@ class Collector : public ::testing::Test {
   }
 
   ScratchFolder folder;
+  std::string more_buffers;
   measure::Options options{.repeats = 1};
 };
 
@@ -131,7 +132,23 @@ TEST_F(Collector, ReportsTheMedianItsSpreadAndTheLines) {
   EXPECT_FALSE(kernel.reuse || kernel.sets || kernel.locks || kernel.footprint_bytes);
   ASSERT_EQ(kernel.lines.size(), 1);
   EXPECT_EQ(kernel.lines[0].line, 7);
-  EXPECT_EQ(kernel.lines[0].counters.at(report::counter::kGlobalSectors), 77);
+  EXPECT_EQ(kernel.lines[0].counters.at(report::counter::kGlobalSectors), 77 + 5);
+  EXPECT_EQ(kernel.lines[0].counters.at(report::counter::kLoadSectors), 77);
+  EXPECT_EQ(kernel.lines[0].counters.at(report::counter::kStoreSectors), 5);
+  EXPECT_THAT(kernel.warnings, ElementsAre());
+}
+
+TEST_F(Collector, SaysWhatTheLinesLack) {
+  use("DOUBLE_UNPATCHED=1");
+  const report::Kernel kernel = measure().kernels.at(0);
+  EXPECT_THAT(kernel.warnings, ElementsAre(HasSubstr("no counts by line")));
+  EXPECT_FALSE(kernel.counters.contains(report::counter::kGlobalSectors)) << "0 would be no measurement";
+  use("DOUBLE_FAIL=cuptiGetSassToSourceCorrelation:1");
+  EXPECT_THAT(measure().kernels.at(0).warnings, ElementsAre(HasSubstr("-lineinfo")));
+  use("DOUBLE_FAIL=cuptiGetSassToSourceCorrelation:1:1");
+  EXPECT_THAT(measure().kernels.at(0).warnings, ElementsAre(HasSubstr("could not place")));
+  use("DOUBLE_FAIL=cuptiSassMetricsGetProperties:1:2");
+  EXPECT_THAT(measure().kernels.at(0).warnings, ElementsAre(HasSubstr("does not count shared wavefronts")));
 }
 
 TEST_F(Collector, RelocatesPointersAndNothingThatLooksLikeOne) {
@@ -145,6 +162,14 @@ TEST_F(Collector, RelocatesPointersAndNothingThatLooksLikeOne) {
   EXPECT_THAT(calls({"kernel"}), Each("kernel saw 9"));
   measure("bump", "words+12");
   EXPECT_THAT(calls({"kernel"}), Each("kernel saw 3"));
+}
+
+TEST_F(Collector, RelocatesThePointersInASavedBuffer) {
+  more_buffers =
+      "old = { type = 'u32', count = 8, fill = 'iota', address = 65536 }\n"
+      "saved = { type = 'u64', values = [65560, 7], pointers = true }\n";
+  measure("chase", "saved");
+  EXPECT_THAT(calls({"kernel"}), AllOf(Contains("kernel saw 6"), Each("kernel saw 6")));
 }
 
 TEST_F(Collector, SizesAnAutoBufferByPredicting) {

@@ -13,6 +13,8 @@
 #include <cupti_version.h>
 #include <unistd.h>
 
+#include <algorithm>
+#include <array>
 #include <csignal>
 #include <cstdio>
 #include <cstdlib>
@@ -24,6 +26,9 @@
 namespace {
 
 constexpr size_t kPasses = 3;
+constexpr auto kSassMetrics = std::to_array<std::string_view>(
+    {"smsp__sass_sectors_mem_global", "smsp__sass_inst_executed_op_global_ld",
+     "smsp__sass_inst_executed_op_global_st", "smsp__sass_l1tex_pipe_lsu_wavefronts_mem_shared"});
 size_t passes_run = 0;
 int evaluations = 0;
 unsigned first_location = 0;
@@ -161,13 +166,21 @@ DOUBLE(CUptiResult, cuptiSubscribe, (CUpti_SubscriberHandle*, CUpti_CallbackFunc
 DOUBLE(CUptiResult, cuptiEnableCallback, (uint32_t, CUpti_SubscriberHandle, CUpti_CallbackDomain, CUpti_CallbackId))
 DOUBLE(CUptiResult, cuptiUnsubscribe, (CUpti_SubscriberHandle))
 CUPTI(cuptiSassMetricsGetProperties, CUpti_SassMetrics_GetProperties_Params,
-      if (std::string(p->pMetricName) != "smsp__sass_sectors_mem_global") return CUPTI_ERROR_INVALID_METRIC_NAME)
+      p->metric.metricId = std::ranges::find(kSassMetrics, p->pMetricName) - kSassMetrics.begin();
+      if (p->metric.metricId == kSassMetrics.size()) return CUPTI_ERROR_INVALID_METRIC_NAME)
 CUPTI(cuptiSassMetricsSetConfig, CUpti_SassMetricsSetConfig_Params)
 CUPTI(cuptiSassMetricsEnable, CUpti_SassMetricsEnable_Params)
 CUPTI(cuptiSassMetricsDisable, CUpti_SassMetricsDisable_Params)
 CUPTI(cuptiSassMetricsGetDataProperties, CUpti_SassMetricsGetDataProperties_Params,
-      p->numOfPatchedInstructionRecords = p->numOfInstances = 1)
-CUPTI(cuptiSassMetricsFlushData, CUpti_SassMetricsFlushData_Params, p->pMetricsData[0].pInstanceValues[0].value = 77)
+      p->numOfPatchedInstructionRecords = std::getenv("DOUBLE_UNPATCHED") != nullptr ? 0 : 2; p->numOfInstances = 2)
+// A load of 77 sectors and a store of 5.
+CUPTI(cuptiSassMetricsFlushData, CUpti_SassMetricsFlushData_Params,
+      for (uint32_t index = 0; index < 2; ++index) {
+        CUpti_SassMetrics_Data& record = p->pMetricsData[index];
+        record.functionName = "bump"; record.pcOffset = 16 * index;
+        record.pInstanceValues[0].value = index == 0 ? 77 : 5;
+        record.pInstanceValues[1].metricId = 1 + index; record.pInstanceValues[1].value = 1;
+      })
 CUPTI(cuptiGetSassToSourceCorrelation, CUpti_GetSassToSourceCorrelationParams, p->lineNumber = first_location)
 // clang-format on
 // NOLINTEND(readability-identifier-naming, performance-no-int-to-ptr)
