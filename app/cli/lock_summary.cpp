@@ -64,9 +64,10 @@ std::string contended_locks_of(const report::Kernel& kernel) {
                mean_and_most(report::per_acquisition(*lock, lock->hold_cycles), lock->longest_hold),
                mean_and_most(lock->mean_queue, lock->longest_queue), place_text(lock->file, lock->line)});
   }
-  return fmt::format(
-      "\nMost contended locks, with the mean (and the longest); times are model cycles\n{}{}{}", table.text(),
-      left_out(locks.size() + kernel.locks_cut - (table.rows() - 1), "lock"), holders_text(locks));
+  return fmt::format("\nMost contended locks, with the mean (and the longest); times are {} cycles\n{}{}{}",
+                     kernel.measurement ? "traced GPU" : "model", table.text(),
+                     left_out(locks.size() + kernel.locks_cut - (table.rows() - 1), "lock"),
+                     holders_text(locks));
 }
 
 std::string lock_tables_of(const report::Kernel& kernel) {
