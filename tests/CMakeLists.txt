@@ -14,6 +14,8 @@ function(warpglass_tests target folder)
   add_executable(${target} ${sources})
   warpglass_unite_by_folder(${target})
   target_link_libraries(${target} PRIVATE wg_test_support GTest::gmock_main rapidcheck ${ARGN})
+  # Optimising the tests' own code takes longer than it saves.
+  target_compile_options(${target} PRIVATE -O0)
   gtest_discover_tests(${target} DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 600)
 endfunction()
 

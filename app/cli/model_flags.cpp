@@ -2,17 +2,15 @@
 
 #include <fmt/core.h>
 
-#include <charconv>
-
 #include "core/support/errors.h"
 
 namespace warpglass::cli {
 namespace {
 
 double parse_fraction(const std::string& text) {
-  double fraction = 0;
-  const char* end = text.data() + text.size();
-  if (std::from_chars(text.data(), end, fraction).ptr != end || !(fraction > 0 && fraction <= 1))
+  const double fraction = parse_real(text).value_or(0);
+  const bool is_valid = fraction > 0 && fraction <= 1;
+  if (!is_valid)
     throw InputError(
         fmt::format("--sample takes a fraction above 0 and at most 1, such as 0.1, not '{}'", text));
   return fraction;

@@ -32,6 +32,7 @@ struct SweepFlags {
 
 std::string label_of(const sweep::Results& results, const sweep::Point& point) {
   std::vector<std::string> parts;
+  parts.reserve(results.keys.size());
   for (size_t key = 0; key < results.keys.size(); ++key)
     parts.push_back(fmt::format("{}={}", results.keys[key], point.values[key]));
   return joined(parts, " ");

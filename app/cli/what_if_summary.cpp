@@ -73,10 +73,10 @@ std::string offer_of(const report::Finding& finding) {
 
 std::string divergence_summary(const report::Kernel& kernel) {
   const auto is_reordering = [](const report::WhatIf& what_if) { return what_if.groups.has_value(); };
-  if (!(kernel.findings && std::ranges::count(*kernel.findings, "divergence", &report::Finding::rule) != 0) &&
-      !(kernel.what_ifs && std::ranges::any_of(*kernel.what_ifs, is_reordering))) {
-    return "";
-  }
+  const bool diverges =
+      kernel.findings && std::ranges::count(*kernel.findings, "divergence", &report::Finding::rule) != 0;
+  const bool is_reordered = kernel.what_ifs && std::ranges::any_of(*kernel.what_ifs, is_reordering);
+  if (!diverges && !is_reordered) return "";
   const auto divergent = [](const report::Line* line) {
     return report::value_of(line->counters, report::counter::kDivergentBranches).value_or(0);
   };
