@@ -3,7 +3,7 @@ file(GLOB sources CONFIGURE_DEPENDS *.cpp *.h)
 list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
 add_library(wg_ui STATIC ${sources})
 warpglass_unite_by_folder(wg_ui)
-target_link_libraries(wg_ui PUBLIC wg_measure wg_views)
+target_link_libraries(wg_ui PUBLIC wg_measure wg_program wg_sweep wg_views)
 target_compile_definitions(wg_ui PRIVATE QT_NO_KEYWORDS) # the core has members named `slots`
 
 add_executable(warpglass-ui main.cpp)

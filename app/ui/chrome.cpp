@@ -41,13 +41,17 @@ constexpr auto kStyleSheet = R"(
   QTableView::item {{ padding: 0 4px; }}
   QProgressBar {{ border: none; background: {rule}; }}
   QProgressBar::chunk {{ background: {accent}; }}
-  QPushButton#predict, QPushButton#open {{ background: {accent}; color: {paper}; font-weight: 600; padding: 8px 20px;
-                                           border: none; border-radius: 4px; }}
+  QPushButton#predict, QPushButton#open, QPushButton#offer_program {{
+    background: {accent}; color: {paper}; font-weight: 600; padding: 8px 20px;
+    border: none; border-radius: 4px; }}
   QPushButton#predict {{ margin: 6px 12px; }}
-  QPushButton#predict:hover, QPushButton#predict:focus, QPushButton#open:hover {{ background: {pressed}; }}
+  QPushButton#predict:hover, QPushButton#predict:focus, QPushButton#open:hover,
+  QPushButton#offer_program:hover {{ background: {pressed}; }}
   QFrame#banner {{ background: {alarm_wash}; border-left: 4px solid {alarm}; }}
   QLabel#estimate {{ background: {caution_wash}; border-left: 4px solid {caution}; padding: 5px 4px; }}
-  QFrame#beside {{ border-bottom: 1px solid {rule}; }}
+  QPlainTextEdit#program_output {{ font-family: monospace; }}
+  QMainWindow::separator {{ background: {rule}; height: 1px; }}
+  QFrame#beside, QFrame#program_bar {{ border-bottom: 1px solid {rule}; }}
   QLabel#problem {{ color: {alarm}; }}
   QPushButton#measure {{ margin: 0 12px 10px 12px; padding: 6px; border: 1px solid {rule}; border-radius: 4px;
                          background: {paper}; }}
@@ -134,6 +138,17 @@ void Banner::show_message(const QString& message) {
 
 QWidget* new_notice(const QString& title, const QString& sentence) {
   return centred_page(title, sentence, nullptr);
+}
+
+QWidget* new_program_offer(QAction* run) {
+  QPushButton* button = new_button(run, "Run program…");
+  button->setObjectName("offer_program");
+  auto* row = new QHBoxLayout;
+  row->addWidget(button, 0, Qt::AlignCenter);
+  return centred_page("This file is a whole program",
+                      "Run it to analyse its own launches with its own data, with no GPU.\n"
+                      "Or describe one launch in the form, and press Predict.",
+                      row);
 }
 
 QWidget* new_welcome(QAction* open, const QList<QAction*>& examples) {

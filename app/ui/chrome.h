@@ -24,6 +24,9 @@ class Banner : public QFrame {
 /// A page that has only a title and a sentence.
 QWidget* new_notice(const QString& title, const QString& sentence);
 
+/// The page for a source that has a `main`.
+QWidget* new_program_offer(QAction* run);
+
 /// The first page, with a button for each action.
 QWidget* new_welcome(QAction* open, const QList<QAction*>& examples);
 

@@ -5,6 +5,7 @@
 
 #include "app/ui/workbench.h"
 #include "core/import/import.h"
+#include "views/figures/figure.h"
 
 // The window's features, one file each. Each `add_` puts its entries in a menu and its controls in the form.
 namespace warpglass::ui {
@@ -15,6 +16,9 @@ void open_file(Workbench& bench, const std::filesystem::path& path, std::optiona
 QAction* add_opening(Workbench& bench, QMenu& menu);
 
 // saving.cpp
+/// `kept` holds the reports that the figure refers to.
+void ask_to_export(Workbench& bench, QWidget& parent, const views::Figure& figure,
+                   const std::vector<SharedReport>& kept = {});
 void add_saving(Workbench& bench, QMenu& menu);
 
 // predicting.cpp
@@ -34,6 +38,15 @@ void add_comparing(Workbench& bench, QMenu& menu);
 
 // measuring.cpp
 void add_measuring(Workbench& bench, QMenu& menu);
+
+// what_ifs.cpp
+void add_what_ifs(Workbench& bench, QMenu& menu);
+
+// sweeping.cpp
+void add_sweeping(Workbench& bench, QMenu& menu);
+
+// running.cpp
+void add_running(Workbench& bench, QMenu& menu);
 
 // device_editing.cpp
 void add_device_editing(Workbench& bench, QMenu& menu);

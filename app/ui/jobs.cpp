@@ -11,7 +11,7 @@ Jobs::Jobs(QStatusBar& bar, const std::function<void(const std::string&)>& on_er
     : bar_(bar),
       progress_(new QProgressBar),
       cancel_(new QPushButton("Cancel")),
-      workers_{Worker(on_error), Worker(on_error), Worker(on_error)} {
+      workers_{Worker(on_error), Worker(on_error), Worker(on_error), Worker(on_error)} {
   progress_->setFixedSize(220, 8);
   progress_->setTextVisible(false);
   cancel_->setObjectName("cancel");
@@ -25,6 +25,7 @@ Jobs::Jobs(QStatusBar& bar, const std::function<void(const std::string&)>& on_er
 
 void Jobs::start(Lane lane, Activity activity, Task task) {
   constexpr int kPollMilliseconds = 25;
+  ++started_[static_cast<size_t>(lane)];
   activities_[static_cast<size_t>(lane)] = std::move(activity);
   workers_[static_cast<size_t>(lane)].start(std::move(task));
   poller_.start(kPollMilliseconds);
@@ -37,8 +38,7 @@ void Jobs::cancel(Lane lane) {
 }
 
 void Jobs::cancel_all() {
-  cancel(Lane::result);
-  cancel(Lane::beside);
+  for (const Lane lane : {Lane::result, Lane::beside, Lane::sweep}) cancel(lane);
   bar_.showMessage("Cancelled");
 }
 
@@ -51,7 +51,7 @@ void Jobs::poll() {
 void Jobs::show_progress() {
   constexpr int kSteps = 1000;
   QStringList messages;
-  for (const Lane lane : {Lane::beside, Lane::result}) {
+  for (const Lane lane : {Lane::sweep, Lane::beside, Lane::result}) {
     const Progress* progress = workers_[static_cast<size_t>(lane)].progress();
     if (!progress) continue;
     const Activity& activity = activities_[static_cast<size_t>(lane)];

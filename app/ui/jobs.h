@@ -18,6 +18,7 @@ namespace warpglass::ui {
 enum class Lane {
   result,  ///< Makes the report that the views show.
   beside,  ///< Makes the one that it is compared with.
+  sweep,   ///< Predicts the points of a sweep.
   file,    ///< Writes a file. Cancel leaves it alone.
 };
 
@@ -37,7 +38,10 @@ class Jobs {
   void cancel_all();
 
   bool is_busy(Lane lane) const { return workers_[static_cast<size_t>(lane)].is_busy(); }
-  bool can_cancel() const { return is_busy(Lane::result) || is_busy(Lane::beside); }
+  bool can_cancel() const { return is_busy(Lane::result) || is_busy(Lane::beside) || is_busy(Lane::sweep); }
+
+  /// Tells a job that was cancelled from one that another overtook.
+  uint64_t count_started(Lane lane) const { return started_[static_cast<size_t>(lane)]; }
 
   /// A job started, delivered something, ended or was cancelled.
   std::function<void()> on_change;
@@ -51,8 +55,9 @@ class Jobs {
   QPushButton* cancel_;
   QString shown_;  ///< The status bar's message, while it is about progress.
   QTimer poller_;
-  std::array<Activity, 3> activities_;
-  std::array<Worker, 3> workers_;
+  std::array<Activity, 4> activities_;
+  std::array<uint64_t, 4> started_{};
+  std::array<Worker, 4> workers_;
 };
 
 }  // namespace warpglass::ui

@@ -12,6 +12,7 @@
 #include <QToolButton>
 #include <utility>
 
+#include "app/ui/command_words.h"
 #include "core/device/device_file.h"
 #include "core/support/errors.h"
 #include "core/support/text.h"
@@ -35,16 +36,6 @@ QString size_text(const Dim3& size) {
 
 Dim3 parse_size(QString text, const std::string& what) {
   return launch::parse_dim3(text.remove(' ').toStdString(), what);
-}
-
-/// The text that QProcess::splitCommand splits into these words.
-QString command_text(const std::vector<std::string>& words) {
-  QStringList quoted;
-  for (const std::string& word : words) {
-    const QString text = qt_text(word).replace('"', R"(""")");
-    quoted << (text.contains(' ') ? '"' + text + '"' : text);
-  }
-  return quoted.join(' ');
 }
 
 QLabel* new_label(const QString& text, const char* name = "") {
@@ -206,6 +197,19 @@ void LaunchForm::use_device(const std::string& name_or_path) {
   device_->setCurrentIndex(device_->findData(qt_text(name_or_path)));
 }
 
+std::vector<std::string> LaunchForm::parameter_names() const {
+  std::vector<std::string> names;
+  for (const Draft& one : drafts_) {
+    const KernelOutline* kernel = outline_.find(one.kernel.toStdString());
+    if (!kernel) continue;
+    for (const ptx::Parameter& parameter : kernel->signature.parameters) {
+      if (parameter.kind != ptx::Parameter::Kind::pointer && std::ranges::count(names, parameter.name) == 0)
+        names.push_back(parameter.name);
+    }
+  }
+  return names;
+}
+
 PredictOptions LaunchForm::options() const {
   const std::string first = seed_->text().trimmed().toStdString();
   const std::string count = seed_count_->text().trimmed().toStdString();
@@ -351,9 +355,7 @@ void LaunchForm::show_arguments() {
 launch::LaunchFile LaunchForm::file_to_outline() const {
   launch::LaunchFile file = file_;
   file.device = device();
-  file.compile.flags.clear();
-  for (const QString& flag : QProcess::splitCommand(flags_->text()))
-    file.compile.flags.push_back(flag.toStdString());
+  file.compile.flags = command_words(flags_->text());
   file.settings.clear();
   for (const QString& setting : QProcess::splitCommand(settings_->text())) {
     if (!setting.contains('='))

@@ -35,6 +35,12 @@ class LaunchForm : public QWidget {
   /// The file with every edit. Throws InputError.
   launch::LaunchFile edited_file() const;
 
+  /// With no edit.
+  const launch::LaunchFile& opened_file() const { return file_; }
+
+  /// Of the launches' kernels, but for pointers.
+  std::vector<std::string> parameter_names() const;
+
   /// The seeds and the sampling. Throws InputError.
   PredictOptions options() const;
 

@@ -27,6 +27,11 @@ MainWindow::MainWindow(const std::filesystem::path& examples) : bench_(*this) {
   QMenu& run = *menuBar()->addMenu("&Run");
   add_predicting(bench_, run);
   run.addSeparator();
+  add_what_ifs(bench_, run);
+  add_sweeping(bench_, run);
+  run.addSeparator();
+  add_running(bench_, run);
+  run.addSeparator();
   add_device_editing(bench_, run);
 
   QMenu& compare = *menuBar()->addMenu("&Compare");

@@ -4,6 +4,7 @@
 #include "app/ui/file_dialog.h"
 #include "app/ui/inputs.h"
 #include "app/ui/launch_form.h"
+#include "core/program/program.h"
 #include "views/qt_text.h"
 
 namespace warpglass::ui {
@@ -15,6 +16,7 @@ void set_path(Workbench& bench, const std::filesystem::path& path) {
     bench.results.set_beside(nullptr);
   }
   bench.path = path;
+  bench.has_main = false;
   bench.window.setWindowTitle(views::qt_text(path.filename().string()) + " – Warpglass");
 }
 
@@ -38,8 +40,12 @@ void open_file(Workbench& bench, const std::filesystem::path& path, std::optiona
   }
   bench.start(Lane::result, {"Opening"}, [&bench, path, kind](TaskContext&) -> Outcome {
     if (kind == InputKind::source) {
-      return [&bench, path, file = launch_file_for_source(path)] {
+      return [&bench, path, file = launch_file_for_source(path),
+              has_main = path.extension() == ".cu" && program::has_main(path)] {
         edit(bench, path, file);
+        bench.has_main = has_main;
+        if (has_main)
+          bench.results.set_result(nullptr);  // offers to run it, even if it does not compile alone
         outline_source(bench, [&bench] { bench.results.set_result(nullptr); });
       };
     }

@@ -16,9 +16,13 @@ void predict_outlined(Workbench& bench) {
         bench.results.set_estimate(shared);
       });
     };
-    return [&bench, result = std::make_shared<const report::Report>(
-                        predict_launches(file, options, context.progress, context.stop, show_estimate))] {
-      bench.results.set_result(result);
+    const auto run_again = [file](const PredictOptions& changed, TaskContext& later) {
+      return predict_launches(file, changed, later.progress, later.stop);
+    };
+    return [&bench, recipe = Recipe{options, run_again},
+            result = std::make_shared<const report::Report>(
+                predict_launches(file, options, context.progress, context.stop, show_estimate))] {
+      bench.results.set_result(result, recipe);
     };
   };
   bench.jobs.start(Lane::result, {"Preparing", "Predicting"}, task);

@@ -4,6 +4,7 @@
 #include <QLabel>
 #include <QPushButton>
 #include <QStackedWidget>
+#include <utility>
 
 #include "app/ui/chrome.h"
 #include "views/qt_text.h"
@@ -62,7 +63,20 @@ QWidget* Results::new_beside_bar() {
 
 void Results::set_welcome(QWidget* page) { pages_->setCurrentIndex(pages_->addWidget(page)); }
 
-void Results::set_result(SharedReport report) {
+void Results::add_page(QWidget* page) { pages_->addWidget(page); }
+
+void Results::set_placeholder(QWidget* page) {
+  const bool is_shown = pages_->currentWidget() == placeholder_;
+  placeholder_ = page ? page : unpredicted_;
+  if (is_shown) pages_->setCurrentWidget(placeholder_);
+}
+
+void Results::unswap() {
+  if (std::exchange(is_swapped_, false)) present();
+}
+
+void Results::set_result(SharedReport report, std::optional<Recipe> recipe) {
+  recipe_ = std::move(recipe);
   result_ = std::move(report);
   estimate_ = nullptr;
   is_swapped_ = false;
@@ -88,7 +102,7 @@ void Results::present() {
   SharedReport other = beside_;
   if (is_swapped_ || !shown_) std::swap(shown_, other);
   if (shown_) pane_->set_report(shown_, other);
-  pages_->setCurrentWidget(shown_ ? pane_ : unpredicted_);
+  pages_->setCurrentWidget(shown_ ? pane_ : placeholder_);
   estimate_bar_->setVisible(estimate_ != nullptr);
   beside_bar_->setVisible(beside_ != nullptr);
   const bool shows_beside = is_swapped_ || !other;

@@ -4,7 +4,10 @@
 #include <array>
 #include <functional>
 #include <memory>
+#include <optional>
 
+#include "app/ui/worker.h"
+#include "core/predict_options.h"
 #include "core/report/report.h"
 
 class QLabel;
@@ -20,6 +23,13 @@ class Banner;
 
 using SharedReport = std::shared_ptr<const report::Report>;
 
+/// How to make a result again with other options, whatever has been typed in the form since.
+struct Recipe {
+  PredictOptions options;
+  std::function<report::Report(const PredictOptions&, TaskContext&)> run;
+  std::string caveat;  ///< Follows the name of a report that is made so.
+};
+
 /// The window's right side: the views of a result, of what lies beside it, and of errors.
 class Results : public QWidget {
  public:
@@ -28,8 +38,12 @@ class Results : public QWidget {
   /// A page to show until there is a file.
   void set_welcome(QWidget* page);
 
+  /// Which page to show while there is no result: one that was added, or null for the plain one.
+  void add_page(QWidget* page);
+  void set_placeholder(QWidget* page);
+
   /// Null shows that there is no prediction yet.
-  void set_result(SharedReport report);
+  void set_result(SharedReport report, std::optional<Recipe> recipe = {});
 
   /// Stands in for the result, until that or null is set.
   void set_estimate(SharedReport estimate);
@@ -37,6 +51,10 @@ class Results : public QWidget {
   /// What the result is compared with, or null. With no result, the views show this alone.
   void set_beside(SharedReport report, const QString& name = {});
 
+  /// Has the views show the result, if they showed what lies beside it.
+  void unswap();
+
+  const std::optional<Recipe>& recipe() const { return recipe_; }
   const SharedReport& result() const { return result_; }
   const SharedReport& beside() const { return beside_; }
   const SharedReport& shown() const { return shown_; }
@@ -55,6 +73,7 @@ class Results : public QWidget {
   void present();
 
   SharedReport result_;
+  std::optional<Recipe> recipe_;
   SharedReport estimate_;
   SharedReport beside_;
   SharedReport shown_;
@@ -67,6 +86,7 @@ class Results : public QWidget {
   QWidget* beside_bar_;
   QStackedWidget* pages_;
   QWidget* unpredicted_;
+  QWidget* placeholder_ = unpredicted_;
   views::ReportPane* pane_;
 };
 

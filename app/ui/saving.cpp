@@ -18,21 +18,19 @@ void ask_to_save(Workbench& bench) {
                });
 }
 
-void ask_to_export(Workbench& bench) {
-  const Results& results = bench.results;
+}  // namespace
+
+void ask_to_export(Workbench& bench, QWidget& parent, const views::Figure& figure,
+                   const std::vector<SharedReport>& kept) {
   // A run may end while the dialog is open, so the figure and the reports that it refers to are taken now.
-  const auto export_to = [&bench, kept = std::array{results.shown(), results.compared()},
-                          figure = *results.pane().current_figure()](const std::filesystem::path& path) {
+  const auto export_to = [&bench, kept, figure](const std::filesystem::path& path) {
     bench.attempt([&] {
       bench.write(path,
                   [bytes = views::render_figure(figure, views::image_format_of(path))] { return bytes; });
     });
   };
-  ask_to_write(bench.window, "Export figure", bench.path, {"PNG (*.png)", "PDF (*.pdf)", "SVG (*.svg)"},
-               export_to);
+  ask_to_write(parent, "Export figure", bench.path, {"PNG (*.png)", "PDF (*.pdf)", "SVG (*.svg)"}, export_to);
 }
-
-}  // namespace
 
 void add_saving(Workbench& bench, QMenu& menu) {
   const auto can_write = [&bench] { return bench.results.shown() && !bench.jobs.is_busy(Lane::file); };
@@ -40,7 +38,12 @@ void add_saving(Workbench& bench, QMenu& menu) {
       menu, "&Save report…", QKeySequence::Save, [&bench] { ask_to_save(bench); },
       [&bench, can_write] { return can_write() && !bench.results.shows_estimate(); });
   bench.add_action(
-      menu, "&Export figure…", Qt::CTRL | Qt::Key_E, [&bench] { ask_to_export(bench); },
+      menu, "&Export figure…", Qt::CTRL | Qt::Key_E,
+      [&bench] {
+        const Results& results = bench.results;
+        ask_to_export(bench, bench.window, *results.pane().current_figure(),
+                      {results.shown(), results.compared()});
+      },
       [&bench, can_write] { return can_write() && bench.results.pane().shows_figure(); });
 }
 

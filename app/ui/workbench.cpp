@@ -29,7 +29,7 @@ Workbench::Workbench(QMainWindow& owner)
   form.hide();
 
   form.on_launch_chosen = [this](size_t launch) { results.pane().select_launch(launch); };
-  jobs.on_change = results.on_change = [this] { notify(); };
+  jobs.on_change = results.on_change = results.pane().on_launch_shown = [this] { notify(); };
   QObject::connect(&results.pane(), &QTabWidget::currentChanged, &form, [this] { notify(); });
 }
 

@@ -46,6 +46,7 @@ class Workbench {
   Results& results;
   Jobs jobs;
   std::filesystem::path path;  ///< Of the file that is open.
+  bool has_main = false;       ///< That file is the source of a whole program.
 
  private:
   void notify() const;

@@ -49,6 +49,8 @@ Figure describe_comparison(const Subject& subject, const Choices& choices) {
   };
   figure.caption = fmt::format("{}\n{}", caption(0), caption(1));
   add_doubts(figure, sides->comparison);
+  const std::vector<Remark> changes = what_if_remarks(*sides);
+  figure.remarks.insert(figure.remarks.begin(), changes.begin(), changes.end());
   return figure;
 }
 
@@ -56,13 +58,14 @@ Figure describe_comparison(const Subject& subject, const Choices& choices) {
 
 std::optional<Sides> sides_of(const Subject& subject) {
   if (!subject.against) return std::nullopt;
+  if (std::optional<Sides> fused = fused_sides(subject)) return fused;
   const report::Report& left = subject.report;
   const report::Report& right = *subject.against;
   const std::vector<report::LaunchPair> pairs = report::pair_launches(left, right);
   const auto pair = std::ranges::find(pairs, subject.selection.kernel, &report::LaunchPair::left);
   if (pair == pairs.end()) return std::nullopt;
   return Sides{{{{left, {pair->left}}, {right, {pair->right}}}},
-               report::side_names(left, right),
+               names_of(left, right),
                report::compare_launches(left, right, *pair)};
 }
 

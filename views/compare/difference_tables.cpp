@@ -132,7 +132,7 @@ Table launch_differences_table(const Subject& subject) {
   const report::Report& right = *subject.against;
   const std::vector<report::LaunchPair> pairs = report::pair_launches(left, right);
   if (pairs.empty()) return {.note = why_no_sides(subject)};
-  const auto names = report::side_names(left, right);
+  const auto names = names_of(left, right);
   Table table{.note = fmt::format("{} → {}. With no partner: {} of the first report, and {} of the second.",
                                   names[0], names[1],
                                   report::counted(left.kernels.size() - pairs.size(), "launch"),

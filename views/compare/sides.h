@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <memory>
 #include <optional>
 #include <string>
 
@@ -17,7 +18,16 @@ struct Sides {
   std::array<Subject, 2> subjects;
   std::array<std::string, 2> names;
   report::KernelComparison comparison;
+  std::shared_ptr<const report::Report> summed;  ///< The report of one subject, if that sums launches.
 };
+
+/// "Before" and "After" for a what-if, and otherwise the reports' origins.
+std::array<std::string, 2> names_of(const report::Report& left, const report::Report& right);
+
+/// A fused launch and the sum of those that it joins, if the selected launch is one of them.
+std::optional<Sides> fused_sides(const Subject& subject);
+
+std::vector<Remark> what_if_remarks(const Sides& sides);
 
 /// Nothing if there is no other report, or no partner in it.
 std::optional<Sides> sides_of(const Subject& subject);

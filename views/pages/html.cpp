@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "core/report/readable.h"
+
 namespace warpglass::views::html {
 
 std::string escaped(std::string_view text) {
@@ -51,6 +53,27 @@ std::string tooltip(std::string_view text) {
 
 std::string line_link(size_t line, std::string_view text) {
   return fmt::format("<a href='#{}' style='color:{}'>{}</a>", line, css(colour::kBlue), escaped(text));
+}
+
+Grid::Grid(std::string_view alignments, std::vector<std::string> titles) : alignments_(alignments) {
+  for (std::string& title : titles) title = faint(title);
+  add(titles);
+}
+
+void Grid::add(const std::vector<std::string>& markups) {
+  rows_ += "<tr>";
+  for (size_t i = 0; i < markups.size(); ++i) {
+    rows_ += fmt::format("<td align='{}' valign='middle' style='padding:1px 16px 1px 2px'>{}</td>",
+                         alignments_[i] == '>' ? "right" : "left", markups[i]);
+  }
+  rows_ += "</tr>";
+  ++count_;
+}
+
+std::string Grid::markup(size_t all, std::string_view noun) const {
+  const size_t left_out = all - (count_ - 1);  // the first row is the titles
+  return fmt::format("<table cellspacing='0' style='margin-top:4px'>{}</table>{}", rows_,
+                     left_out > 0 ? faint(report::counted(left_out, noun) + " left out.") : "");
 }
 
 }  // namespace warpglass::views::html

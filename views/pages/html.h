@@ -2,6 +2,7 @@
 
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "views/palette.h"
 
@@ -21,5 +22,22 @@ std::string tooltip(std::string_view text);
 
 /// A link to an entry of Kernel::lines. Its target is "#" and the index.
 std::string line_link(size_t line, std::string_view text);
+
+/// A small table below a row of faint titles.
+class Grid {
+ public:
+  /// `alignments` has '<' or '>' for each column.
+  Grid(std::string_view alignments, std::vector<std::string> titles);
+
+  void add(const std::vector<std::string>& markups);
+
+  /// Says how many of `all` rows were left out, if any.
+  std::string markup(size_t all, std::string_view noun) const;
+
+ private:
+  std::string alignments_;
+  std::string rows_;
+  size_t count_ = 0;
+};
 
 }  // namespace warpglass::views::html

@@ -11,6 +11,8 @@
 #include "core/report/lock_text.h"
 #include "core/report/readable.h"
 #include "views/pages/html.h"
+#include "views/pages/program.h"
+#include "views/pages/what_ifs.h"
 
 namespace warpglass::views {
 namespace {
@@ -34,6 +36,19 @@ std::string place_markup(const Kernel& kernel, const std::string& file, uint32_t
   const auto found = report::find_line(kernel, file, line);
   if (!found) return escaped(place);
   return html::line_link(*found, place) + " &nbsp; " + html::code(report::source_text(kernel.lines[*found]));
+}
+
+/// A heading that says so if that key of a measured kernel holds the model's answer.
+std::string heading_for(const Kernel& kernel, std::string_view key, std::string title) {
+  if (kernel.measurement && std::ranges::count(kernel.measurement->modelled, key) > 0)
+    title += ", modelled from measured addresses";
+  return html::heading(title);
+}
+
+/// Empty unless the kernel is sampled.
+const report::Counters& errors_of(const Kernel& kernel) {
+  static const report::Counters none;
+  return kernel.sampling ? kernel.sampling->errors : none;
 }
 
 std::string title_part(const Subject& subject) {
@@ -90,14 +105,14 @@ std::string findings_part(const Kernel& kernel) {
     if (kernel.status != "completed") return {};
     return html::card(colour::kGreen, "<b>No findings.</b> No rule found enough wasted traffic to report.");
   }
-  std::string markup = html::heading("Findings");
+  std::string markup = heading_for(kernel, "findings", "Findings");
   for (size_t i = 0; i < std::min(findings.size(), kMostFindings); ++i) {
     const report::Finding& finding = findings[i];
     std::string text =
         fmt::format("<b>{}</b> &nbsp; {}<br>{}", escaped(report::readable_name(finding.rule)),
                     place_markup(kernel, finding.file, finding.line), escaped(finding.message));
     if (!finding.advice.empty()) text += "<br>" + faint(finding.advice);
-    markup += html::card(colour::kOrange, text);
+    markup += html::card(colour::kOrange, text + offer_markup(kernel, i));
   }
   if (findings.size() > kMostFindings) {
     markup += "<p>" +
@@ -109,6 +124,11 @@ std::string findings_part(const Kernel& kernel) {
 
 std::string remarks_part(const Subject& subject) {
   std::string markup;
+  if (const auto& sampling = subject.kernel().sampling) {
+    markup += html::card(colour::kSky,
+                         "<b>Sampled</b> &nbsp; " + escaped(sampling->method) + "<br>" +
+                             faint("Every figure is scaled up from the sample. ± is an estimated error."));
+  }
   for (const std::string& warning : subject.kernel().warnings) {
     markup += html::card(colour::kPurple, "<b>Warning</b> &nbsp; " + escaped(warning));
   }
@@ -118,17 +138,18 @@ std::string remarks_part(const Subject& subject) {
   return markup;
 }
 
-std::string tile(std::string_view name, const std::string& headline,
-                 const std::vector<std::string>& details) {
+std::string tile(std::string_view name, const std::string& headline, const std::vector<std::string>& details,
+                 const std::string& error = {}) {
   std::string markup = fmt::format(
       "<td width='18%' bgcolor='{}' style='padding:8px 10px'>{}<br>"
       "<span style='font-size:20px; font-weight:600'>{}</span>",
       css(colour::kPanel), faint(name), escaped(headline));
+  if (!error.empty()) markup += " " + faint("±\u00a0" + error);
   for (const std::string& detail : details) markup += "<br>" + escaped(detail);
   return markup + "</td>";
 }
 
-std::string flow_tile(std::string_view name, const report::Flow& flow,
+std::string flow_tile(std::string_view name, const report::Flow& flow, const report::Flow& errors,
                       const std::optional<report::Reading>& hit_rate) {
   std::vector<std::string> details;
   if (flow.read_bytes) details.push_back(readable_bytes(*flow.read_bytes) + " read");
@@ -140,7 +161,13 @@ std::string flow_tile(std::string_view name, const report::Flow& flow,
                                   report::readable_reading(report::CounterTerm::Unit::percent, *hit_rate),
                                   hit_rate->is_unreliable ? " (unreliable)" : ""));
   }
-  return tile(name, is_known ? readable_bytes(total) : kNotCollected, details);
+  const double error = errors.read_bytes.value_or(0) + errors.written_bytes.value_or(0);
+  return tile(name, is_known ? readable_bytes(total) : kNotCollected, details,
+              error > 0 ? readable_bytes(error) : "");
+}
+
+std::string count_error(std::optional<double> error) {
+  return error > 0.0 ? report::readable_count(std::ceil(*error)) : "";
 }
 
 std::string requests_tile(const Kernel& kernel) {
@@ -152,7 +179,8 @@ std::string requests_tile(const Kernel& kernel) {
   }
   if (kernel.footprint_bytes)
     details.push_back(readable_bytes(static_cast<double>(*kernel.footprint_bytes)) + " footprint");
-  return tile("Global requests", requests ? report::readable_count(*requests) : kNotCollected, details);
+  return tile("Global requests", requests ? report::readable_count(*requests) : kNotCollected, details,
+              count_error(report::global_requests(errors_of(kernel))));
 }
 
 std::string shared_tile(const Kernel& kernel) {
@@ -163,7 +191,8 @@ std::string shared_tile(const Kernel& kernel) {
                       " wavefronts");
     details.push_back(report::readable_count(*ratio) + "× the ideal");
   }
-  return tile("Shared requests", requests ? report::readable_count(*requests) : kNotCollected, details);
+  return tile("Shared requests", requests ? report::readable_count(*requests) : kNotCollected, details,
+              count_error(report::shared_requests(errors_of(kernel))));
 }
 
 std::string traffic_basis(const Subject& subject) {
@@ -179,12 +208,14 @@ std::string traffic_part(const Subject& subject) {
   const std::string arrow = "<td valign='middle' style='padding:0 5px'>" + faint("→") + "</td>";
   return html::heading("Traffic") + "<table width='100%' cellspacing='0' style='margin-top:6px'><tr>" +
          requests_tile(kernel) + arrow +
-         flow_tile("L1", report::flow_at_l1(counters),
+         flow_tile("L1", report::flow_at_l1(counters), report::flow_at_l1(errors_of(kernel)),
                    report::reading_of(subject.report, kernel, counter::kL1HitRate)) +
          arrow +
-         flow_tile("L2", report::flow_at_l2(counters),
+         flow_tile("L2", report::flow_at_l2(counters), report::flow_at_l2(errors_of(kernel)),
                    report::reading_of(subject.report, kernel, counter::kL2HitRate)) +
-         arrow + flow_tile("DRAM", report::flow_at_dram(counters), std::nullopt) +
+         arrow +
+         flow_tile("DRAM", report::flow_at_dram(counters), report::flow_at_dram(errors_of(kernel)),
+                   std::nullopt) +
          "<td style='padding:0 10px'>&nbsp;</td>" + shared_tile(kernel) +
          "</tr></table><p style='margin:4px 0'>" + faint(traffic_basis(subject)) + "</p>";
 }
@@ -213,8 +244,7 @@ std::string misses_part(const Kernel& kernel) {
         "<td width='13%' align='right'><span style='color:{}'>■</span> <span title=\"{}\">{}</span></td>",
         css(colour::kMisses[i]), escaped(term.definition), faint(report::readable_name(term.key)));
   }
-  return html::heading(kernel.measurement ? "Misses by cause, modelled from measured addresses"
-                                          : "Misses by cause") +
+  return heading_for(kernel, "misses", "Misses by cause") +
          "<table width='100%' cellspacing='0' cellpadding='2'>" + header + "</tr>" +
          misses_row("L1", kernel.misses->l1) + misses_row("L2", kernel.misses->l2) + "</table>";
 }
@@ -227,8 +257,9 @@ std::string execution_part(const Kernel& kernel) {
   };
   if (const auto& occupancy = kernel.occupancy) {
     add("Occupancy",
-        fmt::format("{} and {} an SM, limited by {}", report::counted(occupancy->blocks_per_sm, "block"),
-                    report::counted(occupancy->warps_per_sm, "warp"), occupancy->limited_by));
+        fmt::format("{} and {} an SM, limited by {}{}", report::counted(occupancy->blocks_per_sm, "block"),
+                    report::counted(occupancy->warps_per_sm, "warp"), occupancy->limited_by,
+                    kernel.measurement ? " according to the model" : ""));
     add("Resources",
         fmt::format("{} a thread ({}), {} of shared memory a block",
                     report::counted(occupancy->registers, "register"), occupancy->registers_origin,
@@ -264,8 +295,9 @@ std::string output_part(const Kernel& kernel) {
 
 std::string summary_page(const Subject& subject) {
   const Kernel& kernel = subject.kernel();
-  return title_part(subject) + failure_part(kernel) + findings_part(kernel) + remarks_part(subject) +
-         traffic_part(subject) + misses_part(kernel) + execution_part(kernel) + output_part(kernel);
+  return title_part(subject) + failure_part(kernel) + what_ifs_part(kernel) + findings_part(kernel) +
+         remarks_part(subject) + traffic_part(subject) + misses_part(kernel) + execution_part(kernel) +
+         divergence_part(kernel) + output_part(kernel) + program_part(subject.report);
 }
 
 }  // namespace warpglass::views

@@ -30,7 +30,7 @@ struct Measure {
 
 std::optional<double> above_zero(std::optional<double> value) { return value > 0.0 ? value : std::nullopt; }
 
-constexpr std::array<Measure, 7> kMeasures = {{
+constexpr std::array<Measure, 8> kMeasures = {{
     {"Requests", "Global and shared requests: one for each warp that runs a memory instruction.", Unit::count,
      [](const Counters& all) {
        return above_zero(report::global_requests(all).value_or(0) + report::shared_requests(all).value_or(0));
@@ -56,6 +56,8 @@ constexpr std::array<Measure, 7> kMeasures = {{
      [](const Counters& all) { return above_zero(report::flow_at_l2(all).written_bytes); }},
     {"DRAM\nread", "Bytes that L2 fetched from DRAM.", Unit::bytes,
      [](const Counters& all) { return above_zero(report::flow_at_dram(all).read_bytes); }},
+    {"Divergent\nbranches", "Times that a warp's lanes went different ways at a branch.", Unit::count,
+     [](const Counters& all) { return above_zero(report::value_of(all, counter::kDivergentBranches)); }},
 }};
 
 template <typename Item>
@@ -79,9 +81,19 @@ void add_traffic_columns(Table& table, const std::vector<Item>& items) {
   }
 }
 
+/// What a reader must know of the figures of lines and buffers.
+std::string basis_note(const Subject& subject) {
+  const report::Kernel& kernel = subject.kernel();
+  if (!report::is_sampled(kernel)) return fmt::format("These values are {}.", subject.report.origin);
+  return fmt::format(
+      "Sampled: scaled up from {} of the work. Counters has the errors of the kernel's totals.",
+      report::readable_percent(100 * kernel.sampled_fraction.value_or(1)));
+}
+
 std::string note_of(const Subject& subject, size_t rows, uint64_t cut, const std::string& noun) {
-  if (cut > 0) return report::counted(cut, "cheaper " + noun) + " left out.";
-  if (rows > 0) return {};
+  if (cut > 0)
+    return fmt::format("{} left out. {}", report::counted(cut, "cheaper " + noun), basis_note(subject));
+  if (rows > 0) return basis_note(subject);
   if (subject.kernel().reuse) return fmt::format("This launch has no memory traffic to show by {}.", noun);
   return why_absent(subject, fmt::format("counts by {}", noun));
 }
@@ -142,6 +154,7 @@ Table counters_table(const Subject& subject) {
   }
   Table table{.note = terms.empty() ? "This report holds no counters."
                                     : fmt::format("These values are {}.", subject.report.origin)};
+  if (const auto& sampling = subject.kernel().sampling) table.note += " Sampled: " + sampling->method;
   const auto reading_of = [&](const report::CounterTerm& term) {
     return *report::reading_of(subject.report, subject.kernel(), term.name);
   };

@@ -1,14 +1,13 @@
 #include "views/widgets/report_pane.h"
 
-#include <fmt/core.h>
-
 #include <QComboBox>
 #include <algorithm>
 #include <utility>
 
 #include "core/report/derived.h"
 #include "core/report/pairing.h"
-#include "views/figures/parts.h"
+#include "views/compare/sides.h"
+#include "views/pages/program.h"
 #include "views/pages/summary.h"
 #include "views/qt_text.h"
 #include "views/widgets/view.h"
@@ -21,7 +20,10 @@ ReportPane::ReportPane(QWidget* parent) : QTabWidget(parent), launches_(new QCom
   launches_->setToolTip("The launch that the views show");
   launches_->setSizeAdjustPolicy(QComboBox::AdjustToContents);
   launches_->hide();
-  connect(launches_, &QComboBox::activated, this, [this](int index) { select_launch(index); });
+  connect(launches_, &QComboBox::activated, this, [this](int index) {
+    select_launch(index);
+    if (on_launch_shown) on_launch_shown();
+  });
 
   View* summary = add_view(new_page_view(summary_page), "Summary");
   View* lines = add_view(new_lines_view(), "Lines");
@@ -30,6 +32,9 @@ ReportPane::ReportPane(QWidget* parent) : QTabWidget(parent), launches_(new QCom
     setCurrentWidget(lines);
   };
   summary->on_line_chosen = open_line;
+  summary->on_finding_tried = [this](size_t finding) {
+    if (on_finding_tried) on_finding_tried(report_->kernels[selection_.kernel].findings->at(finding));
+  };
   add_view(new_table_view(buffers_table), "Buffers");
   add_view(new_table_view(counters_table), "Counters");
   first_figure_ = count();
@@ -61,7 +66,7 @@ void ReportPane::set_report(std::shared_ptr<const report::Report> report,
 
   launches_->clear();
   for (size_t i = 0; i < kernels.size(); ++i) {
-    launches_->addItem(qt_text(fmt::format("Launch {}: {}", i + 1, shortened(kernels[i].name))));
+    launches_->addItem(qt_text(launch_label(*report, i)));
   }
   setCornerWidget(kernels.size() > 1 ? launches_ : nullptr);
   launches_->setVisible(kernels.size() > 1);
@@ -73,8 +78,7 @@ void ReportPane::set_report(std::shared_ptr<const report::Report> report,
 void ReportPane::show_comparison() {
   if (report_ && against_) {
     const std::vector<report::LaunchPair> pairs = report::pair_launches(*report_, *against_);
-    if (!pairs.empty() && std::ranges::count(pairs, selection_.kernel, &report::LaunchPair::left) == 0)
-      select_launch(pairs[0].left);
+    if (!pairs.empty() && !sides_of({*report_, selection_, against_.get()})) select_launch(pairs[0].left);
   }
   setCurrentIndex(count() - 1);
 }

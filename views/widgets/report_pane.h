@@ -1,6 +1,7 @@
 #pragma once
 
 #include <QTabWidget>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <vector>
@@ -32,6 +33,9 @@ class ReportPane : public QTabWidget {
   /// The current tab's figure, if it has one.
   std::optional<Figure> current_figure() const;
   bool shows_figure() const { return currentIndex() >= first_figure_; }
+
+  std::function<void(const report::Finding&)> on_finding_tried;  ///< It has a what-if.
+  std::function<void()> on_launch_shown;                         ///< The user chose it in the pane's box.
 
  private:
   struct Tab {

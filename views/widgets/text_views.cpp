@@ -11,6 +11,7 @@
 #include <numeric>
 
 #include "views/pages/line_details.h"
+#include "views/pages/what_ifs.h"
 #include "views/qt_text.h"
 #include "views/widgets/view.h"
 
@@ -34,8 +35,9 @@ class PageView : public View {
     browser_->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);  // full-width tables round up by a pixel
     browser_->document()->setDocumentMargin(14);
     flush_layout(this)->addWidget(browser_);
-    connect(browser_, &QTextBrowser::anchorClicked, this,
-            [this](const QUrl& link) { on_line_chosen(link.fragment().toULongLong()); });
+    connect(browser_, &QTextBrowser::anchorClicked, this, [this](const QUrl& link) {
+      (link.path() == kTryLink ? on_finding_tried : on_line_chosen)(link.fragment().toULongLong());
+    });
   }
 
   void present(const Subject& subject) override {

@@ -21,11 +21,14 @@ class View : public QWidget {
 
   /// The user chose an entry of Kernel::lines.
   std::function<void(size_t line)> on_line_chosen;
+
+  /// The user asked for the what-if of an entry of Kernel::findings.
+  std::function<void(size_t finding)> on_finding_tried;
 };
 
 using DescribePage = std::string (*)(const Subject&);
 
-/// Rich text, whose links choose lines.
+/// Rich text, whose links choose lines or try what-ifs.
 View* new_page_view(DescribePage describe);
 
 /// A table, whose links choose lines.

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <mutex>
+#include <optional>
+#include <string>
+#include <utility>
+
+#include "core/program/program.h"
+
+namespace warpglass::ui {
+
+/// What a program has done since the window last looked. A cancelled job delivers no outcome, yet a program
+/// that is stopped still has its last output and a report, so those come this way.
+class ProgramFeed {
+ public:
+  struct News {
+    std::string output;
+    bool is_output_cut = false;              ///< It came faster than it was taken.
+    std::optional<report::Report> launches;  ///< The newly listed ones alone.
+    std::optional<report::Report> report;    ///< Once the program has ended.
+    bool has_started = false;
+    bool is_over = false;  ///< With no report, it could not be built or started.
+  };
+
+  /// Runs the program on this thread. Throws as program::run does.
+  void run(const program::Request& request, Progress& progress, const std::stop_token& stop);
+
+  News take();
+
+ private:
+  void add_output(std::string_view text);
+  void add_launch(const report::Report& so_far);
+  void end(std::optional<report::Report> report);
+
+  std::mutex mutex_;
+  News news_;
+  size_t listed_ = 0;
+  const Progress* progress_ = nullptr;  ///< While it runs.
+};
+
+}  // namespace warpglass::ui

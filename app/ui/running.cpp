@@ -1,0 +1,178 @@
+#include <fmt/core.h>
+
+#include <QAction>
+#include <QMainWindow>
+#include <QMenu>
+
+#include "app/ui/chrome.h"
+#include "app/ui/features.h"
+#include "app/ui/launch_form.h"
+#include "app/ui/program_dialog.h"
+#include "app/ui/program_feed.h"
+#include "app/ui/program_pane.h"
+#include "core/report/readable.h"
+#include "core/support/errors.h"
+#include "core/support/text.h"
+#include "views/pages/program.h"
+#include "views/qt_text.h"
+#include "views/widgets/report_pane.h"
+
+namespace warpglass::ui {
+namespace {
+
+Recipe recipe_for(const program::Request& first) {
+  const auto run = [first](const PredictOptions& options, TaskContext& context) {
+    program::Request again = first;
+    again.predict = options;
+    report::Report after = program::run(again, {[](std::string_view) {}}, context.progress, context.stop);
+    if (std::ranges::none_of(after.kernels,
+                             [](const report::Kernel& one) { return one.what_ifs.has_value(); }))
+      throw InputError("The what-if fits no launch of the program.\n" + joined(after.notes, "\n"));
+    return after;
+  };
+  return {first.predict, run, ". Its launches each start with an empty L2, which the program's do not"};
+}
+
+std::string outcome_text(const report::Report& report) {
+  const report::Program& program = *report.program;
+  std::string text =
+      fmt::format("{} · launches: {}, analysed: {}", views::ending_text(program),
+                  report::with_commas(program.launches), report::with_commas(program.analysed));
+  if (report.kernels.size() < program.analysed) text += fmt::format(", listed: {}", report.kernels.size());
+  if (!program.unsupported.empty()) text += fmt::format(" · refused: {}", program.unsupported.size());
+  return text;
+}
+
+/// Passes a program's news to its pane and to the views.
+class ProgramRunner : public QObject {
+ public:
+  ProgramRunner(Workbench& bench, ProgramPane& pane) : QObject(&pane), bench_(bench), pane_(pane) {
+    connect(&reader_, &QTimer::timeout, this, [this] { read_news(); });
+    pane.on_cancel = [this] {
+      if (is_newest()) bench_.jobs.cancel(Lane::result);
+    };
+    pane.on_launch_chosen = [this](size_t launch) {
+      if (bench_.results.result() != report_ && !bench_.jobs.is_busy(Lane::result)) show_report();
+      if (bench_.results.result() != report_) return;
+      bench_.results.unswap();
+      bench_.results.pane().select_launch(launch);
+    };
+    bench.watch([this] {
+      if (bench_.path != path_) forget();
+      const bool is_shown = report_ && bench_.results.shown() == report_;
+      pane_.mark_launch(is_shown ? std::optional(bench_.results.pane().selection().kernel) : std::nullopt);
+    });
+  }
+
+  void start(const program::Request& request) {
+    constexpr int kReadMilliseconds = 100;
+    forget();
+    feed_ = std::make_shared<ProgramFeed>();
+    recipe_ = recipe_for(request);
+    name_ = views::qt_text(request.files[0].filename().string());
+    bench_.start(Lane::result, {"Building", "Running the program"},
+                 [this, feed = feed_, request](TaskContext& context) {
+                   feed->run(request, context.progress, context.stop);
+                   return [this] { read_news(); };
+                 });
+    job_ = bench_.jobs.count_started(Lane::result);
+    show_state("Building", true);
+    pane_.show();
+    reader_.start(kReadMilliseconds);
+  }
+
+ private:
+  bool is_newest() const { return bench_.jobs.count_started(Lane::result) == job_; }
+
+  void forget() {
+    path_ = bench_.path;
+    feed_ = nullptr;
+    report_ = nullptr;
+    reader_.stop();
+    pane_.clear();
+    pane_.show_state("No program has run", false);
+    pane_.hide();
+  }
+
+  void show_state(const std::string& text, bool is_running, bool has_failed = false) {
+    pane_.show_state(name_ + " · " + views::qt_text(text), is_running, has_failed);
+  }
+
+  void show_report() { bench_.results.set_result(report_, feed_ ? std::nullopt : std::optional(recipe_)); }
+
+  void take_report(report::Report report) {
+    pane_.add_launches(report);
+    report_ = report.kernels.empty() ? nullptr : std::make_shared<const report::Report>(std::move(report));
+    if (is_newest()) show_report();
+  }
+
+  void read_news() {
+    if (!feed_) return;
+    ProgramFeed::News news = feed_->take();
+    if (news.is_output_cut) pane_.add_output("\n[Some output is left out here.]\n");
+    pane_.add_output(news.output);
+    if (news.is_over) return finish(std::move(news.report));
+    if (news.has_started) show_state("Running", true);
+    if (!news.launches) return;
+    std::vector<report::Kernel>& kernels = news.launches->kernels;
+    if (report_) kernels.insert(kernels.begin(), report_->kernels.begin(), report_->kernels.end());
+    take_report(std::move(*news.launches));
+  }
+
+  void finish(std::optional<report::Report> report) {
+    feed_ = nullptr;
+    reader_.stop();
+    if (!report) return show_state("It did not run", false, true);
+    const report::Program& program = *report->program;
+    show_state(outcome_text(*report), false,
+               program.exit_status.value_or(0) != 0 || !program.unsupported.empty());
+    take_report(std::move(*report));
+  }
+
+  Workbench& bench_;
+  ProgramPane& pane_;
+  QTimer reader_;
+  std::filesystem::path path_;         ///< The file that was open when it started.
+  std::shared_ptr<ProgramFeed> feed_;  ///< While it runs.
+  uint64_t job_ = 0;
+  QString name_;
+  Recipe recipe_;
+  SharedReport report_;
+};
+
+program::Request request_of(const Workbench& bench, const ProgramDialog& dialog) {
+  program::Request request = dialog.request(bench.form.file_to_outline());
+  request.predict = bench.form.options();
+  if (request.predict.sample == 1.0) request.predict.sample.reset();  // a program's launches are exact anyway
+  return request;
+}
+
+}  // namespace
+
+void add_running(Workbench& bench, QMenu& menu) {
+  constexpr int kPaneHeight = 170;
+  auto* pane = new ProgramPane;
+  bench.window.addDockWidget(Qt::BottomDockWidgetArea, pane);
+  bench.window.resizeDocks({pane}, {kPaneHeight}, Qt::Vertical);
+  pane->hide();
+  auto* runner = new ProgramRunner(bench, *pane);
+  auto* dialog = new ProgramDialog(bench.window);
+  QObject::connect(dialog, &QDialog::accepted, runner, [&bench, runner, dialog] {
+    bench.attempt([&] { runner->start(request_of(bench, *dialog)); });
+  });
+  const auto ask = [&bench, dialog] {
+    bench.attempt([&] {
+      dialog->fill_from(bench.form.file_to_outline());
+      dialog->open();
+    });
+  };
+  QAction* run = bench.add_action(menu, "&Run program…", Qt::CTRL | Qt::Key_R, ask,
+                                  [&bench] { return !bench.form.isHidden(); });
+  menu.addAction(pane->toggleViewAction());
+
+  QWidget* offer = new_program_offer(run);
+  bench.results.add_page(offer);
+  bench.watch([&bench, offer] { bench.results.set_placeholder(bench.has_main ? offer : nullptr); });
+}
+
+}  // namespace warpglass::ui
