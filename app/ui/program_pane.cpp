@@ -80,7 +80,7 @@ void ProgramPane::show_state(const QString& text, bool is_running, bool has_fail
 void ProgramPane::add_output(std::string_view bytes) {
   constexpr int kLongestLine = 1000;  // Qt takes seconds to lay out a line of megabytes
   if (bytes.empty()) return;
-  const QString decoded = decoder_(QByteArrayView(bytes.data(), std::ssize(bytes)));
+  const QString decoded = decoder_(QByteArrayView(bytes));
   QString text;
   for (const QChar letter : decoded) {
     if (letter.unicode() < 0x20 && letter != u'\n' && letter != u'\t') continue;

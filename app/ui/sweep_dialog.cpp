@@ -87,11 +87,11 @@ QLayout* SweepDialog::new_axis_rows() {
     row.key->setEditable(true);
     row.key->setInsertPolicy(QComboBox::NoInsert);
     row.key->setCompleter(nullptr);
-    row.key->lineEdit()->setPlaceholderText(kExamples[i][0]);
+    row.key->lineEdit()->setPlaceholderText(QString("such as ") + kExamples[i][0]);
     row.key->setToolTip(
         "Also define.NAME, arg.NAME or any field of the device.\nKeys joined by + change together.");
     row.values->setObjectName(QString("sweep_values%1").arg(i));
-    row.values->setPlaceholderText(kExamples[i][1]);
+    row.values->setPlaceholderText(QString("such as ") + kExamples[i][1]);
     grid->addWidget(new QLabel(i == 0 ? "Vary" : "and"), i, 0);
     grid->addWidget(row.key, i, 1);
     grid->addWidget(new QLabel("over"), i, 2);
@@ -214,7 +214,7 @@ void SweepDialog::set_running(bool is_running) {
 
 void SweepDialog::show_state() {
   const bool is_short = !is_running_ && results_.points.size() < results_.total_points;
-  state_->setText(axes_.empty() ? QString()
+  state_->setText(axes_.empty() ? QString(is_running_ ? "Starting…" : "")
                                 : QString(is_short ? "Stopped at %1 of %2" : "%1 of %2 points")
                                       .arg(results_.points.size())
                                       .arg(results_.total_points));

@@ -135,26 +135,30 @@ struct Drawn {
 
 /// A dot on a line for each point where the axis is a number, and else a bar.
 void draw_points(views::Panel& panel, std::vector<Drawn> drawn, const Spacing& spacing, size_t series) {
+  constexpr double kDotShift = 0.005;  // so that equal series do not hide each other
   std::ranges::sort(drawn, {}, [](const Drawn& one) { return std::pair(one.series, one.at.x); });
   const double width = std::min(0.12, 0.7 / static_cast<double>(spacing.places.size() * series));
   for (size_t i = 0; i < drawn.size(); ++i) {
     views::Point& at = drawn[i].at;
     const views::Colour colour = views::colour::kSeries[drawn[i].series];
+    const double from_middle = static_cast<double>(drawn[i].series) - static_cast<double>(series - 1) / 2;
     if (spacing.is_numeric) {
+      at.x += kDotShift * from_middle;
       panel.dots.push_back({at, colour});
       if (i > 0 && drawn[i - 1].series == drawn[i].series)
         panel.links.push_back({drawn[i - 1].at, at, colour});
     } else {
-      at.x += width * (static_cast<double>(drawn[i].series) - static_cast<double>(series - 1) / 2);
+      at.x += width * from_middle;
       panel.boxes.push_back({{at.x - 0.46 * width, 0}, {at.x + 0.46 * width, at.y}, colour});
     }
   }
-  panel.probe = [drawn = std::move(drawn)](views::Point at) -> views::Probe {
+  panel.probe = [drawn = std::move(drawn),
+                 reach = spacing.is_numeric ? kDotShift * kMostSeries : 0](views::Point at) -> views::Probe {
     const double nearest =
         std::ranges::min(drawn, {}, [&](const Drawn& one) { return std::abs(one.at.x - at.x); }).at.x;
     std::vector<std::string> lines;
     for (const Drawn& one : drawn) {
-      if (one.at.x == nearest) lines.push_back(one.text);
+      if (lines.size() < kMostSeries && std::abs(one.at.x - nearest) <= reach) lines.push_back(one.text);
     }
     return {joined(lines, "\n")};
   };

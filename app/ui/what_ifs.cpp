@@ -29,6 +29,16 @@ struct Trial {
   PredictOptions options;
 };
 
+/// Stays on the selected launch if the what-if concerns it.
+void select_changed_launch(views::ReportPane& pane, const report::Report& before,
+                           const report::Report& after) {
+  const auto is_changed = [](const report::Kernel& kernel) { return kernel.what_ifs.has_value(); };
+  if (before.kernels.size() == after.kernels.size() && is_changed(after.kernels[pane.selection().kernel]))
+    return;
+  const auto first = std::ranges::find_if(after.kernels, is_changed);
+  if (first != after.kernels.end()) pane.select_launch(first - after.kernels.begin());
+}
+
 void try_options(Workbench& bench, const std::shared_ptr<Trial>& trial, const PredictOptions& options) {
   const Recipe& recipe = *bench.results.recipe();
   const QString name = views::qt_text("what if " + joined(options.what_ifs, " + ") + recipe.caveat);
@@ -40,6 +50,7 @@ void try_options(Workbench& bench, const std::shared_ptr<Trial>& trial, const Pr
       *trial = done;
       bench.results.set_beside(done.after, name);
       bench.results.unswap();
+      select_changed_launch(bench.results.pane(), *done.before, *done.after);
       bench.results.pane().show_comparison();
     };
   };

@@ -17,6 +17,7 @@ void add_doubts(Figure& figure, const report::KernelComparison& comparison) {
   constexpr size_t kMostRemarks = 6;
   constexpr size_t kMostBytes = 400;
   std::vector<Remark> remarks;
+  remarks.reserve(kMostRemarks);
   for (const report::Mismatch& mismatch : comparison.mismatches)
     remarks.push_back(
         {remarks.empty() ? "Not alike" : "", shortened(mismatch.message, kMostBytes), colour::kVermilion});

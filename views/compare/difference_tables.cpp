@@ -94,7 +94,7 @@ Table differences_table(const Subject& subject) {
 Table line_differences_table(const Subject& subject) {
   const std::optional<Sides> sides = sides_of(subject);
   if (!sides) return {.note = why_no_sides(subject)};
-  const report::Kernel& left = subject.kernel();
+  const report::Kernel& left = sides->subjects[0].kernel();
   const report::Kernel& right = sides->subjects[1].kernel();
   std::vector<std::pair<const report::Line*, const report::Line*>> lines;
   for (const report::Line& line : left.lines) {

@@ -84,6 +84,7 @@ Panel map_panel(const Shown& shown, double& most) {
       .y = count_axis("Set", 0, static_cast<double>(shown.totals().size())),
       .map = {{width, static_cast<double>(shown.sets.sets_per_group)}, shown.columns()}};
   panel.x.numbers_cells = !shown.by_time;
+  if (shown.by_time && report::is_sampled(shown.kernel)) panel.title += ", in one window of the sample";
   panel.y.numbers_cells = true;
   for (const auto& row : shown.cells())
     panel.map.shares.insert(panel.map.shares.end(), row.begin(), row.end());

@@ -125,9 +125,8 @@ std::string findings_part(const Kernel& kernel) {
 std::string remarks_part(const Subject& subject) {
   std::string markup;
   if (const auto& sampling = subject.kernel().sampling) {
-    markup += html::card(colour::kSky,
-                         "<b>Sampled</b> &nbsp; " + escaped(sampling->method) + "<br>" +
-                             faint("Every figure is scaled up from the sample. ± is an estimated error."));
+    markup += html::card(colour::kSky, "<b>Sampled</b> &nbsp; " + escaped(sampling->method) + "<br>" +
+                                           faint("± is an estimated error."));
   }
   for (const std::string& warning : subject.kernel().warnings) {
     markup += html::card(colour::kPurple, "<b>Warning</b> &nbsp; " + escaped(warning));
@@ -144,7 +143,7 @@ std::string tile(std::string_view name, const std::string& headline, const std::
       "<td width='18%' bgcolor='{}' style='padding:8px 10px'>{}<br>"
       "<span style='font-size:20px; font-weight:600'>{}</span>",
       css(colour::kPanel), faint(name), escaped(headline));
-  if (!error.empty()) markup += " " + faint("±\u00a0" + error);
+  if (!error.empty()) markup += "<br>" + faint("± " + error);
   for (const std::string& detail : details) markup += "<br>" + escaped(detail);
   return markup + "</td>";
 }

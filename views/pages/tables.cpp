@@ -85,9 +85,8 @@ void add_traffic_columns(Table& table, const std::vector<Item>& items) {
 std::string basis_note(const Subject& subject) {
   const report::Kernel& kernel = subject.kernel();
   if (!report::is_sampled(kernel)) return fmt::format("These values are {}.", subject.report.origin);
-  return fmt::format(
-      "Sampled: scaled up from {} of the work. Counters has the errors of the kernel's totals.",
-      report::readable_percent(100 * kernel.sampled_fraction.value_or(1)));
+  return fmt::format("Sampled from {} of the work. Counters has the errors of the kernel's totals.",
+                     report::readable_percent(100 * kernel.sampled_fraction.value_or(1)));
 }
 
 std::string note_of(const Subject& subject, size_t rows, uint64_t cut, const std::string& noun) {

@@ -1,147 +1,28 @@
-#include <qtestkeyboard.h>
-#include <qtestmouse.h>
-
-#include <QComboBox>
-#include <QFileDialog>
-#include <QLabel>
-#include <QLineEdit>
 #include <QMimeData>
-#include <QPlainTextEdit>
 #include <QProcess>
-#include <QPushButton>
-#include <QStatusBar>
 #include <QTabWidget>
 #include <QToolButton>
 #include <future>
 
-#include "app/ui/chrome.h"
 #include "app/ui/launch_form.h"
-#include "app/ui/main_window.h"
 #include "core/device/device_file.h"
 #include "core/measure/measure.h"
 #include "core/report/json.h"
 #include "core/support/files.h"
 #include "tests/app/spin_lock.h"
+#include "tests/app/ui/window_fixture.h"
 #include "tests/core/report/sample_report.h"
-#include "tests/support/scratch_folder.h"
-#include "tests/views/qt_fixture.h"
-#include "views/widgets/report_pane.h"
 
 namespace warpglass::ui {
 namespace {
 
-namespace fs = std::filesystem;
-using report::counter::kLoadRequests;
 using ::testing::AllOf;
 using ::testing::HasSubstr;
 using ::testing::StartsWith;
 
-constexpr auto kExamples = WARPGLASS_SOURCE_DIR "/resources/examples";
-constexpr int kPatience = 120'000;  // milliseconds; only a failing test waits this long
-
-// Each thread of `gather` loads one word. `tile` differs in using y.
-constexpr auto kPtx = R"(.version 8.0
-.target sm_75
-.address_size 64
-.visible .entry gather(.param .u64 in) {
-  .reg .b32 %r<3>; .reg .b64 %rd<4>;
-  ld.param.u64 %rd1, [in];
-  cvta.to.global.u64 %rd1, %rd1;
-  mov.u32 %r1, %ctaid.x;
-  mul.wide.u32 %rd2, %r1, 128;
-  add.s64 %rd3, %rd1, %rd2;
-  ld.global.u32 %r2, [%rd3];
-  ret;
-}
-.visible .entry tile(.param .u32 n, .param .f32 scale) {
-  .reg .b32 %r<3>;
-  mov.u32 %r1, %ctaid.y;
-  mov.u32 %r2, %tid.y;
-  ret;
-}
-)";
-
 constexpr auto kProfile =
     "Kernel Name;Metric Name;Metric Unit;Metric "
     "Value\ngather;l1tex__t_requests_pipe_lsu_mem_global_op_ld.sum;;9\n";
-
-class Window : public testing::QtFixture {
- protected:
-  Window() {
-    apply_theme();
-    window = std::make_unique<MainWindow>(kExamples);
-    window->show();
-    EXPECT_TRUE(QTest::qWaitForWindowActive(window.get()));
-  }
-
-  template <typename Widget>
-  Widget* find(const char* name) const {
-    return window->findChild<Widget*>(name);
-  }
-
-  void wait() {
-    ASSERT_TRUE(QTest::qWaitFor([&] { return !window->is_busy(); }, kPatience));
-  }
-  void click(const char* button) { QTest::mouseClick(find<QPushButton>(button), Qt::LeftButton); }
-
-  void open(const fs::path& path) {
-    window->open(path);
-    wait();
-  }
-
-  static void retype(QWidget* field, const QString& text) {
-    QTest::keyClick(field, Qt::Key_A, Qt::ControlModifier);
-    QTest::keyClicks(field, text);
-  }
-
-  void predict_with(const char* field, const QString& text) {
-    retype(find<QLineEdit>(field), text);
-    click("predict");
-    wait();
-  }
-
-  /// Starts a launch of hours, and returns once it is running.
-  void start_long_run() {
-    find<QComboBox>("sampling")->setCurrentText("Exact");
-    retype(find<QLineEdit>("grid"), "2000000000,1000");
-    click("predict");
-    const auto is_running = [&] { return window->statusBar()->currentMessage().startsWith("Predicting"); };
-    ASSERT_TRUE(QTest::qWaitFor(is_running, kPatience)) << error();
-  }
-
-  /// Opens a file dialog by its shortcut, and gives it a path.
-  void answer_dialog(Qt::Key key, const fs::path& path) {
-    window->activateWindow();
-    ASSERT_TRUE(QTest::qWaitForWindowActive(window.get()));
-    QTest::keyClick(window.get(), key, Qt::ControlModifier);
-    answer_dialog(path);
-  }
-
-  void answer_dialog(const fs::path& path) {
-    auto* dialog = qobject_cast<QFileDialog*>(QApplication::activeModalWidget());
-    ASSERT_NE(dialog, nullptr);
-    auto* name = dialog->findChild<QLineEdit*>("fileNameEdit");
-    ASSERT_TRUE(QTest::qWaitFor([&] { return name->hasFocus(); }, kPatience));  // else the list decides
-    dialog->setOption(QFileDialog::DontConfirmOverwrite);  // a question would hang a failing test
-    name->setText(path.c_str());                           // typing would bring up the dialog's completer
-    QTest::keyClick(name, Qt::Key_Return);
-    wait();
-  }
-
-  std::string error() const {
-    const auto* text = find<QPlainTextEdit>("error");
-    return text->isVisible() ? text->toPlainText().toStdString() : "";
-  }
-
-  double loads() const {
-    const report::Report* shown = window->shown_report();
-    return shown ? shown->kernels.at(0).counters.at(kLoadRequests) : -1;
-  }
-
-  testing::ScratchFolder folder;
-  fs::path ptx = folder.write("k.ptx", kPtx);
-  std::unique_ptr<MainWindow> window;
-};
 
 TEST_F(Window, PredictsAnExampleFromItsButtonAndFitsASmallScreen) {
   for (QPushButton* button : window->findChildren<QPushButton*>()) {
