@@ -4,6 +4,7 @@
 #include <QTextBrowser>
 
 #include "tests/views/views_fixture.h"
+#include "views/pages/summary.h"
 
 namespace warpglass::views {
 namespace {
@@ -119,6 +120,20 @@ TEST_F(Views, ABoxChangesTheFigureThatIsExported) {
   show_tab("Sets");
   QTest::keyClick(pane.findChild<QComboBox*>("level"), Qt::Key_Down);
   EXPECT_THAT(pane.current_figure()->title, StartsWith("L1"));
+}
+
+TEST_F(Views, ASampleShowsItsErrorsAndATraceWhatIsModelled) {
+  kernel.sampled_fraction = 0.25;
+  kernel.counters[report::counter::kDramRead] = 8192;
+  kernel.sampling = {"A quarter of the blocks.", {{report::counter::kDramRead, 2048}}};
+  EXPECT_THAT(summary_page({report}),
+              ::testing::AllOf(::testing::HasSubstr("A quarter of"), ::testing::HasSubstr("± 2 KiB")));
+  EXPECT_THAT(lines_table({report}).note, ::testing::HasSubstr("Sampled from 25%"));
+
+  report = report::Report{.origin = "measured", .kernels = {report::Kernel{}}};
+  report.kernels[0].findings = {{report::Finding{.rule = "uncoalesced"}}};
+  report.kernels[0].measurement = report::Measurement{.modelled = {"findings"}};
+  EXPECT_THAT(summary_page({report}), ::testing::HasSubstr("Findings, modelled"));
 }
 
 }  // namespace
