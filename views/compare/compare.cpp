@@ -17,6 +17,7 @@ void add_doubts(Figure& figure, const report::KernelComparison& comparison) {
   constexpr size_t kMostRemarks = 6;
   constexpr size_t kMostBytes = 400;
   std::vector<Remark> remarks;
+  remarks.reserve(kMostRemarks);
   for (const report::Mismatch& mismatch : comparison.mismatches)
     remarks.push_back(
         {remarks.empty() ? "Not alike" : "", shortened(mismatch.message, kMostBytes), colour::kVermilion});
@@ -49,6 +50,8 @@ Figure describe_comparison(const Subject& subject, const Choices& choices) {
   };
   figure.caption = fmt::format("{}\n{}", caption(0), caption(1));
   add_doubts(figure, sides->comparison);
+  const std::vector<Remark> changes = what_if_remarks(*sides);
+  figure.remarks.insert(figure.remarks.begin(), changes.begin(), changes.end());
   return figure;
 }
 
@@ -56,13 +59,14 @@ Figure describe_comparison(const Subject& subject, const Choices& choices) {
 
 std::optional<Sides> sides_of(const Subject& subject) {
   if (!subject.against) return std::nullopt;
+  if (std::optional<Sides> fused = fused_sides(subject)) return fused;
   const report::Report& left = subject.report;
   const report::Report& right = *subject.against;
   const std::vector<report::LaunchPair> pairs = report::pair_launches(left, right);
   const auto pair = std::ranges::find(pairs, subject.selection.kernel, &report::LaunchPair::left);
   if (pair == pairs.end()) return std::nullopt;
   return Sides{{{{left, {pair->left}}, {right, {pair->right}}}},
-               report::side_names(left, right),
+               names_of(left, right),
                report::compare_launches(left, right, *pair)};
 }
 
