@@ -7,6 +7,7 @@
 
 #include "core/report/readable.h"
 #include "core/strata.h"
+#include "core/support/errors.h"
 #include "core/trace/unobserved.h"
 
 namespace warpglass {
@@ -19,6 +20,7 @@ constexpr double kSurveyShare = 0.15;     // of the budget
 constexpr double kWarmUpShare = 1.0 / 3;  // of a window
 constexpr double kLeastWavesOfWindow = 6;
 constexpr double kMostWindows = 3;
+constexpr double kMostWork = 1e16;
 /// Executing without timing costs about a fifth as much, so this is a budget's worth.
 constexpr double kMostFastForward = 5;
 
@@ -66,9 +68,7 @@ struct Sampler::Window {
 };
 
 bool can_skip_blocks(const exec::Program& program) {
-  const auto waits_for_others = [](const exec::Op& op) {
-    return op.access.is_polled && op.access.space != ptx::Space::shared;
-  };
+  const auto waits_for_others = [](const exec::Op& op) { return op.access.is_polled; };
   return (program.written & program.needed & (exec::origin::kBuffers | exec::origin::kGridWorkspace)) == 0 &&
          program.needed != exec::origin::kAnywhere && std::ranges::none_of(program.ops, waits_for_others);
 }
@@ -105,7 +105,12 @@ std::optional<double> Sampler::guess_work() {
   const exec::Outcome outcome = run(nobody, options);
   if (!has_completed(outcome)) return std::nullopt;
   block_work_ = std::max(1.0, static_cast<double>(outcome.tally.work) / static_cast<double>(blocks.size()));
-  return block_work_ * static_cast<double>(volume(grid));
+  const double work = block_work_ * static_cast<double>(volume(grid));
+  if (work > kMostWork)
+    throw InputError(fmt::format(
+        "the launch has about {:.0e} units of work, and its counts would overflow; the limit is {:.0e}", work,
+        kMostWork));
+  return work;
 }
 
 Sampler::Survey Sampler::survey(double budget) {

@@ -44,7 +44,7 @@ void add_cell(Sums& whole, const Sums& from, const CellKey& key, double factor) 
 void apply_rates(const Evidence& evidence, Sums& whole) {
   whole.requests.merge(evidence.survey.requests);
   for (const auto& [key, surveyed] : evidence.survey.l1.cells) {
-    const uint64_t total = surveyed.all_sectors();
+    const uint64_t total = std::max(surveyed.all_sectors(), sectors_in(evidence.opening, key));
     const uint64_t at_start = std::min(total, sectors_in(evidence.start, key));
     add_cell(whole, evidence.start, key, ratio_of(at_start, sectors_in(evidence.start, key)));
     const Sums& rates = sectors_in(evidence.windows, key) != 0 ? evidence.windows
@@ -59,7 +59,8 @@ void apply_rates(const Evidence& evidence, Sums& whole) {
   for (const auto& [key, seen] : evidence.opening.requests) {
     RequestSums& sums = whole.requests.at(key);
     RequestSums added = seen;
-    added.scale(sums.actual == 0 ? 1 : 0);
+    // The smaller still gives its range and its example.
+    (sums.actual < seen.actual ? sums : added).scale(0);
     sums += added;
   }
 }
@@ -221,7 +222,8 @@ Sums estimate_whole(const trace::Launch& launch, const Evidence& evidence) {
                           static_cast<uint32_t>(distance / trace::kSectorsPerLine),
                           distance * launch.l2.partitions < capacity);
   }
-  estimate_write_backs(uses, capacity, whole);
+  // With two partitions, half of the lines are written from the far one, which keeps a copy.
+  estimate_write_backs(uses, capacity * 2 / (1 + launch.l2.partitions), whole);
   scale_sets(whole.l1, evidence.opening.l1);
   scale_sets(whole.l2, evidence.opening.l2);
 

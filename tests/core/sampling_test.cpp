@@ -78,6 +78,10 @@ TEST(Sampling, CountsTheGridsEdgeByItsTrueWeight) {
   EXPECT_EQ(run(sweeping(4000, 4, 1 << 20, 0.05, 3999 * 64 + 1))[kLoadRequests], 4 * (2 * 3999 + 1));
 }
 
+TEST(Sampling, NeverCountsLessThanItsFirstWindowRan) {
+  EXPECT_EQ(run(sweeping(40'000, 1, 1 << 20, 0.1, 40 * 64))[kLoadRequests], 80);
+}
+
 TEST(Sampling, FindsAFaultInTheLastBlock) {
   Snippet snippet = sweeping(4000, 4, 1 << 20, 0.05);
   snippet.out_words = 4000 * 64 - 1;
