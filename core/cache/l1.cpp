@@ -116,6 +116,7 @@ void L1::begin_epoch(uint64_t epoch, bool is_long) {
   }
   served.clear();
   is_long_ = is_long;
+  if (is_long && !being_served.empty()) tags_.prefetch_all();
   if (!is_long || answered_ == sent_) return;
   for (const Transfer& transfer : being_served)
     take_answer(transfer, static_cast<double>(transfer.access.time) + usual_delay_);

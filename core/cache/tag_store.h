@@ -96,6 +96,11 @@ class TagStore {
     trace::fetch_ahead(&lines_[first != kNone ? first : 0]);
   }
 
+  void prefetch_all() const {
+    trace::fetch_all_ahead(std::span(buckets_));
+    trace::fetch_all_ahead(std::span(lines_));
+  }
+
  private:
   uint32_t bucket_of(trace::LineId id) const { return id * 0x9E3779B1U >> bucket_shift_; }
 

@@ -16,7 +16,7 @@ void EpochLength::note(const Seen& seen) {
   constexpr double kMostIdleShare = 0.1;
   constexpr double kCyclesRemembered = 4096;
   constexpr double kEpochsOfABlock = 24;  // a new block waits for the epoch's end
-  constexpr double kMostWork = 1e6;       // cancelling does too
+  constexpr double kMostWork = 2e6;       // cancelling does too
   constexpr double kMostStretch = 64;
   constexpr trace::Cycle kLeastStretch = 4;
 

@@ -88,6 +88,7 @@ std::optional<trace::Cycle> Sm::next_work() const {
 void Sm::prefetch(const Warp& warp) {
   constexpr size_t kLikelySlots = 12;
   trace::fetch_ahead(warp.groups.data());
+  trace::fetch_ahead(&warp.groups.data()->calls);
   trace::fetch_ahead(&warp.arrivals[scoreboard::kFirstAsync - 1]);
   trace::fetch_all_ahead(std::span(warp.registers).first(std::min(warp.registers.size(), kLikelySlots)));
 }
@@ -108,6 +109,10 @@ void Sm::run_epoch(Worker& worker, const Epoch& epoch) {
     units_.is_timed = is_timed;
     l1.begin_epoch(number, is_long);
     wake_answered_warps();
+    if (is_long && is_timed) {
+      for (const Warp& warp : warps_)
+        trace::fetch_all_ahead(std::as_bytes(std::span(&warp, 1)).first(offsetof(Warp, deferred_at)));
+    }
     for (uint8_t slot : starting_slots_) start_block(blocks_[slot], start);
     if (!starting_slots_.empty()) rank_blocks();
     starting_slots_.clear();
@@ -125,9 +130,7 @@ void Sm::run_epoch(Worker& worker, const Epoch& epoch) {
       units_.clock = next;
       units_.turn_end = is_timed ? to_ticks(end) : std::min(to_ticks(end), next + kUntimedTurn);
       l1.advance_to(to_cycles(next));
-      run_warp(context, warps_[units_.ready.pop(next, [&](uint32_t due) {
-                 if (!epoch.is_long) prefetch(warps_[due]);
-               })]);
+      run_warp(context, warps_[units_.ready.pop(next, [&](uint32_t due) { prefetch(warps_[due]); })]);
       work_.busy += units_.clock - next;
       if (!is_timed) worker.recycle();
     }
