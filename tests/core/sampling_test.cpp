@@ -101,6 +101,7 @@ TEST(Sampling, NeverSkipsBlocksWhoseResultsAreNeeded) {
 
 TEST(Sampling, LeavesTheNextLaunchWhatFitsInL2) {
   Snippet snippet = sweeping(4096, 4, 256 << 10, 0.1);
+  snippet.settings["l2.kib"] = "4096";
   snippet.launches = 2;
   const Result result = run(snippet);
   EXPECT_EQ(result[kDramRead], 0);

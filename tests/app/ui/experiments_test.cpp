@@ -35,9 +35,15 @@ class WhatIfs : public Window {
   }
 
   void type_what_if(const QString& spec) {
-    press(Qt::Key_F7);
-    auto* field = find<QInputDialog>("what_if")->findChild<QLineEdit*>();
+    auto* dialog = find<QInputDialog>("what_if");
+    // The window gets the keyboard back from a closed dialog only after a few events.
+    ASSERT_TRUE(QTest::qWaitFor([&] {
+      if (!dialog->isVisible()) press(Qt::Key_F7);
+      return dialog->isVisible();
+    }));
+    auto* field = dialog->findChild<QLineEdit*>();
     retype(field, spec);
+    ASSERT_EQ(dialog->textValue().toStdString(), spec.toStdString());
     QTest::keyClick(field, Qt::Key_Return);
     wait();
   }
