@@ -89,11 +89,7 @@ const trace::LineAccess* SmCounter::add_requests(SmState& sm, const trace::SmBat
 
 void SmCounter::add(SmState& sm, const trace::SmBatch& batch) {
   using Count = SetTally::Count;
-  // In a long batch, the lines that hit are soon in the host's cache.
-  constexpr size_t kLongBatch = 512;
-  for (const trace::LineAccess& access : batch.lines) {
-    if (access.missed != 0 || batch.lines.size() < kLongBatch) sm.history.prefetch(access.line);
-  }
+  for (const trace::LineAccess& access : batch.lines) sm.history.prefetch(access.line);
   SetTally& sets = l1_.sets;
   if (launch_.l1.sets > kFewSets) {
     add_requests(sm, batch, [&](const trace::Request& request, uint32_t set, uint64_t Count::* what) {
