@@ -12,6 +12,20 @@ double channel(Colour value, int shift) { return (value >> shift) & 0xff; }
 
 }  // namespace
 
+Colour themed(Colour value, Theme theme) {
+  if (theme == Theme::light) return value;
+  switch (value) {
+    case colour::kPaper: return 0x1b2027;
+    case colour::kPanel: return 0x252b34;
+    case colour::kRule: return 0x3b444f;
+    case colour::kNeutral: return 0x6f7a86;
+    case colour::kFaintInk: return 0xa5b0bc;
+    case colour::kInk: return 0xe6eaef;
+    case colour::kBlue: return 0x3a9bdc;
+    default: return value;
+  }
+}
+
 Colour blend(Colour from, Colour to, double share) {
   Colour mixed = 0;
   for (const int shift : {0, 8, 16}) {

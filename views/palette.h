@@ -32,6 +32,11 @@ inline constexpr std::array<Colour, 5> kMisses = {kNeutral, kOrange, kVermilion,
 
 }  // namespace colour
 
+enum class Theme { light, dark };
+
+/// Figures and pages are described in the light theme's colours. This is how one of them is shown.
+Colour themed(Colour value, Theme theme);
+
 /// `from` at 0, `to` at 1.
 Colour blend(Colour from, Colour to, double share);
 

@@ -36,6 +36,13 @@ void read_report(Workbench& bench, Lane lane, const std::filesystem::path& path,
                  std::optional<ncu::Decimal> decimal, const std::function<void(SharedReport)>& use);
 void add_comparing(Workbench& bench, QMenu& menu);
 
+// editing.cpp
+/// The pane of source and PTX.
+void add_editing(Workbench& bench, QMenu& edit);
+
+// navigating.cpp
+void add_navigating(Workbench& bench, QMenu& view);
+
 // measuring.cpp
 void add_measuring(Workbench& bench, QMenu& menu);
 

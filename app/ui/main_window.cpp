@@ -24,6 +24,9 @@ MainWindow::MainWindow(const std::filesystem::path& examples) : bench_(*this) {
   file.addSeparator();
   bench_.add_action(file, "&Quit", Qt::CTRL | Qt::Key_Q, [this] { close(); });
 
+  add_editing(bench_, *menuBar()->addMenu("&Edit"));
+  add_navigating(bench_, *menuBar()->addMenu("&View"));
+
   QMenu& run = *menuBar()->addMenu("&Run");
   add_predicting(bench_, run);
   run.addSeparator();

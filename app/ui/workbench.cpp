@@ -76,6 +76,10 @@ void Workbench::watch(std::function<void()> update) {
   watchers_.push_back(std::move(update));
 }
 
+bool Workbench::may_leave() const {
+  return std::ranges::all_of(guards, [](const auto& guard) { return guard(); });
+}
+
 void Workbench::notify() const {
   for (const auto& update : watchers_) update();
 }

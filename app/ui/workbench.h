@@ -41,6 +41,10 @@ class Workbench {
   /// Has `update` called now, and whenever the jobs, the results or the tab change.
   void watch(std::function<void()> update);
 
+  /// Asks whatever holds unsaved edits to let them go, before the file or the window closes.
+  bool may_leave() const;
+
+  std::vector<std::function<bool()>> guards;  ///< Each may ask the user, and refuses with false.
   QMainWindow& window;
   LaunchForm& form;
   Results& results;

@@ -343,6 +343,7 @@ void for_each_field(std::type_identity<Self>, const auto& visit) {
   WARPGLASS_FIELD(kernels);
   WARPGLASS_FIELD(program);
   WARPGLASS_FIELD(summaries);
+  WARPGLASS_FIELD(listing);
 }
 
 }  // namespace warpglass::report

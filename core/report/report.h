@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "core/report/counters.h"
+#include "core/report/listing.h"
 #include "core/report/locks.h"
 #include "core/report/measurement.h"
 #include "core/report/program.h"
@@ -249,6 +250,7 @@ struct Report {
   std::vector<Kernel> kernels;
   std::optional<Program> program;
   std::optional<std::vector<LaunchSummary>> summaries;
+  std::optional<Listing> listing;
 };
 
 }  // namespace warpglass::report

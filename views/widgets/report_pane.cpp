@@ -93,7 +93,12 @@ void ReportPane::select(Selection selection) {
   selection_ = selection;
   launches_->setCurrentIndex(static_cast<int>(selection.kernel));
   refresh();
+  for (const auto& update : watchers_) update();
 }
+
+void ReportPane::select_line(size_t line) { select({selection_.kernel, line}); }
+
+void ReportPane::watch_selection(std::function<void()> update) { watchers_.push_back(std::move(update)); }
 
 void ReportPane::refresh() {
   if (!report_) return;

@@ -29,6 +29,10 @@ class ReportPane : public QTabWidget {
 
   const Selection& selection() const { return selection_; }
   void select_launch(size_t kernel);
+  void select_line(size_t line);  ///< In Kernel::lines.
+
+  /// Has `update` called whenever the report or the selection changes.
+  void watch_selection(std::function<void()> update);
 
   /// The current tab's figure, if it has one.
   std::optional<Figure> current_figure() const;
@@ -54,6 +58,7 @@ class ReportPane : public QTabWidget {
   Selection selection_;
   size_t chosen_launch_ = 0;  ///< Outlasts reports that lack it, such as a running launch's estimates.
   std::vector<Tab> tabs_;
+  std::vector<std::function<void()>> watchers_;
   int first_figure_ = 0;
   QComboBox* launches_;
 };

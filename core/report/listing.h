@@ -1,0 +1,69 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "core/report/field.h"
+
+namespace warpglass::report {
+
+/// A source file as it was when the report was made.
+struct ListedFile {
+  std::string file;  ///< As in Line::file.
+  std::string text;
+};
+
+template <std::same_as<ListedFile> Self>
+void for_each_field(std::type_identity<Self>, const auto& visit) {
+  WARPGLASS_FIELD(file);
+  WARPGLASS_FIELD(text);
+}
+
+/// Lines of PTX that came from one source line.
+struct PtxRun {
+  uint32_t from = 0;
+  uint32_t to = 0;  ///< Included.
+  std::string file;
+  uint32_t line = 0;
+};
+
+template <std::same_as<PtxRun> Self>
+void for_each_field(std::type_identity<Self>, const auto& visit) {
+  WARPGLASS_FIELD(from);
+  WARPGLASS_FIELD(to);
+  WARPGLASS_FIELD(file);
+  WARPGLASS_FIELD(line);
+}
+
+/// The PTX of a kernel that was launched, or of a function that one calls.
+struct ListedFunction {
+  std::string name;         ///< As in Kernel::name.
+  uint32_t first_line = 0;  ///< As Access::ptx_line counts.
+  std::string text;
+  std::vector<PtxRun> runs;
+};
+
+template <std::same_as<ListedFunction> Self>
+void for_each_field(std::type_identity<Self>, const auto& visit) {
+  WARPGLASS_FIELD(name);
+  WARPGLASS_FIELD(first_line);
+  WARPGLASS_FIELD(text);
+  WARPGLASS_FIELD(runs);
+}
+
+/// The text behind a report's lines, so that it can be read on a machine that lacks the files.
+struct Listing {
+  std::vector<ListedFile> files;
+  std::vector<ListedFunction> functions;
+  bool cut = false;  ///< Some were too long to keep.
+};
+
+template <std::same_as<Listing> Self>
+void for_each_field(std::type_identity<Self>, const auto& visit) {
+  WARPGLASS_FIELD(files);
+  WARPGLASS_FIELD(functions);
+  WARPGLASS_FIELD(cut);
+}
+
+}  // namespace warpglass::report
