@@ -7,6 +7,7 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
+#include "core/support/csv.h"
 #include "core/support/errors.h"
 #include "core/support/files.h"
 #include "core/support/text.h"
@@ -80,24 +81,6 @@ Results read_part(const std::filesystem::path& path) {
     throw InputError(fmt::format("{} is not the JSON of a sweep, as `sweep -o PART.json` writes it: {}",
                                  path.string(), error.what()));
   }
-}
-
-/// A spreadsheet takes text for a formula by its first character, unless an apostrophe goes before that.
-std::string csv_cell(std::string_view given) {
-  std::string text = printable(given);
-  std::ranges::replace(text, '\n', ' ');
-  const std::string_view start = trimmed(text);
-  if (start.find_first_of("=+-@") == 0 && !std::isfinite(parse_real(start).value_or(NAN)))
-    text.insert(0, 1, '\'');
-  if (text.find_first_of(",;\"") == std::string::npos) return text;
-  std::string quoted(1, '"');
-  for (const char letter : text) quoted.append(letter == '"' ? 2 : 1, letter);
-  return quoted + '"';
-}
-
-std::string csv_row(std::vector<std::string> cells) {
-  std::ranges::transform(cells, cells.begin(), csv_cell);
-  return joined(cells, ",") + '\n';
 }
 
 }  // namespace
