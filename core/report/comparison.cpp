@@ -68,6 +68,7 @@ std::string ComparedCounter::readable_difference() const {
   if (difference() == 0) return "same";
   const char* sign = difference() > 0 ? "+" : "−";
   const double size = std::abs(difference());
+  if (is_rate(*this) && size < 0.005) return "under 0.01 points";
   if (is_rate(*this)) return fmt::format("{}{:.{}f} points", sign, size, size < 0.1 ? 2 : 1);
   if (left.value == 0) return sign + readable_value(term().unit, size);
   const double share = size / std::abs(left.value);

@@ -109,7 +109,7 @@ TEST_F(Locks, HoverTellsAHolderFromTheThreadThatWaitsBelowIt) {
   const Probe waiter = probe_turns(timeline, first_row, {30, 0.7});
   EXPECT_THAT(waiter.text, AllOf(HasSubstr("Thread 69 (block 1, warp 0, lane 5)"),
                                  HasSubstr("4 failed attempts"), HasSubstr("stole")));
-  EXPECT_EQ(waiter.line, 1);
+  EXPECT_EQ(waiter.pick.line, 1);
   EXPECT_THAT(probe_turns(timeline, first_row, {150, 1.7}).text, HasSubstr("Never got flag+0 in block 3"));
 }
 

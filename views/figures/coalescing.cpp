@@ -80,7 +80,7 @@ Row strips_row(const report::Kernel& kernel, const std::vector<Strip>& strips, s
       text += fmt::format("\nLanes a request in bytes {} to {}: {:.3g}", 4 * *word, 4 * *word + 3,
                           coalescing->strip[*word]);
     }
-    return {text, line};
+    return {text, {line}};
   };
   return {static_cast<int>(22 * strips.size()) + 72, {std::move(panel)}};
 }

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "views/palette.h"
+#include "views/selection.h"
 
 // A figure as plain shapes on axes. The window and every export draw the same description. All text is
 // plain: none of it is ever read as markup.
@@ -93,10 +94,17 @@ struct Map {
   size_t rows() const { return columns == 0 ? 0 : shares.size() / columns; }
 };
 
+/// An outline round part of a panel. It spans the panel along an axis for which it has no range.
+struct Highlight {
+  std::optional<Range> x;
+  std::optional<Range> y;
+  bool is_chosen = true;  ///< Else it only takes part in what is chosen.
+};
+
 /// What lies under the pointer.
 struct Probe {
   std::string text;
-  std::optional<size_t> line;  ///< A click selects this entry of Kernel::lines.
+  Pick pick;  ///< What a click selects.
 };
 
 /// What a panel shows now: the ascending ranges of its axes, on at least a pixel each way.
@@ -145,6 +153,8 @@ struct Panel {
   std::optional<Binned> binned;       ///< So may this.
   std::vector<Dot> dots;
   std::vector<Label> labels;
+  std::vector<Highlight> highlights;
+  bool picks_time = false;  ///< Its x is in cycles, and a drag along it selects a range of them.
 };
 
 struct Row {
@@ -163,7 +173,7 @@ struct Remark {
   std::string lead;
   std::string text;
   Colour accent = colour::kNeutral;
-  std::optional<size_t> line;  ///< As a Probe's.
+  Pick pick;  ///< As a Probe's.
 };
 
 struct Figure {

@@ -26,7 +26,7 @@ std::vector<Remark> hang_remarks(const report::Kernel& kernel) {
   const report::Hang& hang = *kernel.hang;
   std::vector<Remark> remarks;
   const auto add = [&](const std::string& lead, const std::string& text, std::optional<size_t> line = {}) {
-    remarks.push_back({shortened(lead), shortened(text, kMostTextBytes), colour::kVermilion, line});
+    remarks.push_back({shortened(lead), shortened(text, kMostTextBytes), colour::kVermilion, {line}});
   };
   add(report::readable_name(kernel.status), hang.message);
   for (size_t i = 0; i < std::min(hang.waits.size(), kMostLinks); ++i) {

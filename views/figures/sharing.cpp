@@ -125,7 +125,7 @@ Panel breakdown_panel(std::string title, const std::vector<Bar>& bars, size_t ro
       text += fmt::format("\n{}: {}. {}", report::readable_name(term.key), report::counted(count, "sector"),
                           term.definition);
     }
-    return {text, bars[*row].line};
+    return {text, {bars[*row].line}};
   };
   return panel;
 }

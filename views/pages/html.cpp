@@ -3,10 +3,26 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <charconv>
 
 #include "core/report/readable.h"
 
 namespace warpglass::views::html {
+namespace {
+
+constexpr double kWash = 0.08;
+
+Colour page_colour(Colour value, Theme theme) {
+  constexpr double kDarkWash = 0.14;
+  if (theme == Theme::light) return value;
+  const auto is_wash_of = [&](Colour accent) { return value == blend(colour::kPaper, accent, kWash); };
+  const auto series = std::ranges::find_if(colour::kSeries, is_wash_of);
+  const Colour accent = series == colour::kSeries.end() ? colour::kNeutral : *series;
+  return is_wash_of(accent) ? blend(themed(colour::kPaper, theme), themed(accent, theme), kDarkWash)
+                            : themed(value, theme);
+}
+
+}  // namespace
 
 std::string escaped(std::string_view text) {
   std::string markup;
@@ -38,7 +54,25 @@ std::string card(Colour accent, std::string_view markup) {
   return fmt::format(
       "<table width='100%' cellspacing='0' style='margin-top:6px'><tr><td width='4' bgcolor='{}'></td>"
       "<td bgcolor='{}' style='padding:7px 10px'>{}</td></tr></table>",
-      css(accent), css(blend(colour::kPaper, accent, 0.08)), markup);
+      css(accent), css(blend(colour::kPaper, accent, kWash)), markup);
+}
+
+std::string in_theme(std::string_view markup, Theme theme) {
+  constexpr size_t kDigits = 6;
+  std::string result(markup);
+  bool is_in_tag = false;
+  bool is_in_title = false;  // which holds the user's text, and is alone in having double quotes
+  for (size_t at = 0; at + kDigits < markup.size(); ++at) {
+    if (markup[at] == '<' || markup[at] == '>') is_in_tag = markup[at] == '<';
+    is_in_title ^= is_in_tag && markup[at] == '"';
+    if (!is_in_tag || is_in_title || markup[at] != '#') continue;
+    const std::string_view before = markup.substr(0, at);
+    if (!before.ends_with("color:") && !before.ends_with("color='")) continue;
+    Colour value = 0;
+    std::from_chars(&markup[at + 1], &markup[at + 1] + kDigits, value, 16);
+    result.replace(at, kDigits + 1, css(page_colour(value, theme)));
+  }
+  return result;
 }
 
 std::string tooltip(std::string_view text) {

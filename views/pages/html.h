@@ -17,6 +17,9 @@ std::string heading(std::string_view text);
 /// A full-width box with a bar of that colour down its left.
 std::string card(Colour accent, std::string_view markup);
 
+/// A page's markup in that theme's colours.
+std::string in_theme(std::string_view markup, Theme theme);
+
 /// Keeps the text's own lines, and wraps them only if one is long.
 std::string tooltip(std::string_view text);
 

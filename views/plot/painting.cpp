@@ -213,8 +213,8 @@ int flow_remark(QPainter* painter, const std::vector<Remark>& remarks, size_t in
     painter->fillRect(wash.left(), wash.top(), kBarWidth, wash.height(), qt_colour(remark.accent));
     QFont link_font = text_font;
     link_font.setUnderline(true);
-    painter->setFont(remark.line ? link_font : lead_font);
-    painter->setPen(qt_colour(remark.line ? colour::kBlue : colour::kInk));
+    painter->setFont(remark.pick.line ? link_font : lead_font);
+    painter->setPen(qt_colour(remark.pick.line ? colour::kBlue : colour::kInk));
     painter->drawText(lead_area, Qt::TextSingleLine | Qt::TextDontClip, qt_text(remark.lead));
     painter->setFont(text_font);
     painter->setPen(qt_colour(colour::kInk));

@@ -6,6 +6,7 @@
 #include <QToolTip>
 
 #include "views/plot/axes.h"
+#include "views/plot/highlights.h"
 #include "views/plot/painting.h"
 #include "views/qt_text.h"
 
@@ -14,6 +15,7 @@ namespace {
 
 constexpr int kSideMargin = 16;
 constexpr int kTitlesAndNote = 118;
+constexpr int kSlack = 4;  // a click may slip this far
 
 /// A strip of the layout that is as high as its content, which may depend on the figure's width.
 class Band : public QCPLayoutElement {
@@ -75,6 +77,7 @@ class PanelRect : public QCPAxisRect {
     const QTransform to_pixels(x->coordToPixel(1) - x->coordToPixel(0), 0, 0,
                                y->coordToPixel(1) - y->coordToPixel(0), origin.x(), origin.y());
     paint_panel(*painter, panel_, rect(), to_pixels);
+    paint_highlights(*painter, panel_, rect(), to_pixels);
   }
 
  private:
@@ -244,7 +247,7 @@ QRect Plot::panel_area(size_t panel) const { return panels_.at(panel).rect->rect
 
 Probe Plot::probe_at(QPoint position) const {
   for (size_t i = 0; i < remarks_.size(); ++i) {
-    if (remarks_[i]->rect().contains(position)) return {.line = figure_.remarks[i].line};
+    if (remarks_[i]->rect().contains(position)) return {.pick = figure_.remarks[i].pick};
   }
   const std::optional<Placed> placed = panel_at(position);
   if (!placed) return {};
@@ -298,11 +301,27 @@ void Plot::mousePressEvent(QMouseEvent* event) {
   if (event->button() == Qt::RightButton) show_all();
   if (event->button() != Qt::LeftButton) return;
   press_ = Press{event->pos(), panel_at(event->pos())};
-  if (press_->panned && !press_->panned->panel->x.zoom) press_->panned.reset();
+  if (!press_->panned) return;
+  // With all in view there is nothing to pan, so the drag is free to select.
+  if (press_->panned->panel->picks_time && (event->modifiers().testFlag(Qt::ShiftModifier) || !is_zoomed(figure_)))
+    press_->brushed = press_->panned;
+  if (press_->brushed || !press_->panned->panel->x.zoom) press_->panned.reset();
+}
+
+void Plot::brush_to(QPoint position) {
+  if (!press_->has_dragged && std::abs(position.x() - press_->position.x()) <= kSlack) return;
+  Panel& panel = *press_->brushed->panel;
+  if (!std::exchange(press_->has_dragged, true)) panel.highlights.emplace_back();
+  const Range shown = range_of(panel.x);
+  const double from = std::clamp(press_->brushed->point_at(press_->position).x, shown.from, shown.to);
+  const double to = std::clamp(press_->brushed->point_at(position).x, shown.from, shown.to);
+  panel.highlights.back().x = {std::min(from, to), std::max(from, to)};
+  setCursor(Qt::SizeHorCursor);
+  QToolTip::hideText();
+  canvas_->replot(QCustomPlot::rpQueuedReplot);
 }
 
 void Plot::drag_to(QPoint position) {
-  constexpr int kSlack = 4;  // a click may slip this far
   if (!press_->has_dragged && (position - press_->position).manhattanLength() <= kSlack) return;
   const Point from = press_->panned->point_at(press_->position);
   const Point to = press_->panned->point_at(position);
@@ -320,18 +339,29 @@ void Plot::mouseMoveEvent(QMouseEvent* event) {
     drag_to(event->pos());
     return;
   }
+  if (press_ && press_->brushed) {
+    brush_to(event->pos());
+    return;
+  }
   const Probe probe = probe_at(event->pos());
-  setCursor(probe.line ? Qt::PointingHandCursor : Qt::ArrowCursor);
+  setCursor(probe.pick.is_empty() ? Qt::ArrowCursor : Qt::PointingHandCursor);
   QToolTip::showText(event->globalPosition().toPoint(), plain_tooltip(probe.text), this);
 }
 
 void Plot::mouseReleaseEvent(QMouseEvent* event) {
   if (event->button() != Qt::LeftButton || !press_) return;
-  const bool is_click = !press_->has_dragged;
+  Pick pick = press_->has_dragged ? Pick{} : probe_at(event->pos()).pick;
+  if (press_->has_dragged && press_->brushed) {
+    std::vector<Highlight>& highlights = press_->brushed->panel->highlights;
+    const Range range = *highlights.back().x;
+    highlights.pop_back();
+    canvas_->replot(QCustomPlot::rpQueuedReplot);
+    const auto cycle = [](double time) { return static_cast<uint64_t>(std::clamp(time, 0.0, 0x1p62)); };
+    pick.time = {cycle(range.from), cycle(range.to) + 1};
+  }
   press_.reset();
   unsetCursor();
-  const std::optional<size_t> line = probe_at(event->pos()).line;
-  if (is_click && line && on_line_clicked) on_line_clicked(*line);
+  if (!pick.is_empty() && on_picked) on_picked(pick);
 }
 
 }  // namespace warpglass::views

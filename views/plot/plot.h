@@ -36,7 +36,7 @@ class Plot : public QWidget {
 
   void show_all();
 
-  std::function<void(size_t line)> on_line_clicked;
+  std::function<void(const Pick&)> on_picked;
   std::function<void()> on_range_changed;  ///< By a zoom, a pan or a new figure.
 
  protected:
@@ -57,11 +57,13 @@ class Plot : public QWidget {
   struct Press {
     QPoint position;  ///< Follows the pointer once it drags.
     std::optional<Placed> panned;
+    std::optional<Placed> brushed;  ///< Its last highlight follows the drag.
     bool has_dragged = false;
   };
 
   std::optional<Placed> panel_at(QPoint position) const;
   void drag_to(QPoint position);
+  void brush_to(QPoint position);
   void show_ranges();
   void fit_height();
 

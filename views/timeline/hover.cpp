@@ -54,7 +54,7 @@ Probe probe_span(const report::Kernel& kernel, const report::Lock& lock, const r
   } else if (kernel.status != "completed" && kernel.model_cycles && span.released >= *kernel.model_cycles) {
     text += "\nStill held it when the launch stopped";
   }
-  return {text, report::find_line(kernel, lock.file, span.line)};
+  return {text, {report::find_line(kernel, lock.file, span.line)}};
 }
 
 Probe probe_waiter(const report::Kernel& kernel, const report::Lock& lock, const report::LockWaiter& waiter) {
@@ -62,7 +62,7 @@ Probe probe_waiter(const report::Kernel& kernel, const report::Lock& lock, const
                       report::thread_name(kernel, waiter.thread), report::lock_name(lock),
                       counted(waiter.failed_attempts, "failed attempt"), report::cycle_noun(kernel),
                       with_commas(waiter.requested)),
-          report::find_line(kernel, lock.file, lock.line)};
+          {report::find_line(kernel, lock.file, lock.line)}};
 }
 
 }  // namespace
@@ -83,13 +83,15 @@ Probe probe_turns(const Timeline& timeline, const Viewport& view, Point at) {
     if (end_row - first_row > 1)
       return {fmt::format("From {} to {}", timeline.row_name(first_row), timeline.row_name(end_row - 1))};
     const bool is_cut = at.x > timeline.rows[first_row].cut_from;
-    return {timeline.row_name(first_row) + (is_cut ? "\nIts spans here were left out" : "")};
+    return {timeline.row_name(first_row) + (is_cut ? "\nIts spans here were left out" : ""),
+            {.lock = timeline.by == RowsBy::lock ? std::optional(first_row) : std::nullopt}};
   }
 
   const report::Kernel& kernel = timeline.kernel;
   const report::Lock& lock = (*kernel.locks)[hit.turn->lock];
   Probe probe = hit.turn->is_granted ? probe_span(kernel, lock, lock.spans[hit.turn->index])
                                      : probe_waiter(kernel, lock, lock.waiters[hit.turn->index]);
+  probe.pick.lock = hit.turn->lock;
   if (hit.count > 1)
     probe.text += fmt::format("\nOne of {} here", counted(hit.count, holds ? "hold" : "wait"));
   return probe;

@@ -23,10 +23,11 @@ double end_of_timeline(const report::Kernel& kernel) {
   return static_cast<double>(end);
 }
 
-std::vector<Turn> turns_of(const report::Kernel& kernel, RowsBy by, double end) {
+std::vector<Turn> turns_of(const report::Kernel& kernel, RowsBy by, double end, std::optional<size_t> only_lock) {
   std::vector<Turn> turns;
   turns.reserve(report::count_spans(kernel).kept);
   for (uint32_t l = 0; l < kernel.locks->size(); ++l) {
+    if (by != RowsBy::lock && only_lock && only_lock != l) continue;
     const report::Lock& lock = (*kernel.locks)[l];
     const auto key_of = [&](uint64_t thread) -> uint64_t {
       if (by == RowsBy::lock) return l;
@@ -95,11 +96,11 @@ std::vector<WaitStep> steps_of(const std::vector<Turn>& turns) {
 
 }  // namespace
 
-Timeline::Timeline(const report::Kernel& shown, RowsBy rows_by)
+Timeline::Timeline(const report::Kernel& shown, RowsBy rows_by, std::optional<size_t> only_lock)
     : kernel(shown),
       by(rows_by),
       end(end_of_timeline(kernel)),
-      turns(turns_of(kernel, by, end)),
+      turns(turns_of(kernel, by, end, only_lock)),
       rows(by == RowsBy::lock ? rows_of_locks(*kernel.locks) : rows_of_turns(turns)),
       steps(steps_of(turns)),
       most_waiting(std::ranges::max(steps, {}, &WaitStep::waiting).waiting) {}

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <limits>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -40,7 +41,8 @@ struct WaitStep {
 
 /// A kernel's spans, arranged once for drawing at any zoom. The kernel has locks, and outlives this.
 struct Timeline {
-  Timeline(const report::Kernel& shown, RowsBy rows_by);
+  /// Rows of warps or threads may be narrowed to one entry of Kernel::locks.
+  Timeline(const report::Kernel& shown, RowsBy rows_by, std::optional<size_t> only_lock = {});
 
   std::span<const Turn> turns_in(size_t first_row, size_t end_row) const;
   std::string row_name(size_t row) const;

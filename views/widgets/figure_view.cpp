@@ -35,7 +35,9 @@ class FigureView : public View {
     scroll->setBackgroundRole(QPalette::Base);
     scroll->setWidgetResizable(true);
     scroll->setWidget(plot_);
-    plot_->on_line_clicked = [this](size_t line) { on_line_chosen(line); };
+    plot_->on_picked = [this](const Pick& pick) {
+      if (pick.line) on_line_chosen(*pick.line);
+    };
 
     setBackgroundRole(QPalette::Base);
     setAutoFillBackground(true);

@@ -31,6 +31,14 @@ class ReportPane : public QTabWidget {
   void select_launch(size_t kernel);
   void select_line(size_t line);  ///< In Kernel::lines.
 
+  void step_to_line(size_t line) { select_line(line); }
+  void pick(const Pick& pick) { select(with_pick(selection_, pick)); }
+
+  /// What the views show, until the report changes.
+  std::optional<Subject> subject() const {
+    return report_ ? std::optional(Subject{*report_, selection_, against_.get()}) : std::nullopt;
+  }
+
   /// Has `update` called whenever the report or the selection changes.
   void watch_selection(std::function<void()> update);
 

@@ -1,0 +1,49 @@
+#include "views/change.h"
+
+#include <algorithm>
+
+namespace warpglass::views {
+
+std::string Change::in_words() const { return verdict == Verdict::none ? text : text + ' ' + name_of(verdict); }
+
+std::string Change::marked() const {
+  if (verdict == Verdict::none) return text;
+  return text + (verdict == Verdict::better ? " ✓" : " ✗");
+}
+
+const char* name_of(Verdict verdict) {
+  if (verdict == Verdict::none) return "";
+  return verdict == Verdict::better ? "better" : "worse";
+}
+
+Colour ink_of(Verdict verdict) {
+  if (verdict == Verdict::none) return colour::kFaintInk;
+  return verdict == Verdict::better ? colour::kBlue : colour::kVermilion;
+}
+
+Aim aim_of(std::string_view counter) {
+  using namespace report::counter;
+  const auto is_among = [&](std::initializer_list<std::string_view> names) {
+    return std::ranges::count(names, counter) > 0;
+  };
+  if (is_among({kL1HitRate, kL2HitRate, kActiveLanes})) return Aim::higher;
+  // Fewer hits may only mean fewer requests, and more use of shared memory is often the cure.
+  if (is_among({kLoadHits, kStoreHits, kL2ReadHits, kIdealGlobalSectors, kIdealWavefronts, kSharedLoads,
+                kSharedStores, kSharedAtomics, kMatrixLoads, kMatrixStores, kAsyncCopies}))
+    return Aim::neither;
+  return report::term_of(counter).definition.empty() ? Aim::neither : Aim::lower;
+}
+
+Change change_between(const report::Reading& first, const report::Reading& second, report::CounterTerm::Unit unit,
+                      Aim aim) {
+  // A comparison takes its unit from its counter's name.
+  using enum report::CounterTerm::Unit;
+  const char* like = unit == percent ? ".pct" : (unit == bytes ? "_bytes.sum" : (unit == count ? ".sum" : ".ratio"));
+  const report::ComparedCounter compared{like, first, second};
+  Change change{.text = compared.readable_difference(), .amount = compared.difference()};
+  if (aim != Aim::neither && compared.differs())
+    change.verdict = (change.amount > 0) == (aim == Aim::higher) ? Verdict::better : Verdict::worse;
+  return change;
+}
+
+}  // namespace warpglass::views

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "core/report/report.h"
+
+namespace warpglass::views {
+
+/// For each of one kernel's lines, the entry of another's that is the same line, if any. No entry is given twice.
+using LineMatches = std::vector<std::optional<size_t>>;
+
+/// Follows lines through an edit: by file and text in order, then a moved line by its text, then an edited
+/// one by its likeness to a line between the same neighbours. Lines with no text match by number.
+LineMatches match_lines(const report::Kernel& from, const report::Kernel& to);
+
+}  // namespace warpglass::views

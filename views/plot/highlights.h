@@ -1,0 +1,15 @@
+#pragma once
+
+#include <QRect>
+#include <QTransform>
+
+#include "views/figures/figure.h"
+
+class QPainter;
+
+namespace warpglass::views {
+
+/// Outlines what is chosen in a panel, and marks what takes part in it. `to_pixels` maps the axes onto `area`.
+void paint_highlights(QPainter& painter, const Panel& panel, const QRect& area, const QTransform& to_pixels);
+
+}  // namespace warpglass::views
