@@ -5,10 +5,18 @@ add_library(wg_ui STATIC ${sources})
 warpglass_unite_by_folder(wg_ui)
 target_link_libraries(wg_ui PUBLIC wg_measure wg_program wg_sweep wg_views)
 target_compile_definitions(wg_ui PRIVATE QT_NO_KEYWORDS) # the core has members named `slots`
+target_compile_definitions(wg_ui PRIVATE WARPGLASS_VERSION="${PROJECT_VERSION}")
+
+# The examples, the manual and the icon are compiled in, so the window needs no file beside it.
+find_package(Qt6 REQUIRED COMPONENTS Core)
+file(GLOB_RECURSE bundled CONFIGURE_DEPENDS
+  ${PROJECT_SOURCE_DIR}/resources/examples/* ${PROJECT_SOURCE_DIR}/resources/include/*
+  ${PROJECT_SOURCE_DIR}/resources/desktop/*.svg ${PROJECT_SOURCE_DIR}/docs/* ${PROJECT_SOURCE_DIR}/LICENSES/*)
+qt_add_resources(wg_ui bundled PREFIX / BASE ${PROJECT_SOURCE_DIR}
+  FILES ${bundled} ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/LICENSE)
 
 add_executable(warpglass-ui main.cpp)
 target_link_libraries(warpglass-ui PRIVATE wg_ui)
 add_dependencies(warpglass-ui warpglass) # it measures through that program
-target_compile_definitions(warpglass-ui PRIVATE
-  WARPGLASS_VERSION="${PROJECT_VERSION}" WARPGLASS_EXAMPLES="${PROJECT_SOURCE_DIR}/resources/examples")
+target_compile_definitions(warpglass-ui PRIVATE WARPGLASS_VERSION="${PROJECT_VERSION}")
 set_target_properties(warpglass-ui PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)

@@ -1,15 +1,24 @@
 #pragma once
 
 #include <QFrame>
-#include <QList>
 
+class QLabel;
 class QPlainTextEdit;
+class QPushButton;
 
-// The window's look, and its parts that hold no state of the work.
+// The window's small parts that hold no state of the work. theme.cpp styles them by their names.
 namespace warpglass::ui {
 
-/// Styles the application to match the figures.
-void apply_theme();
+/// A label of plain text. The styled names are "headline", "title", "section" and "hint".
+QLabel* new_label(const QString& text, const char* name = "");
+
+/// For a message about the field above it. It starts hidden.
+QLabel* new_problem_label();
+
+QPushButton* new_primary_button(const QString& text, const char* name);
+
+/// Sets a property that the style sheet selects by.
+void set_style_flag(QWidget& widget, const char* name, bool value);
 
 /// An error above the views, which stays until it is dismissed or a new request starts.
 class Banner : public QFrame {
@@ -26,8 +35,5 @@ QWidget* new_notice(const QString& title, const QString& sentence);
 
 /// The page for a source that has a `main`.
 QWidget* new_program_offer(QAction* run);
-
-/// The first page, with a button for each action.
-QWidget* new_welcome(QAction* open, const QList<QAction*>& examples);
 
 }  // namespace warpglass::ui

@@ -8,6 +8,7 @@
 #include <QPushButton>
 #include <QScrollArea>
 
+#include "app/ui/chrome.h"
 #include "app/ui/device_text.h"
 #include "core/device/device_file.h"
 #include "core/support/errors.h"
@@ -20,15 +21,6 @@ using views::qt_text;
 
 constexpr auto kTypedOrigin = "assumed";
 
-QLabel* new_problem() {
-  auto* label = new QLabel;
-  label->setObjectName("problem");
-  label->setTextFormat(Qt::PlainText);
-  label->setWordWrap(true);
-  label->hide();
-  return label;
-}
-
 }  // namespace
 
 DeviceEditor::DeviceEditor(QWidget& parent, const std::string& start)
@@ -37,7 +29,7 @@ DeviceEditor::DeviceEditor(QWidget& parent, const std::string& start)
       title_(new QLineEdit),
       new_key_(new QLineEdit),
       scroll_(new QScrollArea),
-      problem_(new_problem()) {
+      problem_(new_problem_label()) {
   setWindowTitle("Edit a device");
   setAttribute(Qt::WA_DeleteOnClose);
   resize(560, 620);
@@ -96,7 +88,7 @@ void DeviceEditor::load(const std::string& name) {
 }
 
 void DeviceEditor::add_row(const std::string& key, const std::string& text, const std::string& origin) {
-  const FigureRow row{new QLineEdit(qt_text(text)), new QComboBox, new_problem()};
+  const FigureRow row{new QLineEdit(qt_text(text)), new QComboBox, new_problem_label()};
   auto* label = new QLabel(qt_text(key));
   label->setTextFormat(Qt::PlainText);
   row.value->setObjectName(qt_text(key));

@@ -11,9 +11,11 @@
 namespace warpglass::ui {
 
 // opening.cpp
-/// Opens a source, a launch file, a report or a file of ncu's.
-void open_file(Workbench& bench, const std::filesystem::path& path, std::optional<ncu::Decimal> decimal = {});
-QAction* add_opening(Workbench& bench, QMenu& menu);
+/// Opens a source, a launch file, a report or a file of ncu's, and then calls `then` if it is given.
+void open_file(Workbench& bench, const std::filesystem::path& path, std::optional<ncu::Decimal> decimal = {},
+               const std::function<void()>& then = {});
+/// Also the welcome page.
+void add_opening(Workbench& bench, QMenu& menu);
 
 // saving.cpp
 /// `kept` holds the reports that the figure refers to.
@@ -54,6 +56,15 @@ void add_sweeping(Workbench& bench, QMenu& menu);
 
 // running.cpp
 void add_running(Workbench& bench, QMenu& menu);
+
+// dropping.cpp
+void add_dropping(Workbench& bench);
+
+// theming.cpp
+void add_theming(Workbench& bench, QMenu& view);
+
+// helping.cpp
+void add_help(Workbench& bench, QMenu& menu);
 
 // device_editing.cpp
 void add_device_editing(Workbench& bench, QMenu& menu);

@@ -12,6 +12,7 @@
 #include <QToolButton>
 #include <utility>
 
+#include "app/ui/chrome.h"
 #include "app/ui/command_words.h"
 #include "core/device/device_file.h"
 #include "core/support/errors.h"
@@ -36,13 +37,6 @@ QString size_text(const Dim3& size) {
 
 Dim3 parse_size(QString text, const std::string& what) {
   return launch::parse_dim3(text.remove(' ').toStdString(), what);
-}
-
-QLabel* new_label(const QString& text, const char* name = "") {
-  auto* label = new QLabel(text);
-  label->setTextFormat(Qt::PlainText);
-  label->setObjectName(name);
-  return label;
 }
 
 QComboBox* new_box(const char* name) {
@@ -77,8 +71,7 @@ LaunchForm::LaunchForm() {
   scroll->setFocusPolicy(Qt::NoFocus);
   scroll->setWidgetResizable(true);
   scroll->setWidget(fields);
-  auto* predict = new QPushButton("Predict");
-  predict->setObjectName("predict");
+  QPushButton* predict = new_primary_button("&Predict", "predict");
   predict->setToolTip("Predict every launch (F5)");
   connect(predict, &QPushButton::clicked, this, [this] { on_predict(); });
 
@@ -366,7 +359,13 @@ launch::LaunchFile LaunchForm::file_to_outline() const {
     file.settings[kSchedulingKey] = scheduling_->currentData().toString().toStdString();
   if (file.device != file_.device || file.settings != file_.settings) file.places.clear();
   for (size_t i = 0; i < drafts_.size(); ++i) file.launches[i].kernel = drafts_[i].kernel.toStdString();
+  if (amend) amend(file);
   return file;
+}
+
+bool LaunchForm::is_edited() const {
+  return device() != file_.device || settings_->isModified() || flags_->isModified() ||
+         !std::ranges::equal(drafts_, file_.launches, {}, {}, &draft_of);
 }
 
 launch::Launch LaunchForm::edited_launch(size_t index) const {

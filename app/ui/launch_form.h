@@ -35,6 +35,9 @@ class LaunchForm : public QWidget {
   /// The file with every edit. Throws InputError.
   launch::LaunchFile edited_file() const;
 
+  /// Whether anything that a launch file holds differs from the opened one.
+  bool is_edited() const;
+
   /// With no edit.
   const launch::LaunchFile& opened_file() const { return file_; }
 
@@ -51,6 +54,7 @@ class LaunchForm : public QWidget {
   /// Puts a feature's button below Predict.
   void add_button(QWidget* button);
 
+  std::function<void(launch::LaunchFile&)> amend;  ///< Has the last word on each file that the form gives.
   std::function<void()> on_predict;
   std::function<void()> on_edit_device;
   std::function<void()> on_unknown_kernel;  ///< The user typed a name that the outline lacks.

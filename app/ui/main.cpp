@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <cstdio>
 
-#include "app/ui/chrome.h"
+#include "app/ui/examples.h"
 #include "app/ui/exports.h"
 #include "app/ui/features.h"
 #include "app/ui/main_window.h"
@@ -27,6 +27,7 @@ QStringList keys_of(const views::Variant& variant) {
 void describe_options(QCommandLineParser& parser) {
   parser.setApplicationDescription(
       "Shows what a CUDA kernel does to the memory system. For example:\n"
+      "  warpglass-ui --example transpose\n"
       "  warpglass-ui kernel.cu\n"
       "  warpglass-ui report.json --export sets=sets.pdf --level l1\n"
       "  warpglass-ui launch.toml --against ncu.csv --export compare=gap.png");
@@ -43,6 +44,7 @@ void describe_options(QCommandLineParser& parser) {
        ".svg. VIEW is one of: " +
            names.join(", ") + ".",
        "VIEW=PATH"},
+      {"example", "Open your own copy of a bundled example, such as transpose, as FILE.", "NAME"},
       {"against", "Compare with this report, launch file, or output of Nsight Compute.", "FILE"},
       {"decimal", "point or comma, where an ncu file's numbers do not show which.", "MARK"},
       {"launch", "Export this launch, counting from 1 (the default).", "N"},
@@ -94,7 +96,8 @@ std::optional<ExportRequest> parse_command_line(int argc, char** argv) {
                                           : "warpglass-ui " WARPGLASS_VERSION "\n");
     return std::nullopt;
   }
-  const QStringList files = parser.positionalArguments();
+  QStringList files = parser.positionalArguments();
+  if (parser.isSet("example")) files << copy_example(parser.value("example").toStdString()).c_str();
   if (files.size() > 1) throw InputError("give one FILE; --export is repeated for each VIEW=PATH");
   ExportRequest request{.input = files.value(0).toStdString(),
                         .choices = chosen_variants(parser),
@@ -108,7 +111,7 @@ std::optional<ExportRequest> parse_command_line(int argc, char** argv) {
   if (!request.against.empty() && files.isEmpty())
     throw InputError("--against needs a FILE to compare it with");
   for (const QString& option : parser.optionNames()) {
-    if (request.targets.empty() && option != "against" && option != "decimal")
+    if (request.targets.empty() && option != "against" && option != "decimal" && option != "example")
       throw InputError(fmt::format("--{} goes with --export", option.toStdString()));
   }
   return request;
@@ -133,8 +136,8 @@ int run(int argc, char** argv) {
     export_figures(*request);
     return 0;
   }
-  apply_theme();
-  MainWindow window(WARPGLASS_EXAMPLES);
+  set_up_application();
+  MainWindow window;
   window.show();
   if (!request->input.empty()) open_file(window.bench(), request->input, request->decimal);
   if (!request->against.empty()) open_beside(window.bench(), request->against, request->decimal);

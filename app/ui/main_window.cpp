@@ -1,31 +1,35 @@
 #include "app/ui/main_window.h"
 
-#include <QDir>
-#include <QDropEvent>
+#include <QApplication>
+#include <QCloseEvent>
 #include <QMenuBar>
-#include <QMimeData>
 
-#include "app/ui/chrome.h"
 #include "app/ui/features.h"
-#include "app/ui/file_dialog.h"
-#include "views/qt_text.h"
+#include "app/ui/panes.h"
+#include "app/ui/theme.h"
 
 namespace warpglass::ui {
-namespace {
 
-QString dropped_file(const QDropEvent& event) { return event.mimeData()->urls().value(0).toLocalFile(); }
+void set_up_application() {
+  QApplication::setOrganizationName("warpglass");
+  QApplication::setApplicationName("warpglass-ui");
+  QApplication::setDesktopFileName("warpglass");
+  QApplication::setWindowIcon(QIcon(":/resources/desktop/warpglass.svg"));
+  QApplication::setStyle("Fusion");
+  apply_theme(saved_theme());
+}
 
-}  // namespace
-
-MainWindow::MainWindow(const std::filesystem::path& examples) : bench_(*this) {
+MainWindow::MainWindow() : bench_(*this) {
   QMenu& file = *menuBar()->addMenu("&File");
-  QAction* open_action = add_opening(bench_, file);
+  add_opening(bench_, file);
+  file.addSeparator();
   add_saving(bench_, file);
   file.addSeparator();
   bench_.add_action(file, "&Quit", Qt::CTRL | Qt::Key_Q, [this] { close(); });
 
   add_editing(bench_, *menuBar()->addMenu("&Edit"));
-  add_navigating(bench_, *menuBar()->addMenu("&View"));
+  QMenu& view = *menuBar()->addMenu("&View");
+  add_navigating(bench_, view);
 
   QMenu& run = *menuBar()->addMenu("&Run");
   add_predicting(bench_, run);
@@ -41,18 +45,14 @@ MainWindow::MainWindow(const std::filesystem::path& examples) : bench_(*this) {
   add_measuring(bench_, compare);
   add_comparing(bench_, compare);
 
-  QMenu& menu = *menuBar()->addMenu("&Examples");
-  for (const QFileInfo& example :
-       QDir(views::qt_text(examples.string())).entryInfoList({"*.toml"}, QDir::Files, QDir::Name)) {
-    bench_.add_action(menu, example.completeBaseName(), {},
-                      [this, path = path_of(example.filePath())] { open(path); });
-  }
-  menu.setEnabled(!menu.isEmpty());
-  bench_.results.set_welcome(new_welcome(open_action, menu.actions()));
+  view.addSeparator();
+  panes_ = new Panes(bench_, view);
+  view.addSeparator();
+  add_theming(bench_, view);
 
-  setWindowTitle("Warpglass");
-  setAcceptDrops(true);
-  resize(1280, 720);
+  add_help(bench_, *menuBar()->addMenu("&Help"));
+  add_dropping(bench_);
+  setWindowTitle("Warpglass[*]");
 }
 
 // The form signals as it loses the focus, which must happen while the workbench is still there.
@@ -60,14 +60,9 @@ MainWindow::~MainWindow() { hide(); }
 
 void MainWindow::open(const std::filesystem::path& path) { open_file(bench_, path); }
 
-void MainWindow::dragEnterEvent(QDragEnterEvent* event) {
-  if (!dropped_file(*event).isEmpty()) event->acceptProposedAction();
-}
-
-void MainWindow::dropEvent(QDropEvent* event) {
-  const std::filesystem::path path = path_of(dropped_file(*event));
-  if (ncu::has_profile_extension(path) && !bench_.path.empty()) return open_beside(bench_, path);
-  open(path);
+void MainWindow::closeEvent(QCloseEvent* event) {
+  if (!bench_.may_leave()) return event->ignore();
+  panes_->save();
 }
 
 }  // namespace warpglass::ui

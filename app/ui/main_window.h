@@ -7,11 +7,15 @@
 
 namespace warpglass::ui {
 
+class Panes;
+
+/// Gives the application its name, its icon and the saved theme. It comes before the first window.
+void set_up_application();
+
 /// Gives each feature (features.h) its place in the menus.
 class MainWindow : public QMainWindow {
  public:
-  /// The launch files in `examples` fill the Examples menu.
-  explicit MainWindow(const std::filesystem::path& examples);
+  MainWindow();
   ~MainWindow() override;
 
   /// Opens a source, a launch file, a report or a file of ncu's.
@@ -24,11 +28,11 @@ class MainWindow : public QMainWindow {
   bool is_busy() const { return bench_.jobs.can_cancel() || bench_.jobs.is_busy(Lane::file); }
 
  protected:
-  void dragEnterEvent(QDragEnterEvent* event) override;
-  void dropEvent(QDropEvent* event) override;
+  void closeEvent(QCloseEvent* event) override;
 
  private:
   Workbench bench_;
+  Panes* panes_ = nullptr;
 };
 
 }  // namespace warpglass::ui

@@ -1,9 +1,15 @@
 #include <QMainWindow>
+#include <QMenu>
+#include <QMessageBox>
+#include <QStatusBar>
 
+#include "app/ui/examples.h"
 #include "app/ui/features.h"
 #include "app/ui/file_dialog.h"
 #include "app/ui/inputs.h"
 #include "app/ui/launch_form.h"
+#include "app/ui/recent_files.h"
+#include "app/ui/welcome.h"
 #include "core/program/program.h"
 #include "views/qt_text.h"
 
@@ -17,7 +23,8 @@ void set_path(Workbench& bench, const std::filesystem::path& path) {
   }
   bench.path = path;
   bench.has_main = false;
-  bench.window.setWindowTitle(views::qt_text(path.filename().string()) + " – Warpglass");
+  bench.window.setWindowTitle(views::qt_text(path.filename().string()) + "[*] – Warpglass");
+  add_recent_file(path);
 }
 
 void edit(Workbench& bench, const std::filesystem::path& path, launch::LaunchFile file) {
@@ -27,43 +34,97 @@ void edit(Workbench& bench, const std::filesystem::path& path, launch::LaunchFil
   if (!bench.results.result()) bench.results.set_result(nullptr);
 }
 
+void open_example(Workbench& bench, const std::string& name) {
+  bench.attempt([&] { open_file(bench, copy_example(name)); });
+}
+
+void ask_to_restore(Workbench& bench) {
+  const auto answer = QMessageBox::question(
+      &bench.window, "Restore the examples",
+      "Put the original examples back? Each file that you changed is kept, with .bak after its name.");
+  if (answer != QMessageBox::Yes || !bench.may_leave()) return;
+  bench.attempt([&] {
+    restore_examples();
+    bench.window.statusBar()->showMessage("The examples are restored. Open one to see it.");
+  });
+}
+
+void list_examples(Workbench& bench, QMenu& menu) {
+  menu.setToolTipsVisible(true);
+  for (const ExampleGroup& group : example_groups()) {
+    for (const Example& example : group.examples) {
+      bench.add_action(menu, example.title, {}, [&bench, name = example.name] { open_example(bench, name); })
+          ->setToolTip(example.shows);
+    }
+    menu.addSeparator();
+  }
+  bench.add_action(menu, "&Restore the originals…", {}, [&bench] { ask_to_restore(bench); });
+}
+
+void list_recent(Workbench& bench, QMenu& menu) {
+  menu.clear();
+  for (const std::filesystem::path& path : recent_files()) {
+    const QString text = views::qt_text(path.filename().string()) + "  –  " + folder_text(path);
+    menu.addAction(QString("&%1  ").arg(menu.actions().size() + 1) + QString(text).replace('&', "&&"), &menu,
+                   [&bench, path] { open_file(bench, path); });
+  }
+  const bool has_files = !menu.isEmpty();
+  menu.addSeparator();
+  menu.addAction(has_files ? "&Clear this list" : "No file has been opened yet", &menu, forget_recent_files)
+      ->setEnabled(has_files);
+}
+
 }  // namespace
 
-void open_file(Workbench& bench, const std::filesystem::path& path, std::optional<ncu::Decimal> decimal) {
+void open_file(Workbench& bench, const std::filesystem::path& path, std::optional<ncu::Decimal> decimal,
+               const std::function<void()>& then) {
+  if (!bench.may_leave()) return;
   const InputKind kind = input_kind_of(path);
   if (kind == InputKind::report) {
-    return read_report(bench, Lane::result, path, decimal, [&bench, path](SharedReport read) {
+    return read_report(bench, Lane::result, path, decimal, [&bench, path, then](SharedReport read) {
       set_path(bench, path);
       bench.form.hide();
       bench.results.set_result(std::move(read));
+      if (then) then();
     });
   }
-  bench.start(Lane::result, {"Opening"}, [&bench, path, kind](TaskContext&) -> Outcome {
+  bench.start(Lane::result, {"Opening"}, [&bench, path, kind, then](TaskContext&) -> Outcome {
     if (kind == InputKind::source) {
-      return [&bench, path, file = launch_file_for_source(path),
+      return [&bench, path, then, file = launch_file_for_source(path),
               has_main = path.extension() == ".cu" && program::has_main(path)] {
         edit(bench, path, file);
         bench.has_main = has_main;
         if (has_main)
           bench.results.set_result(nullptr);  // offers to run it, even if it does not compile alone
         outline_source(bench, [&bench] { bench.results.set_result(nullptr); });
+        if (then) then();
       };
     }
-    return [&bench, path, file = launch::read_launch_file(path)] {
+    return [&bench, path, then, file = launch::read_launch_file(path)] {
+      const bool is_another = path != bench.path;
       edit(bench, path, file);
+      if (is_another) bench.results.set_result(nullptr);  // else the last file's would pass for this one's
       predict(bench);
+      if (then) then();
     };
   });
 }
 
-QAction* add_opening(Workbench& bench, QMenu& menu) {
-  return bench.add_action(menu, "&Open…", QKeySequence::Open, [&bench] {
+void add_opening(Workbench& bench, QMenu& menu) {
+  const UsePath open = [&bench](const std::filesystem::path& path) { open_file(bench, path); };
+  const auto ask = [&bench, open] {
     ask_to_read(
-        bench.window, "Open", bench.path,
+        bench.window, "Open", bench.path.empty() ? recent_files().value(0) : bench.path,
         {"Sources, launch files, reports and profiles (*.cu *.cuh *.ptx *.toml *.json *.csv *.txt *.ncu-rep)",
          "Binaries and all other files (*)"},
-        [&bench](const std::filesystem::path& path) { open_file(bench, path); });
-  });
+        open);
+  };
+  bench.add_action(menu, "&Open…", QKeySequence::Open, ask);
+  QMenu* recent = menu.addMenu("Open &recent");
+  QObject::connect(recent, &QMenu::aboutToShow, recent, [&bench, recent] { list_recent(bench, *recent); });
+  list_examples(bench, *menu.addMenu("Open e&xample"));
+  bench.results.set_welcome(
+      new_welcome({ask, open, [&bench](const std::string& name) { open_example(bench, name); }}));
 }
 
 }  // namespace warpglass::ui

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <QAction>
 #include <QBoxLayout>
 #include <QLabel>
 #include <QListWidget>
@@ -10,6 +11,7 @@
 #include <QScrollBar>
 #include <QSplitter>
 
+#include "app/ui/chrome.h"
 #include "core/report/readable.h"
 #include "views/pages/program.h"
 #include "views/qt_text.h"
@@ -23,7 +25,8 @@ ProgramPane::ProgramPane()
       output_(new QPlainTextEdit) {
   constexpr int kMostLines = 10'000;
   setObjectName("program_pane");
-  setWindowTitle("Program's &output");
+  setWindowTitle("Program's output");
+  toggleViewAction()->setText("Program's &output");
   state_->setObjectName("program_state");
   state_->setTextFormat(Qt::PlainText);
   state_->setMinimumWidth(1);
@@ -42,12 +45,14 @@ ProgramPane::ProgramPane()
   setFeatures(DockWidgetClosable);
 
   launches_->setObjectName("program_launches");
+  launches_->setAccessibleName("The program's launches");
   launches_->setFrameShape(QFrame::NoFrame);
   launches_->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
   connect(launches_, &QListWidget::currentRowChanged, this, [this](int launch) {
     if (launch >= 0) on_launch_chosen(launch);
   });
   output_->setObjectName("program_output");
+  output_->setAccessibleName("The program's output");
   output_->setFrameShape(QFrame::NoFrame);
   output_->setReadOnly(true);
   output_->setMaximumBlockCount(kMostLines);
@@ -69,10 +74,7 @@ void ProgramPane::clear() {
 }
 
 void ProgramPane::show_state(const QString& text, bool is_running, bool has_failed) {
-  QPalette colours = state_->palette();
-  colours.setColor(QPalette::WindowText,
-                   views::qt_colour(has_failed ? views::colour::kVermilion : views::colour::kInk));
-  state_->setPalette(colours);
+  set_style_flag(*state_, "failed", has_failed);
   state_->setText(text);
   cancel_->setEnabled(is_running);
 }

@@ -168,11 +168,15 @@ void add_running(Workbench& bench, QMenu& menu) {
   };
   QAction* run = bench.add_action(menu, "&Run program…", Qt::CTRL | Qt::Key_R, ask,
                                   [&bench] { return !bench.form.isHidden(); });
-  menu.addAction(pane->toggleViewAction());
 
   QWidget* offer = new_program_offer(run);
+  QWidget* working = new_notice("Working on it…", "The status bar shows the progress, and Esc cancels.");
   bench.results.add_page(offer);
-  bench.watch([&bench, offer] { bench.results.set_placeholder(bench.has_main ? offer : nullptr); });
+  bench.results.add_page(working);
+  bench.watch([&bench, offer, working] {
+    QWidget* idle = bench.has_main ? offer : nullptr;
+    bench.results.set_placeholder(bench.jobs.is_busy(Lane::result) ? working : idle);
+  });
 }
 
 }  // namespace warpglass::ui

@@ -1,8 +1,8 @@
 #include "app/ui/workbench.h"
 
+#include <QDockWidget>
 #include <QMainWindow>
 #include <QMenu>
-#include <QSplitter>
 #include <QStatusBar>
 
 #include "app/ui/chrome.h"
@@ -19,13 +19,12 @@ Workbench::Workbench(QMainWindow& owner)
       form(*new LaunchForm),
       results(*new Results),
       jobs(*owner.statusBar(), [this](const std::string& message) { show_error(message); }) {
-  auto* splitter = new QSplitter;
-  splitter->addWidget(&form);
-  splitter->addWidget(&results);
-  splitter->setChildrenCollapsible(false);
-  splitter->setStretchFactor(1, 1);
-  splitter->setSizes({280, 1000});
-  window.setCentralWidget(splitter);
+  auto* dock = new QDockWidget("Launch");
+  dock->setObjectName("form_dock");
+  dock->setWidget(&form);
+  dock->setFocusProxy(&form);
+  window.addDockWidget(Qt::LeftDockWidgetArea, dock);
+  window.setCentralWidget(&results);
   form.hide();
 
   form.on_launch_chosen = [this](size_t launch) { results.pane().select_launch(launch); };

@@ -45,6 +45,8 @@ class Workbench {
   bool may_leave() const;
 
   std::vector<std::function<bool()>> guards;  ///< Each may ask the user, and refuses with false.
+  /// Is told of the files that a compilation read, and of its error if it failed.
+  std::function<void(const std::vector<std::string>& includes, const std::string& error)> on_compiled;
   QMainWindow& window;
   LaunchForm& form;
   Results& results;

@@ -9,6 +9,7 @@
 #include <QLineEdit>
 #include <QPlainTextEdit>
 #include <QPushButton>
+#include <QSettings>
 #include <QStatusBar>
 
 #include "app/ui/chrome.h"
@@ -49,8 +50,16 @@ inline constexpr auto kPtx = R"(.version 8.0
 class Window : public testing::QtFixture {
  protected:
   Window() {
-    apply_theme();
-    window = std::make_unique<MainWindow>(kExamples);
+    qputenv("XDG_DATA_HOME", (folder.path() / "data").c_str());
+    QSettings::setPath(QSettings::NativeFormat, QSettings::UserScope, (folder.path() / "config").c_str());
+    start_window();
+  }
+
+  /// As when the program starts, with whatever the last window left in the settings.
+  void start_window() {
+    window.reset();
+    set_up_application();
+    window = std::make_unique<MainWindow>();
     window->show();
     EXPECT_TRUE(QTest::qWaitForWindowActive(window.get()));
   }

@@ -25,9 +25,7 @@ constexpr auto kProfile =
     "Value\ngather;l1tex__t_requests_pipe_lsu_mem_global_op_ld.sum;;9\n";
 
 TEST_F(Window, PredictsAnExampleFromItsButtonAndFitsASmallScreen) {
-  for (QPushButton* button : window->findChildren<QPushButton*>()) {
-    if (button->text() == "saxpy") QTest::mouseClick(button, Qt::LeftButton);
-  }
+  click("example_saxpy");
   wait();
   ASSERT_GT(loads(), 0) << error();
   auto* tabs = window->findChild<QTabWidget*>();
@@ -119,6 +117,7 @@ TEST_F(Window, OpensADroppedReportThenSavesAndExportsIt) {
   QDropEvent drop({5, 5}, Qt::CopyAction, &dropped, Qt::LeftButton, {});
   QApplication::sendEvent(window.get(), &enter);
   QApplication::sendEvent(window.get(), &drop);
+  QApplication::processEvents();
   wait();
 
   answer_dialog(Qt::Key_S, folder.path() / "out");

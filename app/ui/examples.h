@@ -1,0 +1,30 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+// The examples are compiled into the program. They are opened as the user's own copies, which can be edited.
+namespace warpglass::ui {
+
+struct Example {
+  const char* name;  ///< Of its launch file, less ".toml".
+  const char* title;
+  const char* shows;
+};
+
+struct ExampleGroup {
+  const char* title;
+  std::vector<Example> examples;
+};
+
+const std::vector<ExampleGroup>& example_groups();
+
+/// The path of the user's copy of that launch file. Missing files are written, and edited ones are let be.
+/// Where there is nvcc it names the CUDA source, and elsewhere the PTX. Throws InputError.
+std::filesystem::path copy_example(const std::string& name);
+
+/// Undoes the user's edits, and keeps each edited file under another name. Throws InputError.
+void restore_examples();
+
+}  // namespace warpglass::ui

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <QDialog>
+
+class QListWidget;
+class QTextBrowser;
+class QUrl;
+
+namespace warpglass::ui {
+
+/// Shows the pages of docs/, which are compiled into the program.
+class Manual : public QDialog {
+ public:
+  explicit Manual(QWidget& parent);
+
+  /// A path from the project's root, such as "docs/window.md", perhaps with "#" and a heading.
+  void show_page(const QString& page);
+
+ private:
+  void follow(const QUrl& link);
+  void list_pages(const QString& words);
+
+  QListWidget* pages_;
+  QTextBrowser* text_;
+  QString page_;
+  QString words_;
+};
+
+}  // namespace warpglass::ui

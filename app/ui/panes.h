@@ -1,0 +1,44 @@
+#pragma once
+
+#include <QObject>
+
+class QDockWidget;
+class QMenu;
+
+namespace warpglass::ui {
+
+class Workbench;
+
+/// Arranges the docks that the features added. A dock is on show while it has something to hold, unless the
+/// user closed it.
+class Panes : public QObject {
+ public:
+  Panes(Workbench& bench, QMenu& view);
+
+  /// Keeps the window's size and its layout for the next start.
+  void save();
+
+ private:
+  struct Pane {
+    QDockWidget* dock = nullptr;
+    QWidget* no_title = nullptr;  ///< Stands in for the title bar while a tab has the title.
+    bool has_content = true;
+    bool is_wanted = true;  ///< While it has none: whether to bring it back.
+  };
+
+  void add_entries(QMenu& view);
+  void follow_work();
+  void offer(Pane& pane, bool has_content);
+  void arrange(bool side_by_side);
+  bool is_wide() const;
+  void hide_repeated_titles();
+
+  Workbench& bench_;
+  Pane form_;
+  Pane source_;
+  QDockWidget* program_;
+  bool is_arranged_ = false;  ///< It waits for the first file, when the window has its real size.
+  bool had_result_ = false;
+};
+
+}  // namespace warpglass::ui
