@@ -8,6 +8,7 @@
 #include "app/cli/summary.h"
 #include "app/cli/watcher.h"
 #include "core/launch/npy.h"
+#include "core/listing.h"
 #include "core/predict.h"
 #include "core/report/json.h"
 #include "core/support/errors.h"
@@ -54,6 +55,7 @@ ExitStatus predict_command(const PredictFlags& flags, const Console& console) {
     const Job job = prepare_job(file, watcher.stop_token());
     for (const Dump& dump : dumps) options.kept_buffers.push_back(dump.buffer);
     prediction = predict(job, options, watcher.progress(), watcher.stop_token());
+    prediction.report.listing = listing_of(job);
   }
 
   for (const Dump& dump : dumps) {

@@ -6,6 +6,7 @@
 
 #include "core/analyser.h"
 #include "core/import/import.h"
+#include "core/listing.h"
 #include "core/predict.h"
 #include "core/report/contention.h"
 #include "core/report/json.h"
@@ -41,7 +42,9 @@ report::Report predict_launches(const launch::LaunchFile& file, PredictOptions o
       on_estimate(std::move(estimate));
     };
   }
-  return warpglass::predict(job, options, progress, stop).report;
+  report::Report predicted = warpglass::predict(job, options, progress, stop).report;
+  predicted.listing = listing_of(job);
+  return predicted;
 }
 
 bool saving_cuts_spans(const report::Report& report) {

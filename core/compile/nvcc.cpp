@@ -8,8 +8,10 @@
 #include "core/compile/bounds.h"
 #include "core/compile/cache.h"
 #include "core/compile/diagnostics.h"
+#include "core/compile/drafts.h"
 #include "core/compile/process.h"
 #include "core/compile/tools.h"
+#include "core/ptx/toolkit_headers.h"
 #include "core/support/errors.h"
 #include "core/support/files.h"
 #include "core/support/text.h"
@@ -107,7 +109,7 @@ std::vector<std::string> dependencies_in(const std::string& rule) {
     if (line.ends_with(" \\")) line.resize(line.size() - 2);
     for (size_t at = 0; (at = line.find("\\ ", at)) != std::string::npos;) line.erase(at, 1);
     const bool is_written_here = line.ends_with(kStandInsFile) || line.ends_with(kLockHeaderFile);
-    if (line.starts_with('/') && !is_written_here) files.push_back(line);
+    if (line.find('/') != std::string::npos && !is_written_here) files.push_back(line);
   }
   return files;
 }
@@ -120,14 +122,6 @@ std::optional<std::string> digest_of_files(const std::vector<std::string>& files
     return std::nullopt;
   }
   return digest_of(digests);
-}
-
-bool any_changed_since(const std::vector<std::string>& files, fs::file_time_type start) {
-  return std::ranges::any_of(files, [&](const std::string& file) {
-    std::error_code error;
-    const fs::file_time_type changed = fs::last_write_time(file, error);
-    return changed >= start && changed <= fs::file_time_type::clock::now();
-  });
 }
 
 /// Runs nvcc, and again with stand-ins while its errors are of dropped names. Returns those names.
@@ -156,8 +150,8 @@ std::vector<std::string> run_nvcc(const fs::path& nvcc, const std::vector<std::s
     if (replaced.size() == before) {
       const std::string task =
           unit.instances.empty() ? "compile" : fmt::format("instantiate {} in", unit.instances.back());
-      throw InputError(
-          fmt::format("nvcc cannot {} {}:\n{}", task, unit.file.string(), readable_errors(outcome.output)));
+      throw InputError(fmt::format("nvcc cannot {} {}:\n{}", task, unit.file.string(),
+                                   readable_errors(with_real_paths(outcome.output, folder))));
     }
   }
 }
@@ -185,6 +179,7 @@ Compiled compile_cached(const Unit& unit, NvccRun command, const std::string& ar
        {"NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS", "NVCC_CCBIN", "CPATH", "CPLUS_INCLUDE_PATH"}) {
     key.append("\n").append(environment(name));
   }
+  for (const auto& [path, text] : unit.drafts) key += fmt::format("\n{} {}", path, digest_of(text));
 
   enum Field { output, replaced_names, headers, headers_digest, fields };
   std::optional<CacheEntry> entry = find_cached(key);
@@ -194,16 +189,22 @@ Compiled compile_cached(const Unit& unit, NvccRun command, const std::string& ar
     write_file(folder.path() / "flags.rsp", command.response_file);
     write_file(folder.path() / command.unit_name, command.unit_text);
     write_lock_header(folder.path());
+    write_mirror(unit, folder.path());
     const auto start = fs::file_time_type::clock::now();
     const std::vector<std::string> replaced = run_nvcc(command.nvcc, arguments, unit, folder.path(), stop);
-    const std::vector<std::string> files =
-        dependencies_in(read_file(folder.path() / "unit.d", kMostSourceBytes));
+    std::vector<std::string> files = dependencies_in(read_file(folder.path() / "unit.d", kMostSourceBytes));
+    check_drafts_were_read(unit.drafts, files, folder.path());
+    for (std::string& file : files) file = with_real_paths(file, folder.path());
+    std::erase_if(files, [](const std::string& file) { return !file.starts_with('/'); });
     const std::optional<std::string> digest = digest_of_files(files);
     entry = {read_file(folder.path() / "unit.out", kMostPtxBytes), joined(replaced), joined(files, "\n"),
              digest.value_or("")};
+    if (!unit.drafts.empty()) (*entry)[output] = with_real_paths(std::move((*entry)[output]), folder.path());
     if (digest && !any_changed_since(files, start)) store_cached(key, *entry);
   }
   Compiled compiled{std::move((*entry)[output])};
+  compiled.includes = split((*entry)[headers], '\n');
+  std::erase_if(compiled.includes, ptx::is_toolkit_header);
   if (unit.flags.architecture.empty() && architecture != std::to_string(unit.compute_capability)) {
     compiled.notes.push_back(
         fmt::format("This nvcc does not know sm_{}, so the source was compiled for sm_{}.",
@@ -237,9 +238,10 @@ Compiled compile_to_ptx(const Unit& unit, const std::stop_token& stop) {
   read_text_file(unit.file, kMostSourceBytes);  // a bad file is named before a missing compiler
   const fs::path nvcc = nvcc_for("opening " + unit.file.string());
   const std::string architecture = architecture_of(unit, nvcc, stop);
-  std::vector<std::string> includes = includes_of(unit);
+  const Unit seen = through_mirror(unit);
+  std::vector<std::string> includes = includes_of(seen);
   includes.insert(includes.begin(), "cuda_runtime.h");
-  NvccRun command{nvcc, unit.flags.nvcc, response_file_for(unit, includes), kUnitFile, unit_text_for(unit)};
+  NvccRun command{nvcc, unit.flags.nvcc, response_file_for(seen, includes), kUnitFile, unit_text_for(unit)};
   command.arguments.insert(command.arguments.end(), {"-ptx", "-arch=compute_" + architecture});
   return compile_cached(unit, std::move(command), architecture, stop);
 }

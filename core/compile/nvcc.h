@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "core/compile/flags.h"
+#include "core/compile/source.h"
 
 namespace warpglass::compile {
 
@@ -15,11 +16,13 @@ struct Unit {
   Flags flags;
   uint32_t compute_capability = 0;
   std::vector<std::string> instances;  ///< Kernel templates to instantiate, with their arguments.
+  Drafts drafts;                       ///< Only compile_to_ptx takes them.
 };
 
 struct Compiled {
   std::string output;  ///< PTX, or an object file's bytes.
   std::vector<std::string> notes;
+  std::vector<std::string> includes;  ///< The files that were read, less the toolkit's and the system's.
 };
 
 /// Compiles with nvcc, unless the cache has the result. Throws InputError with the compiler's errors,

@@ -4,13 +4,14 @@
 
 #include <algorithm>
 #include <fstream>
-#include <set>
 
 #include "core/compile/binary.h"
 #include "core/compile/bounds.h"
 #include "core/compile/compile_commands.h"
 #include "core/compile/join.h"
 #include "core/compile/nvcc.h"
+#include "core/compile/source_texts.h"
+#include "core/compile/tools.h"
 #include "core/ptx/names.h"
 #include "core/ptx/parser.h"
 #include "core/ptx/signature.h"
@@ -32,12 +33,6 @@ std::string first_bytes(const fs::path& file) {
   return start;
 }
 
-bool is_cuda_source(const std::string& extension) {
-  static const std::set<std::string> extensions = {".cu",  ".cuh", ".h",  ".hh",  ".hpp", ".hxx", ".inl",
-                                                   ".inc", ".c",   ".cc", ".cpp", ".cxx", ".cuda"};
-  return extensions.contains(extension);
-}
-
 void resolve_files(ptx::Module& module, const fs::path& folder) {
   for (size_t i = 1; i < module.files.size(); ++i) {
     const fs::path file = module.files[i];
@@ -46,10 +41,18 @@ void resolve_files(ptx::Module& module, const fs::path& folder) {
 }
 
 Source compile_unit(const Unit& unit, const std::stop_token& stop) {
-  Compiled compiled = compile_to_ptx(unit, stop);
-  Source source{.ptx_text = std::move(compiled.output), .notes = std::move(compiled.notes)};
-  source.module = ptx::parse(source.ptx_text, unit.file.string() + ".ptx");
-  return source;
+  constexpr int kMostTries = 3;
+  for (int tries = 1;; ++tries) {
+    const auto start = fs::file_time_type::clock::now();
+    Compiled compiled = compile_to_ptx(unit, stop);
+    Source source{.ptx_text = std::move(compiled.output),
+                  .notes = std::move(compiled.notes),
+                  .includes = std::move(compiled.includes)};
+    source.module = ptx::parse(source.ptx_text, unit.file.string() + ".ptx");
+    keep_texts(source, unit.drafts);
+    // A file that was saved meanwhile may not be the text that was compiled.
+    if (tries == kMostTries || !any_changed_since(source.includes, start)) return source;
+  }
 }
 
 /// Each kernel's symbol, by its declaration. In an unnamed namespace, symbols differ from compile to compile.
@@ -67,8 +70,7 @@ std::map<std::string, std::string> symbols_of(const ptx::Module& module) {
 Source open_cuda(const fs::path& file, const Options& options, uint32_t capability,
                  const std::vector<std::string>& kernels, const std::stop_token& stop) {
   std::vector<std::string> notes;
-  Unit unit{.file = fs::canonical(fs::absolute(file).parent_path()) / file.filename(),
-            .compute_capability = capability};
+  Unit unit{.file = draft_key(file), .compute_capability = capability, .drafts = options.drafts};
   unit.flags = flags_from_build(unit.file, options.compile_commands, notes);
   add_flags(unit.flags, options.flags, options.flags_folder);
   add_flags(unit.flags, options.later_flags, {});
@@ -98,6 +100,11 @@ Source open_cuda(const fs::path& file, const Options& options, uint32_t capabili
 
 }  // namespace
 
+std::string draft_key(const fs::path& file) {
+  std::error_code error;
+  return (fs::weakly_canonical(fs::absolute(file, error).parent_path(), error) / file.filename()).string();
+}
+
 Source open_source(const fs::path& file, const Options& options, uint32_t compute_capability,
                    const std::vector<std::string>& kernels, const std::stop_token& stop) {
   const std::string start = first_bytes(file);
@@ -105,15 +112,18 @@ Source open_source(const fs::path& file, const Options& options, uint32_t comput
   Source source;
   if (is_binary(start)) {
     source = open_binary(file, compute_capability, kernels, stop);
-  } else if (is_cuda_source(extension)) {
+  } else if (is_cuda_source(file)) {
     return open_cuda(file, options, compute_capability, kernels, stop);
   } else if (extension == ".ptx" || start.find(".version") != std::string::npos) {
-    source = link_modules(read_text_file(file, kMostPtxBytes), file.string());
+    const auto draft = options.drafts.find(draft_key(file));
+    source = link_modules(draft != options.drafts.end() ? draft->second : read_text_file(file, kMostPtxBytes),
+                          file.string());
   } else {
     throw InputError(fmt::format(
         "{} is not CUDA source (.cu, .cuh, .h, .cpp), PTX, or a Linux binary that holds PTX", file.string()));
   }
   resolve_files(source.module, file.parent_path());
+  keep_texts(source);
   if (!options.flags.empty() || !options.later_flags.empty() || options.compile_commands) {
     source.notes.push_back(fmt::format("{} is already compiled, so the compiler flags had no effect.",
                                        file.filename().string()));

@@ -12,11 +12,18 @@
 
 namespace warpglass::compile {
 
+/// Unsaved text that stands in for files, by their `draft_key`.
+using Drafts = std::map<std::string, std::string>;
+
+/// The absolute path, through no link but perhaps the file itself.
+std::string draft_key(const std::filesystem::path& file);
+
 struct Options {
   std::vector<std::string> flags;      ///< As for nvcc; only those that cannot start a program are taken.
   std::filesystem::path flags_folder;  ///< What relative paths in `flags` start from.
   std::optional<std::filesystem::path> compile_commands;  ///< A compile_commands.json, or its folder.
   std::vector<std::string> later_flags;  ///< These follow `flags`, with paths from the working folder.
+  Drafts drafts;
 };
 
 /// One of the modules of a binary, which a Source holds joined.
@@ -33,6 +40,8 @@ struct Source {
   std::map<std::string, std::string> instances;
   std::optional<uint32_t> most_registers;  ///< -maxrregcount
   std::vector<Part> parts = {{}};
+  std::map<std::string, std::string> texts;  ///< The user's files among Module::files, as they were compiled.
+  std::vector<std::string> includes;         ///< The user's files that the compiler read.
 };
 
 /// Opens a CUDA source or header, a PTX file, or a binary that holds PTX. Templates among `kernels` are

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <cstdlib>
 #include <cstring>
@@ -41,6 +42,14 @@ std::string identity_of(const fs::path& file) {
   std::error_code error;
   return fmt::format("{} {} {}", fs::canonical(file, error).string(), fs::file_size(file, error),
                      fs::last_write_time(file, error).time_since_epoch().count());
+}
+
+bool any_changed_since(const std::vector<std::string>& files, fs::file_time_type start) {
+  return std::ranges::any_of(files, [&](const std::string& file) {
+    std::error_code error;
+    const fs::file_time_type changed = fs::last_write_time(file, error);
+    return changed >= start && changed <= fs::file_time_type::clock::now();
+  });
 }
 
 WorkFolder::WorkFolder() {

@@ -6,6 +6,7 @@
 
 #include "core/launch/memory.h"
 #include "core/launch/parameters.h"
+#include "core/ptx/source_parameters.h"
 #include "core/support/errors.h"
 #include "core/support/text.h"
 
@@ -49,9 +50,10 @@ Dim3 block_for(const Launch& launch, const ptx::Function& function, const std::s
 
 BoundLaunch bind_launch(const Launch& launch, const LaunchFile& file, const compile::Source& source,
                         Memory& memory) {
-  BoundLaunch bound{.kernel = ptx::signature_of(source.module, kernel_for(launch, file, source)),
-                    .grid = launch.grid,
-                    .dynamic_shared_bytes = launch.shared_bytes};
+  BoundLaunch bound{
+      .kernel = ptx::signature_of(source.module, kernel_for(launch, file, source), source.texts),
+      .grid = launch.grid,
+      .dynamic_shared_bytes = launch.shared_bytes};
   if (bound.kernel.parameter_bytes > kMostParameterBytes) {
     throw InputError(fmt::format("{} has {} bytes of parameters; CUDA allows {}", bound.kernel.name,
                                  bound.kernel.parameter_bytes, kMostParameterBytes));

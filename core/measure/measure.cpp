@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <stdexcept>
 
+#include "core/listing.h"
 #include "core/measure/kernel_report.h"
 #include "core/measure/order.h"
 #include "core/measure/presets.h"
@@ -67,6 +68,7 @@ class Measurer {
  private:
   void begin_report() {
     report_ = {.origin = "measured", .device = describe_gpu(gpu_), .notes = job_.source.notes};
+    report_.listing = listing_of(job_);
     report_.notes.push_back(
         fmt::format("Measured with {}, at the clocks that the GPU chose.", gpu_.software));
     if (options_.trace) {

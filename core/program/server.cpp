@@ -7,6 +7,8 @@
 #include "core/compile/fatbin.h"
 #include "core/compile/join.h"
 #include "core/compile/registers.h"
+#include "core/compile/source_texts.h"
+#include "core/listing.h"
 #include "core/support/errors.h"
 #include "core/support/text.h"
 
@@ -109,6 +111,7 @@ Reply Server::load_module(std::string_view body) {
         memory_.add_variables(job.source.module, split(names.substr(0, length), '\n'));
     if (job.source.module.files.size() == 1)
       log_.note("Some of the program was built without -lineinfo, so its lines are those of its PTX.");
+    compile::keep_texts(job.source);
     SourceLines lines(job.source);
     modules_.push_back({std::move(job), std::move(lines)});
     return {.body = packed(static_cast<uint32_t>(modules_.size() - 1))};
@@ -157,7 +160,13 @@ Reply Server::find_kernel(Module& module, std::string_view name) {
 report::Report Server::finish() {
   if (const auto complaint = launcher_.selection().complaint()) log_.note(*complaint);
   for (const std::string& complaint : launcher_.dumps().write()) log_.refuse(complaint);
-  return log_.finish();
+  report::Report report = log_.finish();
+  report.listing.emplace();
+  for (const Kernel& kernel : kernels_) {
+    if (std::ranges::count(report.kernels, kernel.launch.kernel.name, &report::Kernel::name) != 0)
+      add_to_listing(*report.listing, kernel.module->job.source, kernel.launch.kernel.function);
+  }
+  return report;
 }
 
 }  // namespace warpglass::program

@@ -134,13 +134,17 @@ Signature describe(const Module& module, uint32_t index, SourceReader& sources) 
 
 }  // namespace
 
-Signature signature_of(const Module& module, uint32_t function) {
-  SourceReader sources(module);
+Signature signature_of(const Module& module, uint32_t function) { return signature_of(module, function, {}); }
+
+std::vector<Signature> kernels_of(const Module& module) { return kernels_of(module, {}); }
+
+Signature signature_of(const Module& module, uint32_t function, const SourceTexts& texts) {
+  SourceReader sources(module, texts);
   return describe(module, function, sources);
 }
 
-std::vector<Signature> kernels_of(const Module& module) {
-  SourceReader sources(module);
+std::vector<Signature> kernels_of(const Module& module, const SourceTexts& texts) {
+  SourceReader sources(module, texts);
   std::vector<Signature> kernels;
   for (uint32_t function : kernel_functions(module)) kernels.push_back(describe(module, function, sources));
   return kernels;

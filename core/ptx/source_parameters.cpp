@@ -103,6 +103,10 @@ std::optional<std::vector<SourceParameter>> definition_between(std::string_view 
 const std::string& SourceReader::text_of(uint32_t file) {
   const auto [entry, is_new] = texts_.try_emplace(file);
   if (!is_new) return entry->second;
+  if (const auto given = given_.find(module_.files[file]); given != given_.end()) {
+    blank_comments(entry->second = given->second, given->first.ends_with(".py"));
+    return entry->second;
+  }
   // A relative path is tried beside the PTX, and then from here.
   std::filesystem::path path = std::filesystem::path(module_.files[0]).parent_path() / module_.files[file];
   std::error_code error;

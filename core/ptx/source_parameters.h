@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "core/ptx/module.h"
+#include "core/ptx/signature.h"
 
 namespace warpglass::ptx {
 
@@ -16,10 +16,17 @@ struct SourceParameter {
   std::string type;  ///< Empty in Python.
 };
 
+/// Text to read in place of some of Module::files.
+using SourceTexts = std::map<std::string, std::string>;
+
+/// As in signature.h, with names from these texts, which may be unsaved.
+Signature signature_of(const Module& module, uint32_t function, const SourceTexts& texts);
+std::vector<Signature> kernels_of(const Module& module, const SourceTexts& texts);
+
 /// Finds functions' parameter lists in the C++, Python and Rust files that a line table names.
 class SourceReader {
  public:
-  explicit SourceReader(const Module& module) : module_(module) {}
+  SourceReader(const Module& module, const SourceTexts& given) : module_(module), given_(given) {}
 
   /// The lists of all definitions with the function's name, the one nearest its first line first.
   std::vector<std::vector<SourceParameter>> parameter_lists(const Function& function);
@@ -28,6 +35,7 @@ class SourceReader {
   const std::string& text_of(uint32_t file);
 
   const Module& module_;
+  const SourceTexts& given_;
   std::map<uint32_t, std::string> texts_;  ///< With comments blanked; empty if unreadable.
 };
 

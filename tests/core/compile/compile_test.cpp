@@ -207,6 +207,27 @@ TEST_F(WithNvcc, AWarmRunStartsNothingAndAChangedHeaderIsSeen) {
   EXPECT_THAT(open_source(file, {}, 80, {}).ptx_text, HasSubstr("22222"));
 }
 
+TEST_F(WithNvcc, DraftsStandInForASourceAndItsHeaders) {
+  const std::string includes = "#include \"../near/a.h\"\n#include <b.h>\n";
+  const std::string file = draft_key(folder.write("src/k.cu", includes));
+  const std::string near = draft_key(folder.write("near/a.h", "#define A 1\n"));
+  const std::string far = draft_key(folder.write("far/b.h", "#define B 1\n"));
+  Options options{{"-I../far"}, folder.path() / "src"};
+  options.drafts = {{file, includes + "__global__ void k(int* a) { *a = A + B; }\n"},
+                    {near, "#define A 12000\n"},
+                    {far, "#define B 345\n"}};
+  const Source source = open_source(file, options, 80, {});
+  EXPECT_THAT(source.ptx_text, HasSubstr("12345"));
+  EXPECT_EQ(source.texts, (Drafts{{file, options.drafts[file]}}));
+  EXPECT_EQ(source.includes.size(), 3U);
+  EXPECT_EQ(fs::file_size(file), includes.size());
+
+  options.drafts[file] = "\n\nslip\n";
+  EXPECT_THAT([&] { open_source(file, options, 80, {}); }, refused("\n" + file + ":3: error"));
+  options.drafts[file] = "#include \"" + near + "\"\n";
+  EXPECT_THAT([&] { open_source(file, options, 80, {}); }, refused("only once they are saved"));
+}
+
 TEST_F(WithNvcc, InstantiatesATemplateInAHeaderWithOldHostCode) {
   const fs::path file = folder.write("old.cuh", R"(
 constexpr int kStep = 2;

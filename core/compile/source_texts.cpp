@@ -1,0 +1,57 @@
+#include "core/compile/source_texts.h"
+
+#include <algorithm>
+
+#include "core/compile/bounds.h"
+#include "core/ptx/toolkit_headers.h"
+#include "core/support/errors.h"
+#include "core/support/files.h"
+#include "core/support/text.h"
+
+namespace warpglass::compile {
+namespace {
+
+constexpr uint64_t kMostQuotedFileBytes = 16 << 20;
+
+bool ends_in_any(const std::filesystem::path& file, std::initializer_list<std::string_view> extensions) {
+  return std::ranges::count(extensions, lower_case(file.extension().string())) != 0;
+}
+
+bool has_source_extension(const std::filesystem::path& file) {
+  return is_cuda_source(file) || ends_in_any(file, {".py", ".rs", ".jl"});
+}
+
+}  // namespace
+
+bool is_cuda_source(const std::filesystem::path& file) {
+  return ends_in_any(file, {".cu", ".cuh", ".cuda", ".h", ".hh", ".hpp", ".hxx", ".inl", ".inc", ".c", ".cc",
+                            ".cpp", ".cxx"});
+}
+
+std::optional<std::string> read_if_source(const std::filesystem::path& file) {
+  std::error_code error;
+  if (!has_source_extension(file) || !has_source_extension(std::filesystem::canonical(file, error)))
+    return std::nullopt;
+  try {
+    std::string text = read_text_file(file, kMostQuotedFileBytes);
+    if (text.find('\0') == std::string::npos) return text;
+  } catch (const InputError&) {
+    return std::nullopt;
+  }
+  return std::nullopt;
+}
+
+void keep_texts(Source& source, const Drafts& drafts) {
+  uint64_t bytes = 0;
+  for (size_t i = 1; i < source.module.files.size() && bytes < kMostSourceBytes; ++i) {
+    const std::string& file = source.module.files[i];
+    if (source.texts.contains(file) || ptx::is_toolkit_header(file)) continue;
+    const auto draft = drafts.empty() ? drafts.end() : drafts.find(draft_key(file));
+    if (auto text = draft != drafts.end() ? draft->second : read_if_source(file)) {
+      bytes += text->size();
+      source.texts[file] = std::move(*text);
+    }
+  }
+}
+
+}  // namespace warpglass::compile

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+
+#include "core/compile/source.h"
+
+namespace warpglass::compile {
+
+/// By its extension: whether it is for nvcc to compile.
+bool is_cuda_source(const std::filesystem::path& file);
+
+/// A line table can name any file, and reports get passed on, so only source code is ever read: a regular
+/// file of text whose name, and that of what it links to, has a source's extension.
+std::optional<std::string> read_if_source(const std::filesystem::path& file);
+
+/// Fills Source::texts with the user's files that the line table names, or their drafts.
+void keep_texts(Source& source, const Drafts& drafts = {});
+
+}  // namespace warpglass::compile
