@@ -10,7 +10,7 @@ warpglass_room(wg_device core/device PUBLIC wg_support PRIVATE wg_resources)
 warpglass_room(wg_compile core/compile PUBLIC wg_ptx
   PRIVATE wg_resources Boost::headers nlohmann_json::nlohmann_json)
 warpglass_room(wg_launch core/launch PUBLIC wg_ptx wg_compile)
-warpglass_room(wg_cache core/cache PUBLIC wg_device wg_trace)
+warpglass_room(wg_cache core/cache PUBLIC wg_device wg_trace PRIVATE Boost::headers)
 warpglass_room(wg_exec core/exec PUBLIC wg_cache wg_launch Boost::headers)
 warpglass_room(wg_analysis core/analysis PUBLIC wg_report wg_trace Boost::headers)
 

@@ -174,8 +174,8 @@ report::Kernel Analyser::run(const compile::Source& source, SourceLines& lines, 
   }
   if (std::exchange(follows_sampling_, follows_sampling_ || samples)) {
     kernel.warnings.emplace_back(
-        "An earlier launch was sampled, so what this one finds in L2 is approximate, and its sharing "
-        "with earlier launches is too low. --exact gives both.");
+        "An earlier launch was sampled, so what this one finds in L2 and what it shares with earlier "
+        "launches are approximate. --exact gives both.");
   }
   return kernel;
 }

@@ -195,7 +195,7 @@ void Sampler::run_window(Window& window, cache::L2 l2, analysis::DeviceHistory* 
   if (!has_stopped) window.parts.push_back(window.profile->take_sums());
 }
 
-Modelled Sampler::combine(Survey& survey, std::vector<Window>& windows, bool leaves_l2) {
+Modelled Sampler::combine(Survey& survey, std::vector<Window>& windows, analysis::DeviceHistory* history) {
   const trace::Launch& launch = subject_.described;
   Window& first = windows.front();
   Sums counts(launch);
@@ -211,7 +211,8 @@ Modelled Sampler::combine(Survey& survey, std::vector<Window>& windows, bool lea
       pieces.back().merge(window.parts[part]);
     }
   }
-  Sums estimate = analysis::estimate_whole(launch, {counts, first.parts.front(), measured, opening});
+  const analysis::Evidence evidence{counts, first.parts.front(), measured, opening};
+  Sums estimate = analysis::estimate_whole(launch, evidence);
 
   report::Sampling sampling{fmt::format(
       "Counts are scaled from {}, spread over the grid and its edges. Hit rates come from {} with "
@@ -228,10 +229,13 @@ Modelled Sampler::combine(Survey& survey, std::vector<Window>& windows, bool lea
     }
   }
 
-  if (leaves_l2) {
-    subject_.gpu.l2() = cache::L2(subject_.gpu.device());
-    for (const analysis::LineRange& range : analysis::ranges_that_fit(launch, estimate))
-      subject_.gpu.l2().preload(range.first, range.count);
+  if (history != nullptr) {
+    // What was there before stays, unless this launch alone fills L2.
+    if (!analysis::fits_in_l2(launch, estimate)) subject_.gpu.l2() = cache::L2(subject_.gpu.device());
+    for (const analysis::LineRange& range : analysis::left_in_l2(launch, evidence)) {
+      subject_.gpu.l2().preload(range.first, range.count, range.copied_share);
+      history->assume_touched(range.first, range.count);
+    }
   }
   const double first_share =
       std::min(0.999, static_cast<double>(first.outcome.tally.work + 1) / (survey.work + 1));
@@ -251,7 +255,7 @@ Modelled Sampler::sample(double budget, analysis::DeviceHistory* history,
   if (surveyed.failure) return std::move(*surveyed.failure);
   std::vector<Window> windows = plan_windows(surveyed, std::max(budget - work_done_, budget / 2));
   // What earlier launches left is still there for a later window only if this launch evicts nothing.
-  const bool keeps_l2 = !analysis::ranges_that_fit(subject_.described, surveyed.halves[0]).empty();
+  const bool keeps_l2 = analysis::fits_in_l2(subject_.described, surveyed.halves[0]);
   for (Window& window : windows) {
     const bool is_first = &window == &windows.front();
     run_window(window, is_first || keeps_l2 ? subject_.gpu.l2() : cache::L2(subject_.gpu.device()),
@@ -263,7 +267,7 @@ Modelled Sampler::sample(double budget, analysis::DeviceHistory* history,
     }
     if (!is_first) window.profile.reset();
   }
-  return combine(surveyed, windows, history != nullptr);
+  return combine(surveyed, windows, history);
 }
 
 }  // namespace warpglass

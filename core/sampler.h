@@ -58,7 +58,7 @@ class Sampler {
   Survey survey(double budget);
   std::vector<Window> plan_windows(const Survey& survey, double budget) const;
   void run_window(Window& window, cache::L2 l2, analysis::DeviceHistory* history);
-  Modelled combine(Survey& survey, std::vector<Window>& windows, bool leaves_l2);
+  Modelled combine(Survey& survey, std::vector<Window>& windows, analysis::DeviceHistory* history);
 
   Subject subject_;
   std::deque<analysis::DeviceHistory> histories_;

@@ -12,7 +12,7 @@ uint64_t start_of(uint32_t bin) { return bin < 8 ? bin : uint64_t{4 + bin % 4} <
 
 }  // namespace
 
-void CacheSums::add_miss(const trace::LineAccess& access, trace::Operation operation, Touch touch,
+void CacheSums::add_miss(const trace::LineAccess& access, trace::Operation operation, const Touch& touch,
                          uint64_t capacity) {
   const int missed = std::popcount(access.missed);
   missed_sectors[static_cast<size_t>(operation)] += missed;
@@ -54,6 +54,7 @@ CacheSums& CacheSums::operator+=(const CacheSums& more) {
   add_each(fresh.missed_nearby, more.fresh.missed_nearby);
   fresh.crossed_missed += more.fresh.crossed_missed;
   fresh.dram_bytes_read += more.fresh.dram_bytes_read;
+  fresh.inherited_misses += more.fresh.inherited_misses;
   conflict_sectors += more.conflict_sectors;
   nearly_kept_sectors += more.nearly_kept_sectors;
   others_nearly_kept_sectors += more.others_nearly_kept_sectors;
@@ -68,10 +69,11 @@ void CacheSums::scale(double factor) {
   for (ByOperation* counts :
        {&sectors, &missed_sectors, &missed_nearby, &fresh.missed_sectors, &fresh.missed_nearby})
     scale_each(*counts, factor);
-  for (uint64_t* count : {&misses.compulsory, &misses.capacity, &misses.conflict, &misses.sector,
-                          &misses.bypass, &cold, &dram_bytes_read, &dram_bytes_written, &crossed,
-                          &crossed_missed, &fresh.crossed_missed, &fresh.dram_bytes_read, &conflict_sectors,
-                          &nearly_kept_sectors, &others_nearly_kept_sectors, &block_shared_sectors}) {
+  for (uint64_t* count :
+       {&misses.compulsory, &misses.capacity, &misses.conflict, &misses.sector, &misses.bypass, &cold,
+        &dram_bytes_read, &dram_bytes_written, &crossed, &crossed_missed, &fresh.crossed_missed,
+        &fresh.dram_bytes_read, &fresh.inherited_misses, &conflict_sectors, &nearly_kept_sectors,
+        &others_nearly_kept_sectors, &block_shared_sectors}) {
     *count = scaled(*count, factor);
   }
   scale_each(sectors_by_toucher, factor);

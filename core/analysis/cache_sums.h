@@ -34,12 +34,13 @@ struct CacheSums {
   uint64_t crossed = 0;
   uint64_t crossed_missed = 0;
 
-  /// In L2, the part of those sums that is due to accesses with a sector that nobody had touched.
+  /// In L2, the part of those sums that is due to accesses with a sector that is new to the launch.
   struct Fresh {
     ByOperation missed_sectors{};
     ByOperation missed_nearby{};
     uint64_t crossed_missed = 0;
     uint64_t dram_bytes_read = 0;
+    uint64_t inherited_misses = 0;  ///< Among `misses`, those of lines that an earlier launch touched last.
   } fresh;
 
   uint64_t conflict_sectors = 0;
@@ -59,8 +60,8 @@ struct CacheSums {
     sectors_by_toucher[static_cast<size_t>(toucher)] += count;
   }
 
-  [[gnu::noinline]] void add_miss(const trace::LineAccess& access, trace::Operation operation, Touch touch,
-                                  uint64_t capacity);
+  [[gnu::noinline]] void add_miss(const trace::LineAccess& access, trace::Operation operation,
+                                  const Touch& touch, uint64_t capacity);
 
   CacheSums& operator+=(const CacheSums& more);
   void scale(double factor);

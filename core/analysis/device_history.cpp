@@ -13,11 +13,11 @@ void DeviceHistory::begin_launch() {
   inherited_.assign(++launch_, 0);
 }
 
-DeviceHistory::Entry& DeviceHistory::entry_of(trace::LineId line) {
+DeviceHistory::Entry& DeviceHistory::add_page(trace::LineId line) {
   auto& directory = directories_[line / kPageLines / kDirectoryPages];
   directory.resize(kDirectoryPages);
   auto& page = directory[line / kPageLines % kDirectoryPages];
-  if (!page) used_pages_.push_back((page = std::make_unique<Page>()).get());
+  used_pages_.push_back((page = std::make_unique<Page>()).get());
   return (*page)[line % kPageLines];
 }
 
@@ -30,10 +30,20 @@ void DeviceHistory::renumber() {
   recency_.restart(recency_.live(), uint64_t{4} * kPageLines * used_pages_.size());
 }
 
+void DeviceHistory::assume_touched(trace::LineId first, uint32_t count) {
+  for (trace::LineId line = first; line != first + count; ++line) {
+    if (recency_.is_full()) renumber();
+    Entry& entry = entry_of(line);
+    if (entry.latest_launch() != 0) recency_.retire(entry.stamp);
+    entry.launches.fill(launch_);
+    entry.stamp = recency_.take();
+  }
+}
+
 Touch DeviceHistory::touch(const trace::L2Access& access) {
   if (recency_.is_full()) renumber();
   Entry& entry = entry_of(access.line);
-  const auto warp = static_cast<uint32_t>(access.block * trace::kLanes + access.warp);
+  const uint32_t warp = access.block * trace::kLanes + access.warp;
   Touch touch;
   if (const uint16_t latest = entry.latest_launch(); latest != 0) {
     touch.distance = recency_.retire(entry.stamp);

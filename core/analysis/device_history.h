@@ -19,16 +19,20 @@ class DeviceHistory {
   /// Throws InputError past 65,535 launches.
   void begin_launch();
 
+  /// To be called well before `prefetch_stamp`, which is to be called well before the touch.
   void prefetch(trace::LineId line) const {
-    const auto& directory = directories_[line / kPageLines / kDirectoryPages];
-    if (const Page* page =
-            directory.empty() ? nullptr : directory[line / kPageLines % kDirectoryPages].get()) {
-      trace::fetch_ahead(&(*page)[line % kPageLines]);
-    }
+    if (const Entry* entry = find(line)) trace::fetch_ahead(entry);
+  }
+
+  void prefetch_stamp(trace::LineId line) const {
+    if (const Entry* entry = find(line)) recency_.prefetch(entry->stamp);
   }
 
   /// Of the sectors it tells only those that are new to the launch: `nobody` and `earlier_kernel`.
   Touch touch(const trace::L2Access& access);
+
+  /// Takes it that this launch touched all of these lines, of which a sample saw only some.
+  void assume_touched(trace::LineId first, uint32_t count);
 
   /// For each earlier launch, the global sectors that it was the last to touch before this one did.
   std::span<const uint64_t> sectors_inherited() const { return std::span(inherited_).subspan(1); }
@@ -47,8 +51,19 @@ class DeviceHistory {
   };
   using Page = std::array<Entry, kPageLines>;
 
-  Entry& entry_of(trace::LineId line);
-  void renumber();
+  Entry* find(trace::LineId line) const {
+    const auto& directory = directories_[line / kPageLines / kDirectoryPages];
+    Page* page = directory.empty() ? nullptr : directory[line / kPageLines % kDirectoryPages].get();
+    return page != nullptr ? &(*page)[line % kPageLines] : nullptr;
+  }
+
+  Entry& entry_of(trace::LineId line) {
+    Entry* entry = find(line);
+    return entry != nullptr ? *entry : add_page(line);
+  }
+
+  [[gnu::noinline]] Entry& add_page(trace::LineId line);
+  [[gnu::noinline]] void renumber();
 
   std::vector<std::vector<std::unique_ptr<Page>>> directories_{kDirectories};
   std::vector<Page*> used_pages_;

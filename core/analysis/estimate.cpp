@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 
+#include "core/analysis/inheritance.h"
 #include "core/analysis/sm_history.h"
 #include "core/analysis/totals.h"
 
@@ -65,15 +66,28 @@ void apply_rates(const Evidence& evidence, Sums& whole) {
   }
 }
 
+Sums with_rates(const trace::Launch& launch, const Evidence& evidence) {
+  Sums whole(launch);
+  apply_rates(evidence, whole);
+  // What earlier launches touched is met once, as first touches are, so both are estimated together.
+  for (auto& [key, cell] : whole.l2.cells) forget_earlier_launches(cell);
+  return whole;
+}
+
 /// One buffer's use of L2, in sectors.
 struct BufferUse {
   int64_t start = INT64_MAX;
   int64_t end = 0;
-  double seen = 0;       ///< Distinct, in the first window.
-  double fresh = 0;      ///< New to their window, scaled to the whole launch.
-  double inherited = 0;  ///< From an earlier launch.
+  double seen = 0;   ///< Distinct, in the first window.
+  double fresh = 0;  ///< New to their window, scaled to the whole launch.
   double stored = 0;
-  double footprint = 0;  ///< Distinct, in the whole launch, less those inherited.
+  double footprint = 0;  ///< Distinct, in the whole launch.
+  double copied_share = 0;
+  /// Of the first touches that missed in later windows, which may have started without what earlier launches
+  /// left, the share that hit in the first window, which had it.
+  double found_share = 0;
+
+  double sweeps() const { return std::max(1.0, fresh / std::max(footprint, 1.0)); }
 };
 using BufferUses = std::map<uint32_t, BufferUse>;
 
@@ -99,8 +113,8 @@ double footprint_of(const BufferUse& use, const CacheSums& surveyed, const Cache
   // Lines that look partly used may only lack their neighbouring blocks. If few sectors are shared, the
   // first touches tell which.
   const bool has_gaps = filled < kNearlyAll && unshared > span / kNearlyAll;
-  const double range = span * (has_gaps ? filled : 1) - use.inherited;
-  const double likely = unshared > kMostLocalSharing * use.fresh && use.inherited == 0 ? unshared : use.fresh;
+  const double range = span * (has_gaps ? filled : 1);
+  const double likely = unshared > kMostLocalSharing * use.fresh ? unshared : use.fresh;
   return std::max(use.seen,
                   likely > kNearlyAll * range && likely != use.fresh ? range : std::min(likely, range));
 }
@@ -116,16 +130,31 @@ BufferUses find_ranges(const Sums& whole) {
   return uses;
 }
 
+LineRange range_of(const trace::Launch& launch, uint32_t buffer, const BufferUse& use) {
+  const auto first = static_cast<uint32_t>(use.start / kLineBytes);
+  return {launch.buffers[buffer].first_line + first,
+          static_cast<uint32_t>((use.end + kLineBytes - 1) / kLineBytes - first)};
+}
+
 BufferUses find_uses(const Evidence& evidence, const Sums& whole) {
   BufferUses uses = find_ranges(whole);
   for (auto& [buffer, use] : uses) {
     const CacheSums estimated = of_buffer(whole, buffer);
-    const CacheSums opening = of_buffer(evidence.opening, buffer);
+    CacheSums opening = of_buffer(evidence.opening, buffer);
+    const bool inherits = opening.touched_by(Toucher::earlier_kernel) != 0;
+    forget_earlier_launches(opening);
     use.seen = real(opening.touched_by(Toucher::nobody));
     use.fresh = real(estimated.touched_by(Toucher::nobody));
-    use.inherited = real(estimated.touched_by(Toucher::earlier_kernel));
+
     use.stored = real(estimated.all_sectors() - estimated.sectors_of(trace::Operation::load));
     use.footprint = footprint_of(use, of_buffer(evidence.survey, buffer), opening);
+    if (inherits && estimated.fresh.dram_bytes_read != 0) {
+      use.found_share = std::max(0.0, 1 - real(opening.fresh.dram_bytes_read) / use.seen * use.fresh /
+                                              real(estimated.fresh.dram_bytes_read));
+    }
+    // A store from the home partition takes the copy away, so of what is written the last access decides.
+    const double chances = use.stored != 0 ? real(estimated.all_sectors()) : use.footprint;
+    use.copied_share = std::min(1.0, real(estimated.crossed) / std::max(chances, 1.0));
   }
   return uses;
 }
@@ -135,14 +164,15 @@ double distance_between_sweeps(const BufferUse& swept, const BufferUses& uses) {
   double sectors = 0;
   for (const auto& [buffer, use] : uses) {
     const double share = swept.footprint / swept.fresh;
-    sectors += use.inherited * share +
-               std::min(use.footprint, std::max(use.fresh, use.footprint) * share + use.seen);
+    sectors += std::min(use.footprint, std::max(use.fresh, use.footprint) * share + use.seen);
   }
   return sectors;
 }
 
 /// Multiplies a cell's first touches by `factor`. Those that it loses become reuses at `distance` lines.
-void rescale_first_touches(CacheSums& cell, double factor, uint32_t distance, bool reuses_hit) {
+/// Only `missing` of those that it keeps can still miss.
+void rescale_first_touches(CacheSums& cell, double factor, double missing, uint32_t distance,
+                           bool reuses_hit) {
   uint64_t reuses = 0;
   for (const auto& bin : cell.bins) reuses += std::reduce(bin.begin(), bin.end());
   const uint64_t cold = std::min(scaled(cell.cold, factor), cell.cold + reuses);
@@ -154,13 +184,14 @@ void rescale_first_touches(CacheSums& cell, double factor, uint32_t distance, bo
   cell.cold = cold;
   uint64_t& first_touches = cell.sectors_by_toucher[static_cast<size_t>(Toucher::nobody)];
   first_touches = scaled(first_touches, factor);
-  const uint64_t compulsory = std::exchange(cell.misses.compulsory, scaled(cell.misses.compulsory, factor));
+  const uint64_t compulsory =
+      std::exchange(cell.misses.compulsory, scaled(cell.misses.compulsory, factor * missing));
   if (factor < 1 && !reuses_hit) {
     cell.misses.capacity += compulsory - cell.misses.compulsory;
     return;
   }
   const auto rescale = [&](uint64_t& sum, uint64_t fresh) {
-    sum = std::max(sum, fresh) - fresh + scaled(fresh, factor);
+    sum = std::max(sum, fresh) - fresh + scaled(fresh, factor * missing);
   };
   for (size_t operation = 0; operation < cell.sectors.size(); ++operation) {
     rescale(cell.missed_sectors[operation], cell.fresh.missed_sectors[operation]);
@@ -178,8 +209,8 @@ void estimate_write_backs(const BufferUses& uses, double capacity, Sums& whole) 
   double footprint = 0;
   double written_once = 0;
   for (const auto& [buffer, use] : uses) {
-    footprint += use.footprint + use.inherited;
-    written_once += std::min(use.stored, use.footprint + use.inherited) * kSectorBytes;
+    footprint += use.footprint;
+    written_once += std::min(use.stored, use.footprint) * kSectorBytes;
   }
   uint64_t written = 0;
   uint64_t sectors = 0;
@@ -207,9 +238,7 @@ void scale_sets(LevelSums& level, const LevelSums& seen) {
 }  // namespace
 
 Sums estimate_whole(const trace::Launch& launch, const Evidence& evidence) {
-  Sums whole(launch);
-  apply_rates(evidence, whole);
-
+  Sums whole = with_rates(launch, evidence);
   const BufferUses uses = find_uses(evidence, whole);
   const double capacity = real(launch.l2.lines() * trace::kSectorsPerLine);
   for (auto& [key, cell] : whole.l2.cells) {
@@ -218,9 +247,13 @@ Sums estimate_whole(const trace::Launch& launch, const Evidence& evidence) {
     if (use.fresh == 0) continue;
     const double distance = distance_between_sweeps(use, uses);
     // What many blocks share is held in every partition.
-    rescale_first_touches(cell, use.footprint / use.fresh,
-                          static_cast<uint32_t>(distance / trace::kSectorsPerLine),
-                          distance * launch.l2.partitions < capacity);
+    const bool outlasts_a_sweep = distance * launch.l2.partitions < capacity;
+    const double found = use.found_share * (outlasts_a_sweep ? 1 : use.seen / std::max(use.footprint, 1.0));
+    rescale_first_touches(cell, use.footprint / use.fresh, 1 - found,
+                          static_cast<uint32_t>(distance / trace::kSectorsPerLine), outlasts_a_sweep);
+  }
+  for (auto& [key, cell] : whole.l2.cells) {
+    if (const CacheSums* seen = evidence.opening.l2.cells.find(key)) restore_earlier_launches(cell, *seen);
   }
   // With two partitions, half of the lines are written from the far one, which keeps a copy.
   estimate_write_backs(uses, capacity * 2 / (1 + launch.l2.partitions), whole);
@@ -230,17 +263,40 @@ Sums estimate_whole(const trace::Launch& launch, const Evidence& evidence) {
   return whole;
 }
 
-std::vector<LineRange> ranges_that_fit(const trace::Launch& launch, const Sums& sums) {
-  std::vector<LineRange> ranges;
+bool fits_in_l2(const trace::Launch& launch, const Sums& sums) {
   uint64_t lines = 0;
-  for (const auto& [buffer, use] : find_ranges(sums)) {
-    const auto first = static_cast<uint32_t>(use.start / kLineBytes);
-    const auto count = static_cast<uint32_t>((use.end + kLineBytes - 1) / kLineBytes - first);
-    ranges.push_back({launch.buffers[buffer].first_line + first, count});
-    lines += count;
-  }
-  if (lines > launch.l2.lines()) ranges.clear();
-  return ranges;
+  for (const auto& [buffer, use] : find_ranges(sums)) lines += range_of(launch, buffer, use).count;
+  return lines <= launch.l2.lines();
+}
+
+std::vector<LineRange> left_in_l2(const trace::Launch& launch, const Evidence& evidence) {
+  constexpr int kHalvings = 24;
+  const Sums whole = with_rates(launch, evidence);
+  const BufferUses uses = find_uses(evidence, whole);
+  // The more often a buffer is swept, the more lately each of its lines was touched.
+  std::vector<uint32_t> by_sweeps;
+  for (const auto& [buffer, use] : uses) by_sweeps.push_back(buffer);
+  std::ranges::stable_sort(by_sweeps, {}, [&](uint32_t buffer) { return uses.at(buffer).sweeps(); });
+  const auto ranges_of_last = [&](double part) {
+    std::vector<LineRange> ranges;
+    for (const uint32_t buffer : by_sweeps) {
+      const BufferUse& use = uses.at(buffer);
+      const LineRange all = range_of(launch, buffer, use);
+      const auto count = static_cast<uint32_t>(all.count * std::min(1.0, part * use.sweeps()));
+      ranges.push_back({all.first + all.count - count, count, use.copied_share});
+    }
+
+    return ranges;
+  };
+  const auto fits = [&](double part) {
+    double lines = 0;
+    for (const LineRange& range : ranges_of_last(part)) lines += range.count * (1 + range.copied_share);
+    return lines <= real(launch.l2.lines());
+  };
+  double part = fits(1) ? 1 : 0;
+  for (int halving = 1; part < 1 && halving <= kHalvings; ++halving)
+    part += fits(part + std::ldexp(1, -halving)) ? std::ldexp(1, -halving) : 0;
+  return ranges_of_last(part);
 }
 
 report::Kernel outline_of(const trace::Launch& launch, const Sums& sums,

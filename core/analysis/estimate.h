@@ -19,12 +19,16 @@ struct Evidence {
 struct LineRange {
   trace::LineId first = 0;
   uint32_t count = 0;
+  double copied_share = 0;  ///< Of its lines, those that also reached the partition that is not their home.
 };
 
 Sums estimate_whole(const trace::Launch& launch, const Evidence& evidence);
 
-/// Each buffer's range of touched lines if they all fit in L2, and else none.
-std::vector<LineRange> ranges_that_fit(const trace::Launch& launch, const Sums& sums);
+/// Whether the ranges of lines that the buffers have touched fit in L2 together.
+bool fits_in_l2(const trace::Launch& launch, const Sums& sums);
+
+/// What the launch leaves in L2, the oldest first, if it goes through each buffer from start to end.
+std::vector<LineRange> left_in_l2(const trace::Launch& launch, const Evidence& evidence);
 
 /// A kernel with only the parts that follow from sums: counters, histograms, lines and buffers.
 report::Kernel outline_of(const trace::Launch& launch, const Sums& sums,

@@ -2,10 +2,12 @@
 
 #include <numeric>
 
+#include "core/trace/widest.h"
+
 namespace warpglass::analysis {
 namespace {
 
-constexpr size_t kLookAhead = 12;
+constexpr size_t kLookAhead = 8;
 
 constexpr size_t kMostEarlierLaunches = 100;
 
@@ -72,7 +74,8 @@ inline void Profile::add_l2_access(const trace::L2Access& access) {
   cell.missed_nearby[operation] += access.onward.missed_nearby;
   cell.crossed += access.onward.crossed;
   cell.crossed_missed += access.onward.crossed_missed;
-  if (touch.sectors_of(Toucher::nobody) == 0) return;
+  if (touch.sectors_of(Toucher::nobody) == 0 && touch.sectors_of(Toucher::earlier_kernel) == 0) return;
+  cell.fresh.inherited_misses += touch.line == Toucher::earlier_kernel && access.missed != 0 ? 1 : 0;
   cell.fresh.missed_sectors[operation] += std::popcount(access.missed);
   cell.fresh.missed_nearby[operation] += access.onward.missed_nearby;
   cell.fresh.crossed_missed += access.onward.crossed_missed;
@@ -80,12 +83,18 @@ inline void Profile::add_l2_access(const trace::L2Access& access) {
 }
 
 void Profile::observe_l2(std::span<const trace::L2Access> accesses) {
-  for (size_t i = 0; i < accesses.size(); ++i) {
-    const trace::L2Access& coming = accesses[std::min(i + kLookAhead, accesses.size() - 1)];
-    device_.prefetch(coming.line);
-    l2_.sets.prefetch(coming.set, coming.sm);
-    add_l2_access(accesses[i]);
-  }
+  trace::with_widest_instructions([&] {
+    for (size_t i = 0; i < accesses.size(); ++i) {
+      const auto coming = [&](size_t steps) -> const trace::L2Access& {
+        return accesses[std::min(i + steps * kLookAhead, accesses.size() - 1)];
+      };
+      trace::fetch_ahead(&coming(3).line);
+      device_.prefetch(coming(2).line);
+      device_.prefetch_stamp(coming(1).line);
+      l2_.sets.prefetch(coming(1).set, coming(1).sm);
+      add_l2_access(accesses[i]);
+    }
+  });
 }
 
 void Profile::add_pairs(report::Sharing& sharing) const {

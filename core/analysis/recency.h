@@ -6,6 +6,8 @@
 #include <cstdint>
 #include <vector>
 
+#include "core/trace/prefetch.h"
+
 namespace warpglass::analysis {
 
 /// Counts exact reuse distances. Each touch takes the next stamp and leaves a hole at its line's last one,
@@ -27,6 +29,12 @@ class Recency {
   Stamp take() {
     ++live_;
     return next_++;
+  }
+
+  void prefetch(Stamp stamp) const {
+    trace::fetch_ahead(&holes_[stamp / 64]);
+    trace::fetch_ahead(&by_word_[stamp / 64]);
+    trace::fetch_ahead(&by_run_[stamp / 64 / kFanOut]);
   }
 
   /// The live stamps after this one.

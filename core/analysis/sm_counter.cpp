@@ -89,7 +89,7 @@ const trace::LineAccess* SmCounter::add_requests(SmState& sm, const trace::SmBat
 
 void SmCounter::add(SmState& sm, const trace::SmBatch& batch) {
   using Count = SetTally::Count;
-  for (const trace::LineAccess& access : batch.lines) sm.history.prefetch(access.line);
+  sm.history.prefetch(batch.lines);
   SetTally& sets = l1_.sets;
   if (launch_.l1.sets > kFewSets) {
     add_requests(sm, batch, [&](const trace::Request& request, uint32_t set, uint64_t Count::* what) {

@@ -49,7 +49,12 @@ class SmHistory {
   /// Takes note of the blocks that now have the slots.
   void seat(std::span<const uint64_t> blocks);
 
-  void prefetch(trace::LineId line) const { trace::fetch_ahead(&entries_[home_of(line)]); }
+  void prefetch(std::span<const trace::LineAccess> accesses) {
+    for (const trace::LineAccess& access : accesses) trace::fetch_ahead(&entries_[home_of(access.line)]);
+    // Few stamps, or a long turn, keep them in the host's cache.
+    if (entries_.size() < kHorizon / 2 || accesses.size() > kShortTurn) return;
+    for (const trace::LineAccess& access : accesses) recency_.prefetch(find(access.line).stamp());
+  }
 
   /// A warp's name, once for each sector.
   uint64_t name_of(uint32_t slot, uint32_t warp) const { return block_names_[slot] + warp * kEachSector; }
@@ -89,6 +94,7 @@ class SmHistory {
   /// A warp's index, above it its block's slot, and above those the count of blocks that have had the slot.
   using WarpId = uint16_t;
   static constexpr uint32_t kSeatBits = 7;
+  static constexpr size_t kShortTurn = 512;
   static constexpr WarpId kNobody = 0;
   static constexpr WarpId kEnded = 1;
   static constexpr trace::LineId kEmpty = ~trace::LineId{0};

@@ -20,6 +20,12 @@ L1::L1(const device::Device& device, const device::CacheGeometry& geometry, uint
                          double{trace::kSectorBytes} / device.l1.write_bytes_per_cycle},
       answers_(1) {}
 
+void L1::prefetch(const trace::Shape& shape, trace::LineId origin) const {
+  std::array<trace::LineId, trace::kLanes> ids;
+  for (uint32_t i = 0; i < shape.line_count; ++i) ids[i] = origin + shape.lines[i].index;
+  tags_.prefetch(std::span(ids).first(shape.line_count));
+}
+
 void L1::forward(trace::LineAccess& access, uint32_t words, Tags::Line* line, const trace::Requester& who,
                  uint64_t block, Policy policy) {
   constexpr uint32_t kValid = (1U << kValidBits) - 1;
@@ -48,7 +54,8 @@ void L1::forward(trace::LineAccess& access, uint32_t words, Tags::Line* line, co
   }
   if (sent == 0) return;
   ++sent_;
-  outboxes_[open_].push_back({{who, {.line = access.line, .sectors = sent}, block, sm_}, 0, words, policy});
+  outboxes_[open_].push_back(
+      {{who, {.line = access.line, .sectors = sent}, static_cast<uint32_t>(block), sm_}, 0, words, policy});
   if (is_long_) take_answer(outboxes_[open_].back(), static_cast<double>(who.time) + usual_delay_);
 }
 
@@ -109,6 +116,7 @@ void L1::begin_epoch(uint64_t epoch, bool is_long) {
   const bool awaits_served = sent_ - answered_ > being_served.size();
   trace::Cycle in_order = 0;
   for (const Transfer& transfer : served) {
+    trace::fetch_to_write(&transfer);  // the next transfers go here
     in_order = std::max(in_order, transfer.answered_at);
     usual_delay_ +=
         (static_cast<double>(in_order - transfer.access.time) - usual_delay_) / kTransfersRemembered;

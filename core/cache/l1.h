@@ -37,6 +37,8 @@ class L1 {
                                         trace::LineAccess* accesses) {
     const bool may_hit = is_load && policy != Policy::bypass_l1;
     Arrival arrival = request.time + hit_latency_;
+    if (request.shape->line_count > kFewLines) [[unlikely]]
+      prefetch(*request.shape, origin);
     for (const trace::Shape::Line& wanted :
          std::span(request.shape->lines.data(), request.shape->line_count)) {
       const trace::LineId id = origin + wanted.index;
@@ -96,9 +98,11 @@ class L1 {
     trace::Cycle leaves_at = 0;  ///< If L2 takes stores as fast as they come.
   };
   static constexpr size_t kMostQueued = 64;
+  static constexpr uint32_t kFewLines = 4;
 
   trace::Cycle answer_to(uint64_t transfer) const { return answers_[transfer & (answers_.size() - 1)]; }
 
+  [[gnu::noinline]] void prefetch(const trace::Shape& shape, trace::LineId origin) const;
   [[gnu::noinline]] void forward(trace::LineAccess& access, uint32_t words, Tags::Line* line,
                                  const trace::Requester& who, uint64_t block, Policy policy);
   trace::SectorMask queue_store(trace::LineAccess& access, uint32_t words, trace::Cycle now);

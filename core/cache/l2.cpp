@@ -2,10 +2,10 @@
 
 #include <algorithm>
 #include <bit>
-
 #include <numeric>
 
 #include "core/device/occupancy.h"
+#include "core/trace/widest.h"
 
 namespace warpglass::cache {
 namespace {
@@ -23,18 +23,30 @@ SectorMask whole_sectors(uint32_t words) {
 
 uint32_t words_of(SectorMask sectors) { return (sectors * 0x00204081U & 0x01010101U) * 0xFF; }
 
+device::CacheGeometry partition_geometry(const device::Device& device) {
+  device::CacheGeometry geometry = device::l2_geometry(device);
+  geometry.sets /= geometry.partitions;
+  return geometry;
+}
+
 }  // namespace
 
 using trace::Operation;
 
-L2::L2(const device::Device& device) : l2_(device.l2), dram_(device.dram), slices_free_at_(l2_.slices) {
-  device::CacheGeometry geometry = device::l2_geometry(device);
-  sets_per_partition_ = geometry.sets /= geometry.partitions;
-  for (uint32_t partition = 0; partition < geometry.partitions; ++partition)
-    partitions_.emplace_back(geometry);
+L2::L2(const device::Device& device)
+    : l2_(device.l2),
+      dram_(device.dram),
+      geometry_(partition_geometry(device)),
+      set_of_(geometry_),
+      slices_(l2_.slices),
+      slices_free_at_(l2_.slices) {
+  for (uint32_t partition = 0; partition < geometry_.partitions; ++partition) {
+    partitions_.push_back(
+        {L2Tags(geometry_), std::vector<State>(geometry_.lines()), std::vector<uint32_t>(geometry_.lines())});
+  }
 }
 
-void L2::State::fill(SectorMask sectors, Cycle now, Cycle at) {
+void L2::State::fill(uint32_t sectors, Cycle now, Cycle at) {
   filling = (filled_at > now ? filling : 0) | sectors;
   filled_at = std::max<Cycle>(filled_at, at);
 }
@@ -62,85 +74,109 @@ void L2::sort_by_time(std::span<std::vector<Transfer>* const> outboxes) {
   }
 }
 
+/// Notes the transfer's set within a partition, and fetches what serving it will read.
+void L2::prepare(Transfer& transfer) const {
+  const uint32_t set = transfer.access.set = set_of_(transfer.access.line);
+  for (const uint32_t number : {home_of(transfer.access.line), partition_of(transfer.access.sm)}) {
+    const Partition& partition = partitions_[number];
+    partition.tags.prefetch(set);
+    const State* const states = &partition.states[size_t{set} * geometry_.ways];
+    for (const uint32_t way : {0U, geometry_.ways / 2, geometry_.ways - 1}) trace::fetch_ahead(states + way);
+  }
+}
+
 std::span<const trace::L2Access> L2::serve(std::span<std::vector<Transfer>* const> outboxes) {
-  constexpr size_t kLookAhead = 6;
+  static constexpr size_t kLookAhead = 8;
   sort_by_time(outboxes);
   served_.swap(served_before_);
   served_.clear();
-  for (size_t i = 0; i < order_.size(); ++i) {
-    const auto coming = [&](size_t steps) {
-      return order_[std::min(i + steps * kLookAhead, order_.size() - 1)];
-    };
-    trace::fetch_ahead(coming(3));
-    trace::fetch_ahead(&coming(3)->policy);
-    for (const Tags& tags : partitions_) {
-      tags.prefetch_bucket(coming(2)->access.line);
-      tags.prefetch_line(coming(1)->access.line);
+  served_.reserve(order_.size());
+  trace::with_widest_instructions([this, order = std::span(order_)] {
+    for (size_t i = 0; i < order.size() + kLookAhead; ++i) {
+      if (i + kLookAhead < order.size()) {
+        trace::fetch_to_write(order[i + kLookAhead]);
+        trace::fetch_to_write(&order[i + kLookAhead]->policy);
+        trace::fetch_to_write(served_.data() + i + kLookAhead);
+      }
+      if (i < order.size()) prepare(*order[i]);
+      if (i < kLookAhead) continue;
+      Transfer& transfer = *order[i - kLookAhead];
+      transfer.answered_at = answer(served_.emplace_back(transfer.access), transfer);
     }
-    order_[i]->answered_at = answer(served_.emplace_back(order_[i]->access), *order_[i]);
-  }
+  });
   return served_;
 }
 
-void L2::preload(trace::LineId first, uint32_t count) {
-  for (trace::LineId line = first; line != first + count; ++line) {
+void L2::preload(trace::LineId first, uint32_t count, double copied_share) {
+  const auto put = [&](uint32_t partition, trace::LineId line) {
     trace::L2Access access{{}, {.line = line}};
-    take_line(home_of(line), access, Policy::normal).state.valid = 0b1111;
+    partitions_[partition].states[take_slot(partition, access, set_of_(line), Policy::normal)].valid = 0b1111;
+  };
+  double copies_due = 0;
+  for (trace::LineId line = first; line != first + count; ++line) {
+    put(home_of(line), line);
+    copies_due += partitions_.size() > 1 ? copied_share : 0;
+    if (copies_due < 1) continue;
+    put(1 - home_of(line), line);
+    copies_due -= 1;
   }
 }
 
-SectorMask L2::fetched_for(SectorMask missed) const {
+uint32_t L2::fetched_for(uint32_t missed) const {
   if (dram_.fetch_bytes == kSectorBytes || missed == 0) return missed;
   return dram_.fetch_bytes == trace::kLineBytes ? 0b1111
                                                 : missed | (missed & 0b0101) << 1 | (missed & 0b1010) >> 1;
 }
 
-L2::Tags::Line& L2::take_line(uint32_t partition, trace::L2Access& access, Policy policy) {
-  Tags& tags = partitions_[partition];
-  Tags::Line* line = tags.find(access.line);
-  access.lookup = line != nullptr ? trace::Lookup::present : trace::Lookup::absent;
-  if (line == nullptr) {
-    line = &tags.allocate(access.line);
-    access.onward.dram_bytes_written +=
-        std::popcount<uint8_t>(line->state.dirty) * (kSectorBytes + dram_.ecc_bytes);
+uint32_t L2::take_slot(uint32_t partition, trace::L2Access& access, uint32_t set, Policy policy) {
+  auto& [tags, states, lacking] = partitions_[partition];
+  const auto [slot, was_present] = tags.take(access.line, set, policy);
+  access.lookup = was_present ? trace::Lookup::present : trace::Lookup::absent;
+  access.set = partition * geometry_.sets + set;
+  const State before = states[slot];
+  const State displaced = was_present ? State{} : before;
+  states[slot] = was_present ? before : State{};
+  access.onward.dram_bytes_written +=
+      std::popcount<uint8_t>(displaced.dirty) * (kSectorBytes + dram_.ecc_bytes);
+  if (displaced.lacks_words != 0) {
     access.onward.dram_bytes_read +=
-        (trace::kSectorsPerLine - std::popcount(whole_sectors(~line->state.lacking))) * kSectorBytes;
-    line->state = {};
+        (trace::kSectorsPerLine - std::popcount(whole_sectors(~lacking[slot]))) * kSectorBytes;
   }
-  tags.mark_used(*line, policy);
-  access.set = partition * sets_per_partition_ + line->set;
-  return *line;
+  return slot;
 }
 
 /// Returns when the slice gets to the access.
-Cycle L2::pass_slice(uint32_t partition, const Tags::Line& line, SectorMask sectors, Cycle now) {
-  double& free_at =
-      slices_free_at_[static_cast<uint32_t>(line.set * partitions_.size() + partition) % l2_.slices];
+Cycle L2::pass_slice(uint32_t partition, uint32_t set, SectorMask sectors, Cycle now) {
+  double& free_at = slices_free_at_[slices_.divide(set * geometry_.partitions + partition).remainder];
   const double start = std::max(free_at, static_cast<double>(now));
   free_at = start + static_cast<double>(std::popcount(sectors) * kSectorBytes) / l2_.slice_bytes_per_cycle;
   return static_cast<Cycle>(start);
 }
 
-Cycle L2::access_home(trace::L2Access& access, SectorMask sectors, const Transfer& transfer, Cycle now) {
+Cycle L2::access_home(trace::L2Access& access, uint32_t sectors, const Transfer& transfer, Cycle now) {
   const uint32_t home = home_of(access.line);
-  Tags::Line& line = take_line(home, access, transfer.policy);
-  State& state = line.state;
-  now = pass_slice(home, line, sectors, now);
+  const uint32_t slot = take_slot(home, access, transfer.access.set, transfer.policy);
+  State& state = partitions_[home].states[slot];
+  now = pass_slice(home, transfer.access.set, sectors, now);
 
-  SectorMask missed = sectors & ~state.valid;
+  uint32_t missed = sectors & ~state.valid;
   const bool is_store = access.operation == Operation::store;
-  if (is_store && dram_.partial_writes == device::PartialWrites::filled_on_eviction)
-    state.lacking = (state.lacking | words_of(missed)) & ~transfer.words;
+  if (is_store && dram_.partial_writes == device::PartialWrites::filled_on_eviction) {
+    uint32_t& lacking = partitions_[home].lacking[slot];
+    const uint32_t words = ((state.lacks_words != 0 ? lacking : 0) | words_of(missed)) & ~transfer.words;
+    state.lacks_words = words != 0 ? 1 : 0;
+    if (words != 0) lacking = words;
+  }
   if (is_store)
     missed &=
         dram_.partial_writes == device::PartialWrites::filled_at_once ? ~whole_sectors(transfer.words) : 0;
-  const SectorMask fetched = is_store ? missed : fetched_for(missed) & ~state.valid;
-  const SectorMask dirtied = access.operation != Operation::load ? sectors & ~state.dirty : 0;
+  const uint32_t fetched = is_store ? missed : fetched_for(missed) & ~state.valid;
+  const uint32_t dirtied = access.operation != Operation::load ? sectors & ~state.dirty : 0;
   access.missed = missed & access.sectors;
   access.onward.crossed_missed = std::popcount(missed);
   // Check bits are stored among the data, and a write has to read those of its neighbours.
   access.onward.dram_bytes_read +=
-      std::popcount(fetched) * kSectorBytes + std::popcount<uint8_t>(fetched | dirtied) * dram_.ecc_bytes;
+      std::popcount(fetched) * kSectorBytes + std::popcount(fetched | dirtied) * dram_.ecc_bytes;
   state.valid |= sectors | fetched;
   state.dirty |= dirtied;
 
@@ -160,12 +196,12 @@ Cycle L2::access_home(trace::L2Access& access, SectorMask sectors, const Transfe
 
 Cycle L2::access_copy(trace::L2Access& access, const Transfer& transfer, Cycle now) {
   const uint32_t partition = partition_of(access.sm);
-  Tags::Line& line = take_line(partition, access, transfer.policy);
-  State& state = line.state;
-  now = pass_slice(partition, line, access.sectors, now);
+  State& state =
+      partitions_[partition].states[take_slot(partition, access, transfer.access.set, transfer.policy)];
+  now = pass_slice(partition, transfer.access.set, access.sectors, now);
   const bool is_load = access.operation == Operation::load;
-  const SectorMask missed = is_load ? access.sectors & ~state.valid : 0;
-  const SectorMask crossing = is_load ? fetched_for(missed) & ~state.valid : access.sectors;
+  const uint32_t missed = is_load ? access.sectors & ~state.valid : 0;
+  const uint32_t crossing = is_load ? fetched_for(missed) & ~state.valid : access.sectors;
   access.onward.missed_nearby = std::popcount(missed);
   access.onward.crossed = std::popcount(crossing);
   state.valid |= crossing;
@@ -187,7 +223,9 @@ Cycle L2::answer(trace::L2Access& access, const Transfer& transfer) {
     done = access_home(access, access.sectors, transfer, now);
     access.onward.missed_nearby = std::exchange(access.onward.crossed_missed, 0);
     if (partitions_.size() > 1 && access.operation != Operation::load) {
-      if (Tags::Line* stale = partitions_[1 - home].find(access.line)) stale->state.valid &= ~access.sectors;
+      Partition& other = partitions_[1 - home];
+      if (const auto stale = other.tags.find(access.line, transfer.access.set))
+        other.states[*stale].valid &= ~access.sectors;
     }
   }
   latest_answer_ = std::max(latest_answer_, done);

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "core/cache/l1.h"
-#include "core/cache/tag_store.h"
+#include "core/cache/l2_tags.h"
 
 namespace warpglass::cache {
 
@@ -24,41 +24,49 @@ class L2 {
   /// Keeps the contents for a launch whose clock starts again from zero.
   void end_launch() { launch_start_ = latest_answer_; }
 
-  /// Puts clean lines in their home partitions, at no cost in time.
-  void preload(trace::LineId first, uint32_t count);
+  /// Puts clean lines in their home partitions, and a share of them in the other too, at no cost in time.
+  void preload(trace::LineId first, uint32_t count, double copied_share);
 
  private:
-  struct [[gnu::packed, gnu::aligned(4)]] State {
+  struct State {
     trace::Cycle filled_at : 48 = 0;
     uint64_t valid : 4 = 0;
     uint64_t filling : 4 = 0;  ///< Valid sectors whose data arrives at `filled_at`.
     uint64_t dirty : 4 = 0;
-    uint32_t lacking = 0;  ///< The words of partly written sectors that nothing has supplied.
+    uint64_t lacks_words : 1 = 0;
 
-    void fill(trace::SectorMask sectors, trace::Cycle now, trace::Cycle at);
+    void fill(uint32_t sectors, trace::Cycle now, trace::Cycle at);
     trace::Cycle ready_for(trace::SectorMask sectors) const {
       return (filling & sectors) != 0 ? filled_at : 0;
     }
   };
-  using Tags = TagStore<uint32_t, State>;
 
-  uint32_t home_of(trace::LineId line) const { return partitions_.size() > 1 ? line * 0x85EBCA6BU >> 31 : 0; }
-  uint32_t partition_of(uint16_t sm) const { return partitions_.size() > 1 ? sm / 2 % 2 : 0; }
-  trace::SectorMask fetched_for(trace::SectorMask missed) const;
+  struct Partition {
+    L2Tags tags;
+    std::vector<State> states;
+    /// Where a state says so: the words of partly written sectors that nothing has supplied.
+    std::vector<uint32_t> lacking;
+  };
+
+  uint32_t home_of(trace::LineId line) const { return line * 0x85EBCA6BU >> 31 & (geometry_.partitions - 1); }
+  uint32_t partition_of(uint16_t sm) const { return sm / 2U & (geometry_.partitions - 1); }
+  uint32_t fetched_for(uint32_t missed) const;
 
   void sort_by_time(std::span<std::vector<Transfer>* const> outboxes);
-  Tags::Line& take_line(uint32_t partition, trace::L2Access& access, Policy policy);
-  trace::Cycle pass_slice(uint32_t partition, const Tags::Line& line, trace::SectorMask sectors,
-                          trace::Cycle now);
-  trace::Cycle access_home(trace::L2Access& access, trace::SectorMask sectors, const Transfer& transfer,
+  void prepare(Transfer& transfer) const;
+  uint32_t take_slot(uint32_t partition, trace::L2Access& access, uint32_t set, Policy policy);
+  trace::Cycle pass_slice(uint32_t partition, uint32_t set, trace::SectorMask sectors, trace::Cycle now);
+  trace::Cycle access_home(trace::L2Access& access, uint32_t sectors, const Transfer& transfer,
                            trace::Cycle now);
   trace::Cycle access_copy(trace::L2Access& access, const Transfer& transfer, trace::Cycle now);
   trace::Cycle answer(trace::L2Access& access, const Transfer& transfer);
 
   device::L2Fields l2_;
   device::DramFields dram_;
-  uint32_t sets_per_partition_;
-  std::vector<Tags> partitions_;
+  device::CacheGeometry geometry_;  ///< Of one partition.
+  SetMap set_of_;
+  Divisor slices_;
+  std::vector<Partition> partitions_;
   std::vector<double> slices_free_at_;
   double dram_free_at_ = 0;
   trace::Cycle launch_start_ = 0;

@@ -74,7 +74,7 @@ struct Onward {
 
 /// Its sectors are `missed` if they had to come from DRAM.
 struct L2Access : Requester, LineAccess {
-  uint64_t block = 0;
+  uint32_t block = 0;  ///< The low bits of its index.
   uint16_t sm = 0;
   Onward onward;
 };

@@ -12,6 +12,17 @@ inline void fetch_ahead(const void* address) {
   asm volatile("");
 }
 
+/// As that, and takes it from the core that last read it.
+inline void fetch_to_write(const void* address) {
+#ifdef __x86_64__
+  asm volatile("prefetchw %a0"
+               :
+               : "p"(address));  // the builtin gives this only when compiled for one processor
+#else
+  fetch_ahead(address);
+#endif
+}
+
 template <typename T>
 void fetch_all_ahead(std::span<const T> items) {
   constexpr size_t kHostLineBytes = 64;

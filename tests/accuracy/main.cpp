@@ -51,6 +51,8 @@ void score_table(const std::string& table, const std::string& folder) {
       side->kernels.push_back({.name = profiled.id, .grid = one.kernel.grid, .block = one.kernel.block});
     predicted.kernels.back().counters = one.kernel.counters;
     predicted.kernels.back().coalescing = one.kernel.coalescing;
+    predicted.kernels.back().sampled_fraction = one.kernel.sampled_fraction;
+    predicted.kernels.back().sampling = one.kernel.sampling;
     measured.kernels.back().counters = profiled.counters;
   }
   for (size_t part = 0; part < scores.size(); ++part) {

@@ -108,6 +108,28 @@ TEST(Sampling, LeavesTheNextLaunchWhatFitsInL2) {
   EXPECT_THAT(result.kernel().warnings, Contains(HasSubstr("earlier launch was sampled")));
 }
 
+TEST(Sampling, MeetsWhatAnEarlierLaunchTouchedOnlyOnce) {
+  // The second launch finds all of it in L2, in one partition or in two, and then only the table.
+  for (const auto& [kib, partitions] : {std::pair{"4096", "1"}, {"8192", "2"}, {"2048", "1"}}) {
+    SCOPED_TRACE(kib);
+    Snippet snippet = sweeping(4096, 4, 256 << 10, 0.1);
+    snippet.settings["l2.kib"] = kib;
+    snippet.settings["l2.partitions"] = partitions;
+    snippet.launches = 2;
+    const Result sampled = run(snippet);
+    snippet.options.sample = 1;
+    expect_agreement(sampled.kernel(), run(snippet).kernel());
+  }
+}
+
+TEST(Sampling, DoesNotScaleTheMissesOfATableThatHasLeftL2) {
+  Snippet snippet = sweeping(4096, 16, 1 << 20, 0.05);
+  snippet.launches = 2;
+  const Result sampled = run(snippet);
+  snippet.options.sample = 1;
+  expect_agreement(sampled.kernel(), run(snippet).kernel());
+}
+
 TEST(Sampling, GivesOneReportOnAnyNumberOfThreads) {
   Snippet snippet = sweeping(2048, 16, 1 << 20, 0.1);
   const std::string alone = report::to_json(run(snippet).report);

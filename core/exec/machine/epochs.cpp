@@ -157,19 +157,25 @@ class Epochs {
   void run_sm(unsigned number, uint32_t index) {
     Worker& worker = workers_[number];
     Sm& sm = sms_[index];
-    sm.run_epoch(worker, {epoch_, start_, end_, pace_ == Pace::timed, end_ - start_ > length_.shortest()});
-    const trace::SmBatch batch{index, sm.block_indices(), worker.requests.events(), worker.lines.events()};
-    if (!batch.requests.empty()) observer_.observe_sm(number, batch);
-    worker.requests.clear();
-    worker.lines.clear();
-    worker.recycle();
+    uint64_t events = 0;
+    const auto pass_on_events = [&] {
+      const trace::SmBatch batch{index, sm.block_indices(), worker.requests.events(), worker.lines.events()};
+      if (!batch.requests.empty()) observer_.observe_sm(number, batch);
+      events += batch.requests.size() + batch.lines.size();
+      worker.requests.clear();
+      worker.lines.clear();
+      worker.recycle();
+    };
+    sm.run_epoch(worker, {epoch_, start_, end_, pace_ == Pace::timed, end_ - start_ > length_.shortest()},
+                 std::ref(pass_on_events));
+    pass_on_events();
 
     const SmUnits& units = sm.units();
     Status& status = statuses_[index];
     const uint64_t transfers = units.l1.transfers_sent();
     status = {sm.next_work(),
               sm.take_work(),
-              batch.requests.size() + batch.lines.size() + kWorkPerTransfer * (transfers - status.transfers),
+              events + kWorkPerTransfer * (transfers - status.transfers),
               transfers,
               static_cast<float>(units.l1.usual_delay()),
               sm.has_room(),

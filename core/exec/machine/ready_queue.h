@@ -43,11 +43,22 @@ class ReadyQueue {
     std::ranges::push_heap(heap, std::greater{});
   }
 
+  /// As std::pop_heap, but the smaller child is chosen without a branch, which would go wrong half the time.
   static uint64_t take(Heap& heap) {
-    std::ranges::pop_heap(heap, std::greater{});
-    const uint64_t entry = heap.back();
+    uint64_t* const entries = heap.data();
+    const uint64_t first = entries[0];
+    const size_t count = heap.size() - 1;
+    const uint64_t moved = entries[count];
+    size_t hole = 0;
+    for (size_t child = 1; child < count; child = 2 * hole + 1) {
+      child += static_cast<size_t>(entries[child + 1] < entries[child]);
+      if (moved <= entries[child]) break;
+      entries[hole] = entries[child];
+      hole = child;
+    }
+    entries[hole] = moved;
     heap.pop_back();
-    return entry;
+    return first;
   }
 
   Heap later_;

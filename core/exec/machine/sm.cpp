@@ -15,6 +15,9 @@ uint64_t start_delay(uint64_t seed, uint64_t warp) {
 /// Without latencies to stop them, warps take turns of this length, and so keep their distances.
 constexpr Tick kUntimedTurn = to_ticks(64);
 
+/// More would push the SM's tags and history out of the host's cache before they are read.
+constexpr size_t kMostRequestsHeld = 512;
+
 }  // namespace
 
 Sm::Sm(const Grid& grid, uint32_t index, uint32_t block_slots, const device::CacheGeometry& l1)
@@ -101,7 +104,7 @@ void Sm::wake_answered_warps() {
   });
 }
 
-void Sm::run_epoch(Worker& worker, const Epoch& epoch) {
+void Sm::run_epoch(Worker& worker, const Epoch& epoch, const std::function<void()>& pass_on_events) {
   const auto [number, start, end, is_timed, is_long] = epoch;
   Context context(grid_, units_, worker);
   cache::L1& l1 = units_.l1;
@@ -133,13 +136,14 @@ void Sm::run_epoch(Worker& worker, const Epoch& epoch) {
       run_warp(context, warps_[units_.ready.pop(next, [&](uint32_t due) { prefetch(warps_[due]); })]);
       work_.busy += units_.clock - next;
       if (!is_timed) worker.recycle();
+      if (worker.requests.events().size() > kMostRequestsHeld) pass_on_events();
     }
   } catch (...) {
     failure_ = {std::current_exception(), context.warp};
   }
 }
 
-cache::Arrival Sm::last_arrival(Warp& warp, unsigned entries) const {
+inline cache::Arrival Sm::last_arrival(Warp& warp, unsigned entries) const {
   cache::Arrival last = 0;
   for_each_bit(entries, [&](uint32_t entry) {
     cache::Arrival& arrival = warp.arrivals[entry];

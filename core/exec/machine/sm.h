@@ -39,8 +39,9 @@ class Sm {
   /// The first cycle at which it has something to do; nothing if only another SM could change that.
   std::optional<trace::Cycle> next_work() const;
 
-  /// Runs warps for the epoch, and leaves their events in the worker.
-  void run_epoch(Worker& worker, const Epoch& epoch);
+  /// Runs warps for the epoch, and leaves their events in the worker. A long epoch has them passed on as it
+  /// goes.
+  void run_epoch(Worker& worker, const Epoch& epoch, const std::function<void()>& pass_on_events);
 
   /// Runs one of `units().deferred`, while no SM runs and every store is committed.
   void run_deferred(Worker& worker, const Deferred& deferred);
@@ -64,7 +65,7 @@ class Sm {
   void rank_blocks();
   static void prefetch(const Warp& warp);
   void wake_answered_warps();
-  cache::Arrival last_arrival(Warp& warp, unsigned entries) const;
+  [[gnu::always_inline]] cache::Arrival last_arrival(Warp& warp, unsigned entries) const;
   void run_warp(Context& context, Warp& warp);
 
   const Grid& grid_;

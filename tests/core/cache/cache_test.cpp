@@ -156,6 +156,51 @@ TEST(L2, MatchesANaiveCacheOnRandomTraces) {
   }
 }
 
+TEST(L2Tags, KeepTheOrderOfUseWithLinesMarkedToGoFirst) {
+  std::mt19937 random(4);
+  for (const CacheGeometry& geometry : kGeometries) {
+    L2Tags tags(geometry);
+    NaiveCache naive(geometry.ways);
+    const SetMap set_of(geometry);
+    for (int step = 0; step < 20'000; ++step) {
+      const trace::LineId id = random() % (2 * geometry.lines());
+      const uint32_t set = set_of(id);
+      const bool evicts_first = random() % 4 == 0 && naive.is_full(set);
+      const auto taken = tags.take(id, set, evicts_first ? Policy::evict_first : Policy::normal);
+      ASSERT_EQ(taken.was_present, std::exchange(naive.use(set, id, evicts_first).valid, 1) != 0);
+      ASSERT_EQ(taken.slot / geometry.ways, set);
+      ASSERT_EQ(tags.find(id, set), taken.slot);
+    }
+  }
+}
+
+TEST(TagStore, KeepsItsOrderWhenItsClockRunsOut) {
+  std::mt19937 random(5);
+  for (const uint32_t uses_left : {0U, 7U, 100U, 1000U}) {
+    TagStore<uint16_t, int> tags({2, 12}, UINT32_MAX - uses_left);
+    NaiveCache naive(12);
+    for (int step = 0; step < 2000; ++step) {
+      const trace::LineId id = random() % 40;
+      const bool evicts_first = random() % 4 == 0 && naive.is_full(id % 2);
+      auto* const found = tags.find(id);
+      ASSERT_EQ(found != nullptr, std::exchange(naive.use(id % 2, id, evicts_first).valid, 1) != 0);
+      tags.mark_used(found != nullptr ? *found : tags.allocate(id),
+                     evicts_first ? Policy::evict_first : Policy::normal);
+    }
+  }
+}
+
+TEST(Divisor, AgreesWithDivision) {
+  std::mt19937_64 random(6);
+  for (int trial = 0; trial < 10'000; ++trial) {
+    const auto value = std::max<uint32_t>(1, random() >> (32 + trial % 32));
+    const uint64_t dividend = random() >> (1 + trial % 63);
+    const auto [quotient, remainder] = Divisor(value).divide(dividend);
+    ASSERT_EQ(quotient, dividend / value);
+    ASSERT_EQ(remainder, dividend % value);
+  }
+}
+
 TEST(SetIndex, TheHashFillsSetsEvenlyAndScattersStrides) {
   const SetMap set_of({48, 16, SetIndex::hashed});
   std::map<uint32_t, int> in_a_row;
