@@ -142,8 +142,12 @@ ExitStatus run_command(const RunFlags& flags, const Console& console) {
 
   const report::Program& ending = *report.program;
   if (!ending.unsupported.empty() && report.kernels.empty()) return bad_input;
-  deliver(flags.output, flags.output.needs_json() ? report::to_json(report) : "", program_summary(report),
-          console);
+  if (ending.unsupported.empty() || flags.serves) {
+    deliver(flags.output, flags.output.needs_json() ? report::to_json(report) : "", program_summary(report),
+            console);
+  } else if (!flags.output.json) {
+    console.out << program_summary(report);
+  }
   ExitStatus status = judge(report, {}, console);
   for (const auto& [test, breach] : breaches) console.complain(breach);
   if (ending.exit_status != 0U || ending.interrupted) console.complain(ending_of(ending));

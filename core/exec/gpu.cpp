@@ -15,6 +15,26 @@ trace::Cache describe_cache(const device::CacheGeometry& geometry) {
 
 }  // namespace
 
+trace::Launch describe_launch(const Program& program, const launch::BoundLaunch& launch,
+                              const device::Device& device, const device::Occupancy& resident,
+                              Memory& memory) {
+  trace::Launch described{.places = program.places,
+                          .sites = program.sites,
+                          .shared_arrays = program.shared_arrays,
+                          .shared_bytes = program.shared_bytes,
+                          .grid = launch.grid,
+                          .threads_per_block = static_cast<uint32_t>(volume(launch.block)),
+                          .sm_count = device.sm_count,
+                          .blocks_per_sm = resident.blocks_per_sm,
+                          .l1 = describe_cache(device::l1_geometry(device, resident)),
+                          .l2 = describe_cache(device::l2_geometry(device))};
+  for (const Region& region : memory.regions()) {
+    described.buffers.push_back({region.buffer().name, region.limit(), !region.buffer().bytes,
+                                 region.buffer().holds_locks, region.first_line()});
+  }
+  return described;
+}
+
 struct Gpu::Parts {
   Parts(const device::Device& modelled, const launch::Workload& workload, unsigned threads)
       : device(modelled), memory(workload), l2(device), pool(threads) {}
@@ -41,22 +61,7 @@ device::Occupancy Gpu::occupancy(const Program& program, const launch::BoundLaun
 }
 
 trace::Launch Gpu::describe(const Program& program, const launch::BoundLaunch& launch) const {
-  const device::Occupancy resident = occupancy(program, launch);
-  trace::Launch described{.places = program.places,
-                          .sites = program.sites,
-                          .shared_arrays = program.shared_arrays,
-                          .shared_bytes = program.shared_bytes,
-                          .grid = launch.grid,
-                          .threads_per_block = static_cast<uint32_t>(volume(launch.block)),
-                          .sm_count = parts_->device.sm_count,
-                          .blocks_per_sm = resident.blocks_per_sm,
-                          .l1 = describe_cache(device::l1_geometry(parts_->device, resident)),
-                          .l2 = describe_cache(device::l2_geometry(parts_->device))};
-  for (const Region& region : parts_->memory.regions()) {
-    described.buffers.push_back({region.buffer().name, region.limit(), !region.buffer().bytes,
-                                 region.buffer().holds_locks, region.first_line()});
-  }
-  return described;
+  return describe_launch(program, launch, parts_->device, occupancy(program, launch), parts_->memory);
 }
 
 Outcome Gpu::run(const Program& program, const launch::BoundLaunch& launch, trace::Observer& observer,

@@ -44,4 +44,11 @@ class Gpu {
   std::unique_ptr<Parts> parts_;
 };
 
+class Memory;
+
+/// As Gpu::describe, for a launch that ran elsewhere.
+trace::Launch describe_launch(const Program& program, const launch::BoundLaunch& launch,
+                              const device::Device& device, const device::Occupancy& resident,
+                              Memory& memory);
+
 }  // namespace warpglass::exec

@@ -72,8 +72,13 @@ struct Access {
   bool is_relaid = false;  ///< A what-if may move what it reaches: see changes/changes.h.
 };
 
-/// What is known of the loop that a backward branch closes.
+/// What is known of the loop that a branch closes or can end.
 struct Loop {
+  /// Where a value from memory can end it: whether it goes on if the branch is taken, and if it is not.
+  bool goes_on_if_taken = false;
+  bool goes_on_if_not_taken = false;
+  bool polls = false;  ///< Another thread is expected to change that value.
+
   bool goes_back = false;
   bool rereads = false;  ///< It loads something that steers it.
   bool reads_clock = false;
@@ -130,11 +135,6 @@ struct Op {
 
   std::vector<uint32_t> targets;  ///< A branch's ops; a call's entries in Program::functions.
   uint32_t join = kNoOp;          ///< Where lanes that part here meet again.
-  /// For a branch that can end a loop on a value from memory: whether the loop goes on if it is taken, and
-  /// if it is not. It `polls` if another thread is expected to change that value.
-  bool loops_if_taken = false;
-  bool loops_if_not_taken = false;
-  bool polls = false;
   Loop loop;
 
   uint32_t block = 0;
@@ -147,10 +147,9 @@ struct Op {
   Carries carries = Carries::any;
   bool has_own_state = false;        ///< Works on a clock or an mbarrier, and not on any memory's contents.
   bool is_scheduling_fence = false;  ///< The compiler moves no load across it.
+  bool only_waits = false;           ///< A sleep or a fence.
 
-  bool only_sleeps = false;
-
-  bool does_more_than_wait() const { return is_timed() && kind != Kind::branch && !only_sleeps; }
+  bool does_more_than_wait() const { return is_timed() && kind != Kind::branch && !only_waits; }
   bool is_timed() const { return kind > Kind::label; }
   bool ends_block() const { return kind >= Kind::branch; }
   const Op* next() const { return this + 1; }

@@ -3,16 +3,18 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <bit>
+
 #include <optional>
 
 #include "core/analyser.h"
 #include "core/analysis/profile.h"
 #include "core/cache/l2.h"
+#include "core/exec/gpu.h"
 #include "core/exec/machine/memory.h"
 #include "core/measure/log.h"
 #include "core/measure/log_reader.h"
 #include "core/report/readable.h"
+#include "core/trace/expansion.h"
 
 namespace warpglass::measure {
 namespace {
@@ -45,39 +47,30 @@ class CacheFeeder {
   }
 
  private:
-  /// The loop that ptxas makes of a shared floating-point addition, as a prediction has it. In each turn the
-  /// lanes that are left load their words and try to swap them, and one for each word wins.
+  /// The loop that ptxas makes of a shared floating-point addition, as a prediction has it.
   void feed_swap_loop(const LoggedAccess& access, const trace::Shape& whole) {
     const TracePoint loads{.access = {.width = whole.width}};
     LoggedAccess reload = access;
     reload.point = &loads;
     reload.site = access.reload_site;
-    for (trace::LaneMask left = whole.mask; left != 0;) {
+    for (trace::LaneMask left = whole.mask; left != 0; left = trace::losers_of_swap(whole.offsets, left)) {
       trace::Shape shape = whole;
       shape.mask = left;
       trace::measure_wavefronts(shape, trace::Banking::broadcast);
       request(reload, shape, trace::Space::shared, 0, false);
-      shape.actual *= 2;
-      shape.ideal *= 2;
+      trace::count_as_swap(shape);
       request(access, shape, trace::Space::shared, 0, false);
-      for (trace::LaneMask rivals = left; rivals != 0;) {
-        const int64_t word = whole.offsets[std::countr_zero(rivals)];
-        left &= ~(rivals & -rivals);
-        trace::for_each_bit(
-            rivals, [&](uint32_t lane) { rivals ^= trace::LaneMask{whole.offsets[lane] == word} << lane; });
-      }
     }
   }
 
-  /// A line holds one word of each lane's stack. Where the GPU's stack starts is not known, nor needed.
+  /// Where the GPU's stack starts is not known, nor needed.
   void feed_local(const LoggedAccess& access, const trace::Shape& whole) {
-    constexpr uint32_t kWord = 4;
+    constexpr uint32_t kWord = trace::kLocalWordBytes;
     const uint32_t warp = access.sm * device_.warps_per_sm + access.slot * warps_per_block_ + access.warp;
     for (uint32_t part = 0; part < whole.width; part += kWord) {
       trace::Shape shape{{.mask = whole.mask, .width = std::min<uint8_t>(whole.width, kWord)}};
       trace::for_each_bit(shape.mask, [&](uint32_t lane) {
-        const int64_t offset = (whole.offsets[lane] + part) % stack_bytes_;
-        shape.offsets[lane] = offset / kWord * trace::kLineBytes + lane * kWord + offset % kWord;
+        shape.offsets[lane] = trace::interleaved((whole.offsets[lane] + part) % stack_bytes_, lane);
       });
       trace::measure_sectors(shape);
       request(access, shape, trace::Space::local, exec::kFirstLocalLine + warp * (stack_bytes_ / kWord),
@@ -98,11 +91,8 @@ class CacheFeeder {
     request.shape = &shape;
     request.origin = access.origin;
     request.continues = continues;
-    if (request.operation > trace::Operation::store) {
-      request.turns = access.point->access.banking == trace::Banking::serial
-                          ? (std::popcount(shape.mask) + shape.addresses - 1) / shape.addresses
-                          : 1;
-    }
+    if (request.operation > trace::Operation::store)
+      request.turns = trace::turns_of(shape, access.point->access.banking);
 
     std::optional<cache::L1>& l1 = l1s_[access.sm];
     if (!l1) l1.emplace(device_, geometry_, access.sm);
@@ -191,22 +181,9 @@ report::Kernel Replay::run(size_t launch, const device::Occupancy& occupancy, co
   const launch::BoundLaunch& bound = parts_->job.workload.launches.at(launch);
   const TracedLaunch& traced = parts_->plan.launches[launch];
   const exec::Program& program = traced.program;
-  const auto cache_of = [](const device::CacheGeometry& cache) {
-    return trace::Cache{cache.sets, cache.ways, cache.index == device::SetIndex::hashed, cache.partitions};
-  };
   const device::CacheGeometry l1 = device::l1_geometry(device, occupancy);
-  trace::Launch described{.places = program.places,
-                          .sites = program.sites,
-                          .shared_bytes = program.shared_bytes,
-                          .grid = bound.grid,
-                          .threads_per_block = static_cast<uint32_t>(volume(bound.block)),
-                          .sm_count = device.sm_count,
-                          .l1 = cache_of(l1),
-                          .l2 = cache_of(device::l2_geometry(device))};
+  trace::Launch described = exec::describe_launch(program, bound, device, occupancy, parts_->memory);
   described.blocks_per_sm = std::clamp(occupancy.blocks_per_sm, 1U, 64 / described.warps_per_block());
-  for (const exec::Region& region : parts_->memory.regions())
-    described.buffers.push_back({region.buffer().name, region.limit(), !region.buffer().bytes,
-                                 region.buffer().holds_locks, region.first_line()});
   place_shared_arrays(parts_->plan, logged, described);
 
   analysis::Profile profile(described, 1, parts_->history, parts_->most_lock_spans);

@@ -33,7 +33,7 @@ uint64_t block_in_tiles(const Dim3& grid, uint64_t width, uint64_t height, uint6
 }
 
 /// Makes the sharing matrix of the blocks at the grid's corner.
-class SharingObserver final : public RequestObserver {
+class SharingObserver final : public trace::Unobserved {
  public:
   explicit SharingObserver(uint64_t blocks) : overlap_(first_numbers(blocks)) {}
 

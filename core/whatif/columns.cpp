@@ -19,7 +19,7 @@ constexpr uint64_t kFewestSurveyedBlocks = 16;
 constexpr uint64_t kMostSurveyedBlocks = 256;
 
 /// Watches one launch's accesses to one buffer.
-class Survey final : public RequestObserver {
+class Survey final : public trace::Unobserved {
  public:
   struct Use {
     uint64_t loads = 0;

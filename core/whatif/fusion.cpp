@@ -99,7 +99,7 @@ Fused fuse_chain(const Spec& spec, Job& job, const std::vector<PlannedLaunch>& p
 
 /// Refuses a fusion in which a word passes from one body to another in two threads, since nothing would then
 /// order the two accesses.
-class Ledger final : public RequestObserver {
+class Ledger final : public trace::Unobserved {
  public:
   Ledger(const Spec& spec, const Job& job, const Fused& fused, const exec::Program& program,
          uint32_t temporary)

@@ -7,7 +7,7 @@ namespace warpglass::whatif {
 std::unique_ptr<exec::Gpu> rehearse(const Request& request, const Job& job,
                                     const std::vector<PlannedLaunch>& plan, std::map<size_t, Scene>& scenes,
                                     unsigned threads) {
-  RequestObserver nobody;
+  trace::Unobserved nobody;
   std::map<size_t, Scene> runs;
   exec::Origins needed = 0;
   for (size_t index = plan.size(); index-- > 0;) {
@@ -16,7 +16,7 @@ std::unique_ptr<exec::Gpu> rehearse(const Request& request, const Job& job,
     if (!feeds && !scenes.contains(index)) continue;
     Scene unwatched{&nobody};
     Scene& scene = scenes.contains(index) ? scenes[index] : unwatched;
-    if (feeds || std::ranges::any_of(program.ops, &exec::Op::polls))
+    if (feeds || std::ranges::any_of(program.ops, [](const exec::Op& op) { return op.loop.polls; }))
       scene.corner = job.workload.launches[index].grid;
     runs[index] = scene;
     needed |= program.read & exec::origin::kBuffers;

@@ -4,21 +4,14 @@
 #include <map>
 
 #include "core/exec/gpu.h"
+#include "core/trace/unobserved.h"
 #include "core/whatif/variant.h"
 
 // A what-if learns what it needs from a run with no analyses, of as few launches and blocks as will do.
 namespace warpglass::whatif {
 
-/// An observer of the SMs' requests alone.
-class RequestObserver : public trace::Observer {
- public:
-  void observe_sm(unsigned /*worker*/, const trace::SmBatch& /*batch*/) override {}
-  void observe_l2(std::span<const trace::L2Access> /*accesses*/) final {}
-  void observe_sync(std::span<const trace::SyncEvent> /*events*/) final {}
-};
-
 struct Scene {
-  RequestObserver* observer = nullptr;
+  trace::Observer* observer = nullptr;
   /// The corner of the grid that is to run; blocks are numbered within it. It is the whole grid where later
   /// scenes need the launch's results, or where its blocks may wait for each other.
   Dim3 corner{};

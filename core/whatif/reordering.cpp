@@ -143,7 +143,7 @@ std::map<size_t, JobOrder> find_orders(const Request& request, const Job& job,
   // Each reader goes before its launch, and finds the tags as the earlier launches leave them.
   Job reading = job;
   reading.workload.launches.clear();
-  RequestObserver nobody;
+  trace::Unobserved nobody;
   std::map<size_t, Scene> scenes;
   std::map<size_t, uint32_t> tags;
   exec::Origins wanted = 0;

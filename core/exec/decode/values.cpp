@@ -260,9 +260,9 @@ class Tracer {
     program.places[op.place].data_dependent |= facts.loaded_from() != 0;
     if (op.ends_block() && op.is_guarded && (facts.loaded_from() != 0 || facts.is_polled)) {
       const auto& successors = draft_.blocks[op.block].successors;
-      op.loops_if_taken = op.kind == Op::Kind::branch && leads_back(successors.front(), op.block);
-      op.loops_if_not_taken = leads_back(successors.back(), op.block);
-      op.polls = facts.is_polled;
+      op.loop.goes_on_if_taken = op.kind == Op::Kind::branch && leads_back(successors.front(), op.block);
+      op.loop.goes_on_if_not_taken = leads_back(successors.back(), op.block);
+      op.loop.polls = facts.is_polled;
     }
     // ptxas makes a reduction of an atomic whose result nothing reads.
     const auto is_read = [&](Operand result) { return usage_[result.index].first_read != kNoOp; };

@@ -98,9 +98,9 @@ bool decode_barrier(Decoder& in) {
     in.ignore({"*"});
     Op& fence = in.out.emit(Op::Kind::effect, run_nothing, {}, {});
     fence.waits = scoreboard::kLoads;
-    fence.only_sleeps = true;
+    fence.only_waits = true;
   } else if (in.is("nanosleep")) {
-    in.out.emit(Op::Kind::effect, run_sleep, {}, {in.source(0, Type::u32)}).only_sleeps = true;
+    in.out.emit(Op::Kind::effect, run_sleep, {}, {in.source(0, Type::u32)}).only_waits = true;
   } else if (in.is("setmaxnreg") || in.is("griddepcontrol") || in.is("pmevent")) {
     in.ignore({"*"});
   } else {

@@ -22,7 +22,7 @@ Worker::BlockCount& count_block(Context& context, const Op& op) {
 const Op* go_round(Context& context, const Op& op, const Op* next) {
   if (op.loop.is_tight_spin && !could_run_other_lanes(context) && try_to_sleep(context, op, next))
     return nullptr;
-  const bool is_waiting = op.polls || ++context.group().spins % kTurnsBeforeYielding == 0;
+  const bool is_waiting = op.loop.polls || ++context.group().spins % kTurnsBeforeYielding == 0;
   return is_waiting ? yield_to_other_lanes(context, next) : next;
 }
 
@@ -74,9 +74,9 @@ const Op* run_branch(Context& context, const Op& op) {
   const bool repeats_itself =
       op.loop.goes_back && !context.sm.watches.empty() && taken != 0 && check_in(context, op);
   if (taken != context.mask && op.loop.is_tight_spin) context.warp->spin.branch = nullptr;
-  if (taken == context.mask && repeats_itself && !op.polls) return yield_to_other_lanes(context, target);
-  if (taken == context.mask) return op.loops_if_taken ? go_round(context, op, target) : target;
-  if (taken == 0) return op.loops_if_not_taken ? go_round(context, op, op.next()) : op.next();
+  if (taken == context.mask && repeats_itself && !op.loop.polls) return yield_to_other_lanes(context, target);
+  if (taken == context.mask) return op.loop.goes_on_if_taken ? go_round(context, op, target) : target;
+  if (taken == 0) return op.loop.goes_on_if_not_taken ? go_round(context, op, op.next()) : op.next();
 
   ++count.divergent;
   expect_join(context, op);
@@ -88,7 +88,7 @@ const Op* run_branch(Context& context, const Op& op) {
 
 const Op* run_exit(Context& context, const Op& op) {
   Worker::BlockCount& count = count_block(context, op);
-  if (context.active == 0) return op.loops_if_not_taken ? go_round(context, op, op.next()) : op.next();
+  if (context.active == 0) return op.loop.goes_on_if_not_taken ? go_round(context, op, op.next()) : op.next();
   count.divergent += context.active != context.mask ? 1 : 0;
   return exit_lanes(context, op.next());
 }

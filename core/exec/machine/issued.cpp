@@ -39,7 +39,7 @@ std::vector<trace::Issued> count_issued(const Grid& grid, const std::deque<Worke
 
   std::vector<bool> polls(program.blocks.size());
   for (const Op& op : program.ops) {
-    if (op.polls) polls[op.block] = true;
+    if (op.loop.polls) polls[op.block] = true;
   }
 
   std::vector<trace::Issued> issued(program.places.size());

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "core/exec/changes/relay.h"
+#include "core/trace/expansion.h"
 #include "core/trace/widest.h"
 
 namespace warpglass::exec {
@@ -161,10 +162,7 @@ trace::Request& begin_request(Context& context, const Access& access, const Piec
               context.warp->index, space, access.operation},
              &shape,
              piece.origin};
-  if (access.operation > trace::Operation::store)
-    request.turns = access.banking == trace::Banking::serial
-                        ? (std::popcount(shape.mask) + shape.addresses - 1) / shape.addresses
-                        : 1;
+  if (access.operation > trace::Operation::store) request.turns = trace::turns_of(shape, access.banking);
   return request;
 }
 
@@ -197,26 +195,19 @@ trace::Cycle shared_arrival(const Context& context, const trace::Request& reques
   return request.time + request.shape->actual - 1 + context.grid.device.shared_latency;
 }
 
-/// In each turn the lanes that are left load their words and try to swap them, and one for each word wins.
+/// In each turn the lanes that are left load their words and try to swap them.
 [[gnu::noinline]] void issue_swap_loop(Context& context, const Access& swap, const Piece& piece) {
   const Access reload{.site = swap.reload_site, .width = swap.width};
   const trace::LaneOffsets& offsets = piece.shape->offsets;
-  for (LaneMask left = piece.shape->mask; left != 0;) {
+  for (LaneMask left = piece.shape->mask; left != 0; left = trace::losers_of_swap(offsets, left)) {
     for (const Access* access : {&reload, &swap}) {
       trace::Shape& shape = context.worker.shapes.blank();
       shape.offsets = offsets;
       Shapes::measured(shape, {left, swap.width, true});
-      // A swap passes the banks twice, however many lanes try for one word.
-      shape.actual *= access == &swap ? 2 : 1;
-      shape.ideal *= access == &swap ? 2 : 1;
+      if (access == &swap) trace::count_as_swap(shape);
       const Piece turn{.shape = &shape, .origin = piece.origin};
       note_arrival(context, swap,
                    shared_arrival(context, begin_request(context, *access, turn, trace::Space::shared)));
-    }
-    for (LaneMask rivals = left; rivals != 0;) {
-      const int64_t word = offsets[std::countr_zero(rivals)];
-      left &= ~(rivals & -rivals);
-      for_each_bit(rivals, [&](uint32_t lane) { rivals ^= LaneMask{offsets[lane] == word} << lane; });
     }
   }
 }
@@ -246,19 +237,16 @@ trace::Cycle shared_arrival(const Context& context, const trace::Request& reques
   return true;
 }
 
-/// Local memory interleaves the lanes' stacks word by word, so a line holds one word of every lane.
 [[gnu::noinline]] void issue_local(Context& context, const Access& access, const Piece& piece) {
-  constexpr uint32_t kWord = 4;
+  constexpr uint32_t kWord = trace::kLocalWordBytes;
   const uint32_t warp =
       context.sm.index * context.grid.device.warps_per_sm + SmUnits::number_of(*context.warp);
   const trace::LineId first_line = kFirstLocalLine + warp * (context.grid.program.stack_bytes / kWord);
   const Shapes::Layout layout{piece.shape->mask, std::min<uint8_t>(access.width, kWord)};
   for (uint32_t part = 0; part < access.width; part += kWord) {
     trace::LaneOffsets offsets{};
-    for_each_bit(layout.mask, [&](uint32_t lane) {
-      const uint64_t offset = piece.offset(lane) + part;
-      offsets[lane] = static_cast<int64_t>(offset / kWord * kLineBytes + lane * kWord + offset % kWord);
-    });
+    for_each_bit(layout.mask,
+                 [&](uint32_t lane) { offsets[lane] = trace::interleaved(piece.offset(lane) + part, lane); });
     const Piece word{.shape = &context.worker.shapes.of_offsets(offsets, layout)};
     trace::Request& request = begin_request(context, access, word, trace::Space::local);
     request.continues = part != 0;

@@ -197,6 +197,7 @@ TEST_F(Programs, TheCommandPassesArgumentsOnAndTellsHowTheProgramEnded) {
 
   const Said graph = run_scenes({"--", "graph"});
   EXPECT_EQ(graph.status, 2);
+  EXPECT_EQ(graph.out, "");
   EXPECT_THAT(graph.err, HasSubstr("cudaGraphCreate is not supported"));
   EXPECT_EQ(run_scenes({"--fail-if", "footprint_bytes>255", "--", "repeat", "1"}).status, 1);
   EXPECT_EQ(run_scenes({"--fail-if", "footprint_bytes>256", "--", "repeat", "1"}).status, 0);
