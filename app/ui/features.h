@@ -24,9 +24,11 @@ void ask_to_export(Workbench& bench, QWidget& parent, const views::Figure& figur
 void add_saving(Workbench& bench, QMenu& menu);
 
 // predicting.cpp
+/// Errors are always marked in the source pane. A banner would move the views while the user types.
+enum class Errors { in_banner, in_pane };
 /// Compiles the form's source and lists its kernels in the form.
-void outline_source(Workbench& bench, std::function<void()> then = {});
-void predict(Workbench& bench);
+void outline_source(Workbench& bench, std::function<void()> then = {}, Errors errors = Errors::in_banner);
+void predict(Workbench& bench, Errors errors = Errors::in_banner);
 void add_predicting(Workbench& bench, QMenu& menu);
 
 // comparing.cpp

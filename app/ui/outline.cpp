@@ -5,6 +5,7 @@
 #include "app/ui/suggestion.h"
 #include "core/compile/source.h"
 #include "core/device/device_file.h"
+#include "core/ptx/source_parameters.h"
 
 namespace warpglass::ui {
 
@@ -29,13 +30,14 @@ Outline outline_of(const launch::LaunchFile& file, const std::stop_token& stop) 
     if (!launch.kernel.empty()) names.push_back(launch.kernel);
   }
   const uint32_t capability = device::load_device(file.device, file.settings, file.places).compute_capability;
-  const ptx::Module module = compile::open_source(file.source, file.compile, capability, names, stop).module;
+  const compile::Source source = compile::open_source(file.source, file.compile, capability, names, stop);
+  const ptx::Module& module = source.module;
 
-  const std::vector<ptx::Signature> signatures = ptx::kernels_of(module);
+  const std::vector<ptx::Signature> signatures = ptx::kernels_of(module, source.texts);
   std::map<std::string, int> overloads;
   for (const ptx::Signature& signature : signatures) ++overloads[signature.name];
 
-  Outline outline;
+  Outline outline{.includes = source.includes};
   std::map<uint32_t, size_t> by_function;
   for (const ptx::Signature& signature : signatures) {
     launch::Launch suggestion = suggest_launch(module, signature);

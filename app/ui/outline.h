@@ -22,7 +22,8 @@ struct KernelOutline {
 struct Outline {
   std::vector<KernelOutline> kernels;
   std::map<std::string, size_t>
-      by_name;  ///< Each suggestion's name, and each launch's that means one kernel.
+      by_name;                        ///< Each suggestion's name, and each launch's that means one kernel.
+  std::vector<std::string> includes;  ///< The user's files that the compiler read.
 
   const KernelOutline* find(const std::string& name) const;
   bool operator==(const Outline&) const = default;

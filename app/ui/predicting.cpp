@@ -8,7 +8,23 @@
 namespace warpglass::ui {
 namespace {
 
-void predict_outlined(Workbench& bench) {
+/// Starts a job whose error the source pane hears of too.
+void start_predicting_job(Workbench& bench, Activity activity, Errors errors, Task task) {
+  bench.predicting_job = bench.jobs.count_started(Lane::result) + 1;
+  bench.jobs.start(Lane::result, std::move(activity),
+                   [&bench, errors, task = std::move(task)](TaskContext& context) -> Outcome {
+                     try {
+                       return task(context);
+                     } catch (const std::exception& error) {
+                       return [&bench, errors, message = std::string(error.what())] {
+                         if (errors == Errors::in_banner) bench.show_error(message);
+                         bench.on_compiled({}, message);
+                       };
+                     }
+                   });
+}
+
+void predict_outlined(Workbench& bench, Errors errors) {
   const auto task = [&bench, file = bench.form.edited_file(),
                      options = bench.form.options()](TaskContext& context) {
     const auto show_estimate = [&](report::Report estimate) {
@@ -25,19 +41,21 @@ void predict_outlined(Workbench& bench) {
       bench.results.set_result(result, recipe);
     };
   };
-  bench.jobs.start(Lane::result, {"Preparing", "Predicting"}, task);
+  start_predicting_job(bench, {"Preparing", "Predicting"}, errors, task);
 }
 
 }  // namespace
 
-void outline_source(Workbench& bench, std::function<void()> then) {
+void outline_source(Workbench& bench, std::function<void()> then, Errors errors) {
+  if (errors == Errors::in_pane) bench.results.banner().hide();
   bench.jobs.cancel(Lane::result);  // also if the form cannot be read
   bench.attempt([&] {
-    bench.jobs.start(
-        Lane::result, {"Compiling"},
+    start_predicting_job(
+        bench, {"Compiling"}, errors,
         [&bench, file = bench.form.file_to_outline(), then = std::move(then)](TaskContext& context) {
           return [&bench, then, outline = outline_of(file, context.stop)] {
             bench.form.set_outline(outline);
+            bench.on_compiled(outline.includes, {});
             if (then) bench.attempt(then);
           };
         });
@@ -45,9 +63,9 @@ void outline_source(Workbench& bench, std::function<void()> then) {
 }
 
 // The source may have changed on disk, or the flags in the form, so its kernels are listed afresh.
-void predict(Workbench& bench) {
+void predict(Workbench& bench, Errors errors) {
   bench.form.commit_kernel();
-  outline_source(bench, [&bench] { predict_outlined(bench); });
+  outline_source(bench, [&bench, errors] { predict_outlined(bench, errors); }, errors);
 }
 
 void add_predicting(Workbench& bench, QMenu& menu) {

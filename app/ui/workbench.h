@@ -51,8 +51,9 @@ class Workbench {
   LaunchForm& form;
   Results& results;
   Jobs jobs;
-  std::filesystem::path path;  ///< Of the file that is open.
-  bool has_main = false;       ///< That file is the source of a whole program.
+  std::filesystem::path path;   ///< Of the file that is open.
+  uint64_t predicting_job = 0;  ///< The latest of Lane::result that compiled or predicted the form.
+  bool has_main = false;        ///< That file is the source of a whole program.
 
  private:
   void notify() const;

@@ -1,0 +1,70 @@
+#include "app/ui/recovery_copy.h"
+
+#include <QCryptographicHash>
+#include <QDateTime>
+#include <QDir>
+#include <QStandardPaths>
+#include <QUuid>
+
+#include "app/ui/file_dialog.h"
+#include "core/compile/bounds.h"
+#include "core/support/files.h"
+
+namespace warpglass::ui {
+namespace {
+
+QDir recovery_folder() {
+  return {QStandardPaths::writableLocation(QStandardPaths::GenericDataLocation) + "/warpglass/recovery"};
+}
+
+QString recovery_prefix(const std::string& file) {
+  return QCryptographicHash::hash(QByteArray::fromStdString(file), QCryptographicHash::Sha256)
+      .toHex()
+      .left(16);
+}
+
+}  // namespace
+
+RecoveryCopy::RecoveryCopy(const std::string& file)
+    : path_(recovery_folder().filePath(recovery_prefix(file) + "-" +
+                                       QUuid::createUuid().toString(QUuid::Id128) + ".txt")) {}
+
+std::vector<RecoveryCopy> RecoveryCopy::abandoned(const std::string& file) {
+  std::vector<RecoveryCopy> copies;
+  for (const QFileInfo& entry :
+       recovery_folder().entryInfoList({recovery_prefix(file) + "-*.txt"}, QDir::Files, QDir::Time)) {
+    RecoveryCopy copy;
+    copy.path_ = entry.filePath();
+    if (copy.lock()) copies.push_back(std::move(copy));
+  }
+  return copies;
+}
+
+bool RecoveryCopy::lock() {
+  lock_ = std::make_unique<QLockFile>(path_ + ".lock");
+  lock_->setStaleLockTime(0);  // only its owner's death frees it
+  return lock_->tryLock(0);
+}
+
+void RecoveryCopy::write(std::string_view text) {
+  if (!lock_ || !lock_->isLocked()) {
+    const QString folder = QFileInfo(path_).path();
+    QDir().mkpath(folder);
+    QFile::setPermissions(folder, QFile::ReadOwner | QFile::WriteOwner | QFile::ExeOwner);
+    lock();
+  }
+  write_file(path_of(path_), text);
+}
+
+std::string RecoveryCopy::read() const { return read_file(path_of(path_), compile::kMostSourceBytes); }
+
+void RecoveryCopy::remove() {
+  QFile::remove(path_);
+  lock_ = nullptr;
+}
+
+QString RecoveryCopy::time_written() const {
+  return QFileInfo(path_).lastModified().toString("yyyy-MM-dd hh:mm");
+}
+
+}  // namespace warpglass::ui

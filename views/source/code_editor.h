@@ -1,0 +1,83 @@
+#pragma once
+
+#include <QWidget>
+#include <functional>
+#include <map>
+#include <set>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "views/source/line_notes.h"
+
+class QsciScintilla;
+
+namespace warpglass::views {
+
+class CostMargin;
+enum class Language;
+
+/// Highlighted text beside a margin of costs. It holds bytes as they are, whatever their encoding and line
+/// ends. Each row has an origin, which is the line that a report knows it by and stays with it through edits.
+class CodeEditor : public QWidget {
+ public:
+  /// The extension of `file` picks the language.
+  CodeEditor(const std::string& file, bool is_editable);
+
+  /// Valid until the text changes.
+  std::string_view text() const;
+
+  /// Forgets what there was to undo. `numbers` are the rows' origins, shown in place of their positions.
+  void set_text(std::string_view text, std::vector<uint32_t> numbers = {});
+
+  /// As an edit of only the part that differs, which can be undone.
+  void replace_text(std::string_view text);
+
+  /// Gives each row its line in the text that a report was made from. Rows from the first that differs to the
+  /// last get none. Returns whether the texts are the same, line ends apart.
+  bool take_origins_from(std::string_view compiled);
+
+  void set_notes(LineNotes notes);
+  void set_stale(bool is_stale);
+
+  /// By origin.
+  void highlight(const std::set<uint32_t>& chosen, const std::set<uint32_t>& related = {});
+
+  /// Puts the caret on the first of these rows, and scrolls if that is out of view.
+  void go_to_origin(uint32_t origin);
+  void go_to_line(uint32_t line);
+
+  /// Messages to show below lines, which count from 1 in the present text.
+  void set_problems(const std::map<uint32_t, std::string>& messages);
+
+  /// Selects the next match in any letter case, wrapping round. 0 may keep the present match; -1 goes back.
+  bool find_text(const QString& wanted, int step);
+  QString selected_text() const;
+
+  uint32_t caret_origin() const;
+  const LineNote* note_at_line(uint32_t line) const;
+  std::vector<uint32_t> chosen_origins() const;
+
+  std::function<void(uint32_t origin)> on_chosen;  ///< The user clicked a row, or moved the caret to it.
+  std::function<void()> on_edit;
+
+ protected:
+  void changeEvent(QEvent* event) override;
+  bool eventFilter(QObject* watched, QEvent* event) override;
+
+ private:
+  void set_up_keys();
+  void apply_colours();
+  void follow_edit(long position, int rows_added);
+  size_t caret_row() const;
+  void tell_caret();
+
+  QsciScintilla* editor_;
+  Language language_;
+  std::vector<uint32_t> origins_ = {0};
+  CostMargin* margin_;
+  size_t told_row_ = 0;
+  bool is_loading_ = false;
+};
+
+}  // namespace warpglass::views

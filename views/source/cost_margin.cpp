@@ -1,0 +1,149 @@
+#include "views/source/cost_margin.h"
+
+#include <Qsci/qsciscintilla.h>
+
+#include <QHelpEvent>
+#include <QPainter>
+#include <QToolTip>
+#include <algorithm>
+
+#include "core/report/readable.h"
+#include "views/qt_text.h"
+#include "views/source/syntax.h"
+#include "views/theme.h"
+
+namespace warpglass::views {
+namespace {
+
+constexpr int kMarkWidth = 13;
+
+void paint_mark(QPainter& painter, LineNote::Mark mark, const QPointF& at) {
+  painter.save();
+  painter.setRenderHint(QPainter::Antialiasing);
+  painter.setPen(Qt::NoPen);
+  painter.translate(at);
+  if (mark == LineNote::Mark::finding) {
+    painter.setBrush(on_screen(colour::kOrange));
+    painter.drawPolygon(QPolygonF{{QPointF(0, -4.5), QPointF(5, 4), QPointF(-5, 4)}});
+  } else if (mark == LineNote::Mark::stop) {
+    painter.setBrush(on_screen(colour::kVermilion));
+    painter.drawEllipse(QPointF(), 5, 5);
+    painter.fillRect(QRectF(-3, -1, 6, 2), Qt::white);
+  }
+  painter.restore();
+}
+
+}  // namespace
+
+CostMargin::CostMargin(QsciScintilla& editor, const std::vector<uint32_t>& origins)
+    : editor_(editor), origins_(origins) {
+  setObjectName("cost_margin");
+  QFont small = font();
+  small.setPointSizeF(QFontInfo(small).pointSizeF() * 0.9);
+  setFont(small);
+  connect(&editor, &QsciScintilla::SCN_PAINTED, this, [this] { update(); });
+}
+
+void CostMargin::set_notes(LineNotes notes) {
+  notes_ = std::move(notes);
+  has_changes_ =
+      std::ranges::any_of(notes_.by_line, [](const auto& one) { return !change_text(one.second).empty(); });
+  fit_width();
+  update();
+}
+
+void CostMargin::set_stale(bool is_stale) {
+  if (std::exchange(is_stale_, is_stale) != is_stale) update();
+}
+
+void CostMargin::fit_width() {
+  const QFontMetrics metrics = fontMetrics();
+  const size_t most = numbers_by_origin && !origins_.empty() ? std::ranges::max(origins_) : origins_.size();
+  number_width_ = metrics.horizontalAdvance(QString::number(std::max<size_t>(most, 99))) + 6;
+  bar_width_ = notes_.full_bar > 0 ? metrics.horizontalAdvance("1,000 MiB") + 6 : 0;
+  change_width_ = has_changes_ ? metrics.horizontalAdvance("+99.9%") + 3 : 0;
+  setFixedWidth(number_width_ + kMarkWidth + bar_width_ + change_width_ + 3);
+}
+
+const LineNote* CostMargin::note_at(size_t row) const {
+  if (row >= origins_.size() || origins_[row] == 0) return nullptr;
+  const auto found = notes_.by_line.find(origins_[row]);
+  return found == notes_.by_line.end() ? nullptr : &found->second;
+}
+
+std::optional<size_t> CostMargin::row_at(int y) const {
+  const long shown = send(editor_, QsciScintilla::SCI_GETFIRSTVISIBLELINE) + y / editor_.textHeight(0);
+  const auto row = static_cast<size_t>(send(editor_, QsciScintilla::SCI_DOCLINEFROMVISIBLE, shown));
+  return row < origins_.size() ? std::optional(row) : std::nullopt;
+}
+
+void CostMargin::explain(int y, const QPoint& on_screen) {
+  const std::optional<size_t> row = row_at(y);
+  const LineNote* note = row ? note_at(*row) : nullptr;
+  if (note == nullptr || note->tooltip.empty()) return QToolTip::hideText();
+  QToolTip::showText(
+      on_screen, "<qt>" + qt_text(note->tooltip) + (is_stale_ ? "<p><i>From before the edit.</i></p>" : ""),
+      this);
+}
+
+bool CostMargin::event(QEvent* event) {
+  if (event->type() != QEvent::ToolTip) return QWidget::event(event);
+  const auto& help = static_cast<const QHelpEvent&>(*event);
+  explain(help.y(), help.globalPos());
+  return true;
+}
+
+void CostMargin::mousePressEvent(QMouseEvent* event) {
+  const std::optional<size_t> row = row_at(event->position().toPoint().y());
+  if (row && event->button() == Qt::LeftButton) on_clicked(*row);
+}
+
+void CostMargin::wheelEvent(QWheelEvent* event) { QCoreApplication::sendEvent(editor_.viewport(), event); }
+
+void CostMargin::paint_bar(QPainter& painter, const LineNote& note, const QRect& cell) const {
+  const auto width_of = [&](double cost) {
+    return cost > 0 ? std::max(1, qRound(cell.width() * std::min(1.0, cost / notes_.full_bar))) : 0;
+  };
+  QRect bar = cell.adjusted(0, 1, 0, -1);
+  bar.setWidth(width_of(note.cost));
+  painter.fillRect(bar, is_stale_ ? wash_of(colour::kNeutral, 0.3) : wash_of(colour::kSky, 0.5));
+  bar.setLeft(bar.left() + std::max(0, bar.width() - width_of(note.waste)));
+  painter.fillRect(bar, is_stale_ ? wash_of(colour::kNeutral, 0.55) : wash_of(colour::kVermilion, 0.6));
+
+  const std::string change = change_text(note);
+  if (!change.empty() && note.other_cost > 0) {
+    painter.fillRect(cell.left(), cell.bottom() - 1, width_of(*note.other_cost), 2,
+                     on_screen(is_stale_ ? colour::kNeutral : colour::kFaintInk));
+  }
+  painter.setPen(on_screen(is_stale_ ? colour::kNeutral : colour::kInk));
+  if (note.cost > 0)
+    painter.drawText(cell.adjusted(0, 0, -3, 0), Qt::AlignRight | Qt::AlignVCenter,
+                     qt_text(report::readable_bytes(note.cost)));
+  if (!is_stale_) painter.setPen(tint_of(note.cost < note.other_cost ? colour::kGreen : colour::kVermilion));
+  painter.drawText(QRect(cell.right() + 1, cell.top(), change_width_, cell.height()),
+                   Qt::AlignRight | Qt::AlignVCenter, qt_text(change));
+}
+
+void CostMargin::paintEvent(QPaintEvent* /*event*/) {
+  QPainter painter(this);
+  painter.fillRect(rect(), on_screen(colour::kPanel));
+  painter.setClipRect(0, 0, width(), editor_.viewport()->height());
+  const int row_height = editor_.textHeight(0);
+  const long top = send(editor_, QsciScintilla::SCI_GETFIRSTVISIBLELINE);
+  for (size_t row = row_at(0).value_or(origins_.size()); row < origins_.size(); ++row) {
+    const auto y =
+        static_cast<int>(send(editor_, QsciScintilla::SCI_VISIBLEFROMDOCLINE, row) - top) * row_height;
+    if (y > height()) break;
+    painter.setPen(on_screen(colour::kFaintInk));
+    if (const size_t number = numbers_by_origin ? origins_[row] : row + 1; number != 0)
+      painter.drawText(QRect(0, y, number_width_ - 1, row_height), Qt::AlignRight | Qt::AlignVCenter,
+                       QString::number(number));
+    const LineNote* note = note_at(row);
+    if (note == nullptr) continue;
+    paint_mark(painter, note->mark, QPointF(number_width_ + kMarkWidth / 2.0, y + row_height / 2.0));
+    if (bar_width_ > 0)
+      paint_bar(painter, *note, QRect(number_width_ + kMarkWidth, y, bar_width_, row_height));
+  }
+}
+
+}  // namespace warpglass::views

@@ -1,0 +1,169 @@
+#include "views/source/line_notes.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/report/comparison.h"
+#include "core/report/derived.h"
+#include "core/report/glossary.h"
+#include "core/report/pairing.h"
+#include "core/report/readable.h"
+#include "views/line_match.h"
+#include "views/pages/html.h"
+
+namespace warpglass::views {
+namespace {
+
+using html::escaped;
+using report::readable_bytes;
+
+constexpr auto kCostMeaning = "32 bytes a sector and 128 a shared wavefront; not a time";
+constexpr auto kWasteMeaning = "beyond the fewest sectors and wavefronts that would do";
+
+std::string tip_row(std::string_view name, const std::string& value, std::string_view meaning) {
+  return fmt::format(
+      "<tr><td style='white-space:pre'>{}</td><td align='right' style='white-space:pre'><b>{}</b></td>"
+      "<td>{}</td></tr>",
+      escaped(name), escaped(value), escaped(meaning));
+}
+
+std::string tip_table(const std::string& title, const std::string& rows) {
+  return fmt::format("<b>{}</b><table cellspacing='0' cellpadding='2' width='520'>{}</table>", escaped(title),
+                     rows);
+}
+
+std::string cost_rows(const LineNote& note) {
+  std::string rows = tip_row("Cost", readable_bytes(note.cost), kCostMeaning) +
+                     tip_row("Wasted", readable_bytes(note.waste), kWasteMeaning);
+  if (note.other_cost)
+    rows += tip_row("Compared with", readable_bytes(*note.other_cost), "its cost in the other report");
+  return rows;
+}
+
+std::string counter_rows(const report::Counters& counters) {
+  using namespace report::counter;
+  std::string rows;
+  for (const char* name : {kLoadRequests, kLoadSectors, kStoreSectors, kAtomicSectors, kReductionSectors,
+                           kWavefronts, kL2Reads, kDramRead, kDivergentBranches}) {
+    const double value = report::value_of(counters, name).value_or(0);
+    const report::CounterTerm term = report::term_of(name);
+    if (value > 0) rows += tip_row(term.label, report::readable_value(term.unit, value), term.definition);
+  }
+  return rows;
+}
+
+void add_mark(LineNote& note, LineNote::Mark mark, std::string_view title, std::string_view text) {
+  note.mark = std::max(note.mark, mark);
+  note.tooltip += fmt::format("<p><b>{}.</b> {}</p>", escaped(title), escaped(text));
+}
+
+void add_marks(const report::Kernel& kernel, std::map<std::string, LineNotes>& notes) {
+  const auto at = [&](const auto& place) -> LineNote& { return notes[place.file].by_line[place.line]; };
+  if (kernel.fault) add_mark(at(*kernel.fault), LineNote::Mark::stop, "Fault", kernel.fault->message);
+  if (kernel.hang) {
+    for (const report::Wait& wait : kernel.hang->waits) {
+      if (at(wait).mark == LineNote::Mark::stop || wait.waits_for.empty()) continue;
+      add_mark(at(wait), LineNote::Mark::stop, "Hang",
+               fmt::format("Thread {} waits here for {}.", wait.thread, wait.waits_for));
+    }
+  }
+  if (!kernel.findings) return;
+  for (const report::Finding& finding : *kernel.findings) {
+    add_mark(at(finding), LineNote::Mark::finding, report::readable_name(finding.rule),
+             finding.message + " " + finding.advice);
+  }
+}
+
+const report::Kernel* compared_kernel(const Subject& subject) {
+  if (subject.against == nullptr || subject.against == &subject.report) return nullptr;
+  for (const report::LaunchPair& pair : report::pair_launches(subject.report, *subject.against)) {
+    if (pair.left == subject.selection.kernel) return &subject.against->kernels[pair.right];
+  }
+  return nullptr;
+}
+
+bool have_same_ptx(const report::Report& a, const report::Report& b) {
+  return a.listing && b.listing &&
+         std::ranges::equal(a.listing->functions, b.listing->functions, [](const auto& x, const auto& y) {
+           return x.first_line == y.first_line && x.text == y.text;
+         });
+}
+
+double unit_bytes(const report::Access& access) {
+  return access.space == "shared" ? report::kLineBytes : report::kSectorBytes;
+}
+
+std::string access_rows(const report::Access& access) {
+  const auto each = [&](uint64_t total) {
+    return report::readable_count(report::per_request(access, total));
+  };
+  std::string rows =
+      tip_row("Requests", report::with_commas(access.requests), "times that a warp ran this instruction") +
+      tip_row(access.space == "shared" ? "Wavefronts" : "Sectors", each(access.actual),
+              fmt::format("for each request, where {} would do", each(access.ideal)));
+  if (!access.expression.empty()) rows += tip_row("Address", access.pattern, access.expression);
+  return rows;
+}
+
+}  // namespace
+
+std::map<std::string, LineNotes> source_notes(const Subject& subject) {
+  const report::Kernel& kernel = subject.kernel();
+  const report::Kernel* other = compared_kernel(subject);
+  std::vector<std::optional<size_t>> partners;
+  if (other != nullptr && !other->lines.empty()) partners = match_lines(kernel, *other);
+  std::map<std::string, LineNotes> notes;
+  double full_bar = 0;
+  for (size_t index = 0; index < kernel.lines.size(); ++index) {
+    const report::Line& line = kernel.lines[index];
+    LineNote note{report::cost_bytes(line.counters), report::excess_bytes(line.counters)};
+    if (!partners.empty())
+      note.other_cost = partners[index] ? report::cost_bytes(other->lines[*partners[index]].counters) : 0;
+    full_bar = std::max({full_bar, note.cost, note.other_cost.value_or(0)});
+    const std::string rows =
+        (note.cost > 0 || note.other_cost > 0 ? cost_rows(note) : "") + counter_rows(line.counters);
+    if (!rows.empty()) note.tooltip = tip_table(report::readable_place(line.file, line.line), rows);
+    notes[line.file].by_line[line.line] = std::move(note);
+  }
+  add_marks(kernel, notes);
+  for (auto& [file, of_file] : notes) of_file.full_bar = full_bar;
+  return notes;
+}
+
+LineNotes ptx_notes(const Subject& subject) {
+  LineNotes notes;
+  for (const report::Line& line : subject.kernel().lines) {
+    for (const report::Access& access : line.accesses) {
+      LineNote& note = notes.by_line[access.ptx_line];
+      note.cost += unit_bytes(access) * static_cast<double>(access.actual);
+      note.waste +=
+          unit_bytes(access) * static_cast<double>(access.actual - std::min(access.actual, access.ideal));
+      note.tooltip += access_rows(access);
+    }
+  }
+  const report::Kernel* other = compared_kernel(subject);
+  if (other != nullptr && have_same_ptx(subject.report, *subject.against)) {
+    for (const report::Line& line : other->lines) {
+      for (const report::Access& access : line.accesses) {
+        std::optional<double>& cost = notes.by_line[access.ptx_line].other_cost;
+        cost = cost.value_or(0) + unit_bytes(access) * static_cast<double>(access.actual);
+      }
+    }
+  }
+  for (auto& [number, note] : notes.by_line) {
+    notes.full_bar = std::max({notes.full_bar, note.cost, note.other_cost.value_or(0)});
+    note.tooltip = tip_table(fmt::format("PTX line {}", number), cost_rows(note) + note.tooltip);
+  }
+  return notes;
+}
+
+std::string change_text(const LineNote& note) {
+  if (!note.other_cost || note.cost == *note.other_cost) return {};
+  if (*note.other_cost <= 0) return "new";
+  if (std::abs(note.cost - *note.other_cost) < 0.001 * note.cost) return {};
+  return report::ComparedCounter{"cost.sum", {*note.other_cost}, {note.cost}}.readable_difference();
+}
+
+}  // namespace warpglass::views

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+
+#include "views/selection.h"
+
+namespace warpglass::views {
+
+/// What the margin shows beside a line of source or of PTX.
+struct LineNote {
+  enum class Mark { none, finding, stop };
+
+  double cost = 0;                   ///< In bytes, as report::cost_bytes counts.
+  double waste = 0;                  ///< The part of that beyond the ideal.
+  std::optional<double> other_cost;  ///< In the report that lies beside; 0 if it has no such line.
+  Mark mark = Mark::none;
+  std::string tooltip;  ///< Markup.
+};
+
+struct LineNotes {
+  std::map<uint32_t, LineNote> by_line;
+  double full_bar = 0;  ///< The cost that fills the margin.
+};
+
+/// By Line::file. All have one scale.
+std::map<std::string, LineNotes> source_notes(const Subject& subject);
+
+/// By Access::ptx_line. They are compared only with a report of the same PTX.
+LineNotes ptx_notes(const Subject& subject);
+
+/// "−75%", "12×", "new", or nothing if the cost is the same.
+std::string change_text(const LineNote& note);
+
+}  // namespace warpglass::views

@@ -1,0 +1,439 @@
+#include "views/source/source_pane.h"
+
+#include <QAction>
+#include <QBoxLayout>
+#include <QComboBox>
+#include <QEvent>
+#include <QLabel>
+#include <QSplitter>
+#include <QStackedWidget>
+#include <QToolButton>
+#include <algorithm>
+#include <filesystem>
+
+#include "views/qt_text.h"
+#include "views/relations.h"
+#include "views/source/code_editor.h"
+#include "views/source/find_bar.h"
+#include "views/source/syntax.h"
+#include "views/theme.h"
+
+namespace warpglass::views {
+namespace {
+
+bool is_ptx_file(const std::string& file) { return language_of(file) == Language::ptx; }
+
+QString short_name_of(const std::string& file, const std::vector<std::string>& all) {
+  namespace fs = std::filesystem;
+  const fs::path name = fs::path(file).filename();
+  const auto namesakes =
+      std::ranges::count(all, name, [](const fs::path& other) { return other.filename(); });
+  return qt_text((namesakes > 1 ? fs::path(file).parent_path().filename() / name : name).string());
+}
+
+/// Why a report has no source to show.
+QString why_no_source(const report::Report* report, bool has_ptx, bool has_line_table) {
+  if (report == nullptr) return "Open a source or a launch file to see its cost, line by line.";
+  if (report->origin == "imported")
+    return "A profile holds no source text. Open the kernel's source, and import the profile beside it.";
+  if (report->program && !report->summaries) return "The source appears when the program ends.";
+  if (!report->listing)
+    return "This report was saved without its source text. Lines shows the lines that it quotes.";
+  if (report->listing->cut)
+    return "The text was too long to keep in the report. Lines shows the lines that it quotes.";
+  if (has_ptx && !has_line_table)
+    return "This PTX has no line table. Compile with -lineinfo to see its source.";
+  return "The source files were not at the paths in the PTX's line table.";
+}
+
+QString swatch(const QColor& fill, const char* label) {
+  return QString("<span style='color:%1'>■</span>&nbsp;%2 &nbsp;").arg(fill.name(), label);
+}
+
+}  // namespace
+
+SourcePane::SourcePane()
+    : tools_(new QHBoxLayout),
+      chooser_(new QComboBox),
+      ptx_toggle_(new QAction("Show PT&X", this)),
+      notice_(new NoticeBar),
+      splitter_(new QSplitter(Qt::Vertical)),
+      stack_(new QStackedWidget),
+      absence_(new QLabel),
+      ptx_(new CodeEditor(".ptx", false)),
+      find_bar_(new FindBar),
+      footer_(new QLabel) {
+  chooser_->setObjectName("source_file");
+  chooser_->setAccessibleName("Source file");
+  chooser_->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
+  chooser_->setMinimumContentsLength(6);
+  ptx_->setObjectName("ptx");
+  absence_->setObjectName("source_absence");
+  absence_->setAlignment(Qt::AlignCenter);
+  absence_->setMargin(10);
+  footer_->setObjectName("source_footer");
+  footer_->setTextFormat(Qt::RichText);
+  footer_->setContentsMargins(6, 3, 6, 3);
+  for (QLabel* label : {absence_, footer_}) {
+    label->setWordWrap(true);
+    label->setMinimumWidth(1);
+  }
+  ptx_toggle_->setCheckable(true);
+  ptx_toggle_->setChecked(true);
+  ptx_toggle_->setIconText("PTX");
+  ptx_toggle_->setToolTip("Show the kernel's PTX with its source");
+  tools_->setContentsMargins(6, 4, 6, 4);
+  tools_->setSpacing(3);
+  tools_->addWidget(chooser_, 1);
+  add_tool(ptx_toggle_);
+
+  splitter_->addWidget(stack_);
+  splitter_->addWidget(ptx_);
+  splitter_->setChildrenCollapsible(false);
+  splitter_->setStyleSheet("QSplitter::handle { width: 4px; height: 4px; }");
+  splitter_->setSizes({6000, 4000});
+  auto* layout = new QVBoxLayout(this);
+  layout->setContentsMargins({});
+  layout->setSpacing(0);
+  layout->addLayout(tools_);
+  layout->addWidget(notice_);
+  layout->addWidget(absence_);
+  layout->addWidget(splitter_, 1);
+  layout->addWidget(find_bar_);
+  layout->addWidget(footer_);
+
+  connect(chooser_, &QComboBox::activated, this, [this](int index) { show_file(files().at(index)); });
+  connect(ptx_toggle_, &QAction::toggled, this, [this] { show_page(); });
+  connect(footer_, &QLabel::linkActivated, this, [this] {
+    if (problems_.empty()) return;
+    const SourcePlace first = problems_.begin()->first;
+    show_file(first.file);
+    if (page_ == nullptr) return;
+    page_->editor->go_to_line(first.line);
+    page_->editor->setFocus();
+  });
+  ptx_->on_chosen = [this](uint32_t line) { choose_ptx(line, ptx_); };
+  show_page();
+}
+
+void SourcePane::add_tool(QAction* action) {
+  auto* button = new QToolButton;
+  button->setDefaultAction(action);
+  button->setAutoRaise(true);
+  tools_->insertWidget(1, button);
+}
+
+const report::Kernel* SourcePane::kernel() const {
+  return shown_.report ? &shown_.report->kernels[shown_.selection.kernel] : nullptr;
+}
+
+std::string SourcePane::name_of(const std::string& reported) const {
+  return shown_.is_live ? live_name_of(reported) : reported;
+}
+
+const report::ListedFile* SourcePane::listed(const std::string& file) const {
+  if (!shown_.report || !shown_.report->listing) return nullptr;
+  const auto& all = shown_.report->listing->files;
+  const auto found = std::ranges::find_if(all, [&](const auto& one) { return name_of(one.file) == file; });
+  return found == all.end() ? nullptr : &*found;
+}
+
+std::vector<std::string> SourcePane::files() const {
+  constexpr size_t kMostFiles = 500;
+  if (shown_.is_live) return live_files_;
+  std::vector<std::string> names;
+  if (!shown_.report || !shown_.report->listing) return names;
+  for (const report::ListedFile& file : shown_.report->listing->files) {
+    if (names.size() < kMostFiles) names.push_back(file.file);
+  }
+  return names;
+}
+
+SourcePane::Page* SourcePane::page_of(const std::string& file) {
+  if (file.empty()) return nullptr;
+  if (shown_.is_live && live_pages_.contains(file)) return &live_pages_[file];
+  if (listed_pages_.contains(file)) return &listed_pages_[file];
+  if (CodeEditor* editor = shown_.is_live ? open_editor(file) : nullptr)
+    return &add_page(live_pages_, file, editor);
+  const report::ListedFile* text = listed(file);
+  if (text == nullptr) return nullptr;
+  Page& page = add_page(listed_pages_, file, new CodeEditor(file, false));
+  page.editor->set_text(text->text);
+  return &page;
+}
+
+void SourcePane::adopt(const std::string& file) { add_page(live_pages_, file, open_editor(file)); }
+
+SourcePane::Page& SourcePane::add_page(std::map<std::string, Page>& pages, const std::string& file,
+                                       CodeEditor* editor) {
+  editor->on_chosen = [this, file, editor](uint32_t line) {
+    is_ptx_file(file) ? choose_ptx(line, editor) : choose({file, line}, editor);
+  };
+  stack_->addWidget(editor);
+  return pages[file] = {editor};
+}
+
+void SourcePane::match_page(Page& page, const std::string& file) {
+  if (page.matched == shown_.report) return;
+  page.matched = shown_.report;
+  // A PTX file, or one too long to list, is taken to be what was compiled unless something has been edited.
+  const std::string_view assumed = is_stale_ ? std::string_view() : page.editor->text();
+  const report::ListedFile* compiled = listed(file);
+  page.differs =
+      !page.editor->take_origins_from(compiled != nullptr ? std::string_view(compiled->text) : assumed);
+}
+
+bool SourcePane::present(Shown shown) {
+  if (shown == shown_) return false;
+  const Shown before = std::exchange(shown_, std::move(shown));
+  const bool is_new = before.report != shown_.report || before.is_live != shown_.is_live;
+  const bool is_typing = shown_.is_live && before.report && page_ != nullptr && page_->editor->hasFocus();
+  if (is_new) {
+    page_ = nullptr;
+    for (const auto& [file, page] : std::exchange(listed_pages_, {})) delete page.editor;
+    fill_chooser();
+  }
+  if (is_new || before.against != shown_.against || before.selection.kernel != shown_.selection.kernel) {
+    read_report();
+    show_page();
+  }
+  if (is_choosing_) return true;
+  if (is_new && is_typing && page_ != nullptr) {  // the text must not move under the user's hands
+    place_ = {file_, page_->editor->caret_origin()};
+    mark_place(true, page_->editor);
+  } else {
+    follow_selection(is_new || before.selection != shown_.selection);
+  }
+  return true;
+}
+
+void SourcePane::read_report() {
+  notes_.clear();
+  ptx_notes_ = {};
+  ptx_rows_ = {};
+  if (shown_.report) {
+    const Subject subject{*shown_.report, shown_.selection, shown_.against.get()};
+    for (auto& [file, notes] : source_notes(subject)) notes_[name_of(file)] = std::move(notes);
+    ptx_notes_ = ptx_notes(subject);
+    if (shown_.report->listing) ptx_rows_ = ptx_rows_of(*shown_.report->listing, subject.kernel());
+  }
+  ptx_->set_text(ptx_rows_.text, ptx_rows_.numbers);
+  ptx_->set_notes(ptx_notes_);
+}
+
+void SourcePane::set_live_files(std::vector<std::string> files, std::vector<std::string> unsaved) {
+  if (files == live_files_ && unsaved == unsaved_) return;
+  live_files_ = std::move(files);
+  unsaved_ = std::move(unsaved);
+  const std::string before = file_;
+  fill_chooser();
+  if (file_ != before) show_page();
+}
+
+void SourcePane::forget_live_files() {
+  page_ = nullptr;
+  for (const auto& [file, page] : std::exchange(live_pages_, {})) delete page.editor;
+  live_files_.clear();
+  unsaved_.clear();
+  problems_.clear();
+  problem_summary_.clear();
+  present({});
+  fill_chooser();
+  show_page();
+}
+
+void SourcePane::fill_chooser() {
+  const std::vector<std::string> all = files();
+  if (std::ranges::count(all, file_) == 0) file_ = all.empty() ? "" : all.front();
+  chooser_->clear();
+  for (const std::string& file : all) {
+    const bool is_unsaved = shown_.is_live && std::ranges::count(unsaved_, file) != 0;
+    chooser_->addItem(short_name_of(file, all) + (is_unsaved ? " • unsaved" : ""));
+    chooser_->setItemData(chooser_->count() - 1, plain_tooltip(file), Qt::ToolTipRole);
+    if (file == file_) chooser_->setCurrentIndex(chooser_->count() - 1);
+  }
+  chooser_->setEnabled(!all.empty());
+  chooser_->setToolTip(plain_tooltip(file_));
+}
+
+void SourcePane::show_file(const std::string& file) {
+  if (file == file_ || std::ranges::count(files(), file) == 0) return;
+  file_ = file;
+  fill_chooser();
+  show_page();
+  mark_place(false, nullptr);
+  on_file_shown();
+}
+
+void SourcePane::show_page() {
+  page_ = page_of(file_);
+  const bool has_ptx = !ptx_rows_.text.empty();
+  const bool is_ptx = page_ != nullptr && is_ptx_file(file_);
+  if (page_ != nullptr) {
+    match_page(*page_, file_);
+    page_->editor->set_notes(is_ptx ? ptx_notes_ : notes_[file_]);
+    stack_->setCurrentWidget(page_->editor);
+  }
+  const bool lacks_source = page_ == nullptr || (is_ptx && has_ptx && ptx_rows_.runs.empty());
+  absence_->setText(why_no_source(shown_.report.get(), has_ptx, !ptx_rows_.runs.empty()));
+  absence_->setVisible(lacks_source);
+  stack_->setVisible(page_ != nullptr);
+  ptx_->setVisible(has_ptx && !is_ptx && (page_ == nullptr || ptx_toggle_->isChecked()));
+  splitter_->setVisible(page_ != nullptr || has_ptx);
+  absence_->setSizePolicy(QSizePolicy::Preferred,
+                          splitter_->isHidden() ? QSizePolicy::Expanding : QSizePolicy::Preferred);
+  ptx_toggle_->setEnabled(has_ptx && page_ != nullptr && !is_ptx);
+  setFocusProxy(page_ != nullptr ? page_->editor : (has_ptx ? ptx_ : nullptr));
+  show_problems();
+}
+
+void SourcePane::set_stale(bool is_stale) {
+  if (std::exchange(is_stale_, is_stale) != is_stale) show_footer();
+}
+
+void SourcePane::set_problems(std::map<SourcePlace, std::string> problems, const QString& summary) {
+  problems_ = std::move(problems);
+  problem_summary_ = summary;
+  show_problems();
+}
+
+void SourcePane::show_problems() {
+  std::map<uint32_t, std::string> own;
+  for (const auto& [place, message] : problems_) {
+    if (shown_.is_live && place.file == file_) own[place.line] = message;
+  }
+  if (page_ != nullptr) page_->editor->set_problems(own);
+  show_footer();
+}
+
+void SourcePane::show_footer() {
+  const bool is_stale =
+      shown_.is_live && shown_.report && (is_stale_ || (page_ != nullptr && page_->differs));
+  ptx_->set_stale(is_stale);
+  if (page_ != nullptr) page_->editor->set_stale(is_stale);
+
+  QString markup;
+  if (shown_.is_live && !problem_summary_.isEmpty()) {
+    markup = QString(problems_.empty() ? "<span style='color:%1'>%2</span> "
+                                       : "<a href='#' style='color:%1'>%2</a> ")
+                 .arg(tint_of(colour::kVermilion).name(), problem_summary_.toHtmlEscaped());
+  }
+  if (is_stale) {
+    markup += swatch(on_screen(colour::kNeutral), "Costs are from before the edit");
+  } else if (markup.isEmpty() && shown_.report && !splitter_->isHidden()) {
+    markup = "Cost: " + swatch(wash_of(colour::kSky, 0.6), "needed") +
+             swatch(wash_of(colour::kVermilion, 0.7), "wasted");
+    if (shown_.against && shown_.against != shown_.report) markup += "▁&nbsp;other&nbsp;report &nbsp;";
+    if (page_ == nullptr || !live_pages_.contains(file_) || !shown_.is_live) markup += "Read-only";
+  }
+  footer_->setText(markup);
+  footer_->setVisible(!splitter_->isHidden());
+}
+
+// With no line chosen, the worst one is brought into view and not marked.
+void SourcePane::follow_selection(bool reveals) {
+  const std::optional<size_t> line = kernel() ? focused_line(*kernel(), shown_.selection) : std::nullopt;
+  place_ =
+      line ? SourcePlace{name_of(kernel()->lines[*line].file), kernel()->lines[*line].line} : SourcePlace{};
+  mark_place(reveals, nullptr);
+  if (shown_.selection.line) return;
+  place_ = {};
+  mark_place(false, nullptr);
+}
+
+void SourcePane::choose(SourcePlace place, const CodeEditor* from) {
+  place_ = std::move(place);
+  for (size_t line = 0; kernel() != nullptr && line < kernel()->lines.size(); ++line) {
+    const report::Line& one = kernel()->lines[line];
+    if (one.line != place_.line || name_of(one.file) != place_.file) continue;
+    is_choosing_ = true;
+    if (shown_.selection.line != line) on_line_chosen(line);
+    is_choosing_ = false;
+    break;
+  }
+  mark_place(true, from);
+}
+
+void SourcePane::choose_ptx(uint32_t ptx_line, const CodeEditor* from) {
+  if (kernel() == nullptr) return;
+  for (const report::PtxRun* run : ptx_rows_.runs) {
+    if (run->from <= ptx_line && ptx_line <= run->to) return choose({name_of(run->file), run->line}, from);
+  }
+  for (const report::Line& line : kernel()->lines) {
+    if (std::ranges::count(line.accesses, ptx_line, &report::Access::ptx_line) != 0)
+      return choose({name_of(line.file), line.line}, from);
+  }
+}
+
+// Nothing scrolls in the editor that the user chose from.
+void SourcePane::mark_place(bool reveals, const CodeEditor* from) {
+  const bool stays =
+      page_ != nullptr && is_ptx_file(file_) && (from == page_->editor || page_->editor->hasFocus());
+  if (reveals && !stays) show_file(place_.file);
+
+  std::set<uint32_t> related;
+  std::set<uint32_t> chosen_ptx;
+  std::set<uint32_t> related_ptx;
+  uint32_t costliest = 0;
+  if (kernel() != nullptr) {
+    for (const size_t index : highlighted_lines(*kernel(), shown_.selection)) {
+      const report::Line& line = kernel()->lines[index];
+      if (name_of(line.file) == file_) related.insert(line.line);
+      for (const report::Access& access : line.accesses) related_ptx.insert(access.ptx_line);
+    }
+    for (const report::Line& line : kernel()->lines) {
+      if (line.line != place_.line || name_of(line.file) != place_.file) continue;
+      for (const report::Access& access : line.accesses) chosen_ptx.insert(access.ptx_line);
+      if (!line.accesses.empty()) costliest = line.accesses.front().ptx_line;
+    }
+  }
+  std::map<uint32_t, uint32_t> spans;
+  for (const report::PtxRun* run : ptx_rows_.runs) {
+    if (run->line == place_.line && name_of(run->file) == place_.file) spans[run->from] = run->to;
+  }
+  for (const uint32_t number : ptx_rows_.numbers) {
+    const auto next = spans.upper_bound(number);
+    if (next != spans.begin() && number <= std::prev(next)->second) chosen_ptx.insert(number);
+  }
+  if (is_ptx_file(place_.file)) chosen_ptx.insert(place_.line);
+
+  const auto mark = [&](CodeEditor& editor, const auto& chosen, const auto& besides, uint32_t target) {
+    editor.highlight(chosen, besides);
+    if (reveals && &editor != from) editor.go_to_origin(target);
+  };
+  const uint32_t target = costliest != 0 || chosen_ptx.empty() ? costliest : *chosen_ptx.begin();
+  mark(*ptx_, chosen_ptx, related_ptx, target);
+  if (page_ == nullptr) return;
+  if (is_ptx_file(file_)) return mark(*page_->editor, chosen_ptx, related_ptx, target);
+  const uint32_t line = place_.file == file_ ? place_.line : 0;
+  mark(*page_->editor, std::set{line}, related, line);
+}
+
+CodeEditor* SourcePane::current_editor() const {
+  const bool was_in_ptx = ptx_->isAncestorOf(splitter_->focusWidget());
+  if (!ptx_->isHidden() && (was_in_ptx || page_ == nullptr)) return ptx_;
+  return page_ != nullptr ? page_->editor : nullptr;
+}
+
+void SourcePane::find_text() {
+  if (CodeEditor* editor = current_editor()) find_bar_->open(*editor);
+}
+
+void SourcePane::find_again(int step) {
+  if (CodeEditor* editor = current_editor()) find_bar_->step(*editor, step);
+}
+
+void SourcePane::changeEvent(QEvent* event) {
+  if (event->type() == QEvent::PaletteChange) show_footer();
+  QWidget::changeEvent(event);
+}
+
+void SourcePane::resizeEvent(QResizeEvent* /*event*/) {
+  constexpr int kSideBySideWidth = 860;
+  const Qt::Orientation wanted = width() >= kSideBySideWidth ? Qt::Horizontal : Qt::Vertical;
+  if (splitter_->orientation() == wanted) return;
+  splitter_->setOrientation(wanted);
+  splitter_->setSizes({5500, 4500});
+}
+
+}  // namespace warpglass::views

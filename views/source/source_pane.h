@@ -1,0 +1,142 @@
+#pragma once
+
+#include <QWidget>
+#include <functional>
+#include <map>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "views/selection.h"
+#include "views/source/line_notes.h"
+#include "views/source/notice_bar.h"
+#include "views/source/ptx_rows.h"
+
+class QComboBox;
+class QHBoxLayout;
+class QLabel;
+class QSplitter;
+class QStackedWidget;
+
+namespace warpglass::views {
+
+class CodeEditor;
+class FindBar;
+
+struct SourcePlace {
+  std::string file;
+  uint32_t line = 0;
+
+  auto operator<=>(const SourcePlace&) const = default;
+};
+
+/// Source beside PTX, each linked to the other and to the selection. The text is the report's listing, or
+/// while the pane is live the owner's editors.
+class SourcePane : public QWidget {
+ public:
+  struct Shown {
+    std::shared_ptr<const report::Report> report;  ///< May be null.
+    std::shared_ptr<const report::Report> against;
+    Selection selection;
+    bool is_live = false;
+
+    bool operator==(const Shown&) const = default;
+  };
+
+  SourcePane();
+
+  /// Returns whether it differs from what was shown.
+  bool present(Shown shown);
+
+  /// What the chooser offers while the pane is live. Those in `unsaved` are marked.
+  void set_live_files(std::vector<std::string> files, std::vector<std::string> unsaved);
+  void forget_live_files();
+  void adopt(const std::string& file);  ///< Takes a live file's editor before it is shown.
+  void show_file(const std::string& file);
+  const std::string& shown_file() const { return file_; }
+
+  /// Something was edited since the report was made.
+  void set_stale(bool is_stale);
+
+  /// The errors of a compile, by their places in the live files. `summary` is empty if there is none.
+  void set_problems(std::map<SourcePlace, std::string> problems, const QString& summary);
+
+  void set_notice(Notice notice) { notice_->set(std::move(notice)); }
+
+  /// Puts a button beside the chooser.
+  void add_tool(QAction* action);
+  QAction* ptx_toggle() const { return ptx_toggle_; }
+
+  /// The one that had the focus last, among those on show; null if there is none.
+  CodeEditor* current_editor() const;
+  void find_text();
+  void find_again(int step);
+
+  /// The name among the live files of one that a report names.
+  std::function<std::string(const std::string&)> live_name_of;
+
+  /// Makes a live file's editor, which the pane then owns; null if the file cannot be read.
+  std::function<CodeEditor*(const std::string&)> open_editor;
+
+  /// The user came to an entry of Kernel::lines.
+  std::function<void(size_t line)> on_line_chosen;
+  std::function<void()> on_file_shown;
+
+ protected:
+  void changeEvent(QEvent* event) override;
+  void resizeEvent(QResizeEvent* event) override;
+
+ private:
+  struct Page {
+    CodeEditor* editor = nullptr;
+    std::shared_ptr<const report::Report> matched;  ///< The report that its origins are lines of.
+    bool differs = false;                           ///< From that report's text.
+  };
+
+  const report::Kernel* kernel() const;
+  std::string name_of(const std::string& reported) const;
+  const report::ListedFile* listed(const std::string& file) const;
+  std::vector<std::string> files() const;
+  Page* page_of(const std::string& file);
+  Page& add_page(std::map<std::string, Page>& pages, const std::string& file, CodeEditor* editor);
+  void match_page(Page& page, const std::string& file);
+  void read_report();
+  void fill_chooser();
+  void show_page();
+  void show_problems();
+  void show_footer();
+  void follow_selection(bool reveals);
+  void choose(SourcePlace place, const CodeEditor* from);
+  void choose_ptx(uint32_t ptx_line, const CodeEditor* from);
+  void mark_place(bool reveals, const CodeEditor* from);
+
+  Shown shown_;
+  std::map<std::string, LineNotes> notes_;  ///< By the names in the chooser.
+  LineNotes ptx_notes_;
+  PtxRows ptx_rows_;
+  SourcePlace place_;  ///< The chosen line, which may have no entry in Kernel::lines.
+  bool is_choosing_ = false;
+  bool is_stale_ = false;
+
+  std::string file_;
+  std::vector<std::string> live_files_;
+  std::vector<std::string> unsaved_;
+  std::map<std::string, Page> live_pages_;
+  std::map<std::string, Page> listed_pages_;
+  Page* page_ = nullptr;
+  std::map<SourcePlace, std::string> problems_;
+  QString problem_summary_;
+
+  QHBoxLayout* tools_;
+  QComboBox* chooser_;
+  QAction* ptx_toggle_;
+  NoticeBar* notice_;
+  QSplitter* splitter_;
+  QStackedWidget* stack_;
+  QLabel* absence_;
+  CodeEditor* ptx_;
+  FindBar* find_bar_;
+  QLabel* footer_;
+};
+
+}  // namespace warpglass::views

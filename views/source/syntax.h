@@ -1,0 +1,31 @@
+#pragma once
+
+#include <QColor>
+#include <string>
+
+#include "views/palette.h"
+
+class QsciScintilla;
+
+namespace warpglass::views {
+
+enum class Language { cuda, ptx, python };
+
+Language language_of(const std::string& file);
+
+/// Scintilla's messages, without the overloads that make a literal ambiguous.
+long send(const QsciScintilla& editor, unsigned message, unsigned long first = 0, long second = 0);
+long send_text(const QsciScintilla& editor, unsigned message, unsigned long first, const char* text);
+
+/// A hue mixed with the theme's paper, for a background, and with its ink, for text.
+QColor wash_of(Colour hue, double share);
+QColor tint_of(Colour hue);
+
+inline constexpr int kProblemStyle = 40;
+
+void set_language(QsciScintilla& editor, Language language);
+
+/// Gives the styles their font, and the colours of the present theme.
+void colour_styles(QsciScintilla& editor, Language language);
+
+}  // namespace warpglass::views
