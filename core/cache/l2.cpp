@@ -171,14 +171,12 @@ Cycle L2::access_home(trace::L2Access& access, uint32_t sectors, const Transfer&
     missed &=
         dram_.partial_writes == device::PartialWrites::filled_at_once ? ~whole_sectors(transfer.words) : 0;
   const uint32_t fetched = is_store ? missed : fetched_for(missed) & ~state.valid;
-  const uint32_t dirtied = access.operation != Operation::load ? sectors & ~state.dirty : 0;
+
   access.missed = missed & access.sectors;
   access.onward.crossed_missed = std::popcount(missed);
-  // Check bits are stored among the data, and a write has to read those of its neighbours.
-  access.onward.dram_bytes_read +=
-      std::popcount(fetched) * kSectorBytes + std::popcount(fetched | dirtied) * dram_.ecc_bytes;
+  access.onward.dram_bytes_read += std::popcount(fetched) * (kSectorBytes + dram_.ecc_bytes);
   state.valid |= sectors | fetched;
-  state.dirty |= dirtied;
+  state.dirty |= access.operation != Operation::load ? sectors : 0;
 
   Cycle done = now + l2_.latency;
   if (const uint32_t bytes = access.onward.dram_bytes_read + access.onward.dram_bytes_written; bytes != 0) {

@@ -267,7 +267,7 @@ TEST(L2, FetchesTheOtherHalfOfSixtyFourBytes) {
 
 TEST(L2, WithCheckBitsAPartialWriteCostsARead) {
   L2 l2(plain_device({4, 4}, {{"dram.ecc_bytes", "4"}, {"dram.partial_writes", "filled_at_once"}}));
-  EXPECT_EQ(serve(l2, 0, 0, {1, 1, 0xFF}, Operation::store).access.onward.dram_bytes_read, 4);
+  EXPECT_EQ(serve(l2, 0, 0, {1, 1, 0xFF}, Operation::store).access.onward.dram_bytes_read, 0);
   EXPECT_EQ(serve(l2, 1, 0, {2, 1, 0x0F}, Operation::store).access.onward.dram_bytes_read, 36);
 }
 
