@@ -1,1 +1,1 @@
-warpglass_tests(cli_tests tests/app/cli wg_cli)
+warpglass_tests(cli_tests tests/app/cli wg_cli nlohmann_json::nlohmann_json)

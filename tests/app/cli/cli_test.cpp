@@ -4,11 +4,11 @@
 #include <cstring>
 #include <sstream>
 
-#include "app/cli/command_line.h"
 #include "app/cli/layout.h"
 #include "core/launch/npy.h"
 #include "core/report/json.h"
 #include "core/support/files.h"
+#include "tests/app/cli/command_fixture.h"
 #include "tests/app/spin_lock.h"
 #include "tests/support/scratch_folder.h"
 
@@ -20,21 +20,6 @@ using ::testing::AllOf;
 using ::testing::HasSubstr;
 using ::testing::Not;
 using ::testing::StartsWith;
-using Words = std::vector<std::string>;
-
-struct Result {
-  int status = 0;
-  std::string out;
-  std::string err;
-};
-
-Result warpglass(Words words, const Words& more = {}) {
-  words.insert(words.end(), more.begin(), more.end());
-  std::ostringstream out;
-  std::ostringstream err;
-  const int status = run(words, {out, err});
-  return {status, out.str(), err.str()};
-}
 
 std::string example(const std::string& name) { return WARPGLASS_SOURCE_DIR "/resources/examples/" + name; }
 
