@@ -19,17 +19,47 @@ struct Command {
   const char* name;
   const char* purpose;
   Action (*declare)(CLI::App&);
+  const char* examples;
 };
 
+constexpr auto kFirstExamples = R"(Examples:
+  warpglass kernels saxpy.cu
+  warpglass predict saxpy.cu --grid 4096 --block 256 --arg 1048576 --arg 2.0 --arg auto --arg auto
+  warpglass run main.cu -- 1024
+
+`warpglass COMMAND --help` gives a command's options and more examples.)";
+
 constexpr std::array kCommands{
-    Command{"predict", "Predict a launch's memory traffic", declare_predict},
-    Command{"measure", "Collect a launch's counters on a real GPU", declare_measure},
-    Command{"import", "Read Nsight Compute's output as a report", declare_import},
-    Command{"compare", "Lay two reports side by side", declare_compare},
-    Command{"sweep", "Predict a launch over ranges of sizes, arguments or devices", declare_sweep},
-    Command{"run", "Run a whole CUDA program with no GPU, and report each launch", declare_run},
-    Command{"kernels", "List a file's kernels, parameters and address patterns", declare_kernels},
-    Command{"devices", "List the GPUs that can be modelled", declare_devices},
+    Command{"predict", "Predict a launch's memory traffic", declare_predict, R"(
+  warpglass predict saxpy.cu --grid 4096 --block 256 --arg 1048576 --arg 2.0 --arg auto --arg auto
+  warpglass predict transpose.toml --device h100 -o predicted.json
+  warpglass predict traffic.toml --what-if soa:agents
+  warpglass predict bank.toml --set scheduling=lockstep
+  warpglass predict transpose_padded.toml --fail-if "findings>0")"},
+    Command{"measure", "Collect a launch's counters on a real GPU", declare_measure, R"(
+  warpglass measure transpose.toml -o measured.json
+  warpglass measure transpose.toml --trace --via "ssh HOST")"},
+    Command{"import", "Read Nsight Compute's output as a report", declare_import, R"(
+  warpglass import profile.csv
+  warpglass import profile.ncu-rep -o imported.json)"},
+    Command{"compare", "Lay two reports side by side", declare_compare, R"(
+  warpglass compare predicted.json profile.csv
+  warpglass compare before.json after.json --pair 1=2 --json)"},
+    Command{"sweep", "Predict a launch over ranges of sizes, arguments or devices", declare_sweep, R"(
+  warpglass sweep maps.toml --vary block=64,128,256 --vary device=t4,h100 -o maps.csv
+  warpglass sweep maps.toml --vary "block=32..1024*2" --shard 1/2 -o part-1.json)"},
+    Command{"run", "Run a whole CUDA program with no GPU, and report each launch", declare_run, R"(
+  warpglass run main.cu -I include -- 1024 input.txt
+  warpglass run main.cu -k reduce --launch-count 1 --save launches
+
+The program's own arguments follow --.)"},
+    Command{"kernels", "List a file's kernels, parameters and address patterns", declare_kernels, R"(
+  warpglass kernels matmul.cu
+  warpglass kernels matmul.ptx -k matmul_naive --block 16,16)"},
+    Command{"devices", "List the GPUs that can be modelled", declare_devices, R"(
+  warpglass devices
+  warpglass devices h100
+  warpglass devices --from-gpu -o mine.toml)"},
 };
 
 int dispatch(std::vector<std::string> words, const Console& console) {
@@ -38,9 +68,11 @@ int dispatch(std::vector<std::string> words, const Console& console) {
   app.set_version_flag("--version", "warpglass " WARPGLASS_VERSION);
   app.require_subcommand(0, 1);
   app.get_formatter()->column_width(34);
+  app.footer(kFirstExamples);
   std::map<const CLI::App*, Action> actions;
   for (const Command& command : kCommands) {
     CLI::App* declared = app.add_subcommand(command.name, command.purpose);
+    declared->footer(std::string("Examples:") + command.examples);
     actions[declared] = command.declare(*declared);
   }
 

@@ -163,7 +163,6 @@ Action declare_run(CLI::App& command) {
   command
       .add_option("FILE", flags->files, "The program's sources, objects and libraries, or the built program")
       ->type_name("");
-  command.footer("The program's own arguments follow --, as in: warpglass run main.cu -I include -- 1024");
   command.add_flag("--serve", flags->serves)->group("");
   command.add_option(kArgumentOption, flags->arguments)->group("")->allow_extra_args(false);
   declare_run_flags(command, *flags);

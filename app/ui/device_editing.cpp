@@ -5,10 +5,38 @@
 #include "app/ui/features.h"
 #include "app/ui/file_dialog.h"
 #include "app/ui/launch_form.h"
+#include "core/compile/tools.h"
 #include "core/device/device_file.h"
+#include "core/measure/measure.h"
+#include "core/support/errors.h"
+#include "core/support/files.h"
 
 namespace warpglass::ui {
 namespace {
+
+/// The driver is loaded in a child process.
+device::Device local_gpu(const std::stop_token& stop) {
+  if (const auto obstacle = measure::local_obstacle()) throw MissingToolError(*obstacle);
+  const compile::WorkFolder folder;
+  const std::filesystem::path file = folder.path() / "gpu.toml";
+  write_file(file, measure::device_file_from_gpu({}, stop));
+  return device::load_device(file.string());
+}
+
+// The editor may close meanwhile, so only the outcomes touch it.
+Task gpu_reading_task(const QPointer<DeviceEditor>& editor) {
+  return [editor](TaskContext& context) -> Outcome {
+    try {
+      return [editor, device = local_gpu(context.stop)] {
+        if (editor) editor->show_device(device);
+      };
+    } catch (const std::runtime_error& error) {
+      return [editor, cause = std::string(error.what())] {
+        if (editor) editor->show_failure("The GPU cannot be read: " + cause);
+      };
+    }
+  };
+}
 
 void edit_device(Workbench& bench) {
   const std::string start = bench.form.device();
@@ -28,6 +56,11 @@ void edit_device(Workbench& bench) {
                          predict(bench);
                        });
                  });
+  };
+  editor->on_read_gpu = [&bench, editor] {
+    if (bench.jobs.is_busy(Lane::beside))
+      return editor->show_failure("Wait for the running comparison to end.");
+    bench.start(Lane::beside, {"Reading the GPU"}, gpu_reading_task(editor));
   };
   editor->open();
 }

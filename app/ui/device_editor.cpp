@@ -32,7 +32,7 @@ DeviceEditor::DeviceEditor(QWidget& parent, const std::string& start)
       problem_(new_problem_label()) {
   setWindowTitle("Edit a device");
   setAttribute(Qt::WA_DeleteOnClose);
-  resize(560, 620);
+  resize(560, 600);
   auto* starts = new QComboBox;
   starts->setObjectName("start");
   starts->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
@@ -49,22 +49,29 @@ DeviceEditor::DeviceEditor(QWidget& parent, const std::string& start)
   auto* buttons = new QDialogButtonBox(QDialogButtonBox::Cancel);
   save_ = buttons->addButton("Save and use…", QDialogButtonBox::ActionRole);
   save_->setObjectName("save_device");
+  read_gpu_ = buttons->addButton("Read from this machine's &GPU", QDialogButtonBox::ResetRole);
+  read_gpu_->setObjectName("read_gpu");
+  read_gpu_->setToolTip("Take the figures that the driver knows, and the rest from the nearest preset");
+  connect(read_gpu_, &QPushButton::clicked, this, [this] {
+    read_gpu_->setEnabled(false);
+    on_read_gpu();
+  });
   for (QAbstractButton* button : buttons->buttons()) static_cast<QPushButton*>(button)->setAutoDefault(false);
   connect(buttons, &QDialogButtonBox::rejected, this, &QDialog::reject);
   connect(save_, &QPushButton::clicked, this,
           [this] { on_save(device_text(title_->text().toStdString(), figures())); });
 
   auto* layout = new QFormLayout(this);
-  layout->addRow("Start from", starts);
-  layout->addRow("Title", title_);
+  layout->addRow("&Start from", starts);
+  layout->addRow("&Title", title_);
   layout->addRow(scroll_);
-  layout->addRow("Add a key", new_key_);
+  layout->addRow("&Add a key", new_key_);
   layout->addRow(problem_);
   layout->addRow(buttons);
   load(start);
 }
 
-void DeviceEditor::load(const std::string& name) {
+void DeviceEditor::clear_rows() {
   rows_.clear();
   auto* page = new QWidget;
   auto* column = new QVBoxLayout(page);
@@ -74,17 +81,34 @@ void DeviceEditor::load(const std::string& name) {
   column->addLayout(grid_);
   column->addStretch(1);
   scroll_->setWidget(page);
+}
+
+void DeviceEditor::load(const std::string& name) {
   try {
-    const device::Device device = device::load_device(name);
-    title_->setText(qt_text(device::is_device_path(name) ? device.title : device.title + ", edited"));
-    for (const auto& [key, origin] : device.origins) {
-      if (!origins_.contains(qt_text(origin))) origins_ << qt_text(origin);
-    }
-    for (const auto& [key, text] : device.figures) add_row(key, text, device.origins.at(key));
-    check();
+    device::Device device = device::load_device(name);
+    if (!device::is_device_path(name)) device.title += ", edited";
+    show_device(device);
   } catch (const InputError& error) {
+    clear_rows();
     show_problem(error.what());
   }
+}
+
+void DeviceEditor::show_device(const device::Device& device) {
+  clear_rows();
+  title_->setText(qt_text(device.title));
+  for (const auto& [key, origin] : device.origins) {
+    if (!origins_.contains(qt_text(origin))) origins_ << qt_text(origin);
+  }
+  for (const auto& [key, text] : device.figures) add_row(key, text, device.origins.at(key));
+  read_gpu_->setEnabled(true);
+  check();
+}
+
+void DeviceEditor::show_failure(const std::string& message) {
+  read_gpu_->setEnabled(true);
+  problem_->setText(qt_text(message));
+  problem_->show();
 }
 
 void DeviceEditor::add_row(const std::string& key, const std::string& text, const std::string& origin) {
@@ -92,6 +116,8 @@ void DeviceEditor::add_row(const std::string& key, const std::string& text, cons
   auto* label = new QLabel(qt_text(key));
   label->setTextFormat(Qt::PlainText);
   row.value->setObjectName(qt_text(key));
+  label->setBuddy(row.value);
+  row.origin->setAccessibleName(qt_text("Origin of " + key));
   row.value->setCursorPosition(0);
   row.origin->setObjectName(qt_text(key + ":origin"));
   row.origin->setToolTip("Where this figure comes from");

@@ -25,6 +25,15 @@ class DeviceEditor : public QDialog {
   /// Is given the text of a device file that loads.
   std::function<void(const std::string&)> on_save;
 
+  /// Is to answer with `show_device` or `show_failure`.
+  std::function<void()> on_read_gpu;
+
+  /// Replaces every figure.
+  void show_device(const device::Device& device);
+
+  /// Ends the reading of a GPU, and keeps the figures.
+  void show_failure(const std::string& message);
+
  private:
   struct FigureRow {
     QLineEdit* value = nullptr;
@@ -33,6 +42,7 @@ class DeviceEditor : public QDialog {
   };
 
   void load(const std::string& name);
+  void clear_rows();
   void add_row(const std::string& key, const std::string& text, const std::string& origin);
   void add_typed_key();
   device::Figures figures() const;
@@ -47,6 +57,7 @@ class DeviceEditor : public QDialog {
   QGridLayout* grid_ = nullptr;
   QLabel* problem_;
   QPushButton* save_;
+  QPushButton* read_gpu_;
 };
 
 }  // namespace warpglass::ui

@@ -5,19 +5,10 @@
 #include <algorithm>
 
 #include "core/support/text.h"
+#include "core/support/toml.h"
 
 namespace warpglass::ui {
 namespace {
-
-std::string toml_string(std::string_view text) {
-  std::string quoted = "\"";
-  for (const char letter : text) {
-    const auto code = static_cast<unsigned char>(letter);
-    if (letter == '"' || letter == '\\') quoted += '\\';
-    quoted += code < ' ' || code == 0x7F ? fmt::format("\\u{:04x}", code) : std::string(1, letter);
-  }
-  return quoted + '"';
-}
 
 /// Whole numbers and lists of them are bare. Any figure may be given as a string.
 std::string toml_value(const std::string& text) {

@@ -3,13 +3,11 @@
 #include <fmt/core.h>
 
 #include <QDirIterator>
-#include <QRegularExpression>
 #include <QStandardPaths>
 #include <algorithm>
 
 #include "app/ui/file_dialog.h"
 #include "app/ui/old_copy.h"
-#include "core/compile/tools.h"
 #include "core/support/files.h"
 #include "core/support/text.h"
 
@@ -28,34 +26,19 @@ QByteArray bytes_in(const QString& name) {
   return file.open(QIODevice::ReadOnly) ? file.read(1 << 24) : QByteArray();
 }
 
-/// A launch file's text with the CUDA source in the place of its PTX. Any other text stays as it is.
-QByteArray with_cuda_source(const QByteArray& text) {
-  const QString stem = QRegularExpression(R"(^source = "(\w+)\.ptx")", QRegularExpression::MultilineOption)
-                           .match(text)
-                           .captured(1);
-  if (!QFile::exists(":/resources/examples/" + stem + ".cu")) return text;
-  return QByteArray(text).replace(stem.toUtf8() + ".ptx", stem.toUtf8() + ".cu");
-}
-
 void copy_bundled(bool replaces_edits) {
-  const bool has_nvcc = compile::find_tool("nvcc").has_value();
   for (const QString folder : {"examples", "include"}) {
     QDirIterator files(":/resources/" + folder, QDir::Files, QDirIterator::Subdirectories);
     while (files.hasNext()) {
       const QString name = files.next();
       const std::filesystem::path copy = copies_folder() / path_of(name.section('/', 2));
-      const QByteArray bundled = bytes_in(name);
-      const QByteArray editable = name.endsWith(".toml") ? with_cuda_source(bundled) : bundled;
-      const QByteArray& wanted = has_nvcc ? editable : bundled;
       std::error_code error;  // write_file names the cause
       if (std::filesystem::exists(copy, error)) {
-        const QByteArray found = bytes_in(QFile::decodeName(copy.c_str()));
-        const bool is_edited = found != bundled && found != editable;
-        if (found == wanted || (is_edited && !replaces_edits)) continue;
-        if (is_edited) keep_old_copy(copy);
+        if (!replaces_edits) continue;
+        if (bytes_in(QFile::decodeName(copy.c_str())) != bytes_in(name)) keep_old_copy(copy);
       }
       std::filesystem::create_directories(copy.parent_path(), error);
-      write_file(copy, wanted.toStdString());
+      write_file(copy, bytes_in(name).toStdString());
     }
   }
 }

@@ -21,7 +21,7 @@ struct ExampleGroup {
 const std::vector<ExampleGroup>& example_groups();
 
 /// The path of the user's copy of that launch file. Missing files are written, and edited ones are let be.
-/// Where there is nvcc it names the CUDA source, and elsewhere the PTX. Throws InputError.
+/// Throws InputError.
 std::filesystem::path copy_example(const std::string& name);
 
 /// Undoes the user's edits, and keeps each edited file under another name. Throws InputError.

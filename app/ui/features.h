@@ -14,6 +14,8 @@ namespace warpglass::ui {
 /// Opens a source, a launch file, a report or a file of ncu's, and then calls `then` if it is given.
 void open_file(Workbench& bench, const std::filesystem::path& path, std::optional<ncu::Decimal> decimal = {},
                const std::function<void()>& then = {});
+/// Puts the file in the title and among the recent ones.
+void name_open_file(Workbench& bench, const std::filesystem::path& path);
 /// Also the welcome page.
 void add_opening(Workbench& bench, QMenu& menu);
 
@@ -58,6 +60,9 @@ void add_sweeping(Workbench& bench, QMenu& menu);
 
 // running.cpp
 void add_running(Workbench& bench, QMenu& menu);
+
+// launch_saving.cpp
+void add_launch_saving(Workbench& bench, QMenu& menu);
 
 // dropping.cpp
 void add_dropping(Workbench& bench);

@@ -1,27 +1,35 @@
 #pragma once
 
-#include <QStringList>
+#include <QTimer>
 #include <QWidget>
 #include <functional>
 #include <vector>
 
+#include "app/ui/form_text.h"
 #include "app/ui/inputs.h"
+#include "app/ui/mistakes.h"
 #include "app/ui/outline.h"
-#include "core/launch/launch_file.h"
+#include "app/ui/worker.h"
 
+class QBoxLayout;
 class QComboBox;
-class QFormLayout;
 class QLabel;
 class QLineEdit;
 
 namespace warpglass::ui {
 
-/// Edits a launch file in memory. Text is kept as typed, and parsed only when it is asked for.
+class FormRows;
+
+/// Edits a launch file in memory. Text is kept as typed, and a pause in typing has it checked. The form is
+/// hidden while no source or launch file is open.
 class LaunchForm : public QWidget {
  public:
   LaunchForm();
 
   void set_file(launch::LaunchFile file);
+
+  /// As set_file, for the file that the form was just saved as. The kernels and the chosen launch stay.
+  void set_saved_file(launch::LaunchFile file);
 
   /// Lists the source's kernels, names the arguments, and fills in each launch that has none yet.
   void set_outline(Outline outline);
@@ -36,7 +44,7 @@ class LaunchForm : public QWidget {
   launch::LaunchFile edited_file() const;
 
   /// Whether anything that a launch file holds differs from the opened one.
-  bool is_edited() const;
+  bool is_edited() const { return text_ != text_of(file_); }
 
   /// With no edit.
   const launch::LaunchFile& opened_file() const { return file_; }
@@ -48,60 +56,64 @@ class LaunchForm : public QWidget {
   PredictOptions options() const;
 
   /// A preset's name, or a device file's path.
-  std::string device() const;
+  std::string device() const { return text_.device.toStdString(); }
   void use_device(const std::string& name_or_path);
 
-  /// Puts a feature's button below Predict.
+  /// Puts a feature's button beside Predict.
   void add_button(QWidget* button);
+
+  /// Puts one beside the source's name.
+  void add_tool(QWidget* button);
 
   std::function<void(launch::LaunchFile&)> amend;  ///< Has the last word on each file that the form gives.
   std::function<void()> on_predict;
   std::function<void()> on_edit_device;
   std::function<void()> on_unknown_kernel;  ///< The user typed a name that the outline lacks.
   std::function<void(size_t)> on_launch_chosen;
+  std::function<void(size_t mistakes)> on_checked;
 
  private:
-  struct Draft {
-    QString kernel;
-    QString grid;
-    QString block;
-    QString shared;
-    QStringList arguments;
-    bool awaits_suggestion = false;
-
-    bool operator==(const Draft&) const = default;
-  };
-
-  static Draft draft_of(const launch::Launch& launch);
-  launch::Launch edited_launch(size_t index) const;
-  QLineEdit* new_field(const QString& name, const QString& example);
-  void add_launch_rows(QFormLayout& rows);
-  void add_machine_rows(QFormLayout& rows);
-  void add_schedule_rows(QFormLayout& rows);
-  void add_sampling_row(QFormLayout& rows);
-  void show_draft();
+  QLineEdit* new_field(const QString& name, const QString& example, const QString& tip);
+  FormRows* new_launch_rows();
+  FormRows* new_target_rows();
+  FormRows* new_model_rows();
+  void show_file();
+  void list_kernels();
+  void show_launch();
   void show_arguments();
-  Draft& draft();
+  void add_argument_row(qsizetype index, const ptx::Parameter& parameter);
+  void check_soon();
+  void check();
+  void show_mistakes(const Mistakes& mistakes);
+  LaunchText& shown_launch();
 
   launch::LaunchFile file_;
+  FileText text_;
   Outline outline_;
-  std::vector<Draft> drafts_;  ///< One for each of the file's launches.
 
+  QBoxLayout* head_ = nullptr;
+  QBoxLayout* buttons_ = nullptr;
+  QBoxLayout* argument_place_ = nullptr;
+  FormRows* arguments_ = nullptr;
   QLabel* source_ = nullptr;
   QComboBox* launches_ = nullptr;
   QComboBox* kernel_ = nullptr;
   QLineEdit* grid_ = nullptr;
   QLineEdit* block_ = nullptr;
   QLineEdit* shared_ = nullptr;
-  QFormLayout* arguments_ = nullptr;
   QComboBox* device_ = nullptr;
   QLineEdit* settings_ = nullptr;
   QLineEdit* flags_ = nullptr;
   QComboBox* scheduling_ = nullptr;
   QComboBox* sampling_ = nullptr;
-  QLineEdit* fraction_ = nullptr;
+  QLineEdit* share_ = nullptr;
   QLineEdit* seed_ = nullptr;
-  QLineEdit* seed_count_ = nullptr;
+  QLineEdit* tries_ = nullptr;
+  std::vector<FormRows*> fixed_rows_;
+
+  QTimer pause_;
+  QTimer check_poller_;
+  Worker checker_;
 };
 
 }  // namespace warpglass::ui

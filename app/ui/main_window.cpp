@@ -23,6 +23,7 @@ MainWindow::MainWindow() : bench_(*this) {
   QMenu& file = *menuBar()->addMenu("&File");
   add_opening(bench_, file);
   file.addSeparator();
+  add_launch_saving(bench_, file);
   add_saving(bench_, file);
   file.addSeparator();
   bench_.add_action(file, "&Quit", Qt::CTRL | Qt::Key_Q, [this] { close(); });

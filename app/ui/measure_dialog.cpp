@@ -62,13 +62,13 @@ MeasureDialog::MeasureDialog(QWidget& parent)
   connect(collected_, &QComboBox::currentIndexChanged, this, &MeasureDialog::check);
 
   auto* rows = new QFormLayout(this);
-  rows->addRow("Reach it with", via_);
-  rows->addRow("Program", program_);
-  rows->addRow("GPU", gpu_);
-  rows->addRow("Collect", collected_);
-  rows->addRow("Repeats", repeats_);
-  rows->addRow("Room for a trace", trace_mib_);
-  rows->addRow("Time limit", time_limit_);
+  rows->addRow("&Reach it with", via_);
+  rows->addRow("&Program", program_);
+  rows->addRow("&GPU", gpu_);
+  rows->addRow("&Collect", collected_);
+  rows->addRow("R&epeats", repeats_);
+  rows->addRow("Room for a &trace", trace_mib_);
+  rows->addRow("Time &limit", time_limit_);
   rows->addRow(problem_);
   rows->addRow(buttons);
   check();

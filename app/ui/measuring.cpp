@@ -52,7 +52,7 @@ void add_measuring(Workbench& bench, QMenu& menu) {
   bench.form.add_button(button);
   dialog->on_change = [dialog, button] {
     const std::optional<std::string> obstacle = dialog->obstacle();
-    button->setText(obstacle ? "Measure… (no GPU here)" : "Measure…");
+    button->setText(obstacle ? "&Measure… (no GPU)" : "&Measure…");
     button->setToolTip(
         views::plain_tooltip(obstacle.value_or("Run every launch on a GPU, and compare (F6)")));
   };

@@ -21,10 +21,8 @@ void set_path(Workbench& bench, const std::filesystem::path& path) {
     bench.jobs.cancel(Lane::beside);
     bench.results.set_beside(nullptr);
   }
-  bench.path = path;
   bench.has_main = false;
-  bench.window.setWindowTitle(views::qt_text(path.filename().string()) + "[*] – Warpglass");
-  add_recent_file(path);
+  name_open_file(bench, path);
 }
 
 void edit(Workbench& bench, const std::filesystem::path& path, launch::LaunchFile file) {
@@ -75,6 +73,12 @@ void list_recent(Workbench& bench, QMenu& menu) {
 }
 
 }  // namespace
+
+void name_open_file(Workbench& bench, const std::filesystem::path& path) {
+  bench.path = path;
+  bench.window.setWindowTitle(views::qt_text(path.filename().string()) + "[*] – Warpglass");
+  add_recent_file(path);
+}
 
 void open_file(Workbench& bench, const std::filesystem::path& path, std::optional<ncu::Decimal> decimal,
                const std::function<void()>& then) {

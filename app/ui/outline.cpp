@@ -5,6 +5,7 @@
 #include "app/ui/suggestion.h"
 #include "core/compile/source.h"
 #include "core/device/device_file.h"
+#include "core/launch/parameters.h"
 #include "core/ptx/source_parameters.h"
 
 namespace warpglass::ui {
@@ -30,7 +31,7 @@ Outline outline_of(const launch::LaunchFile& file, const std::stop_token& stop) 
     if (!launch.kernel.empty()) names.push_back(launch.kernel);
   }
   const uint32_t capability = device::load_device(file.device, file.settings, file.places).compute_capability;
-  const compile::Source source = compile::open_source(file.source, file.compile, capability, names, stop);
+  compile::Source source = compile::open_source(file.source, file.compile, capability, names, stop);
   const ptx::Module& module = source.module;
 
   const std::vector<ptx::Signature> signatures = ptx::kernels_of(module, source.texts);
@@ -43,13 +44,16 @@ Outline outline_of(const launch::LaunchFile& file, const std::stop_token& stop) 
     launch::Launch suggestion = suggest_launch(module, signature);
     if (overloads[signature.name] > 1) suggestion.kernel = module.functions[signature.function].name;
     by_function[signature.function] = outline.by_name[suggestion.kernel] = outline.kernels.size();
-    outline.kernels.push_back({signature, std::move(suggestion)});
+    outline.kernels.push_back({signature, std::move(suggestion),
+                               signature.parameters.size() - launch::hidden_parameters(module, signature)});
   }
   for (const std::string& name : names) {
     const std::vector<uint32_t> meant = ptx::kernels_named(module, name);
     if (meant.size() == 1) outline.by_name[name] = by_function.at(meant[0]);
   }
   if (outline.kernels.size() == 1) outline.by_name[""] = 0;  // a launch file need not name a lone kernel
+  outline.asked = {names.begin(), names.end()};
+  outline.module = std::make_shared<const ptx::Module>(std::move(source.module));
   return outline;
 }
 

@@ -71,13 +71,15 @@ ProgramDialog::ProgramDialog(QWidget& parent)
   connect(buttons, &QDialogButtonBox::rejected, this, &QDialog::reject);
 
   auto* rows = new QFormLayout(this);
-  rows->addRow("Files", files);
-  rows->addRow("Arguments", arguments_);
-  rows->addRow("Flags", flags_);
-  rows->addRow("Run in", folder_);
-  rows->addRow("Analyse kernels", kernels_);
-  rows->addRow("Skip launches", skip_);
-  rows->addRow("Analyse at most", count_);
+  auto* files_label = new QLabel("&Files");
+  files_label->setBuddy(files_);
+  rows->addRow(files_label, files);
+  rows->addRow("&Arguments", arguments_);
+  rows->addRow("F&lags", flags_);
+  rows->addRow("Run &in", folder_);
+  rows->addRow("Analyse &kernels", kernels_);
+  rows->addRow("&Skip launches", skip_);
+  rows->addRow("Analyse at &most", count_);
   rows->addRow(hint);
   rows->addRow(buttons);
 }

@@ -73,7 +73,7 @@ SweepDialog::SweepDialog(QWidget& parent)
   layout->addWidget(problem_);
   layout->addWidget(scroll, 1);
   layout->addLayout(new_plot_controls());
-  resize(920, 660);
+  resize(920, 630);
   show_state();
 }
 
@@ -92,6 +92,8 @@ QLayout* SweepDialog::new_axis_rows() {
         "Also define.NAME, arg.NAME or any field of the device.\nKeys joined by + change together.");
     row.values->setObjectName(QString("sweep_values%1").arg(i));
     row.values->setPlaceholderText(QString("such as ") + kExamples[i][1]);
+    row.key->setAccessibleName(QString("Key %1").arg(i + 1));
+    row.values->setAccessibleName(QString("Values %1").arg(i + 1));
     grid->addWidget(new QLabel(i == 0 ? "Vary" : "and"), i, 0);
     grid->addWidget(row.key, i, 1);
     grid->addWidget(new QLabel("over"), i, 2);
@@ -119,6 +121,9 @@ QLayout* SweepDialog::new_plot_controls() {
           [this] { wanted_counter_ = counter_->currentData().toString(); });
   for (QComboBox* box : {counter_, launch_, across_})
     connect(box, &QComboBox::activated, this, &SweepDialog::redraw);
+  counter_->setAccessibleName("Counter to plot");
+  launch_->setAccessibleName("Launch to plot");
+  across_->setAccessibleName("Key that runs across");
   launch_->hide();
   plot_->set_figure({.title = "Sweep",
                      .rows = {{200,

@@ -23,7 +23,10 @@ constexpr auto kStyleSheet = R"(
   QLabel#title, QLabel#section {{ qproperty-indent: 0; }}
   QLabel#hint {{ color: {faint}; }}
   QLabel#problem, QLabel[failed="true"] {{ color: {alarm_ink}; }}
-  QLineEdit[mistaken="true"] {{ border: 1px solid {alarm}; border-radius: 2px; background: {alarm_wash}; }}
+  QLineEdit {{ border: 1px solid {outline}; border-radius: 3px; padding: 2px; }}
+  QLineEdit:focus {{ border-color: {accent}; }}
+  QLineEdit:disabled {{ border-color: {rule}; background: {panel}; }}
+  QLineEdit[mistaken="true"] {{ border-color: {alarm}; background: {alarm_wash}; }}
 
   QSplitter::handle, QMainWindow::separator {{ background: {rule}; width: 1px; height: 1px; }}
   QDockWidget::title {{ background: {panel}; padding: 7px 10px; border-bottom: 1px solid {rule}; }}
@@ -106,6 +109,7 @@ QString style_sheet_of(const Shades& shades) {
       fmt::arg("rule", css(shades.rule)), fmt::arg("faint", css(shades.faint)),
       fmt::arg("ink", css(shades.ink)), fmt::arg("accent", css(shades.accent)),
       fmt::arg("accent_wash", css(blend(shades.paper, shades.accent, 0.08))),
+      fmt::arg("outline", css(blend(shades.rule, shades.neutral, 0.6))),
       fmt::arg("pressed", css(blend(shades.accent, shades.ink, 0.3))),
       fmt::arg("caution", css(shades.caution)),
       fmt::arg("caution_wash", css(blend(shades.paper, shades.caution, 0.15))),

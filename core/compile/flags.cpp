@@ -194,6 +194,19 @@ void add_build_flags(Flags& flags, const std::vector<std::string>& words, const 
   add_known_flags(flags, words, folder, true);
 }
 
+std::vector<std::string> with_paths(const std::vector<std::string>& words, const fs::path& folder,
+                                    const std::function<std::string(const fs::path&)>& change) {
+  std::vector<std::string> changed = words;
+  for (size_t at = 0; at < words.size(); ++at) {
+    const auto [known, value] = take_flag(words, at);
+    if (known == nullptr || value.empty() || fs::path(value).is_absolute()) continue;
+    std::error_code error;
+    if (known->use == Use::folder || (known->use == Use::forced_include && fs::exists(folder / value, error)))
+      changed[at].replace(changed[at].rfind(value), value.size(), change(folder / value));
+  }
+  return changed;
+}
+
 std::vector<std::string> split_command(std::string_view command) {
   std::vector<std::string> words;
   bool in_word = false;

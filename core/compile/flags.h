@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -27,6 +28,11 @@ void add_flags(Flags& flags, const std::vector<std::string>& words, const std::f
 /// architecture, which the device decides.
 void add_build_flags(Flags& flags, const std::vector<std::string>& words,
                      const std::filesystem::path& folder);
+
+/// The same flags, with each path that starts at `folder` as `change` gives it.
+std::vector<std::string> with_paths(const std::vector<std::string>& words,
+                                    const std::filesystem::path& folder,
+                                    const std::function<std::string(const std::filesystem::path&)>& change);
 
 /// The words of a command line, by a shell's rules of quoting, with nothing expanded.
 std::vector<std::string> split_command(std::string_view command);

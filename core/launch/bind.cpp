@@ -29,9 +29,38 @@ void check_size(const char* what, const Dim3& size, const Dim3& largest) {
   }
 }
 
-Dim3 block_for(const Launch& launch, const ptx::Function& function, const std::string& name) {
-  if (!launch.block && !function.required_block) throw InputError(fmt::format("{} needs a block size", name));
-  const Dim3 block = launch.block ? *launch.block : *function.required_block;
+BoundLaunch bind_launch(const Launch& launch, const LaunchFile& file, const compile::Source& source,
+                        Memory& memory) {
+  BoundLaunch bound{
+      .kernel = ptx::signature_of(source.module, kernel_for(launch, file, source), source.texts),
+      .grid = launch.grid,
+      .dynamic_shared_bytes = launch.shared_bytes};
+  if (bound.kernel.parameter_bytes > kMostParameterBytes) {
+    throw InputError(fmt::format("{} has {} bytes of parameters; CUDA allows {}", bound.kernel.name,
+                                 bound.kernel.parameter_bytes, kMostParameterBytes));
+  }
+  const ptx::Function& function = source.module.functions[bound.kernel.function];
+  bound.block = block_for(launch.block, source.module, bound.kernel);
+  if (launch.threads) bound.grid = grid_for(*launch.threads, bound.block);
+  check_grid(bound.grid);
+  Packed parameters = bind_parameters(source.module, bound.kernel, launch.arguments, memory);
+  bound.parameters = std::move(parameters.bytes);
+  bound.pointers = std::move(parameters.pointers);
+  bound.registers =
+      launch.registers.value_or(std::min(bound.registers, function.most_registers.value_or(255)));
+  if (launch.registers) bound.registers_origin = "launch";
+  return bound;
+}
+
+}  // namespace
+
+void check_grid(const Dim3& grid) { check_size("grid", grid, kLargestGrid); }
+
+Dim3 block_for(const std::optional<Dim3>& given, const ptx::Module& module, const ptx::Signature& kernel) {
+  const ptx::Function& function = module.functions[kernel.function];
+  const std::string& name = kernel.name;
+  if (!given && !function.required_block) throw InputError(fmt::format("{} needs a block size", name));
+  const Dim3 block = given ? *given : *function.required_block;
   check_size("block", block, kLargestBlock);
   if (volume(block) > kMostThreads) {
     throw InputError(fmt::format("a block of {} has {} threads; CUDA allows {}", text_of(block),
@@ -47,31 +76,6 @@ Dim3 block_for(const Launch& launch, const ptx::Function& function, const std::s
   }
   return block;
 }
-
-BoundLaunch bind_launch(const Launch& launch, const LaunchFile& file, const compile::Source& source,
-                        Memory& memory) {
-  BoundLaunch bound{
-      .kernel = ptx::signature_of(source.module, kernel_for(launch, file, source), source.texts),
-      .grid = launch.grid,
-      .dynamic_shared_bytes = launch.shared_bytes};
-  if (bound.kernel.parameter_bytes > kMostParameterBytes) {
-    throw InputError(fmt::format("{} has {} bytes of parameters; CUDA allows {}", bound.kernel.name,
-                                 bound.kernel.parameter_bytes, kMostParameterBytes));
-  }
-  const ptx::Function& function = source.module.functions[bound.kernel.function];
-  bound.block = block_for(launch, function, bound.kernel.name);
-  if (launch.threads) bound.grid = grid_for(*launch.threads, bound.block);
-  check_size("grid", bound.grid, kLargestGrid);
-  Packed parameters = bind_parameters(source.module, bound.kernel, launch.arguments, memory);
-  bound.parameters = std::move(parameters.bytes);
-  bound.pointers = std::move(parameters.pointers);
-  bound.registers =
-      launch.registers.value_or(std::min(bound.registers, function.most_registers.value_or(255)));
-  if (launch.registers) bound.registers_origin = "launch";
-  return bound;
-}
-
-}  // namespace
 
 uint32_t kernel_for(const Launch& launch, const LaunchFile& file, const compile::Source& source) {
   const std::vector<uint32_t> kernels = ptx::kernel_functions(source.module);

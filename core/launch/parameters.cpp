@@ -61,24 +61,6 @@ Packed bind_scalar(const std::string& text, const ptx::Parameter& parameter, con
   return Packed::pointer(memory.pointer_for(text, parameter.name));
 }
 
-Packed bind_one(const Argument& argument, const ptx::Parameter& parameter, const ptx::Variable& variable,
-                Memory& memory) {
-  if (!argument.fields.empty() || parameter.kind == ParameterKind::aggregate) {
-    Packed packed = memory.pack(argument, parameter.name);
-    const size_t given = packed.bytes.size();
-    if (parameter.kind == ParameterKind::aggregate) packed.pad_to(std::clamp(variable.alignment, 1U, 256U));
-    if (packed.bytes.size() != parameter.bytes) {
-      throw InputError(
-          fmt::format("it has {} bytes, and {} makes {}", parameter.bytes, to_text(argument), given));
-    }
-    return packed;
-  }
-  if (parameter.kind != ParameterKind::pointer)
-    return bind_scalar(argument.text, parameter, variable, memory);
-  if (parameter.bytes != 8) throw InputError("32-bit pointers are not supported");
-  return Packed::pointer(memory.pointer_for(argument.text, parameter.name));
-}
-
 /// Numba passes an array as two handles of its runtime, the count, the element's size, the data, and then
 /// the size and the stride in bytes of each dimension.
 Packed numba_array(const Buffer& buffer, uint64_t address) {
@@ -129,12 +111,37 @@ size_t hidden_parameters(const ptx::Module& module, const ptx::Signature& kernel
   return hidden;
 }
 
+Packed bind_argument(const ptx::Module& module, const ptx::Signature& kernel, size_t index,
+                     const Argument& argument, Memory& memory) {
+  const ptx::Function& function = module.functions[kernel.function];
+  const ptx::Parameter& parameter = kernel.parameters[index];
+  const ptx::Variable& variable = function.variables[function.parameters[index]];
+  if (!argument.fields.empty() || parameter.kind == ParameterKind::aggregate) {
+    Packed packed = memory.pack(argument, parameter.name);
+    const size_t given = packed.bytes.size();
+    if (parameter.kind == ParameterKind::aggregate) packed.pad_to(std::clamp(variable.alignment, 1U, 256U));
+    if (packed.bytes.size() != parameter.bytes) {
+      throw InputError(
+          fmt::format("it has {} bytes, and {} makes {}", parameter.bytes, to_text(argument), given));
+    }
+    return packed;
+  }
+  if (parameter.kind != ParameterKind::pointer)
+    return bind_scalar(argument.text, parameter, variable, memory);
+  if (parameter.bytes != 8) throw InputError("32-bit pointers are not supported");
+  return Packed::pointer(memory.pointer_for(argument.text, parameter.name));
+}
+
+bool takes_numba_arrays(const ptx::Module& module, const ptx::Signature& kernel, size_t arguments) {
+  return arguments < kernel.parameters.size() &&
+         module.functions[kernel.function].name.find("5ArrayI") != std::string::npos;
+}
+
 Packed bind_parameters(const ptx::Module& module, const ptx::Signature& kernel,
                        const std::vector<Argument>& arguments, Memory& memory) {
-  const ptx::Function& function = module.functions[kernel.function];
   const size_t all = kernel.parameters.size();
   const size_t visible = all - hidden_parameters(module, kernel);
-  const bool is_numba = arguments.size() < all && function.name.find("5ArrayI") != std::string::npos;
+  const bool is_numba = takes_numba_arrays(module, kernel, arguments.size());
   const auto miscounted = [&] { return wrong_count(kernel, visible, arguments.size(), is_numba); };
   if (arguments.size() > all || (arguments.size() < visible && !is_numba)) throw miscounted();
 
@@ -152,7 +159,7 @@ Packed bind_parameters(const ptx::Module& module, const ptx::Signature& kernel,
             memory.buffer_for(argument.text, parameter.name.substr(0, parameter.name.find('.')));
         packed = numba_array(memory.buffer(buffer), buffer_address(buffer));
       } else {
-        packed = bind_one(argument, parameter, function.variables[function.parameters[next]], memory);
+        packed = bind_argument(module, kernel, next, argument, memory);
       }
     } catch (const InputError& error) {
       throw InputError(fmt::format("argument {} of {} ({} {}): {}", i + 1, kernel.name, parameter.type,

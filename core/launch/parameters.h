@@ -12,6 +12,13 @@ namespace warpglass::launch {
 Packed bind_parameters(const ptx::Module& module, const ptx::Signature& kernel,
                        const std::vector<Argument>& arguments, Memory& memory);
 
+/// The bytes of one parameter. Throws InputError, which does not name it.
+Packed bind_argument(const ptx::Module& module, const ptx::Signature& kernel, size_t index,
+                     const Argument& argument, Memory& memory);
+
+/// Whether, with so many arguments, each buffer stands for all the parameters of one of Numba's arrays.
+bool takes_numba_arrays(const ptx::Module& module, const ptx::Signature& kernel, size_t arguments);
+
 /// How many of the last parameters are pointers that Triton added and the kernel never reads.
 size_t hidden_parameters(const ptx::Module& module, const ptx::Signature& kernel);
 

@@ -14,6 +14,7 @@
 #include "core/support/errors.h"
 #include "core/support/files.h"
 #include "core/support/text.h"
+#include "core/support/toml.h"
 
 namespace warpglass::program {
 namespace {
@@ -22,15 +23,6 @@ constexpr int kNumberDigits = 8;
 constexpr size_t kMostNameBytes = 60;
 
 using SlotNames = std::map<uint32_t, std::string>;
-
-std::string toml_string(std::string_view text) {
-  std::string quoted = "\"";
-  for (const char c : text) {
-    const bool needs_escape = c == '"' || c == '\\' || static_cast<unsigned char>(c) < ' ' || c == '\x7F';
-    quoted += needs_escape ? fmt::format("\\u{:04X}", static_cast<int>(c)) : std::string(1, c);
-  }
-  return quoted + '"';
-}
 
 /// The text with only what is safe in the name of a file or a buffer.
 std::string plain_word(std::string text) {

@@ -109,6 +109,16 @@ std::vector<TomlValue> TomlValue::flattened() const {
   return leaves;
 }
 
+std::string toml_string(std::string_view text) {
+  std::string quoted = "\"";
+  for (const char letter : text) {
+    const auto code = static_cast<unsigned char>(letter);
+    if (letter == '"' || letter == '\\') quoted += '\\';
+    quoted += code < ' ' || code == 0x7F ? fmt::format("\\u{:04x}", code) : std::string(1, letter);
+  }
+  return quoted + '"';
+}
+
 TomlValue parse_toml(std::string_view text, const std::string& file_name) {
   const std::vector<std::string> lines = split(text, '\n');
   for (size_t i = 0; i < lines.size(); ++i) {

@@ -32,6 +32,9 @@ struct TomlValue {
   std::vector<TomlValue> flattened() const;
 };
 
+/// The text in quotes, as TOML spells it.
+std::string toml_string(std::string_view text);
+
 TomlValue parse_toml(std::string_view text, const std::string& file_name);
 TomlValue read_toml(const std::filesystem::path& path);
 

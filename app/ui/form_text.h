@@ -1,0 +1,53 @@
+#pragma once
+
+#include <QStringList>
+#include <vector>
+
+#include "core/device/device_file.h"
+#include "core/launch/launch_file.h"
+
+// What the form holds, as it was typed. The functions that read it throw InputError.
+namespace warpglass::ui {
+
+struct LaunchText {
+  QString kernel;
+  QString grid;
+  QString block;
+  QString shared;
+  QStringList arguments;
+  bool awaits_suggestion = false;
+
+  bool operator==(const LaunchText&) const = default;
+};
+
+/// The part of the form that a launch file holds.
+struct FileText {
+  QString device;
+  QString settings;
+  QString scheduling;  ///< Empty for the device's own.
+  QString flags;
+  std::vector<LaunchText> launches;
+
+  bool operator==(const FileText&) const = default;
+};
+
+LaunchText text_of(const launch::Launch& launch);
+FileText text_of(const launch::LaunchFile& file);
+
+Dim3 grid_in(const LaunchText& text);
+std::optional<Dim3> block_in(const LaunchText& text);
+uint32_t shared_bytes_in(const LaunchText& text);
+device::Settings settings_in(const FileText& text);
+
+/// `original` is the launch that the text began as.
+launch::Launch launch_in(const LaunchText& text, const launch::Launch& original);
+
+/// Less the empty ones at the end.
+QStringList given_arguments(const LaunchText& text);
+
+uint64_t seed_in(const QString& text);
+uint64_t tries_in(const QString& text);
+/// "0.1" or "10%".
+double share_in(const QString& text);
+
+}  // namespace warpglass::ui
