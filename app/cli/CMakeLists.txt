@@ -10,4 +10,3 @@ set_source_files_properties(command_line.cpp PROPERTIES
 add_executable(warpglass main.cpp)
 target_link_libraries(warpglass PRIVATE wg_cli)
 set_target_properties(warpglass PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
-install(TARGETS warpglass)

@@ -32,6 +32,9 @@ Words saxpy(const std::string& y = "f32:48:1") {
 TEST(CommandLine, HelpAndVersionSucceedAndMisuseIsStatusTwo) {
   EXPECT_THAT(warpglass({"--version"}).out, StartsWith("warpglass "));
   EXPECT_THAT(warpglass({"predict", "--help"}).out, HasSubstr("--fail-if"));
+  for (const std::string command :
+       {"predict", "measure", "import", "compare", "sweep", "run", "kernels", "devices"})
+    EXPECT_THAT(warpglass({command, "--help"}).out, HasSubstr("Examples:\n  warpglass " + command));
   for (const Words& words : std::vector<Words>{{},
                                                {"predicts"},
                                                {"predict"},
