@@ -7,6 +7,7 @@
 
 #include "core/import/import.h"
 #include "views/figures/catalogue.h"
+#include "views/plot/export.h"
 
 namespace warpglass::ui {
 
@@ -17,9 +18,23 @@ struct ExportRequest {
   views::Choices choices;
   std::optional<uint32_t> launch;  ///< From 1.
   std::optional<uint32_t> line;    ///< A source line's number.
-  std::filesystem::path against;   ///< What the compare view lays beside the input.
+  std::filesystem::path against;   ///< What lies beside the input.
   std::optional<ncu::Decimal> decimal;
+  std::string buffer;  ///< Its name.
+  views::PageStyle style;
 };
+
+/// The words given for --size, --font-size, --dpi and --theme.
+struct StyleWords {
+  std::optional<std::string> size;
+  std::optional<std::string> font_size;
+  std::optional<std::string> dpi;
+  std::optional<std::string> theme;
+  bool is_bare = false;
+};
+
+/// Throws InputError naming the option.
+views::PageStyle parse_style(const StyleWords& words);
 
 /// Checks the whole request and draws every figure before it writes any. It needs a QApplication. Throws
 /// InputError or MissingToolError.

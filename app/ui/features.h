@@ -20,9 +20,8 @@ void name_open_file(Workbench& bench, const std::filesystem::path& path);
 void add_opening(Workbench& bench, QMenu& menu);
 
 // saving.cpp
-/// `kept` holds the reports that the figure refers to.
-void ask_to_export(Workbench& bench, QWidget& parent, const views::Figure& figure,
-                   const std::vector<SharedReport>& kept = {});
+/// The figure is on show in `parent`, and refers to no report.
+void ask_to_export(Workbench& bench, QWidget& parent, const views::Figure& figure);
 void add_saving(Workbench& bench, QMenu& menu);
 
 // predicting.cpp

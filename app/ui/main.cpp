@@ -30,7 +30,10 @@ void describe_options(QCommandLineParser& parser) {
       "  warpglass-ui --example transpose\n"
       "  warpglass-ui kernel.cu\n"
       "  warpglass-ui report.json --export sets=sets.pdf --level l1\n"
-      "  warpglass-ui launch.toml --against ncu.csv --export compare=gap.png");
+      "  warpglass-ui launch.toml --against ncu.csv --export compare=gap.png\n"
+      "  warpglass-ui launch.toml --export traffic=paper.pdf --size column --bare\n"
+      "  warpglass-ui launch.toml --export reuse=reuse.csv\n"
+      "  warpglass-ui launch.toml --export report=report.html");
   parser.addPositionalArgument(
       "FILE", "A source, a binary, a launch file (.toml), a report (.json), or Nsight Compute's output.",
       "[FILE]");
@@ -41,14 +44,21 @@ void describe_options(QCommandLineParser& parser) {
       {"version", "Print the version."},
       {"export",
        "Write a figure of FILE and exit; needs no display, and may be repeated. PATH ends in .png, .pdf or "
-       ".svg. VIEW is one of: " +
-           names.join(", ") + ".",
+       ".svg, or in .csv for the figure's data. VIEW is one of: " +
+           names.join(", ") + ". report=PATH.html writes the whole report as one page.",
        "VIEW=PATH"},
       {"example", "Open your own copy of a bundled example, such as transpose, as FILE.", "NAME"},
       {"against", "Compare with this report, launch file, or output of Nsight Compute.", "FILE"},
       {"decimal", "point or comma, where an ncu file's numbers do not show which.", "MARK"},
       {"launch", "Export this launch, counting from 1 (the default).", "N"},
-      {"line", "For coalescing: draw this source line (default: the worst).", "N"},
+      {"line", "Select this source line, as in the window. Coalescing draws the worst by default.", "N"},
+      {"buffer", "Select this buffer, as in the window.", "NAME"},
+      {"size", "column (85 mm), two-columns (178 mm), or WIDTH[xHEIGHT] in mm, as in 120x80 or 3.3in.",
+       "SIZE"},
+      {"font-size", "Of tick labels, in points (default: 7 with --size, else 8.25).", "POINTS"},
+      {"dpi", "Of a PNG (default: 600 with --size, else 192).", "N"},
+      {"theme", "light (default) or dark.", "THEME"},
+      {"bare", "Leave out a figure's title and notes. Its caption and warnings stay."},
   });
   for (const views::FigureKind& kind : views::figure_kinds()) {
     for (const views::Variant& variant : kind.variants) {
@@ -85,6 +95,13 @@ views::Choices chosen_variants(const QCommandLineParser& parser) {
   return choices;
 }
 
+views::PageStyle chosen_style(const QCommandLineParser& parser) {
+  const auto word = [&](const char* name) {
+    return parser.isSet(name) ? std::optional(parser.value(name).toStdString()) : std::nullopt;
+  };
+  return parse_style({word("size"), word("font-size"), word("dpi"), word("theme"), parser.isSet("bare")});
+}
+
 /// Nothing if the command line has been answered already.
 std::optional<ExportRequest> parse_command_line(int argc, char** argv) {
   const QCoreApplication application(argc, argv);  // unlike a QApplication, it needs no display
@@ -104,7 +121,9 @@ std::optional<ExportRequest> parse_command_line(int argc, char** argv) {
                         .launch = number_option(parser, "launch"),
                         .line = number_option(parser, "line"),
                         .against = parser.value("against").toStdString(),
-                        .decimal = ncu::parse_decimal(parser.value("decimal").toStdString())};
+                        .decimal = ncu::parse_decimal(parser.value("decimal").toStdString()),
+                        .buffer = parser.value("buffer").toStdString(),
+                        .style = chosen_style(parser)};
   for (const QString& target : parser.values("export")) request.targets.push_back(target.toStdString());
   if (!request.targets.empty() && files.isEmpty())
     throw InputError("--export needs a report or a launch file");

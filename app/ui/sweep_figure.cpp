@@ -8,6 +8,7 @@
 #include "core/report/derived.h"
 #include "core/report/glossary.h"
 #include "core/report/readable.h"
+#include "core/support/csv.h"
 #include "core/support/text.h"
 #include "views/figures/parts.h"
 
@@ -91,20 +92,12 @@ struct Spacing {
 };
 
 views::Axis across_axis(const sweep::Axis& axis, const Spacing& spacing) {
-  constexpr double kLettersAcross = 110;
-  std::vector<views::Tick> all;
-  all.reserve(axis.steps.size());
+  views::Axis across =
+      views::named_axis(axis_name(axis) + (spacing.is_logarithmic ? " (logarithmic)" : ""), 0, 1);
+  across.keeps_ticks = !spacing.is_numeric;
   for (size_t i = 0; i < axis.steps.size(); ++i)
-    all.push_back({spacing.places[i], views::shortened(step_text(axis.steps[i]), 32)});
-  std::ranges::sort(all, {}, &views::Tick::at);
-  std::vector<views::Tick> ticks;
-  for (const views::Tick& tick : all) {
-    if (ticks.empty() || (tick.at - ticks.back().at) * kLettersAcross >=
-                             static_cast<double>(tick.label.size() + ticks.back().label.size()) / 2 + 2) {
-      ticks.push_back(tick);
-    }
-  }
-  return views::named_axis(axis_name(axis) + (spacing.is_logarithmic ? " (logarithmic)" : ""), 0, 1, ticks);
+    across.ticks.push_back({spacing.places[i], views::shortened(step_text(axis.steps[i]), 32)});
+  return across;
 }
 
 views::Axis upright_axis(CounterUnit unit, double most) {
@@ -202,6 +195,20 @@ std::string sweep_caption(const sweep::Results& results, const SweepChoice& choi
   return caption;
 }
 
+/// Every series, drawn or not.
+std::string plotted_csv(const sweep::Results& results, const SweepChoice& choice) {
+  const auto row = [](std::vector<std::string> cells, const std::string& status, const std::string& value) {
+    cells.insert(cells.end(), {status, value});
+    return csv_row(std::move(cells));
+  };
+  std::string csv = row(results.keys, "status", choice.counter);
+  for (const sweep::Point& point : results.points) {
+    const std::optional<double> value = value_at(point, choice);
+    csv += row(point.values, point.status, value ? fmt::format("{}", *value) : "");
+  }
+  return csv;
+}
+
 }  // namespace
 
 std::string sweep_counter_label(const std::string& name) { return std::string(sweep_term(name).label); }
@@ -215,7 +222,9 @@ views::Figure sweep_figure(const std::vector<sweep::Axis>& axes, const sweep::Re
   views::Figure figure{
       .title = choice.counter.empty() ? "Sweep" : fmt::format("{} against {}", term.label, axis_name(across)),
       .caption = sweep_caption(results, choice, subject),
-      .footnotes = failure_remarks(results)};
+      .footnotes = failure_remarks(results),
+      .name = "sweep",
+      .data = [csv = plotted_csv(results, choice)] { return csv; }};
 
   std::vector<sweep::Axis> others = axes;
   others.erase(others.begin() + static_cast<ptrdiff_t>(choice.axis));
@@ -251,6 +260,8 @@ views::Figure sweep_figure(const std::vector<sweep::Axis>& axes, const sweep::Re
     return figure;
   }
   views::Panel panel{.x = across_axis(across, spacing), .y = upright_axis(term.unit, most)};
+  panel.y.label = term.label;
+  if (term.unit == CounterUnit::bytes) panel.y.label += " (bytes)";
   draw_points(panel, std::move(drawn), spacing, series);
   figure.rows = {{260, {std::move(panel)}}};
   if (term.label != choice.counter) figure.note = choice.counter + ". ";

@@ -6,11 +6,12 @@
 
 #include "core/report/readable.h"
 #include "core/support/errors.h"
+#include "views/export/figure_data.h"
 
 namespace warpglass::views {
 
 const std::vector<FigureKind>& figure_kinds() {
-  static const std::vector<FigureKind> kinds = {reuse_figure(),   sets_figure(),  coalescing_figure(),
+  static const std::vector<FigureKind> kinds = {traffic_figure(), reuse_figure(),   sets_figure(),  coalescing_figure(),
                                                 sharing_figure(), locks_figure(), compare_figure()};
   return kinds;
 }
@@ -27,6 +28,8 @@ const FigureKind& figure_kind_named(std::string_view name) {
 Figure make_figure(const FigureKind& kind, const Subject& subject, Choices choices) {
   for (const Variant& variant : kind.variants) choices.try_emplace(variant.name, variant.values.front().key);
   Figure figure = kind.describe(subject, choices);
+  figure.name = kind.name;
+  figure.data = [name = kind.name, subject, choices] { return figure_csv(name, subject, choices); };
   if (!figure.caption.empty()) return figure;
   figure.caption = report::caption_of(subject.report, subject.kernel());
   const bool has_data =

@@ -46,6 +46,7 @@ struct FigureKind {
   std::optional<report::Part> part;  ///< What it draws, whose basis its caption gives.
 };
 
+FigureKind traffic_figure();
 FigureKind reuse_figure();
 FigureKind sets_figure();
 FigureKind coalescing_figure();

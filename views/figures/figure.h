@@ -1,10 +1,12 @@
 #pragma once
 
 #include <functional>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "views/figures/diagram.h"
 #include "views/palette.h"
 #include "views/selection.h"
 
@@ -50,6 +52,7 @@ struct Axis {
   std::function<std::string(size_t)>
       name_of_cell;  ///< Replaces `ticks` where cells are too many to name all.
   std::optional<Zoom> zoom;
+  bool keeps_ticks = false;  ///< Each names a category, so crowded ones are turned and not left out.
 };
 
 /// Drawn at least a pixel each way, with its text if that fits.
@@ -155,6 +158,7 @@ struct Panel {
   std::vector<Label> labels;
   std::vector<Highlight> highlights;
   bool picks_time = false;  ///< Its x is in cycles, and a drag along it selects a range of them.
+  std::shared_ptr<const Diagram> diagram;  ///< Replaces the axes and shapes.
 };
 
 struct Row {
@@ -185,6 +189,8 @@ struct Figure {
   std::string note;               ///< How to read it.
   bool grows = true;              ///< Whether more height helps.
   std::vector<Remark> footnotes;  ///< Below the panels.
+  std::string name;  ///< Its kind's.
+  std::function<std::string()> data;  ///< Its numbers as CSV. May refer to the report, as a probe may.
 };
 
 }  // namespace warpglass::views

@@ -3,72 +3,155 @@
 #include <fmt/core.h>
 
 #include <QBuffer>
-#include <QImage>
+#include <QFontInfo>
+#include <QPainter>
 #include <QPdfWriter>
+#include <QRegularExpression>
 #include <QSvgGenerator>
+#include <cmath>
 
 #include "core/support/errors.h"
-#include "views/plot/plot.h"
+#include "core/support/text.h"
+#include "views/plot/canvas.h"
+#include "views/plot/lettering.h"
 #include "views/qt_text.h"
 
 namespace warpglass::views {
 namespace {
 
-constexpr int kWidth = 1000;
-constexpr int kPixelsAnInch = 96;
-constexpr int kPngScale = 2;
+constexpr double kPointsAnInch = 72;
+constexpr double kVectorDensity = 4;  // bitmaps are enlarged, since viewers of PDF and SVG blur a small one
 
-void write_png(Plot& plot, QSize size, QBuffer& file) {
-  QImage image(size * kPngScale, QImage::Format_RGB32);
-  plot.draw_on(image, size, kPngScale);
-  image.save(&file, "PNG");
+void check_room(const PageStyle& style) {
+  constexpr int kLeastPixels = 280;
+  constexpr int kMostPixels = 6000;
+  const double pixel = pixel_millimetres(style.font_points);
+  if (!(style.width / pixel >= kLeastPixels)) {
+    throw InputError(fmt::format("{:.4g} mm is too narrow for {:g} pt text: use {:.0f} mm, or a smaller font",
+                                 style.width, style.font_points, std::ceil(kLeastPixels * pixel)));
+  }
+  if (std::max(style.width, style.height.value_or(0)) / pixel > kMostPixels) {
+    throw InputError(fmt::format("with {:g} pt text, a figure can be at most {:.0f} mm each way",
+                                 style.font_points, std::floor(kMostPixels * pixel)));
+  }
 }
 
-void write_pdf(Plot& plot, QSize size, QBuffer& file, const QString& title) {
+void write_pdf(const Page& page, size_t most_vectors, QBuffer& file) {
   QPdfWriter writer(&file);
-  writer.setTitle(title);
+  writer.setTitle(page.title);
   writer.setCreator("Warpglass");
-  writer.setResolution(kPixelsAnInch);
-  writer.setPageSize(QPageSize(QSizeF(size) / kPixelsAnInch, QPageSize::Inch, {}, QPageSize::ExactMatch));
+  writer.setResolution(static_cast<int>(kPointsAnInch));
+  writer.setPageSize(QPageSize(page.millimetres, QPageSize::Millimeter, {}, QPageSize::ExactMatch));
   writer.setPageMargins({});
-  plot.draw_on(writer, size, 1);
+  QPainter painter(&writer);
+  const QSize size = page.drawing.size;  // Qt rounds a page to whole points
+  painter.scale(1.0 * writer.width() / size.width(), 1.0 * writer.height() / size.height());
+  paint_drawing(painter, page.drawing, kVectorDensity, most_vectors);
 }
 
-void write_svg(Plot& plot, QSize size, QBuffer& file) {
+void write_svg(const Page& page, size_t most_vectors, QBuffer& file) {
+  constexpr int kStepsAMillimetre = 10;
   QSvgGenerator generator;
   generator.setOutputDevice(&file);
-  generator.setTitle(
-      "Warpglass figure");  // Qt 6.4 does not escape a title, so it holds none of the user's text
+  generator.setTitle("Warpglass figure");  // Qt 6.4 does not escape a title, so none of the user's text
   generator.setDescription({});
-  generator.setResolution(kPixelsAnInch);
-  generator.setSize(size);
-  generator.setViewBox(QRect({}, size));
-  plot.draw_on(generator, size, 1);
+  generator.setResolution(qRound(kStepsAMillimetre * kMillimetresAnInch));
+  generator.setSize((page.millimetres * kStepsAMillimetre).toSize());
+  generator.setViewBox(QRect({}, page.drawing.size));
+  QPainter painter(&generator);
+  paint_drawing(painter, page.drawing, kVectorDensity, most_vectors);
+}
+
+/// Qt writes a group for every change of state, drawn with or not, and names the font by an alias that
+/// browsers lack. It escapes the quotes and brackets of text, so no label can match these patterns.
+QByteArray tidied_svg(const QByteArray& svg) {
+  const QString family = QFontInfo(figure_font(kTickPixels)).family().toHtmlEscaped();
+  return QString::fromUtf8(svg)
+      .remove(QRegularExpression(R"(<g [^>]*>\s*</g>\s*)"))
+      .replace(QRegularExpression(R"(font-family="[^"]*")"),
+               "font-family=\"'" + family + "', Verdana, sans-serif\"")
+      .toUtf8();
 }
 
 }  // namespace
 
+PageStyle printed_style(double width) { return {.width = width, .font_points = 7, .dpi = 600}; }
+
+double pixel_millimetres(double font_points) {
+  return font_points / kTickPixels * kMillimetresAnInch / kPointsAnInch;
+}
+
+QSize Page::dots() const { return (millimetres * dpi / kMillimetresAnInch).toSize(); }
+
+Page lay_out_page(Figure figure, const PageStyle& style) {
+  constexpr int kRoomyWidth = 900;
+  check_room(style);
+  const QString title = qt_text(figure.title);
+  if (style.is_bare) {
+    figure.title = figure.note = {};
+    figure.footnotes = {};
+  }
+  const int width = qRound(style.width / pixel_millimetres(style.font_points));
+  const double pixel = style.width / width;
+  Canvas canvas;
+  canvas.lay_out(figure, width, style.theme);
+  int height = canvas.natural_height() * (figure.grows && width >= kRoomyWidth ? 6 : 5) / 5;
+  if (style.height) height = qRound(*style.height / pixel);
+  if (height < canvas.least_height()) {
+    throw InputError(fmt::format("{:.4g} mm is too low for this figure with {:g} pt text: it needs {:.0f} mm",
+                                 height * pixel, style.font_points,
+                                 std::ceil(canvas.least_height() * pixel)));
+  }
+  canvas.set_height(height);
+  return {canvas.record(), {style.width, style.height.value_or(height * pixel)}, style.dpi, title};
+}
+
+void check_dots(QSize dots) {
+  constexpr double kMostDots = 100e6;
+  constexpr int kMostSide = 32'000;  // Qt paints no further
+  if (1.0 * dots.width() * dots.height() > kMostDots || std::max(dots.width(), dots.height()) > kMostSide) {
+    throw InputError(fmt::format("{} by {} dots is too large an image: use a lower DPI, or PDF or SVG",
+                                 dots.width(), dots.height()));
+  }
+}
+
+QImage image_of_page(const Page& page, QSize dots) {
+  check_dots(dots);
+  QImage image(dots, QImage::Format_RGB32);
+  if (image.isNull()) throw InputError("there is not enough memory for the image");
+  image.fill(qt_colour(themed(colour::kPaper, page.drawing.theme)));
+  {
+    QPainter painter(&image);
+    const double density = 1.0 * dots.width() / page.drawing.size.width();
+    painter.scale(density, density);
+    paint_drawing(painter, page.drawing, density, 0);
+  }
+  const int dots_a_metre = qRound(page.dpi * 1000 / kMillimetresAnInch);
+  image.setDotsPerMeterX(dots_a_metre);
+  image.setDotsPerMeterY(dots_a_metre);
+  return image;
+}
+
+bool names_csv(const std::filesystem::path& path) { return lower_case(path.extension().string()) == ".csv"; }
+
 ImageFormat image_format_of(const std::filesystem::path& path) {
-  const QString extension = qt_text(path.extension().string()).toLower();
+  const std::string extension = lower_case(path.extension().string());
   if (extension == ".png") return ImageFormat::png;
   if (extension == ".pdf") return ImageFormat::pdf;
   if (extension == ".svg") return ImageFormat::svg;
   throw InputError(
-      fmt::format("cannot export to {}: the name must end in .png, .pdf or .svg", path.string()));
+      fmt::format("cannot export to {}: the name must end in .png, .pdf, .svg or .csv", path.string()));
 }
 
-std::string render_figure(const Figure& figure, ImageFormat format) {
-  Plot plot;
-  plot.set_figure(figure);
-  const QSize size(kWidth, plot.natural_height(kWidth) * (figure.grows ? 6 : 5) / 5);
+std::string encode_page(const Page& page, ImageFormat format, size_t most_vectors) {
   QBuffer file;
   file.open(QIODevice::WriteOnly);
   switch (format) {
-    case ImageFormat::png: write_png(plot, size, file); break;
-    case ImageFormat::pdf: write_pdf(plot, size, file, qt_text(figure.title)); break;
-    case ImageFormat::svg: write_svg(plot, size, file); break;
+    case ImageFormat::png: image_of_page(page, page.dots()).save(&file, "PNG"); break;
+    case ImageFormat::pdf: write_pdf(page, most_vectors, file); break;
+    case ImageFormat::svg: write_svg(page, most_vectors, file); break;
   }
-  return file.data().toStdString();
+  return (format == ImageFormat::svg ? tidied_svg(file.data()) : file.data()).toStdString();
 }
 
 }  // namespace warpglass::views

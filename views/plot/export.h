@@ -1,18 +1,72 @@
 #pragma once
 
+#include <QImage>
 #include <filesystem>
+#include <optional>
 #include <string>
 
 #include "views/figures/figure.h"
+#include "views/plot/drawing.h"
 
 namespace warpglass::views {
 
+inline constexpr double kMillimetresAnInch = 25.4;
+inline constexpr double kColumnMillimetres = 85;
+inline constexpr double kTwoColumnsMillimetres = 178;
+inline constexpr double kLeastFontPoints = 4;
+inline constexpr double kMostFontPoints = 48;
+inline constexpr int kLeastDpi = 30;
+inline constexpr int kMostDpi = 2400;
+
+/// How a figure is put on a page. By default it is as 1,000 pixels of a screen, at twice their resolution.
+struct PageStyle {
+  double width = 1000 * kMillimetresAnInch / 96;  ///< In millimetres.
+  std::optional<double> height;                   ///< Without it, what the figure needs.
+  double font_points = 8.25;                      ///< Of tick labels. All else is in proportion.
+  int dpi = 192;                                  ///< Of a PNG.
+  Theme theme = Theme::light;
+  bool is_bare = false;  ///< No title and no notes, for a paper that has its own.
+};
+
+/// That wide, with the type and the resolution that journals ask for.
+PageStyle printed_style(double width);
+
+/// The millimetres that a pixel of the screen takes with a font of that size.
+double pixel_millimetres(double font_points);
+
+/// A figure laid out in a style. Any thread may paint or encode it.
+struct Page {
+  Drawing drawing;
+  QSizeF millimetres;
+  int dpi = 0;
+  QString title;
+
+  QSize dots() const;
+};
+
+/// It needs a QApplication, and that application's thread. Throws InputError if the figure cannot fit.
+Page lay_out_page(Figure figure, const PageStyle& style);
+
+/// Throws InputError if an image of that size would be too large.
+void check_dots(QSize dots);
+
+/// Throws as check_dots does.
+QImage image_of_page(const Page& page, QSize dots);
+
 enum class ImageFormat { png, pdf, svg };
+
+/// Whether a path asks for a figure's data and not its picture.
+bool names_csv(const std::filesystem::path& path);
 
 /// The format that a path's extension picks. Throws InputError.
 ImageFormat image_format_of(const std::filesystem::path& path);
 
-/// The bytes of a figure's file. It needs a QApplication, and that application's thread.
-std::string render_figure(const Figure& figure, ImageFormat format);
+/// The bytes of a page's file. In PDF and SVG, a heatmap or a timeline of more rectangles than
+/// `most_vectors` is a lossless bitmap.
+std::string encode_page(const Page& page, ImageFormat format, size_t most_vectors = 40'000);
+
+inline std::string render_figure(const Figure& figure, ImageFormat format, const PageStyle& style = {}) {
+  return encode_page(lay_out_page(figure, style), format);
+}
 
 }  // namespace warpglass::views

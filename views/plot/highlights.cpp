@@ -3,8 +3,6 @@
 #include <QPainter>
 #include <algorithm>
 
-#include "views/qt_text.h"
-
 namespace warpglass::views {
 namespace {
 
@@ -21,19 +19,22 @@ std::optional<Range> pixels_between(std::optional<Range> range, double scale, do
 
 }  // namespace
 
-void paint_highlights(QPainter& painter, const Panel& panel, const QRect& area, const QTransform& to_pixels) {
+void paint_highlights(QPainter& painter, const Panel& panel, const QRect& area, const QTransform& to_pixels,
+                      const Medium& medium) {
   const QRectF edges(area);
   painter.setBrush(Qt::NoBrush);
   for (const Highlight& highlight : panel.highlights) {
-    const auto x = pixels_between(highlight.x, to_pixels.m11(), to_pixels.dx(), {edges.left(), edges.right()});
-    const auto y = pixels_between(highlight.y, to_pixels.m22(), to_pixels.dy(), {edges.top(), edges.bottom()});
+    const auto x =
+        pixels_between(highlight.x, to_pixels.m11(), to_pixels.dx(), {edges.left(), edges.right()});
+    const auto y =
+        pixels_between(highlight.y, to_pixels.m22(), to_pixels.dy(), {edges.top(), edges.bottom()});
     if (!x || !y) continue;
     const QRectF outline(x->from, y->from, x->size(), y->size());
     // The halo keeps it visible on dark cells.
-    painter.setPen(QPen(qt_colour(colour::kPaper), highlight.is_chosen ? 3.5 : 2, Qt::SolidLine, Qt::FlatCap,
-                        Qt::MiterJoin));
+    painter.setPen(QPen(medium.paint(colour::kPaper), highlight.is_chosen ? 3.5 : 2, Qt::SolidLine,
+                        Qt::FlatCap, Qt::MiterJoin));
     painter.drawRect(outline);
-    painter.setPen(QPen(qt_colour(colour::kInk), highlight.is_chosen ? 1.6 : 1,
+    painter.setPen(QPen(medium.paint(colour::kInk), highlight.is_chosen ? 1.6 : 1,
                         highlight.is_chosen ? Qt::SolidLine : Qt::DashLine, Qt::FlatCap, Qt::MiterJoin));
     painter.drawRect(outline);
   }

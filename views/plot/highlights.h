@@ -4,12 +4,15 @@
 #include <QTransform>
 
 #include "views/figures/figure.h"
+#include "views/plot/medium.h"
 
 class QPainter;
 
 namespace warpglass::views {
 
-/// Outlines what is chosen in a panel, and marks what takes part in it. `to_pixels` maps the axes onto `area`.
-void paint_highlights(QPainter& painter, const Panel& panel, const QRect& area, const QTransform& to_pixels);
+/// Outlines what is chosen in a panel, and marks what takes part in it. `to_pixels` maps the axes onto
+/// `area`.
+void paint_highlights(QPainter& painter, const Panel& panel, const QRect& area, const QTransform& to_pixels,
+                      const Medium& medium);
 
 }  // namespace warpglass::views

@@ -1,32 +1,28 @@
 #pragma once
 
-#include <QFont>
+#include <QLineF>
 #include <QRect>
-#include <QTransform>
 
 #include "views/figures/figure.h"
+#include "views/plot/medium.h"
 
 class QPainter;
 
-// The parts of a figure that QCustomPlot's own items would get wrong: its colour map drops cells that are
-// smaller than a pixel, and its text and legend do not wrap.
+// What lies within a panel's axes. It needs no widget, so any thread may paint it.
 namespace warpglass::views {
-
-/// Sized in pixels, so that text takes the same room on a screen and on a page.
-QFont figure_font(int pixels, bool bold = false);
 
 Viewport viewport_of(const Panel& panel, const QRect& area);
 
-/// Paints all of a panel but its axes and its curve. `to_pixels` maps the axes onto `area`.
-void paint_panel(QPainter& painter, const Panel& panel, const QRect& area, const QTransform& to_pixels);
+/// The place on a panel's axes of the middle of a pixel.
+Point point_at(const Panel& panel, const QRect& area, QPointF pixel);
 
-/// Lays the legend out in rows across `area`, paints it if there is a painter, and returns its height.
-int flow_legend(QPainter* painter, const std::vector<LegendEntry>& legend, const QRect& area);
+Probe probe_panel(const Panel& panel, const QRect& area, QPoint pixel);
 
-/// Likewise for one of a figure's remarks, whose leads share a column.
-int flow_remark(QPainter* painter, const std::vector<Remark>& remarks, size_t index, const QRect& area);
+/// The height that a panel's text or diagram takes at that width; 0 if it has shapes, which stretch.
+int content_height(const Panel& panel, int width);
 
-/// Merges cells until there are at most that many each way, keeping the largest of each merger.
-Map pooled(const Map& map, size_t most_columns, size_t most_rows);
+/// Paints all of a panel but its axes and its curve.
+void paint_panel(QPainter& painter, const Panel& panel, const QRect& area, const std::vector<QLineF>& grid,
+                 const Medium& medium);
 
 }  // namespace warpglass::views

@@ -144,6 +144,7 @@ TEST_F(Sweeps, PlotAnyCounterAgainstEitherKeyAndSaveIt) {
   EXPECT_EQ(std::ranges::count(csv, '\n'), 1 + 9);
   EXPECT_THAT(csv, HasSubstr("4,2,64,completed"));
   click("export_sweep");
+  click("export_save");
   answer_dialog(folder.path() / "plot.svg");
   EXPECT_THAT(read_file(folder.path() / "plot.svg", 1 << 24), HasSubstr("against block"));
 

@@ -123,7 +123,9 @@ TEST_F(Window, OpensADroppedReportThenSavesAndExportsIt) {
   answer_dialog(Qt::Key_S, folder.path() / "out");
   EXPECT_EQ(read_file(folder.path() / "out.json", 1 << 20), json);
   QTest::keyClick(window->findChild<QTabWidget*>(), Qt::Key_Backtab, Qt::ControlModifier | Qt::ShiftModifier);
-  answer_dialog(Qt::Key_E, folder.path() / "last.svg");
+  press(Qt::Key_E, Qt::ControlModifier);
+  click("export_save");
+  answer_dialog(folder.path() / "last.svg");
   EXPECT_THAT(read_file(folder.path() / "last.svg", 1 << 24), HasSubstr("NVIDIA A100"));
 }
 

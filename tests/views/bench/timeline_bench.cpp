@@ -6,7 +6,7 @@
 #include <random>
 
 #include "views/figures/catalogue.h"
-#include "views/plot/plot.h"
+#include "views/plot/export.h"
 
 namespace warpglass::views {
 namespace {
@@ -52,10 +52,10 @@ void redraw_million_spans(benchmark::State& state) {
   int argc = 1;
   const QApplication application(argc, argv.data());
   const report::Report report = million_spans();
-  Plot plot;
-  plot.set_figure(timeline_of(report, state));
-  QImage image(1000, 570, QImage::Format_RGB32);
-  while (state.KeepRunning()) plot.draw_on(image, image.size(), 1);
+  const Figure figure = timeline_of(report, state);
+  const PageStyle style{.height = 570 * pixel_millimetres(PageStyle().font_points)};
+  while (state.KeepRunning())
+    benchmark::DoNotOptimize(image_of_page(lay_out_page(figure, style), {1000, 570}));
 }
 BENCHMARK(redraw_million_spans)->DenseRange(0, 2)->Unit(benchmark::kMillisecond);
 

@@ -1,0 +1,96 @@
+#include "views/export/source_page.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+
+#include "core/report/derived.h"
+#include "core/report/readable.h"
+#include "views/figures/parts.h"
+#include "views/pages/html.h"
+
+namespace warpglass::views {
+namespace {
+
+struct ListedLine {
+  std::string_view text;
+  std::optional<size_t> entry;  ///< In Kernel::lines.
+};
+
+using ListedLines = std::map<uint32_t, ListedLine>;
+
+/// Adds all of a short file, and of a long one the lines near those that are listed.
+void add_context(ListedLines& listed, std::string_view text) {
+  constexpr int kMostWholeLines = 400;
+  constexpr uint32_t kNear = 8;
+  const bool is_short = std::ranges::count(text, '\n') <= kMostWholeLines;
+  const ListedLines counted = listed;
+  for (uint32_t number = 1; !text.empty(); ++number) {
+    std::string_view line = text.substr(0, text.find('\n'));
+    text.remove_prefix(std::min(text.size(), line.size() + 1));
+    if (line.ends_with('\r')) line.remove_suffix(1);
+    const auto near = counted.lower_bound(number - std::min(number, kNear));
+    if (is_short || (near != counted.end() && near->first <= number + kNear)) listed[number].text = line;
+  }
+}
+
+std::string cost_cells(const report::Counters& counters, double most) {
+  const double cost = report::cost_bytes(counters);
+  if (!(cost > 0)) return "<td></td><td></td>";
+  const double excess = std::min(cost, report::excess_bytes(counters));
+  return fmt::format(
+      "<td class='number'>{}</td><td class='bar' title='{} beyond the ideal'><i style='width:{:.1f}%'></i>"
+      "<i class='waste' style='width:{:.1f}%'></i></td>",
+      report::readable_bytes(cost), report::readable_bytes(excess), 99 * (cost - excess) / most,
+      99 * excess / most);
+}
+
+}  // namespace
+
+std::string line_anchor(size_t launch, size_t line) {
+  return fmt::format("launch-{}-line-{}", launch + 1, line);
+}
+
+std::string source_html(const Subject& subject) {
+  constexpr size_t kMostRows = 3000;
+  constexpr size_t kMostLineBytes = 400;
+  const std::vector<report::Line>& lines = subject.kernel().lines;
+  std::map<std::string_view, ListedLines> files;
+  double most = 0;
+  for (size_t i = 0; i < lines.size(); ++i) {
+    files[lines[i].file][lines[i].line] = {lines[i].text, i};
+    most = std::max(most, report::cost_bytes(lines[i].counters));
+  }
+  if (const auto& listing = subject.report.listing) {
+    for (const auto& [file, text] : listing->files) {
+      if (files.contains(file)) add_context(files[file], text);
+    }
+  }
+  std::string markup;
+  size_t rows = 0;
+  for (const auto& [file, listed] : files) {
+    if (rows >= kMostRows) break;
+    markup += fmt::format("<h4>{}</h4><div class='wide'><table class='source'>", html::escaped(file));
+    uint32_t previous = listed.begin()->first - 1;
+    for (const auto& [number, line] : listed) {
+      if (++rows > kMostRows) break;
+      if (std::exchange(previous, number) != number - 1)
+        markup += "<tr><td></td><td></td><td class='place'>⋮</td></tr>";
+      markup += line.entry ? fmt::format("<tr id='{}'>{}", line_anchor(subject.selection.kernel, *line.entry),
+                                         cost_cells(lines[*line.entry].counters, most))
+                           : "<tr><td></td><td></td>";
+      markup += fmt::format("<td class='place'>{}</td><td class='code'>{}</td></tr>\n", number,
+                            html::escaped(shortened(std::string(line.text), kMostLineBytes)));
+    }
+    markup += "</table></div>";
+  }
+  if (markup.empty()) return markup;
+  return markup +
+         fmt::format(
+             "<p class='note'>A line's cost is 32 bytes a sector and 128 a shared-memory wavefront; the "
+             "orange part is beyond the ideal. It is not a time.{}</p>",
+             rows >= kMostRows ? " The listing ends after " + report::counted(kMostRows, "line") + "." : "");
+}
+
+}  // namespace warpglass::views

@@ -1,0 +1,404 @@
+#include "views/figures/traffic.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "core/report/derived.h"
+#include "core/report/readable.h"
+#include "views/figures/diagram.h"
+#include "views/figures/parts.h"
+#include "views/line_match.h"
+#include "views/relations.h"
+
+namespace warpglass::views {
+namespace traffic {
+namespace {
+
+using namespace report::counter;
+using report::Reading;
+using Unit = report::CounterTerm::Unit;
+
+/// `scale` times a sum of counters, over another if there is one. It is unknown without the first.
+struct Quantity {
+  const char* label;
+  const char* definition;
+  Unit unit;
+  std::array<const char*, 6> summed;
+  double scale = 1;
+  const char* divisor = nullptr;
+};
+
+constexpr double kSector = report::kSectorBytes;
+constexpr std::array<const char*, 6> kSectorsRead = {kLoadSectors, kLocalLoadSectors};
+constexpr std::array<const char*, 6> kSectorsWritten = {kStoreSectors, kLocalStoreSectors, kAtomicSectors,
+                                                        kReductionSectors};
+
+// The first of each list is its chief quantity: an arrow's bytes, or a cache's hit rate.
+constexpr std::array<Quantity, 3> kOfKernel = {{
+    {"Requests",
+     "Global and local requests: one for each warp that runs a memory instruction.",
+     Unit::count,
+     {kLoadRequests, kStoreRequests, kAtomicRequests, kReductionRequests, kLocalLoadRequests,
+      kLocalStoreRequests}},
+    {"Sectors ÷ ideal",
+     "Global sectors requested, over the fewest that could hold the same bytes.",
+     Unit::ratio,
+     {kGlobalSectors},
+     1,
+     kIdealGlobalSectors},
+    {"Active lanes", "The mean lanes, of 32, that run an instruction.", Unit::ratio, {kActiveLanes}},
+}};
+constexpr std::array<Quantity, 3> kReadFromL1 = {{
+    {"Read", "32 bytes for each sector that global and local loads ask of L1.", Unit::bytes, kSectorsRead,
+     kSector},
+    {"Requests",
+     "One for each warp that runs a global or local load.",
+     Unit::count,
+     {kLoadRequests, kLocalLoadRequests}},
+    {"Sectors", "The distinct 32-byte sectors of each load request.", Unit::count, kSectorsRead},
+}};
+constexpr std::array<Quantity, 3> kWrittenToL1 = {{
+    {"Written", "32 bytes for each sector of the stores and atomics.", Unit::bytes, kSectorsWritten, kSector},
+    {"Requests",
+     "One for each warp that runs a global or local store, or an atomic.",
+     Unit::count,
+     {kStoreRequests, kLocalStoreRequests, kAtomicRequests, kReductionRequests}},
+    {"Sectors", "The distinct 32-byte sectors of each store or atomic request.", Unit::count,
+     kSectorsWritten},
+}};
+constexpr std::array<Quantity, 2> kOfL1 = {{
+    {"Hit rate",
+     "Of the sectors asked of L1, those that hit. A store that hits still goes on to L2.",
+     Unit::percent,
+     {kL1HitRate}},
+    {"Load hits",
+     "Of the sectors of global loads, those that L1 had, or was fetching.",
+     Unit::percent,
+     {kLoadHits},
+     100,
+     kLoadSectors},
+}};
+constexpr std::array<Quantity, 2> kReadFromL2 = {{
+    {"Read", "32 bytes for each sector that the SMs read from L2.", Unit::bytes, {kL2Reads}, kSector},
+    {"Sectors", "Sectors that the SMs read from L2.", Unit::count, {kL2Reads}},
+}};
+constexpr std::array<Quantity, 2> kWrittenToL2 = {{
+    {"Written",
+     "32 bytes for each sector that stores write to L2. Atomics are not among them.",
+     Unit::bytes,
+     {kL2Writes},
+     kSector},
+    {"Sectors", "Sectors that the SMs write to L2.", Unit::count, {kL2Writes}},
+}};
+constexpr std::array<Quantity, 2> kOfL2 = {{
+    {"Hit rate",
+     "Of the sectors asked of L2, those that hit. Writes count too.",
+     Unit::percent,
+     {kL2HitRate}},
+    {"Read hits",
+     "Of the sectors that the SMs read from L2, those that hit.",
+     Unit::percent,
+     {kL2ReadHits},
+     100,
+     kL2Reads},
+}};
+constexpr std::array<Quantity, 1> kReadFromDram = {
+    {{"Read", "Bytes that L2 fetches.", Unit::bytes, {kDramRead}}}};
+constexpr std::array<Quantity, 1> kWrittenToDram = {{
+    {"Written",
+     "Bytes that L2 writes back while the kernel runs. What stays in L2 is written later.",
+     Unit::bytes,
+     {kDramWritten}},
+}};
+constexpr std::array<Quantity, 2> kOfDram = {{
+    {"Moved", "Bytes read from DRAM and written to it.", Unit::bytes, {kDramRead, kDramWritten}},
+    {"GB/s",
+     "Those bytes over the measured run time. The model gives no time.",
+     Unit::ratio,
+     {kDramRead, kDramWritten},
+     1,
+     report::kDuration},
+}};
+constexpr std::array<Quantity, 2> kThroughShared = {{
+    {"Cost",
+     "128 bytes for each wavefront, which is all that the 32 banks could have moved in it.",
+     Unit::bytes,
+     {kWavefronts},
+     report::kLineBytes},
+    {"Wavefronts", "Passes over the 32 banks; a bank serves one word in each.", Unit::count, {kWavefronts}},
+}};
+constexpr std::array<Quantity, 2> kAskedOfShared = {{
+    {"Loads",
+     "One for each warp that runs a shared-memory load or ldmatrix.",
+     Unit::count,
+     {kSharedLoads, kMatrixLoads}},
+    {"Stores",
+     "One for each warp that runs a shared-memory store or atomic, stmatrix or cp.async.",
+     Unit::count,
+     {kSharedStores, kSharedAtomics, kMatrixStores, kAsyncCopies}},
+}};
+constexpr std::array<Quantity, 1> kOfShared = {{
+    {"Wavefronts ÷ ideal",
+     "Passes over the banks, over those needed with no bank conflict.",
+     Unit::ratio,
+     {kWavefronts},
+     1,
+     kIdealWavefronts},
+}};
+
+using Quantities = std::span<const Quantity>;
+
+struct StagePlan {
+  const char* name;
+  const char* definition;
+  Quantities inside;
+  Quantities read;
+  Quantities written;
+};
+
+constexpr StagePlan kKernelPlan{"Kernel", "The warps, whose memory instructions make the requests.",
+                                kOfKernel};
+constexpr StagePlan kSharedPlan{"Shared memory", "Each block's own memory, in 32 banks of 4-byte words.",
+                                kOfShared, kThroughShared, kAskedOfShared};
+constexpr std::array<StagePlan, 3> kLevelPlans = {{
+    {"L1 cache", "One in each SM; these figures are summed over all.", kOfL1, kReadFromL1, kWrittenToL1},
+    {"L2 cache", "All SMs share it, and atomics take place in it.", kOfL2, kReadFromL2, kWrittenToL2},
+    {"DRAM", "The device's own memory.", kOfDram, kReadFromDram, kWrittenToDram},
+}};
+
+std::vector<const char*> counters_in(const Quantity& quantity) {
+  std::vector<const char*> counters(quantity.summed.begin(), quantity.summed.end());
+  counters.push_back(quantity.divisor);
+  std::erase(counters, nullptr);
+  return counters;
+}
+
+std::optional<Reading> evaluate(const Quantity& quantity, const TrafficSide& side) {
+  std::optional<Reading> sum = side.reading(quantity.summed[0]);
+  if (!sum) return std::nullopt;
+  for (const char* counter : std::span(quantity.summed).subspan(1)) {
+    const std::optional<Reading> more = counter ? side.reading(counter) : std::nullopt;
+    if (!more) continue;
+    sum->value += more->value;
+    if (more->error) sum->error = sum->error.value_or(0) + *more->error;
+  }
+  double scale = quantity.scale;
+  if (quantity.divisor) {
+    const std::optional<Reading> divisor = side.reading(quantity.divisor);
+    if (!divisor || divisor->value <= 0) return std::nullopt;
+    scale /= divisor->value;
+    sum->basis = std::max(sum->basis, divisor->basis);
+  }
+  sum->value *= scale;
+  if (sum->error) *sum->error *= scale;
+  return sum;
+}
+
+/// Turns quantities into facts and gauges, and notes what the figure must then explain.
+class Builder {
+ public:
+  explicit Builder(const std::vector<TrafficSide>& sides) : sides_(sides) {
+    for (const StagePlan& plan : kLevelPlans)
+      most_bytes_ = std::max({most_bytes_, largest(plan.read[0]), largest(plan.written[0])});
+    most_bytes_ = std::max(most_bytes_, largest(kThroughShared[0]));
+  }
+
+  double largest(const Quantity& quantity) const {
+    double most = 0;
+    for (const TrafficSide& side : sides_)
+      most = std::max(most, evaluate(quantity, side).value_or(Reading{}).value);
+    return most;
+  }
+
+  Stage stage(const StagePlan& plan) {
+    Stage stage{plan.name, plan.definition, facts(plan.inside)};
+    if (plan.inside[0].unit == Unit::percent) stage.meters = gauges(plan.inside[0], 100, colour::kFaintInk);
+    stage.read.facts = facts(plan.read);
+    stage.written.facts = facts(plan.written);
+    if (!plan.read.empty())
+      stage.read.streams =
+          gauges(plan.read[0], most_bytes_, &plan == &kSharedPlan ? colour::kPurple : colour::kBlue);
+    if (!plan.written.empty() && plan.written[0].unit == Unit::bytes)
+      stage.written.streams = gauges(plan.written[0], most_bytes_, colour::kGreen);
+    return stage;
+  }
+
+  bool has_value = false;
+  bool has_gap = false;
+  bool has_unreliable = false;
+
+ private:
+  std::vector<Gauge> gauges(const Quantity& quantity, double full, Colour alone) const {
+    std::vector<Gauge> all;
+    for (size_t i = 0; i < sides_.size(); ++i) {
+      all.push_back({.colour = sides_.size() > 1 ? kSideColours[i] : alone});
+      if (const auto reading = evaluate(quantity, sides_[i]))
+        all.back().share = reading->value > 0 ? std::min(1.0, reading->value / full) : 0;
+    }
+    return all;
+  }
+
+  std::vector<Fact> facts(Quantities quantities) {
+    std::vector<Fact> all;
+    for (const Quantity& quantity : quantities) {
+      const auto knows = [&](const TrafficSide& side) { return evaluate(quantity, side).has_value(); };
+      if (all.empty() || std::ranges::any_of(sides_, knows)) all.push_back(fact(quantity));
+    }
+    return all;
+  }
+
+  Fact fact(const Quantity& quantity) {
+    Fact fact{quantity.label, {}, quantity.definition};
+    for (const TrafficSide& side : sides_) {
+      const std::optional<Reading> reading = evaluate(quantity, side);
+      (reading ? has_value : has_gap) = true;
+      if (!reading) {
+        fact.values.emplace_back("–");
+        fact.tooltip += fmt::format("\n{}: not counted", side.name);
+        continue;
+      }
+      has_unreliable |= reading->is_unreliable;
+      fact.values.push_back((quantity.unit == Unit::count
+                                 ? report::readable_count(reading->value)
+                                 : report::readable_value(quantity.unit, reading->value)) +
+                            (reading->is_unreliable ? "?" : ""));
+      fact.tooltip +=
+          fmt::format("\n{}: {} ({}{})", side.name, report::readable_reading(quantity.unit, *reading),
+                      report::name_of(reading->basis), reading->is_unreliable ? ", unreliable" : "");
+    }
+    fact.tooltip += "\nIn Nsight Compute:";
+    for (const char* counter : counters_in(quantity)) {
+      const auto lacks = [&](const TrafficSide& side) { return !side.reading(counter); };
+      fact.tooltip += fmt::format("\n  {}{}", counter, std::ranges::all_of(sides_, lacks) ? " (absent)" : "");
+    }
+    return fact;
+  }
+
+  const std::vector<TrafficSide>& sides_;
+  double most_bytes_ = 0;
+};
+
+const report::Traffic* part_with_counters(const Subject& subject) {
+  const std::optional<ChosenPart> part = chosen_part(subject);
+  return part && !part->traffic->counters.empty() ? part->traffic : nullptr;
+}
+
+void add_key(Figure& figure, const TrafficScope& scope, const Builder& builder, bool has_shared) {
+  figure.note = scope.caveat + "An arrow's width follows its bytes. A sector is 32 bytes. ";
+  if (scope.sides.size() > 1) {
+    figure.legend = {{scope.sides[0].name + " (left value)", kSideColours[0]},
+                     {scope.sides[1].name + " (right value)", kSideColours[1]}};
+  } else {
+    figure.legend = {{"Reads", colour::kBlue}, {"Writes", colour::kGreen}};
+    if (has_shared) figure.legend.push_back({"Shared memory, both ways", colour::kPurple});
+    figure.legend.push_back({"Hit rate", colour::kFaintInk, true});
+  }
+  const auto is_predicted = [](const TrafficSide& side) { return side.subject.report.origin == "predicted"; };
+  if (std::ranges::any_of(scope.sides, is_predicted))
+    figure.note += "In a prediction, the hits and the traffic beyond L1 come from a model of the caches. ";
+  if (builder.has_gap) figure.note += "A dash marks what a report does not count. ";
+  if (builder.has_unreliable)
+    figure.note += "A rate marked ? is unreliable: its hits and totals come from separate replays.";
+}
+
+void add_caption(Figure& figure, const TrafficScope& scope) {
+  constexpr size_t kMostBytes = 300;
+  for (const TrafficSide& side : scope.sides) {
+    if (scope.sides.size() > 1) figure.caption += (figure.caption.empty() ? "" : "\n") + side.name + ": ";
+    figure.caption += shortened(report::caption_of(side.subject.report, side.subject.kernel()), kMostBytes);
+    if (report::is_sampled(side.subject.kernel())) figure.caption += " · sampled";
+  }
+  if (scope.sides.size() == 1) return;
+  for (const report::Mismatch& mismatch : scope.compared->comparison.mismatches) {
+    figure.remarks.push_back({figure.remarks.empty() ? "Not alike" : "",
+                              shortened(mismatch.message, kMostBytes), colour::kVermilion});
+  }
+}
+
+Figure describe(const Subject& subject, const Choices& /*choices*/) {
+  const TrafficScope scope = traffic_scope(subject);
+  Figure figure{.title = scope.part.empty() ? "Memory traffic" : "Memory traffic of " + scope.part,
+                .grows = false};
+  Builder builder(scope.sides);
+  Diagram diagram{.kernel = builder.stage(kKernelPlan), .inks = {colour::kInk}};
+  for (const StagePlan& plan : kLevelPlans) diagram.levels.push_back(builder.stage(plan));
+  if (builder.largest(kThroughShared[0]) + builder.largest(kAskedOfShared[0]) +
+          builder.largest(kAskedOfShared[1]) >
+      0)
+    diagram.shared = builder.stage(kSharedPlan);
+  if (!builder.has_value) {
+    figure.rows = {
+        {200,
+         {absent_panel("", fmt::format("This {} report holds no counters of memory traffic. Nsight "
+                                       "Compute collects them with --set full.",
+                                       subject.report.origin))}}};
+    return figure;
+  }
+  if (scope.sides.size() > 1)
+    diagram.inks = {kSideColours[0], blend(kSideColours[1], 0, 0.35)};  // plain orange is too pale for text
+  add_caption(figure, scope);
+  add_key(figure, scope, builder, diagram.shared.has_value());
+  figure.rows = {{0, {{.diagram = std::make_shared<const Diagram>(std::move(diagram))}}}};
+  return figure;
+}
+
+}  // namespace
+}  // namespace traffic
+
+std::optional<report::Reading> TrafficSide::reading(std::string_view counter) const {
+  return part ? report::reading_of(subject.report, subject.kernel(), *part, counter)
+              : report::reading_of(subject.report, subject.kernel(), counter);
+}
+
+TrafficScope traffic_scope(const Subject& subject) {
+  TrafficScope scope{.compared = sides_of(subject)};
+  const report::Traffic* part = traffic::part_with_counters(subject);
+  if (const std::optional<ChosenPart> chosen = chosen_part(subject)) {
+    if (part) scope.part = shortened(chosen->name, 60);
+    if (!part)
+      scope.caveat =
+          fmt::format("{} has no counters, so this is the whole launch. ", shortened(chosen->name, 60));
+  }
+  if (scope.compared && !part) {
+    for (size_t i = 0; i < 2; ++i)
+      scope.sides.push_back({scope.compared->names[i], scope.compared->subjects[i]});
+    return scope;
+  }
+  if (!scope.compared) {
+    scope.sides = {{report::readable_name(subject.report.origin), subject, part}};
+    return scope;
+  }
+  const size_t own = &scope.compared->subjects[0].report == &subject.report ? 0 : 1;
+  const Subject& other = scope.compared->subjects[1 - own];
+  Selection same = carried_over(subject.selection, subject.kernel(), other.kernel(),
+                                match_lines(subject.kernel(), other.kernel()));
+  same.kernel = other.selection.kernel;
+  const bool is_same_kind = same.line.has_value() == subject.selection.line.has_value();
+  const report::Traffic* twin = is_same_kind ? traffic::part_with_counters({other.report, same}) : nullptr;
+  for (size_t i = 0; i < 2; ++i) {
+    if (i == own || twin)
+      scope.sides.push_back({scope.compared->names[i], i == own ? subject : other, i == own ? part : twin});
+  }
+  if (!twin) scope.caveat = fmt::format("The other report has no counters for {}. ", scope.part);
+  return scope;
+}
+
+std::vector<std::string_view> traffic_counters() {
+  std::vector<std::string_view> names;
+  for (const traffic::StagePlan& plan : {traffic::kKernelPlan, traffic::kSharedPlan, traffic::kLevelPlans[0],
+                                         traffic::kLevelPlans[1], traffic::kLevelPlans[2]}) {
+    for (const traffic::Quantities quantities : {plan.read, plan.written, plan.inside}) {
+      for (const traffic::Quantity& quantity : quantities) {
+        for (const std::string_view name : traffic::counters_in(quantity)) {
+          if (std::ranges::count(names, name) == 0) names.push_back(name);
+        }
+      }
+    }
+  }
+  return names;
+}
+
+FigureKind traffic_figure() { return {.name = "traffic", .label = "Traffic", .describe = traffic::describe}; }
+
+}  // namespace warpglass::views

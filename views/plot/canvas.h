@@ -1,0 +1,72 @@
+#pragma once
+
+#include <QRect>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "views/figures/figure.h"
+#include "views/plot/drawing.h"
+#include "views/plot/fitting.h"
+
+class QCPAxisRect;
+class QCPLayoutElement;
+class QCPLayoutGrid;
+class QCPMarginGroup;
+class QCustomPlot;
+class QWidget;
+
+namespace warpglass::views {
+
+/// A figure laid out by QCustomPlot, on a screen or for a page. It lives on the application's thread.
+class Canvas {
+ public:
+  /// Without a parent to show in, it is for a page, and spends less on margins and height.
+  explicit Canvas(QWidget* parent = nullptr);
+  ~Canvas();
+  Canvas(const Canvas&) = delete;
+  Canvas& operator=(const Canvas&) = delete;
+
+  /// The figure must stay where it is until the next call.
+  void lay_out(const Figure& figure, int width, Theme theme);
+
+  int natural_height() const { return natural_height_; }  ///< At which it reads well.
+  int least_height() const { return least_height_; }      ///< At which all of it still shows.
+  void set_height(int height);
+
+  /// Follows the figure's axes and shapes as they are now, and repaints soon.
+  void refresh();
+
+  QRect area_of(const Panel& panel) const;  ///< Within its axes.
+  std::optional<size_t> remark_at(QPoint position) const;
+
+  Drawing record();
+
+ private:
+  struct Cell {
+    const Panel* panel = nullptr;
+    QCPAxisRect* rect = nullptr;
+    QCPLayoutElement* title = nullptr;
+  };
+
+  struct Strip {
+    FittedRow row;
+    QCPLayoutGrid* grid = nullptr;
+    std::vector<Cell> cells;
+    int slack = 0;  ///< By how much it may be lower than is natural.
+  };
+
+  void add_strip(const FittedRow& row, QCPMarginGroup* sides);
+  void fit_strip(Strip& strip) const;
+  void fit();
+
+  std::unique_ptr<QCustomPlot> plot_;
+  bool is_page_;
+  Medium medium_;
+  std::vector<Strip> strips_;
+  std::vector<QCPLayoutElement*> remarks_;
+  int natural_height_ = 0;
+  int least_height_ = 0;
+};
+
+}  // namespace warpglass::views
