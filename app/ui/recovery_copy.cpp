@@ -1,10 +1,13 @@
 #include "app/ui/recovery_copy.h"
 
+#include <sys/file.h>
+
 #include <QCryptographicHash>
 #include <QDateTime>
 #include <QDir>
 #include <QStandardPaths>
 #include <QUuid>
+#include <cerrno>
 
 #include "app/ui/file_dialog.h"
 #include "core/compile/bounds.h"
@@ -40,14 +43,17 @@ std::vector<RecoveryCopy> RecoveryCopy::abandoned(const std::string& file) {
   return copies;
 }
 
+// QLockFile goes by the process's number and the host's name, so it can miss that the owner has died.
 bool RecoveryCopy::lock() {
-  lock_ = std::make_unique<QLockFile>(path_ + ".lock");
-  lock_->setStaleLockTime(0);  // only its owner's death frees it
-  return lock_->tryLock(0);
+  lock_ = std::make_unique<QFile>(path_ + ".lock");
+  const bool is_held = lock_->open(QIODevice::WriteOnly) && flock(lock_->handle(), LOCK_EX | LOCK_NB) != 0 &&
+                       errno == EWOULDBLOCK;
+  if (is_held) lock_ = nullptr;
+  return !is_held;
 }
 
 void RecoveryCopy::write(std::string_view text) {
-  if (!lock_ || !lock_->isLocked()) {
+  if (!lock_) {
     const QString folder = QFileInfo(path_).path();
     QDir().mkpath(folder);
     QFile::setPermissions(folder, QFile::ReadOwner | QFile::WriteOwner | QFile::ExeOwner);
@@ -59,7 +65,9 @@ void RecoveryCopy::write(std::string_view text) {
 std::string RecoveryCopy::read() const { return read_file(path_of(path_), compile::kMostSourceBytes); }
 
 void RecoveryCopy::remove() {
+  if (!lock_) return;
   QFile::remove(path_);
+  lock_->remove();
   lock_ = nullptr;
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <QLockFile>
+#include <QFile>
 #include <QString>
 #include <memory>
 #include <string>
@@ -31,7 +31,7 @@ class RecoveryCopy {
   bool lock();
 
   QString path_;
-  std::unique_ptr<QLockFile> lock_;
+  std::unique_ptr<QFile> lock_;
 };
 
 }  // namespace warpglass::ui

@@ -94,6 +94,7 @@ CodeEditor::CodeEditor(const std::string& file, bool is_editable)
   };
   connect(editor_, &Scintilla::SCN_MODIFIED, this,
           [this](int position, int, const char*, int, int rows_added) { follow_edit(position, rows_added); });
+  connect(editor_, &Scintilla::SCN_PAINTED, this, [this] { was_caret_in_view_ = is_in_view(caret_row()); });
   // Queued, since Scintilla signals this while it paints.
   connect(
       editor_, &QsciScintilla::cursorPositionChanged, this,
@@ -122,7 +123,7 @@ void CodeEditor::apply_colours() {
   editor_->setSelectionBackgroundColor(wash_of(colour::kSky, 0.45));
   editor_->resetSelectionForegroundColor();
   editor_->SendScintilla(Scintilla::SCI_MARKERSETBACK, related_marker, wash_of(colour::kOrange, 0.16));
-  editor_->SendScintilla(Scintilla::SCI_MARKERSETBACK, chosen_marker, wash_of(colour::kSky, 0.2));
+  editor_->SendScintilla(Scintilla::SCI_MARKERSETBACK, chosen_marker, wash_of(colour::kSky, 0.18));
   editor_->SendScintilla(Scintilla::SCI_MARKERSETBACK, problem_marker, wash_of(colour::kVermilion, 0.2));
 }
 
@@ -133,6 +134,9 @@ void CodeEditor::changeEvent(QEvent* event) {
 
 bool CodeEditor::eventFilter(QObject* /*watched*/, QEvent* event) {
   if (event->type() == QEvent::MouseButtonRelease) tell_caret();
+  // A wider margin wraps the lines anew, and a hidden editor does not know its size.
+  if ((event->type() == QEvent::Resize || event->type() == QEvent::Show) && was_caret_in_view_)
+    QMetaObject::invokeMethod(this, [this] { bring_into_view(caret_row()); }, Qt::QueuedConnection);
   if (event->type() != QEvent::ToolTip || !editor_->isReadOnly())
     return false;  // it would hide what is typed
   const auto& help = static_cast<const QHelpEvent&>(*event);
@@ -150,7 +154,7 @@ void CodeEditor::set_text(std::string_view text, std::vector<uint32_t> numbers) 
   if (text != this->text()) {
     const bool is_read_only = editor_->isReadOnly();
     const bool wraps = language_ != Language::ptx && text.size() <= kMostWrappedBytes;
-    editor_->setWrapMode(wraps ? QsciScintilla::WrapWord : QsciScintilla::WrapNone);
+    editor_->setWrapMode(wraps ? QsciScintilla::WrapWhitespace : QsciScintilla::WrapNone);
     is_loading_ = true;
     send(*editor_, Scintilla::SCI_SETREADONLY, 0);
     send(*editor_, Scintilla::SCI_SETUNDOCOLLECTION, 0);
@@ -248,13 +252,23 @@ void CodeEditor::go_to_origin(uint32_t origin) {
   if (origin != 0 && found != origins_.end()) go_to_line(found - origins_.begin() + 1);
 }
 
+bool CodeEditor::is_in_view(size_t row) const {
+  const long below_top = send(*editor_, Scintilla::SCI_VISIBLEFROMDOCLINE, row) - editor_->firstVisibleLine();
+  return below_top >= 0 && below_top < send(*editor_, Scintilla::SCI_LINESONSCREEN);
+}
+
+void CodeEditor::bring_into_view(size_t row) {
+  if (is_in_view(row)) return;
+  send(*editor_, Scintilla::SCI_ENSUREVISIBLE, row);  // wraps the lines above it
+  const long above = send(*editor_, Scintilla::SCI_LINESONSCREEN) / 3;
+  send(*editor_, Scintilla::SCI_SETFIRSTVISIBLELINE,
+       std::max(0L, send(*editor_, Scintilla::SCI_VISIBLEFROMDOCLINE, row) - above));
+}
+
 void CodeEditor::go_to_line(uint32_t line) {
   const size_t row = std::clamp<size_t>(line, 1, origins_.size()) - 1;
-  const long top = send(*editor_, Scintilla::SCI_GETFIRSTVISIBLELINE);
-  const long rows = send(*editor_, Scintilla::SCI_LINESONSCREEN);
-  const long shown = send(*editor_, Scintilla::SCI_VISIBLEFROMDOCLINE, row);
-  if (shown < top || shown >= top + rows - 1)
-    send(*editor_, Scintilla::SCI_SETFIRSTVISIBLELINE, std::max(0L, shown - rows / 3));
+  if (isVisible()) bring_into_view(row);
+  was_caret_in_view_ = true;
   if (row != caret_row())
     send(*editor_, Scintilla::SCI_SETEMPTYSELECTION,
          send(*editor_, Scintilla::SCI_GETLINEINDENTPOSITION, row));

@@ -70,6 +70,8 @@ class CodeEditor : public QWidget {
   void apply_colours();
   void follow_edit(long position, int rows_added);
   size_t caret_row() const;
+  bool is_in_view(size_t row) const;
+  void bring_into_view(size_t row);
   void tell_caret();
 
   QsciScintilla* editor_;
@@ -77,6 +79,7 @@ class CodeEditor : public QWidget {
   std::vector<uint32_t> origins_ = {0};
   CostMargin* margin_;
   size_t told_row_ = 0;
+  bool was_caret_in_view_ = false;
   bool is_loading_ = false;
 };
 

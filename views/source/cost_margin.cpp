@@ -104,22 +104,26 @@ void CostMargin::paint_bar(QPainter& painter, const LineNote& note, const QRect&
   const auto width_of = [&](double cost) {
     return cost > 0 ? std::max(1, qRound(cell.width() * std::min(1.0, cost / notes_.full_bar))) : 0;
   };
-  QRect bar = cell.adjusted(0, 1, 0, -1);
-  bar.setWidth(width_of(note.cost));
-  painter.fillRect(bar, is_stale_ ? wash_of(colour::kNeutral, 0.3) : wash_of(colour::kSky, 0.5));
-  bar.setLeft(bar.left() + std::max(0, bar.width() - width_of(note.waste)));
-  painter.fillRect(bar, is_stale_ ? wash_of(colour::kNeutral, 0.55) : wash_of(colour::kVermilion, 0.6));
+  // From the longest, so that each leaves the end of the one before in sight.
+  const auto fill = [&](double cost, Colour hue, double share) {
+    painter.fillRect(cell.left(), cell.top() + 1, width_of(cost), cell.height() - 2,
+                     is_stale_ ? wash_of(colour::kNeutral, 0.3) : wash_of(hue, share));
+  };
+  fill(note.cost, colour::kVermilion, 0.6);
+  fill(note.cost - note.waste, colour::kPurple, 0.4);
+  fill(note.cost - note.waste - note.shared, colour::kSky, 0.5);
 
   const std::string change = change_text(note);
   if (!change.empty() && note.other_cost > 0) {
     painter.fillRect(cell.left(), cell.bottom() - 1, width_of(*note.other_cost), 2,
                      on_screen(is_stale_ ? colour::kNeutral : colour::kFaintInk));
   }
-  painter.setPen(on_screen(is_stale_ ? colour::kNeutral : colour::kInk));
+  painter.setPen(on_screen(is_stale_ ? colour::kFaintInk : colour::kInk));
   if (note.cost > 0)
     painter.drawText(cell.adjusted(0, 0, -3, 0), Qt::AlignRight | Qt::AlignVCenter,
                      qt_text(report::readable_bytes(note.cost)));
-  if (!is_stale_) painter.setPen(tint_of(note.cost < note.other_cost ? colour::kGreen : colour::kVermilion));
+  if (!is_stale_ && note.other_cost > 0 && !has_moved_to_shared(note))
+    painter.setPen(tint_of(note.cost < note.other_cost ? colour::kGreen : colour::kVermilion));
   painter.drawText(QRect(cell.right() + 1, cell.top(), change_width_, cell.height()),
                    Qt::AlignRight | Qt::AlignVCenter, qt_text(change));
 }

@@ -19,26 +19,38 @@ namespace {
 using html::escaped;
 using report::readable_bytes;
 
-constexpr auto kCostMeaning = "32 bytes a sector and 128 a shared wavefront; not a time";
-constexpr auto kWasteMeaning = "beyond the fewest sectors and wavefronts that would do";
+constexpr auto kCostMeaning = "32 B a sector and 128 B a shared wavefront. Not a time.";
+constexpr auto kWasteMeaning = "The part beyond the fewest that would do.";
 
 std::string tip_row(std::string_view name, const std::string& value, std::string_view meaning) {
   return fmt::format(
-      "<tr><td style='white-space:pre'>{}</td><td align='right' style='white-space:pre'><b>{}</b></td>"
+      "<tr><td style='white-space:pre'>{}</td><td align='right' style='white-space:pre'>  <b>{}</b>  </td>"
       "<td>{}</td></tr>",
       escaped(name), escaped(value), escaped(meaning));
 }
 
 std::string tip_table(const std::string& title, const std::string& rows) {
-  return fmt::format("<b>{}</b><table cellspacing='0' cellpadding='2' width='520'>{}</table>", escaped(title),
+  return fmt::format("<b>{}</b><table cellspacing='0' cellpadding='2' width='560'>{}</table>", escaped(title),
                      rows);
+}
+
+double shared_bytes_of(const report::Counters& counters, const char* name = report::counter::kWavefronts) {
+  return report::kLineBytes * report::value_of(counters, name).value_or(0);
+}
+
+double needed_shared_bytes(const report::Counters& counters) {
+  return std::min(shared_bytes_of(counters), shared_bytes_of(counters, report::counter::kIdealWavefronts));
+}
+
+std::string bytes_change(double before, double after) {
+  return report::ComparedCounter{report::counter::kDramRead, {before}, {after}}.readable_difference();
 }
 
 std::string cost_rows(const LineNote& note) {
   std::string rows = tip_row("Cost", readable_bytes(note.cost), kCostMeaning) +
                      tip_row("Wasted", readable_bytes(note.waste), kWasteMeaning);
   if (note.other_cost)
-    rows += tip_row("Compared with", readable_bytes(*note.other_cost), "its cost in the other report");
+    rows += tip_row("Compared with", readable_bytes(*note.other_cost), "Its cost in the other report.");
   return rows;
 }
 
@@ -99,10 +111,10 @@ std::string access_rows(const report::Access& access) {
   const auto each = [&](uint64_t total) {
     return report::readable_count(report::per_request(access, total));
   };
-  std::string rows =
-      tip_row("Requests", report::with_commas(access.requests), "times that a warp ran this instruction") +
-      tip_row(access.space == "shared" ? "Wavefronts" : "Sectors", each(access.actual),
-              fmt::format("for each request, where {} would do", each(access.ideal)));
+  std::string rows = tip_row("Requests", report::with_commas(access.requests),
+                             "One for each warp that runs this instruction.") +
+                     tip_row(access.space == "shared" ? "Wavefronts" : "Sectors", each(access.actual),
+                             fmt::format("For each request, where {} would do.", each(access.ideal)));
   if (!access.expression.empty()) rows += tip_row("Address", access.pattern, access.expression);
   return rows;
 }
@@ -118,9 +130,14 @@ std::map<std::string, LineNotes> source_notes(const Subject& subject) {
   double full_bar = 0;
   for (size_t index = 0; index < kernel.lines.size(); ++index) {
     const report::Line& line = kernel.lines[index];
-    LineNote note{report::cost_bytes(line.counters), report::excess_bytes(line.counters)};
-    if (!partners.empty())
-      note.other_cost = partners[index] ? report::cost_bytes(other->lines[*partners[index]].counters) : 0;
+    LineNote note{report::cost_bytes(line.counters), report::excess_bytes(line.counters),
+                  needed_shared_bytes(line.counters)};
+    if (!partners.empty()) note.other_cost = 0;
+    if (!partners.empty() && partners[index]) {
+      const report::Counters& counters = other->lines[*partners[index]].counters;
+      note.other_cost = report::cost_bytes(counters);
+      note.other_shared = needed_shared_bytes(counters);
+    }
     full_bar = std::max({full_bar, note.cost, note.other_cost.value_or(0)});
     const std::string rows =
         (note.cost > 0 || note.other_cost > 0 ? cost_rows(note) : "") + counter_rows(line.counters);
@@ -140,6 +157,8 @@ LineNotes ptx_notes(const Subject& subject) {
       note.cost += unit_bytes(access) * static_cast<double>(access.actual);
       note.waste +=
           unit_bytes(access) * static_cast<double>(access.actual - std::min(access.actual, access.ideal));
+      if (access.space == "shared")
+        note.shared += unit_bytes(access) * static_cast<double>(std::min(access.actual, access.ideal));
       note.tooltip += access_rows(access);
     }
   }
@@ -147,8 +166,10 @@ LineNotes ptx_notes(const Subject& subject) {
   if (other != nullptr && have_same_ptx(subject.report, *subject.against)) {
     for (const report::Line& line : other->lines) {
       for (const report::Access& access : line.accesses) {
-        std::optional<double>& cost = notes.by_line[access.ptx_line].other_cost;
-        cost = cost.value_or(0) + unit_bytes(access) * static_cast<double>(access.actual);
+        LineNote& note = notes.by_line[access.ptx_line];
+        note.other_cost =
+            note.other_cost.value_or(0) + unit_bytes(access) * static_cast<double>(access.actual);
+        note.other_shared = note.shared;
       }
     }
   }
@@ -159,11 +180,33 @@ LineNotes ptx_notes(const Subject& subject) {
   return notes;
 }
 
+bool has_moved_to_shared(const LineNote& note) {
+  return note.other_cost > 0 && note.shared > 0 && note.other_shared == 0 &&
+         note.cost - note.shared < *note.other_cost;
+}
+
+std::string total_change_text(const Subject& subject) {
+  const report::Kernel* other = compared_kernel(subject);
+  if (other == nullptr || other->lines.empty()) return {};
+  const report::Counters& before = other->counters;
+  const report::Counters& after = subject.kernel().counters;
+  const auto global = [](const report::Counters& one) {
+    return report::cost_bytes(one) - shared_bytes_of(one);
+  };
+  std::string text = "Global " + bytes_change(global(before), global(after));
+  const bool has_both =
+      before.contains(report::counter::kWavefronts) && after.contains(report::counter::kWavefronts);
+  if (has_both && shared_bytes_of(before) + shared_bytes_of(after) > 0)
+    text += ", shared " + bytes_change(shared_bytes_of(before), shared_bytes_of(after));
+  return text;
+}
+
 std::string change_text(const LineNote& note) {
+  if (has_moved_to_shared(note)) return "shared";
   if (!note.other_cost || note.cost == *note.other_cost) return {};
   if (*note.other_cost <= 0) return "new";
   if (std::abs(note.cost - *note.other_cost) < 0.001 * note.cost) return {};
-  return report::ComparedCounter{"cost.sum", {*note.other_cost}, {note.cost}}.readable_difference();
+  return bytes_change(*note.other_cost, note.cost);
 }
 
 }  // namespace warpglass::views

@@ -211,10 +211,12 @@ void SourcePane::read_report() {
   notes_.clear();
   ptx_notes_ = {};
   ptx_rows_ = {};
+  total_change_.clear();
   if (shown_.report) {
     const Subject subject{*shown_.report, shown_.selection, shown_.against.get()};
     for (auto& [file, notes] : source_notes(subject)) notes_[name_of(file)] = std::move(notes);
     ptx_notes_ = ptx_notes(subject);
+    total_change_ = qt_text(total_change_text(subject));
     if (shown_.report->listing) ptx_rows_ = ptx_rows_of(*shown_.report->listing, subject.kernel());
   }
   ptx_->set_text(ptx_rows_.text, ptx_rows_.numbers);
@@ -321,9 +323,9 @@ void SourcePane::show_footer() {
   if (is_stale) {
     markup += swatch(on_screen(colour::kNeutral), "Costs are from before the edit");
   } else if (markup.isEmpty() && shown_.report && !splitter_->isHidden()) {
-    markup = "Cost: " + swatch(wash_of(colour::kSky, 0.6), "needed") +
+    markup = swatch(wash_of(colour::kSky, 0.6), "global") + swatch(wash_of(colour::kPurple, 0.5), "shared") +
              swatch(wash_of(colour::kVermilion, 0.7), "wasted");
-    if (shown_.against && shown_.against != shown_.report) markup += "▁&nbsp;other&nbsp;report &nbsp;";
+    if (!total_change_.isEmpty()) markup += "<b>" + total_change_.toHtmlEscaped() + "</b> &nbsp;";
     if (page_ == nullptr || !live_pages_.contains(file_) || !shown_.is_live) markup += "Read-only";
   }
   footer_->setText(markup);

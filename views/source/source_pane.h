@@ -114,6 +114,7 @@ class SourcePane : public QWidget {
   std::map<std::string, LineNotes> notes_;  ///< By the names in the chooser.
   LineNotes ptx_notes_;
   PtxRows ptx_rows_;
+  QString total_change_;
   SourcePlace place_;  ///< The chosen line, which may have no entry in Kernel::lines.
   bool is_choosing_ = false;
   bool is_stale_ = false;

@@ -128,7 +128,9 @@ long send_text(const QsciScintilla& editor, unsigned message, unsigned long firs
   return editor.SendScintilla(message, static_cast<uintptr_t>(first), text);
 }
 
-QColor wash_of(Colour hue, double share) { return mixed_on_screen(colour::kPaper, hue, share); }
+QColor wash_of(Colour hue, double share) {
+  return mixed_on_screen(colour::kPaper, hue, screen_theme() == Theme::dark ? 0.8 * share : share);
+}
 QColor tint_of(Colour hue) { return mixed_on_screen(colour::kInk, hue, 0.72); }
 
 void set_language(QsciScintilla& editor, Language language) {
@@ -165,7 +167,8 @@ void colour_styles(QsciScintilla& editor, Language language) {
   set({Sci::STYLE_DEFAULT}, on_screen(colour::kInk));
   send(editor, Sci::SCI_STYLECLEARALL);
 
-  set({keyword}, on_screen(colour::kBlue));
+  const QColor blue = screen_theme() == Theme::dark ? tint_of(colour::kBlue) : on_screen(colour::kBlue);
+  set({keyword}, blue);
   set({kProblemStyle}, tint_of(colour::kVermilion));
   editor.SendScintilla(Sci::SCI_STYLESETBACK, kProblemStyle, wash_of(colour::kVermilion, 0.12));
   if (language == Language::python) {
@@ -179,7 +182,7 @@ void colour_styles(QsciScintilla& editor, Language language) {
   set({number}, tint_of(colour::kGreen));
   set({string, character}, tint_of(colour::kVermilion));
   set({directive, built_in}, tint_of(colour::kPurple));
-  set({memory}, on_screen(colour::kBlue));
+  set({memory}, blue);
   send(editor, Sci::SCI_STYLESETBOLD, memory, 1);
 }
 
