@@ -1,6 +1,7 @@
 #include "views/change.h"
 
 #include <algorithm>
+#include <cmath>
 
 namespace warpglass::views {
 
@@ -41,6 +42,7 @@ Change change_between(const report::Reading& first, const report::Reading& secon
   const char* like = unit == percent ? ".pct" : (unit == bytes ? "_bytes.sum" : (unit == count ? ".sum" : ".ratio"));
   const report::ComparedCounter compared{like, first, second};
   Change change{.text = compared.readable_difference(), .amount = compared.difference()};
+  change.share = change.amount / (unit == percent ? 100 : std::max({1e-9, std::abs(first.value), std::abs(second.value)}));
   if (aim != Aim::neither && compared.differs())
     change.verdict = (change.amount > 0) == (aim == Aim::higher) ? Verdict::better : Verdict::worse;
   return change;

@@ -18,6 +18,7 @@ struct Change {
   std::string text;  ///< "−75%", "+3.1 points", "same"; empty if there is nothing to compare.
   Verdict verdict = Verdict::none;
   double amount = 0;  ///< Signed, in the figure's unit.
+  double share = 0;   ///< That over the larger value, or over 100 for a rate.
 
   std::string in_words() const;  ///< "−75% better"
   std::string marked() const;    ///< "−75% ✓"

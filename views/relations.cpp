@@ -185,6 +185,19 @@ std::vector<size_t> highlighted_lines(const Kernel& kernel, const Selection& sel
   return lines;
 }
 
+Pick pick_of(const Kernel& kernel, const report::Wait& wait) {
+  Pick pick{report::find_line(kernel, wait.file, wait.line)};
+  const uint64_t block = report::place_of_thread(kernel, wait.thread).block;
+  for (size_t i = 0; kernel.locks && wait.holder && i < kernel.locks->size(); ++i) {
+    const report::Lock& lock = (*kernel.locks)[i];
+    const auto is_named = [&](const std::string& name) { return wait.waits_for == "the lock " + name; };
+    if (lock.block.value_or(block) == block &&
+        (is_named(report::word_name(lock.buffer, lock.offset)) || is_named(report::lock_name(lock))))
+      pick.lock = i;
+  }
+  return pick;
+}
+
 const Related* find_related(const std::vector<Related>& all, size_t index) {
   const auto found = std::ranges::find_if(all, [&](const Related& one) { return one.index == index; });
   return found == all.end() ? nullptr : &*found;

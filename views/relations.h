@@ -33,6 +33,9 @@ std::optional<Relation> relation_of(const report::Kernel& kernel, const Selectio
 /// The entries of Kernel::lines that take part in the selection, besides its own line.
 std::vector<size_t> highlighted_lines(const report::Kernel& kernel, const Selection& selection);
 
+/// The line at which a link of a hang's chain waits, and the lock that it waits for.
+Pick pick_of(const report::Kernel& kernel, const report::Wait& wait);
+
 /// Null if it is not among them.
 const Related* find_related(const std::vector<Related>& all, size_t index);
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/report/derived.h"
+#include "views/relations.h"
 
 namespace warpglass::views {
 
@@ -20,7 +21,13 @@ Selection with_pick(Selection selection, const Pick& pick) {
 }
 
 std::optional<size_t> focused_line(const report::Kernel& kernel, const Selection& selection) {
-  return selection.line ? selection.line : report::worst_line(kernel);
+  if (selection.line) return selection.line;
+  const std::vector<size_t> related = highlighted_lines(kernel, selection);
+  const auto worst = std::ranges::max_element(related, {}, [&](size_t line) {
+    const report::Counters& counters = kernel.lines[line].counters;
+    return std::pair(report::excess_bytes(counters), report::cost_bytes(counters));
+  });
+  return worst == related.end() ? report::worst_line(kernel) : *worst;
 }
 
 Selection carried_over(const Selection& selection, const report::Kernel& from, const report::Kernel& to,

@@ -85,7 +85,7 @@ struct Subject {
 /// A buffer takes the place of the line, so that a chosen line is always the later and finer of the two.
 Selection with_pick(Selection selection, const Pick& pick);
 
-/// The chosen line, or else the one that wastes most.
+/// The chosen line, or else the one that wastes most, of those that take part in the selection if any do.
 std::optional<size_t> focused_line(const report::Kernel& kernel, const Selection& selection);
 
 /// The same choices in another launch, such as the same one after an edit, less those that it lacks.

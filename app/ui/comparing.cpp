@@ -5,7 +5,6 @@
 #include "app/ui/features.h"
 #include "app/ui/file_dialog.h"
 #include "app/ui/inputs.h"
-#include "core/report/readable.h"
 #include "views/qt_text.h"
 #include "views/widgets/report_pane.h"
 
@@ -26,12 +25,6 @@ void ask_for_decimal(QWidget& parent, const std::string& problem,
   offer("point", "Decimal point: 1,234.5", ncu::Decimal::point);
   offer("comma", "Decimal comma: 1.234,5", ncu::Decimal::comma);
   question->open();
-}
-
-void keep_as_baseline(Workbench& bench) {
-  const SharedReport& kept = bench.results.result();
-  bench.results.set_beside(kept,
-                           views::qt_text("the baseline, " + report::caption_of(*kept, kept->kernels[0])));
 }
 
 }  // namespace
@@ -76,8 +69,11 @@ void add_comparing(Workbench& bench, QMenu& menu) {
         [&bench](const std::filesystem::path& path) { open_beside(bench, path); });
   });
   bench.add_action(
-      menu, "Keep as &baseline", Qt::CTRL | Qt::Key_B, [&bench] { keep_as_baseline(bench); },
+      menu, "Keep as &baseline", Qt::CTRL | Qt::Key_B, [&bench] { bench.results.pin_baseline(); },
       [&bench] { return bench.results.result() != nullptr; });
+  bench.add_action(
+      menu, "S&top comparing", Qt::CTRL | Qt::SHIFT | Qt::Key_B, [&bench] { bench.results.remove_beside(); },
+      [&bench] { return bench.results.beside() != nullptr; });
 }
 
 }  // namespace warpglass::ui

@@ -48,18 +48,24 @@ class Results : public QWidget {
   /// Stands in for the result, until that or null is set.
   void set_estimate(SharedReport estimate);
 
-  /// What the result is compared with, or null. With no result, the views show this alone.
+  /// What the result is compared with, or null. It hides a baseline. With no result, the views show this alone.
   void set_beside(SharedReport report, const QString& name = {});
+
+  /// Compares the results that follow with the present one, whichever file they come from.
+  void pin_baseline();
+
+  /// Removes what the result is compared with. A baseline that it hid comes back.
+  void remove_beside();
 
   /// Has the views show the result, if they showed what lies beside it.
   void unswap();
 
   const std::optional<Recipe>& recipe() const { return recipe_; }
   const SharedReport& result() const { return result_; }
-  const SharedReport& beside() const { return beside_; }
+  const SharedReport& beside() const { return beside_ ? beside_ : baseline_; }
   const SharedReport& shown() const { return shown_; }
   const SharedReport& compared() const {
-    return shown_ == beside_ ? (estimate_ ? estimate_ : result_) : beside_;
+    return shown_ == beside() ? (estimate_ ? estimate_ : result_) : beside();
   }
   bool shows_estimate() const { return estimate_ && shown_ == estimate_; }
 
@@ -70,15 +76,17 @@ class Results : public QWidget {
 
  private:
   QWidget* new_beside_bar();
+  QWidget* new_report_page();
   void present();
 
   SharedReport result_;
   std::optional<Recipe> recipe_;
   SharedReport estimate_;
   SharedReport beside_;
+  SharedReport baseline_;
   SharedReport shown_;
   QString beside_name_;
-  bool is_swapped_ = false;  ///< The views show `beside_`, against the result.
+  bool is_swapped_ = false;  ///< The views show beside(), against the result.
 
   Banner* banner_;
   QLabel* estimate_bar_;
@@ -88,6 +96,7 @@ class Results : public QWidget {
   QWidget* unpredicted_;
   QWidget* placeholder_ = unpredicted_;
   views::ReportPane* pane_;
+  QWidget* report_page_;
 };
 
 }  // namespace warpglass::ui

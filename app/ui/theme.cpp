@@ -34,7 +34,7 @@ constexpr auto kStyleSheet = R"(
   QStatusBar::item {{ border: none; }}
   QMenuBar {{ border-bottom: 1px solid {rule}; }}
   QTabBar {{ qproperty-drawBase: 0; }}
-  QTabBar::tab {{ padding: 8px 11px; color: {faint}; border: none; border-bottom: 2px solid transparent; }}
+  QTabBar::tab {{ padding: 8px 9px; color: {faint}; border: none; border-bottom: 2px solid transparent; }}
   QTabBar::tab:hover {{ color: {ink}; }}
   QTabBar::tab:selected {{ color: {ink}; background: {paper}; border-bottom-color: {accent}; }}
   QTabBar::tab:selected:focus {{ background: {accent_wash}; }}
@@ -60,7 +60,8 @@ constexpr auto kStyleSheet = R"(
 
   QFrame#banner {{ background: {alarm_wash}; border-left: 4px solid {alarm}; }}
   QLabel#estimate {{ background: {caution_wash}; border-left: 4px solid {caution}; padding: 5px 4px; }}
-  QFrame#beside, QFrame#program_bar {{ border-bottom: 1px solid {rule}; }}
+  QFrame#beside, QFrame#program_bar, QFrame#selection_bar {{ border-bottom: 1px solid {rule}; }}
+  QLabel#relations {{ border-top: 1px solid {rule}; padding: 5px 8px; }}
   QFrame#welcome_side {{ background: {panel}; border-right: 1px solid {rule}; }}
   QPlainTextEdit#program_output {{ font-family: monospace; }}
   QPlainTextEdit#error {{ background: transparent; border: none; font-family: monospace; }}

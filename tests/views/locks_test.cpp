@@ -21,19 +21,7 @@ using ::testing::Not;
 
 class Locks : public Views {
  protected:
-  Plot& shown_plot() {
-    show_tab("Locks");
-    for (QWidget* child : pane.currentWidget()->findChildren<QWidget*>()) {
-      if (auto* plot = dynamic_cast<Plot*>(child)) return *plot;
-    }
-    throw std::logic_error("the tab has no plot");
-  }
-
-  /// At those shares of the timeline's width and height.
-  static QPoint pixel_at(const Plot& plot, double x, double y) {
-    const QRect area = plot.panel_area(0);
-    return area.topLeft() + QPointF(x * area.width(), y * area.height()).toPoint();
-  }
+  Plot& shown_plot() { return plot_of_tab("Locks"); }
 
   static void turn_wheel(Plot& plot, QPoint at, int notches, Qt::KeyboardModifiers keys = {}) {
     QWheelEvent event(at, plot.mapToGlobal(at), {}, {0, 120 * notches}, {}, keys, Qt::NoScrollPhase, false);
@@ -142,7 +130,7 @@ TEST_F(Locks, TheWheelZoomsBothPanelsAboutThePointerAndADragPans) {
   QTest::mouseRelease(&plot, Qt::LeftButton, {}, middle);
   EXPECT_EQ(shown_time().from, 0);
   EXPECT_NEAR(shown_time().to, 100, 1);
-  EXPECT_EQ(pane.tabText(pane.currentIndex()), "Locks") << "a drag is no click";
+  EXPECT_TRUE(pane.selection().is_whole_launch()) << "a drag is no click";
 
   turn_wheel(plot, middle, 500);
   EXPECT_NEAR(shown_time().size(), 8, 1e-6);
@@ -150,14 +138,12 @@ TEST_F(Locks, TheWheelZoomsBothPanelsAboutThePointerAndADragPans) {
   EXPECT_EQ(shown_time().size(), 200);
 }
 
-TEST_F(Locks, AClickOpensTheSpansLineAndTheZoomOutlastsIt) {
+TEST_F(Locks, AClickChoosesTheSpansLockAndLineAndTheZoomOutlastsIt) {
   Plot& plot = shown_plot();
-  const int locks_tab = pane.currentIndex();
   turn_wheel(plot, pixel_at(plot, 0, 0.1), 2);
   QTest::mouseClick(&plot, Qt::LeftButton, {}, pixel_at(plot, 0.7, 0.1));
   EXPECT_EQ(pane.selection().line, 1);
-  EXPECT_EQ(pane.tabText(pane.currentIndex()), "Lines");
-  pane.setCurrentIndex(locks_tab);
+  EXPECT_EQ(pane.selection().lock, 0);
   EXPECT_NEAR(shown_time().to, 100, 1);
 }
 
@@ -176,7 +162,7 @@ TEST_F(Locks, TablesLeadWithTheMostContendedAndLinkToLines) {
                       table->visualRect(table->model()->index(0, 2)).center());
   }
   EXPECT_EQ(pane.selection().line, 1);
-  EXPECT_EQ(pane.tabText(pane.currentIndex()), "Lines");
+  EXPECT_EQ(pane.selection().buffer, 0);
 }
 
 TEST_F(Locks, TheSummaryHoldsTheChainAsText) {

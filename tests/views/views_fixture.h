@@ -10,6 +10,7 @@
 #include "tests/views/qt_fixture.h"
 #include "views/figures/catalogue.h"
 #include "views/plot/export.h"
+#include "views/plot/plot.h"
 #include "views/widgets/report_pane.h"
 
 namespace warpglass::views {
@@ -29,6 +30,20 @@ class Views : public testing::QtFixture {
         QTest::mouseClick(pane.tabBar(), Qt::LeftButton, {}, pane.tabBar()->tabRect(i).center());
     }
     QApplication::processEvents();
+  }
+
+  Plot& plot_of_tab(const QString& label) {
+    show_tab(label);
+    for (QWidget* child : pane.currentWidget()->findChildren<QWidget*>()) {
+      if (auto* plot = dynamic_cast<Plot*>(child)) return *plot;
+    }
+    throw std::logic_error("the tab has no plot");
+  }
+
+  /// At those shares of the first panel's width and height.
+  static QPoint pixel_at(const Plot& plot, double x, double y) {
+    const QRect area = plot.panel_area(0);
+    return area.topLeft() + QPointF(x * area.width(), y * area.height()).toPoint();
   }
 
   report::Report report = report::sample_report();

@@ -70,7 +70,7 @@ Panel agreement_panel(const Subject& subject, const Agreement& agreement, const 
   }
   panel.x = panel.y = scale.axis(values.from, values.to);
   panel.x.has_grid = panel.y.has_grid = true;
-  const auto names = names_of(subject.report, *subject.against);
+  const auto names = names_of(subject);
   panel.y.label = axis_label(names[0], agreement, &report::ComparedCounter::left);
   panel.x.label = axis_label(names[1], agreement, &report::ComparedCounter::right);
   panel.links.push_back({{panel.x.from, panel.x.from}, {panel.x.to, panel.x.to}});
@@ -84,7 +84,8 @@ Panel agreement_panel(const Subject& subject, const Agreement& agreement, const 
     const Unit unit = compared.term().unit;
     return {fmt::format("Launch {}: {}\n{}: {}\n{}: {}", pair.left + 1, kernels[pair.left].name, names[0],
                         report::readable_reading(unit, compared.left), names[1],
-                        report::readable_reading(unit, compared.right))};
+                        report::readable_reading(unit, compared.right)),
+ {.kernel = pair.left}};
   };
   return panel;
 }
@@ -97,7 +98,7 @@ Figure agreement_figure(const Subject& subject) {
   const report::Report& left = subject.report;
   const report::Report& right = *subject.against;
   const std::vector<report::LaunchPair> pairs = report::pair_launches(left, right);
-  const auto names = names_of(left, right);
+  const auto names = names_of(subject);
   Figure figure{
       .title = fmt::format("{} against {}: {}", names[0], lower_case(names[1]),
                            report::counted(pairs.size(), "launch")),

@@ -6,6 +6,7 @@
 #include "core/support/text.h"
 #include "views/compare/sides.h"
 #include "views/figures/parts.h"
+#include "views/line_match.h"
 #include "views/pages/table_parts.h"
 
 namespace warpglass::views {
@@ -23,7 +24,7 @@ Cell difference_cell(const ComparedCounter& compared) {
 }
 
 Cell reading_cell(const ComparedCounter& compared, const report::Reading& reading) {
-  return {report::readable_reading(compared.term().unit, reading), reading.value};
+  return {.text = report::readable_reading(compared.term().unit, reading), .value = reading.value, .exact = reading.value};
 }
 
 /// Both values and their difference; blank where a side lacks the counter.
@@ -44,7 +45,9 @@ Cell both_cell(const std::optional<report::Reading>& left, const std::optional<r
 
 Column column_for(const char* counter) {
   const report::CounterTerm term = report::term_of(counter);
-  return {std::string(term.label), std::string(term.definition)};
+  std::string title(term.label);
+  if (const size_t space = title.rfind(' '); space != std::string::npos) title[space] = '\n';
+  return {title, std::string(term.definition)};
 }
 
 std::string doubts_note(const report::KernelComparison& comparison) {
@@ -55,8 +58,6 @@ std::string doubts_note(const report::KernelComparison& comparison) {
   return shortened(joined(lines, "\n"), 1200);
 }
 
-std::string_view base_name(std::string_view file) { return file.substr(file.find_last_of("/\\") + 1); }
-
 }  // namespace
 
 Table differences_table(const Subject& subject) {
@@ -65,18 +66,25 @@ Table differences_table(const Subject& subject) {
   const report::KernelComparison& comparison = sides->comparison;
   const std::vector<ComparedCounter>& counters = comparison.counters;
   Table table{.note = doubts_note(comparison)};
-  add_column(table, {"Counter", "", Column::Kind::name}, counters, [](const ComparedCounter& one) {
+  add_column(table, {"Counter", "Hover over one for its definition. Those that differ come first.", Column::Kind::name}, counters, [](const ComparedCounter& one) {
     return Cell{.text = shortened(std::string(one.term().label), 48),
                 .tooltip = fmt::format("{}\n{}", one.name, one.term().definition)};
   });
   for (size_t side = 0; side < 2; ++side) {
     const auto reading = side == 0 ? &ComparedCounter::left : &ComparedCounter::right;
-    add_column(table, {sides->names[side]}, counters,
+    add_column(table, {sides->names[side], "± is a sample's estimated error, or half the spread of repeated runs."}, counters,
                [&](const ComparedCounter& one) { return reading_cell(one, one.*reading); });
-    add_column(table, {std::string(side + 1, ' '), "How the value was arrived at.", Column::Kind::name},
+    add_column(table, {sides->names[side] + "\nbasis", "How the value was arrived at.", Column::Kind::name},
                counters, [&](const ComparedCounter& one) { return Cell{basis_label(one.*reading)}; });
   }
-  add_column(table, {"Difference", "The second value against the first."}, counters, difference_cell);
+  add_column(table, {"Difference", "The second value against the first."}, counters, [&](const ComparedCounter& one) {
+    const Change change = change_of(*sides, one);
+    table.about_rows.push_back({.rank = change.amount != 0 ? 1.0 : 0.0});
+    Cell cell = difference_cell(one);
+    cell.text = change.in_words();
+    cell.verdict = change.verdict;
+    return cell;
+  });
   add_column(table, {"May be due to", "Hover over a cell for the reasons.", Column::Kind::name}, counters,
              [&](const ComparedCounter& one) {
                std::vector<std::string> keys;
@@ -94,33 +102,35 @@ Table differences_table(const Subject& subject) {
 Table line_differences_table(const Subject& subject) {
   const std::optional<Sides> sides = sides_of(subject);
   if (!sides) return {.note = why_no_sides(subject)};
-  const report::Kernel& left = sides->subjects[0].kernel();
-  const report::Kernel& right = sides->subjects[1].kernel();
-  std::vector<std::pair<const report::Line*, const report::Line*>> lines;
-  for (const report::Line& line : left.lines) {
-    const auto found = std::ranges::find_if(right.lines, [&](const report::Line& other) {
-      return other.line == line.line && base_name(other.file) == base_name(line.file);
-    });
-    if (found != right.lines.end()) lines.emplace_back(&line, &*found);
+  const report::Kernel& own = sides->subjects[sides->own].kernel();
+  const report::Kernel& other = sides->subjects[1 - sides->own].kernel();
+  const LineMatches matches = match_lines(own, other);
+  std::vector<size_t> lines;
+  for (size_t i = 0; i < matches.size(); ++i) {
+    if (matches[i]) lines.push_back(i);
   }
   if (lines.empty()) {
-    return {.note = left.lines.empty() || right.lines.empty()
-                        ? "One of the two reports holds no counts by line."
-                        : "The two launches have no source line in common."};
+    return {.note = own.lines.empty() || other.lines.empty()
+                        ? "One of the two reports holds no counts by line. A prediction has them, and so does a measurement with a trace."
+                        : "The two launches have no source line in common. Lines lists the lines of both."};
   }
   Table table{.note =
                   fmt::format("{} → {}. Hover over a cell for its basis.", sides->names[0], sides->names[1])};
-  add_column(table, {"Line", "", Column::Kind::name}, lines, [&](const auto& both) {
-    const size_t index = both.first - left.lines.data();
-    return Cell{.text = place_label(*both.first), .value = index, .line = index};
+  for (const size_t line : lines) table.about_rows.push_back({{line}});
+  add_column(table, {"Line", "Lines pair by their file and text, so they are followed through an edit.", Column::Kind::name},
+             lines, [&](size_t line) { return Cell{place_label(own.lines[line]), line}; });
+  add_column(table, {"Source", "The line's text.", Column::Kind::code}, lines, [&](size_t line) {
+    const std::string text(report::source_text(own.lines[line]));
+    return Cell{.text = text, .tooltip = text};
   });
-  add_column(table, {"Source", "", Column::Kind::code}, lines,
-             [](const auto& both) { return Cell{std::string(report::source_text(*both.first))}; });
   for (const char* name : {report::counter::kGlobalSectors, report::counter::kWavefronts,
                            report::counter::kL2Reads, report::counter::kDramRead}) {
-    add_column(table, column_for(name), lines, [&](const auto& both) {
-      return both_cell(report::reading_of(subject.report, left, *both.first, name),
-                       report::reading_of(*subject.against, right, *both.second, name), name);
+    add_column(table, column_for(name), lines, [&](size_t line) {
+      const auto reading = [&](size_t side) {
+        const Subject& one = sides->subjects[side];
+        return report::reading_of(one.report, one.kernel(), one.kernel().lines[side == sides->own ? line : *matches[line]], name);
+      };
+      return both_cell(reading(0), reading(1), name);
     });
   }
   return table;
@@ -132,16 +142,19 @@ Table launch_differences_table(const Subject& subject) {
   const report::Report& right = *subject.against;
   const std::vector<report::LaunchPair> pairs = report::pair_launches(left, right);
   if (pairs.empty()) return {.note = why_no_sides(subject)};
-  const auto names = names_of(left, right);
-  Table table{.note = fmt::format("{} → {}. With no partner: {} of the first report, and {} of the second.",
-                                  names[0], names[1],
-                                  report::counted(left.kernels.size() - pairs.size(), "launch"),
-                                  right.kernels.size() - pairs.size())};
-  add_column(table, {"Launch", "", Column::Kind::name}, pairs, [&](report::LaunchPair pair) {
+  const auto names = names_of(subject);
+  const bool is_second = is_later(subject);
+  Table table{.note = fmt::format("{} → {}.", names[is_second ? 1 : 0], names[is_second ? 0 : 1])};
+  for (size_t side = 0; side < 2; ++side) {
+    const size_t alone = (side == 0 ? left : right).kernels.size() - pairs.size();
+    if (alone > 0) table.note += fmt::format(" {} has {} with no partner.", names[side], report::counted(alone, "launch"));
+  }
+  for (const report::LaunchPair pair : pairs) table.about_rows.push_back({{.kernel = pair.left}});
+  add_column(table, {"Launch", "Launches pair by name and order.", Column::Kind::name}, pairs, [&](report::LaunchPair pair) {
     const std::string& name = left.kernels[pair.left].name;
     return Cell{fmt::format("{}: {}", pair.left + 1, shortened(name)), pair.left, name};
   });
-  add_column(table, {"Not alike in", "", Column::Kind::name}, pairs, [&](report::LaunchPair pair) {
+  add_column(table, {"Not alike in", "What differs between the two launches.", Column::Kind::name}, pairs, [&](report::LaunchPair pair) {
     Cell cell;
     for (const report::Mismatch& mismatch : report::mismatches_of(left, right, pair)) {
       cell.text.append(cell.text.empty() ? "" : ", ").append(mismatch.key);
@@ -153,8 +166,9 @@ Table launch_differences_table(const Subject& subject) {
        {report::counter::kLoadSectors, report::counter::kStoreSectors, report::counter::kL1HitRate,
         report::counter::kL2HitRate, report::counter::kDramRead, report::counter::kDramWritten}) {
     add_column(table, column_for(name), pairs, [&](report::LaunchPair pair) {
-      return both_cell(report::reading_of(left, left.kernels[pair.left], name),
-                       report::reading_of(right, right.kernels[pair.right], name), name);
+      const auto own = report::reading_of(left, left.kernels[pair.left], name);
+      const auto other = report::reading_of(right, right.kernels[pair.right], name);
+      return is_second ? both_cell(other, own, name) : both_cell(own, other, name);
     });
   }
   return table;

@@ -10,7 +10,7 @@ namespace {
 
 using report::ComparedCounter;
 
-constexpr double kBarsEnd = 1.85;  // bars reach 1; their values and the difference take the rest
+constexpr double kBarsEnd = 2.1;  // bars reach 1; their values and the difference take the rest
 
 /// Counters with labels if there are any; two profiles also share hundreds without.
 std::vector<ComparedCounter> drawn_counters(const std::vector<ComparedCounter>& all) {
@@ -22,11 +22,12 @@ std::vector<ComparedCounter> drawn_counters(const std::vector<ComparedCounter>& 
   }
   if (drawn.size() > kMostPairs && std::ranges::any_of(drawn, has_label))
     std::erase_if(drawn, std::not_fn(has_label));
+  std::ranges::stable_partition(drawn, [](const ComparedCounter& one) { return one.difference() != 0; });
   drawn.resize(std::min(drawn.size(), kMostPairs));
   return drawn;
 }
 
-void add_pair(Panel& panel, const ComparedCounter& compared, double top) {
+void add_pair(Panel& panel, const ComparedCounter& compared, const Change& change, double top) {
   constexpr double kThickness = 0.37;
   const report::CounterTerm term = compared.term();
   const auto reach = [](const report::Reading& reading) { return reading.value + reading.error.value_or(0); };
@@ -49,10 +50,9 @@ void add_pair(Panel& panel, const ComparedCounter& compared, double top) {
         {{1.42, middle}, report::readable_reading(term.unit, reading), colour::kInk, true});
     panel.labels.push_back({{1.45, middle}, basis_label(reading), colour::kFaintInk});
   }
-  panel.labels.push_back({{kBarsEnd, top + 0.5},
-                          compared.readable_difference(),
-                          compared.differs() ? colour::kVermilion : colour::kFaintInk,
-                          true});
+  const Colour plain_ink = compared.differs() ? colour::kInk : colour::kFaintInk;
+  panel.labels.push_back({{kBarsEnd, top + 0.5}, change.marked(),
+                          change.verdict == Verdict::none ? plain_ink : ink_of(change.verdict), true});
   panel.y.ticks.push_back({top + 0.5, shortened(std::string(term.label), 44)});
   if (top > 0) panel.links.push_back({{0, top}, {kBarsEnd, top}, colour::kPanel});
 }
@@ -71,19 +71,22 @@ Figure paired_bars(const Sides& sides) {
     return figure;
   }
   Panel panel{.x = {.to = kBarsEnd}, .y = rows_axis(drawn.size())};
-  for (size_t row = 0; row < drawn.size(); ++row) add_pair(panel, drawn[row], static_cast<double>(row));
-  panel.probe = [drawn](Point at) -> Probe {
+  for (size_t row = 0; row < drawn.size(); ++row) add_pair(panel, drawn[row], change_of(sides, drawn[row]), static_cast<double>(row));
+  panel.probe = [drawn, names = sides.names](Point at) -> Probe {
     const auto row = cell_at(at.y, drawn.size());
-    return {row ? fmt::format("{}\n{}", drawn[*row].name, drawn[*row].term().definition) : ""};
+    if (!row) return {};
+    const ComparedCounter& one = drawn[*row];
+    return {fmt::format("{}\n{}\n{}: {}\n{}: {}", one.name, one.term().definition, names[0],
+                        report::readable_reading(one.term().unit, one.left), names[1],
+                        report::readable_reading(one.term().unit, one.right))};
   };
   figure.rows = {{static_cast<int>(drawn.size()) * kPairPixels + 30, {std::move(panel)}}};
   figure.legend = {{sides.names[0], kSideColours[0]}, {sides.names[1], kSideColours[1]}};
   figure.note =
-      "Each pair has its own scale, and the difference is the lower bar against the upper. Exact figures "
-      "follow from "
-      "addresses alone; modelled ones also depend on the model. ± is a sample's estimated error, or half the "
-      "spread "
-      "of repeated runs.";
+      "Each pair has its own scale, and the difference is the lower bar against the upper. Counters that differ come "
+      "first. Exact figures follow from addresses alone; modelled ones also depend on the model. ± is a sample's "
+      "estimated error, or half the spread of repeated runs.";
+  if (sides.has_verdicts()) figure.note += " ✓ is better and ✗ worse.";
   return figure;
 }
 

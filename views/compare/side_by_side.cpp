@@ -6,15 +6,40 @@
 #include "core/report/readable.h"
 #include "views/compare/sides.h"
 #include "views/figures/parts.h"
+#include "views/line_match.h"
 
 namespace warpglass::views {
 namespace {
 
 using Both = std::array<Panel, 2>;
 
+/// The other side follows the selection too, but its lines and locks are not the ones that a click selects.
 std::array<Figure, 2> figures_of(const Sides& sides, std::string_view name, const Choices& choices) {
   const FigureKind& kind = figure_kind_named(name);
-  return {make_figure(kind, sides.subjects[0], choices), make_figure(kind, sides.subjects[1], choices)};
+  const Subject& own = sides.subjects[sides.own];
+  Subject other = sides.subjects[1 - sides.own];
+  const size_t launch = other.selection.kernel;
+  other.selection = carried_over(own.selection, own.kernel(), other.kernel(), match_lines(own.kernel(), other.kernel()));
+  other.selection.kernel = launch;
+  // Both sides show the same part, or both the whole.
+  Subject narrowed = own;
+  if (!other.selection.line) narrowed.selection.line.reset();
+  if (!other.selection.buffer) narrowed.selection.buffer.reset();
+
+  std::array<Figure, 2> figures;
+  figures[sides.own] = make_figure(kind, narrowed, choices);
+  figures[1 - sides.own] = make_figure(kind, other, choices);
+  for (Row& row : figures[1 - sides.own].rows) {
+    for (Panel& panel : row.panels) {
+      panel.picks_time = false;
+      if (panel.probe) panel.probe = [probe = panel.probe](Point at) { return Probe{probe(at).text}; };
+      if (!panel.binned) continue;
+      panel.binned->probe = [probe = panel.binned->probe](const Viewport& view, Point at) {
+        return Probe{probe(view, at).text};
+      };
+    }
+  }
+  return figures;
 }
 
 /// A figure that lacks its data has one panel, which says why.
@@ -78,7 +103,7 @@ double share_colours(Both& panels, const std::array<Figure, 2>& figures, Point& 
 Figure reuse_side_by_side(const Sides& sides) {
   const std::array<Figure, 2> figures = figures_of(sides, "reuse", {{"stack", "none"}});
   const Figure& fuller = figures[figures[0].legend.empty() ? 1 : 0];
-  Figure figure{.title = "Reuse distances compared", .legend = fuller.legend, .note = fuller.note};
+  Figure figure{.title = fuller.title == "Reuse distance" ? "Reuse distances compared" : fuller.title + ", compared", .legend = fuller.legend, .note = fuller.note};
   for (size_t level = 0; level < fuller.rows.size(); ++level) {
     Both panels = first_panels(figures, level);
     share_axis(panels, &Panel::x);
@@ -140,11 +165,6 @@ Figure locks_side_by_side(const Sides& sides, const Choices& choices) {
                         : sides.names[side];
       const int height = figures[side].rows[row].height;
       panel.y.most_ticks = std::max(3, panel.y.most_ticks * std::min(height, kMostRowPixels - 20) / height);
-      if (side == 1 && panel.binned) {  // its lines are those of the other report
-        panel.binned->probe = [probe = panel.binned->probe](const Viewport& view, Point at) {
-          return Probe{probe(view, at).text};
-        };
-      }
       figure.rows.push_back({std::min(height, kMostRowPixels), {std::move(panel)}});
     }
   }

@@ -6,6 +6,7 @@
 #include <string>
 
 #include "core/report/comparison.h"
+#include "views/change.h"
 #include "views/figures/catalogue.h"
 
 // The parts of the compare view.
@@ -13,16 +14,31 @@ namespace warpglass::views {
 
 inline constexpr std::array<Colour, 2> kSideColours = {colour::kBlue, colour::kOrange};
 
-/// The selected launch and its partner in the other report.
+/// The selected launch and its partner in the other report. A baseline, or what came before a what-if, is first.
 struct Sides {
   std::array<Subject, 2> subjects;
   std::array<std::string, 2> names;
   report::KernelComparison comparison;
   std::shared_ptr<const report::Report> summed;  ///< The report of one subject, if that sums launches.
+  size_t own = 0;  ///< The side of the report on show.
+
+  /// A measurement is no better or worse than a prediction, and a launch that stopped early did less work.
+  bool has_verdicts() const {
+    const auto& [first, second] = subjects;
+    return first.report.origin == second.report.origin && first.kernel().status == "completed" &&
+           second.kernel().status == "completed";
+  }
 };
 
-/// "Before" and "After" for a what-if, and otherwise the reports' origins.
-std::array<std::string, 2> names_of(const report::Report& left, const report::Report& right);
+/// For the subject's report and then the other: "Baseline" and "Current", "Before" and "After" for a what-if,
+/// and otherwise their origins.
+std::array<std::string, 2> names_of(const Subject& subject);
+
+/// Whether the subject's report is the second side.
+bool is_later(const Subject& subject);
+
+/// The two launches, the subject's and then the other's, as sides in their order.
+Sides arranged_sides(const Subject& subject, const Subject& own, const Subject& other);
 
 /// A fused launch and the sum of those that it joins, if the selected launch is one of them.
 std::optional<Sides> fused_sides(const Subject& subject);
@@ -36,6 +52,8 @@ std::string why_no_sides(const Subject& subject);
 
 /// "modelled", with a question mark if the value is unreliable.
 std::string basis_label(const report::Reading& reading);
+
+Change change_of(const Sides& sides, const report::ComparedCounter& compared);
 
 Figure paired_bars(const Sides& sides);
 

@@ -51,11 +51,21 @@ size_t end_of_parts(const report::Report& apart, size_t from, const report::Kern
 
 }  // namespace
 
-std::array<std::string, 2> names_of(const report::Report& left, const report::Report& right) {
+std::array<std::string, 2> names_of(const Subject& subject) {
+  if (subject.baseline == Baseline::report) return {"Baseline", "Current"};
+  if (subject.baseline == Baseline::against) return {"Current", "Baseline"};
+  const report::Report& left = subject.report;
+  const report::Report& right = *subject.against;
   if (left.origin != right.origin || count_what_ifs(left) == count_what_ifs(right))
     return report::side_names(left, right);
   if (count_what_ifs(left) < count_what_ifs(right)) return {"Before", "After"};
   return {"After", "Before"};
+}
+
+bool is_later(const Subject& subject) {
+  if (subject.baseline != Baseline::neither) return subject.baseline == Baseline::against;
+  return subject.report.origin == subject.against->origin &&
+         count_what_ifs(subject.report) > count_what_ifs(*subject.against);
 }
 
 std::optional<Sides> fused_sides(const Subject& subject) {
@@ -71,13 +81,8 @@ std::optional<Sides> fused_sides(const Subject& subject) {
       const std::shared_ptr<const report::Report> sum = summed(apart, from, to, fused);
       const Subject before{*sum, {0}};
       const Subject joined_up{after, {one}};
-      const Subject& left = shows_fused ? joined_up : before;
-      const Subject& right = shows_fused ? before : joined_up;
-      Sides sides{{left, right},
-                  names_of(subject.report, *subject.against),
-                  report::compare_launches(left.report, right.report,
-                                           {left.selection.kernel, right.selection.kernel}),
-                  sum};
+      Sides sides = arranged_sides(subject, shows_fused ? joined_up : before, shows_fused ? before : joined_up);
+      sides.summed = sum;
       return sides;
     }
     from = to;

@@ -38,12 +38,13 @@ struct FigureKind {
   std::string name;  ///< As --export takes it.
   std::string label;
   std::vector<Variant> variants;
-  bool follows_line = false;
+  bool lists_lines = false;  ///< It draws one line, so its tab has a box of them.
   /// Is given a choice for each variant.
   Figure (*describe)(const Subject&, const Choices&) = nullptr;
-  bool opens_lines = false;  ///< Choosing a line in it brings up the Lines view.
   Pages pages;
   std::optional<report::Part> part;  ///< What it draws, whose basis its caption gives.
+  /// What an arrow key selects: the next thing or, for -1, the one before. Without it, arrows go through lines.
+  Pick (*step)(const Subject&, const Choices&, int direction) = nullptr;
 };
 
 FigureKind traffic_figure();

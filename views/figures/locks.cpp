@@ -8,9 +8,11 @@
 #include "core/report/lock_text.h"
 #include "core/report/readable.h"
 #include "core/support/text.h"
+#include "views/compare/counterpart.h"
 #include "views/figures/catalogue.h"
 #include "views/figures/parts.h"
 #include "views/pages/lock_tables.h"
+#include "views/relations.h"
 #include "views/timeline/binning.h"
 #include "views/timeline/hover.h"
 
@@ -25,15 +27,15 @@ std::vector<Remark> hang_remarks(const report::Kernel& kernel) {
   if (!kernel.hang) return {};
   const report::Hang& hang = *kernel.hang;
   std::vector<Remark> remarks;
-  const auto add = [&](const std::string& lead, const std::string& text, std::optional<size_t> line = {}) {
-    remarks.push_back({shortened(lead), shortened(text, kMostTextBytes), colour::kVermilion, {line}});
+  const auto add = [&](const std::string& lead, const std::string& text, const Pick& pick = {}) {
+    remarks.push_back({shortened(lead), shortened(text, kMostTextBytes), colour::kVermilion, pick});
   };
   add(report::readable_name(kernel.status), hang.message);
   for (size_t i = 0; i < std::min(hang.waits.size(), kMostLinks); ++i) {
     const report::Wait& wait = hang.waits[i];
     add(wait.file.empty() ? "" : report::readable_place(wait.file, wait.line),
         fmt::format("{}. {}", i + 1, report::wait_text(kernel, wait)),
-        report::find_line(kernel, wait.file, wait.line));
+        pick_of(kernel, wait));
   }
   if (hang.waits.size() > kMostLinks)
     add("", fmt::format("The summary has {}.", report::counted(hang.waits.size() - kMostLinks, "more link")));
@@ -53,6 +55,23 @@ std::optional<Remark> cuts_remark(const report::Kernel& kernel) {
   if (kernel.locks_cut > 0) parts.push_back(report::counted(kernel.locks_cut, "less contended lock"));
   if (parts.empty()) return std::nullopt;
   return Remark{"Left out", joined(parts, "; ") + ". Their waits are missing from both panels."};
+}
+
+std::optional<Remark> counterpart_remark(const Subject& subject) {
+  const auto counterpart = Counterpart::of(subject);
+  if (!counterpart || !counterpart->kernel().locks || !subject.kernel().locks) return std::nullopt;
+  const report::Kernel& other = counterpart->kernel();
+  if (other.lock_tables.empty() && subject.kernel().lock_tables.empty()) return std::nullopt;
+  const auto failures = [](const report::Kernel& kernel) {
+    double count = 0;
+    for (const report::LockTable& table : kernel.lock_tables) count += static_cast<double>(table.failed_attempts);
+    return count;
+  };
+  const Change change = counterpart->change(failures(subject.kernel()), failures(other), Counterpart::Unit::count, Aim::lower);
+  return Remark{counterpart->name(),
+                fmt::format("{}: {}. Failed attempts {}: {}.", report::readable_name(other.status),
+                            report::locks_text(other), counterpart->direction(), change.in_words()),
+                colour::kBlue};
 }
 
 Axis time_axis(const Timeline& timeline, std::string label) {
@@ -105,17 +124,39 @@ std::vector<LegendEntry> legend_of(const std::vector<Turn>& turns) {
   return legend;
 }
 
-void add_timeline(Figure& figure, const report::Kernel& kernel, const std::string& noun) {
+void mark_selection(Figure& figure, const Timeline& timeline, const Selection& selection) {
+  constexpr size_t kMostMarkedRows = 32;  // more marks would hide the spans
+  const std::vector<report::Lock>& locks = *timeline.kernel.locks;
+  Panel& turns = figure.rows[0].panels[0];
+  if (timeline.by == RowsBy::lock) {
+    const bool marks_related = !selection.lock && locks.size() <= kMostMarkedRows;
+    for (size_t i = 0; i < locks.size(); ++i)
+      highlight_row(turns, i, i == selection.lock, marks_related && is_lock_related(timeline.kernel, selection, locks[i]));
+    if (selection.lock) figure.note += fmt::format("Outlined: {}. ", shortened(report::lock_name(locks[*selection.lock]), 60));
+  }
+  for (Row& row : figure.rows) {
+    Panel& panel = row.panels[0];
+    panel.picks_time = true;
+    if (const auto& time = selection.time)
+      panel.highlights.push_back({Range{static_cast<double>(time->from), static_cast<double>(time->to)}});
+    if (selection.lock && timeline.by != RowsBy::lock)
+      panel.title += fmt::format(", for {}", shortened(report::lock_name(locks[*selection.lock])));
+  }
+}
+
+void add_timeline(Figure& figure, const Subject& subject, const std::string& noun) {
+  const report::Kernel& kernel = subject.kernel();
   const RowsBy by = noun == "lock" ? RowsBy::lock : (noun == "warp" ? RowsBy::warp : RowsBy::thread);
-  const auto timeline = std::make_shared<const Timeline>(kernel, by);
+  const auto timeline = std::make_shared<const Timeline>(kernel, by, subject.selection.lock);
   if (timeline->turns.empty()) {
-    figure.rows = {{120, {absent_panel("", "This report holds none of its locks' spans.")}}};
+    figure.rows = {{120, {absent_panel("", subject.selection.lock ? "This report holds none of the chosen lock's spans. Choose another lock." : "This report holds none of its locks' spans. Predict it again to get them.")}}};
     return;
   }
   figure.legend = legend_of(timeline->turns);
   figure.rows = {turns_row(timeline, noun), waiters_row(timeline)};
   figure.grows = timeline->rows.size() > 8;
-  figure.note = "A deeper shade is more threads, and the number on a hold is its thread. ";
+  mark_selection(figure, *timeline, subject.selection);
+  figure.note += "A deeper shade is more threads, and the number on a hold is its thread. ";
   figure.note += kernel.measurement
                      ? "Tracing slows the kernel, so these times are longer than its own."
                      : "Model cycles order the model's schedule and are no estimate of run time.";
@@ -132,11 +173,20 @@ Figure describe_locks(const Subject& subject, const Choices& choices) {
     figure.rows = {{120, {absent_panel("", "No lock was found in this launch." + atomics)}}};
   } else {
     if (!kernel.lock_tables.empty()) figure.title = report::locks_text(kernel);
-    add_timeline(figure, kernel, choices.at("rows"));
+    add_timeline(figure, subject, choices.at("rows"));
   }
   figure.remarks = hang_remarks(kernel);
+  if (const auto other = counterpart_remark(subject)) figure.remarks.push_back(*other);
   if (const auto cuts = cuts_remark(kernel)) figure.remarks.push_back(*cuts);
   return figure;
+}
+
+/// It starts at the most contended.
+Pick step_through_locks(const Subject& subject, const Choices& /*choices*/, int direction) {
+  const report::Kernel& kernel = subject.kernel();
+  if (!kernel.locks || kernel.locks->empty()) return {};
+  return {.lock = stepped(subject.selection.lock, kernel.locks->size(), direction,
+                          report::most_contended(kernel).front() - kernel.locks->data())};
 }
 
 }  // namespace
@@ -147,12 +197,11 @@ FigureKind locks_figure() {
       .label = "Locks",
       .variants = {{"rows", "A row for each", {{"lock", "Lock"}, {"warp", "Warp"}, {"thread", "Thread"}}}},
       .describe = describe_locks,
-      .opens_lines = true,
       .pages = {"Timeline",
                 {{"Each lock", locks_table},
                  {"Lock tables", lock_tables_table},
                  {"Hot addresses", hot_addresses_table}}},
-      .part = report::Part::locks};
+      .part = report::Part::locks, .step = step_through_locks};
 }
 
 }  // namespace warpglass::views

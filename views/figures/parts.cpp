@@ -4,6 +4,7 @@
 
 #include "core/report/readable.h"
 #include "views/absence.h"
+#include "views/relations.h"
 
 namespace warpglass::views {
 
@@ -44,6 +45,29 @@ std::optional<size_t> cell_at(double coordinate, size_t count, double size) {
   const double cell = coordinate / size;
   if (cell >= 0 && cell < static_cast<double>(count)) return static_cast<size_t>(cell);
   return std::nullopt;
+}
+
+void highlight_row(Panel& panel, size_t row, bool is_chosen, bool is_related) {
+  const auto top = static_cast<double>(row);
+  if (is_chosen || is_related) panel.highlights.push_back({.y = Range{top, top + 1}, .is_chosen = is_chosen});
+}
+
+size_t stepped(std::optional<size_t> present, size_t count, int direction, size_t first) {
+  if (!present) return first;
+  return direction > 0 ? std::min(*present + 1, count - 1) : std::max<size_t>(*present, 1) - 1;
+}
+
+std::string selection_sentence(const Subject& subject) {
+  constexpr size_t kMostNamed = 3;
+  const Relation relation = relation_of(subject.kernel(), subject.selection).value_or(Relation{});
+  std::string users;
+  for (const std::vector<Related>* all : {&relation.lines, &relation.buffers}) {
+    for (size_t i = 0; i < std::min(all->size(), kMostNamed); ++i) {
+      users += users.empty() ? ", chiefly from " : (i == 0 ? "; in " : ", ");
+      users += shortened(share_text((*all)[i], relation.total), 60);
+    }
+  }
+  return fmt::format("Outlined: {}{}. ", shortened(relation.subject, 60), users);
 }
 
 std::string shortened(const std::string& label, size_t most) {

@@ -30,6 +30,15 @@ Figure absent_figure(std::string title, const Subject& subject, std::string_view
 /// Which of `count` cells of that size, starting at 0, holds a coordinate.
 std::optional<size_t> cell_at(double coordinate, size_t count, double size = 1);
 
+/// Outlines row `row` of a rows_axis if it is chosen, or marks it if it takes part in the selection.
+void highlight_row(Panel& panel, size_t row, bool is_chosen, bool is_related);
+
+/// The entry after or before `present` among `count`, stopping at the ends; `first` if there is none yet.
+size_t stepped(std::optional<size_t> present, size_t count, int direction, size_t first = 0);
+
+/// What is chosen and who takes part in it, as a sentence for a figure's note.
+std::string selection_sentence(const Subject& subject);
+
 /// A label of at most that many bytes, cut in the middle so that a line number at its end survives.
 std::string shortened(const std::string& label, size_t most = 26);
 

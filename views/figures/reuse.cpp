@@ -6,8 +6,10 @@
 #include "core/report/derived.h"
 #include "core/report/glossary.h"
 #include "core/report/readable.h"
+#include "views/compare/counterpart.h"
 #include "views/figures/catalogue.h"
 #include "views/figures/parts.h"
+#include "views/relations.h"
 
 namespace warpglass::views {
 namespace {
@@ -81,20 +83,37 @@ std::vector<Layer> layers_of(const report::Kernel& kernel, const std::string& st
 
 /// One level's histogram, and what is drawn over it.
 struct Level {
-  std::string title;
+  CacheLevel cache;
   const Histogram& whole;
-  const Histogram* PerLevel<const Histogram*>::* part;
-  uint64_t capacity = 0;  ///< In lines; 0 if unknown.
+  uint64_t capacity = 0;             ///< In lines; 0 if unknown.
+  const Histogram* other = nullptr;  ///< The same in the report beside.
+  std::string other_name;
 
   /// A layer's count in a bin of `whole`, or among the cold accesses if `bin` is null.
   uint64_t count_of(const Layer& layer, const Bin* bin) const {
-    const Histogram* histogram = layer.histograms.*part;
-    if (!histogram) return 0;
-    if (!bin) return histogram->cold;
-    const auto found = std::ranges::lower_bound(histogram->bins, bin->from, {}, &Bin::from);
-    return found != histogram->bins.end() && found->from == bin->from ? found->count : 0;
+    const Histogram* histogram = at_level(layer.histograms, cache);
+    return histogram ? count_in_bin(*histogram, key_of(bin)) : 0;
   }
+
+  static std::optional<uint64_t> key_of(const Bin* bin) { return bin ? std::optional(bin->from) : std::nullopt; }
 };
+
+Range extent_of(const Bin* bin) { return bin ? Range{start_of(*bin), end_of(*bin)} : Range{kColdFrom, kColdTo}; }
+
+/// The other report's bars, as outlines over this one's.
+void add_outlines(Panel& panel, const Histogram& other) {
+  const auto outline = [&](const Bin* bin, uint64_t count) {
+    const auto [left, right] = extent_of(bin);
+    const auto top = static_cast<double>(count);
+    if (count == 0) return;
+    panel.links.push_back({{left, 0}, {left, top}, colour::kFaintInk});
+    panel.links.push_back({{left, top}, {right, top}, colour::kFaintInk});
+    panel.links.push_back({{right, top}, {right, 0}, colour::kFaintInk});
+    panel.y.to = std::max(panel.y.to, kHeadroom * top);
+  };
+  outline(nullptr, other.cold);
+  for (const Bin& bin : other.bins) outline(&bin, bin.count);
+}
 
 /// Returns whether the layers left part of the bar over.
 bool add_bar(Panel& panel, const Level& level, const std::vector<Layer>& layers, const Bin* bin) {
@@ -124,7 +143,7 @@ std::string describe_bar(const Level& level, const std::vector<Layer>& layers, c
     text =
         fmt::format("Distance {} to {} lines", report::with_commas(bin->from), report::with_commas(bin->to));
   }
-  const uint64_t count = bin ? bin->count : level.whole.cold;
+  const uint64_t count = count_in_bin(level.whole, Level::key_of(bin));
   const double pct = 100 * static_cast<double>(count) / static_cast<double>(report::accesses_of(level.whole));
   text += fmt::format("\n{} ({})", report::counted(count, "access"), report::readable_percent(pct));
   for (const Layer& layer : layers) {
@@ -132,13 +151,24 @@ std::string describe_bar(const Level& level, const std::vector<Layer>& layers, c
       text += fmt::format("\n{}: {}", layer.name, report::with_commas(part));
     }
   }
+  if (level.other)
+    text += fmt::format("\n{}: {}", level.other_name, report::with_commas(count_in_bin(*level.other, Level::key_of(bin))));
+  if (bin) text += "\nA distance is the number of other 128-byte lines touched since this line's last touch.";
   return text;
 }
 
 Probe probe_level(const Level& level, const std::vector<Layer>& layers, double x) {
-  if (x >= kColdFrom && x <= kColdTo) return {describe_bar(level, layers, nullptr)};
-  for (const Bin& bin : level.whole.bins) {
-    if (x >= start_of(bin) && x < end_of(bin)) return {describe_bar(level, layers, &bin)};
+  const auto probe_bar = [&](const Bin* bin) {
+    Probe probe{describe_bar(level, layers, bin)};
+    if (count_in_bin(level.whole, Level::key_of(bin)) > 0) probe.pick.bin = {level.cache, Level::key_of(bin)};
+    return probe;
+  };
+  if (x >= kColdFrom && x <= kColdTo) return probe_bar(nullptr);
+  for (const Histogram* histogram : {&level.whole, level.other}) {
+    if (!histogram) continue;
+    for (const Bin& bin : histogram->bins) {
+      if (x >= start_of(bin) && x < end_of(bin)) return probe_bar(&bin);
+    }
   }
   return {};
 }
@@ -175,41 +205,93 @@ void add_curve_and_marks(Panel& panel, const Level& level) {
 
 Panel level_panel(const Level& level, const std::vector<Layer>& layers, double end, bool& has_rest) {
   const uint64_t accesses = report::accesses_of(level.whole);
-  if (accesses == 0) return absent_panel(level.title, "No access reached this cache.");
-  Panel panel{.title = fmt::format("{} · {}", level.title, report::counted(accesses, "line access")),
+  const char* title = level.cache == CacheLevel::l1 ? "L1, within each SM" : "L2";
+  if (accesses == 0) return absent_panel(title, "No access reached this cache.");
+  Panel panel{.title = fmt::format("{} · {}", title, report::counted(accesses, "line access")),
               .x = distance_axis(end),
               .y = count_axis("Line accesses", 0, 1),
               .right = named_axis("Hit rate", 0, 100 * kHeadroom, {{0, "0%"}, {50, "50%"}, {100, "100%"}})};
   panel.y.has_grid = true;
   has_rest |= add_bar(panel, level, layers, nullptr);
   for (const Bin& bin : level.whole.bins) has_rest |= add_bar(panel, level, layers, &bin);
+  if (level.other) {
+    add_outlines(panel, *level.other);
+    panel.title += fmt::format(" ({}: {})", level.other_name, report::with_commas(report::accesses_of(*level.other)));
+  }
   add_curve_and_marks(panel, level);
   panel.probe = [level, layers](Point at) { return probe_level(level, layers, at.x); };
   return panel;
 }
 
+/// The subject less a chosen line or buffer that has no histogram to narrow the figure to.
+Subject with_drawable_part(Subject subject) {
+  const auto has_reuse = [&] {
+    const auto& reuse = chosen_part(subject)->traffic->reuse;
+    return reuse && report::accesses_of(reuse->l1) + report::accesses_of(reuse->l2) > 0;
+  };
+  if (subject.selection.line && !has_reuse()) subject.selection.line.reset();
+  if (subject.selection.buffer && !has_reuse()) subject.selection.buffer.reset();
+  return subject;
+}
+
+const PerLevel<Histogram>& drawn_histograms(const Subject& drawn) {
+  const auto part = chosen_part(drawn);
+  return *(part ? part->traffic : &drawn.kernel())->reuse;
+}
+
+std::array<Level, 2> levels_of(const Subject& drawn) {
+  const report::Kernel& kernel = drawn.kernel();
+  const auto counterpart = Counterpart::of(drawn);
+  const report::Traffic* other = counterpart ? counterpart->part_like(drawn) : nullptr;
+  const auto level_of = [&](CacheLevel cache) {
+    return Level{cache, at_level(drawn_histograms(drawn), cache),
+                 kernel.sets ? at_level(*kernel.sets, cache).capacity_lines() : 0,
+                 other && other->reuse ? &at_level(*other->reuse, cache) : nullptr,
+                 counterpart ? counterpart->name() : ""};
+  };
+  return {level_of(CacheLevel::l1), level_of(CacheLevel::l2)};
+}
+
+std::string reuse_note(const Subject& subject, const Subject& drawn) {
+  std::string note = subject.selection.bin ? selection_sentence(subject) : "";
+  if (subject.selection.line != drawn.selection.line || subject.selection.buffer != drawn.selection.buffer)
+    note += fmt::format("{} has no access to L1 or L2 to show. ", shortened(chosen_part(subject)->name));
+  if (const auto part = chosen_part(drawn)) {
+    note += fmt::format("These are all the accesses of {}, which the report does not split further. ",
+                        shortened(part->name));
+  }
+  if (subject.selection.time) note += "Reuse is of the whole run, whatever time is chosen. ";
+  return note +
+         "A reuse hits in a fully associative LRU cache that holds more lines than its distance. "
+         "That ideal cache has no sets and no sectors, so the summary's hit rates can differ.";
+}
+
 Figure describe_reuse(const Subject& subject, const Choices& choices) {
   const report::Kernel& kernel = subject.kernel();
   if (!kernel.reuse) return absent_figure("Reuse distance", subject, "reuse distances");
-  using Parts = PerLevel<const Histogram*>;
-  const std::array<Level, 2> levels = {{
-      {"L1, within each SM", kernel.reuse->l1, &Parts::l1,
-       kernel.sets ? kernel.sets->l1.capacity_lines() : 0},
-      {"L2", kernel.reuse->l2, &Parts::l2, kernel.sets ? kernel.sets->l2.capacity_lines() : 0},
-  }};
+  const Subject drawn = with_drawable_part(subject);
+  const std::array<Level, 2> levels = levels_of(drawn);
   double end = 16;
   for (const Level& level : levels) {
     end = std::max(end, position_of(static_cast<double>(level.capacity)) + 3);
-    if (!level.whole.bins.empty()) end = std::max(end, end_of(level.whole.bins.back()) + 3);
+    for (const Histogram* histogram : {&at_level(*kernel.reuse, level.cache), &level.whole, level.other}) {
+      if (histogram && !histogram->bins.empty()) end = std::max(end, end_of(histogram->bins.back()) + 3);
+    }
   }
 
-  Figure figure{.title = "Reuse distance",
-                .note =
-                    "A reuse hits in a fully associative LRU cache that holds more lines than its distance. "
-                    "That ideal cache has no sets and no sectors, so the summary's hit rates can differ."};
-  const std::vector<Layer> layers = layers_of(kernel, choices.at("stack"));
+  const auto part = chosen_part(drawn);
+  Figure figure{.title = part ? "Reuse distance of " + shortened(part->name, 60) : "Reuse distance",
+                .note = reuse_note(subject, drawn)};
+  const std::vector<Layer> layers = part ? std::vector<Layer>{} : layers_of(kernel, choices.at("stack"));
   bool has_rest = false;
-  for (const Level& level : levels) figure.rows.push_back({205, {level_panel(level, layers, end, has_rest)}});
+  for (const Level& level : levels) {
+    Panel panel = level_panel(level, layers, end, has_rest);
+    if (const auto& chosen = subject.selection.bin; chosen && chosen->level == level.cache && panel.absence.empty()) {
+      const Bin* bin = find_bin(at_level(*kernel.reuse, level.cache), chosen->from);
+      if (bin || !chosen->from) panel.highlights.push_back({extent_of(bin)});
+    }
+    figure.rows.push_back({165, {std::move(panel)}});
+  }
   Row& last = figure.rows.back();
   last.panels[0].x.label = "Reuse distance (other 128-byte lines touched since this line's last touch)";
   last.height += 18;
@@ -217,8 +299,25 @@ Figure describe_reuse(const Subject& subject, const Choices& choices) {
   for (const Layer& layer : layers) figure.legend.push_back({layer.name, layer.colour});
   if (layers.empty()) figure.legend = {{"Cold", colour::kNeutral}, {"Reuse", colour::kBlue}};
   if (!layers.empty() && has_rest) figure.legend.push_back({"The rest", colour::kNeutral});
+  if (levels[0].other) figure.legend.push_back({levels[0].other_name + ", in outline", colour::kFaintInk, true});
   figure.legend.push_back({"Hit rate of a fully associative LRU cache of that size", colour::kInk, true});
   return figure;
+}
+
+Pick step_through_bins(const Subject& subject, const Choices& /*choices*/, int direction) {
+  if (!subject.kernel().reuse) return {};
+  std::vector<ChosenBin> bars;
+  for (const CacheLevel cache : {CacheLevel::l1, CacheLevel::l2}) {
+    const Histogram& histogram = at_level(drawn_histograms(with_drawable_part(subject)), cache);
+    if (histogram.cold > 0) bars.push_back({cache});
+    for (const Bin& bin : histogram.bins) bars.push_back({cache, bin.from});
+  }
+  if (bars.empty()) return {};
+  std::optional<size_t> present;
+  for (size_t i = 0; i < bars.size(); ++i) {
+    if (bars[i] == subject.selection.bin) present = i;
+  }
+  return {.bin = bars[stepped(present, bars.size(), direction)]};
 }
 
 }  // namespace
@@ -232,7 +331,7 @@ FigureKind reuse_figure() {
           .label = "Reuse",
           .variants = {stack},
           .describe = describe_reuse,
-          .part = report::Part::reuse};
+          .part = report::Part::reuse, .step = step_through_bins};
 }
 
 }  // namespace warpglass::views

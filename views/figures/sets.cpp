@@ -5,8 +5,10 @@
 #include <span>
 
 #include "core/report/readable.h"
+#include "views/compare/counterpart.h"
 #include "views/figures/catalogue.h"
 #include "views/figures/parts.h"
+#include "views/relations.h"
 
 namespace warpglass::views {
 namespace {
@@ -20,6 +22,8 @@ struct Shown {
   bool by_time = true;
   bool misses = false;
   const report::Kernel& kernel;
+  CacheLevel level = CacheLevel::l2;
+  std::optional<Cycles> time;  ///< Narrows the bars beside a map by time.
 
   const char* metric() const { return misses ? "misses" : "accesses"; }
   const std::vector<uint64_t>& totals() const { return misses ? sets.misses : sets.accesses; }
@@ -31,7 +35,41 @@ struct Shown {
     const size_t first = group * sets.sets_per_group;
     return std::span(totals()).subspan(first, std::min<size_t>(sets.sets_per_group, totals().size() - first));
   }
+
+  uint64_t busiest_in(size_t group) const { return std::ranges::max(totals_in(group)); }
+
+  /// The whole group's count in the chosen time, or else that of its busiest set over the run.
+  uint64_t bar_of(size_t group) const {
+    if (!time) return busiest_in(group);
+    const auto [from, to] = columns_in(map, *time);
+    return std::accumulate(cells()[group].begin() + from, cells()[group].begin() + to, uint64_t{0});
+  }
+
+  Range rows_of(size_t group) const {
+    const auto first = static_cast<double>(group * sets.sets_per_group);
+    return {first, first + static_cast<double>(totals_in(group).size())};
+  }
 };
+
+Shown shown_sets(const report::Kernel& kernel, const Choices& choices, std::optional<Cycles> time = {}) {
+  const CacheLevel level = choices.at("level") == "l1" ? CacheLevel::l1 : CacheLevel::l2;
+  const report::Sets& sets = at_level(*kernel.sets, level);
+  const bool by_time = choices.at("axis") == "time";
+  return {sets, by_time ? sets.by_time : sets.by_sm, by_time, choices.at("metric") == "misses",
+          kernel, level, by_time ? time : std::nullopt};
+}
+
+/// Where rows are about a pixel high, one that stands out is caught from a little way off.
+std::optional<size_t> group_near(const Shown& shown, double y) {
+  const auto pointed = cell_at(y, shown.groups(), shown.sets.sets_per_group);
+  if (!pointed) return pointed;
+  const size_t reach = shown.groups() / 64;
+  size_t best = *pointed;
+  for (size_t group = *pointed - std::min(*pointed, reach); group <= *pointed + reach && group < shown.groups(); ++group) {
+    if (shown.bar_of(group) / 2 > shown.bar_of(*pointed) && shown.bar_of(group) > shown.bar_of(best)) best = group;
+  }
+  return best;
+}
 
 std::string range_text(std::string_view noun, uint64_t first, uint64_t count) {
   if (count == 1) return fmt::format("{} {}", noun, with_commas(first));
@@ -48,8 +86,9 @@ std::string users_text(std::string_view heading, const std::vector<report::SetUs
 }
 
 Probe probe_group(const Shown& shown, double y, std::optional<size_t> column) {
-  const auto group = cell_at(y, shown.groups(), shown.sets.sets_per_group);
+  const auto group = group_near(shown, y);
   if (!group) return {};
+  const Pick pick{.sets = ChosenSets{shown.level, *group}};
   const auto totals = shown.totals_in(*group);
   const uint64_t first = *group * shown.sets.sets_per_group;
   std::string text = range_text("Set", first, totals.size());
@@ -61,8 +100,9 @@ Probe probe_group(const Shown& shown, double y, std::optional<size_t> column) {
         report::counted(shown.map.accesses[*group][*column], "access"),
         report::counted(shown.map.misses[*group][*column], "miss"));
   }
+  if (shown.time) text += fmt::format("\n{} {} in the chosen time", with_commas(shown.bar_of(*group)), shown.metric());
   const auto busiest = std::ranges::max_element(totals);
-  if (*busiest == 0) return {text + fmt::format("\nNo {} over the whole run", shown.metric())};
+  if (*busiest == 0) return {text + fmt::format("\nNo {} over the whole run", shown.metric()), pick};
   text += fmt::format("\nOver the whole run, set {} has {} {}",
                       with_commas(first + (busiest - totals.begin())), with_commas(*busiest), shown.metric());
   if (totals.size() > 1) text += ", the most of these";
@@ -70,7 +110,7 @@ Probe probe_group(const Shown& shown, double y, std::optional<size_t> column) {
     text += users_text("Chief lines", shown.sets.groups[*group].lines);
     text += users_text("Chief buffers", shown.sets.groups[*group].buffers);
   }
-  return {text};
+  return {text + "\nAn access is one 128-byte line of a request, and a miss lacks at least one sector.", pick};
 }
 
 /// Also gives the largest cell.
@@ -86,6 +126,11 @@ Panel map_panel(const Shown& shown, double& most) {
   panel.x.numbers_cells = !shown.by_time;
   if (shown.by_time && report::is_sampled(shown.kernel)) panel.title += ", in one window of the sample";
   panel.y.numbers_cells = true;
+  panel.picks_time = shown.by_time;
+  if (shown.time) {
+    const auto [from, to] = columns_in(shown.map, *shown.time);
+    if (from < to) panel.highlights.push_back({Range{width * static_cast<double>(from), width * static_cast<double>(to)}});
+  }
   for (const auto& row : shown.cells())
     panel.map.shares.insert(panel.map.shares.end(), row.begin(), row.end());
   most = std::max(1.0, std::ranges::max(panel.map.shares));
@@ -96,22 +141,62 @@ Panel map_panel(const Shown& shown, double& most) {
   return panel;
 }
 
-/// The map sums each group, in which one hot set could hide; this shows each group's busiest set.
-Panel profile_panel(const Shown& shown) {
-  Panel panel{.title = "Whole run",
-              .x = count_axis(fmt::format("{} a set", report::readable_name(shown.metric())), 0,
-                              1.05 * static_cast<double>(std::ranges::max(shown.totals())))};
+/// An empty panel for a bar beside each row of the map.
+Panel bars_panel(const Shown& shown, std::string title, std::string label) {
+  Panel panel{.title = std::move(title), .x = count_axis(std::move(label), 0, 1)};
   panel.x.most_ticks = 2;
   panel.y.to = static_cast<double>(shown.totals().size());
-  for (size_t group = 0; group < shown.groups(); ++group) {
-    const auto totals = shown.totals_in(group);
-    const auto first = static_cast<double>(group * shown.sets.sets_per_group);
-    const auto busiest = static_cast<double>(std::ranges::max(totals));
-    if (busiest > 0)
-      panel.boxes.push_back({{0, first}, {busiest, first + static_cast<double>(totals.size())}});
-  }
   panel.probe = [shown](Point at) { return probe_group(shown, at.y, std::nullopt); };
   return panel;
+}
+
+void add_group_bar(Panel& panel, Range rows, uint64_t count, Colour fill) {
+  if (count > 0) panel.boxes.push_back({{0, rows.from}, {static_cast<double>(count), rows.to}, fill});
+  panel.x.to = std::max(panel.x.to, 1.05 * static_cast<double>(count));
+}
+
+/// The map sums each group, in which one hot set could hide; this shows each group's busiest set.
+Panel profile_panel(const Shown& shown) {
+  Panel panel = bars_panel(shown, shown.time ? "Chosen time" : "Whole run",
+                           fmt::format("{} a {}", report::readable_name(shown.metric()), shown.time ? "row" : "set"));
+  for (size_t group = 0; group < shown.groups(); ++group)
+    add_group_bar(panel, shown.rows_of(group), shown.bar_of(group), colour::kBlue);
+  return panel;
+}
+
+/// The accesses of the chosen line or buffer to each group of which it is a chief user.
+Panel part_panel(const Shown& shown, const std::string& name, bool is_line) {
+  Panel panel = bars_panel(shown, shortened(name, 20), "Accesses a row");
+  for (size_t group = 0; group < shown.groups(); ++group) {
+    const auto& users = is_line ? shown.sets.groups[group].lines : shown.sets.groups[group].buffers;
+    const auto found = std::ranges::find(users, name, &report::SetUser::name);
+    if (found != users.end()) add_group_bar(panel, shown.rows_of(group), found->accesses, colour::kOrange);
+  }
+  return panel;
+}
+
+/// The other report's profile, on the same scale as this one's. Returns a sentence for the note.
+std::string add_other_profile(Row& row, const Shown& shown, const Counterpart& counterpart, const Choices& choices) {
+  if (!counterpart.kernel().sets) return {};
+  const Shown other = shown_sets(counterpart.kernel(), choices);
+  if (other.totals().empty()) return {};
+  const auto busiest = [](const Shown& one) { return static_cast<double>(std::ranges::max(one.totals())); };
+  if (are_grouped_alike(shown.sets, other.sets) && !shown.time) {
+    Panel& own = row.panels[1];
+    Panel panel = bars_panel(shown, counterpart.name(), own.x.label);
+    for (size_t group = 0; group < other.groups(); ++group)
+      add_group_bar(panel, other.rows_of(group), other.busiest_in(group), colour::kNeutral);
+    own.x.to = panel.x.to = std::max(own.x.to, panel.x.to);
+    panel.probe = [other, name = counterpart.name()](Point at) {
+      Probe probe = probe_group(other, at.y, std::nullopt);
+      if (!probe.text.empty()) probe.text = fmt::format("{}\n{}", name, probe.text);
+      return probe;
+    };
+    row.panels.push_back(std::move(panel));
+  }
+  return fmt::format("The busiest set of {} has {} {}; the change {} is {}. ", counterpart.name(),
+                     report::readable_count(busiest(other)), shown.metric(), counterpart.direction(),
+                     counterpart.change(busiest(shown), busiest(other), Counterpart::Unit::count, Aim::lower).in_words());
 }
 
 std::string note_of(const Shown& shown) {
@@ -122,8 +207,8 @@ std::string note_of(const Shown& shown) {
       fmt::format("Set {} has the most {}: {}, against a mean of {}. ", with_commas(busiest - totals.begin()),
                   shown.metric(), with_commas(*busiest), report::readable_count(mean));
   if (shown.sets.sets_per_group > 1) {
-    note += fmt::format("A row of the map sums {} sets, and its bar is the busiest of them. ",
-                        shown.sets.sets_per_group);
+    note += fmt::format("A row of the map sums {} sets{}. ", shown.sets.sets_per_group,
+ shown.time ? "" : ", and its bar is the busiest of them");
   }
   return note + fmt::format("The set mapping is the model's ({}); the hardware's is not published.",
                             shown.sets.index);
@@ -135,25 +220,45 @@ Figure describe_sets(const Subject& subject, const Choices& choices) {
   const std::string level = is_l1 ? "L1" : "L2";
   if (!kernel.sets) return absent_figure(level + " heatmap", subject, "counts by set");
 
-  const report::Sets& sets = is_l1 ? kernel.sets->l1 : kernel.sets->l2;
-  const bool by_time = choices.at("axis") == "time";
-  const Shown shown{sets, by_time ? sets.by_time : sets.by_sm, by_time, choices.at("metric") == "misses",
-                    kernel};
+  const Selection& selection = subject.selection;
+  const Shown shown = shown_sets(kernel, choices, selection.time);
+  const report::Sets& sets = shown.sets;
   Figure figure{
       .title = fmt::format("{} heatmap: {} of {}{}", level, report::counted(sets.accesses.size(), "set"),
-                           report::counted(sets.ways, "way"), is_l1 && by_time ? ", summed over SMs" : "")};
+                           report::counted(sets.ways, "way"), is_l1 && shown.by_time ? ", summed over SMs" : "")};
   if (shown.columns() == 0 || std::ranges::max(shown.totals()) == 0) {
     figure.rows = {
-        {200, {absent_panel("", fmt::format("This launch has no {} {}.", level, shown.metric()))}}};
+        {200, {absent_panel("", fmt::format("This launch has no {} {}. Choose another cache or count above.", level, shown.metric()))}}};
     return figure;
   }
   double most = 0;
-  Panel map = map_panel(shown, most);
-  figure.rows = {{420,
-                  {std::move(map), profile_panel(shown),
-                   colour_scale(fmt::format("Line {} in a cell of the map", shown.metric()), most)}}};
-  figure.note = note_of(shown);
+  Row row{300, {map_panel(shown, most), profile_panel(shown)}};
+  if (const auto counterpart = Counterpart::of(subject)) figure.note = add_other_profile(row, shown, *counterpart, choices);
+  if (const auto part = chosen_part(subject); part && !sets.groups.empty()) {
+    row.panels.push_back(part_panel(shown, part->name, selection.line.has_value()));
+    figure.note += fmt::format("{} has a bar, for the whole run, only in rows of which it is a chief user. ", shortened(part->name));
+  }
+  if (selection.sets && selection.sets->level == shown.level) {
+    for (Panel& panel : row.panels) panel.highlights.push_back({.y = shown.rows_of(selection.sets->group)});
+    figure.note = selection_sentence(subject) + figure.note;
+  }
+  if (selection.time && !shown.by_time) figure.note += "Counts by SM are of the whole run, whatever time is chosen. ";
+  row.panels.push_back(colour_scale(fmt::format("Line {} in a cell of the map", shown.metric()), most));
+  figure.rows = {std::move(row)};
+  figure.note += note_of(shown);
   return figure;
+}
+
+/// It starts at the busiest group.
+Pick step_through_sets(const Subject& subject, const Choices& choices, int direction) {
+  if (!subject.kernel().sets) return {};
+  const Shown shown = shown_sets(subject.kernel(), choices);
+  if (shown.totals().empty()) return {};
+  const auto& chosen = subject.selection.sets;
+  const size_t busiest = std::ranges::max_element(shown.totals()) - shown.totals().begin();
+  return {.sets = ChosenSets{shown.level,
+                             stepped(chosen && chosen->level == shown.level ? std::optional(chosen->group) : std::nullopt,
+                                     shown.groups(), direction, busiest / shown.sets.sets_per_group)}};
 }
 
 }  // namespace
@@ -165,7 +270,7 @@ FigureKind sets_figure() {
                        {"axis", "Against", {{"time", "Time"}, {"sm", "SM"}}},
                        {"metric", "Count", {{"accesses", "Accesses"}, {"misses", "Misses"}}}},
           .describe = describe_sets,
-          .part = report::Part::sets};
+          .part = report::Part::sets, .step = step_through_sets};
 }
 
 }  // namespace warpglass::views

@@ -7,8 +7,10 @@
 #include "core/report/derived.h"
 #include "core/report/glossary.h"
 #include "core/report/readable.h"
+#include "views/compare/counterpart.h"
 #include "views/figures/catalogue.h"
 #include "views/figures/parts.h"
+#include "views/relations.h"
 
 namespace warpglass::views {
 namespace {
@@ -69,7 +71,7 @@ Row matrices_row(const report::Kernel& kernel) {
   }
   std::vector<uint64_t> warps(sharing.warps);
   std::iota(warps.begin(), warps.end(), 0);
-  Row row{sharing.block_pairs.empty() && sharing.warp_pairs.empty() ? 120 : 310};
+  Row row{sharing.block_pairs.empty() && sharing.warp_pairs.empty() ? 120 : 250};
   add_matrix(row, title, "block", sharing.blocks, sharing.block_pairs);
   add_matrix(row, fmt::format("Warp by warp, in block {}", sharing.warp_block), "warp", warps,
              sharing.warp_pairs);
@@ -79,7 +81,10 @@ Row matrices_row(const report::Kernel& kernel) {
 struct Bar {
   std::string label;
   const SharingClasses* classes = nullptr;
-  std::optional<size_t> line;
+  Pick pick;
+  const SharingClasses* other = nullptr;  ///< The same part of the report beside.
+  bool is_chosen = false;
+  bool is_related = false;
 
   double total() const { return report::total_of(*classes, kSharingClasses); }
 };
@@ -88,6 +93,8 @@ struct Bar {
 std::vector<Bar> largest_bars(std::vector<Bar> bars, size_t& left_out) {
   std::erase_if(bars, [](const Bar& bar) { return bar.total() == 0; });
   std::ranges::stable_sort(bars, std::greater{}, &Bar::total);
+  if (const auto chosen = std::ranges::find_if(bars, &Bar::is_chosen); chosen != bars.end() && chosen - bars.begin() >= std::ptrdiff_t{kMostBars})
+    std::swap(*chosen, bars[kMostBars - 1]);
   if (bars.size() > kMostBars) {
     left_out += bars.size() - kMostBars;
     bars.resize(kMostBars);
@@ -95,9 +102,21 @@ std::vector<Bar> largest_bars(std::vector<Bar> bars, size_t& left_out) {
   return bars;
 }
 
-Panel breakdown_panel(std::string title, const std::vector<Bar>& bars, size_t rows) {
+void add_classes(Panel& panel, const SharingClasses& classes, Range rows, bool has_text) {
+  const double total = report::total_of(classes, kSharingClasses);
+  double left = 0;
+  for (size_t i = 0; i < kSharingClasses.size() && total > 0; ++i) {
+    const double pct = 100 * static_cast<double>(classes.*kSharingClasses[i].count) / total;
+    if (pct == 0) continue;
+    panel.boxes.push_back({{left, rows.from}, {left + pct, rows.to}, colour::kSharing[i],
+                           has_text ? report::readable_percent(pct) : ""});
+    left += pct;
+  }
+}
+
+Panel breakdown_panel(std::string title, const std::vector<Bar>& bars, size_t rows, const std::string& other_name) {
   Panel panel{.title = std::move(title),
-              .x = named_axis("Sectors requested, by who touched each last", 0, 100,
+              .x = named_axis("Sectors, by last toucher", 0, 100,
                               {{0, "0%"}, {50, "50%"}, {100, "100%"}}),
               .y = rows_axis(rows),
               .right = rows_axis(rows)};
@@ -105,49 +124,58 @@ Panel breakdown_panel(std::string title, const std::vector<Bar>& bars, size_t ro
     const auto top = static_cast<double>(row);
     panel.y.ticks.push_back({top + 0.5, shortened(bars[row].label, 20)});
     panel.right.ticks.push_back({top + 0.5, report::readable_count(bars[row].total())});
-    double left = 0;
-    for (size_t i = 0; i < kSharingClasses.size(); ++i) {
-      const double pct =
-          100 * static_cast<double>(bars[row].classes->*kSharingClasses[i].count) / bars[row].total();
-      if (pct == 0) continue;
-      panel.boxes.push_back(
-          {{left, top + 0.1}, {left + pct, top + 0.9}, colour::kSharing[i], report::readable_percent(pct)});
-      left += pct;
-    }
+    add_classes(panel, *bars[row].classes, {top + 0.1, top + (other_name.empty() ? 0.9 : 0.64)}, true);
+    if (bars[row].other) add_classes(panel, *bars[row].other, {top + 0.7, top + 0.88}, false);
+    highlight_row(panel, row, bars[row].is_chosen, bars[row].is_related);
   }
-  panel.probe = [bars](Point at) -> Probe {
+  panel.probe = [bars, other_name](Point at) -> Probe {
     const auto row = cell_at(at.y, bars.size());
     if (!row) return {};
     std::string text = bars[*row].label;
     for (const auto& term : kSharingClasses) {
       const uint64_t count = bars[*row].classes->*term.count;
-      if (count == 0) continue;
-      text += fmt::format("\n{}: {}. {}", report::readable_name(term.key), report::counted(count, "sector"),
+      const SharingClasses* other = bars[*row].other;
+      if (count == 0 && (!other || other->*term.count == 0)) continue;
+      text += fmt::format("\n{}: {}{}. {}", report::readable_name(term.key), report::counted(count, "sector"),
+                          other ? fmt::format(" ({}: {})", other_name, report::with_commas(other->*term.count)) : "",
                           term.definition);
     }
-    return {text, {bars[*row].line}};
+    return {text, bars[*row].pick};
   };
   return panel;
 }
 
-Row breakdowns_row(const report::Kernel& kernel, size_t& left_out) {
+Row breakdowns_row(const Subject& subject, const std::optional<Counterpart>& counterpart, size_t& left_out) {
+  const report::Kernel& kernel = subject.kernel();
+  const Relation relation = relation_of(kernel, subject.selection).value_or(Relation{});
+  const auto classes_of = [](const auto* part) -> const SharingClasses* {
+    return part && part->sharing ? &*part->sharing : nullptr;
+  };
   std::vector<Bar> buffers;
-  for (const report::Buffer& buffer : kernel.buffers) {
-    if (buffer.sharing) buffers.push_back({buffer.name, &*buffer.sharing});
+  for (size_t i = 0; i < kernel.buffers.size(); ++i) {
+    const report::Buffer& buffer = kernel.buffers[i];
+    if (!buffer.sharing) continue;
+    buffers.push_back({buffer.name, &*buffer.sharing, {.buffer = i},
+                       counterpart ? classes_of(counterpart->buffer_like(buffer)) : nullptr,
+                       i == subject.selection.buffer, find_related(relation.buffers, i) != nullptr});
   }
   std::vector<Bar> lines;
   for (size_t i = 0; i < kernel.lines.size(); ++i) {
-    if (kernel.lines[i].sharing)
-      lines.push_back({place_label(kernel.lines[i]), &*kernel.lines[i].sharing, i});
+    if (!kernel.lines[i].sharing) continue;
+    lines.push_back({place_label(kernel.lines[i]), &*kernel.lines[i].sharing, {i},
+                     counterpart ? classes_of(counterpart->line_like(i)) : nullptr, i == subject.selection.line,
+                     find_related(relation.lines, i) != nullptr});
   }
   buffers = largest_bars(std::move(buffers), left_out);
-  buffers.insert(buffers.begin(), {"Whole kernel", &*kernel.sharing});
+  buffers.insert(buffers.begin(),
+                 {"Whole kernel", &*kernel.sharing, {}, counterpart ? classes_of(&counterpart->kernel()) : nullptr});
   lines = largest_bars(std::move(lines), left_out);
-  std::ranges::sort(lines, {}, &Bar::line);
+  std::ranges::sort(lines, {}, [](const Bar& bar) { return bar.pick.line; });
 
   const size_t rows = std::max(buffers.size(), lines.size());
-  Row row{static_cast<int>(20 * rows) + 72, {breakdown_panel("By buffer", buffers, rows)}};
-  if (!lines.empty()) row.panels.push_back(breakdown_panel("By line", lines, rows));
+  const std::string other_name = counterpart ? counterpart->name() : "";
+  Row row{static_cast<int>((counterpart ? 28 : 20) * rows) + 72, {breakdown_panel("By buffer", buffers, rows, other_name)}};
+  if (!lines.empty()) row.panels.push_back(breakdown_panel("By line", lines, rows, other_name));
   return row;
 }
 
@@ -163,8 +191,11 @@ Figure describe_sharing(const Subject& subject, const Choices& /*choices*/) {
     figure.legend.push_back({report::readable_name(kSharingClasses[i].key), colour::kSharing[i]});
   }
   size_t left_out = 0;
-  figure.rows = {breakdowns_row(kernel, left_out), matrices_row(kernel)};
+  std::optional<Counterpart> counterpart = Counterpart::of(subject);
+  if (counterpart && !counterpart->kernel().sharing) counterpart.reset();
+  figure.rows = {breakdowns_row(subject, counterpart, left_out), matrices_row(kernel)};
   figure.note = "Sectors are 32 bytes of global memory. Blocks are numbered with x running fastest. ";
+  if (counterpart) figure.note += fmt::format("The thin bars are those of {}. ", counterpart->name());
   if (left_out > 0) figure.note += fmt::format("Left out: {}. ", report::counted(left_out, "smaller bar"));
   if (kernel.sharing->pairs_cut) {
     figure.note += "A block touched more lines than are kept, so the matrices are lower bounds. ";

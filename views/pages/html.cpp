@@ -8,21 +8,6 @@
 #include "core/report/readable.h"
 
 namespace warpglass::views::html {
-namespace {
-
-constexpr double kWash = 0.08;
-
-Colour page_colour(Colour value, Theme theme) {
-  constexpr double kDarkWash = 0.14;
-  if (theme == Theme::light) return value;
-  const auto is_wash_of = [&](Colour accent) { return value == blend(colour::kPaper, accent, kWash); };
-  const auto series = std::ranges::find_if(colour::kSeries, is_wash_of);
-  const Colour accent = series == colour::kSeries.end() ? colour::kNeutral : *series;
-  return is_wash_of(accent) ? blend(themed(colour::kPaper, theme), themed(accent, theme), kDarkWash)
-                            : themed(value, theme);
-}
-
-}  // namespace
 
 std::string escaped(std::string_view text) {
   std::string markup;
@@ -54,7 +39,7 @@ std::string card(Colour accent, std::string_view markup) {
   return fmt::format(
       "<table width='100%' cellspacing='0' style='margin-top:6px'><tr><td width='4' bgcolor='{}'></td>"
       "<td bgcolor='{}' style='padding:7px 10px'>{}</td></tr></table>",
-      css(accent), css(blend(colour::kPaper, accent, kWash)), markup);
+      css(accent), css(blend(colour::kPaper, accent, 0.08)), markup);
 }
 
 std::string in_theme(std::string_view markup, Theme theme) {
@@ -70,7 +55,7 @@ std::string in_theme(std::string_view markup, Theme theme) {
     if (!before.ends_with("color:") && !before.ends_with("color='")) continue;
     Colour value = 0;
     std::from_chars(&markup[at + 1], &markup[at + 1] + kDigits, value, 16);
-    result.replace(at, kDigits + 1, css(page_colour(value, theme)));
+    result.replace(at, kDigits + 1, css(themed(value, theme)));
   }
   return result;
 }
@@ -85,8 +70,18 @@ std::string tooltip(std::string_view text) {
   return fmt::format("<p style='white-space:{}'>{}</p>", wraps ? "pre-wrap" : "pre", escaped(text));
 }
 
-std::string line_link(size_t line, std::string_view text) {
-  return fmt::format("<a href='#{}' style='color:{}'>{}</a>", line, css(colour::kBlue), escaped(text));
+std::string defined(std::string_view markup, std::string_view text) {
+  if (text.empty()) return std::string(markup);
+  return fmt::format("<span title=\"{}\">{}</span>", escaped(text), markup);
+}
+
+std::string link(std::string_view kind, size_t index, std::string_view text) {
+  return fmt::format("<a href='{}#{}' style='color:{}'>{}</a>", kind, index, css(colour::kBlue), escaped(text));
+}
+
+std::string change(const Change& change) {
+  return fmt::format("<span style='color:{}; font-weight:{}'>{}</span>", css(ink_of(change.verdict)),
+                     change.verdict == Verdict::none ? 400 : 600, escaped(change.in_words()));
 }
 
 Grid::Grid(std::string_view alignments, std::vector<std::string> titles) : alignments_(alignments) {

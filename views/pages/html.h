@@ -4,6 +4,7 @@
 #include <string_view>
 #include <vector>
 
+#include "views/change.h"
 #include "views/palette.h"
 
 // The subset of HTML that Qt's rich text takes. Parameters named `text` are escaped; `markup` is not.
@@ -23,8 +24,21 @@ std::string in_theme(std::string_view markup, Theme theme);
 /// Keeps the text's own lines, and wraps them only if one is long.
 std::string tooltip(std::string_view text);
 
-/// A link to an entry of Kernel::lines. Its target is "#" and the index.
-std::string line_link(size_t line, std::string_view text);
+/// Markup with a definition that shows as its tooltip.
+std::string defined(std::string_view markup, std::string_view text);
+
+// What a link's index counts.
+inline constexpr auto kLineLink = "";          ///< Kernel::lines.
+inline constexpr auto kOpenLink = "open";      ///< The same, and it brings up the Lines view.
+inline constexpr auto kBufferLink = "buffer";  ///< Kernel::buffers.
+inline constexpr auto kWaitLink = "wait";      ///< Hang::waits.
+inline constexpr auto kTryLink = "try";        ///< Kernel::findings, to predict its what-if.
+
+/// Its target is the kind, "#" and the index.
+std::string link(std::string_view kind, size_t index, std::string_view text);
+
+/// "−75% better", in the verdict's ink.
+std::string change(const Change& change);
 
 /// A small table below a row of faint titles.
 class Grid {

@@ -7,18 +7,23 @@
 
 #include "core/report/glossary.h"
 #include "core/report/readable.h"
+#include "views/compare/counterpart.h"
 #include "views/pages/tables.h"
 
 // Pieces that several tables use.
 namespace warpglass::views {
 
-inline Cell number_cell(report::CounterTerm::Unit unit, std::optional<double> value) {
-  using enum report::CounterTerm::Unit;
-  if (!value) return {.value = -1};
-  const std::string full = report::readable_value(unit, *value);
-  if (unit == count) return {report::readable_count(*value), value, full};
-  return {unit == ratio ? full + "×" : full, value};
-}
+Cell number_cell(report::CounterTerm::Unit unit, std::optional<double> value);
+
+/// Blank for zero, so that a column with nothing to say is left out.
+Cell nonzero_cell(report::CounterTerm::Unit unit, std::optional<double> value);
+
+/// A cell with the change of its number below it, and the other report's number in its tooltip.
+Cell with_change(Cell own, const Cell& other, const Counterpart& counterpart, report::CounterTerm::Unit unit,
+                 Aim aim);
+
+/// How to read those changes; empty if there is no counterpart.
+std::string changes_note(const std::optional<Counterpart>& counterpart);
 
 /// Adds a column with a cell for each item, unless every one of them is blank.
 template <typename Item>

@@ -17,9 +17,7 @@ std::string title_on_one_line(const Column& column) {
 }
 
 std::string tsv_field(std::string text, bool may_be_formula) {
-  const size_t start = text.find_first_not_of(" \t\r\n");
-  if (may_be_formula && start != std::string::npos && std::string_view("=+-@").find(text[start]) != std::string::npos)
-    text.insert(0, 1, '\'');
+  if (may_be_formula && trimmed(text).find_first_of("=+-@") == 0) text.insert(0, 1, '\'');
   if (text.find_first_of("\t\r\n\"") == std::string::npos) return text;
   std::string quoted(1, '"');
   for (const char letter : text) quoted.append(letter == '"' ? 2 : 1, letter);

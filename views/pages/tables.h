@@ -19,7 +19,6 @@ struct Cell {
   double bar_waste = 0;         ///< The share, at the bar's end, that is marked as waste.
   std::optional<double> exact;  ///< The number that its text rounds, in base units.
   Verdict verdict = Verdict::none;  ///< Of its own text, where that is a change.
-  std::optional<size_t> line;
   Change change;                    ///< Shown below its text.
 
   bool operator==(const Cell&) const = default;

@@ -67,8 +67,9 @@ std::string groups_markup(const std::vector<report::TagGroup>& groups) {
 std::string offer_markup(const report::Kernel& kernel, size_t finding) {
   const report::Finding& found = (*kernel.findings)[finding];
   if (!found.what_if) return {};
-  std::string markup = fmt::format("<br><a href='{}#{}' style='color:{}; font-weight:600'>Try {}</a>",
-                                   kTryLink, finding, css(colour::kBlue), html::escaped(*found.what_if));
+  std::string markup = fmt::format(
+      "<br><b>{}</b>", html::defined(html::link(html::kTryLink, finding, "Try " + *found.what_if),
+                                     "Predict this change without editing the source, and compare."));
   if (found.gain) markup += " &nbsp; " + html::faint("Estimate: ") + html::escaped(change_text(*found.gain));
   return markup;
 }
@@ -108,7 +109,7 @@ std::string divergence_part(const report::Kernel& kernel) {
   html::Grid grid("<><<", {"Branch", "Times a warp parted", "", ""});
   for (size_t i = 0; i < std::min(lines.size(), kMostListed); ++i) {
     const report::Line& line = kernel.lines[lines[i]];
-    grid.add({html::line_link(lines[i], report::readable_place(line.file, line.line)),
+    grid.add({html::link(html::kLineLink, lines[i], report::readable_place(line.file, line.line)),
               report::readable_count(parted(lines[i])),
               bar_markup(parted(lines[i]) / parted(lines[0]), colour::kPurple),
               html::code(report::source_text(line))});

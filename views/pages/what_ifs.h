@@ -7,9 +7,6 @@
 // The summary's parts about what-ifs, as rich text.
 namespace warpglass::views {
 
-/// The path of a link whose fragment is an index in Kernel::findings.
-inline constexpr auto kTryLink = "try";
-
 /// A link that tries that finding's what-if, and its estimated gain. Empty if it has none.
 std::string offer_markup(const report::Kernel& kernel, size_t finding);
 

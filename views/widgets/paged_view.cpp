@@ -16,27 +16,28 @@ class PagedView : public View {
     bar_->setExpanding(false);
     add_page(kind.pages.figure_label, new_figure_view(kind));
     for (const auto& [label, describe] : kind.pages.tables) add_page(label, new_table_view(describe));
-    connect(bar_, &QTabBar::currentChanged, stack_, &QStackedWidget::setCurrentIndex);
-
-    setBackgroundRole(QPalette::Base);
-    setAutoFillBackground(true);
-    auto* layout = new QVBoxLayout(this);
-    layout->setContentsMargins({});
-    layout->setSpacing(0);
+    connect(bar_, &QTabBar::currentChanged, stack_, [this](int index) {
+      stack_->setCurrentIndex(index);
+      setFocusProxy(pages_[index]);
+      if (scene().report) pages_[index]->set_scene(scene());
+    });
+    setFocusProxy(pages_.front());
+    QVBoxLayout* layout = new_column();
     layout->addWidget(bar_);
     layout->addWidget(stack_);
   }
 
-  void present(const Subject& subject) override {
-    for (View* page : pages_) page->present(subject);
+  std::optional<Figure> figure() override {
+    pages_.front()->set_scene(scene());
+    return pages_.front()->figure();
   }
 
-  std::optional<Figure> figure() const override { return pages_.front()->figure(); }
+ protected:
+  void present(const Scene& /*before*/) override { pages_[bar_->currentIndex()]->set_scene(scene()); }
 
  private:
   void add_page(const std::string& label, View* page) {
-    page->on_line_chosen = [this](size_t line) { on_line_chosen(line); };
-    pages_.push_back(page);
+    pages_.push_back(adopt(page));
     stack_->addWidget(page);
     bar_->addTab(qt_text(label));
   }

@@ -6,69 +6,67 @@
 #include <optional>
 #include <vector>
 
-#include "views/figures/figure.h"
-#include "views/selection.h"
-
-class QComboBox;
+#include "views/widgets/history.h"
+#include "views/widgets/view.h"
 
 namespace warpglass::views {
-
-class View;
 
 /// Every view of a report, as tabs that follow one selection. A hidden view catches up when it is shown.
 class ReportPane : public QTabWidget {
  public:
   explicit ReportPane(QWidget* parent = nullptr);
+  ~ReportPane() override;
 
-  /// The report has at least one kernel. The selection stays on its launch and line if they are still there.
-  void set_report(std::shared_ptr<const report::Report> report,
-                  std::shared_ptr<const report::Report> against = {});
+  /// The report has at least one kernel. The selection and its history keep what the report still has.
+  void set_report(std::shared_ptr<const report::Report> report, std::shared_ptr<const report::Report> against = {},
+                  Baseline baseline = Baseline::neither);
+
+  /// Forgets the report, the selection and its history.
+  void clear_report();
 
   /// Brings up the Compare tab, on a launch that has a partner if the selected one has none.
   void show_comparison();
 
-  const Selection& selection() const { return selection_; }
-  void select_launch(size_t kernel);
-  void select_line(size_t line);  ///< In Kernel::lines.
-
-  void step_to_line(size_t line) { select_line(line); }
-  void pick(const Pick& pick) { select(with_pick(selection_, pick)); }
-
   /// What the views show, until the report changes.
-  std::optional<Subject> subject() const {
-    return report_ ? std::optional(Subject{*report_, selection_, against_.get()}) : std::nullopt;
-  }
+  std::optional<Subject> subject() const;
+
+  const Selection& selection() const { return scene_.selection; }
+  void select(const Selection& selection, Gesture gesture = Gesture::click);
+  void pick(const Pick& pick, Gesture gesture = Gesture::click) { select(with_pick(selection(), pick), gesture); }
+  void select_launch(size_t kernel);
+  void select_line(size_t line) { pick({line}); }  ///< In Kernel::lines.
+  void step_to_line(size_t line) { pick({line}, Gesture::step); }
+
+  /// Through the history of selections and tabs: back for -1, and forward for 1.
+  bool can_go(int direction) const { return history_.can_go(direction); }
+  void go(int direction);
 
   /// Has `update` called whenever the report or the selection changes.
   void watch_selection(std::function<void()> update);
+
+  /// Has `update` called then, and whenever the tab changes.
+  void watch_place(std::function<void()> update);
 
   /// The current tab's figure, if it has one.
   std::optional<Figure> current_figure() const;
   bool shows_figure() const { return currentIndex() >= first_figure_; }
 
   std::function<void(const report::Finding&)> on_finding_tried;  ///< It has a what-if.
-  std::function<void()> on_launch_shown;                         ///< The user chose it in the pane's box.
+  std::function<void()> on_launch_shown;                         ///< The user went to another launch.
 
  private:
-  struct Tab {
-    View* view = nullptr;
-    std::shared_ptr<const report::Report> report;  ///< What it shows, kept alive for it.
-    std::shared_ptr<const report::Report> against;
-    Selection selection;
-  };
-
   View* add_view(View* view, const QString& label);
-  void select(Selection selection);
-  void refresh();
+  View& current_view() const { return *static_cast<View*>(currentWidget()); }
+  void visit(const History::Place& place, bool is_step);
+  void show_place(History::Place place, bool is_new_report = false);
 
-  std::shared_ptr<const report::Report> report_;
-  std::shared_ptr<const report::Report> against_;
-  Selection selection_;
+  Scene scene_;
+  History history_;
   size_t chosen_launch_ = 0;  ///< Outlasts reports that lack it, such as a running launch's estimates.
-  std::vector<Tab> tabs_;
-  std::vector<std::function<void()>> watchers_;
+  std::vector<std::function<void()>> selection_watchers_;
+  std::vector<std::function<void()>> place_watchers_;
   int first_figure_ = 0;
-  QComboBox* launches_;
+  bool is_turning_ = false;  ///< The tab is changing, and not by the user's hand.
 };
 
 }  // namespace warpglass::views

@@ -2,36 +2,79 @@
 
 #include <QWidget>
 #include <functional>
+#include <memory>
 #include <optional>
+#include <utility>
 
 #include "views/figures/catalogue.h"
 #include "views/pages/tables.h"
 #include "views/selection.h"
 
+class QVBoxLayout;
+
 namespace warpglass::views {
+
+/// A Subject that keeps its reports alive.
+struct Scene {
+  std::shared_ptr<const report::Report> report;
+  std::shared_ptr<const report::Report> against;
+  Baseline baseline = Baseline::neither;
+  Selection selection;
+
+  Subject subject() const { return {*report, selection, against.get(), baseline}; }
+  bool is_same_launch(const Scene& other) const {
+    return report == other.report && selection.kernel == other.selection.kernel;
+  }
+  bool operator==(const Scene&) const = default;
+};
+
+/// How the user made a pick.
+enum class Gesture {
+  click,
+  step,  ///< By a key that moves on; a run of steps is one entry of the history.
+  open,  ///< It also brings up the Lines view.
+};
 
 /// One tab of a ReportPane.
 class View : public QWidget {
  public:
-  /// The report stays alive until the next call.
-  virtual void present(const Subject& subject) = 0;
+  void set_scene(const Scene& scene) {
+    if (scene != scene_) present(std::exchange(scene_, scene));
+  }
 
   /// What an export of this view would hold.
-  virtual std::optional<Figure> figure() const { return std::nullopt; }
+  virtual std::optional<Figure> figure() { return std::nullopt; }
 
-  /// The user chose an entry of Kernel::lines.
-  std::function<void(size_t line)> on_line_chosen;
+  std::function<void(const Pick&, Gesture)> on_picked;
 
   /// The user asked for the what-if of an entry of Kernel::findings.
   std::function<void(size_t finding)> on_finding_tried;
+
+ protected:
+  /// Shows scene(). `before` has no report the first time.
+  virtual void present(const Scene& before) = 0;
+
+  const Scene& scene() const { return scene_; }
+
+  /// Passes on the picks that are made in a part of this view.
+  View* adopt(View* part);
+
+  /// Gives this view a column of widgets with no margins, on the colour of paper.
+  QVBoxLayout* new_column();
+
+ private:
+  Scene scene_;
 };
+
+/// What a link of html::link selects; nothing for a what-if's.
+Pick pick_of_link(const QUrl& link, const report::Kernel& kernel);
 
 using DescribePage = std::string (*)(const Subject&);
 
-/// Rich text, whose links choose lines or try what-ifs.
+/// Rich text, whose links select or try what-ifs.
 View* new_page_view(DescribePage describe);
 
-/// A table, whose links choose lines.
+/// A table whose rows select, and that can be sorted and copied.
 View* new_table_view(DescribeTable describe);
 
 /// The table of lines above the selected line's instructions.

@@ -1,0 +1,243 @@
+#include "views/widgets/selection_bar.h"
+
+#include <fmt/core.h>
+
+#include <QAbstractItemView>
+#include <QBoxLayout>
+#include <QComboBox>
+#include <QKeyEvent>
+#include <QLabel>
+#include <QPainter>
+#include <QToolButton>
+#include <QUrl>
+
+#include "core/report/lock_text.h"
+#include "core/report/readable.h"
+#include "views/figures/parts.h"
+#include "views/pages/program.h"
+#include "views/pages/relation_page.h"
+#include "views/qt_text.h"
+#include "views/relations.h"
+#include "views/theme.h"
+#include "views/widgets/report_pane.h"
+
+namespace warpglass::views {
+namespace {
+
+/// One part of a selection.
+struct Facet {
+  const char* name;
+  const char* effect;
+  std::string (*label)(const report::Kernel&, const Selection&);  ///< Empty if it is not chosen.
+  void (*drop)(Selection&);
+};
+
+constexpr std::array<Facet, 6> kFacets = {{
+    {"line", "Reuse and Coalescing show this line, Counters and Sets its part, and the other views mark it.",
+     [](const report::Kernel& kernel, const Selection& all) { return all.line ? place_label(kernel.lines[*all.line]) : ""; },
+     [](Selection& all) { all.line.reset(); }},
+    {"buffer",
+     "Its lines are marked. Unless a line is chosen too, Reuse shows this buffer, and Counters and Sets its part.",
+     [](const report::Kernel& kernel, const Selection& all) {
+       return all.buffer ? "Buffer " + kernel.buffers[*all.buffer].name : "";
+     },
+     [](Selection& all) { all.buffer.reset(); }},
+    {"sets", "The chief lines and buffers that use these sets are marked in every view.",
+     [](const report::Kernel& kernel, const Selection& all) { return all.sets ? sets_label(kernel, *all.sets) : ""; },
+     [](Selection& all) { all.sets.reset(); }},
+    {"bin", "The lines and buffers with accesses at this reuse distance are marked in every view.",
+     [](const report::Kernel& kernel, const Selection& all) { return all.bin ? bin_label(kernel, *all.bin) : ""; },
+     [](Selection& all) { all.bin.reset(); }},
+    {"lock", "The lines that take it are marked, and a timeline of warps or threads shows only this lock.",
+     [](const report::Kernel& kernel, const Selection& all) {
+       return all.lock ? "Lock " + report::lock_name((*kernel.locks)[*all.lock]) : "";
+     },
+     [](Selection& all) { all.lock.reset(); }},
+    {"time", "Sets and Locks count within this time. The report holds nothing else by time.",
+     [](const report::Kernel& /*kernel*/, const Selection& all) { return all.time ? cycles_label(*all.time) : ""; },
+     [](Selection& all) { all.time.reset(); }},
+}};
+
+/// A rounded label with a cross, which shortens its text when room is short.
+class Chip : public QAbstractButton {
+ public:
+  Chip() {
+    setAttribute(Qt::WA_Hover);
+    setCursor(Qt::PointingHandCursor);
+    setFocusPolicy(Qt::TabFocus);
+    setSizePolicy(QSizePolicy::Maximum, QSizePolicy::Fixed);
+  }
+
+  void set_label(const QString& label) {
+    label_ = label;  // not the button's text, in which an ampersand would make a shortcut
+    setAccessibleName("Remove " + label);
+    setVisible(!label.isEmpty());
+    updateGeometry();
+    update();
+  }
+
+  QSize sizeHint() const override {
+    return {std::min(260, fontMetrics().horizontalAdvance(label_) + 2) + kLeft + kCross, fontMetrics().height() + 8};
+  }
+  QSize minimumSizeHint() const override { return {std::min(60, sizeHint().width()), sizeHint().height()}; }
+
+ protected:
+  void paintEvent(QPaintEvent* /*event*/) override {
+    QPainter painter(this);
+    painter.setRenderHint(QPainter::Antialiasing);
+    const bool is_live = underMouse() || hasFocus();
+    painter.setPen(on_screen(blend(colour::kPaper, colour::kBlue, is_live ? 1 : 0.45)));
+    painter.setBrush(on_screen(blend(colour::kPaper, colour::kBlue, is_live ? 0.22 : 0.12)));
+    painter.drawRoundedRect(QRectF(rect()).adjusted(0.5, 0.5, -0.5, -0.5), height() / 2.0, height() / 2.0);
+    painter.setPen(on_screen(colour::kInk));
+    const QRect words = rect().adjusted(kLeft, 0, -kCross, 0);
+    painter.drawText(words, Qt::AlignVCenter | Qt::TextSingleLine,
+                     fontMetrics().elidedText(label_, Qt::ElideMiddle, words.width()));
+    painter.drawText(QRect(words.right(), 0, kCross - 4, height()), Qt::AlignCenter, "×");
+  }
+
+  void keyPressEvent(QKeyEvent* event) override {
+    if (event->key() == Qt::Key_Delete || event->key() == Qt::Key_Backspace || event->key() == Qt::Key_Return)
+      return click();
+    QAbstractButton::keyPressEvent(event);
+  }
+
+ private:
+  static constexpr int kLeft = 10;
+  static constexpr int kCross = 22;
+
+  QString label_;
+};
+
+class SelectionBar : public QFrame {
+ public:
+  explicit SelectionBar(ReportPane& pane) : pane_(pane), row_(new QHBoxLayout(this)) {
+    setObjectName("selection_bar");
+    row_->setContentsMargins(6, 3, 8, 3);
+    row_->setSpacing(4);
+    back_ = add_arrow(-1, "back", "Back to the selection and the view before (Alt+Left)");
+    forward_ = add_arrow(1, "forward", "Forward (Alt+Right)");
+
+    launches_->setObjectName("shown_launch");
+    launches_->setAccessibleName("Launch");
+    launches_->setToolTip("The launch that the views show (Alt+PgUp, Alt+PgDown)");
+    launches_->setSizeAdjustPolicy(QComboBox::AdjustToContents);
+    launches_->setSizePolicy(QSizePolicy::Maximum, QSizePolicy::Fixed);
+    launches_->setMinimumWidth(120);
+    connect(launches_, &QComboBox::activated, this, [this](int index) { pane_.select_launch(index); });
+    row_->addWidget(launches_);
+    row_->addSpacing(4);
+
+    for (const Facet& facet : kFacets) {
+      auto* chip = new Chip;
+      chip->setObjectName(QString("chip_") + facet.name);
+      connect(chip, &QAbstractButton::clicked, this, [this, &facet] {
+        Selection rest = pane_.selection();
+        facet.drop(rest);
+        pane_.currentWidget()->setFocus();  // else it would go to whatever follows the chip
+        pane_.select(rest);
+      });
+      chips_.push_back(chip);
+      row_->addWidget(chip);
+    }
+    hint_->setObjectName("hint");
+    hint_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+    row_->addWidget(hint_, 1);
+    pane.watch_selection([this] { show_selection(); });
+    pane.watch_place([this] {
+      back_->setEnabled(pane_.can_go(-1));
+      forward_->setEnabled(pane_.can_go(1));
+    });
+  }
+
+ private:
+  QToolButton* add_arrow(int direction, const char* name, const QString& tip) {
+    auto* button = new QToolButton;
+    button->setObjectName(name);
+    button->setAccessibleName(name);
+    button->setArrowType(direction < 0 ? Qt::LeftArrow : Qt::RightArrow);
+    button->setAutoRaise(true);
+    button->setToolTip(tip);
+    connect(button, &QToolButton::clicked, this, [this, direction] { pane_.go(direction); });
+    row_->addWidget(button);
+    return button;
+  }
+
+  void show_selection() {
+    const std::optional<Subject> subject = pane_.subject();
+    if (!subject) return;
+    list_launches(*subject);
+    for (size_t i = 0; i < kFacets.size(); ++i) {
+      const std::string label = kFacets[i].label(subject->kernel(), subject->selection);
+      chips_[i]->set_label(qt_text(label));
+      chips_[i]->setToolTip(plain_tooltip(fmt::format("{}\n{}\nClick to remove it.", label, kFacets[i].effect)));
+    }
+    const bool offers = subject->selection.is_whole_launch() && !subject->kernel().lines.empty();
+    hint_->setText(offers ? "Click a line, buffer, set, bar or lock to follow it in every view" : "");
+  }
+
+  void list_launches(const Subject& subject) {
+    QStringList labels;
+    for (size_t i = 0; i < subject.report.kernels.size(); ++i) {
+      const std::string& status = subject.report.kernels[i].status;
+      labels.push_back(qt_text(launch_label(subject.report, i) +
+                               (status == "completed" ? "" : fmt::format(" ({})", shortened(status)))));
+    }
+    if (labels != labels_) {
+      labels_ = labels;
+      launches_->clear();
+      launches_->addItems(labels);
+      launches_->view()->setMinimumWidth(launches_->sizeHint().width());
+    }
+    launches_->setCurrentIndex(static_cast<int>(subject.selection.kernel));
+    launches_->setVisible(labels.size() > 1);
+  }
+
+  ReportPane& pane_;
+  QHBoxLayout* row_;
+  QToolButton* back_ = nullptr;
+  QToolButton* forward_ = nullptr;
+  QComboBox* launches_ = new QComboBox;
+  QStringList labels_;
+  std::vector<Chip*> chips_;
+  QLabel* hint_ = new QLabel;
+};
+
+class RelationStrip : public QLabel {
+ public:
+  explicit RelationStrip(ReportPane& pane) : pane_(pane) {
+    setObjectName("relations");
+    setTextFormat(Qt::RichText);
+    setTextInteractionFlags(Qt::LinksAccessibleByMouse | Qt::LinksAccessibleByKeyboard);
+    setWordWrap(true);
+    setMinimumWidth(1);
+    hide();
+    connect(this, &QLabel::linkActivated, this, [this](const QString& link) {
+      if (const auto subject = pane_.subject()) pane_.pick(pick_of_link(QUrl(link), subject->kernel()));
+    });
+    pane.watch_selection([this] { show_relation(); });
+  }
+
+ protected:
+  void changeEvent(QEvent* event) override {
+    QLabel::changeEvent(event);
+    if (event->type() == QEvent::PaletteChange) show_relation();
+  }
+
+ private:
+  void show_relation() {
+    const std::optional<Subject> subject = pane_.subject();
+    const std::string markup = subject ? relation_page(*subject) : "";
+    setText(qt_text(html::in_theme(markup, screen_theme())));
+    setVisible(!markup.empty());
+  }
+
+  ReportPane& pane_;
+};
+
+}  // namespace
+
+QWidget* new_selection_bar(ReportPane& pane) { return new SelectionBar(pane); }
+QWidget* new_relation_strip(ReportPane& pane) { return new RelationStrip(pane); }
+
+}  // namespace warpglass::views
