@@ -38,11 +38,6 @@ Panes::Panes(Workbench& bench, QMenu& view)
       source_{bench.window.findChild<QDockWidget*>("source_dock")},
       program_(bench.window.findChild<QDockWidget*>("program_pane")) {
   QMainWindow& window = bench.window;
-  if (!source_.dock) {
-    source_.dock = new QDockWidget("Source");
-    source_.dock->setObjectName("source_dock");
-    window.addDockWidget(Qt::LeftDockWidgetArea, source_.dock);
-  }
   window.setDockOptions(QMainWindow::AllowNestedDocks | QMainWindow::AllowTabbedDocks);
   window.setTabPosition(Qt::AllDockWidgetAreas, QTabWidget::North);
   window.setCorner(Qt::BottomLeftCorner, Qt::LeftDockWidgetArea);
