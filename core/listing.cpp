@@ -4,6 +4,7 @@
 #include <set>
 
 #include "core/ptx/names.h"
+#include "core/support/text.h"
 
 namespace warpglass {
 namespace {
@@ -35,12 +36,7 @@ std::vector<uint32_t> functions_reached(const ptx::Module& module, uint32_t kern
 
 std::vector<std::string_view> whole_lines_of(std::string_view text) {
   std::vector<std::string_view> lines;
-  while (!text.empty()) {
-    std::string_view line = text.substr(0, text.find('\n'));
-    text.remove_prefix(std::min(line.size() + 1, text.size()));
-    if (line.ends_with('\r')) line.remove_suffix(1);
-    lines.push_back(line);
-  }
+  while (!text.empty()) lines.push_back(take_line(text));
   return lines;
 }
 

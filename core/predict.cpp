@@ -13,12 +13,9 @@ namespace warpglass {
 namespace {
 
 size_t buffer_named(const launch::Workload& workload, const std::string& name) {
-  const auto found = std::ranges::find(workload.buffers, name, &launch::Buffer::name);
-  if (found == workload.buffers.end()) {
-    throw InputError(fmt::format("there is no buffer '{}' to dump; the buffers are {}", name,
-                                 whatif::buffer_names(workload)));
-  }
-  return found - workload.buffers.begin();
+  if (const auto found = workload.find_buffer(name)) return *found;
+  throw InputError(
+      fmt::format("there is no buffer '{}' to dump; the buffers are {}", name, workload.buffer_names()));
 }
 
 class Predictor {

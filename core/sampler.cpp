@@ -70,7 +70,8 @@ struct Sampler::Window {
 bool can_skip_blocks(const exec::Program& program) {
   const auto waits_for_others = [](const exec::Op& op) { return op.access.is_polled; };
   return (program.written & program.needed & (exec::origin::kBuffers | exec::origin::kGridWorkspace)) == 0 &&
-         program.needed != exec::origin::kAnywhere && std::ranges::none_of(program.ops, waits_for_others);
+         program.needed != exec::origin::kAnywhere && !program.uses_heap &&
+         std::ranges::none_of(program.ops, waits_for_others);
 }
 
 Sampler::Sampler(Subject subject) : subject_(std::move(subject)) {}

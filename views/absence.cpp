@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "core/report/basis.h"
+#include "core/report/readable.h"
 
 namespace warpglass::views {
 
@@ -19,6 +20,12 @@ std::string why_absent(const Subject& subject, std::string_view part) {
     reason = "It is an estimate from a sample of the work; an exact prediction has them.";
   }
   return fmt::format("This {} report holds no {}. {}", origin, part, reason);
+}
+
+std::string logged_part(const report::Kernel& kernel) {
+  if (!kernel.measurement || !kernel.measurement->trace) return {};
+  const double logged = kernel.measurement->trace->logged_fraction;
+  return logged < 1 ? fmt::format("first {} of the launch", report::readable_percent(100 * logged)) : "";
 }
 
 }  // namespace warpglass::views

@@ -5,7 +5,9 @@
 
 namespace warpglass::views {
 
-std::string Change::in_words() const { return verdict == Verdict::none ? text : text + ' ' + name_of(verdict); }
+std::string Change::in_words() const {
+  return verdict == Verdict::none ? text : text + ' ' + name_of(verdict);
+}
 
 std::string Change::marked() const {
   if (verdict == Verdict::none) return text;
@@ -35,14 +37,16 @@ Aim aim_of(std::string_view counter) {
   return report::term_of(counter).definition.empty() ? Aim::neither : Aim::lower;
 }
 
-Change change_between(const report::Reading& first, const report::Reading& second, report::CounterTerm::Unit unit,
-                      Aim aim) {
+Change change_between(const report::Reading& first, const report::Reading& second,
+                      report::CounterTerm::Unit unit, Aim aim) {
   // A comparison takes its unit from its counter's name.
   using enum report::CounterTerm::Unit;
-  const char* like = unit == percent ? ".pct" : (unit == bytes ? "_bytes.sum" : (unit == count ? ".sum" : ".ratio"));
+  const char* like =
+      unit == percent ? ".pct" : (unit == bytes ? "_bytes.sum" : (unit == count ? ".sum" : ".ratio"));
   const report::ComparedCounter compared{like, first, second};
   Change change{.text = compared.readable_difference(), .amount = compared.difference()};
-  change.share = change.amount / (unit == percent ? 100 : std::max({1e-9, std::abs(first.value), std::abs(second.value)}));
+  change.share = change.amount /
+                 (unit == percent ? 100 : std::max({1e-9, std::abs(first.value), std::abs(second.value)}));
   if (aim != Aim::neither && compared.differs())
     change.verdict = (change.amount > 0) == (aim == Aim::higher) ? Verdict::better : Verdict::worse;
   return change;

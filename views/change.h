@@ -31,7 +31,7 @@ Colour ink_of(Verdict verdict);
 Aim aim_of(std::string_view counter);
 
 /// From `first` to `second`. It has no verdict within their errors, or within 1% or one point.
-Change change_between(const report::Reading& first, const report::Reading& second, report::CounterTerm::Unit unit,
-                      Aim aim);
+Change change_between(const report::Reading& first, const report::Reading& second,
+                      report::CounterTerm::Unit unit, Aim aim);
 
 }  // namespace warpglass::views

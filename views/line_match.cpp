@@ -24,7 +24,8 @@ std::string_view file_name(const report::Line& line) {
 }
 
 /// Files that only one side has share the empty name, so that a copy under another name still matches.
-std::map<std::string_view, FileLines> lines_by_file(const report::Kernel& kernel, const report::Kernel& other) {
+std::map<std::string_view, FileLines> lines_by_file(const report::Kernel& kernel,
+                                                    const report::Kernel& other) {
   constexpr size_t kMostBytes = 400;
   std::set<std::string_view> known;
   for (const report::Line& line : other.lines) known.insert(file_name(line));
@@ -54,7 +55,8 @@ double likeness(std::string_view one, std::string_view other) {
 
 class FileMatcher {
  public:
-  FileMatcher(FileLines& from, FileLines& to, LineMatches& matches) : from_(from), to_(to), matches_(matches) {}
+  FileMatcher(FileLines& from, FileLines& to, LineMatches& matches)
+      : from_(from), to_(to), matches_(matches) {}
 
   void match_by_text() {
     const std::vector<std::pair<size_t, size_t>> anchors = common_subsequence();

@@ -7,7 +7,8 @@
 
 namespace warpglass::views {
 
-/// For each of one kernel's lines, the entry of another's that is the same line, if any. No entry is given twice.
+/// For each of one kernel's lines, the entry of another's that is the same line, if any. No entry is given
+/// twice.
 using LineMatches = std::vector<std::optional<size_t>>;
 
 /// Follows lines through an edit: by file and text in order, then a moved line by its text, then an edited

@@ -10,6 +10,7 @@
 #include "core/report/derived.h"
 #include "core/report/lock_text.h"
 #include "core/report/readable.h"
+#include "views/figures/parts.h"
 
 namespace warpglass::views {
 namespace {
@@ -17,8 +18,6 @@ namespace {
 using report::counted;
 using report::Kernel;
 using report::with_commas;
-
-std::string place_of(const report::Line& line) { return report::readable_place(line.file, line.line); }
 
 uint64_t sum_between(const std::vector<uint64_t>& counts, size_t from, size_t to) {
   return std::accumulate(counts.begin() + std::min(from, counts.size()),
@@ -39,13 +38,14 @@ Relation sets_relation(const Kernel& kernel, ChosenSets chosen, std::optional<Cy
                                counted(sum_between(sets.misses, first, end), "miss"));
   if (time && !sets.by_time.accesses.empty()) {
     const auto [from, to] = columns_in(sets.by_time, *time);
-    relation.facts += fmt::format(" over the whole run, which the shares are of; {} and {} in the chosen time",
-                                  with_commas(sum_between(sets.by_time.accesses[chosen.group], from, to)),
-                                  with_commas(sum_between(sets.by_time.misses[chosen.group], from, to)));
+    relation.facts +=
+        fmt::format(" over the whole run, which the shares are of; {} and {} in the chosen time",
+                    with_commas(sum_between(sets.by_time.accesses[chosen.group], from, to)),
+                    with_commas(sum_between(sets.by_time.misses[chosen.group], from, to)));
   }
   if (sets.groups.empty()) return relation;
   for (const auto& [name, accesses] : sets.groups[chosen.group].lines) {
-    const auto found = std::ranges::find(kernel.lines, name, place_of);
+    const auto found = std::ranges::find(kernel.lines, name, place_label);
     relation.lines.push_back({name, std::nullopt, accesses});
     if (found != kernel.lines.end()) relation.lines.back().index = found - kernel.lines.begin();
   }
@@ -65,7 +65,7 @@ Relation bin_relation(const Kernel& kernel, ChosenBin bin) {
   relation.facts = counted(relation.total, "access") + " of the whole launch";
   for (size_t i = 0; i < kernel.lines.size(); ++i) {
     if (const uint64_t count = count_of(kernel.lines[i]))
-      relation.lines.push_back({place_of(kernel.lines[i]), i, count});
+      relation.lines.push_back({place_label(kernel.lines[i]), i, count});
   }
   for (size_t i = 0; i < kernel.buffers.size(); ++i) {
     if (const uint64_t count = count_of(kernel.buffers[i]))
@@ -94,7 +94,8 @@ Relation acquisitions_of(const Kernel& kernel, std::span<const report::Lock> loc
   }
   for (const auto& [file, counts] : lines) {
     for (const auto& [line, count] : counts)
-      relation.lines.push_back({report::readable_place(file, line), report::find_line(kernel, file, line), count});
+      relation.lines.push_back(
+          {report::readable_place(file, line), report::find_line(kernel, file, line), count});
   }
   for (const auto& [name, count] : buffers)
     relation.buffers.push_back({std::string(name), find_buffer(kernel, name), count});
@@ -123,7 +124,8 @@ Relation time_relation(const Kernel& kernel, Cycles time) {
 }
 
 constexpr auto kInstructionsCaveat =
-    " The report lists a line's costliest instructions, each with the buffer of one request, so others may be "
+    " The report lists a line's costliest instructions, each with the buffer of one request, so others may "
+    "be "
     "missing.";
 
 bool uses_buffer(const report::Line& line, const std::string& name) {
@@ -133,7 +135,8 @@ bool uses_buffer(const report::Line& line, const std::string& name) {
 }
 
 std::string cost_text(const report::Traffic& part) {
-  return fmt::format("cost {}, {} of it beyond the ideal", report::readable_bytes(report::cost_bytes(part.counters)),
+  return fmt::format("cost {}, {} of it beyond the ideal",
+                     report::readable_bytes(report::cost_bytes(part.counters)),
                      report::readable_bytes(report::excess_bytes(part.counters)));
 }
 
@@ -142,14 +145,15 @@ Relation buffer_relation(const Kernel& kernel, size_t index) {
   Relation relation{"Buffer " + buffer.name, cost_text(buffer), "Uses the\nbuffer",
                     std::string("Marks the lines that use the chosen buffer.") + kInstructionsCaveat};
   for (size_t i = 0; i < kernel.lines.size(); ++i) {
-    if (uses_buffer(kernel.lines[i], buffer.name)) relation.lines.push_back({place_of(kernel.lines[i]), i});
+    if (uses_buffer(kernel.lines[i], buffer.name))
+      relation.lines.push_back({place_label(kernel.lines[i]), i});
   }
   return relation;
 }
 
 Relation line_relation(const Kernel& kernel, size_t index) {
   const report::Line& line = kernel.lines[index];
-  Relation relation{place_of(line), cost_text(line), "Used by\nthe line",
+  Relation relation{place_label(line), cost_text(line), "Used by\nthe line",
                     std::string("Marks the buffers that the chosen line uses.") + kInstructionsCaveat};
   for (size_t i = 0; i < kernel.buffers.size(); ++i) {
     if (uses_buffer(line, kernel.buffers[i].name)) relation.buffers.push_back({kernel.buffers[i].name, i});
@@ -212,7 +216,8 @@ std::string share_text(const Related& related, uint64_t total) {
 
 std::optional<ChosenPart> chosen_part(const Subject& subject) {
   const Kernel& kernel = subject.kernel();
-  if (const auto line = subject.selection.line) return {{place_of(kernel.lines[*line]), &kernel.lines[*line]}};
+  if (const auto line = subject.selection.line)
+    return {{place_label(kernel.lines[*line]), &kernel.lines[*line]}};
   if (const auto buffer = subject.selection.buffer)
     return {{kernel.buffers[*buffer].name, &kernel.buffers[*buffer]}};
   return std::nullopt;
@@ -252,7 +257,8 @@ std::string bin_label(const Kernel& kernel, ChosenBin bin) {
   std::string label = fmt::format("{} distance {}", name_of(bin.level), with_commas(*bin.from));
   const report::Bin* found = find_bin(at_level(*kernel.reuse, bin.level), bin.from);
   if (!found || found->from == found->to) return label;
-  return report::is_open_ended(*found) ? label + " or more" : fmt::format("{} to {}", label, with_commas(found->to));
+  return report::is_open_ended(*found) ? label + " or more"
+                                       : fmt::format("{} to {}", label, with_commas(found->to));
 }
 
 std::string cycles_label(Cycles time) {

@@ -37,7 +37,8 @@ Selection carried_over(const Selection& selection, const report::Kernel& from, c
   if (selection.buffer) carried.buffer = find_buffer(to, from.buffers[*selection.buffer].name);
   if (selection.lock) carried.lock = find_lock(to, (*from.locks)[*selection.lock]);
   if (const auto& sets = selection.sets;
-      sets && to.sets && are_grouped_alike(at_level(*from.sets, sets->level), at_level(*to.sets, sets->level)))
+      sets && to.sets &&
+      are_grouped_alike(at_level(*from.sets, sets->level), at_level(*to.sets, sets->level)))
     carried.sets = sets;
   if (const auto& bin = selection.bin;
       bin && to.reuse && count_in_bin(at_level(*to.reuse, bin->level), bin->from) > 0)

@@ -37,7 +37,7 @@ std::vector<report::LaunchPair> chosen_pairs(const CompareFlags& flags, const re
 ExitStatus compare_command(const CompareFlags& flags, const Console& console) {
   const auto decimal = ncu::parse_decimal(flags.decimal);
   const auto read = [&](const std::string& path) {
-    check_output_spares(flags.output.path, path);
+    check_output(flags.output.path, {path});
     if (lower_case(path).ends_with(".toml")) {
       throw InputError(fmt::format("{} is a launch file; `warpglass predict -o` makes a report of it", path));
     }

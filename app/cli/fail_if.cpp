@@ -21,7 +21,12 @@ std::optional<double> value_in(const report::Kernel& kernel, const std::string& 
   if (name == kFindings && kernel.findings) return static_cast<double>(kernel.findings->size());
   if (name == kFootprint && kernel.footprint_bytes) return static_cast<double>(*kernel.footprint_bytes);
   if (name == kCoalescing && kernel.coalescing) return kernel.coalescing->degree_pct;
-  return report::value_of(kernel.counters, name);
+  using namespace report::counter;
+  const std::optional<double> value = report::value_of(kernel.counters, name);
+  // A prediction leaves these out when they are zero.
+  const bool may_be_left_out =
+      !kernel.measurement && (name == kMatrixLoads || name == kMatrixStores || name == kAsyncCopies);
+  return may_be_left_out ? value.value_or(0) : value;
 }
 
 }  // namespace
@@ -43,6 +48,10 @@ Condition::Condition(const std::string& text) : text_(text) {
     throw InputError(fmt::format("--fail-if: unknown counter '{}'; the counters are\n  {}", counter_,
                                  joined(names, "\n  ")));
   }
+}
+
+bool Condition::needs_addresses() const {
+  return counter_ == kFindings || counter_ == kFootprint || counter_ == kCoalescing;
 }
 
 std::optional<std::string> Condition::breach_in(const report::Kernel& kernel) const {

@@ -14,6 +14,9 @@ class Condition {
   /// Throws InputError for a bad expression or an unknown counter.
   explicit Condition(const std::string& text);
 
+  /// Whether it tests something that only addresses can tell, and no counter.
+  bool needs_addresses() const;
+
   /// A sentence with the kernel's value, if the condition holds for it.
   std::optional<std::string> breach_in(const report::Kernel& kernel) const;
 

@@ -63,7 +63,7 @@ std::string import_summary(const report::Report& report) {
 
 ExitStatus import_command(const ImportFlags& flags, const Console& console) {
   const auto decimal = ncu::parse_decimal(flags.decimal);
-  check_output_spares(flags.output.path, flags.file);
+  check_output(flags.output.path, {flags.file});
   const report::Report report = with_decimal_advice([&] {
     const Console quiet{console.out, console.err};  // reading has no progress to draw
     const Watcher watcher(quiet);

@@ -163,7 +163,7 @@ std::vector<Described> describe(const compile::Source& source, const LaunchFlags
 }
 
 ExitStatus kernels_command(const KernelsFlags& flags, const Console& console) {
-  check_output(flags.output.path);
+  check_output(flags.output.path, {flags.launch.file});
   const launch::LaunchFile file = source_from(flags.launch);
   std::vector<std::string> wanted;
   wanted.reserve(file.launches.size());

@@ -44,7 +44,9 @@ measure::Options measure_options(const MeasureFlags& flags) {
 ExitStatus measure_command(const MeasureFlags& flags, const Console& console) {
   const measure::Options options = measure_options(flags);
   const std::vector<Condition> conditions(flags.fail_ifs.begin(), flags.fail_ifs.end());
-  check_output(flags.output.path);
+  if (!flags.trace && std::ranges::any_of(conditions, &Condition::needs_addresses))
+    throw InputError("--fail-if: a test of findings, footprint or coalescing needs --trace");
+  check_output(flags.output.path, {flags.launch.file});
   const launch::LaunchFile file = launches_from(flags.launch);
   report::Report report;
   {
@@ -81,7 +83,8 @@ Action declare_measure(CLI::App& command) {
   options.one("--spans", "N", flags->spans,
               fmt::format("Keep at most N lock spans a launch; {} by default", defaults.most_lock_spans));
   options.output(flags->output);
-  options.many("--fail-if", "TEST", flags->fail_ifs, "Exit with 1 if a test such as \"findings>0\" holds");
+  options.many("--fail-if", "TEST", flags->fail_ifs,
+               "Exit with 1 if a test such as \"dram__bytes_read.sum>1e6\" holds");
   // How this program starts itself beside the GPU. It has no FILE, and never returns.
   command.add_flag_callback("--serve", measure::serve)->group("");
   return [flags](const Console& console) { return measure_command(*flags, console); };

@@ -4,6 +4,7 @@
 
 #include "app/cli/layout.h"
 #include "core/report/derived.h"
+#include "core/report/glossary.h"
 #include "core/report/readable.h"
 #include "core/support/text.h"
 
@@ -13,12 +14,12 @@ std::string measurement_summary(const report::Kernel& kernel) {
   if (!kernel.measurement) return "";
   const report::Measurement& measurement = *kernel.measurement;
   std::string text;
-  if (const auto time = report::value_of(kernel.counters, "gpu__time_duration.sum")) {
+  if (const auto time = report::value_of(kernel.counters, report::kDuration)) {
     text += fmt::format("  {:.2f} µs", *time / 1000);
     if (measurement.repeats > 1) {
       text += fmt::format(", the median of {} repeats, which span {:.2f} µs and {:.2f} points of L2 hit rate",
                           measurement.repeats,
-                          report::value_of(measurement.spread, "gpu__time_duration.sum").value_or(0) / 1000,
+                          report::value_of(measurement.spread, report::kDuration).value_or(0) / 1000,
                           report::value_of(measurement.spread, report::counter::kL2HitRate).value_or(0));
     }
     text += '\n';

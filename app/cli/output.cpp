@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "core/compile/source_texts.h"
+#include "core/launch/npy.h"
 #include "core/support/errors.h"
 #include "core/support/files.h"
 
@@ -25,14 +27,25 @@ std::string with_controls_escaped(const std::string& json) {
 
 }  // namespace
 
-void check_output(const std::string& path) {
+void check_output(const std::string& path, const std::vector<std::string>& inputs) {
   if (path.empty()) return;
-  for (const char* extension : {".cu", ".cuh", ".ptx", ".toml"}) {
-    if (lower_case(path).ends_with(extension)) {
-      throw InputError(fmt::format("will not write output to {}, which is named as an input is", path));
-    }
+  if (compile::is_cuda_source(path) || lower_case(path).ends_with(".ptx") ||
+      lower_case(path).ends_with(".toml"))
+    throw InputError(fmt::format("will not write output to {}, which is named as an input is", path));
+  for (const std::string& input : inputs) {
+    if (std::error_code absent; std::filesystem::equivalent(path, input, absent))
+      throw InputError(fmt::format("will not write output over the input {}", input));
   }
   check_writable(path);
+}
+
+Dump parse_dump(const std::string& text) {
+  const size_t equals = text.find('=');
+  if (equals == std::string::npos || !launch::has_npy_extension(text.substr(equals)))
+    throw InputError(fmt::format("--dump takes BUFFER=PATH.npy, not '{}'", text));
+  Dump dump{text.substr(0, equals), text.substr(equals + 1)};
+  check_output(dump.path);
+  return dump;
 }
 
 void deliver(const OutputFlags& flags, const std::string& json, const std::string& summary,

@@ -25,27 +25,12 @@ struct PredictFlags {
   std::vector<std::string> fail_ifs;
 };
 
-struct Dump {
-  std::string buffer;
-  std::string path;
-};
-
-Dump parse_dump(const std::string& text) {
-  const size_t equals = text.find('=');
-  if (equals == std::string::npos || !launch::has_npy_extension(text.substr(equals))) {
-    throw InputError(fmt::format("--dump takes BUFFER=PATH.npy, not '{}'", text));
-  }
-  Dump dump{text.substr(0, equals), text.substr(equals + 1)};
-  check_output(dump.path);
-  return dump;
-}
-
 ExitStatus predict_command(const PredictFlags& flags, const Console& console) {
   PredictOptions options = options_from(flags.model);
   const std::vector<Condition> conditions(flags.fail_ifs.begin(), flags.fail_ifs.end());
   std::vector<Dump> dumps(flags.dumps.size());
   std::ranges::transform(flags.dumps, dumps.begin(), parse_dump);
-  check_output(flags.output.path);
+  check_output(flags.output.path, {flags.launch.file});
   whatif::parse_specs(options.what_ifs);  // a slip should not wait for nvcc
   const launch::LaunchFile file = launches_from(flags.launch);
 

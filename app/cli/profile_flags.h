@@ -21,12 +21,4 @@ report::Report with_decimal_advice(const auto& read) {
   }
 }
 
-/// As check_output, and refuses to replace `input`.
-inline void check_output_spares(const std::string& output, const std::string& input) {
-  check_output(output);
-  if (std::error_code absent; std::filesystem::equivalent(output, input, absent)) {
-    throw InputError(std::string("will not write output over the input ") + input);
-  }
-}
-
 }  // namespace warpglass::cli

@@ -11,7 +11,6 @@
 #include "app/cli/watcher.h"
 #include "core/compile/flags.h"
 #include "core/compile/tools.h"
-#include "core/launch/npy.h"
 #include "core/program/program.h"
 #include "core/report/json.h"
 #include "core/support/errors.h"
@@ -91,11 +90,9 @@ program::Request request_from(const RunFlags& flags) {
   std::vector<std::string>& words = request.compile.later_flags;
   for (const std::string& library : flags.libraries) words.insert(words.end(), {"-l", library});
   for (const std::string& folder : flags.library_folders) words.insert(words.end(), {"-L", folder});
-  for (const std::string& dump : flags.dumps) {
-    const size_t equals = dump.find('=');
-    if (equals == std::string::npos || !launch::has_npy_extension(dump.substr(equals)))
-      throw InputError(fmt::format("--dump takes BUFFER=PATH.npy, not '{}'", dump));
-    check_output(request.dumps[dump.substr(0, equals)] = dump.substr(equals + 1));
+  for (const std::string& text : flags.dumps) {
+    const Dump dump = parse_dump(text);
+    request.dumps[dump.buffer] = dump.path;
   }
   if (!flags.launch_skip.empty())
     request.filter.skip = parse_bounded(flags.launch_skip, 0, INT64_MAX, "--launch-skip");
@@ -109,7 +106,7 @@ program::Request request_from(const RunFlags& flags) {
 ExitStatus run_command(const RunFlags& flags, const Console& console) {
   const program::Request request = request_from(flags);
   const std::vector<Condition> conditions(flags.fail_ifs.begin(), flags.fail_ifs.end());
-  check_output(flags.output.path);
+  check_output(flags.output.path, flags.files);
 
   program::Listener listener;
   std::mutex writing;
@@ -146,7 +143,7 @@ ExitStatus run_command(const RunFlags& flags, const Console& console) {
     deliver(flags.output, flags.output.needs_json() ? report::to_json(report) : "", program_summary(report),
             console);
   } else if (!flags.output.json) {
-    console.out << program_summary(report);
+    console.print(program_summary(report));
   }
   ExitStatus status = judge(report, {}, console);
   for (const auto& [test, breach] : breaches) console.complain(breach);

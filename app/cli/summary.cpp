@@ -203,9 +203,8 @@ std::string output_of(const Kernel& kernel) {
   std::string_view rest = kernel.output;
   size_t count = 0;
   for (; !rest.empty(); ++count) {
-    const std::string_view line = rest.substr(0, rest.find('\n'));
+    const std::string_view line = take_line(rest);
     if (count < kMostOutputLines) text += fmt::format("  {}\n", line);
-    rest.remove_prefix(std::min(rest.size(), line.size() + 1));
   }
   return text + left_out(count - std::min(count, kMostOutputLines), "line");
 }

@@ -118,7 +118,7 @@ ExitStatus sweep_command(const SweepFlags& flags, const Console& console) {
   const std::string& path = flags.output.path;
   if (flags.csv && flags.output.json) throw InputError("give --csv or --json, not both");
   const std::vector<Condition> conditions(flags.fail_ifs.begin(), flags.fail_ifs.end());
-  check_output(path);
+  check_output(path, {flags.launch.file});
   const bool merges = !flags.parts.empty();
   if (merges && (!flags.launch.file.empty() || !flags.axes.empty() || !flags.shard.empty()))
     throw InputError("--merge takes the parts alone, with no FILE, --vary or --shard");

@@ -166,6 +166,7 @@ cudaError_t cudaDeviceGetLimit(size_t* value, cudaLimit limit) {
 cudaError_t cudaDeviceReset() {
   return guarded_query([] {
     forget_registered();
+    lasting<Settings>() = {};
     return ask(Call::reset).error;
   });
 }

@@ -11,7 +11,7 @@ Jobs::Jobs(QStatusBar& bar, const std::function<void(const std::string&)>& on_er
     : bar_(bar),
       progress_(new QProgressBar),
       cancel_(new QPushButton("Cancel")),
-      workers_{Worker(on_error), Worker(on_error), Worker(on_error), Worker(on_error)} {
+      workers_{Worker(on_error), Worker(on_error), Worker(on_error), Worker(on_error), Worker(on_error)} {
   progress_->setFixedSize(220, 8);
   progress_->setTextVisible(false);
   cancel_->setObjectName("cancel");

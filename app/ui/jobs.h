@@ -20,6 +20,7 @@ enum class Lane {
   beside,  ///< Makes the one that it is compared with.
   sweep,   ///< Predicts the points of a sweep.
   file,    ///< Writes a file. Cancel leaves it alone.
+  page,    ///< Draws the figures of a whole report, step by step. Cancel leaves it alone too.
 };
 
 /// What the status bar says of a job.
@@ -38,6 +39,7 @@ class Jobs {
   void cancel_all();
 
   bool is_busy(Lane lane) const { return workers_[static_cast<size_t>(lane)].is_busy(); }
+  bool is_writing() const { return is_busy(Lane::file) || is_busy(Lane::page); }
   bool can_cancel() const { return is_busy(Lane::result) || is_busy(Lane::beside) || is_busy(Lane::sweep); }
 
   /// Tells a job that was cancelled from one that another overtook.
@@ -47,6 +49,8 @@ class Jobs {
   std::function<void()> on_change;
 
  private:
+  static constexpr size_t kLanes = 5;
+
   void poll();
   void show_progress();
 
@@ -55,9 +59,9 @@ class Jobs {
   QPushButton* cancel_;
   QString shown_;  ///< The status bar's message, while it is about progress.
   QTimer poller_;
-  std::array<Activity, 4> activities_;
-  std::array<uint64_t, 4> started_{};
-  std::array<Worker, 4> workers_;
+  std::array<Activity, kLanes> activities_;
+  std::array<uint64_t, kLanes> started_{};
+  std::array<Worker, kLanes> workers_;
 };
 
 }  // namespace warpglass::ui

@@ -25,7 +25,7 @@ class MainWindow : public QMainWindow {
 
   /// What the views show, or null.
   const report::Report* shown_report() const { return bench_.results.shown().get(); }
-  bool is_busy() const { return bench_.jobs.can_cancel() || bench_.jobs.is_busy(Lane::file); }
+  bool is_busy() const { return bench_.jobs.can_cancel() || bench_.jobs.is_writing(); }
 
  protected:
   void closeEvent(QCloseEvent* event) override;

@@ -15,13 +15,15 @@ namespace {
 /// Gives a mouse's side buttons to the history, over whichever of the window's widgets they are pressed.
 class SideButtons : public QObject {
  public:
-  explicit SideButtons(Workbench& bench) : QObject(&bench.window), window_(bench.window), pane_(bench.results.pane()) {
+  explicit SideButtons(Workbench& bench)
+      : QObject(&bench.window), window_(bench.window), pane_(bench.results.pane()) {
     qApp->installEventFilter(this);
   }
 
  protected:
   bool eventFilter(QObject* target, QEvent* event) override {
-    if (event->type() != QEvent::MouseButtonPress && event->type() != QEvent::MouseButtonDblClick) return false;
+    if (event->type() != QEvent::MouseButtonPress && event->type() != QEvent::MouseButtonDblClick)
+      return false;
     const Qt::MouseButton button = static_cast<QMouseEvent*>(event)->button();
     const auto* widget = qobject_cast<QWidget*>(target);
     if ((button != Qt::BackButton && button != Qt::ForwardButton) || !widget || widget->window() != &window_)
@@ -67,7 +69,8 @@ QKeySequence keys_of_tab(int tab, int count) {
 
 void add_navigating(Workbench& bench, QMenu& menu) {
   views::ReportPane& pane = bench.results.pane();
-  const auto add = [&](QMenu& to, const QString& text, const QKeySequence& keys, std::function<void()> act,
+  const auto add = [&](
+                       QMenu& to, const QString& text, const QKeySequence& keys, std::function<void()> act,
                        std::function<bool()> is_possible = [] { return true; }) {
     QAction* action = bench.add_action(to, text, keys, std::move(act));
     action->setEnabled(false);
@@ -85,19 +88,29 @@ void add_navigating(Workbench& bench, QMenu& menu) {
   for (int tab = 0; tab < pane.count(); ++tab)
     add(tabs, pane.tabText(tab), keys_of_tab(tab, pane.count()), [&pane, tab] { turn_to(pane, tab); });
   tabs.addSeparator();
-  add(tabs, "&Next view", {}, [&pane] { turn_to(pane, pane.currentIndex() + 1); })
-      ->setShortcuts({Qt::CTRL | Qt::Key_Tab, Qt::CTRL | Qt::Key_PageDown});
-  add(tabs, "&Previous view", {}, [&pane] { turn_to(pane, pane.currentIndex() - 1); })
-      ->setShortcuts({Qt::CTRL | Qt::SHIFT | Qt::Key_Tab, Qt::CTRL | Qt::Key_PageUp});
+  add(tabs, "&Next view", {}, [&pane] {
+    turn_to(pane, pane.currentIndex() + 1);
+  })->setShortcuts({Qt::CTRL | Qt::Key_Tab, Qt::CTRL | Qt::Key_PageDown});
+  add(tabs, "&Previous view", {}, [&pane] {
+    turn_to(pane, pane.currentIndex() - 1);
+  })->setShortcuts({Qt::CTRL | Qt::SHIFT | Qt::Key_Tab, Qt::CTRL | Qt::Key_PageUp});
 
   const auto has_lines = [&pane] { return !pane.subject()->kernel().lines.empty(); };
   add(menu, "&Next line by waste", Qt::Key_F4, [&pane] { step_by_waste(pane, 1); }, has_lines);
-  add(menu, "&Previous line by waste", Qt::SHIFT | Qt::Key_F4, [&pane] { step_by_waste(pane, -1); }, has_lines);
-  add(menu, "Ne&xt launch", Qt::ALT | Qt::Key_PageDown, [&pane] { pane.select_launch(pane.selection().kernel + 1); },
+  add(
+      menu, "&Previous line by waste", Qt::SHIFT | Qt::Key_F4, [&pane] { step_by_waste(pane, -1); },
+      has_lines);
+  add(
+      menu, "Ne&xt launch", Qt::ALT | Qt::Key_PageDown,
+      [&pane] { pane.select_launch(pane.selection().kernel + 1); },
       [&pane] { return pane.selection().kernel + 1 < pane.subject()->report.kernels.size(); });
-  add(menu, "Previous la&unch", Qt::ALT | Qt::Key_PageUp, [&pane] { pane.select_launch(pane.selection().kernel - 1); },
+  add(
+      menu, "Previous la&unch", Qt::ALT | Qt::Key_PageUp,
+      [&pane] { pane.select_launch(pane.selection().kernel - 1); },
       [&pane] { return pane.selection().kernel > 0; });
-  add(menu, "&Clear the selection", Qt::CTRL | Qt::SHIFT | Qt::Key_A, [&pane] { pane.select({pane.selection().kernel}); },
+  add(
+      menu, "&Clear the selection", Qt::CTRL | Qt::SHIFT | Qt::Key_A,
+      [&pane] { pane.select({pane.selection().kernel}); },
       [&pane] { return !pane.selection().is_whole_launch(); });
 }
 

@@ -24,6 +24,16 @@ void ProgramFeed::run(const program::Request& request, Progress& progress, const
 ProgramFeed::News ProgramFeed::take() {
   const std::scoped_lock lock(mutex_);
   news_.has_started = progress_ && progress_->stage != Progress::Stage::compiling;
+  if (gathering_.valid() && gathering_.wait_for(std::chrono::seconds(0)) == std::future_status::ready)
+    news_.launches = gathering_.get();
+  if (!gathering_.valid() && !news_.is_over && gathered_ < launches_.size()) {
+    gathered_ = launches_.size();
+    gathering_ = std::async(std::launch::async, [heading = heading_, launches = launches_] {
+      report::Report all = heading;
+      for (const auto& launch : launches) all.kernels.push_back(*launch);
+      return all;
+    });
+  }
   return std::exchange(news_, {});
 }
 
@@ -38,9 +48,9 @@ void ProgramFeed::add_output(std::string_view text) {
 
 void ProgramFeed::add_launch(const report::Report& so_far) {
   const std::scoped_lock lock(mutex_);
-  if (listed_ == so_far.kernels.size()) return;
-  if (!news_.launches) news_.launches = {.device = so_far.device, .seed = so_far.seed, .notes = so_far.notes};
-  news_.launches->kernels.push_back(so_far.kernels[listed_++]);
+  if (launches_.size() == so_far.kernels.size()) return;
+  heading_ = {.device = so_far.device, .seed = so_far.seed, .notes = so_far.notes};
+  launches_.push_back(std::make_shared<const report::Kernel>(so_far.kernels[launches_.size()]));
 }
 
 void ProgramFeed::end(std::optional<report::Report> report) {

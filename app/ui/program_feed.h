@@ -1,9 +1,12 @@
 #pragma once
 
+#include <future>
+#include <memory>
 #include <mutex>
 #include <optional>
 #include <string>
 #include <utility>
+#include <vector>
 
 #include "core/program/program.h"
 
@@ -16,7 +19,7 @@ class ProgramFeed {
   struct News {
     std::string output;
     bool is_output_cut = false;              ///< It came faster than it was taken.
-    std::optional<report::Report> launches;  ///< The newly listed ones alone.
+    std::optional<report::Report> launches;  ///< All so far, if there are new ones.
     std::optional<report::Report> report;    ///< Once the program has ended.
     bool has_started = false;
     bool is_over = false;  ///< With no report, it could not be built or started.
@@ -34,7 +37,11 @@ class ProgramFeed {
 
   std::mutex mutex_;
   News news_;
-  size_t listed_ = 0;
+  report::Report heading_;  ///< With no launches.
+  std::vector<std::shared_ptr<const report::Kernel>> launches_;
+  size_t gathered_ = 0;
+  std::future<report::Report>
+      gathering_;                       ///< A hundred launches take too long to copy on the window's thread.
   const Progress* progress_ = nullptr;  ///< While it runs.
 };
 

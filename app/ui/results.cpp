@@ -23,7 +23,7 @@ Results::Results()
       unpredicted_(new_notice("No prediction yet",
                               "Check the kernel, its launch and its arguments, then press Predict.")),
       pane_(new views::ReportPane),
- report_page_(new_report_page()) {
+      report_page_(new_report_page()) {
   estimate_bar_->setObjectName("estimate");
   estimate_bar_->setText(
       "<b>Estimate</b> &nbsp; from a sample of the running launch. It is refined until the result arrives.");
@@ -56,7 +56,8 @@ QWidget* Results::new_beside_bar() {
   bar->setObjectName("beside");
   beside_label_->setObjectName("beside_name");
   beside_label_->setTextFormat(Qt::PlainText);
-  beside_label_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);  // a long name must not widen the window
+  beside_label_->setSizePolicy(QSizePolicy::Ignored,
+                               QSizePolicy::Preferred);  // a long name must not widen the window
   auto* swap = new QPushButton("Swap");
   swap->setObjectName("swap");
   swap->setToolTip("Show the other report in every view");
@@ -142,10 +143,14 @@ void Results::present() {
   estimate_bar_->setVisible(estimate_ != nullptr);
   beside_bar_->setVisible(has_other);
   if (has_other) {
-    const QString name = beside_ ? beside_name_ : views::qt_text("the baseline, " + report::caption_of(*baseline_, baseline_->kernels[0]));
+    const QString name =
+        beside_ ? beside_name_
+                : views::qt_text("the baseline, " + report::caption_of(*baseline_, baseline_->kernels[0]));
     const bool is_just_pinned = !beside_ && shown_ == other;
-    beside_label_->setText(is_just_pinned ? "This is the baseline. Edit the kernel or its launch, and every view shows the change."
-                                          : (shows_other ? "The views show: " : "Compared with: ") + name);
+    beside_label_->setText(
+        is_just_pinned
+            ? "This is the baseline. Edit the kernel or its launch, and every view shows the change."
+            : (shows_other ? "The views show: " : "Compared with: ") + name);
     beside_label_->setToolTip(views::plain_tooltip(name.toStdString()));
   }
   if (on_change) on_change();

@@ -48,7 +48,8 @@ class Results : public QWidget {
   /// Stands in for the result, until that or null is set.
   void set_estimate(SharedReport estimate);
 
-  /// What the result is compared with, or null. It hides a baseline. With no result, the views show this alone.
+  /// What the result is compared with, or null. It hides a baseline. With no result, the views show this
+  /// alone.
   void set_beside(SharedReport report, const QString& name = {});
 
   /// Compares the results that follow with the present one, whichever file they come from.

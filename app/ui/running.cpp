@@ -113,10 +113,7 @@ class ProgramRunner : public QObject {
     pane_.add_output(news.output);
     if (news.is_over) return finish(std::move(news.report));
     if (news.has_started) show_state("Running", true);
-    if (!news.launches) return;
-    std::vector<report::Kernel>& kernels = news.launches->kernels;
-    if (report_) kernels.insert(kernels.begin(), report_->kernels.begin(), report_->kernels.end());
-    take_report(std::move(*news.launches));
+    if (news.launches) take_report(std::move(*news.launches));
   }
 
   void finish(std::optional<report::Report> report) {

@@ -110,7 +110,7 @@ struct PageInProgress {
 /// Figures can only be laid out on the window's thread, so that takes one at each turn of the lane.
 void continue_page(Workbench& bench, const std::shared_ptr<PageInProgress>& work) {
   if (!work->page.lay_out_next()) return bench.write(work->path, [work] { return work->page.markup(); });
-  bench.start(Lane::file, {}, [&bench, work](TaskContext&) -> Outcome {
+  bench.jobs.start(Lane::page, {}, [&bench, work](TaskContext&) -> Outcome {
     return [&bench, work] { continue_page(bench, work); };
   });
 }
@@ -119,7 +119,7 @@ void ask_to_export_report(Workbench& bench) {
   const std::vector<SharedReport> kept = {bench.results.shown(), bench.results.compared()};
   ask_to_write(bench.window, "Export report", bench.path, {"Web page (*.html)"},
                [&bench, kept, subject = *bench.results.pane().subject()](const std::filesystem::path& path) {
-                 bench.start(Lane::file, {}, [&bench, kept, subject, path](TaskContext&) -> Outcome {
+                 bench.start(Lane::page, {}, [&bench, kept, subject, path](TaskContext&) -> Outcome {
                    const auto work = std::make_shared<PageInProgress>(
                        PageInProgress{path, kept, views::ReportPage(subject, views::Theme::light)});
                    return [&bench, work] { continue_page(bench, work); };
@@ -149,7 +149,7 @@ void ask_to_export(Workbench& bench, QWidget& parent, const views::Figure& figur
 }
 
 void add_saving(Workbench& bench, QMenu& menu) {
-  const auto can_write = [&bench] { return bench.results.shown() && !bench.jobs.is_busy(Lane::file); };
+  const auto can_write = [&bench] { return bench.results.shown() && !bench.jobs.is_writing(); };
   const auto has_report = [&bench, can_write] { return can_write() && !bench.results.shows_estimate(); };
   const auto has_figure = [&bench, can_write] { return can_write() && bench.results.pane().shows_figure(); };
   bench.add_action(menu, "&Save report…", QKeySequence::Save, [&bench] { ask_to_save(bench); }, has_report);

@@ -222,7 +222,7 @@ views::Figure sweep_figure(const std::vector<sweep::Axis>& axes, const sweep::Re
   views::Figure figure{
       .title = choice.counter.empty() ? "Sweep" : fmt::format("{} against {}", term.label, axis_name(across)),
       .caption = sweep_caption(results, choice, subject),
-      .footnotes = failure_remarks(results),
+      .remarks = failure_remarks(results),
       .name = "sweep",
       .data = [csv = plotted_csv(results, choice)] { return csv; }};
 

@@ -57,7 +57,7 @@ std::vector<std::string> extract_modules(const fs::path& file, const std::stop_t
   std::vector<std::string> texts;
   texts.reserve(paths.size());
   for (const fs::path& path : paths) texts.push_back(read_file(path, kMostPtxBytes));
-  store_cached(key, texts);
+  if (outcome.succeeded) store_cached(key, texts);
   return texts;
 }
 

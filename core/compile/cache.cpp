@@ -27,12 +27,6 @@ std::optional<fs::path> path_for(const std::string& key) {
   return root / "warpglass" / "compiled-1" / digest_of(key);
 }
 
-std::string_view take_line(std::string_view& text) {
-  const std::string_view line = text.substr(0, text.find('\n'));
-  text.remove_prefix(std::min(line.size() + 1, text.size()));
-  return line;
-}
-
 /// Removes the entries that were used longest ago, down to the limits.
 void prune(const fs::path& folder) {
   std::vector<std::tuple<fs::file_time_type, uint64_t, fs::path>> entries;

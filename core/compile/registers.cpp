@@ -30,10 +30,10 @@ uint32_t number_before(std::string_view text, std::string_view unit) {
   return parse_unsigned(text.substr(text.rfind(' ') + 1)).value_or(0);
 }
 
-/// What `ptxas -v` prints; empty if it fails.
-std::string ask_ptxas(const std::filesystem::path& ptxas, std::string_view text,
-                      const std::vector<std::string>& options, const std::vector<std::string>& targets,
-                      const std::stop_token& stop) {
+/// What `ptxas -v` prints; nothing if it fails, which a full disk or a kill may cause once.
+std::optional<std::string> ask_ptxas(const std::filesystem::path& ptxas, std::string_view text,
+                                     const std::vector<std::string>& options,
+                                     const std::vector<std::string>& targets, const std::stop_token& stop) {
   const WorkFolder folder;
   write_file(folder.path() / "unit.ptx", text);
   for (const std::string& target : targets) {
@@ -42,7 +42,7 @@ std::string ask_ptxas(const std::filesystem::path& ptxas, std::string_view text,
     const Outcome outcome = run_program(ptxas, arguments, folder.path(), kPtxasTimeLimit, stop);
     if (outcome.succeeded || outcome.timed_out) return outcome.output;
   }
-  return "";
+  return std::nullopt;
 }
 
 }  // namespace
@@ -64,7 +64,9 @@ std::optional<RegisterUse> register_use(const Source& source, uint32_t function,
   std::optional<CacheEntry> entry = find_cached(key);
   if (!entry || entry->size() != 1) {
     try {
-      entry = CacheEntry{ask_ptxas(*ptxas, text, options, targets, stop)};
+      const std::optional<std::string> answer = ask_ptxas(*ptxas, text, options, targets, stop);
+      if (!answer) return std::nullopt;
+      entry = CacheEntry{*answer};
     } catch (const MissingToolError&) {
       return std::nullopt;
     }

@@ -11,7 +11,7 @@ namespace warpglass::compile {
 /// By its extension: whether it is for nvcc to compile.
 bool is_cuda_source(const std::filesystem::path& file);
 
-/// A line table can name any file, and reports get passed on, so only source code is ever read: a regular
+/// A line table can name any file, and reports get passed on, so only source code is ever kept: a regular
 /// file of text whose name, and that of what it links to, has a source's extension.
 std::optional<std::string> read_if_source(const std::filesystem::path& file);
 

@@ -88,7 +88,8 @@ struct Program {
   uint32_t stack_bytes = 0;   ///< A thread.
   uint32_t most_pinned = 0;
   bool lacks_dynamic_shared = false;  ///< It uses extern shared memory, and the launch gave none.
-  bool prints = false;  ///< It calls printf, which is carried out only where every value is wanted.
+  bool prints = false;     ///< It calls printf, which is carried out only where every value is wanted.
+  bool uses_heap = false;  ///< It calls malloc or free.
 
   Origins needed = 0;    ///< The memories whose contents have to be right.
   Origins deciding = 0;  ///< Those whose contents decide addresses or branches.
@@ -100,6 +101,10 @@ struct Program {
     return places[op.place].file + ":" + std::to_string(places[op.place].line);
   }
 };
+
+inline std::string refusal_text(const std::string& kernel, const std::string& why) {
+  return "cannot run kernel '" + kernel + "': " + why;
+}
 
 /// Decodes a launch, keeping the arithmetic that decides its trace and the contents of `wanted`.
 /// Throws InputError, naming the instruction and its line, if the kernel cannot be run.

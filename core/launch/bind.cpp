@@ -13,9 +13,6 @@
 namespace warpglass::launch {
 namespace {
 
-constexpr Dim3 kLargestGrid = {0x7FFF'FFFF, 65'535, 65'535};
-constexpr Dim3 kLargestBlock = {1024, 1024, 64};
-constexpr uint64_t kMostThreads = 1024;
 constexpr uint32_t kMostParameterBytes = 32'764;
 
 std::string text_of(const Dim3& size) { return fmt::format("{},{},{}", size[0], size[1], size[2]); }
@@ -62,9 +59,9 @@ Dim3 block_for(const std::optional<Dim3>& given, const ptx::Module& module, cons
   if (!given && !function.required_block) throw InputError(fmt::format("{} needs a block size", name));
   const Dim3 block = given ? *given : *function.required_block;
   check_size("block", block, kLargestBlock);
-  if (volume(block) > kMostThreads) {
+  if (volume(block) > kMostBlockThreads) {
     throw InputError(fmt::format("a block of {} has {} threads; CUDA allows {}", text_of(block),
-                                 volume(block), kMostThreads));
+                                 volume(block), kMostBlockThreads));
   }
   if (function.required_block && block != *function.required_block) {
     throw InputError(fmt::format("{} requires a block of {} (.reqntid), not {}", name,

@@ -6,6 +6,10 @@
 
 namespace warpglass::launch {
 
+inline constexpr Dim3 kLargestGrid = {0x7FFF'FFFF, 65'535, 65'535};
+inline constexpr Dim3 kLargestBlock = {1024, 1024, 64};
+inline constexpr uint32_t kMostBlockThreads = 1024;
+
 /// Checks each launch against its kernel and against CUDA's limits. Data files are read only as far as
 /// their headers. Throws InputError.
 Workload bind_workload(const LaunchFile& file, const compile::Source& source);

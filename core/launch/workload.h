@@ -61,6 +61,11 @@ struct Workload {
   /// For each of Module::variables in global or constant memory, its entry in `buffers`.
   std::vector<std::optional<uint32_t>> buffer_of_variable;
   std::vector<BoundLaunch> launches;
+
+  std::optional<uint32_t> find_buffer(std::string_view name) const;
+
+  /// For a message: "a, b", or "none".
+  std::string buffer_names() const;
 };
 
 }  // namespace warpglass::launch

@@ -70,8 +70,7 @@ std::map<const ptx::Instruction*, Extent> locate_instructions(const ptx::Module&
 std::string with_own_line_numbers(std::string_view text) {
   std::string result;
   for (uint32_t number = 1; !text.empty(); ++number) {
-    const std::string_view line = text.substr(0, text.find('\n'));
-    text.remove_prefix(std::min(text.size(), line.size() + 1));
+    const std::string_view line = take_line(text);
     const std::string_view statement = trimmed(line);
     const bool is_location =
         (statement.starts_with(".loc ") || statement.starts_with(".loc\t")) &&

@@ -62,8 +62,11 @@ void add_library(HostFlags& host, const std::string& name) {
     throw InputError(fmt::format("-l takes a library's plain name, not '{}'", name));
   }
   // Makefiles name these out of habit. If the program does call one, the linker says so.
-  if (std::ranges::none_of(kGpuLibraries, [&](const GpuLibrary& one) { return name.starts_with(one.file); }))
-    host.libraries.push_back("-l" + name);
+  const auto is_named = [&](const GpuLibrary& one) {
+    if (one.file != "cuda") return name.starts_with(one.file);
+    return name == "cuda" || name == "cudart" || name == "cudart_static" || name == "cudadevrt";
+  };
+  if (std::ranges::none_of(kGpuLibraries, is_named)) host.libraries.push_back("-l" + name);
 }
 
 /// Moves the host's flags out of the words.
@@ -121,6 +124,7 @@ std::string link_failure(const std::string& output) {
     const std::string name = output.substr(at, output.find('\'', at) - at);
     if (name == "main")
       return "the program has no main; give all of its files, or use `warpglass predict` for one kernel";
+    if (name.find('(') != std::string::npos) continue;  // a C++ function, and so the program's own
     if (name.starts_with("cuda") || name.starts_with("__cuda")) {
       return fmt::format(
           "the program calls {}, which Warpglass's stand-in for the runtime of CUDA {} does not have", name,
@@ -129,7 +133,7 @@ std::string link_failure(const std::string& output) {
     for (const GpuLibrary& library : kGpuLibraries) {
       const bool is_its = name.starts_with(library.prefix) && name.size() > library.prefix.size() &&
                           (library.prefix != "cu" || std::isupper(static_cast<unsigned char>(name[2])) != 0);
-      if (is_its && name.find('(') == std::string::npos) {
+      if (is_its) {
         return fmt::format("the program calls {}. Warpglass does not support {}, which needs a real GPU",
                            name, library.title);
       }

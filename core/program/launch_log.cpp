@@ -21,7 +21,7 @@ std::optional<double> weight_of(const std::string& name, const report::Counters&
   }
   if (name == kL2HitRate)
     return report::sum_of(counters, {kL2Reads, kL2Writes, kAtomicSectors, kReductionSectors}).value_or(0);
-  return report::value_of(counters, "smsp__inst_executed.sum").value_or(1);
+  return 1;
 }
 
 }  // namespace

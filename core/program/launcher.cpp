@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "core/launch/bind.h"
 #include "core/predict.h"
 #include "core/support/errors.h"
 #include "core/trace/unobserved.h"
@@ -18,7 +19,6 @@ using protocol::Status;
 
 constexpr size_t kMostPlans = 32;
 constexpr uint32_t kMostPrintedBytes = 8 << 20;
-constexpr uint32_t kMostBlockThreads = 1024;
 /// An Analyser remembers which launch touched each line. Only the listed launches, which come first, show
 /// that.
 constexpr uint64_t kLaunchesPerAnalyser = 4096;
@@ -30,12 +30,10 @@ struct Rejection {
 };
 
 std::optional<Rejection> check_sizes(const ptx::Function& function, const protocol::Launch& asked) {
-  constexpr Dim3 kLargestGrid = {INT32_MAX, 65'535, 65'535};
-  constexpr Dim3 kLargestBlock = {kMostBlockThreads, kMostBlockThreads, 64};
   bool fits = true;
   for (size_t i = 0; i < 3; ++i)
-    fits &= asked.grid[i] - 1 < kLargestGrid[i] && asked.block[i] - 1 < kLargestBlock[i];
-  if (!fits || volume(asked.block) > kMostBlockThreads) {
+    fits &= asked.grid[i] - 1 < launch::kLargestGrid[i] && asked.block[i] - 1 < launch::kLargestBlock[i];
+  if (!fits || volume(asked.block) > launch::kMostBlockThreads) {
     return Rejection{Status::invalid_configuration,
                      fmt::format("CUDA allows no grid of ({}) with blocks of ({})",
                                  fmt::join(asked.grid, ", "), fmt::join(asked.block, ", "))};
@@ -77,7 +75,7 @@ Status status_of(const report::Kernel& launch) {
   if (!launch.fault) return Status::hung;
   const auto says = [&](const char* words) { return launch.fault->message.find(words) != std::string::npos; };
   if (says(" fails the assertion") || says(" fails an assertion")) return Status::assertion;
-  if (says("misaligned")) return Status::misaligned_address;
+  if (says("which is misaligned") || says("a misaligned pointer")) return Status::misaligned_address;
   return says(" bytes at ") ? Status::illegal_address : Status::launch_failure;
 }
 
@@ -138,8 +136,8 @@ protocol::KernelFacts Launcher::describe(const Kernel& kernel) {
     facts.shared_bytes = 0;  // it is refused if it is launched
   }
   const ptx::Function& function = kernel.function();
-  facts.most_threads = volume(
-      function.required_block.value_or(function.largest_block.value_or(Dim3{kMostBlockThreads, 1, 1})));
+  facts.most_threads = volume(function.required_block.value_or(
+      function.largest_block.value_or(Dim3{launch::kMostBlockThreads, 1, 1})));
   while (facts.most_threads > exec::kLanes &&
          blocks_per_sm(kernel, {.block = {facts.most_threads, 1, 1}}) == 0)
     facts.most_threads -= exec::kLanes;
@@ -147,7 +145,7 @@ protocol::KernelFacts Launcher::describe(const Kernel& kernel) {
 }
 
 uint32_t Launcher::blocks_per_sm(const Kernel& kernel, const protocol::Launch& asked) {
-  if (asked.block[0] > kMostBlockThreads || asked.shared_bytes > INT32_MAX) return 0;
+  if (asked.block[0] > launch::kMostBlockThreads || asked.shared_bytes > INT32_MAX) return 0;
   try {
     const uint64_t shared_bytes = describe(kernel).shared_bytes + asked.shared_bytes;
     return device::occupancy_of(device_, {asked.block[0], kernel.launch.registers, shared_bytes})
@@ -229,7 +227,9 @@ report::Kernel Launcher::execute(const launch::BoundLaunch& launch, const Planne
 report::Kernel Launcher::analyse(const Kernel& kernel, const launch::BoundLaunch& launch,
                                  const PlannedLaunch& planned) {
   // These run a launch in part or several times, which the program must not see.
-  if (!options_.what_ifs.empty() || options_.seed_count > 1 || options_.sample.value_or(1) < 1) {
+  const bool goes_apart =
+      !options_.what_ifs.empty() || options_.seed_count > 1 || options_.sample.value_or(1) < 1;
+  if (goes_apart) {
     if (std::optional<report::Kernel> predicted = predict_apart(kernel, launch)) {
       report::Kernel executed = execute(launch, planned);
       if (executed.status != "completed" && predicted->status == "completed") return executed;
@@ -249,7 +249,8 @@ report::Kernel Launcher::analyse(const Kernel& kernel, const launch::BoundLaunch
   Job& job = kernel.module->job;
   report::Kernel result = analyser_->run(job.source, kernel.module->lines, planned, launch,
                                          [&](double share) { progress_.fraction = share; });
-  job.workload.buffers.swap(memory_.workload().buffers);  // lent, since there are thousands
+  if (goes_apart && result.sharing) result.sharing->launches.clear();  // the analyser has not seen them all
+  job.workload.buffers.swap(memory_.workload().buffers);               // lent, since there are thousands
   whatif::advise(job, launch, planned.program, memory_.gpu(), result);
   job.workload.buffers.swap(memory_.workload().buffers);
   return result;

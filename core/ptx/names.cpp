@@ -18,8 +18,6 @@ namespace {
 constexpr size_t kMostKernelsListed = 20;
 constexpr size_t kRustHashLength = 19;  // "::h" and 16 digits
 
-constexpr std::string_view kBlanks = " \t\r\n";
-
 int nesting_step(char c) {
   if (c == '<' || c == '(' || c == '[' || c == '{') return 1;
   return c == '>' || c == ')' || c == ']' || c == '}' ? -1 : 0;
@@ -157,11 +155,6 @@ std::string listed(const Module& module, const std::vector<uint32_t>& kernels) {
 }  // namespace
 
 bool is_identifier_part(char c) { return std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_'; }
-
-std::string_view trimmed(std::string_view text) {
-  text.remove_prefix(std::min(text.find_first_not_of(kBlanks), text.size()));
-  return text.substr(0, text.find_last_not_of(kBlanks) + 1);
-}
 
 std::vector<std::string> split_list(std::string_view list) {
   std::vector<std::string> parts;

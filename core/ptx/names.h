@@ -5,6 +5,8 @@
 #include <string_view>
 #include <vector>
 
+#include "core/support/text.h"
+
 namespace warpglass::ptx {
 
 inline constexpr size_t kNowhere = std::string_view::npos;
@@ -20,7 +22,6 @@ SourceName demangled(std::string_view symbol);
 
 /// Splits at the commas outside all brackets, and trims the parts.
 std::vector<std::string> split_list(std::string_view list);
-std::string_view trimmed(std::string_view text);
 bool is_identifier_part(char c);
 
 }  // namespace warpglass::ptx

@@ -106,10 +106,14 @@ std::string device_details(const Device& device) {
 
 std::vector<LaunchPair> pair_launches(const Report& left, const Report& right) {
   if (left.kernels.size() == 1 && right.kernels.size() == 1) return {{0, 0}};
+  std::map<std::string_view, KernelName> parsed;  // a profile may have 100,000 launches of a few kernels
+  const auto name_of = [&](const Kernel& kernel) -> const KernelName& {
+    return parsed.try_emplace(kernel.name, kernel).first->second;
+  };
   // The right's launches that are still free: by function, then by whole name.
   std::map<std::string, std::map<KernelName, std::set<size_t>>> free;
   for (size_t i = 0; i < right.kernels.size(); ++i) {
-    const KernelName name(right.kernels[i]);
+    const KernelName& name = name_of(right.kernels[i]);
     free[name.function][name].insert(i);
   }
   std::vector<LaunchPair> pairs;
@@ -117,7 +121,7 @@ std::vector<LaunchPair> pair_launches(const Report& left, const Report& right) {
   for (const bool is_strict : {true, false}) {
     for (size_t i = 0; i < left.kernels.size(); ++i) {
       if (is_paired[i]) continue;
-      const KernelName name(left.kernels[i]);
+      const KernelName& name = name_of(left.kernels[i]);
       std::set<size_t>* earliest = nullptr;
       for (auto& [other, launches] : free[name.function]) {
         if (launches.empty() || !(is_strict ? name == other : name.may_be(other))) continue;

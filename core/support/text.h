@@ -11,6 +11,9 @@ namespace warpglass {
 std::string_view trimmed(std::string_view text);
 std::string lower_case(std::string_view text);
 
+/// Removes the first line from the text, and returns it without its line end.
+std::string_view take_line(std::string_view& text);
+
 /// The pieces between separators, trimmed. Empty pieces are kept.
 std::vector<std::string> split(std::string_view text, char separator);
 std::string joined(const std::vector<std::string>& pieces, std::string_view separator = ", ");

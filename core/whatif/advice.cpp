@@ -54,7 +54,7 @@ std::optional<std::string> reordering_for(const Job& job, const exec::Program& p
     }
     const report::Access* access = access_of(kernel, site);
     if (access == nullptr) continue;
-    const size_t buffer = std::ranges::find(buffers, access->buffer, &launch::Buffer::name) - buffers.begin();
+    const size_t buffer = job.workload.find_buffer(access->buffer).value_or(buffers.size());
     if (buffer == buffers.size() || use.reaches != exec::origin::of_buffer(buffer) ||
         buffers[buffer].bytes.value_or(UINT64_MAX) > kMostBytesWorthReading) {
       continue;
@@ -76,10 +76,10 @@ std::optional<std::string> reordering_for(const Job& job, const exec::Program& p
 
 /// The bytes of a buffer's row, from its shape or else from the step between lanes; 0 if neither tells.
 uint64_t row_of(const launch::Workload& workload, const report::Access& access) {
-  const auto buffer = std::ranges::find(workload.buffers, access.buffer, &launch::Buffer::name);
-  if (buffer == workload.buffers.end()) return 0;
-  if (buffer->shape.size() > 1)
-    return buffer->shape.back() * launch::element_named(buffer->element_type).bytes;
+  const std::optional<uint32_t> found = workload.find_buffer(access.buffer);
+  if (!found) return 0;
+  const launch::Buffer& buffer = workload.buffers[*found];
+  if (buffer.shape.size() > 1) return buffer.shape.back() * launch::element_named(buffer.element_type).bytes;
   const std::vector<int64_t>& offsets = access.example.offsets;
   const bool is_regular = offsets[0] >= 0 && offsets[2] - offsets[1] == offsets[1] - offsets[0];
   return is_regular && offsets[1] - offsets[0] >= trace::kLineBytes ? offsets[1] - offsets[0] : 0;

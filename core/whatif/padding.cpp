@@ -88,10 +88,10 @@ void apply_padding(const Request& request, Variant& variant) {
   }
   if (arrays.contains(spec.name)) return;
   const launch::Workload& workload = variant.job.workload;
-  if (std::ranges::count(workload.buffers, spec.name, &launch::Buffer::name) == 0) {
+  if (!workload.find_buffer(spec.name)) {
     spec.reject(fmt::format("there is no '{}'; the shared arrays are {}, and the buffers are {}", spec.name,
                             arrays.empty() ? "none" : joined({arrays.begin(), arrays.end()}),
-                            buffer_names(workload)));
+                            workload.buffer_names()));
   }
   pad_buffer(request, plan, variant);
 }

@@ -167,8 +167,7 @@ std::map<size_t, JobOrder> find_orders(const Request& request, const Job& job,
 
 uint32_t add_job_order(Job& job, const std::vector<int32_t>& jobs) {
   std::string name = "job_order";
-  for (int number = 2; std::ranges::count(job.workload.buffers, name, &launch::Buffer::name) != 0; ++number)
-    name = fmt::format("job_order.{}", number);
+  for (int number = 2; job.workload.find_buffer(name); ++number) name = fmt::format("job_order.{}", number);
   const auto fill = [jobs = std::make_shared<const std::vector<int32_t>>(jobs)](std::span<std::byte> bytes) {
     std::ranges::copy(std::as_bytes(std::span(*jobs)), bytes.begin());
   };

@@ -18,8 +18,8 @@ void Variant::describe(size_t launch, report::Kernel& kernel) const {
   if (!changed.what_ifs.empty()) kernel.what_ifs = changed.what_ifs;
   kernel.warnings.insert(kernel.warnings.end(), changed.warnings.begin(), changed.warnings.end());
   for (report::Buffer& buffer : kernel.buffers) {
-    const auto bound = std::ranges::find(job.workload.buffers, buffer.name, &launch::Buffer::name);
-    if (bound != job.workload.buffers.end()) buffer.bytes += bound->spare_bytes;
+    if (const auto bound = job.workload.find_buffer(buffer.name))
+      buffer.bytes += job.workload.buffers[*bound].spare_bytes;
   }
 }
 
@@ -41,27 +41,19 @@ Variant variant_of(const Job& job, const PredictOptions& options, const std::sto
 }
 
 uint32_t Request::buffer_in(const launch::Workload& workload) const {
-  const auto found = std::ranges::find(workload.buffers, spec.name, &launch::Buffer::name);
-  if (found == workload.buffers.end())
+  const std::optional<uint32_t> found = workload.find_buffer(spec.name);
+  if (!found)
     spec.reject(
-        fmt::format("there is no buffer '{}'; the buffers are {}", spec.name, buffer_names(workload)));
-  if (found->is_constant)
+        fmt::format("there is no buffer '{}'; the buffers are {}", spec.name, workload.buffer_names()));
+  if (workload.buffers[*found].is_constant)
     spec.refuse(fmt::format("'{}' is constant memory, which makes no requests", spec.name));
-  return found - workload.buffers.begin();
+  return *found;
 }
 
 exec::Origins reach_of(const exec::Program& program) {
   exec::Origins reach = 0;
   for (const exec::SiteUse& use : program.site_uses) reach |= use.reaches;
   return reach;
-}
-
-std::string buffer_names(const launch::Workload& workload) {
-  std::vector<std::string> names;
-  for (const launch::Buffer& buffer : workload.buffers) {
-    if (!buffer.name.starts_with('$')) names.push_back(buffer.name);  // the compiler's own strings
-  }
-  return names.empty() ? "none" : joined(names);
 }
 
 }  // namespace warpglass::whatif

@@ -54,7 +54,4 @@ void apply_block_sharing(const Request& request, Variant& variant);
 /// The memories that the program's accesses may reach.
 exec::Origins reach_of(const exec::Program& program);
 
-/// The names of the user's buffers, for a message.
-std::string buffer_names(const launch::Workload& workload);
-
 }  // namespace warpglass::whatif

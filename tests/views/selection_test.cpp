@@ -14,6 +14,7 @@
 #include "views/pages/summary.h"
 #include "views/pages/table_text.h"
 #include "views/relations.h"
+#include "views/source/line_notes.h"
 #include "views/theme.h"
 #include "views/widgets/selection_bar.h"
 
@@ -38,7 +39,8 @@ class Linking : public Views {
   std::string strip_text() const { return strip->text().toStdString(); }
 
   void click_row(int row) const {
-    QTest::mouseClick(grid().viewport(), Qt::LeftButton, {}, grid().visualRect(grid().model()->index(row, 0)).center());
+    QTest::mouseClick(grid().viewport(), Qt::LeftButton, {},
+                      grid().visualRect(grid().model()->index(row, 0)).center());
   }
 
   static void drag(Plot& plot, QPoint from, QPoint to) {
@@ -80,7 +82,7 @@ TEST_F(Linking, ALineOrABufferNarrowsReuseOnlyIfTheReportHoldsItsHistogram) {
   EXPECT_THAT(shared.note, HasSubstr("k.cu:9 has no access"));
 
   show_tab("Buffers");
-  pane.select_line(1);
+  pane.pick({.line = 1});
   click_row(0);
   EXPECT_EQ(pane.selection(), (Selection{.buffer = 0}));
   EXPECT_THAT(highlighted_lines(kernel, pane.selection()), ElementsAre(0)) << "a shared array is no buffer";
@@ -117,7 +119,10 @@ TEST_F(Linking, ADraggedTimeCountsInSetsAndLocks) {
 
 TEST_F(Linking, ALockNarrowsATimelineOfThreads) {
   const auto title = [&](std::optional<size_t> lock) {
-    return make_figure(figure_kind_named("locks"), {report, {.lock = lock}}, {{"rows", "thread"}}).rows[0].panels[0].title;
+    return make_figure(figure_kind_named("locks"), {report, {.lock = lock}}, {{"rows", "thread"}})
+        .rows[0]
+        .panels[0]
+        .title;
   };
   EXPECT_EQ(title({}), "Holds and waits of 4 threads");
   EXPECT_EQ(title(1), "Holds and waits of 2 threads, for flag+0 in block 3");
@@ -198,7 +203,8 @@ TEST_F(Linking, TablesSortByNumberAndCopyWithTheirTitles) {
     if (action->text().contains("exact")) action->trigger();
   }
   EXPECT_THAT(QApplication::clipboard()->text().toStdString(), HasSubstr("\t2048\t2\t8\n"));
-  EXPECT_THAT(table_html(lines_table({report})), AllOf(HasSubstr("in[i] &lt;b&gt; 1"), Not(HasSubstr("<b>"))));
+  EXPECT_THAT(table_html(lines_table({report})),
+              AllOf(HasSubstr("in[i] &lt;b&gt; 1"), Not(HasSubstr("<b>"))));
 }
 
 TEST_F(Linking, PagesTakeTheDarkThemeAndLeaveTheUsersTextAlone) {
@@ -220,16 +226,20 @@ report::Kernel kernel_of_lines(const std::vector<std::string>& texts, const std:
 }
 
 TEST(LineMatching, FollowsLinesThatAreShiftedMovedEditedOrRepeated) {
-  const report::Kernel before = kernel_of_lines({"a = in[i];", "sync();", "sum += x[row * n + k];", "sync();", "gone[j]++;", "out[i] = sum;"});
-  const report::Kernel after =
-      kernel_of_lines({"out[i] = sum;", "\ta=in[i];\r", "sync();", "t = fresh[0];", "sum += x[k * n + row];", "sync();"}, "other/copy.cu");
+  const report::Kernel before = kernel_of_lines(
+      {"a = in[i];", "sync();", "sum += x[row * n + k];", "sync();", "gone[j]++;", "out[i] = sum;"});
+  const report::Kernel after = kernel_of_lines(
+      {"out[i] = sum;", "\ta=in[i];\r", "sync();", "t = fresh[0];", "sum += x[k * n + row];", "sync();"},
+      "other/copy.cu");
   EXPECT_THAT(match_lines(before, after), ElementsAre(1, 2, 4, 5, std::nullopt, 0));
 }
 
 TEST(LineMatching, GoesByNumberOnlyWithNoTextAndInTheSameFile) {
-  EXPECT_THAT(match_lines(kernel_of_lines({"", ""}), kernel_of_lines({"a[i] = 0;"}, "/tmp/k.cu")), ElementsAre(0, std::nullopt));
+  EXPECT_THAT(match_lines(kernel_of_lines({"", ""}), kernel_of_lines({"a[i] = 0;"}, "/tmp/k.cu")),
+              ElementsAre(0, std::nullopt));
   EXPECT_THAT(match_lines(kernel_of_lines({""}), kernel_of_lines({""}, "j.cu")), ElementsAre(std::nullopt));
-  EXPECT_THAT(match_lines(kernel_of_lines({"a[i] = 0;"}), kernel_of_lines({"return tile[y];"})), ElementsAre(std::nullopt));
+  EXPECT_THAT(match_lines(kernel_of_lines({"a[i] = 0;"}), kernel_of_lines({"return tile[y];"})),
+              ElementsAre(std::nullopt));
 }
 
 class Baselines : public Views {
@@ -237,7 +247,8 @@ class Baselines : public Views {
   Baselines() {
     kernel.status = "completed";
     baseline = report;
-    for (report::Traffic* part : std::array<report::Traffic*, 3>{&kernel, &kernel.lines[0], &kernel.buffers[0]})
+    for (report::Traffic* part :
+         std::array<report::Traffic*, 3>{&kernel, &kernel.lines[0], &kernel.buffers[0]})
       part->counters[report::counter::kLoadSectors] = 16;
     kernel.counters[report::counter::kL1HitRate] = 2.5;
     kernel.lines[0].line = 9;
@@ -256,8 +267,9 @@ TEST_F(Baselines, TablesShowSignedChangesWithVerdictsInWords) {
   EXPECT_EQ(lines.columns[0].cells.at(2).change.text, "only Baseline");
   EXPECT_EQ(column_of(buffers_table(subject), "Cost").cells.at(0).change.in_words(), "−75% better");
   const Table counters = counters_table(subject);
-  EXPECT_THAT(table_tsv(counters, {counters.natural_order()[0], counters.natural_order()[1]}, Numbers::as_shown),
-              AllOf(HasSubstr("Global load sectors\t16\t64\t−75% better"), HasSubstr("−10.0 points worse")));
+  EXPECT_THAT(
+      table_tsv(counters, {counters.natural_order()[0], counters.natural_order()[1]}, Numbers::as_shown),
+      AllOf(HasSubstr("Global load sectors\t16\t64\t−75% better"), HasSubstr("−10.0 points worse")));
   EXPECT_THAT(summary_page(subject), AllOf(HasSubstr("−75% better"), HasSubstr("Baseline: 2 KiB"),
                                            HasSubstr("Found only in Baseline: Uncoalesced at k.cu:7")));
 }
@@ -270,6 +282,18 @@ TEST_F(Baselines, AChangeRunsFromTheBaselineWhicheverIsOnShow) {
     EXPECT_EQ(bars.rows.at(0).panels.at(0).labels.at(4).text, "−75% ✓") << "what changed comes first";
     EXPECT_EQ(launch_differences_table(shown).note, "Baseline → Current.");
   }
+}
+
+TEST_F(Baselines, TheSourceMarginShowsThatSameChange) {
+  const auto change_at = [](const Subject& shown, uint32_t line) {
+    return source_notes(shown).at("src/k.cu").by_line.at(line).change.marked();
+  };
+  EXPECT_EQ(change_at(subject, 9), "−75% ✓");
+  EXPECT_EQ(change_at({baseline, {}, &report, Baseline::report}, 7), "−75% ✓");
+  kernel.what_ifs = {{report::WhatIf{.spec = "soa:in"}}};
+  baseline.kernels[0].what_ifs.reset();
+  EXPECT_EQ(change_at({baseline, {}, &report}, 7), "−75% ✓")
+      << "a what-if lies beside the report that it changes";
 }
 
 TEST_F(Baselines, NeitherAMeasurementNorAHangIsBetterOrWorse) {
@@ -286,12 +310,15 @@ TEST_F(Baselines, NeitherAMeasurementNorAHangIsBetterOrWorse) {
 TEST_F(Baselines, EachFigureShowsTheBaseline) {
   kernel.coalescing->degree_pct = 100;
   kernel.lock_tables[0].failed_attempts = 26;
-  const auto labels = [&](const char* name) { return labels_of(make_figure(figure_kind_named(name), subject)); };
+  const auto labels = [&](const char* name) {
+    return labels_of(make_figure(figure_kind_named(name), subject));
+  };
   EXPECT_THAT(labels("reuse"), HasSubstr("Baseline, in outline"));
   EXPECT_EQ(make_figure(figure_kind_named("sets"), subject).rows.at(0).panels.at(2).title, "Baseline");
   EXPECT_THAT(labels("coalescing"), HasSubstr("+96.9 points ✓"));
-  EXPECT_THAT(make_figure(figure_kind_named("sharing"), subject).rows.at(0).panels.at(0).probe({50, 0.5}).text,
-              HasSubstr("(Baseline: 5)"));
+  EXPECT_THAT(
+      make_figure(figure_kind_named("sharing"), subject).rows.at(0).panels.at(0).probe({50, 0.5}).text,
+      HasSubstr("(Baseline: 5)"));
   EXPECT_THAT(make_figure(figure_kind_named("locks"), subject).remarks.at(5).text,
               AllOf(StartsWith("Completed"), HasSubstr("+100% worse")));
 }

@@ -103,7 +103,7 @@ TEST_F(Views, ClickingAFindingShowsItsLine) {
 
 TEST_F(Views, SortingKeepsTheSelectionAndClicksFollowTheRows) {
   show_tab("Lines");
-  pane.select_line(0);
+  pane.pick({.line = 0});
   auto* table = pane.currentWidget()->findChild<QTableView*>();
   QHeaderView* header = table->horizontalHeader();
   for (int click = 0; click < 2; ++click) QTest::mouseClick(header->viewport(), Qt::LeftButton, {}, {12, 8});

@@ -8,6 +8,7 @@
 #include "core/support/text.h"
 #include "views/compare/sides.h"
 #include "views/figures/parts.h"
+#include "views/pages/program.h"
 
 namespace warpglass::views {
 namespace {
@@ -76,16 +77,16 @@ Panel agreement_panel(const Subject& subject, const Agreement& agreement, const 
   panel.links.push_back({{panel.x.from, panel.x.from}, {panel.x.to, panel.x.to}});
 
   panel.probe = [agreement, names, dots = panel.dots, reach = 0.05 * (panel.x.to - panel.x.from),
-                 &kernels = subject.report.kernels](Point at) -> Probe {
+                 &left = subject.report](Point at) -> Probe {
     const auto distance = [&](const Dot& dot) { return std::hypot(dot.at.x - at.x, dot.at.y - at.y); };
     const auto nearest = std::ranges::min_element(dots, {}, distance);
     if (distance(*nearest) > reach) return {};
     const auto& [pair, compared] = agreement.launches[nearest - dots.begin()];
     const Unit unit = compared.term().unit;
-    return {fmt::format("Launch {}: {}\n{}: {}\n{}: {}", pair.left + 1, kernels[pair.left].name, names[0],
-                        report::readable_reading(unit, compared.left), names[1],
-                        report::readable_reading(unit, compared.right)),
- {.kernel = pair.left}};
+    return {fmt::format("Launch {}: {}\n{}: {}\n{}: {}", launch_number(left, pair.left),
+                        left.kernels[pair.left].name, names[0], report::readable_reading(unit, compared.left),
+                        names[1], report::readable_reading(unit, compared.right)),
+            {.kernel = pair.left}};
   };
   return panel;
 }

@@ -18,9 +18,11 @@ std::string Counterpart::direction() const {
   return fmt::format("from {} to {}", sides_.names[0], sides_.names[1]);
 }
 
-Change Counterpart::change(const report::Reading& own, const report::Reading& other, Unit unit, Aim aim) const {
+Change Counterpart::change(const report::Reading& own, const report::Reading& other, Unit unit,
+                           Aim aim) const {
   const bool is_first = sides_.own == 0;
-  return change_between(is_first ? own : other, is_first ? other : own, unit, has_verdicts() ? aim : Aim::neither);
+  return change_between(is_first ? own : other, is_first ? other : own, unit,
+                        has_verdicts() ? aim : Aim::neither);
 }
 
 Change Counterpart::change(std::optional<double> own, std::optional<double> other, Unit unit, Aim aim) const {

@@ -9,8 +9,9 @@
 
 namespace warpglass::views {
 
-/// The launch that the selected one is compared with, for the views that show changes beside their own figures.
-/// A change runs from the first side to the second, as in the Compare tab, whichever of them is on show.
+/// The launch that the selected one is compared with, for the views that show changes beside their own
+/// figures. A change runs from the first side to the second, as in the Compare tab, whichever of them is on
+/// show.
 class Counterpart {
  public:
   using Unit = report::CounterTerm::Unit;
@@ -22,14 +23,13 @@ class Counterpart {
   const Subject& subject() const { return sides_.subjects[1 - sides_.own]; }
   const report::Kernel& kernel() const { return subject().kernel(); }
   const std::string& name() const { return sides_.names[1 - sides_.own]; }  ///< "Baseline"
-  std::string direction() const;                                           ///< "from Baseline to Current"
+  std::string direction() const;                                            ///< "from Baseline to Current"
 
   bool has_verdicts() const { return sides_.has_verdicts(); }
 
   Change change(const report::Reading& own, const report::Reading& other, Unit unit, Aim aim) const;
   Change change(std::optional<double> own, std::optional<double> other, Unit unit, Aim aim) const;
 
-  const LineMatches& lines() const { return lines_; }
   const report::Line* line_like(size_t own) const;
   const report::Buffer* buffer_like(const report::Buffer& own) const;
 

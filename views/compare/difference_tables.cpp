@@ -7,6 +7,7 @@
 #include "views/compare/sides.h"
 #include "views/figures/parts.h"
 #include "views/line_match.h"
+#include "views/pages/program.h"
 #include "views/pages/table_parts.h"
 
 namespace warpglass::views {
@@ -16,15 +17,14 @@ using report::ComparedCounter;
 
 /// It sorts by its size in points or as a share, whichever it shows.
 Cell difference_cell(const ComparedCounter& compared) {
-  const bool is_rate = compared.term().unit == report::CounterTerm::Unit::percent;
-  const double whole =
-      is_rate ? 100 : std::max({1e-9, std::abs(compared.left.value), std::abs(compared.right.value)});
-  return {compared.readable_difference(), std::abs(compared.difference()) / whole,
-          fmt::format("{:+}", compared.difference())};
+  const Change change = change_between(compared.left, compared.right, compared.term().unit, Aim::neither);
+  return {change.text, std::abs(change.share), fmt::format("{:+}", change.amount)};
 }
 
 Cell reading_cell(const ComparedCounter& compared, const report::Reading& reading) {
-  return {.text = report::readable_reading(compared.term().unit, reading), .value = reading.value, .exact = reading.value};
+  return {.text = report::readable_reading(compared.term().unit, reading),
+          .value = reading.value,
+          .exact = reading.value};
 }
 
 /// Both values and their difference; blank where a side lacks the counter.
@@ -66,25 +66,30 @@ Table differences_table(const Subject& subject) {
   const report::KernelComparison& comparison = sides->comparison;
   const std::vector<ComparedCounter>& counters = comparison.counters;
   Table table{.note = doubts_note(comparison)};
-  add_column(table, {"Counter", "Hover over one for its definition. Those that differ come first.", Column::Kind::name}, counters, [](const ComparedCounter& one) {
-    return Cell{.text = shortened(std::string(one.term().label), 48),
-                .tooltip = fmt::format("{}\n{}", one.name, one.term().definition)};
-  });
+  add_column(
+      table,
+      {"Counter", "Hover over one for its definition. Those that differ come first.", Column::Kind::name},
+      counters, [](const ComparedCounter& one) {
+        return Cell{.text = shortened(std::string(one.term().label), 48),
+                    .tooltip = fmt::format("{}\n{}", one.name, one.term().definition)};
+      });
   for (size_t side = 0; side < 2; ++side) {
     const auto reading = side == 0 ? &ComparedCounter::left : &ComparedCounter::right;
-    add_column(table, {sides->names[side], "± is a sample's estimated error, or half the spread of repeated runs."}, counters,
-               [&](const ComparedCounter& one) { return reading_cell(one, one.*reading); });
+    add_column(table,
+               {sides->names[side], "± is a sample's estimated error, or half the spread of repeated runs."},
+               counters, [&](const ComparedCounter& one) { return reading_cell(one, one.*reading); });
     add_column(table, {sides->names[side] + "\nbasis", "How the value was arrived at.", Column::Kind::name},
                counters, [&](const ComparedCounter& one) { return Cell{basis_label(one.*reading)}; });
   }
-  add_column(table, {"Difference", "The second value against the first."}, counters, [&](const ComparedCounter& one) {
-    const Change change = change_of(*sides, one);
-    table.about_rows.push_back({.rank = change.amount != 0 ? 1.0 : 0.0});
-    Cell cell = difference_cell(one);
-    cell.text = change.in_words();
-    cell.verdict = change.verdict;
-    return cell;
-  });
+  add_column(table, {"Difference", "The second value against the first."}, counters,
+             [&](const ComparedCounter& one) {
+               const Change change = change_of(*sides, one);
+               table.about_rows.push_back({.rank = change.amount != 0 ? 1.0 : 0.0});
+               Cell cell = difference_cell(one);
+               cell.text = change.in_words();
+               cell.verdict = change.verdict;
+               return cell;
+             });
   add_column(table, {"May be due to", "Hover over a cell for the reasons.", Column::Kind::name}, counters,
              [&](const ComparedCounter& one) {
                std::vector<std::string> keys;
@@ -111,13 +116,16 @@ Table line_differences_table(const Subject& subject) {
   }
   if (lines.empty()) {
     return {.note = own.lines.empty() || other.lines.empty()
-                        ? "One of the two reports holds no counts by line. A prediction has them, and so does a measurement with a trace."
+                        ? "One of the two reports holds no counts by line. A prediction has them, and so "
+                          "does a measurement with a trace."
                         : "The two launches have no source line in common. Lines lists the lines of both."};
   }
   Table table{.note =
                   fmt::format("{} → {}. Hover over a cell for its basis.", sides->names[0], sides->names[1])};
   for (const size_t line : lines) table.about_rows.push_back({{line}});
-  add_column(table, {"Line", "Lines pair by their file and text, so they are followed through an edit.", Column::Kind::name},
+  add_column(table,
+             {"Line", "Lines pair by their file and text, so they are followed through an edit.",
+              Column::Kind::name},
              lines, [&](size_t line) { return Cell{place_label(own.lines[line]), line}; });
   add_column(table, {"Source", "The line's text.", Column::Kind::code}, lines, [&](size_t line) {
     const std::string text(report::source_text(own.lines[line]));
@@ -128,7 +136,8 @@ Table line_differences_table(const Subject& subject) {
     add_column(table, column_for(name), lines, [&](size_t line) {
       const auto reading = [&](size_t side) {
         const Subject& one = sides->subjects[side];
-        return report::reading_of(one.report, one.kernel(), one.kernel().lines[side == sides->own ? line : *matches[line]], name);
+        return report::reading_of(one.report, one.kernel(),
+                                  one.kernel().lines[side == sides->own ? line : *matches[line]], name);
       };
       return both_cell(reading(0), reading(1), name);
     });
@@ -147,21 +156,25 @@ Table launch_differences_table(const Subject& subject) {
   Table table{.note = fmt::format("{} → {}.", names[is_second ? 1 : 0], names[is_second ? 0 : 1])};
   for (size_t side = 0; side < 2; ++side) {
     const size_t alone = (side == 0 ? left : right).kernels.size() - pairs.size();
-    if (alone > 0) table.note += fmt::format(" {} has {} with no partner.", names[side], report::counted(alone, "launch"));
+    if (alone > 0)
+      table.note += fmt::format(" {} has {} with no partner.", names[side], report::counted(alone, "launch"));
   }
   for (const report::LaunchPair pair : pairs) table.about_rows.push_back({{.kernel = pair.left}});
-  add_column(table, {"Launch", "Launches pair by name and order.", Column::Kind::name}, pairs, [&](report::LaunchPair pair) {
-    const std::string& name = left.kernels[pair.left].name;
-    return Cell{fmt::format("{}: {}", pair.left + 1, shortened(name)), pair.left, name};
-  });
-  add_column(table, {"Not alike in", "What differs between the two launches.", Column::Kind::name}, pairs, [&](report::LaunchPair pair) {
-    Cell cell;
-    for (const report::Mismatch& mismatch : report::mismatches_of(left, right, pair)) {
-      cell.text.append(cell.text.empty() ? "" : ", ").append(mismatch.key);
-      cell.tooltip.append(cell.tooltip.empty() ? "" : "\n").append(mismatch.message);
-    }
-    return cell;
-  });
+  add_column(table, {"Launch", "Launches pair by name and order.", Column::Kind::name}, pairs,
+             [&](report::LaunchPair pair) {
+               const std::string& name = left.kernels[pair.left].name;
+               return Cell{fmt::format("{}: {}", launch_number(left, pair.left), shortened(name)), pair.left,
+                           name};
+             });
+  add_column(table, {"Not alike in", "What differs between the two launches.", Column::Kind::name}, pairs,
+             [&](report::LaunchPair pair) {
+               Cell cell;
+               for (const report::Mismatch& mismatch : report::mismatches_of(left, right, pair)) {
+                 cell.text.append(cell.text.empty() ? "" : ", ").append(mismatch.key);
+                 cell.tooltip.append(cell.tooltip.empty() ? "" : "\n").append(mismatch.message);
+               }
+               return cell;
+             });
   for (const char* name :
        {report::counter::kLoadSectors, report::counter::kStoreSectors, report::counter::kL1HitRate,
         report::counter::kL2HitRate, report::counter::kDramRead, report::counter::kDramWritten}) {

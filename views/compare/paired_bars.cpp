@@ -51,8 +51,10 @@ void add_pair(Panel& panel, const ComparedCounter& compared, const Change& chang
     panel.labels.push_back({{1.45, middle}, basis_label(reading), colour::kFaintInk});
   }
   const Colour plain_ink = compared.differs() ? colour::kInk : colour::kFaintInk;
-  panel.labels.push_back({{kBarsEnd, top + 0.5}, change.marked(),
-                          change.verdict == Verdict::none ? plain_ink : ink_of(change.verdict), true});
+  panel.labels.push_back({{kBarsEnd, top + 0.5},
+                          change.marked(),
+                          change.verdict == Verdict::none ? plain_ink : ink_of(change.verdict),
+                          true});
   panel.y.ticks.push_back({top + 0.5, shortened(std::string(term.label), 44)});
   if (top > 0) panel.links.push_back({{0, top}, {kBarsEnd, top}, colour::kPanel});
 }
@@ -71,7 +73,8 @@ Figure paired_bars(const Sides& sides) {
     return figure;
   }
   Panel panel{.x = {.to = kBarsEnd}, .y = rows_axis(drawn.size())};
-  for (size_t row = 0; row < drawn.size(); ++row) add_pair(panel, drawn[row], change_of(sides, drawn[row]), static_cast<double>(row));
+  for (size_t row = 0; row < drawn.size(); ++row)
+    add_pair(panel, drawn[row], change_of(sides, drawn[row]), static_cast<double>(row));
   panel.probe = [drawn, names = sides.names](Point at) -> Probe {
     const auto row = cell_at(at.y, drawn.size());
     if (!row) return {};
@@ -83,8 +86,10 @@ Figure paired_bars(const Sides& sides) {
   figure.rows = {{static_cast<int>(drawn.size()) * kPairPixels + 30, {std::move(panel)}}};
   figure.legend = {{sides.names[0], kSideColours[0]}, {sides.names[1], kSideColours[1]}};
   figure.note =
-      "Each pair has its own scale, and the difference is the lower bar against the upper. Counters that differ come "
-      "first. Exact figures follow from addresses alone; modelled ones also depend on the model. ± is a sample's "
+      "Each pair has its own scale, and the difference is the lower bar against the upper. Counters that "
+      "differ come "
+      "first. Exact figures follow from addresses alone; modelled ones also depend on the model. ± is a "
+      "sample's "
       "estimated error, or half the spread of repeated runs.";
   if (sides.has_verdicts()) figure.note += " ✓ is better and ✗ worse.";
   return figure;

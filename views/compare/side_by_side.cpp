@@ -19,7 +19,8 @@ std::array<Figure, 2> figures_of(const Sides& sides, std::string_view name, cons
   const Subject& own = sides.subjects[sides.own];
   Subject other = sides.subjects[1 - sides.own];
   const size_t launch = other.selection.kernel;
-  other.selection = carried_over(own.selection, own.kernel(), other.kernel(), match_lines(own.kernel(), other.kernel()));
+  other.selection =
+      carried_over(own.selection, own.kernel(), other.kernel(), match_lines(own.kernel(), other.kernel()));
   other.selection.kernel = launch;
   // Both sides show the same part, or both the whole.
   Subject narrowed = own;
@@ -103,7 +104,10 @@ double share_colours(Both& panels, const std::array<Figure, 2>& figures, Point& 
 Figure reuse_side_by_side(const Sides& sides) {
   const std::array<Figure, 2> figures = figures_of(sides, "reuse", {{"stack", "none"}});
   const Figure& fuller = figures[figures[0].legend.empty() ? 1 : 0];
-  Figure figure{.title = fuller.title == "Reuse distance" ? "Reuse distances compared" : fuller.title + ", compared", .legend = fuller.legend, .note = fuller.note};
+  Figure figure{
+      .title = fuller.title == "Reuse distance" ? "Reuse distances compared" : fuller.title + ", compared",
+      .legend = fuller.legend,
+      .note = fuller.note};
   for (size_t level = 0; level < fuller.rows.size(); ++level) {
     Both panels = first_panels(figures, level);
     share_axis(panels, &Panel::x);

@@ -14,13 +14,14 @@ namespace warpglass::views {
 
 inline constexpr std::array<Colour, 2> kSideColours = {colour::kBlue, colour::kOrange};
 
-/// The selected launch and its partner in the other report. A baseline, or what came before a what-if, is first.
+/// The selected launch and its partner in the other report. A baseline, or what came before a what-if, is
+/// first.
 struct Sides {
   std::array<Subject, 2> subjects;
   std::array<std::string, 2> names;
   report::KernelComparison comparison;
   std::shared_ptr<const report::Report> summed;  ///< The report of one subject, if that sums launches.
-  size_t own = 0;  ///< The side of the report on show.
+  size_t own = 0;                                ///< The side of the report on show.
 
   /// A measurement is no better or worse than a prediction, and a launch that stopped early did less work.
   bool has_verdicts() const {
@@ -29,6 +30,8 @@ struct Sides {
            second.kernel().status == "completed";
   }
 };
+
+size_t count_what_ifs(const report::Report& report);
 
 /// For the subject's report and then the other: "Baseline" and "Current", "Before" and "After" for a what-if,
 /// and otherwise their origins.

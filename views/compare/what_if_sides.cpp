@@ -7,12 +7,6 @@
 namespace warpglass::views {
 namespace {
 
-size_t count_what_ifs(const report::Report& report) {
-  size_t count = 0;
-  for (const report::Kernel& kernel : report.kernels) count += kernel.what_ifs ? kernel.what_ifs->size() : 0;
-  return count;
-}
-
 bool is_fused(const report::Kernel& kernel) {
   return kernel.what_ifs && std::ranges::any_of(*kernel.what_ifs, [](const report::WhatIf& one) {
            return one.spec.starts_with("fuse:");
@@ -51,23 +45,6 @@ size_t end_of_parts(const report::Report& apart, size_t from, const report::Kern
 
 }  // namespace
 
-std::array<std::string, 2> names_of(const Subject& subject) {
-  if (subject.baseline == Baseline::report) return {"Baseline", "Current"};
-  if (subject.baseline == Baseline::against) return {"Current", "Baseline"};
-  const report::Report& left = subject.report;
-  const report::Report& right = *subject.against;
-  if (left.origin != right.origin || count_what_ifs(left) == count_what_ifs(right))
-    return report::side_names(left, right);
-  if (count_what_ifs(left) < count_what_ifs(right)) return {"Before", "After"};
-  return {"After", "Before"};
-}
-
-bool is_later(const Subject& subject) {
-  if (subject.baseline != Baseline::neither) return subject.baseline == Baseline::against;
-  return subject.report.origin == subject.against->origin &&
-         count_what_ifs(subject.report) > count_what_ifs(*subject.against);
-}
-
 std::optional<Sides> fused_sides(const Subject& subject) {
   const bool shows_fused = count_what_ifs(subject.report) > count_what_ifs(*subject.against);
   const report::Report& after = shows_fused ? subject.report : *subject.against;
@@ -81,7 +58,8 @@ std::optional<Sides> fused_sides(const Subject& subject) {
       const std::shared_ptr<const report::Report> sum = summed(apart, from, to, fused);
       const Subject before{*sum, {0}};
       const Subject joined_up{after, {one}};
-      Sides sides = arranged_sides(subject, shows_fused ? joined_up : before, shows_fused ? before : joined_up);
+      Sides sides =
+          arranged_sides(subject, shows_fused ? joined_up : before, shows_fused ? before : joined_up);
       sides.summed = sum;
       return sides;
     }

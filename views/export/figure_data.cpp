@@ -10,6 +10,7 @@
 #include "core/support/text.h"
 #include "views/compare/sides.h"
 #include "views/figures/traffic.h"
+#include "views/pages/program.h"
 
 namespace warpglass::views {
 namespace {
@@ -252,13 +253,14 @@ std::string counters_csv(const Subject& subject, const std::optional<Sides>& sid
       "launch,kernel,counter,label,unit,left_report,left,left_error,left_basis,right_report,right,"
       "right_error,right_basis,difference");
   if (!subject.against) return csv.take();
-  auto names = report::side_names(subject.report, *subject.against);
+  auto names = names_of(subject);
   if (sides && !has_all_launches) names = sides->names;
   const auto add = [&](size_t launch, const std::string& kernel, const report::KernelComparison& comparison) {
     for (const report::ComparedCounter& one : comparison.counters) {
-      csv.add(launch + 1, kernel, one.name, one.term().label, unit_word(one.name), lower_case(names[0]),
-              one.left.value, one.left.error, basis_label(one.left), lower_case(names[1]), one.right.value,
-              one.right.error, basis_label(one.right), one.difference());
+      csv.add(launch_number(subject.report, launch), kernel, one.name, one.term().label, unit_word(one.name),
+              lower_case(names[0]), one.left.value, one.left.error, basis_label(one.left),
+              lower_case(names[1]), one.right.value, one.right.error, basis_label(one.right),
+              one.difference());
     }
   };
   if (has_all_launches) {

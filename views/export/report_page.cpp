@@ -21,7 +21,6 @@ namespace warpglass::views {
 namespace {
 
 constexpr size_t kMostFullLaunches = 8;
-constexpr size_t kMostTableRows = 500;
 constexpr size_t kMostPageBytes = 24 << 20;
 
 constexpr auto kPageTemplate = R"(<!DOCTYPE html>
@@ -180,13 +179,7 @@ void ReportPage::add_heading(const Subject& subject, const std::string& title) {
   parts_.push_back({fmt::format("<h3 id='{}'>{}</h3>\n", id, title)});
 }
 
-void ReportPage::add_table(const std::string& title, Table table) {
-  if (table.rows() > kMostTableRows) {
-    table.note +=
-        fmt::format(" The first {} of {} are shown.", kMostTableRows, report::counted(table.rows(), "row"));
-    for (Column& column : table.columns) column.cells.resize(kMostTableRows);
-    if (!table.about_rows.empty()) table.about_rows.resize(kMostTableRows);
-  }
+void ReportPage::add_table(const std::string& title, const Table& table) {
   parts_.push_back(
       {fmt::format("{}<div class='wide'>{}</div>\n",
                    title.empty() ? "" : "<h4>" + html::escaped(title) + "</h4>", table_html(table))});
@@ -208,7 +201,7 @@ void ReportPage::add_figures(const Subject& subject, const FigureKind& kind) {
     if (parts_.back().markup != why) parts_.push_back({why});
   }
   for (const auto& [label, describe] : kind.pages.tables) {
-    if (Table table = describe(subject); table.rows() > 0) add_table(label, std::move(table));
+    if (const Table table = describe(subject); table.rows() > 0) add_table(label, table);
   }
 }
 

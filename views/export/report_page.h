@@ -30,7 +30,7 @@ class ReportPage {
 
   void add_launch(const Subject& subject);
   void add_figures(const Subject& subject, const FigureKind& kind);
-  void add_table(const std::string& title, Table table);
+  void add_table(const std::string& title, const Table& table);
   void add_heading(const Subject& subject, const std::string& title);
 
   Theme theme_;

@@ -7,6 +7,7 @@
 
 #include "core/report/derived.h"
 #include "core/report/readable.h"
+#include "core/support/text.h"
 #include "views/figures/parts.h"
 #include "views/pages/html.h"
 
@@ -27,9 +28,7 @@ void add_context(ListedLines& listed, std::string_view text) {
   const bool is_short = std::ranges::count(text, '\n') <= kMostWholeLines;
   const ListedLines counted = listed;
   for (uint32_t number = 1; !text.empty(); ++number) {
-    std::string_view line = text.substr(0, text.find('\n'));
-    text.remove_prefix(std::min(text.size(), line.size() + 1));
-    if (line.ends_with('\r')) line.remove_suffix(1);
+    const std::string_view line = take_line(text);
     const auto near = counted.lower_bound(number - std::min(number, kNear));
     if (is_short || (near != counted.end() && near->first <= number + kNear)) listed[number].text = line;
   }

@@ -6,13 +6,15 @@
 
 #include "core/report/readable.h"
 #include "core/support/errors.h"
+#include "views/absence.h"
 #include "views/export/figure_data.h"
 
 namespace warpglass::views {
 
 const std::vector<FigureKind>& figure_kinds() {
-  static const std::vector<FigureKind> kinds = {traffic_figure(), reuse_figure(),   sets_figure(),  coalescing_figure(),
-                                                sharing_figure(), locks_figure(), compare_figure()};
+  static const std::vector<FigureKind> kinds = {traffic_figure(),    reuse_figure(),   sets_figure(),
+                                                coalescing_figure(), sharing_figure(), locks_figure(),
+                                                compare_figure()};
   return kinds;
 }
 
@@ -37,6 +39,7 @@ Figure make_figure(const FigureKind& kind, const Subject& subject, Choices choic
   if (kind.part && has_data) {
     const std::string basis = report::basis_text(subject.report, subject.kernel(), *kind.part);
     if (!figure.caption.ends_with(basis)) figure.caption += fmt::format(" · {}", basis);
+    if (const std::string part = logged_part(subject.kernel()); !part.empty()) figure.caption += " · " + part;
   }
   return figure;
 }

@@ -43,7 +43,8 @@ struct FigureKind {
   Figure (*describe)(const Subject&, const Choices&) = nullptr;
   Pages pages;
   std::optional<report::Part> part;  ///< What it draws, whose basis its caption gives.
-  /// What an arrow key selects: the next thing or, for -1, the one before. Without it, arrows go through lines.
+  /// What an arrow key selects: the next thing or, for -1, the one before. Without it, arrows go through
+  /// lines.
   Pick (*step)(const Subject&, const Choices&, int direction) = nullptr;
 };
 

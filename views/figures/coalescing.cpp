@@ -28,26 +28,33 @@ struct Strip {
 };
 
 /// The kernel's strip and the chosen buffer's, then those of its costliest lines in source order.
-std::vector<Strip> strips_of(const Subject& subject, const std::optional<Counterpart>& counterpart, size_t& left_out) {
+std::vector<Strip> strips_of(const Subject& subject, const std::optional<Counterpart>& counterpart,
+                             size_t& left_out) {
   const report::Kernel& kernel = subject.kernel();
   std::vector<size_t> lines;
   for (size_t i = 0; i < kernel.lines.size(); ++i) {
     if (kernel.lines[i].coalescing) lines.push_back(i);
   }
-  std::ranges::stable_sort(lines, std::greater{},
-                           [&](size_t i) { return std::pair(i == subject.selection.line, report::cost_bytes(kernel.lines[i].counters)); });
+  std::ranges::stable_sort(lines, std::greater{}, [&](size_t i) {
+    return std::pair(i == subject.selection.line, report::cost_bytes(kernel.lines[i].counters));
+  });
   left_out = lines.size() - std::min(lines.size(), kMostStrips);
   lines.resize(lines.size() - left_out);
   std::ranges::sort(lines);
 
-  std::vector<Strip> strips = {{"Whole kernel", &*kernel.coalescing, {}, counterpart ? &counterpart->kernel() : nullptr}};
+  std::vector<Strip> strips = {
+      {"Whole kernel", &*kernel.coalescing, {}, counterpart ? &counterpart->kernel() : nullptr}};
   if (const auto chosen = subject.selection.buffer; chosen && kernel.buffers[*chosen].coalescing) {
     const report::Buffer& buffer = kernel.buffers[*chosen];
-    strips.push_back({shortened(buffer.name), &*buffer.coalescing, {.buffer = chosen},
+    strips.push_back({shortened(buffer.name),
+                      &*buffer.coalescing,
+                      {.buffer = chosen},
                       counterpart ? counterpart->buffer_like(buffer) : nullptr});
   }
   for (const size_t i : lines) {
-    strips.push_back({shortened(place_label(kernel.lines[i])), &*kernel.lines[i].coalescing, {i},
+    strips.push_back({shortened(place_label(kernel.lines[i])),
+                      &*kernel.lines[i].coalescing,
+                      {i},
                       counterpart ? counterpart->line_like(i) : nullptr});
   }
   return strips;
@@ -62,7 +69,8 @@ std::string cell_text(double lanes) {
 }
 
 /// "12.5%", and its change if the report beside has that strip too.
-std::string strip_figure(const Strip& strip, double report::Coalescing::* pct, const std::optional<Counterpart>& counterpart) {
+std::string strip_figure(const Strip& strip, double report::Coalescing::* pct,
+                         const std::optional<Counterpart>& counterpart) {
   std::string text = report::readable_percent(strip.coalescing->*pct);
   if (!strip.other || !strip.other->coalescing) return text;
   const Change change = counterpart->change(strip.coalescing->*pct, (*strip.other->coalescing).*pct,
@@ -84,8 +92,10 @@ Row strips_row(const Subject& subject, const std::vector<Strip>& strips, std::op
     const auto top = static_cast<double>(row);
     panel.y.ticks.push_back({top + 0.5, (pick.line && pick.line == pictured ? "▶ " : "") + label});
     panel.right.ticks.push_back(
-        {top + 0.5, fmt::format("degree {}, used {}", strip_figure(strips[row], &report::Coalescing::degree_pct, counterpart),
-                                strip_figure(strips[row], &report::Coalescing::used_bytes_pct, counterpart))});
+        {top + 0.5,
+         fmt::format("degree {}, used {}",
+                     strip_figure(strips[row], &report::Coalescing::degree_pct, counterpart),
+                     strip_figure(strips[row], &report::Coalescing::used_bytes_pct, counterpart))});
     highlight_row(panel, row, pick.buffer || (pick.line && pick.line == subject.selection.line),
                   pick.line && std::ranges::count(related, *pick.line) > 0);
     for (size_t word = 0; word < coalescing->strip.size(); ++word) {
@@ -108,7 +118,8 @@ Row strips_row(const Subject& subject, const std::vector<Strip>& strips, std::op
     text += fmt::format(
         "\nDegree {}: the share of 32 lanes that fall inside the window"
         "\nUsed {}: of the bytes in the sectors requested, those that a lane asked for",
-        report::readable_percent(coalescing->degree_pct), report::readable_percent(coalescing->used_bytes_pct));
+        report::readable_percent(coalescing->degree_pct),
+        report::readable_percent(coalescing->used_bytes_pct));
     return {text, pick};
   };
   return {static_cast<int>(22 * strips.size()) + 72, {std::move(panel)}};
@@ -139,7 +150,9 @@ void add_pictures(Figure& figure, const report::Line& line, const report::Buffer
   const std::vector<const Access*> accesses = pictured_accesses(line, only);
   if (accesses.empty()) {
     figure.rows.push_back(
-        {100, {absent_panel(place_label(line), "This line has no global or shared request to draw. Choose another above.")}});
+        {100,
+         {absent_panel(place_label(line),
+                       "This line has no global or shared request to draw. Choose another above.")}});
     return;
   }
   for (const Access* access : accesses) figure.rows.push_back(warp_picture(line, *access));
@@ -161,9 +174,11 @@ Figure describe_coalescing(const Subject& subject, const Choices& /*choices*/) {
   Figure figure{.title = "Coalescing", .grows = false};
   if (kernel.coalescing) {
     size_t left_out = 0;
-    figure.rows.push_back(strips_row(subject, strips_of(subject, counterpart, left_out), chosen, counterpart));
+    figure.rows.push_back(
+        strips_row(subject, strips_of(subject, counterpart, left_out), chosen, counterpart));
     figure.note =
-        "A window starts at the first active lane's sector; the degree is the share of 32 lanes inside it. Used is the share of the bytes moved that lanes asked for. ";
+        "A window starts at the first active lane's sector; the degree is the share of 32 lanes inside it. "
+        "Used is the share of the bytes moved that lanes asked for. ";
     if (counterpart && counterpart->kernel().coalescing)
       figure.note += fmt::format("In brackets is any change {}. ", counterpart->direction());
     if (left_out > 0) figure.note += fmt::format("Left out: {}. ", report::counted(left_out, "cheaper line"));
@@ -171,7 +186,9 @@ Figure describe_coalescing(const Subject& subject, const Choices& /*choices*/) {
     figure.rows.push_back(
         {100, {absent_panel("Global loads", "This launch has no global load, so it has no strip.")}});
   }
-  if (chosen) add_pictures(figure, kernel.lines[*chosen], subject.selection.buffer ? &kernel.buffers[*subject.selection.buffer] : nullptr);
+  if (chosen)
+    add_pictures(figure, kernel.lines[*chosen],
+                 subject.selection.buffer ? &kernel.buffers[*subject.selection.buffer] : nullptr);
   return figure;
 }
 

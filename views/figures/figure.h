@@ -189,7 +189,8 @@ struct Figure {
   std::string note;               ///< How to read it.
   bool grows = true;              ///< Whether more height helps.
   std::vector<Remark> footnotes;  ///< Below the panels.
-  std::string name;  ///< Its kind's.
+  std::string scope;  ///< What only the title says of its numbers, for a caption that stands without it.
+  std::string name;   ///< Its kind's.
   std::function<std::string()> data;  ///< Its numbers as CSV. May refer to the report, as a probe may.
 };
 

@@ -34,13 +34,12 @@ std::vector<Remark> hang_remarks(const report::Kernel& kernel) {
   for (size_t i = 0; i < std::min(hang.waits.size(), kMostLinks); ++i) {
     const report::Wait& wait = hang.waits[i];
     add(wait.file.empty() ? "" : report::readable_place(wait.file, wait.line),
-        fmt::format("{}. {}", i + 1, report::wait_text(kernel, wait)),
-        pick_of(kernel, wait));
+        fmt::format("{}. {}", i + 1, report::wait_text(kernel, wait)), pick_of(kernel, wait));
   }
   if (hang.waits.size() > kMostLinks)
     add("", fmt::format("The summary has {}.", report::counted(hang.waits.size() - kMostLinks, "more link")));
   if (!hang.advice.empty()) add("To change", hang.advice);
-  add("Seed", std::to_string(hang.seed));
+  if (!kernel.measurement) add("Seed", std::to_string(hang.seed));
   return remarks;
 }
 
@@ -64,10 +63,12 @@ std::optional<Remark> counterpart_remark(const Subject& subject) {
   if (other.lock_tables.empty() && subject.kernel().lock_tables.empty()) return std::nullopt;
   const auto failures = [](const report::Kernel& kernel) {
     double count = 0;
-    for (const report::LockTable& table : kernel.lock_tables) count += static_cast<double>(table.failed_attempts);
+    for (const report::LockTable& table : kernel.lock_tables)
+      count += static_cast<double>(table.failed_attempts);
     return count;
   };
-  const Change change = counterpart->change(failures(subject.kernel()), failures(other), Counterpart::Unit::count, Aim::lower);
+  const Change change =
+      counterpart->change(failures(subject.kernel()), failures(other), Counterpart::Unit::count, Aim::lower);
   return Remark{counterpart->name(),
                 fmt::format("{}: {}. Failed attempts {}: {}.", report::readable_name(other.status),
                             report::locks_text(other), counterpart->direction(), change.in_words()),
@@ -131,8 +132,10 @@ void mark_selection(Figure& figure, const Timeline& timeline, const Selection& s
   if (timeline.by == RowsBy::lock) {
     const bool marks_related = !selection.lock && locks.size() <= kMostMarkedRows;
     for (size_t i = 0; i < locks.size(); ++i)
-      highlight_row(turns, i, i == selection.lock, marks_related && is_lock_related(timeline.kernel, selection, locks[i]));
-    if (selection.lock) figure.note += fmt::format("Outlined: {}. ", shortened(report::lock_name(locks[*selection.lock]), 60));
+      highlight_row(turns, i, i == selection.lock,
+                    marks_related && is_lock_related(timeline.kernel, selection, locks[i]));
+    if (selection.lock)
+      figure.note += fmt::format("Outlined: {}. ", shortened(report::lock_name(locks[*selection.lock]), 60));
   }
   for (Row& row : figure.rows) {
     Panel& panel = row.panels[0];
@@ -149,7 +152,12 @@ void add_timeline(Figure& figure, const Subject& subject, const std::string& nou
   const RowsBy by = noun == "lock" ? RowsBy::lock : (noun == "warp" ? RowsBy::warp : RowsBy::thread);
   const auto timeline = std::make_shared<const Timeline>(kernel, by, subject.selection.lock);
   if (timeline->turns.empty()) {
-    figure.rows = {{120, {absent_panel("", subject.selection.lock ? "This report holds none of the chosen lock's spans. Choose another lock." : "This report holds none of its locks' spans. Predict it again to get them.")}}};
+    figure.rows = {
+        {120,
+         {absent_panel("",
+                       subject.selection.lock
+                           ? "This report holds none of the chosen lock's spans. Choose another lock."
+                           : "This report holds none of its locks' spans. Predict it again to get them.")}}};
     return;
   }
   figure.legend = legend_of(timeline->turns);
@@ -201,7 +209,8 @@ FigureKind locks_figure() {
                 {{"Each lock", locks_table},
                  {"Lock tables", lock_tables_table},
                  {"Hot addresses", hot_addresses_table}}},
-      .part = report::Part::locks, .step = step_through_locks};
+      .part = report::Part::locks,
+      .step = step_through_locks};
 }
 
 }  // namespace warpglass::views

@@ -95,10 +95,14 @@ struct Level {
     return histogram ? count_in_bin(*histogram, key_of(bin)) : 0;
   }
 
-  static std::optional<uint64_t> key_of(const Bin* bin) { return bin ? std::optional(bin->from) : std::nullopt; }
+  static std::optional<uint64_t> key_of(const Bin* bin) {
+    return bin ? std::optional(bin->from) : std::nullopt;
+  }
 };
 
-Range extent_of(const Bin* bin) { return bin ? Range{start_of(*bin), end_of(*bin)} : Range{kColdFrom, kColdTo}; }
+Range extent_of(const Bin* bin) {
+  return bin ? Range{start_of(*bin), end_of(*bin)} : Range{kColdFrom, kColdTo};
+}
 
 /// The other report's bars, as outlines over this one's.
 void add_outlines(Panel& panel, const Histogram& other) {
@@ -152,7 +156,8 @@ std::string describe_bar(const Level& level, const std::vector<Layer>& layers, c
     }
   }
   if (level.other)
-    text += fmt::format("\n{}: {}", level.other_name, report::with_commas(count_in_bin(*level.other, Level::key_of(bin))));
+    text += fmt::format("\n{}: {}", level.other_name,
+                        report::with_commas(count_in_bin(*level.other, Level::key_of(bin))));
   if (bin) text += "\nA distance is the number of other 128-byte lines touched since this line's last touch.";
   return text;
 }
@@ -216,7 +221,8 @@ Panel level_panel(const Level& level, const std::vector<Layer>& layers, double e
   for (const Bin& bin : level.whole.bins) has_rest |= add_bar(panel, level, layers, &bin);
   if (level.other) {
     add_outlines(panel, *level.other);
-    panel.title += fmt::format(" ({}: {})", level.other_name, report::with_commas(report::accesses_of(*level.other)));
+    panel.title +=
+        fmt::format(" ({}: {})", level.other_name, report::with_commas(report::accesses_of(*level.other)));
   }
   add_curve_and_marks(panel, level);
   panel.probe = [level, layers](Point at) { return probe_level(level, layers, at.x); };
@@ -281,12 +287,14 @@ Figure describe_reuse(const Subject& subject, const Choices& choices) {
 
   const auto part = chosen_part(drawn);
   Figure figure{.title = part ? "Reuse distance of " + shortened(part->name, 60) : "Reuse distance",
-                .note = reuse_note(subject, drawn)};
+                .note = reuse_note(subject, drawn),
+                .scope = part ? shortened(part->name, 60) : ""};
   const std::vector<Layer> layers = part ? std::vector<Layer>{} : layers_of(kernel, choices.at("stack"));
   bool has_rest = false;
   for (const Level& level : levels) {
     Panel panel = level_panel(level, layers, end, has_rest);
-    if (const auto& chosen = subject.selection.bin; chosen && chosen->level == level.cache && panel.absence.empty()) {
+    if (const auto& chosen = subject.selection.bin;
+        chosen && chosen->level == level.cache && panel.absence.empty()) {
       const Bin* bin = find_bin(at_level(*kernel.reuse, level.cache), chosen->from);
       if (bin || !chosen->from) panel.highlights.push_back({extent_of(bin)});
     }
@@ -299,7 +307,8 @@ Figure describe_reuse(const Subject& subject, const Choices& choices) {
   for (const Layer& layer : layers) figure.legend.push_back({layer.name, layer.colour});
   if (layers.empty()) figure.legend = {{"Cold", colour::kNeutral}, {"Reuse", colour::kBlue}};
   if (!layers.empty() && has_rest) figure.legend.push_back({"The rest", colour::kNeutral});
-  if (levels[0].other) figure.legend.push_back({levels[0].other_name + ", in outline", colour::kFaintInk, true});
+  if (levels[0].other)
+    figure.legend.push_back({levels[0].other_name + ", in outline", colour::kFaintInk, true});
   figure.legend.push_back({"Hit rate of a fully associative LRU cache of that size", colour::kInk, true});
   return figure;
 }
@@ -331,7 +340,8 @@ FigureKind reuse_figure() {
           .label = "Reuse",
           .variants = {stack},
           .describe = describe_reuse,
-          .part = report::Part::reuse, .step = step_through_bins};
+          .part = report::Part::reuse,
+          .step = step_through_bins};
 }
 
 }  // namespace warpglass::views

@@ -55,8 +55,8 @@ Shown shown_sets(const report::Kernel& kernel, const Choices& choices, std::opti
   const CacheLevel level = choices.at("level") == "l1" ? CacheLevel::l1 : CacheLevel::l2;
   const report::Sets& sets = at_level(*kernel.sets, level);
   const bool by_time = choices.at("axis") == "time";
-  return {sets, by_time ? sets.by_time : sets.by_sm, by_time, choices.at("metric") == "misses",
-          kernel, level, by_time ? time : std::nullopt};
+  return {sets,  by_time ? sets.by_time : sets.by_sm, by_time, choices.at("metric") == "misses", kernel,
+          level, by_time ? time : std::nullopt};
 }
 
 /// Where rows are about a pixel high, one that stands out is caught from a little way off.
@@ -65,8 +65,10 @@ std::optional<size_t> group_near(const Shown& shown, double y) {
   if (!pointed) return pointed;
   const size_t reach = shown.groups() / 64;
   size_t best = *pointed;
-  for (size_t group = *pointed - std::min(*pointed, reach); group <= *pointed + reach && group < shown.groups(); ++group) {
-    if (shown.bar_of(group) / 2 > shown.bar_of(*pointed) && shown.bar_of(group) > shown.bar_of(best)) best = group;
+  for (size_t group = *pointed - std::min(*pointed, reach);
+       group <= *pointed + reach && group < shown.groups(); ++group) {
+    if (shown.bar_of(group) / 2 > shown.bar_of(*pointed) && shown.bar_of(group) > shown.bar_of(best))
+      best = group;
   }
   return best;
 }
@@ -100,7 +102,8 @@ Probe probe_group(const Shown& shown, double y, std::optional<size_t> column) {
         report::counted(shown.map.accesses[*group][*column], "access"),
         report::counted(shown.map.misses[*group][*column], "miss"));
   }
-  if (shown.time) text += fmt::format("\n{} {} in the chosen time", with_commas(shown.bar_of(*group)), shown.metric());
+  if (shown.time)
+    text += fmt::format("\n{} {} in the chosen time", with_commas(shown.bar_of(*group)), shown.metric());
   const auto busiest = std::ranges::max_element(totals);
   if (*busiest == 0) return {text + fmt::format("\nNo {} over the whole run", shown.metric()), pick};
   text += fmt::format("\nOver the whole run, set {} has {} {}",
@@ -110,7 +113,8 @@ Probe probe_group(const Shown& shown, double y, std::optional<size_t> column) {
     text += users_text("Chief lines", shown.sets.groups[*group].lines);
     text += users_text("Chief buffers", shown.sets.groups[*group].buffers);
   }
-  return {text + "\nAn access is one 128-byte line of a request, and a miss lacks at least one sector.", pick};
+  return {text + "\nAn access is one 128-byte line of a request, and a miss lacks at least one sector.",
+          pick};
 }
 
 /// Also gives the largest cell.
@@ -129,7 +133,8 @@ Panel map_panel(const Shown& shown, double& most) {
   panel.picks_time = shown.by_time;
   if (shown.time) {
     const auto [from, to] = columns_in(shown.map, *shown.time);
-    if (from < to) panel.highlights.push_back({Range{width * static_cast<double>(from), width * static_cast<double>(to)}});
+    if (from < to)
+      panel.highlights.push_back({Range{width * static_cast<double>(from), width * static_cast<double>(to)}});
   }
   for (const auto& row : shown.cells())
     panel.map.shares.insert(panel.map.shares.end(), row.begin(), row.end());
@@ -157,8 +162,9 @@ void add_group_bar(Panel& panel, Range rows, uint64_t count, Colour fill) {
 
 /// The map sums each group, in which one hot set could hide; this shows each group's busiest set.
 Panel profile_panel(const Shown& shown) {
-  Panel panel = bars_panel(shown, shown.time ? "Chosen time" : "Whole run",
-                           fmt::format("{} a {}", report::readable_name(shown.metric()), shown.time ? "row" : "set"));
+  Panel panel =
+      bars_panel(shown, shown.time ? "Chosen time" : "Whole run",
+                 fmt::format("{} a {}", report::readable_name(shown.metric()), shown.time ? "row" : "set"));
   for (size_t group = 0; group < shown.groups(); ++group)
     add_group_bar(panel, shown.rows_of(group), shown.bar_of(group), colour::kBlue);
   return panel;
@@ -176,7 +182,8 @@ Panel part_panel(const Shown& shown, const std::string& name, bool is_line) {
 }
 
 /// The other report's profile, on the same scale as this one's. Returns a sentence for the note.
-std::string add_other_profile(Row& row, const Shown& shown, const Counterpart& counterpart, const Choices& choices) {
+std::string add_other_profile(Row& row, const Shown& shown, const Counterpart& counterpart,
+                              const Choices& choices) {
   if (!counterpart.kernel().sets) return {};
   const Shown other = shown_sets(counterpart.kernel(), choices);
   if (other.totals().empty()) return {};
@@ -194,9 +201,10 @@ std::string add_other_profile(Row& row, const Shown& shown, const Counterpart& c
     };
     row.panels.push_back(std::move(panel));
   }
-  return fmt::format("The busiest set of {} has {} {}; the change {} is {}. ", counterpart.name(),
-                     report::readable_count(busiest(other)), shown.metric(), counterpart.direction(),
-                     counterpart.change(busiest(shown), busiest(other), Counterpart::Unit::count, Aim::lower).in_words());
+  return fmt::format(
+      "The busiest set of {} has {} {}; the change {} is {}. ", counterpart.name(),
+      report::readable_count(busiest(other)), shown.metric(), counterpart.direction(),
+      counterpart.change(busiest(shown), busiest(other), Counterpart::Unit::count, Aim::lower).in_words());
 }
 
 std::string note_of(const Shown& shown) {
@@ -208,7 +216,7 @@ std::string note_of(const Shown& shown) {
                   shown.metric(), with_commas(*busiest), report::readable_count(mean));
   if (shown.sets.sets_per_group > 1) {
     note += fmt::format("A row of the map sums {} sets{}. ", shown.sets.sets_per_group,
- shown.time ? "" : ", and its bar is the busiest of them");
+                        shown.time ? "" : ", and its bar is the busiest of them");
   }
   return note + fmt::format("The set mapping is the model's ({}); the hardware's is not published.",
                             shown.sets.index);
@@ -223,26 +231,32 @@ Figure describe_sets(const Subject& subject, const Choices& choices) {
   const Selection& selection = subject.selection;
   const Shown shown = shown_sets(kernel, choices, selection.time);
   const report::Sets& sets = shown.sets;
-  Figure figure{
-      .title = fmt::format("{} heatmap: {} of {}{}", level, report::counted(sets.accesses.size(), "set"),
-                           report::counted(sets.ways, "way"), is_l1 && shown.by_time ? ", summed over SMs" : "")};
+  Figure figure{.title = fmt::format(
+                    "{} heatmap: {} of {}{}", level, report::counted(sets.accesses.size(), "set"),
+                    report::counted(sets.ways, "way"), is_l1 && shown.by_time ? ", summed over SMs" : ""),
+                .scope = level};
   if (shown.columns() == 0 || std::ranges::max(shown.totals()) == 0) {
     figure.rows = {
-        {200, {absent_panel("", fmt::format("This launch has no {} {}. Choose another cache or count above.", level, shown.metric()))}}};
+        {200,
+         {absent_panel("", fmt::format("This launch has no {} {}. Choose another cache or count above.",
+                                       level, shown.metric()))}}};
     return figure;
   }
   double most = 0;
   Row row{300, {map_panel(shown, most), profile_panel(shown)}};
-  if (const auto counterpart = Counterpart::of(subject)) figure.note = add_other_profile(row, shown, *counterpart, choices);
+  if (const auto counterpart = Counterpart::of(subject))
+    figure.note = add_other_profile(row, shown, *counterpart, choices);
   if (const auto part = chosen_part(subject); part && !sets.groups.empty()) {
     row.panels.push_back(part_panel(shown, part->name, selection.line.has_value()));
-    figure.note += fmt::format("{} has a bar, for the whole run, only in rows of which it is a chief user. ", shortened(part->name));
+    figure.note += fmt::format("{} has a bar, for the whole run, only in rows of which it is a chief user. ",
+                               shortened(part->name));
   }
   if (selection.sets && selection.sets->level == shown.level) {
     for (Panel& panel : row.panels) panel.highlights.push_back({.y = shown.rows_of(selection.sets->group)});
     figure.note = selection_sentence(subject) + figure.note;
   }
-  if (selection.time && !shown.by_time) figure.note += "Counts by SM are of the whole run, whatever time is chosen. ";
+  if (selection.time && !shown.by_time)
+    figure.note += "Counts by SM are of the whole run, whatever time is chosen. ";
   row.panels.push_back(colour_scale(fmt::format("Line {} in a cell of the map", shown.metric()), most));
   figure.rows = {std::move(row)};
   figure.note += note_of(shown);
@@ -256,9 +270,10 @@ Pick step_through_sets(const Subject& subject, const Choices& choices, int direc
   if (shown.totals().empty()) return {};
   const auto& chosen = subject.selection.sets;
   const size_t busiest = std::ranges::max_element(shown.totals()) - shown.totals().begin();
-  return {.sets = ChosenSets{shown.level,
-                             stepped(chosen && chosen->level == shown.level ? std::optional(chosen->group) : std::nullopt,
-                                     shown.groups(), direction, busiest / shown.sets.sets_per_group)}};
+  return {.sets = ChosenSets{
+              shown.level,
+              stepped(chosen && chosen->level == shown.level ? std::optional(chosen->group) : std::nullopt,
+                      shown.groups(), direction, busiest / shown.sets.sets_per_group)}};
 }
 
 }  // namespace
@@ -270,7 +285,8 @@ FigureKind sets_figure() {
                        {"axis", "Against", {{"time", "Time"}, {"sm", "SM"}}},
                        {"metric", "Count", {{"accesses", "Accesses"}, {"misses", "Misses"}}}},
           .describe = describe_sets,
-          .part = report::Part::sets, .step = step_through_sets};
+          .part = report::Part::sets,
+          .step = step_through_sets};
 }
 
 }  // namespace warpglass::views

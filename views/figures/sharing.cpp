@@ -10,6 +10,7 @@
 #include "views/compare/counterpart.h"
 #include "views/figures/catalogue.h"
 #include "views/figures/parts.h"
+#include "views/pages/program.h"
 #include "views/relations.h"
 
 namespace warpglass::views {
@@ -93,7 +94,8 @@ struct Bar {
 std::vector<Bar> largest_bars(std::vector<Bar> bars, size_t& left_out) {
   std::erase_if(bars, [](const Bar& bar) { return bar.total() == 0; });
   std::ranges::stable_sort(bars, std::greater{}, &Bar::total);
-  if (const auto chosen = std::ranges::find_if(bars, &Bar::is_chosen); chosen != bars.end() && chosen - bars.begin() >= std::ptrdiff_t{kMostBars})
+  if (const auto chosen = std::ranges::find_if(bars, &Bar::is_chosen);
+      chosen != bars.end() && chosen - bars.begin() >= std::ptrdiff_t{kMostBars})
     std::swap(*chosen, bars[kMostBars - 1]);
   if (bars.size() > kMostBars) {
     left_out += bars.size() - kMostBars;
@@ -108,16 +110,18 @@ void add_classes(Panel& panel, const SharingClasses& classes, Range rows, bool h
   for (size_t i = 0; i < kSharingClasses.size() && total > 0; ++i) {
     const double pct = 100 * static_cast<double>(classes.*kSharingClasses[i].count) / total;
     if (pct == 0) continue;
-    panel.boxes.push_back({{left, rows.from}, {left + pct, rows.to}, colour::kSharing[i],
+    panel.boxes.push_back({{left, rows.from},
+                           {left + pct, rows.to},
+                           colour::kSharing[i],
                            has_text ? report::readable_percent(pct) : ""});
     left += pct;
   }
 }
 
-Panel breakdown_panel(std::string title, const std::vector<Bar>& bars, size_t rows, const std::string& other_name) {
+Panel breakdown_panel(std::string title, const std::vector<Bar>& bars, size_t rows,
+                      const std::string& other_name) {
   Panel panel{.title = std::move(title),
-              .x = named_axis("Sectors, by last toucher", 0, 100,
-                              {{0, "0%"}, {50, "50%"}, {100, "100%"}}),
+              .x = named_axis("Sectors, by last toucher", 0, 100, {{0, "0%"}, {50, "50%"}, {100, "100%"}}),
               .y = rows_axis(rows),
               .right = rows_axis(rows)};
   for (size_t row = 0; row < bars.size(); ++row) {
@@ -136,9 +140,10 @@ Panel breakdown_panel(std::string title, const std::vector<Bar>& bars, size_t ro
       const uint64_t count = bars[*row].classes->*term.count;
       const SharingClasses* other = bars[*row].other;
       if (count == 0 && (!other || other->*term.count == 0)) continue;
-      text += fmt::format("\n{}: {}{}. {}", report::readable_name(term.key), report::counted(count, "sector"),
-                          other ? fmt::format(" ({}: {})", other_name, report::with_commas(other->*term.count)) : "",
-                          term.definition);
+      text += fmt::format(
+          "\n{}: {}{}. {}", report::readable_name(term.key), report::counted(count, "sector"),
+          other ? fmt::format(" ({}: {})", other_name, report::with_commas(other->*term.count)) : "",
+          term.definition);
     }
     return {text, bars[*row].pick};
   };
@@ -155,26 +160,34 @@ Row breakdowns_row(const Subject& subject, const std::optional<Counterpart>& cou
   for (size_t i = 0; i < kernel.buffers.size(); ++i) {
     const report::Buffer& buffer = kernel.buffers[i];
     if (!buffer.sharing) continue;
-    buffers.push_back({buffer.name, &*buffer.sharing, {.buffer = i},
+    buffers.push_back({buffer.name,
+                       &*buffer.sharing,
+                       {.buffer = i},
                        counterpart ? classes_of(counterpart->buffer_like(buffer)) : nullptr,
-                       i == subject.selection.buffer, find_related(relation.buffers, i) != nullptr});
+                       i == subject.selection.buffer,
+                       find_related(relation.buffers, i) != nullptr});
   }
   std::vector<Bar> lines;
   for (size_t i = 0; i < kernel.lines.size(); ++i) {
     if (!kernel.lines[i].sharing) continue;
-    lines.push_back({place_label(kernel.lines[i]), &*kernel.lines[i].sharing, {i},
-                     counterpart ? classes_of(counterpart->line_like(i)) : nullptr, i == subject.selection.line,
+    lines.push_back({place_label(kernel.lines[i]),
+                     &*kernel.lines[i].sharing,
+                     {i},
+                     counterpart ? classes_of(counterpart->line_like(i)) : nullptr,
+                     i == subject.selection.line,
                      find_related(relation.lines, i) != nullptr});
   }
   buffers = largest_bars(std::move(buffers), left_out);
-  buffers.insert(buffers.begin(),
-                 {"Whole kernel", &*kernel.sharing, {}, counterpart ? classes_of(&counterpart->kernel()) : nullptr});
+  buffers.insert(
+      buffers.begin(),
+      {"Whole kernel", &*kernel.sharing, {}, counterpart ? classes_of(&counterpart->kernel()) : nullptr});
   lines = largest_bars(std::move(lines), left_out);
   std::ranges::sort(lines, {}, [](const Bar& bar) { return bar.pick.line; });
 
   const size_t rows = std::max(buffers.size(), lines.size());
   const std::string other_name = counterpart ? counterpart->name() : "";
-  Row row{static_cast<int>((counterpart ? 28 : 20) * rows) + 72, {breakdown_panel("By buffer", buffers, rows, other_name)}};
+  Row row{static_cast<int>((counterpart ? 28 : 20) * rows) + 72,
+          {breakdown_panel("By buffer", buffers, rows, other_name)}};
   if (!lines.empty()) row.panels.push_back(breakdown_panel("By line", lines, rows, other_name));
   return row;
 }
@@ -202,7 +215,7 @@ Figure describe_sharing(const Subject& subject, const Choices& /*choices*/) {
   }
   for (const auto& [launch, sectors] : kernel.sharing->launches) {
     figure.note +=
-        fmt::format("Launch {} ({}) was last to touch {}. ", launch + 1,
+        fmt::format("Launch {} ({}) was last to touch {}. ", launch_number(subject.report, launch),
                     shortened(subject.report.kernels[launch].name), report::counted(sectors, "sector"));
   }
   return figure;

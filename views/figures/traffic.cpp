@@ -319,7 +319,8 @@ void add_caption(Figure& figure, const TrafficScope& scope) {
 Figure describe(const Subject& subject, const Choices& /*choices*/) {
   const TrafficScope scope = traffic_scope(subject);
   Figure figure{.title = scope.part.empty() ? "Memory traffic" : "Memory traffic of " + scope.part,
-                .grows = false};
+                .grows = false,
+                .scope = scope.part};
   Builder builder(scope.sides);
   Diagram diagram{.kernel = builder.stage(kKernelPlan), .inks = {colour::kInk}};
   for (const StagePlan& plan : kLevelPlans) diagram.levels.push_back(builder.stage(plan));
@@ -354,22 +355,26 @@ std::optional<report::Reading> TrafficSide::reading(std::string_view counter) co
 TrafficScope traffic_scope(const Subject& subject) {
   TrafficScope scope{.compared = sides_of(subject)};
   const report::Traffic* part = traffic::part_with_counters(subject);
-  if (const std::optional<ChosenPart> chosen = chosen_part(subject)) {
-    if (part) scope.part = shortened(chosen->name, 60);
+  if (const std::optional<ChosenPart> one = chosen_part(subject)) {
+    if (part) scope.part = shortened(one->name, 60);
     if (!part)
       scope.caveat =
-          fmt::format("{} has no counters, so this is the whole launch. ", shortened(chosen->name, 60));
+          fmt::format("{} has no counters, so this is the whole launch. ", shortened(one->name, 60));
   }
+  const Selection& chosen = subject.selection;
+  if (chosen.sets || chosen.bin || chosen.lock || chosen.time)
+    scope.caveat +=
+        "A report holds no traffic by set, distance, lock or time, so that choice is left aside. ";
   if (scope.compared && !part) {
     for (size_t i = 0; i < 2; ++i)
       scope.sides.push_back({scope.compared->names[i], scope.compared->subjects[i]});
     return scope;
   }
   if (!scope.compared) {
-    scope.sides = {{report::readable_name(subject.report.origin), subject, part}};
+    scope.sides.push_back({report::readable_name(subject.report.origin), subject, part});
     return scope;
   }
-  const size_t own = &scope.compared->subjects[0].report == &subject.report ? 0 : 1;
+  const size_t own = scope.compared->own;
   const Subject& other = scope.compared->subjects[1 - own];
   Selection same = carried_over(subject.selection, subject.kernel(), other.kernel(),
                                 match_lines(subject.kernel(), other.kernel()));
@@ -380,7 +385,7 @@ TrafficScope traffic_scope(const Subject& subject) {
     if (i == own || twin)
       scope.sides.push_back({scope.compared->names[i], i == own ? subject : other, i == own ? part : twin});
   }
-  if (!twin) scope.caveat = fmt::format("The other report has no counters for {}. ", scope.part);
+  if (!twin) scope.caveat += fmt::format("The other report has no counters for {}. ", scope.part);
   return scope;
 }
 

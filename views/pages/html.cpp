@@ -76,7 +76,8 @@ std::string defined(std::string_view markup, std::string_view text) {
 }
 
 std::string link(std::string_view kind, size_t index, std::string_view text) {
-  return fmt::format("<a href='{}#{}' style='color:{}'>{}</a>", kind, index, css(colour::kBlue), escaped(text));
+  return fmt::format("<a href='{}#{}' style='color:{}'>{}</a>", kind, index, css(colour::kBlue),
+                     escaped(text));
 }
 
 std::string change(const Change& change) {

@@ -30,7 +30,8 @@ std::string titles_row() {
        title("Class", "How the addresses of a warp's lanes lie in memory."),
        title("Requests", "One for each warp that runs the instruction."),
        title("Each request",
-             "The mean 32-byte sectors, or passes over the shared-memory banks, and the fewest that would do.")});
+             "The mean 32-byte sectors, or passes over the shared-memory banks, and the fewest that would "
+             "do.")});
 }
 
 std::string strides_markup(const report::Access& access) {
@@ -73,11 +74,11 @@ std::string line_details_page(const Subject& subject) {
   const std::optional<size_t> focused = focused_line(subject.kernel(), subject.selection);
   if (!focused) return faint("Choose a line to see its memory instructions.");
   const report::Line& line = subject.kernel().lines[*focused];
-  std::string markup = fmt::format(
-      "<p style='margin:0'><b>{}</b> &nbsp; {}{}</p>",
-      html::defined(escaped(report::readable_place(line.file, line.line)), line.file),
-      html::code(report::source_text(line)),
-      subject.selection.line ? "" : " &nbsp; " + faint("(the worst line; choose another above)"));
+  std::string markup =
+      fmt::format("<p style='margin:0'><b>{}</b> &nbsp; {}{}</p>",
+                  html::defined(escaped(report::readable_place(line.file, line.line)), line.file),
+                  html::code(report::source_text(line)),
+                  subject.selection.line ? "" : " &nbsp; " + faint("(the worst line; choose another above)"));
   if (line.data_dependent) {
     markup += html::card(
         colour::kPurple,
@@ -86,8 +87,7 @@ std::string line_details_page(const Subject& subject) {
   if (line.accesses.empty())
     return markup + "<p>" + faint("The report lists no memory instruction on this line.") + "</p>";
 
-  markup += "<table width='100%' cellspacing='2' cellpadding='5' style='margin-top:4px'>" +
-            titles_row();
+  markup += "<table width='100%' cellspacing='2' cellpadding='5' style='margin-top:4px'>" + titles_row();
   for (const report::Access& access : line.accesses) markup += access_row(access, subject);
   markup += "</table>";
   if (line.accesses_cut > 0) {

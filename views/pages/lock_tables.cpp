@@ -23,7 +23,8 @@ Cell nonzero_count(uint64_t count) { return nonzero_cell(report::CounterTerm::Un
 Cell place_cell(const report::Kernel& kernel, const std::string& file, uint32_t line) {
   if (file.empty()) return {};
   Cell cell{report::readable_place(file, line), line};
-  if (const auto found = report::find_line(kernel, file, line)) cell.tooltip = report::source_text(kernel.lines[*found]);
+  if (const auto found = report::find_line(kernel, file, line))
+    cell.tooltip = report::source_text(kernel.lines[*found]);
   return cell;
 }
 
@@ -32,7 +33,8 @@ std::string absence_of(const Subject& subject, std::string_view part, std::strin
   return why_absent(subject, part);
 }
 
-constexpr auto kNoLockFound = "No lock was found in this launch. Hot addresses lists the words that its atomics update.";
+constexpr auto kNoLockFound =
+    "No lock was found in this launch. Hot addresses lists the words that its atomics update.";
 
 struct LockMeasure {
   const char* title;
@@ -57,12 +59,18 @@ constexpr std::array<LockMeasure, 13> kLockMeasures = {{
      [](const Lock* lock) { return nonzero_count(lock->steals); }},
     {"Mean\nwait", "Cycles from a thread's first attempt to its acquisition.",
      [](const Lock* lock) { return count_cell(report::per_acquisition(*lock, lock->wait_cycles)); }},
-    {"Longest\nwait", "The most cycles from a first attempt to an acquisition.", [](const Lock* lock) { return count_cell(lock->longest_wait); }},
+    {"Longest\nwait", "The most cycles from a first attempt to an acquisition.",
+     [](const Lock* lock) { return count_cell(lock->longest_wait); }},
     {"Mean\nhold", "Cycles from an acquisition to its release.",
      [](const Lock* lock) { return count_cell(report::per_acquisition(*lock, lock->hold_cycles)); }},
-    {"Longest\nhold", "The most cycles from an acquisition to its release.", [](const Lock* lock) { return count_cell(lock->longest_hold); }},
+    {"Longest\nhold", "The most cycles from an acquisition to its release.",
+     [](const Lock* lock) { return count_cell(lock->longest_hold); }},
     {"Mean\nqueue", "The threads that an acquisition left waiting.",
-     [](const Lock* lock) { return Cell{.text = report::readable_count(lock->mean_queue), .value = lock->mean_queue, .exact = lock->mean_queue}; }},
+     [](const Lock* lock) {
+       return Cell{.text = report::readable_count(lock->mean_queue),
+                   .value = lock->mean_queue,
+                   .exact = lock->mean_queue};
+     }},
     {"Longest\nqueue", "The most threads that waited.",
      [](const Lock* lock) { return count_cell(lock->longest_queue); }},
 }};
@@ -71,22 +79,28 @@ constexpr std::array<LockMeasure, 13> kLockMeasures = {{
 void link_lock_rows(Table& table, const Subject& subject, const std::vector<const Lock*>& locks) {
   const report::Kernel& kernel = subject.kernel();
   const Selection& selection = subject.selection;
-  const auto taken_in_time = [&](const Lock* lock) { return spans_acquired_in(*lock, selection.time).size(); };
+  const auto taken_in_time = [&](const Lock* lock) {
+    return spans_acquired_in(*lock, selection.time).size();
+  };
   const auto is_marked = [&](const Lock* lock) {
     return !selection.lock && is_lock_related(kernel, selection, *lock);
   };
   for (const Lock* lock : locks) {
-    table.about_rows.push_back(
-        {.pick = {.line = report::find_line(kernel, lock->file, lock->line), .lock = lock - kernel.locks->data()},
-         .is_related = selection.time ? taken_in_time(lock) > 0 : is_marked(lock),
-         .rank = selection.time ? static_cast<double>(taken_in_time(lock)) : lock->waiters.empty() ? 0.0 : 1.0});
+    table.about_rows.push_back({.pick = {.line = report::find_line(kernel, lock->file, lock->line),
+                                         .lock = lock - kernel.locks->data()},
+                                .is_related = selection.time ? taken_in_time(lock) > 0 : is_marked(lock),
+                                .rank = selection.time          ? static_cast<double>(taken_in_time(lock))
+                                        : lock->waiters.empty() ? 0.0
+                                                                : 1.0});
   }
   if (selection.time) {
-    add_column(table, {"Taken in\nthe time", "Acquisitions in the chosen time, among the spans that the report keeps."},
-               locks, [&](const Lock* lock) { return count_cell(taken_in_time(lock)); });
+    add_column(
+        table,
+        {"Taken in\nthe time", "Acquisitions in the chosen time, among the spans that the report keeps."},
+        locks, [&](const Lock* lock) { return count_cell(taken_in_time(lock)); });
   } else {
-    add_column(table, {"Related", "Marks the locks in the chosen buffer, or first taken at the chosen line."}, locks,
-               [&](const Lock* lock) { return is_marked(lock) ? Cell{"●", 1} : Cell{.value = 0}; });
+    add_column(table, {"Related", "Marks the locks in the chosen buffer, or first taken at the chosen line."},
+               locks, [&](const Lock* lock) { return is_marked(lock) ? Cell{"●", 1} : Cell{.value = 0}; });
   }
 }
 
@@ -98,9 +112,11 @@ Table locks_table(const Subject& subject) {
   if (locks.empty()) return {.note = absence_of(subject, "locks", kNoLockFound)};
   auto counterpart = Counterpart::of(subject);
   // A GPU's cycles are not the model's.
-  if (counterpart && (!counterpart->kernel().locks || report::cycle_noun(counterpart->kernel()) != report::cycle_noun(kernel)))
+  if (counterpart && (!counterpart->kernel().locks ||
+                      report::cycle_noun(counterpart->kernel()) != report::cycle_noun(kernel)))
     counterpart.reset();
-  Table table{.note = fmt::format("Waits and holds are in {}s.{}", report::cycle_noun(kernel), changes_note(counterpart))};
+  Table table{.note = fmt::format("Waits and holds are in {}s.{}", report::cycle_noun(kernel),
+                                  changes_note(counterpart))};
   if (kernel.locks_cut > 0)
     table.note += fmt::format(" {} left out.", report::counted(kernel.locks_cut, "less contended lock"));
   add_column(table, {"Lock", "Its buffer or shared array, and its offset in bytes.", Column::Kind::name},
@@ -132,18 +148,26 @@ Table locks_table(const Subject& subject) {
 Table lock_tables_table(const Subject& subject) {
   const std::vector<LockTable>& tables = subject.kernel().lock_tables;
   if (tables.empty()) return {.note = absence_of(subject, "lock tables", kNoLockFound)};
-  Table table{.note = "A row sums all the locks of one buffer."};
-  for (const LockTable& one : tables) table.about_rows.push_back({{.buffer = find_buffer(subject.kernel(), one.buffer)}});
-  add_column(table, {"Buffer", "The buffer or shared array that holds the locks.", Column::Kind::name}, tables,
-             [](const LockTable& one) { return Cell{one.buffer}; });
+  const auto counterpart = Counterpart::of(subject);
+  Table table{.note = "A row sums all the locks of one buffer." + changes_note(counterpart)};
+  for (const LockTable& one : tables)
+    table.about_rows.push_back({{.buffer = find_buffer(subject.kernel(), one.buffer)}});
+  add_column(table, {"Buffer", "The buffer or shared array that holds the locks.", Column::Kind::name},
+             tables, [](const LockTable& one) { return Cell{one.buffer}; });
   add_column(table, {"Size", "Of the whole buffer."}, tables,
              [](const LockTable& one) { return number_cell(report::CounterTerm::Unit::bytes, one.bytes); });
-  const auto add_count = [&](Column column, auto member) {
-    add_column(table, std::move(column), tables,
-               [&](const LockTable& one) { return count_cell(one.*member); });
+  const auto add_count = [&](Column column, auto member, Aim aim = Aim::lower) {
+    add_column(table, std::move(column), tables, [&](const LockTable& one) {
+      if (!counterpart) return count_cell(one.*member);
+      const std::vector<LockTable>& others = counterpart->kernel().lock_tables;
+      const auto other = std::ranges::find(others, one.buffer, &LockTable::buffer);
+      return with_change(count_cell(one.*member),
+                         other != others.end() ? count_cell((*other).*member) : Cell{}, *counterpart,
+                         Counterpart::Unit::count, aim);
+    });
   };
-  add_count({"Locks", "Its words that were used as locks."}, &LockTable::locks);
-  add_count({"Taken", "Acquisitions."}, &LockTable::acquisitions);
+  add_count({"Locks", "Its words that were used as locks."}, &LockTable::locks, Aim::neither);
+  add_count({"Taken", "Acquisitions."}, &LockTable::acquisitions, Aim::neither);
   add_count({"Failed\nattempts", "Attempts that found a lock held."}, &LockTable::failed_attempts);
   add_count({"Steals", "Times that a lane took a lock from its holder."}, &LockTable::steals);
   add_count({"True\nconflicts", "Attempts that met a holder of the same address."},
@@ -165,7 +189,10 @@ Table hot_addresses_table(const Subject& subject) {
   if (kernel.hot_addresses_cut)
     table.note += "\nThere were too many to count exactly: these are lower bounds.";
   for (const HotAddress& word : words)
-    table.about_rows.push_back({{report::find_line(kernel, word.file, word.line), find_buffer(kernel, word.buffer)}});
+    table.about_rows.push_back(
+        {{report::find_line(kernel, word.file, word.line), find_buffer(kernel, word.buffer)}});
+  const auto counterpart = Counterpart::of(subject);
+  table.note += changes_note(counterpart);
   const auto most = static_cast<double>(std::ranges::max(words, {}, &HotAddress::updates).updates);
   add_column(table, {"Word", "Its buffer or shared array, and its offset in bytes.", Column::Kind::name},
              words, [](const HotAddress& word) { return Cell{report::word_name(word.buffer, word.offset)}; });
@@ -173,6 +200,12 @@ Table hot_addresses_table(const Subject& subject) {
              [&](const HotAddress& word) {
                Cell cell = count_cell(word.updates);
                cell.bar = static_cast<double>(word.updates) / std::max(1.0, most);
+               if (!counterpart) return cell;
+               for (const HotAddress& other : counterpart->kernel().hot_addresses) {
+                 if (other.buffer == word.buffer && other.offset == word.offset)
+                   return with_change(cell, count_cell(other.updates), *counterpart, Counterpart::Unit::count,
+                                      Aim::lower);
+               }
                return cell;
              });
   add_column(table, {"Line", "A line whose atomics update it.", Column::Kind::name}, words,

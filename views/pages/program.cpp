@@ -18,9 +18,12 @@ std::string ending_text(const report::Program& program) {
   return fmt::format("Exited with status {}", *program.exit_status);
 }
 
+uint64_t launch_number(const report::Report& report, size_t kernel) {
+  return report.kernels[kernel].launch_number.value_or(kernel + 1);
+}
+
 std::string launch_label(const report::Report& report, size_t kernel) {
-  const report::Kernel& launch = report.kernels[kernel];
-  return fmt::format("Launch {}: {}", launch.launch_number.value_or(kernel + 1), shortened(launch.name));
+  return fmt::format("Launch {}: {}", launch_number(report, kernel), shortened(report.kernels[kernel].name));
 }
 
 std::string program_part(const report::Report& report) {

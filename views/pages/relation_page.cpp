@@ -11,7 +11,8 @@
 namespace warpglass::views {
 namespace {
 
-std::string members_markup(std::string_view title, const std::vector<Related>& all, const char* kind, uint64_t total) {
+std::string members_markup(std::string_view title, const std::vector<Related>& all, const char* kind,
+                           uint64_t total) {
   constexpr size_t kMostMembers = 4;
   if (all.empty()) return {};
   std::string markup = html::faint(title) + "&nbsp; ";
@@ -21,7 +22,8 @@ std::string members_markup(std::string_view title, const std::vector<Related>& a
                           all[i].index ? html::link(kind, *all[i].index, name) : html::escaped(name),
                           html::escaped(share_text({.count = all[i].count}, total)));
   }
-  if (all.size() > kMostMembers) markup += html::faint(fmt::format(" and {} more", all.size() - kMostMembers));
+  if (all.size() > kMostMembers)
+    markup += html::faint(fmt::format(" and {} more", all.size() - kMostMembers));
   return markup + " &nbsp; &nbsp; ";
 }
 
@@ -35,11 +37,13 @@ std::string relation_page(const Subject& subject) {
     return fmt::format("<b>{}</b> &nbsp; Sets counts within this time. {}", cycles_label(*selection.time),
                        html::faint("The report holds no lines or buffers by time."));
   }
-  const std::string members =
-      members_markup(selection.sets ? "Chief lines" : "Lines", relation->lines, html::kLineLink, relation->total) +
-      members_markup(selection.sets ? "Chief buffers" : "Buffers", relation->buffers, html::kBufferLink, relation->total);
+  const std::string members = members_markup(selection.sets ? "Chief lines" : "Lines", relation->lines,
+                                             html::kLineLink, relation->total) +
+                              members_markup(selection.sets ? "Chief buffers" : "Buffers", relation->buffers,
+                                             html::kBufferLink, relation->total);
   return fmt::format("<b>{}</b> &nbsp; {}{}{}", html::escaped(shortened(relation->subject, 60)),
-                     html::escaped(relation->facts), relation->lines.empty() ? " &nbsp; &nbsp; " : "<br>", members);
+                     html::escaped(relation->facts), relation->lines.empty() ? " &nbsp; &nbsp; " : "<br>",
+                     members);
 }
 
 }  // namespace warpglass::views

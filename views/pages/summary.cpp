@@ -30,13 +30,14 @@ constexpr size_t kMostWaits = 64;
 constexpr size_t kMostOutputBytes = 8192;
 
 /// A place, as a link with its source text if the kernel's table has that line.
-std::string place_markup(const Kernel& kernel, const std::string& file, uint32_t line,
- const char* kind, std::optional<size_t> index = {}) {
+std::string place_markup(const Kernel& kernel, const std::string& file, uint32_t line, const char* kind,
+                         std::optional<size_t> index = {}) {
   if (file.empty()) return {};
   const std::string place = report::readable_place(file, line);
   const auto found = report::find_line(kernel, file, line);
   if (!found) return escaped(place);
-  return html::link(kind, index.value_or(*found), place) + " &nbsp; " + html::code(report::source_text(kernel.lines[*found]));
+  return html::link(kind, index.value_or(*found), place) + " &nbsp; " +
+         html::code(report::source_text(kernel.lines[*found]));
 }
 
 std::string title_part(const Subject& subject) {
@@ -72,7 +73,8 @@ std::string hang_markup(const Kernel& kernel, const report::Hang& hang) {
   }
   markup += "<br>" + escaped(hang.message) + chain_markup(kernel, hang.waits);
   if (!hang.advice.empty()) markup += "<b>To change</b> &nbsp; " + escaped(hang.advice) + "<br>";
-  return markup + faint(fmt::format("Seed {} repeats this schedule. ", hang.seed));
+  return kernel.measurement ? markup
+                            : markup + faint(fmt::format("Seed {} repeats this schedule. ", hang.seed));
 }
 
 std::string failure_part(const Kernel& kernel) {
@@ -83,7 +85,8 @@ std::string failure_part(const Kernel& kernel) {
               escaped(kernel.fault->message);
   }
   markup += kernel.hang ? hang_markup(kernel, *kernel.hang) : "<br>";
-  return html::card(colour::kVermilion, markup + faint("The figures cover only what ran before this."));
+  if (!kernel.measurement) markup += faint("The figures cover only what ran before this.");
+  return html::card(colour::kVermilion, markup);
 }
 
 std::string findings_part(const Subject& subject) {
@@ -155,23 +158,26 @@ std::string findings_elsewhere(const Kernel& kernel, const Counterpart& counterp
     if (!finding.file.empty()) text += " at " + report::readable_place(finding.file, finding.line);
   }
   if (count > kMostNamed) text += fmt::format(" and {} more", count - kMostNamed);
-  return count == 0 ? "" : fmt::format("<br>Found only in {}: {}.", escaped(counterpart.name()), escaped(text));
+  return count == 0 ? ""
+                    : fmt::format("<br>Found only in {}: {}.", escaped(counterpart.name()), escaped(text));
 }
 
 std::string counterpart_part(const Subject& subject, const std::optional<Counterpart>& counterpart) {
   if (!subject.against) return {};
   if (!counterpart) {
-    return html::card(colour::kNeutral,
-                      escaped(sides_of(subject) ? "The Compare tab shows the fused launch against the sum of its parts."
-                                                : why_no_sides(subject)));
+    return html::card(
+        colour::kNeutral,
+        escaped(sides_of(subject) ? "The Compare tab shows the fused launch against the sum of its parts."
+                                  : why_no_sides(subject)));
   }
   const Kernel& kernel = subject.kernel();
   const Kernel& other = counterpart->kernel();
   std::string markup = fmt::format("<b>Changes {}</b> &nbsp; {}", escaped(counterpart->direction()),
                                    headline_changes(kernel, *counterpart));
   if (other.status != kernel.status || other.status != "completed") {
-    markup += fmt::format("<br>{}: <b>{}</b>. Here: <b>{}</b>. {}", escaped(counterpart->name()), escaped(other.status),
-                          escaped(kernel.status), faint("A launch that stopped counts only part of its work."));
+    markup += fmt::format("<br>{}: <b>{}</b>. Here: <b>{}</b>. {}", escaped(counterpart->name()),
+                          escaped(other.status), escaped(kernel.status),
+                          faint("A launch that stopped counts only part of its work."));
   }
   markup += findings_elsewhere(kernel, *counterpart);
   for (const report::Mismatch& mismatch : counterpart->sides().comparison.mismatches)
@@ -196,17 +202,22 @@ std::string execution_part(const Kernel& kernel) {
                     readable_bytes(static_cast<double>(occupancy->shared_bytes))));
   }
   if (const auto lanes = report::value_of(kernel.counters, counter::kActiveLanes)) {
-    add("Active lanes", report::term_of(counter::kActiveLanes).definition, report::readable_count(*lanes) + " of 32");
+    add("Active lanes", report::term_of(counter::kActiveLanes).definition,
+        report::readable_count(*lanes) + " of 32");
   }
   if (const auto duration = report::value_of(kernel.counters, report::kDuration)) {
     const bool is_long = *duration >= 1e6;
-    add("Duration", report::term_of(report::kDuration).definition, report::readable_count(*duration / (is_long ? 1e6 : 1e3)) + (is_long ? " ms" : " µs"));
+    add("Duration", report::term_of(report::kDuration).definition,
+        report::readable_count(*duration / (is_long ? 1e6 : 1e3)) + (is_long ? " ms" : " µs"));
   }
-  if (!kernel.lock_tables.empty()) add("Locks", "A failed attempt found the lock held. The Locks view has each one.", report::locks_text(kernel));
+  if (!kernel.lock_tables.empty())
+    add("Locks", "A failed attempt found the lock held. The Locks view has each one.",
+        report::locks_text(kernel));
   if (kernel.data_dependent) {
-    add("Data", "Whether these figures depend on what the buffers hold.", *kernel.data_dependent
-                    ? "Loaded values decide addresses or branches, so other data may give other figures"
-                    : "No loaded value decides an address or a branch, so this holds for all data");
+    add("Data", "Whether these figures depend on what the buffers hold.",
+        *kernel.data_dependent
+            ? "Loaded values decide addresses or branches, so other data may give other figures"
+            : "No loaded value decides an address or a branch, so this holds for all data");
   }
   return rows.empty()
              ? rows
@@ -226,9 +237,9 @@ std::string output_part(const Kernel& kernel) {
 std::string summary_page(const Subject& subject) {
   const Kernel& kernel = subject.kernel();
   const std::optional<Counterpart> counterpart = Counterpart::of(subject);
-  return title_part(subject) + failure_part(kernel) + counterpart_part(subject, counterpart) + what_ifs_part(kernel) +
-         findings_part(subject) + remarks_part(subject) + traffic_part(subject, counterpart) +
-         misses_part(kernel, counterpart) + execution_part(kernel) +
+  return title_part(subject) + failure_part(kernel) + counterpart_part(subject, counterpart) +
+         what_ifs_part(kernel) + findings_part(subject) + remarks_part(subject) +
+         traffic_part(subject, counterpart) + misses_part(kernel, counterpart) + execution_part(kernel) +
          divergence_part(kernel) + output_part(kernel) + program_part(subject.report);
 }
 

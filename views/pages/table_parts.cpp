@@ -23,8 +23,9 @@ Cell with_change(Cell own, const Cell& other, const Counterpart& counterpart, re
   if (!own.exact || !other.exact || (own.text.empty() && other.text.empty())) return own;
   if (own.text.empty()) own.text.push_back('0');
   own.change = counterpart.change(own.exact, other.exact, unit, aim);
-  own.tooltip += fmt::format("{}{}: {}\nChange {}: {}", own.tooltip.empty() ? "" : "\n", counterpart.name(),
-                             other.text.empty() ? "0" : other.text, counterpart.direction(), own.change.in_words());
+  own.tooltip +=
+      fmt::format("{}{}: {}\nChange {}: {}", own.tooltip.empty() ? "" : "\n", counterpart.name(),
+                  other.text.empty() ? "0" : other.text, counterpart.direction(), own.change.in_words());
   return own;
 }
 

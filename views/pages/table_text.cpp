@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "core/report/readable.h"
 #include "core/support/text.h"
 #include "views/pages/html.h"
 
@@ -44,8 +45,8 @@ std::string table_tsv(const Table& table, const std::vector<size_t>& rows, Numbe
     for (size_t i = 0; i < rows.size(); ++i) {
       const Cell& cell = column.cells[rows[i]];
       lines[i + 1].push_back(numbers == Numbers::exact && cell.exact ? fmt::format("{}", *cell.exact)
-                                                                     : tsv_field(cell.text, !column.is_numeric()));
-      if (has_changes) lines[i + 1].push_back(cell.change.in_words());
+                                                                     : tsv_field(cell.text, !cell.exact));
+      if (has_changes) lines[i + 1].push_back(tsv_field(cell.change.in_words(), true));
     }
   }
   std::string text;
@@ -53,21 +54,30 @@ std::string table_tsv(const Table& table, const std::vector<size_t>& rows, Numbe
   return text;
 }
 
-std::string table_html(const Table& table) {
+std::string table_html(const Table& table, size_t most_rows) {
+  std::vector<size_t> rows = table.natural_order();
+  std::string note = table.note;
+  if (rows.size() > most_rows) {
+    note += fmt::format(" The first {} of {} are shown.", most_rows, report::counted(rows.size(), "row"));
+    rows.resize(most_rows);
+  }
   std::string markup;
   for (const Column& column : table.columns) {
     markup += fmt::format("<th{}{}>{}</th>", class_attribute(column), title_attribute(column.definition),
                           html::escaped(title_on_one_line(column)));
   }
   markup = fmt::format("<table><thead><tr>{}</tr></thead><tbody>", markup);
-  for (const size_t row : table.natural_order()) {
-    markup += table.row(row).is_related ? "<tr class='related'>" : "<tr>";
+  for (const size_t row : rows) {
+    markup += "<tr>";
     for (const Column& column : table.columns) {
       const Cell& cell = column.cells[row];
-      markup += fmt::format("<td{}{}>{}", class_attribute(column), title_attribute(cell.tooltip),
-                            html::escaped(cell.text));
+      markup += fmt::format(
+          "<td{}{}>{}", class_attribute(column), title_attribute(cell.tooltip),
+          cell.verdict == Verdict::none
+              ? html::escaped(cell.text)
+              : fmt::format("<span class='{}'>{}</span>", name_of(cell.verdict), html::escaped(cell.text)));
       if (!cell.change.text.empty()) {
-        markup += fmt::format("<br><small class='change {}'>{}</small>", name_of(cell.change.verdict),
+        markup += fmt::format("<small class='change {}'>{}</small>", name_of(cell.change.verdict),
                               html::escaped(cell.change.in_words()));
       }
       markup += "</td>";
@@ -75,7 +85,7 @@ std::string table_html(const Table& table) {
     markup += "</tr>\n";
   }
   markup = table.rows() == 0 ? "" : markup + "</tbody></table>";
-  return table.note.empty() ? markup : fmt::format("{}<p class='note'>{}</p>", markup, html::escaped(table.note));
+  return note.empty() ? markup : fmt::format("{}<p class='note'>{}</p>", markup, html::escaped(note));
 }
 
 }  // namespace warpglass::views

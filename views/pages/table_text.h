@@ -16,6 +16,6 @@ std::string table_tsv(const Table& table, const std::vector<size_t>& rows, Numbe
 
 /// A `<table>` with no styles of its own, and its note. Cells have the classes "number" and "code", a change
 /// has "change" and "better" or "worse", and a row that takes part in the selection has "related".
-std::string table_html(const Table& table);
+std::string table_html(const Table& table, size_t most_rows = 500);
 
 }  // namespace warpglass::views

@@ -50,7 +50,8 @@ constexpr std::array<Measure, 8> kMeasures = {{
      [](const Counters& all) -> std::optional<double> {
        const auto share = report::ratio_of(all, counter::kLoadHits, counter::kLoadSectors);
        return share ? std::optional(100 * *share) : std::nullopt;
-     }, Aim::higher},
+     },
+     Aim::higher},
     {"L2\nread", "Bytes read from L2.", Unit::bytes,
      [](const Counters& all) { return report::flow_at_l2(all).read_bytes; }},
     {"L2\nwritten", "Bytes written to L2.", Unit::bytes,
@@ -97,10 +98,12 @@ Change presence_of(const Paired<Item>& row, const std::optional<Counterpart>& co
 
 template <typename Item>
 void add_compared_column(Table& table, Column column, const std::vector<Paired<Item>>& rows,
-                         const std::optional<Counterpart>& counterpart, Unit unit, Aim aim, const auto& cell_of) {
+                         const std::optional<Counterpart>& counterpart, Unit unit, Aim aim,
+                         const auto& cell_of) {
   add_column(table, std::move(column), rows, [&](const Paired<Item>& row) -> Cell {
     Cell cell = cell_of(row.either());
-    return row.own && row.other ? with_change(std::move(cell), cell_of(*row.other), *counterpart, unit, aim) : cell;
+    return row.own && row.other ? with_change(std::move(cell), cell_of(*row.other), *counterpart, unit, aim)
+                                : cell;
   });
 }
 
@@ -125,8 +128,9 @@ void add_traffic_columns(Table& table, const std::vector<Paired<Item>>& rows,
   });
   for (const Measure& measure : kMeasures) {
     const auto cell_for = measure.unit == Unit::percent ? number_cell : nonzero_cell;
-    add_compared_column(table, {measure.title, measure.definition}, rows, counterpart, measure.unit, measure.aim,
-                        [&](const Item& item) { return cell_for(measure.unit, measure.value(item.counters)); });
+    add_compared_column(
+        table, {measure.title, measure.definition}, rows, counterpart, measure.unit, measure.aim,
+        [&](const Item& item) { return cell_for(measure.unit, measure.value(item.counters)); });
   }
 }
 
@@ -135,7 +139,8 @@ void link_rows(Table& table, const Subject& subject, size_t own_rows, std::optio
                std::vector<Related> Relation::* members) {
   const Relation relation = relation_of(subject.kernel(), subject.selection).value_or(Relation{});
   table.about_rows.resize(table.rows(), {.is_gone = true});
-  Column column{relation.heading, relation.definition, Kind::number, std::vector<Cell>(table.rows(), {.value = -1})};
+  Column column{relation.heading, relation.definition, Kind::number,
+                std::vector<Cell>(table.rows(), {.value = -1})};
   for (size_t i = 0; i < own_rows; ++i) {
     TableRow& row = table.about_rows[i] = {};
     row.pick.*entry = i;
@@ -143,16 +148,20 @@ void link_rows(Table& table, const Subject& subject, size_t own_rows, std::optio
     if (!related) continue;
     row.is_related = true;
     // Choosing a buffer drops the line, so ranking by the line would move the rows under the pointer.
-    if (related->count || entry == &Pick::line) row.rank = 1 + static_cast<double>(related->count.value_or(0));
+    if (related->count || entry == &Pick::line)
+      row.rank = 1 + static_cast<double>(related->count.value_or(0));
     column.cells[i] = related->count ? number_cell(Unit::count, related->count) : Cell{"●", 1};
     if (related->count) column.cells[i].tooltip = share_text(*related, relation.total);
   }
-  if (std::ranges::any_of(table.about_rows, &TableRow::is_related)) table.columns.push_back(std::move(column));
+  if (std::ranges::any_of(table.about_rows, &TableRow::is_related))
+    table.columns.push_back(std::move(column));
 }
 
 /// What a reader must know of the figures of lines and buffers.
 std::string basis_note(const Subject& subject) {
   const report::Kernel& kernel = subject.kernel();
+  if (const std::string part = logged_part(kernel); !part.empty())
+    return fmt::format("These values are measured. Those from the trace cover only the {}.", part);
   if (!report::is_sampled(kernel)) return fmt::format("These values are {}.", subject.report.origin);
   return fmt::format("Sampled from {} of the work. Counters has the errors of the kernel's totals.",
                      report::readable_percent(100 * kernel.sampled_fraction.value_or(1)));
@@ -175,8 +184,8 @@ Cell counter_cell(const report::CounterTerm& term, const std::optional<report::R
 }
 
 /// The other report's value of each counter, and the change. Counters that changed come first.
-void add_counterpart_columns(Table& table, const std::vector<report::CounterTerm>& terms, const Subject& subject,
-                             const Counterpart& counterpart) {
+void add_counterpart_columns(Table& table, const std::vector<report::CounterTerm>& terms,
+                             const Subject& subject, const Counterpart& counterpart) {
   const auto other_of = [&](const report::CounterTerm& term) {
     return report::reading_of(counterpart.subject().report, counterpart.kernel(), term.name);
   };
@@ -186,11 +195,13 @@ void add_counterpart_columns(Table& table, const std::vector<report::CounterTerm
              [&](const report::CounterTerm& term) -> Cell {
                const report::Reading own = *report::reading_of(subject.report, subject.kernel(), term.name);
                const std::optional<report::Reading> other = other_of(term);
-               const Change change = other ? counterpart.change(own, *other, term.unit, aim_of(term.name)) : Change{};
+               const Change change =
+                   other ? counterpart.change(own, *other, term.unit, aim_of(term.name)) : Change{};
                table.about_rows.push_back({.rank = change.amount != 0 ? 1.0 : 0.0});
                return {.text = change.in_words(), .value = change.share, .verdict = change.verdict};
              });
-  table.note += fmt::format(" Changes are {}, and the counters that changed come first.", counterpart.direction());
+  table.note +=
+      fmt::format(" Changes are {}, and the counters that changed come first.", counterpart.direction());
 }
 
 }  // namespace
@@ -208,7 +219,8 @@ Table lines_table(const Subject& subject) {
     Cell cell{is_one_file ? std::to_string(line.line) : report::readable_place(line.file, line.line),
               static_cast<double>(&row - rows.data()), line.file};
     cell.change = presence_of(row, counterpart, &report::Kernel::lines);
-    if (row.own && row.other) cell.tooltip += fmt::format("\n{}: line {}", counterpart->name(), row.other->line);
+    if (row.own && row.other)
+      cell.tooltip += fmt::format("\n{}: line {}", counterpart->name(), row.other->line);
     return cell;
   });
   link_rows(table, subject, lines.size(), &Pick::line, &Relation::lines);
@@ -223,7 +235,8 @@ Table lines_table(const Subject& subject) {
   });
   add_column(table, {"Data", "Marks lines whose addresses or branches depend on loaded values.", Kind::name},
              rows, [](const Paired<Line>& row) {
-               return row.either().data_dependent ? Cell{.text = "◆", .tooltip = "Depends on loaded values"} : Cell{};
+               return row.either().data_dependent ? Cell{.text = "◆", .tooltip = "Depends on loaded values"}
+                                                  : Cell{};
              });
   add_traffic_columns(table, rows, counterpart);
   return table;
@@ -268,23 +281,28 @@ Table counters_table(const Subject& subject) {
       terms.push_back(report::term_of(name));
     }
   }
-  Table table{.note = terms.empty() ? "This report holds no counters. Predict the kernel, or import a profile that has some."
-                                    : fmt::format("These values are {}.", subject.report.origin)};
+  Table table{
+      .note = terms.empty()
+                  ? "This report holds no counters. Predict the kernel, or import a profile that has some."
+                  : fmt::format("These values are {}.", subject.report.origin)};
   if (const auto& sampling = subject.kernel().sampling) table.note += " Sampled: " + sampling->method;
   const auto reading_of = [&](const report::CounterTerm& term) {
     return *report::reading_of(subject.report, subject.kernel(), term.name);
   };
-  add_column(table, {"Counter", "Hover over one for its definition.", Kind::name}, terms, [](const report::CounterTerm& term) {
-    return Cell{.text = std::string(term.label == term.name ? "" : term.label),
-                .tooltip = std::string(term.definition)};
-  });
+  add_column(table, {"Counter", "Hover over one for its definition.", Kind::name}, terms,
+             [](const report::CounterTerm& term) {
+               return Cell{.text = std::string(term.label == term.name ? "" : term.label),
+                           .tooltip = std::string(term.definition)};
+             });
   add_column(table, {"Value", "± is a sample's estimated error, or half the spread of repeated runs."}, terms,
              [&](const report::CounterTerm& term) { return counter_cell(term, reading_of(term)); });
-  if (const auto counterpart = Counterpart::of(subject)) add_counterpart_columns(table, terms, subject, *counterpart);
+  if (const auto counterpart = Counterpart::of(subject))
+    add_counterpart_columns(table, terms, subject, *counterpart);
   if (const auto part = chosen_part(subject)) {
-    add_column(table, {shortened(part->name, 20), "The part that is due to the chosen line or buffer."}, terms,
-               [&](const report::CounterTerm& term) {
-                 return counter_cell(term, report::reading_of(subject.report, subject.kernel(), *part->traffic, term.name));
+    add_column(table, {shortened(part->name, 20), "The part that is due to the chosen line or buffer."},
+               terms, [&](const report::CounterTerm& term) {
+                 return counter_cell(
+                     term, report::reading_of(subject.report, subject.kernel(), *part->traffic, term.name));
                });
   }
   const Column basis{"Basis",
@@ -296,7 +314,9 @@ Table counters_table(const Subject& subject) {
         fmt::format("{}{}", report::name_of(reading.basis), reading.is_unreliable ? ", unreliable" : "")};
   });
   add_column(table, {"Name in Nsight Compute", "As ncu --metrics and --fail-if take it.", Kind::code}, terms,
-             [](const report::CounterTerm& term) { return Cell{.text = std::string(term.name), .tooltip = std::string(term.name)}; });
+             [](const report::CounterTerm& term) {
+               return Cell{.text = std::string(term.name), .tooltip = std::string(term.name)};
+             });
   return table;
 }
 

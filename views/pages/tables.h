@@ -15,9 +15,9 @@ struct Cell {
   std::string text;
   std::optional<double> value;  ///< What it sorts by, if not by its text.
   std::string tooltip;
-  double bar = 0;               ///< The share of the cell's width that a bar fills.
-  double bar_waste = 0;         ///< The share, at the bar's end, that is marked as waste.
-  std::optional<double> exact;  ///< The number that its text rounds, in base units.
+  double bar = 0;                   ///< The share of the cell's width that a bar fills.
+  double bar_waste = 0;             ///< The share, at the bar's end, that is marked as waste.
+  std::optional<double> exact;      ///< The number that its text rounds, in base units.
   Verdict verdict = Verdict::none;  ///< Of its own text, where that is a change.
   Change change;                    ///< Shown below its text.
 
@@ -52,7 +52,7 @@ struct TableRow {
 /// Columns of one length, as plain text.
 struct Table {
   std::vector<Column> columns;
-  std::string note;  ///< What was left out, or why the table is empty.
+  std::string note;                  ///< What was left out, or why the table is empty.
   std::vector<TableRow> about_rows;  ///< One for each row, or none.
 
   size_t rows() const { return columns.empty() ? 0 : columns.front().cells.size(); }
@@ -71,7 +71,8 @@ struct Table {
 
 using DescribeTable = Table (*)(const Subject&);
 
-Table lines_table(const Subject& subject);  ///< It starts with a row for each of Kernel::lines, in that order.
+Table lines_table(
+    const Subject& subject);  ///< It starts with a row for each of Kernel::lines, in that order.
 Table buffers_table(const Subject& subject);
 Table counters_table(const Subject& subject);
 

@@ -36,23 +36,25 @@ constexpr Total kGlobalTotal{"Global requests", "One for each warp that runs a g
                              Unit::count, report::global_requests};
 constexpr Total kSharedTotal{"Shared requests", "One for each warp that runs a shared-memory instruction.",
                              Unit::count, report::shared_requests};
-constexpr Total kL1Total{"L1", "32 bytes for each sector that global and local requests ask of L1.", Unit::bytes,
-                         both_ways<report::flow_at_l1>};
+constexpr Total kL1Total{"L1", "32 bytes for each sector that global and local requests ask of L1.",
+                         Unit::bytes, both_ways<report::flow_at_l1>};
 constexpr Total kL2Total{"L2", "Bytes that the SMs read from L2 and write to it.", Unit::bytes,
                          both_ways<report::flow_at_l2>};
-constexpr Total kDramTotal{"DRAM", "Bytes that L2 fetches, and writes back while the kernel runs.", Unit::bytes,
-                           both_ways<report::flow_at_dram>};
-constexpr Total kCostTotal{"Cost", "What requests take of L1 and shared memory: 32 bytes a sector and 128 a wavefront.",
-                           Unit::bytes, [](const Counters& all) {
-                             // A profile may lack one of the two parts.
-                             const bool is_known = kL1Total.of(all) && all.contains(report::counter::kWavefronts);
-                             return is_known ? std::optional(report::cost_bytes(all)) : std::nullopt;
-                           }};
+constexpr Total kDramTotal{"DRAM", "Bytes that L2 fetches, and writes back while the kernel runs.",
+                           Unit::bytes, both_ways<report::flow_at_dram>};
+constexpr Total kCostTotal{
+    "Cost", "What requests take of L1 and shared memory: 32 bytes a sector and 128 a wavefront.", Unit::bytes,
+    [](const Counters& all) {
+      // A profile may lack one of the two parts.
+      const bool is_known = kL1Total.of(all) && all.contains(report::counter::kWavefronts);
+      return is_known ? std::optional(report::cost_bytes(all)) : std::nullopt;
+    }};
 
 std::optional<report::Reading> read_total(const Total& total, const Kernel& kernel) {
   const std::optional<double> value = total.of(kernel.counters);
   if (!value) return std::nullopt;
-  return report::Reading{.value = *value, .error = kernel.sampling ? total.of(kernel.sampling->errors) : std::nullopt};
+  return report::Reading{.value = *value,
+                         .error = kernel.sampling ? total.of(kernel.sampling->errors) : std::nullopt};
 }
 
 std::string short_value(Unit unit, double value) {
@@ -76,7 +78,8 @@ class Tile {
     markup_ = html::defined(
         fmt::format("{}<br><span style='font-size:20px; font-weight:600'>{}</span>", html::faint(total.name),
                     reading ? short_value(total.unit, reading->value) : "–"),
-        fmt::format("{}{}\n{}", exact, reading && total.unit == Unit::bytes ? " bytes" : "", total.definition));
+        fmt::format("{}{}\n{}", exact, reading && total.unit == Unit::bytes ? " bytes" : "",
+                    total.definition));
     if (reading && reading->error > 0.0) {
       add_markup(html::faint("± " + short_value(total.unit, std::ceil(*reading->error))),
                  "The estimated error of the sample.");
@@ -90,36 +93,41 @@ class Tile {
                definition);
   }
 
-  void add(const std::string& text, std::string_view definition) { add_markup(html::escaped(text), definition); }
+  void add(const std::string& text, std::string_view definition) {
+    add_markup(html::escaped(text), definition);
+  }
 
   void add_markup(const std::string& markup, std::string_view definition) {
     markup_.append("<br>").append(html::defined(markup, definition));
   }
 
   std::string markup() const {
-    return fmt::format("<td width='19%' bgcolor='{}' style='padding:7px 8px'>{}</td>", css(colour::kPanel), markup_);
+    return fmt::format("<td width='19%' bgcolor='{}' style='padding:7px 8px'>{}</td>", css(colour::kPanel),
+                       markup_);
   }
 
  private:
   std::string markup_;
 };
 
-std::string flow_tile(const Total& total, const report::Flow& flow, const char* hit_rate, const Subject& subject,
-                      const std::optional<Counterpart>& counterpart) {
+std::string flow_tile(const Total& total, const report::Flow& flow, const char* hit_rate,
+                      const Subject& subject, const std::optional<Counterpart>& counterpart) {
   Tile tile(total, subject.kernel(), counterpart);
   if (flow.read_bytes) tile.add(report::readable_bytes(*flow.read_bytes) + " read", total.definition);
-  if (flow.written_bytes) tile.add(report::readable_bytes(*flow.written_bytes) + " written", total.definition);
+  if (flow.written_bytes)
+    tile.add(report::readable_bytes(*flow.written_bytes) + " written", total.definition);
   const auto rate = hit_rate ? report::reading_of(subject.report, subject.kernel(), hit_rate) : std::nullopt;
   if (!rate) return tile.markup();
   tile.add(fmt::format("{} hit{}", report::readable_reading(Unit::percent, *rate),
                        rate->is_unreliable ? " (unreliable)" : ""),
            fmt::format("{}\n{}", report::term_of(hit_rate).definition, hit_rate));
-  const auto other =
-      counterpart ? report::reading_of(counterpart->subject().report, counterpart->kernel(), hit_rate) : std::nullopt;
+  const auto other = counterpart
+                         ? report::reading_of(counterpart->subject().report, counterpart->kernel(), hit_rate)
+                         : std::nullopt;
   if (other && other->value != rate->value) {
     tile.add_markup(html::change(counterpart->change(*rate, *other, Unit::percent, Aim::higher)),
-                    fmt::format("The change of the hit rate {}.\n{}: {}", counterpart->direction(), counterpart->name(),
-                                report::readable_reading(Unit::percent, *other)));
+                    fmt::format("The change of the hit rate {}.\n{}: {}", counterpart->direction(),
+                                counterpart->name(), report::readable_reading(Unit::percent, *other)));
   }
   return tile.markup();
 }
@@ -144,18 +152,21 @@ std::string shared_tile(const Kernel& kernel, const std::optional<Counterpart>& 
   if (const auto ratio = report::ratio_of(kernel.counters, kWavefronts, kIdealWavefronts)) {
     tile.add(report::readable_count(*report::value_of(kernel.counters, kWavefronts)) + " wavefronts",
              report::term_of(kWavefronts).definition);
-    tile.add(report::readable_count(*ratio) + "× the ideal", "Wavefronts, over those needed with no bank conflict.");
+    tile.add(report::readable_count(*ratio) + "× the ideal",
+             "Wavefronts, over those needed with no bank conflict.");
   }
   return tile.markup();
 }
 
 std::string traffic_basis(const Subject& subject) {
   if (subject.report.origin != "predicted") return "Measured. A dash marks counters that were not collected.";
-  if (report::is_sampled(subject.kernel())) return "Sampled. The Counters view has each figure's estimated error.";
+  if (report::is_sampled(subject.kernel()))
+    return "Sampled. The Counters view has each figure's estimated error.";
   return "Hits, L2 and DRAM are modelled. The Counters view says which figures are exact.";
 }
 
-std::string misses_row(CacheLevel level, const Kernel& kernel, const std::optional<Counterpart>& counterpart) {
+std::string misses_row(CacheLevel level, const Kernel& kernel,
+                       const std::optional<Counterpart>& counterpart) {
   const report::MissCauses& causes = at_level(*kernel.misses, level);
   const double total = report::total_of(causes, report::kMissCauses);
   std::string bar;
@@ -168,7 +179,8 @@ std::string misses_row(CacheLevel level, const Kernel& kernel, const std::option
                                          report::counted(count, "miss"), name_of(level), term.definition);
     if (counterpart && counterpart->kernel().misses) {
       const uint64_t other = at_level(*counterpart->kernel().misses, level).*term.count;
-      if (other != count) cell += "<br>" + html::change(counterpart->change(count, other, Unit::count, Aim::lower));
+      if (other != count)
+        cell += "<br>" + html::change(counterpart->change(count, other, Unit::count, Aim::lower));
       definition += fmt::format("\n{}: {}", counterpart->name(), report::with_commas(other));
     }
     counts += fmt::format("<td align='right' valign='middle'>{}</td>", html::defined(cell, definition));
@@ -178,8 +190,8 @@ std::string misses_row(CacheLevel level, const Kernel& kernel, const std::option
                        html::defined("&nbsp;", definition));
   }
   if (!bar.empty()) bar = "<table width='100%' cellspacing='0' cellpadding='0'><tr>" + bar + "</tr></table>";
-  return fmt::format("<tr><td valign='middle'><b>{}</b></td><td valign='middle'>{}</td>{}</tr>", name_of(level), bar,
-                     counts);
+  return fmt::format("<tr><td valign='middle'><b>{}</b></td><td valign='middle'>{}</td>{}</tr>",
+                     name_of(level), bar, counts);
 }
 
 }  // namespace
@@ -205,18 +217,20 @@ std::string traffic_part(const Subject& subject, const std::optional<Counterpart
 
 std::string misses_part(const Kernel& kernel, const std::optional<Counterpart>& counterpart) {
   if (!kernel.misses) return {};
-  std::string header = fmt::format(
-      "<tr><td width='4%'></td><td width='21%'>{}</td>",
-      html::defined(html::faint("In line accesses"), "Accesses to a 128-byte line that lacked at least one sector."));
+  std::string header =
+      fmt::format("<tr><td width='4%'></td><td width='21%'>{}</td>",
+                  html::defined(html::faint("In line accesses"),
+                                "Accesses to a 128-byte line that lacked at least one sector."));
   for (size_t i = 0; i < report::kMissCauses.size(); ++i) {
     const auto& term = report::kMissCauses[i];
     header += fmt::format("<td width='15%' align='right'><span style='color:{}'>■</span> {}</td>",
                           css(colour::kMisses[i]),
                           html::defined(html::faint(report::readable_name(term.key)), term.definition));
   }
-  return heading_for(kernel, "misses", "Misses by cause") + "<table width='100%' cellspacing='0' cellpadding='2'>" +
-         header + "</tr>" + misses_row(CacheLevel::l1, kernel, counterpart) +
-         misses_row(CacheLevel::l2, kernel, counterpart) + "</table>";
+  return heading_for(kernel, "misses", "Misses by cause") +
+         "<table width='100%' cellspacing='0' cellpadding='2'>" + header + "</tr>" +
+         misses_row(CacheLevel::l1, kernel, counterpart) + misses_row(CacheLevel::l2, kernel, counterpart) +
+         "</table>";
 }
 
 std::string headline_changes(const Kernel& kernel, const Counterpart& counterpart) {
@@ -224,8 +238,9 @@ std::string headline_changes(const Kernel& kernel, const Counterpart& counterpar
   for (const Total* total : {&kCostTotal, &kL2Total, &kDramTotal}) {
     const Change change = total_change(*total, kernel, counterpart);
     if (change.text.empty()) continue;
-    markup += html::defined(fmt::format("{}{} {}", markup.empty() ? "" : " · ", total->name, html::change(change)),
-                            total->definition);
+    markup +=
+        html::defined(fmt::format("{}{} {}", markup.empty() ? "" : " · ", total->name, html::change(change)),
+                      total->definition);
   }
   return markup;
 }

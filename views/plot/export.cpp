@@ -88,6 +88,7 @@ Page lay_out_page(Figure figure, const PageStyle& style) {
   check_room(style);
   const QString title = qt_text(figure.title);
   if (style.is_bare) {
+    if (!figure.scope.empty()) figure.caption = figure.scope + " · " + figure.caption;
     figure.title = figure.note = {};
     figure.footnotes = {};
   }

@@ -47,7 +47,7 @@ CostMargin::CostMargin(QsciScintilla& editor, const std::vector<uint32_t>& origi
 void CostMargin::set_notes(LineNotes notes) {
   notes_ = std::move(notes);
   has_changes_ =
-      std::ranges::any_of(notes_.by_line, [](const auto& one) { return !change_text(one.second).empty(); });
+      std::ranges::any_of(notes_.by_line, [](const auto& one) { return !one.second.change.text.empty(); });
   fit_width();
   update();
 }
@@ -109,11 +109,11 @@ void CostMargin::paint_bar(QPainter& painter, const LineNote& note, const QRect&
     painter.fillRect(cell.left(), cell.top() + 1, width_of(cost), cell.height() - 2,
                      is_stale_ ? wash_of(colour::kNeutral, 0.3) : wash_of(hue, share));
   };
-  fill(note.cost, colour::kVermilion, 0.6);
+  fill(note.cost, colour::kOrange, 0.7);
   fill(note.cost - note.waste, colour::kPurple, 0.4);
   fill(note.cost - note.waste - note.shared, colour::kSky, 0.5);
 
-  const std::string change = change_text(note);
+  const std::string& change = note.change.text;
   if (!change.empty() && note.other_cost > 0) {
     painter.fillRect(cell.left(), cell.bottom() - 1, width_of(*note.other_cost), 2,
                      on_screen(is_stale_ ? colour::kNeutral : colour::kFaintInk));
@@ -122,8 +122,8 @@ void CostMargin::paint_bar(QPainter& painter, const LineNote& note, const QRect&
   if (note.cost > 0)
     painter.drawText(cell.adjusted(0, 0, -3, 0), Qt::AlignRight | Qt::AlignVCenter,
                      qt_text(report::readable_bytes(note.cost)));
-  if (!is_stale_ && note.other_cost > 0 && !has_moved_to_shared(note))
-    painter.setPen(tint_of(note.cost < note.other_cost ? colour::kGreen : colour::kVermilion));
+  if (!is_stale_ && note.change.verdict != Verdict::none)
+    painter.setPen(tint_of(ink_of(note.change.verdict)));
   painter.drawText(QRect(cell.right() + 1, cell.top(), change_width_, cell.height()),
                    Qt::AlignRight | Qt::AlignVCenter, qt_text(change));
 }

@@ -5,12 +5,10 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/report/comparison.h"
 #include "core/report/derived.h"
 #include "core/report/glossary.h"
-#include "core/report/pairing.h"
 #include "core/report/readable.h"
-#include "views/line_match.h"
+#include "views/compare/counterpart.h"
 #include "views/pages/html.h"
 
 namespace warpglass::views {
@@ -40,10 +38,6 @@ double shared_bytes_of(const report::Counters& counters, const char* name = repo
 
 double needed_shared_bytes(const report::Counters& counters) {
   return std::min(shared_bytes_of(counters), shared_bytes_of(counters, report::counter::kIdealWavefronts));
-}
-
-std::string bytes_change(double before, double after) {
-  return report::ComparedCounter{report::counter::kDramRead, {before}, {after}}.readable_difference();
 }
 
 std::string cost_rows(const LineNote& note) {
@@ -88,12 +82,28 @@ void add_marks(const report::Kernel& kernel, std::map<std::string, LineNotes>& n
   }
 }
 
-const report::Kernel* compared_kernel(const Subject& subject) {
-  if (subject.against == nullptr || subject.against == &subject.report) return nullptr;
-  for (const report::LaunchPair& pair : report::pair_launches(subject.report, *subject.against)) {
-    if (pair.left == subject.selection.kernel) return &subject.against->kernels[pair.right];
-  }
-  return nullptr;
+/// Nothing if the other report has no figures by line.
+std::optional<Counterpart> counterpart_with_lines(const Subject& subject) {
+  if (subject.against == &subject.report) return std::nullopt;
+  std::optional<Counterpart> counterpart = Counterpart::of(subject);
+  if (counterpart && counterpart->kernel().lines.empty()) return std::nullopt;
+  return counterpart;
+}
+
+/// A move from global to shared memory is named, since the rise in cost that it may bring tells nothing.
+Change cost_change(const LineNote& note, double other_shared, const Counterpart& counterpart) {
+  struct Side {
+    double cost;
+    double shared;
+  };
+  Side first{note.cost, note.shared};
+  Side second{note.other_cost.value_or(0), other_shared};
+  if (counterpart.sides().own != 0) std::swap(first, second);
+  if (std::abs(first.cost - second.cost) <= 0.001 * first.cost && first.shared == second.shared) return {};
+  if (first.cost <= 0) return {"new"};
+  if (first.shared == 0 && second.shared > 0 && second.cost - second.shared < first.cost) return {"shared"};
+  if (first.cost == second.cost) return {};
+  return counterpart.change(note.cost, note.other_cost, Counterpart::Unit::bytes, Aim::lower);
 }
 
 bool have_same_ptx(const report::Report& a, const report::Report& b) {
@@ -123,20 +133,17 @@ std::string access_rows(const report::Access& access) {
 
 std::map<std::string, LineNotes> source_notes(const Subject& subject) {
   const report::Kernel& kernel = subject.kernel();
-  const report::Kernel* other = compared_kernel(subject);
-  std::vector<std::optional<size_t>> partners;
-  if (other != nullptr && !other->lines.empty()) partners = match_lines(kernel, *other);
+  const std::optional<Counterpart> counterpart = counterpart_with_lines(subject);
   std::map<std::string, LineNotes> notes;
   double full_bar = 0;
   for (size_t index = 0; index < kernel.lines.size(); ++index) {
     const report::Line& line = kernel.lines[index];
     LineNote note{report::cost_bytes(line.counters), report::excess_bytes(line.counters),
                   needed_shared_bytes(line.counters)};
-    if (!partners.empty()) note.other_cost = 0;
-    if (!partners.empty() && partners[index]) {
-      const report::Counters& counters = other->lines[*partners[index]].counters;
-      note.other_cost = report::cost_bytes(counters);
-      note.other_shared = needed_shared_bytes(counters);
+    if (counterpart) {
+      const report::Line* like = counterpart->line_like(index);
+      note.other_cost = like ? report::cost_bytes(like->counters) : 0;
+      note.change = cost_change(note, like ? needed_shared_bytes(like->counters) : 0, *counterpart);
     }
     full_bar = std::max({full_bar, note.cost, note.other_cost.value_or(0)});
     const std::string rows =
@@ -162,14 +169,14 @@ LineNotes ptx_notes(const Subject& subject) {
       note.tooltip += access_rows(access);
     }
   }
-  const report::Kernel* other = compared_kernel(subject);
-  if (other != nullptr && have_same_ptx(subject.report, *subject.against)) {
-    for (const report::Line& line : other->lines) {
+  const std::optional<Counterpart> counterpart = counterpart_with_lines(subject);
+  if (counterpart && have_same_ptx(subject.report, *subject.against)) {
+    for (const report::Line& line : counterpart->kernel().lines) {
       for (const report::Access& access : line.accesses) {
         LineNote& note = notes.by_line[access.ptx_line];
         note.other_cost =
             note.other_cost.value_or(0) + unit_bytes(access) * static_cast<double>(access.actual);
-        note.other_shared = note.shared;
+        note.change = cost_change(note, note.shared, *counterpart);
       }
     }
   }
@@ -180,33 +187,21 @@ LineNotes ptx_notes(const Subject& subject) {
   return notes;
 }
 
-bool has_moved_to_shared(const LineNote& note) {
-  return note.other_cost > 0 && note.shared > 0 && note.other_shared == 0 &&
-         note.cost - note.shared < *note.other_cost;
-}
-
 std::string total_change_text(const Subject& subject) {
-  const report::Kernel* other = compared_kernel(subject);
-  if (other == nullptr || other->lines.empty()) return {};
-  const report::Counters& before = other->counters;
-  const report::Counters& after = subject.kernel().counters;
-  const auto global = [](const report::Counters& one) {
-    return report::cost_bytes(one) - shared_bytes_of(one);
+  const std::optional<Counterpart> counterpart = counterpart_with_lines(subject);
+  if (!counterpart) return {};
+  const report::Counters& own = subject.kernel().counters;
+  const report::Counters& other = counterpart->kernel().counters;
+  const auto change_in = [&](const auto& bytes_of) {
+    return counterpart->change(bytes_of(own), bytes_of(other), Counterpart::Unit::bytes, Aim::neither).text;
   };
-  std::string text = "Global " + bytes_change(global(before), global(after));
+  const auto shared = [](const report::Counters& one) { return shared_bytes_of(one); };
+  const auto global = [&](const report::Counters& one) { return report::cost_bytes(one) - shared(one); };
+  std::string text = "Global " + change_in(global);
   const bool has_both =
-      before.contains(report::counter::kWavefronts) && after.contains(report::counter::kWavefronts);
-  if (has_both && shared_bytes_of(before) + shared_bytes_of(after) > 0)
-    text += ", shared " + bytes_change(shared_bytes_of(before), shared_bytes_of(after));
+      own.contains(report::counter::kWavefronts) && other.contains(report::counter::kWavefronts);
+  if (has_both && shared(own) + shared(other) > 0) text += ", shared " + change_in(shared);
   return text;
-}
-
-std::string change_text(const LineNote& note) {
-  if (has_moved_to_shared(note)) return "shared";
-  if (!note.other_cost || note.cost == *note.other_cost) return {};
-  if (*note.other_cost <= 0) return "new";
-  if (std::abs(note.cost - *note.other_cost) < 0.001 * note.cost) return {};
-  return bytes_change(*note.other_cost, note.cost);
 }
 
 }  // namespace warpglass::views

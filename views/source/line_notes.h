@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 
+#include "views/change.h"
 #include "views/selection.h"
 
 namespace warpglass::views {
@@ -13,11 +14,11 @@ namespace warpglass::views {
 struct LineNote {
   enum class Mark { none, finding, stop };
 
-  double cost = 0;    ///< In bytes, as report::cost_bytes counts.
-  double waste = 0;   ///< The part of that beyond the ideal.
-  double shared = 0;  ///< The part of the cost that is in shared memory, less its waste.
-  double other_shared = 0;
+  double cost = 0;                   ///< In bytes, as report::cost_bytes counts.
+  double waste = 0;                  ///< The part of that beyond the ideal.
+  double shared = 0;                 ///< The part of the cost that is in shared memory, less its waste.
   std::optional<double> other_cost;  ///< In the report that lies beside; 0 if it has no such line.
+  Change change;                     ///< "−75%", "12×", "new" or "shared"; no text if the cost is the same.
   Mark mark = Mark::none;
   std::string tooltip;  ///< Markup.
 };
@@ -33,13 +34,7 @@ std::map<std::string, LineNotes> source_notes(const Subject& subject);
 /// By Access::ptx_line. They are compared only with a report of the same PTX.
 LineNotes ptx_notes(const Subject& subject);
 
-/// Whether traffic has left global memory for shared memory, which a rise in cost would not tell.
-bool has_moved_to_shared(const LineNote& note);
-
 /// "Global −87.2%, shared +104 MiB" for the whole launch; empty if no other report has it.
 std::string total_change_text(const Subject& subject);
-
-/// "−75%", "12×", "new", "shared", or nothing if the cost is the same.
-std::string change_text(const LineNote& note);
 
 }  // namespace warpglass::views

@@ -5,7 +5,6 @@
 #include <QPainter>
 #include <QPushButton>
 
-#include "views/source/syntax.h"
 #include "views/theme.h"
 
 namespace warpglass::views {

@@ -57,8 +57,7 @@ std::vector<const ListedFunction*> functions_of(const report::Listing& listing,
 void add_rows(PtxRows& rows, const ListedFunction& function) {
   std::string_view rest = function.text;
   for (uint32_t number = function.first_line; !rest.empty(); ++number) {
-    const std::string_view line = rest.substr(0, rest.find('\n'));
-    rest.remove_prefix(std::min(line.size() + 1, rest.size()));
+    const std::string_view line = take_line(rest);
     const std::string_view words = trimmed(line);
     const bool is_place = words.starts_with(".loc\t") || words.starts_with(".loc ");
     if (words.empty() || (is_place && words.find(';') == std::string_view::npos)) continue;

@@ -193,7 +193,8 @@ bool SourcePane::present(Shown shown) {
     for (const auto& [file, page] : std::exchange(listed_pages_, {})) delete page.editor;
     fill_chooser();
   }
-  if (is_new || before.against != shown_.against || before.selection.kernel != shown_.selection.kernel) {
+  if (is_new || before.against != shown_.against || before.baseline != shown_.baseline ||
+      before.selection.kernel != shown_.selection.kernel) {
     read_report();
     show_page();
   }
@@ -213,7 +214,7 @@ void SourcePane::read_report() {
   ptx_rows_ = {};
   total_change_.clear();
   if (shown_.report) {
-    const Subject subject{*shown_.report, shown_.selection, shown_.against.get()};
+    const Subject subject{*shown_.report, shown_.selection, shown_.against.get(), shown_.baseline};
     for (auto& [file, notes] : source_notes(subject)) notes_[name_of(file)] = std::move(notes);
     ptx_notes_ = ptx_notes(subject);
     total_change_ = qt_text(total_change_text(subject));
@@ -324,7 +325,7 @@ void SourcePane::show_footer() {
     markup += swatch(on_screen(colour::kNeutral), "Costs are from before the edit");
   } else if (markup.isEmpty() && shown_.report && !splitter_->isHidden()) {
     markup = swatch(wash_of(colour::kSky, 0.6), "global") + swatch(wash_of(colour::kPurple, 0.5), "shared") +
-             swatch(wash_of(colour::kVermilion, 0.7), "wasted");
+             swatch(wash_of(colour::kOrange, 0.8), "wasted");
     if (!total_change_.isEmpty()) markup += "<b>" + total_change_.toHtmlEscaped() + "</b> &nbsp;";
     if (page_ == nullptr || !live_pages_.contains(file_) || !shown_.is_live) markup += "Read-only";
   }

@@ -39,6 +39,7 @@ class SourcePane : public QWidget {
     std::shared_ptr<const report::Report> against;
     Selection selection;
     bool is_live = false;
+    Baseline baseline = Baseline::neither;
 
     bool operator==(const Shown&) const = default;
   };

@@ -107,11 +107,6 @@ void style_ptx_in_view(QsciScintilla& editor) {
   send(editor, Sci::SCI_STARTSTYLING, editor.length());
 }
 
-QColor mixed_on_screen(Colour base, Colour hue, double share) {
-  const Theme theme = screen_theme();
-  return QColor::fromRgb(blend(themed(base, theme), themed(hue, theme), share));
-}
-
 }  // namespace
 
 Language language_of(const std::string& file) {
@@ -127,11 +122,6 @@ long send(const QsciScintilla& editor, unsigned message, unsigned long first, lo
 long send_text(const QsciScintilla& editor, unsigned message, unsigned long first, const char* text) {
   return editor.SendScintilla(message, static_cast<uintptr_t>(first), text);
 }
-
-QColor wash_of(Colour hue, double share) {
-  return mixed_on_screen(colour::kPaper, hue, screen_theme() == Theme::dark ? 0.8 * share : share);
-}
-QColor tint_of(Colour hue) { return mixed_on_screen(colour::kInk, hue, 0.72); }
 
 void set_language(QsciScintilla& editor, Language language) {
   if (language == Language::ptx) {

@@ -1,9 +1,6 @@
 #pragma once
 
-#include <QColor>
 #include <string>
-
-#include "views/palette.h"
 
 class QsciScintilla;
 
@@ -16,10 +13,6 @@ Language language_of(const std::string& file);
 /// Scintilla's messages, without the overloads that make a literal ambiguous.
 long send(const QsciScintilla& editor, unsigned message, unsigned long first = 0, long second = 0);
 long send_text(const QsciScintilla& editor, unsigned message, unsigned long first, const char* text);
-
-/// A hue mixed with the theme's paper, for a background, and with its ink, for text.
-QColor wash_of(Colour hue, double share);
-QColor tint_of(Colour hue);
 
 inline constexpr int kProblemStyle = 40;
 

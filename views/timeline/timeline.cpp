@@ -23,7 +23,8 @@ double end_of_timeline(const report::Kernel& kernel) {
   return static_cast<double>(end);
 }
 
-std::vector<Turn> turns_of(const report::Kernel& kernel, RowsBy by, double end, std::optional<size_t> only_lock) {
+std::vector<Turn> turns_of(const report::Kernel& kernel, RowsBy by, double end,
+                           std::optional<size_t> only_lock) {
   std::vector<Turn> turns;
   turns.reserve(report::count_spans(kernel).kept);
   for (uint32_t l = 0; l < kernel.locks->size(); ++l) {

@@ -18,14 +18,19 @@
 namespace warpglass::views {
 namespace {
 
-/// Arranging more lock spans than this could hold the window up, so it is done on another thread.
+// A figure of more than these could hold the window up, so it is made on another thread.
 constexpr uint64_t kMostSpansAtOnce = 50'000;
+constexpr size_t kMostLaunchesAtOnce = 1000;
 
 bool is_slow(const FigureKind& kind, const Choices& choices, const Subject& subject) {
   const auto shown = choices.find("show");
+  if (shown != choices.end() && shown->second == "launches")
+    return subject.report.kernels.size() > kMostLaunchesAtOnce;
   const bool compares_locks = shown != choices.end() && shown->second == "locks";
   if (kind.part != report::Part::locks && !compares_locks) return false;
-  const auto spans_of = [](const report::Kernel& kernel) { return kernel.locks ? report::count_spans(kernel).kept : 0; };
+  const auto spans_of = [](const report::Kernel& kernel) {
+    return kernel.locks ? report::count_spans(kernel).kept : 0;
+  };
   uint64_t spans = spans_of(subject.kernel());
   if (compares_locks && subject.against) {
     for (const report::Kernel& kernel : subject.against->kernels) spans += spans_of(kernel);
@@ -104,7 +109,8 @@ class FigureView : public View {
   void present(const Scene& before) override {
     const Subject subject = scene().subject();
     if (lines_) list_lines(subject);
-    if (const auto& sets = subject.selection.sets; sets && sets != before.selection.sets) reveal_level(sets->level);
+    if (const auto& sets = subject.selection.sets; sets && sets != before.selection.sets)
+      reveal_level(sets->level);
     redraw();
   }
 
@@ -114,7 +120,8 @@ class FigureView : public View {
     const auto* key = static_cast<QKeyEvent*>(event);
     // A heatmap's sets are numbered from the bottom.
     const int up = kind_.part == report::Part::sets ? 1 : -1;
-    const std::map<int, int> directions = {{Qt::Key_Left, -1}, {Qt::Key_Right, 1}, {Qt::Key_Up, up}, {Qt::Key_Down, -up}};
+    const std::map<int, int> directions = {
+        {Qt::Key_Left, -1}, {Qt::Key_Right, 1}, {Qt::Key_Up, up}, {Qt::Key_Down, -up}};
     const auto found = directions.find(key->key());
     if (found == directions.end()) return false;
     const Pick pick = step(found->second, key->modifiers().testFlag(Qt::ShiftModifier));
@@ -141,9 +148,11 @@ class FigureView : public View {
   }
 
   void redraw() {
-    if (!is_slow(kind_, choices_, scene().subject())) return show_figure(make_figure(kind_, scene().subject(), choices_));
+    if (!is_slow(kind_, choices_, scene().subject()))
+      return show_figure(make_figure(kind_, scene().subject(), choices_));
     if (!drawn_.is_same_launch(scene())) {
-      plot_->set_figure({.title = kind_.label, .rows = {{120, {absent_panel("", "Arranging the spans…")}}}, .grows = false});
+      plot_->set_figure(
+          {.title = kind_.label, .rows = {{120, {absent_panel("", "Drawing…")}}}, .grows = false});
       drawn_ = {};
     }
     is_building_ = true;
@@ -190,7 +199,8 @@ class FigureView : public View {
     auto* hint = new QLabel;
     hint->setObjectName("hint");
     hint->setAlignment(Qt::AlignRight | Qt::AlignVCenter);
-    hint->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);  // else it would set the window's least width
+    hint->setSizePolicy(QSizePolicy::Ignored,
+                        QSizePolicy::Preferred);  // else it would set the window's least width
     auto* whole = new QPushButton("Show all");
     whole->setObjectName("show_all");
     whole->setToolTip("Undo the zoom. A right click on the figure does so too.");
@@ -202,7 +212,8 @@ class FigureView : public View {
       const Figure& shown = plot_->figure();
       const bool has_time = stepped_time(shown, {}, 1).has_value();
       if (is_zoomed(shown)) {
-        hint->setText(has_time ? "Drag: pan · Shift+drag: choose a time · Ctrl+wheel: zoom rows" : "Drag: pan");
+        hint->setText(has_time ? "Drag: pan · Shift+drag: choose a time · Ctrl+wheel: zoom rows"
+                               : "Drag: pan");
       } else if (can_zoom(shown)) {
         hint->setText(has_time ? "Drag: choose a time · Wheel: zoom · Ctrl+wheel: zoom rows" : "Wheel: zoom");
       } else {

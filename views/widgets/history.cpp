@@ -21,7 +21,8 @@ History::Place History::go(int direction) {
   return places_[present_];
 }
 
-void History::carry(const std::function<std::optional<Selection>(const Selection&)>& translate, const Place& present) {
+void History::carry(const std::function<std::optional<Selection>(const Selection&)>& translate,
+                    const Place& present) {
   std::vector<Place> kept;
   const auto keep = [&](const Place& place) {
     if (kept.empty() || kept.back() != place) kept.push_back(place);

@@ -27,7 +27,8 @@ class History {
   Place go(int direction);
 
   /// Translates every place for another report, and drops those that have no translation.
-  void carry(const std::function<std::optional<Selection>(const Selection&)>& translate, const Place& present);
+  void carry(const std::function<std::optional<Selection>(const Selection&)>& translate,
+             const Place& present);
 
  private:
   std::vector<Place> places_;

@@ -1,5 +1,5 @@
-#include <QHelpEvent>
 #include <QAbstractTextDocumentLayout>
+#include <QHelpEvent>
 #include <QScrollBar>
 #include <QTextBrowser>
 #include <QToolTip>
@@ -60,7 +60,9 @@ class PageView : public View {
     const int place = browser_->verticalScrollBar()->value();
     browser_->setHtml(qt_text(shown_markup_));
     if (keeps_place && place > 0) {
-      browser_->document()->documentLayout()->documentSize();  // lays the page out, which sets the bar's range
+      browser_->document()
+          ->documentLayout()
+          ->documentSize();  // lays the page out, which sets the bar's range
       browser_->verticalScrollBar()->setValue(place);
     }
   }

@@ -48,7 +48,12 @@ View* ReportPane::add_view(View* view, const QString& label) {
 void ReportPane::set_report(std::shared_ptr<const report::Report> report,
                             std::shared_ptr<const report::Report> against, Baseline baseline) {
   const auto& kernels = report->kernels;
-  if (report != scene_.report && kernels.back().status != "completed") chosen_launch_ = kernels.size() - 1;
+  if (report != scene_.report && report == scene_.against) {  // a swap stays with the launch's partner
+    const std::vector<report::LaunchPair> pairs = report::pair_launches(*scene_.report, *report);
+    const auto pair = std::ranges::find(pairs, selection().kernel, &report::LaunchPair::left);
+    if (pair != pairs.end()) chosen_launch_ = pair->right;
+  } else if (report != scene_.report && kernels.back().status != "completed")
+    chosen_launch_ = kernels.size() - 1;
   const size_t kernel = chosen_launch_ < kernels.size() ? chosen_launch_ : 0;
 
   std::map<size_t, LineMatches> matches;
@@ -56,11 +61,13 @@ void ReportPane::set_report(std::shared_ptr<const report::Report> report,
     if (!scene_.report || old.kernel >= kernels.size()) return std::nullopt;
     if (report == scene_.report || old.is_whole_launch()) return old;
     const report::Kernel& from = scene_.report->kernels[old.kernel];
-    if (old.line && !matches.contains(old.kernel)) matches[old.kernel] = match_lines(from, kernels[old.kernel]);
+    if (old.line && !matches.contains(old.kernel))
+      matches[old.kernel] = match_lines(from, kernels[old.kernel]);
     return carried_over(old, from, kernels[old.kernel], old.line ? matches[old.kernel] : LineMatches{});
   };
   const Selection fresh{kernel};
-  const History::Place place{kernel == selection().kernel ? translate(selection()).value_or(fresh) : fresh, currentIndex()};
+  const History::Place place{kernel == selection().kernel ? translate(selection()).value_or(fresh) : fresh,
+                             currentIndex()};
   history_.carry(translate, place);
   scene_ = {std::move(report), std::move(against), baseline, place.selection};
   show_place(place, true);
@@ -121,7 +128,9 @@ void ReportPane::show_place(History::Place place, bool is_new_report) {
   if (before.kernel != place.selection.kernel && on_launch_shown) on_launch_shown();
 }
 
-void ReportPane::watch_selection(std::function<void()> update) { selection_watchers_.push_back(std::move(update)); }
+void ReportPane::watch_selection(std::function<void()> update) {
+  selection_watchers_.push_back(std::move(update));
+}
 
 void ReportPane::watch_place(std::function<void()> update) { place_watchers_.push_back(std::move(update)); }
 

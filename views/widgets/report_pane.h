@@ -18,8 +18,8 @@ class ReportPane : public QTabWidget {
   ~ReportPane() override;
 
   /// The report has at least one kernel. The selection and its history keep what the report still has.
-  void set_report(std::shared_ptr<const report::Report> report, std::shared_ptr<const report::Report> against = {},
-                  Baseline baseline = Baseline::neither);
+  void set_report(std::shared_ptr<const report::Report> report,
+                  std::shared_ptr<const report::Report> against = {}, Baseline baseline = Baseline::neither);
 
   /// Forgets the report, the selection and its history.
   void clear_report();
@@ -30,11 +30,14 @@ class ReportPane : public QTabWidget {
   /// What the views show, until the report changes.
   std::optional<Subject> subject() const;
 
+  const std::shared_ptr<const report::Report>& shown() const { return scene_.report; }
+
   const Selection& selection() const { return scene_.selection; }
   void select(const Selection& selection, Gesture gesture = Gesture::click);
-  void pick(const Pick& pick, Gesture gesture = Gesture::click) { select(with_pick(selection(), pick), gesture); }
+  void pick(const Pick& pick, Gesture gesture = Gesture::click) {
+    select(with_pick(selection(), pick), gesture);
+  }
   void select_launch(size_t kernel);
-  void select_line(size_t line) { pick({line}); }  ///< In Kernel::lines.
   void step_to_line(size_t line) { pick({line}, Gesture::step); }
 
   /// Through the history of selections and tabs: back for -1, and forward for 1.

@@ -2,12 +2,12 @@
 
 #include <fmt/core.h>
 
-#include <QAbstractItemView>
 #include <QBoxLayout>
 #include <QComboBox>
 #include <QKeyEvent>
 #include <QLabel>
 #include <QPainter>
+#include <QStringListModel>
 #include <QToolButton>
 #include <QUrl>
 
@@ -34,19 +34,26 @@ struct Facet {
 
 constexpr std::array<Facet, 6> kFacets = {{
     {"line", "Reuse and Coalescing show this line, Counters and Sets its part, and the other views mark it.",
-     [](const report::Kernel& kernel, const Selection& all) { return all.line ? place_label(kernel.lines[*all.line]) : ""; },
+     [](const report::Kernel& kernel, const Selection& all) {
+       return all.line ? place_label(kernel.lines[*all.line]) : "";
+     },
      [](Selection& all) { all.line.reset(); }},
     {"buffer",
-     "Its lines are marked. Unless a line is chosen too, Reuse shows this buffer, and Counters and Sets its part.",
+     "Its lines are marked. Unless a line is chosen too, Reuse shows this buffer, and Counters and Sets its "
+     "part.",
      [](const report::Kernel& kernel, const Selection& all) {
        return all.buffer ? "Buffer " + kernel.buffers[*all.buffer].name : "";
      },
      [](Selection& all) { all.buffer.reset(); }},
     {"sets", "The chief lines and buffers that use these sets are marked in every view.",
-     [](const report::Kernel& kernel, const Selection& all) { return all.sets ? sets_label(kernel, *all.sets) : ""; },
+     [](const report::Kernel& kernel, const Selection& all) {
+       return all.sets ? sets_label(kernel, *all.sets) : "";
+     },
      [](Selection& all) { all.sets.reset(); }},
     {"bin", "The lines and buffers with accesses at this reuse distance are marked in every view.",
-     [](const report::Kernel& kernel, const Selection& all) { return all.bin ? bin_label(kernel, *all.bin) : ""; },
+     [](const report::Kernel& kernel, const Selection& all) {
+       return all.bin ? bin_label(kernel, *all.bin) : "";
+     },
      [](Selection& all) { all.bin.reset(); }},
     {"lock", "The lines that take it are marked, and a timeline of warps or threads shows only this lock.",
      [](const report::Kernel& kernel, const Selection& all) {
@@ -54,7 +61,9 @@ constexpr std::array<Facet, 6> kFacets = {{
      },
      [](Selection& all) { all.lock.reset(); }},
     {"time", "Sets and Locks count within this time. The report holds nothing else by time.",
-     [](const report::Kernel& /*kernel*/, const Selection& all) { return all.time ? cycles_label(*all.time) : ""; },
+     [](const report::Kernel& /*kernel*/, const Selection& all) {
+       return all.time ? cycles_label(*all.time) : "";
+     },
      [](Selection& all) { all.time.reset(); }},
 }};
 
@@ -77,7 +86,8 @@ class Chip : public QAbstractButton {
   }
 
   QSize sizeHint() const override {
-    return {std::min(260, fontMetrics().horizontalAdvance(label_) + 2) + kLeft + kCross, fontMetrics().height() + 8};
+    return {std::min(260, fontMetrics().horizontalAdvance(label_) + 2) + kLeft + kCross,
+            fontMetrics().height() + 8};
   }
   QSize minimumSizeHint() const override { return {std::min(60, sizeHint().width()), sizeHint().height()}; }
 
@@ -121,7 +131,7 @@ class SelectionBar : public QFrame {
     launches_->setObjectName("shown_launch");
     launches_->setAccessibleName("Launch");
     launches_->setToolTip("The launch that the views show (Alt+PgUp, Alt+PgDown)");
-    launches_->setSizeAdjustPolicy(QComboBox::AdjustToContents);
+    launches_->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);  // it measures no label
     launches_->setSizePolicy(QSizePolicy::Maximum, QSizePolicy::Fixed);
     launches_->setMinimumWidth(120);
     connect(launches_, &QComboBox::activated, this, [this](int index) { pane_.select_launch(index); });
@@ -170,27 +180,32 @@ class SelectionBar : public QFrame {
     for (size_t i = 0; i < kFacets.size(); ++i) {
       const std::string label = kFacets[i].label(subject->kernel(), subject->selection);
       chips_[i]->set_label(qt_text(label));
-      chips_[i]->setToolTip(plain_tooltip(fmt::format("{}\n{}\nClick to remove it.", label, kFacets[i].effect)));
+      chips_[i]->setToolTip(
+          plain_tooltip(fmt::format("{}\n{}\nClick to remove it.", label, kFacets[i].effect)));
     }
     const bool offers = subject->selection.is_whole_launch() && !subject->kernel().lines.empty();
     hint_->setText(offers ? "Click a line, buffer, set, bar or lock to follow it in every view" : "");
   }
 
   void list_launches(const Subject& subject) {
-    QStringList labels;
-    for (size_t i = 0; i < subject.report.kernels.size(); ++i) {
-      const std::string& status = subject.report.kernels[i].status;
-      labels.push_back(qt_text(launch_label(subject.report, i) +
-                               (status == "completed" ? "" : fmt::format(" ({})", shortened(status)))));
-    }
-    if (labels != labels_) {
-      labels_ = labels;
-      launches_->clear();
-      launches_->addItems(labels);
-      launches_->view()->setMinimumWidth(launches_->sizeHint().width());
+    constexpr int kMostLetters = 44;
+    if (std::exchange(listed_, pane_.shown()).lock() != pane_.shown()) {
+      QStringList labels;
+      int letters = 0;
+      for (size_t i = 0; i < subject.report.kernels.size(); ++i) {
+        const std::string& status = subject.report.kernels[i].status;
+        labels.push_back(qt_text(launch_label(subject.report, i) +
+                                 (status == "completed" ? "" : fmt::format(" ({})", shortened(status)))));
+        letters = std::max(letters, static_cast<int>(labels.back().size()));
+      }
+      if (labels != labels_) {  // else a running program's news would close the list
+        labels_ = labels;
+        launches_->setModel(new QStringListModel(labels, launches_));
+        launches_->setMinimumContentsLength(std::min(letters, kMostLetters) * 2 / 3);
+      }
     }
     launches_->setCurrentIndex(static_cast<int>(subject.selection.kernel));
-    launches_->setVisible(labels.size() > 1);
+    launches_->setVisible(labels_.size() > 1);
   }
 
   ReportPane& pane_;
@@ -198,6 +213,7 @@ class SelectionBar : public QFrame {
   QToolButton* back_ = nullptr;
   QToolButton* forward_ = nullptr;
   QComboBox* launches_ = new QComboBox;
+  std::weak_ptr<const report::Report> listed_;
   QStringList labels_;
   std::vector<Chip*> chips_;
   QLabel* hint_ = new QLabel;

@@ -32,7 +32,9 @@ const Cell& TableModel::cell(const QModelIndex& index) const {
   return table_.columns[index.column()].cells[item_at(index.row())];
 }
 
-int TableModel::row_of(size_t item) const { return static_cast<int>(std::ranges::find(order_, item) - order_.begin()); }
+int TableModel::row_of(size_t item) const {
+  return static_cast<int>(std::ranges::find(order_, item) - order_.begin());
+}
 
 int TableModel::sorted_column() const {
   const auto found = std::ranges::find(table_.columns, sorted_title_, &Column::title);
@@ -67,14 +69,16 @@ QVariant TableModel::data(const QModelIndex& index, int role) const {
   if (role == Qt::DisplayRole) return qt_text(shown.text);
   if (role == Qt::ToolTipRole) {
     const std::string& definition = table_.columns[index.column()].definition;
-    const bool is_defined = table_.columns[index.column()].is_numeric() && !shown.text.empty() && !definition.empty();
+    const bool is_defined =
+        table_.columns[index.column()].is_numeric() && !shown.text.empty() && !definition.empty();
     if (!is_defined) return plain_tooltip(shown.tooltip);
     return plain_tooltip((shown.tooltip.empty() ? shown.text : shown.tooltip) + '\n' + definition);
   }
   if (role == Qt::TextAlignmentRole) return alignment(index.column());
   if (role == Qt::ForegroundRole && (row.is_gone || shown.verdict != Verdict::none))
     return on_screen(ink_of(shown.verdict));
-  if (role == Qt::BackgroundRole && row.is_related) return on_screen(blend(colour::kPaper, colour::kOrange, 0.16));
+  if (role == Qt::BackgroundRole && row.is_related)
+    return on_screen(blend(colour::kPaper, colour::kOrange, 0.16));
   if (role == Qt::FontRole && table_.columns[index.column()].kind == Column::Kind::code) {
     QFont font = QApplication::font();
     font.setFamily("monospace");
@@ -109,14 +113,16 @@ void TableModel::arrange() {
   });
 }
 
-void CellDelegate::paint(QPainter* painter, const QStyleOptionViewItem& option, const QModelIndex& index) const {
+void CellDelegate::paint(QPainter* painter, const QStyleOptionViewItem& option,
+                         const QModelIndex& index) const {
   QStyleOptionViewItem shown = option;
   initStyleOption(&shown, index);
   const Cell& cell = model_->cell(index);
   // Drawn here, since under a style sheet the style ignores a cell's colours.
   const bool is_selected = option.state.testFlag(QStyle::State_Selected);
   painter->save();
-  painter->fillRect(option.rect, is_selected ? option.palette.brush(QPalette::Active, QPalette::Highlight) : shown.backgroundBrush);
+  painter->fillRect(option.rect, is_selected ? option.palette.brush(QPalette::Active, QPalette::Highlight)
+                                             : shown.backgroundBrush);
   QRect area = option.rect.adjusted(kCellPadding, 0, -kCellPadding, 0);
   const auto write = [&](const QString& text, const QFont& font, const QColor& ink) {
     painter->setFont(font);
@@ -136,7 +142,8 @@ void CellDelegate::paint(QPainter* painter, const QStyleOptionViewItem& option, 
     bar.setLeft(bar.right() - kBarPixels * cell.bar_waste);
     painter->fillRect(bar, on_screen(colour::kOrange));
   }
-  if (option.state.testFlag(QStyle::State_HasFocus) && option.state.testFlag(QStyle::State_KeyboardFocusChange)) {
+  if (option.state.testFlag(QStyle::State_HasFocus) &&
+      option.state.testFlag(QStyle::State_KeyboardFocusChange)) {
     painter->setPen(on_screen(colour::kBlue));
     painter->drawRect(option.rect.adjusted(0, 0, -1, -1));
   }

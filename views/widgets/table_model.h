@@ -29,7 +29,9 @@ class TableModel : public QAbstractTableModel {
   void cycle_order(int column);
 
   int rowCount(const QModelIndex& /*parent*/) const override { return static_cast<int>(table_.rows()); }
-  int columnCount(const QModelIndex& /*parent*/) const override { return static_cast<int>(table_.columns.size()); }
+  int columnCount(const QModelIndex& /*parent*/) const override {
+    return static_cast<int>(table_.columns.size());
+  }
   QVariant data(const QModelIndex& index, int role) const override;
   QVariant headerData(int column, Qt::Orientation orientation, int role) const override;
 

@@ -113,8 +113,10 @@ class TableView : public View {
         std::ranges::any_of(shown.columns, &Column::has_changes) ? 2 * line_height + 6 : line_height + 9);
     grid_->resizeColumnsToContents();
     for (int column = 0; column < model_->columnCount({}); ++column) {
-      const int with_arrow = grid_->horizontalHeader()->sectionSizeHint(column) + fontMetrics().horizontalAdvance("▾");
-      grid_->setColumnWidth(column, std::min(kWidestColumn, std::max(grid_->columnWidth(column), with_arrow)));
+      const int with_arrow =
+          grid_->horizontalHeader()->sectionSizeHint(column) + fontMetrics().horizontalAdvance("▾");
+      grid_->setColumnWidth(column,
+                            std::min(kWidestColumn, std::max(grid_->columnWidth(column), with_arrow)));
     }
     fit_code_column();
   }
@@ -195,8 +197,10 @@ class TableView : public View {
     menu->addAction("Copy table with &exact numbers", this, [this] { copy({}, Numbers::exact); });
     menu->addSeparator();
     if (const int column = index.column(); column >= 0) {
-      menu->addAction("Sort &up by this column", this, [this, column] { model_->sort_by(column, Qt::AscendingOrder); });
-      menu->addAction("Sort &down by this column", this, [this, column] { model_->sort_by(column, Qt::DescendingOrder); });
+      menu->addAction("Sort &up by this column", this,
+                      [this, column] { model_->sort_by(column, Qt::AscendingOrder); });
+      menu->addAction("Sort &down by this column", this,
+                      [this, column] { model_->sort_by(column, Qt::DescendingOrder); });
       if (model_->table().columns[column].has_changes()) {
         menu->addAction("Sort by its &largest change", this,
                         [this, column] { model_->sort_by(column, Qt::DescendingOrder, true); });
@@ -214,7 +218,8 @@ class TableView : public View {
 
 class LinesView : public View {
  public:
-  LinesView() : table_(adopt(new_table_view(lines_table))), details_(adopt(new_page_view(line_details_page))) {
+  LinesView()
+      : table_(adopt(new_table_view(lines_table))), details_(adopt(new_page_view(line_details_page))) {
     auto* splitter = new QSplitter(Qt::Vertical);
     splitter->addWidget(table_);
     splitter->addWidget(details_);

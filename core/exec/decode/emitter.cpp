@@ -136,7 +136,7 @@ void Emitter::warn(const std::string& text) {
 Instance& Emitter::add_instance(uint32_t function) {
   const ptx::Function& source = module.functions[function];
   if (source.unsupported) {
-    throw InputError(fmt::format("cannot run kernel '{}': {}", launch.kernel.name, *source.unsupported));
+    throw InputError(refusal_text(launch.kernel.name, *source.unsupported));
   }
   instructions_instanced_ += source.instructions.size();
   Instance& added =
@@ -234,7 +234,7 @@ std::string Emitter::where() const {
 }
 
 void Emitter::refuse(const std::string& why) const {
-  throw InputError(fmt::format("{}: cannot run kernel '{}': {}", where(), launch.kernel.name, why));
+  throw InputError(where() + ": " + refusal_text(launch.kernel.name, why));
 }
 
 void Emitter::lay_out_dynamic_shared() {

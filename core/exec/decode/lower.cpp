@@ -39,6 +39,7 @@ void spill_addressed_parameters(Emitter& out) {
     };
     const auto taker = std::ranges::find_if(function.instructions, takes_address);
     if (taker == function.instructions.end()) continue;
+    out.begin_instruction(taker - function.instructions.begin());  // the stores are charged to it
     const ptx::Instruction unguarded{.opcode = "mov"};
     Decoder in(out, unguarded);
     const Operand start = in.source({.kind = Kind::variable, .index = parameter}, Type::u64);

@@ -8,6 +8,17 @@ namespace {
 
 constexpr uint32_t kGroupEntries = scoreboard::kEntries - scoreboard::kFirstAsync;
 
+/// The same lanes at their instruction's width, by which a request's ideal is counted.
+Pieces widened(Context& context, Pieces pieces, uint8_t width) {
+  for (Piece& piece : pieces) {
+    if (piece.space != ptx::Space::global) continue;
+    trace::Shape& shape = context.worker.shapes.blank();
+    shape.offsets = piece.shape->offsets;
+    piece.shape = &Shapes::measured(shape, {piece.shape->mask, width});
+  }
+  return pieces;
+}
+
 /// Each lane reads as many bytes as sources[1] says, and gets zeros for the rest.
 const Op* run_partial_load(Context& context, const Op& op) {
   const auto size_of = [&](uint32_t lane) {
@@ -26,7 +37,7 @@ const Op* run_partial_load(Context& context, const Op& op) {
   // A partial lane may stop at a buffer's very end. Its first byte alone gives the same sector.
   if (partial != 0) access.width = 1;
   if (reading != 0) locate(context, op, access, op.sources[0], reading, pieces);
-  issue(context, access, pieces);
+  issue(context, op.access, partial != 0 ? widened(context, pieces, op.access.width) : pieces);
 
   for (uint32_t word = 0; word < op.results.size(); ++word) {
     Lanes values{};

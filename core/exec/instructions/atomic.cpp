@@ -72,7 +72,8 @@ void update_piece(Context& context, const Op& op, const Piece& piece) {
       trace::SyncEvent event{.kind = kind_of(update)};
       if (std::byte* word = op.moves_data ? bytes_to_write(context, piece, lane, offset, size) : nullptr) {
         const uint64_t operand = low_bits(context.lane(op.sources[1 + element], lane), 8 * size);
-        if (update == Update::compare_and_swap) event.proposed = context.lane(op.sources[2], lane);
+        if (update == Update::compare_and_swap)
+          event.proposed = low_bits(context.lane(op.sources[2], lane), 8 * size);
         olds[lane] = event.before = read_bytes(word, size);
         event.after = low_bits(updated(update, op.type, event.before, operand, event.proposed), 8 * size);
         write_bytes(word, event.after, size);

@@ -204,10 +204,11 @@ void decode_uncomputed(Decoder& in) {
       sources.push_back(in.source(element, in.is_predicate(element) ? Type::pred : Type::b64));
     }
   }
-  const uint32_t text =
-      out.add_text(fmt::format("{}: cannot run kernel '{}': the result of '{}' is needed, for an address, a "
-                               "branch, a dump or a whole program, and this form is not computed",
-                               out.where(), out.launch.kernel.name, in.instruction.spelling()));
+  const std::string why = fmt::format(
+      "the result of '{}' is needed, for an address, a branch, a dump or a whole program, and this form is "
+      "not computed",
+      in.instruction.spelling());
+  const uint32_t text = out.add_text(out.where() + ": " + refusal_text(out.launch.kernel.name, why));
   Op& op = out.emit(Op::Kind::compute, nullptr, results, sources);
   op.mode = text;
   op.carries = Op::Carries::none;

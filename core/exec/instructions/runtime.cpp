@@ -94,8 +94,10 @@ void emit_runtime_call(Emitter& out, const std::string& name, const std::vector<
   } else if (name == "malloc" && arguments.size() == 1 && results.size() == 1) {
     arguments.push_back(out.constant(0, origin::of_buffer(heap_buffer(out.workload))));
     out.emit(Op::Kind::effect, run_malloc, results, arguments);
+    out.draft.program.uses_heap = true;
   } else if (name == "free" && arguments.size() == 1) {
     out.emit(Op::Kind::effect, run_free, {}, arguments);
+    out.draft.program.uses_heap = true;
   } else {
     const uint32_t text =
         out.add_text(fmt::format("it calls '{}', which this module does not define", ptx::short_name(name)));

@@ -101,8 +101,7 @@ const Op* Context::defer(const Op& op) {
 }
 
 void Context::refuse(const Op& op, const std::string& why) const {
-  throw InputError(
-      fmt::format("{}: cannot run kernel '{}': {}", grid.program.place_of(op), grid.launch.kernel.name, why));
+  throw InputError(grid.program.place_of(op) + ": " + refusal_text(grid.launch.kernel.name, why));
 }
 
 }  // namespace warpglass::exec

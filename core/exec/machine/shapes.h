@@ -19,7 +19,6 @@ class Shapes {
     trace::Banking banking = trace::Banking::broadcast;
     uint8_t in_line = 0;  ///< The base's distance from a line boundary.
 
-    bool operator==(const Layout&) const = default;
     uint64_t packed() const {
       return uint64_t{mask} << 32 | static_cast<uint32_t>(width << 16 | static_cast<int>(banking) << 9 |
                                                           (is_shared ? 256 : 0) | in_line);

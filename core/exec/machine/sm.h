@@ -31,7 +31,6 @@ class Sm {
   Sm& operator=(const Sm&) = delete;
 
   bool has_room() const { return !free_slots_.empty(); }
-  bool is_empty() const { return free_slots_.size() == blocks_.size(); }
 
   /// The block starts with the next epoch.
   void assign(uint64_t block);

@@ -59,6 +59,7 @@ class Rewriter {
       reload.operation = trace::Operation::load;
       op.access.reload_site = program_.sites.size();
       program_.sites.push_back(reload);
+      program_.site_uses.emplace_back();
     }
   }
 

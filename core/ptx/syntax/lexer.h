@@ -42,7 +42,6 @@ class Lexer {
   bool skip_to_depth(int64_t depth);
   /// Takes a whole {...} group.
   void skip_braces();
-  int64_t open_braces() const { return open_braces_; }
   /// The text from that token's start to the end of the last one taken.
   std::string_view text_since(const Token& first) const;
 

@@ -116,6 +116,11 @@ TEST(Predict, BadInputKeepsTheOldReport) {
     EXPECT_EQ(read_file(old, 100), "kept");
   }
   EXPECT_EQ(warpglass(saxpy(), {"-o", folder.write("kernel.cu", "")}).status, bad_input);
+  EXPECT_EQ(warpglass(saxpy(), {"-o", folder.write("main.cpp", "")}).status, bad_input);
+  EXPECT_THAT(warpglass({"kernels", old, "-o", old}).err, HasSubstr("over the input"));
+  EXPECT_THAT(warpglass({"measure", old, "--fail-if", "findings>0"}).err, HasSubstr("needs --trace"));
+  EXPECT_EQ(warpglass(saxpy(), {"--fail-if", std::string(report::counter::kAsyncCopies) + "==0"}).status,
+            kernel_failed);
 }
 
 TEST(Predict, AFaultLeadsTheSummaryAndTheReportIsStillWritten) {

@@ -164,7 +164,7 @@ TEST_F(Editing, SpeedsUpANaiveMatrixProduct) {
   EXPECT_THAT(label("source_footer"), HasSubstr("before the edit"));
   EXPECT_EQ(editor().note_at_line(7)->cost, before.cost) << "the bar moves with its line";
   ASSERT_TRUE(soon([&] { return sectors() == 32 * 32 * (1 + 4); })) << label("source_footer");
-  EXPECT_EQ(views::change_text(*editor().note_at_line(7)), "−84.8%");
+  EXPECT_EQ(editor().note_at_line(7)->change.text, "−84.8%");
   EXPECT_THAT(label("source_footer"), ::testing::Not(HasSubstr("before the edit")));
   EXPECT_EQ(bytes_of(file), kNaiveProduct);
 

@@ -1,6 +1,5 @@
 #include <QInputDialog>
 #include <QListWidget>
-#include <QTextBrowser>
 
 #include "app/ui/sweep_dialog.h"
 #include "core/compile/tools.h"
@@ -20,19 +19,6 @@ using ::testing::Not;
 class WhatIfs : public Window {
  protected:
   void open_example(const char* name) { open(fs::path(kExamples) / name); }
-
-  QTextBrowser& summary() {
-    window->bench().results.pane().setCurrentIndex(0);
-    return *window->bench().results.pane().currentWidget()->findChild<QTextBrowser*>();
-  }
-
-  void click_link(const QString& text) {
-    QTextCursor link = summary().document()->find(text);
-    ASSERT_FALSE(link.isNull()) << summary().toPlainText().toStdString();
-    link.setPosition(link.selectionStart() + 2);
-    QTest::mouseClick(summary().viewport(), Qt::LeftButton, {}, summary().cursorRect(link).center());
-    wait();
-  }
 
   void type_what_if(const QString& spec) {
     auto* dialog = find<QInputDialog>("what_if");

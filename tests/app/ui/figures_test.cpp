@@ -2,7 +2,6 @@
 #include <QClipboard>
 #include <QMimeData>
 #include <QSpinBox>
-#include <QTabBar>
 
 #include "app/ui/export_dialog.h"
 #include "app/ui/exports.h"
@@ -24,14 +23,6 @@ class Figures : public Window {
     open(folder.write("k.toml",
                       "source = 'k.ptx'\n[buffers]\nin = { type = 'u32', count = 4096 }\n"
                       "[[launch]]\nkernel = 'gather'\ngrid = [8]\nblock = [32]\nargs = ['in']\n"));
-  }
-
-  void click_tab(const QString& label) {
-    QTabBar* bar = window->bench().results.pane().tabBar();
-    for (int i = 0; i < bar->count(); ++i) {
-      if (bar->tabText(i) == label) QTest::mouseClick(bar, Qt::LeftButton, {}, bar->tabRect(i).center());
-    }
-    QApplication::processEvents();
   }
 
   void open_export() {

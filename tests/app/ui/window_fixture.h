@@ -11,6 +11,8 @@
 #include <QPushButton>
 #include <QSettings>
 #include <QStatusBar>
+#include <QTabBar>
+#include <QTextBrowser>
 
 #include "app/ui/chrome.h"
 #include "app/ui/main_window.h"
@@ -119,6 +121,27 @@ class Window : public testing::QtFixture {
     dialog->setOption(QFileDialog::DontConfirmOverwrite);  // a question would hang a failing test
     name->setText(path.c_str());                           // typing would bring up the dialog's completer
     QTest::keyClick(name, Qt::Key_Return);
+    wait();
+  }
+
+  void click_tab(const QString& label) {
+    QTabBar* bar = window->bench().results.pane().tabBar();
+    for (int i = 0; i < bar->count(); ++i) {
+      if (bar->tabText(i) == label) QTest::mouseClick(bar, Qt::LeftButton, {}, bar->tabRect(i).center());
+    }
+    QApplication::processEvents();
+  }
+
+  QTextBrowser& summary() {
+    window->bench().results.pane().setCurrentIndex(0);
+    return *window->bench().results.pane().currentWidget()->findChild<QTextBrowser*>();
+  }
+
+  void click_link(const QString& text) {
+    QTextCursor link = summary().document()->find(text);
+    ASSERT_FALSE(link.isNull()) << summary().toPlainText().toStdString();
+    link.setPosition(link.selectionStart() + 2);
+    QTest::mouseClick(summary().viewport(), Qt::LeftButton, {}, summary().cursorRect(link).center());
     wait();
   }
 

@@ -8,10 +8,12 @@
 #include "core/device/device_file.h"
 #include "core/measure/measure.h"
 #include "core/report/json.h"
+#include "core/report/readable.h"
 #include "core/support/files.h"
 #include "tests/app/spin_lock.h"
 #include "tests/app/ui/window_fixture.h"
 #include "tests/core/report/sample_report.h"
+#include "views/qt_text.h"
 
 namespace warpglass::ui {
 namespace {
@@ -143,6 +145,31 @@ TEST_F(Window, TheSchedulingBoxFollowsTheFileAndDecidesAHang) {
   EXPECT_EQ(window->shown_report()->kernels.at(0).status, "completed");
   predict_with("seeds", "0");
   EXPECT_THAT(error(), HasSubstr("Tries"));
+}
+
+TEST_F(Window, LeadsFromAHangToItsLockAndItsLineAndShowsTheCure) {
+  press(Qt::Key_O, Qt::ControlModifier);
+  answer_dialog(fs::path(kExamples) / "bank.toml");
+  QTest::keyClick(find<QComboBox>("scheduling"), Qt::Key_End);
+  click("predict");
+  wait();
+  const views::ReportPane& pane = window->bench().results.pane();
+  ASSERT_EQ(pane.subject()->kernel().name, "transfer_naive") << "the launch that hangs comes up by itself";
+  EXPECT_THAT(summary().toPlainText().toStdString(), AllOf(HasSubstr("Deadlock"), HasSubstr("To change")));
+
+  const report::Wait& first = pane.subject()->kernel().hang->waits.at(0);
+  click_link(views::qt_text(report::readable_place(first.file, first.line)));
+  ASSERT_TRUE(pane.selection().line && pane.selection().lock);
+  EXPECT_THAT(pane.subject()->kernel().lines.at(*pane.selection().line).text, HasSubstr("atomicCAS"));
+  EXPECT_EQ(find<QComboBox>("source_file")->currentText(), "spin_locks.cuh");
+  click_tab("Locks");
+  EXPECT_FALSE(pane.current_figure()->rows.at(0).panels.at(0).highlights.empty());
+
+  press(Qt::Key_B, Qt::ControlModifier);
+  QTest::keyClick(find<QComboBox>("scheduling"), Qt::Key_Up);
+  press(Qt::Key_F5);
+  wait();
+  EXPECT_THAT(summary().toPlainText().toStdString(), HasSubstr("Baseline: deadlock. Here: completed."));
 }
 
 TEST_F(Window, SavingCutsLockSpansAndSaysSo) {

@@ -129,6 +129,29 @@ TEST(AsyncCopies, MoveBytesAndFillWithZeros) {
   EXPECT_GT(result.kernel().model_cycles, 500U);
 }
 
+TEST(AsyncCopies, APartialLaneLeavesTheRequestCoalesced) {
+  const Result result = run({.body = R"(
+    mov.u32 %r0, tile; mad.lo.u32 %r0, %id, 16, %r0; mad.wide.u32 %d0, %id, 16, %in;
+    setp.lt.u32 %p0, %id, 31; selp.u32 %r1, 16, 4, %p0;
+    cp.async.cg.shared.global [%r0], [%d0], 16, %r1; cp.async.wait_all;)",
+                             .declarations = kTile,
+                             .in_bytes = 31 * 16 + 4});
+  EXPECT_EQ(result.kernel().status, "completed");
+  EXPECT_EQ(result[kGlobalSectors], 16);
+  EXPECT_EQ(result[kIdealGlobalSectors], 16);
+}
+
+TEST(Heap, NoBlockOfALaunchThatAllocatesIsRunTwice) {
+  Snippet snippet{.body = R"(
+    { .param .b64 size; .param .b64 given; st.param.b64 [size], 2048; call.uni (given), malloc, (size); ld.param.b64 %d2, [given]; }
+    setp.eq.u64 %p0, %d2, 0; @%p0 trap;)",
+                  .declarations = ".extern .func (.param .b64 r) malloc(.param .b64 n);",
+                  .blocks = 128};
+  snippet.options.kept_buffers.clear();
+  // The 4,096 threads take the whole heap, so a trial of some blocks would leave others without.
+  EXPECT_EQ(run(snippet).kernel().status, "completed");
+}
+
 TEST(Matrices, AreLoadedByRowsAndMayBeTransposed) {
   const auto loaded = [](const std::string& form) {
     return run({.body = R"(

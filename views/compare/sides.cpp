@@ -1,0 +1,86 @@
+#include "views/compare/sides.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "views/pages/program.h"
+
+namespace warpglass::views {
+
+size_t count_what_ifs(const report::Report& report) {
+  size_t count = 0;
+  for (const report::Kernel& kernel : report.kernels) count += kernel.what_ifs ? kernel.what_ifs->size() : 0;
+  return count;
+}
+
+std::array<std::string, 2> names_of(const Subject& subject) {
+  if (subject.baseline == Baseline::report) return {"Baseline", "Current"};
+  if (subject.baseline == Baseline::against) return {"Current", "Baseline"};
+  const report::Report& left = subject.report;
+  const report::Report& right = *subject.against;
+  if (left.origin != right.origin || count_what_ifs(left) == count_what_ifs(right))
+    return report::side_names(left, right);
+  if (count_what_ifs(left) < count_what_ifs(right)) return {"Before", "After"};
+  return {"After", "Before"};
+}
+
+bool is_later(const Subject& subject) {
+  if (subject.baseline != Baseline::neither) return subject.baseline == Baseline::against;
+  return subject.report.origin == subject.against->origin &&
+         count_what_ifs(subject.report) > count_what_ifs(*subject.against);
+}
+
+Sides arranged_sides(const Subject& subject, const Subject& own, const Subject& other) {
+  const size_t side = is_later(subject) ? 1 : 0;
+  const Subject& first = side == 0 ? own : other;
+  const Subject& second = side == 0 ? other : own;
+  const std::array<std::string, 2> names = names_of(subject);
+  Sides sides{{first, second},
+              {names[side], names[1 - side]},
+              report::compare_launches(first.report, second.report,
+                                       {first.selection.kernel, second.selection.kernel}),
+              nullptr,
+              side};
+  const std::array<std::string, 2> plain_names = report::side_names(first.report, second.report);
+  for (std::string& warning : sides.comparison.warnings) {
+    const size_t named = warning.starts_with(plain_names[0] + ':') ? 0 : 1;
+    if (warning.starts_with(plain_names[named] + ':'))
+      warning = sides.names[named] + warning.substr(plain_names[named].size());
+  }
+  return sides;
+}
+
+std::optional<Sides> sides_of(const Subject& subject) {
+  if (!subject.against) return std::nullopt;
+  if (std::optional<Sides> fused = fused_sides(subject)) return fused;
+  const report::Report& left = subject.report;
+  const report::Report& right = *subject.against;
+  const std::vector<report::LaunchPair> pairs = report::pair_launches(left, right);
+  const auto pair = std::ranges::find(pairs, subject.selection.kernel, &report::LaunchPair::left);
+  if (pair == pairs.end()) return std::nullopt;
+  return arranged_sides(subject, {left, subject.selection}, {right, {pair->right}});
+}
+
+std::string why_no_sides(const Subject& subject) {
+  if (!subject.against) {
+    return "There is nothing to compare with yet. Press Ctrl+B to keep this result as a baseline, then edit "
+           "and "
+           "predict again. The Compare menu also measures on a GPU, or imports Nsight Compute's output.";
+  }
+  if (report::pair_launches(subject.report, *subject.against).empty())
+    return report::why_unpaired(subject.report, *subject.against);
+  return fmt::format("The other report has no partner for launch {}. Launches pair by name and order.",
+                     launch_number(subject.report, subject.selection.kernel));
+}
+
+std::string basis_label(const report::Reading& reading) {
+  return fmt::format("{}{}", report::name_of(reading.basis), reading.is_unreliable ? "?" : "");
+}
+
+Change change_of(const Sides& sides, const report::ComparedCounter& compared) {
+  return change_between(compared.left, compared.right, compared.term().unit,
+                        sides.has_verdicts() ? aim_of(compared.name) : Aim::neither);
+}
+
+}  // namespace warpglass::views
