@@ -25,10 +25,12 @@ bool is_ptx_source(const std::string& file) {
   return file_name_of(file).endsWith(".ptx", Qt::CaseInsensitive);
 }
 
-/// The lines of a message that start with FILE:LINE, less a compiler's notes.
+/// The lines of a message that start with FILE:LINE, less a compiler's notes. A kernel's refusal may come
+/// before the place, or name a source line after it.
 std::vector<std::pair<views::SourcePlace, std::string>> placed_errors(const std::string& error) {
-  static const QRegularExpression placed(R"(^(\S.*?):(\d+)(?::\d+)?: (?!note|warning)(.*)$)",
-                                         QRegularExpression::MultilineOption);
+  static const QRegularExpression placed(
+      R"(^(?:cannot run kernel '.*?': )?(\S.*?):(\d+)(?::\d+| \(.*?:\d+\))?: (?!note|warning)(.*)$)",
+      QRegularExpression::MultilineOption);
   std::vector<std::pair<views::SourcePlace, std::string>> found;
   for (const QRegularExpressionMatch& match : placed.globalMatch(QString::fromStdString(error))) {
     found.push_back(
@@ -190,9 +192,9 @@ void EditLoop::list_files() {
   watched.erase("");
   watch_.watch(watched);
   for (const std::string& file : files_) {
-    if (documents_.find(file) == nullptr && !RecoveryCopy::abandoned(file).empty() &&
-        documents_.open(file) != nullptr)
-      pane_.adopt(file);
+    // A statement of its own, so that the copies are unlocked before the document looks for them.
+    const bool has_lost_edits = documents_.find(file) == nullptr && !RecoveryCopy::abandoned(file).empty();
+    if (has_lost_edits && documents_.open(file) != nullptr) pane_.adopt(file);
   }
   show_state();
 }

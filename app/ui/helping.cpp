@@ -35,17 +35,16 @@ void add_shortcut_rows(QGridLayout& rows, const QMenu& menu, const QString& pref
 
 /// Read from the menus, so that it is never out of date.
 void show_shortcuts(QMainWindow& window) {
-  constexpr int kMenusInAColumn = 2;
+  constexpr int kRowsBeforeANewColumn = 10;
   auto* page = new QWidget;
   auto* columns = new QHBoxLayout(page);
   columns->setSpacing(36);
   QGridLayout* rows = nullptr;
-  int menus = 0;
   for (const QAction* title : window.menuBar()->actions()) {
-    if (menus++ % kMenusInAColumn == 0) {
+    if (!rows || rows->rowCount() > kRowsBeforeANewColumn) {
       rows = new QGridLayout;
       rows->setAlignment(Qt::AlignTop);
-      rows->setVerticalSpacing(5);
+      rows->setVerticalSpacing(3);
       rows->setHorizontalSpacing(16);
       columns->addLayout(rows);
     }

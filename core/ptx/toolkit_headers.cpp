@@ -25,7 +25,8 @@ constexpr auto kPatterns = std::to_array<const char*>({
     "*/include/vector_functions.hpp", "*/cuda_fp[0-9]*.hpp", "*/cuda_bf16.hpp", "*/include/cuda_pipeline*.h",
     "*/include/cuda_awbarrier*.h", "*/include/curand_*.h", "*/include/cuComplex.h",
     // Other compilers' own libraries.
-    "*/__clang_cuda_*", "*/lib/clang/*/include/*", "*/triton/language/*", "*/numba/cuda/*", "*/numba/cpython/*",
+    "*/__clang_cuda_*", "*/lib/clang/*/include/*", "*/lib/gcc/*/include/*",
+    "*/triton/language/*", "*/numba/cuda/*", "*/numba/cpython/*",
     "/rustc/*", "*/rustlib/src/*",
     // Our own header, wherever it was copied.
     "*/warpglass/lock.cuh", "warpglass/lock.cuh",

@@ -94,7 +94,7 @@ TEST_F(Views, ClickingAFindingShowsItsLine) {
   kernel.findings->front().line = 9;
   show_tab("Summary");
   auto* page = pane.currentWidget()->findChild<QTextBrowser*>();
-  QTextCursor link = page->document()->find("k.cu:9");
+  QTextCursor link = page->document()->find("k.cu:9", page->document()->find("Uncoalesced"));
   link.setPosition(link.selectionStart() + 2);
   QTest::mouseClick(page->viewport(), Qt::LeftButton, {}, page->cursorRect(link).center());
   EXPECT_EQ(pane.selection().line, 1);

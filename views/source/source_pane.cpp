@@ -187,7 +187,8 @@ bool SourcePane::present(Shown shown) {
   if (shown == shown_) return false;
   const Shown before = std::exchange(shown_, std::move(shown));
   const bool is_new = before.report != shown_.report || before.is_live != shown_.is_live;
-  const bool is_typing = shown_.is_live && before.report && page_ != nullptr && page_->editor->hasFocus();
+  const bool is_editing = shown_.is_live && before.report && page_ != nullptr &&
+                          (page_->editor->hasFocus() || is_ptx_file(file_));
   if (is_new) {
     page_ = nullptr;
     for (const auto& [file, page] : std::exchange(listed_pages_, {})) delete page.editor;
@@ -199,7 +200,7 @@ bool SourcePane::present(Shown shown) {
     show_page();
   }
   if (is_choosing_) return true;
-  if (is_new && is_typing && page_ != nullptr) {  // the text must not move under the user's hands
+  if (is_new && is_editing && page_ != nullptr) {  // the text must not move under the user's hands
     place_ = {file_, page_->editor->caret_origin()};
     mark_place(true, page_->editor);
   } else {
@@ -277,7 +278,9 @@ void SourcePane::show_page() {
     page_->editor->set_notes(is_ptx ? ptx_notes_ : notes_[file_]);
     stack_->setCurrentWidget(page_->editor);
   }
-  const bool lacks_source = page_ == nullptr || (is_ptx && has_ptx && ptx_rows_.runs.empty());
+  const bool lacks_source =
+      page_ == nullptr ||
+      (is_ptx && has_ptx && (ptx_rows_.runs.empty() || std::ranges::all_of(files(), is_ptx_file)));
   absence_->setText(why_no_source(shown_.report.get(), has_ptx, !ptx_rows_.runs.empty()));
   absence_->setVisible(lacks_source);
   stack_->setVisible(page_ != nullptr);

@@ -77,11 +77,8 @@ class Editing : public Window {
 
   void open_stride() {
     open(launch);
-    choose_file("stride.ptx");
-  }
-  void choose_file(const char* name) {
     find<QDockWidget>("source_dock")->raise();
-    QTest::keyClicks(find<QComboBox>("source_file"), name);
+    QTest::keyClick(find<QComboBox>("source_file"), Qt::Key_End);  // the PTX
     QApplication::processEvents();
   }
 
@@ -109,14 +106,6 @@ class Editing : public Window {
       if (button->text() == text && button->isVisible()) return QTest::mouseClick(button, Qt::LeftButton);
     }
     FAIL() << "there is no button " << text.toStdString();
-  }
-
-  void answer_next_question(QMessageBox::StandardButton answer) {
-    QTimer::singleShot(0, window.get(), [answer] {
-      auto* box = qobject_cast<QMessageBox*>(QApplication::activeModalWidget());
-      ASSERT_NE(box, nullptr);
-      QTest::mouseClick(box->button(answer), Qt::LeftButton);
-    });
   }
 
   /// As most editors save.
@@ -293,18 +282,18 @@ TEST_F(Editing, SavingKeepsTheFormOfTheFile) {
 TEST_F(Editing, AsksBeforeLeavingUnsavedEdits) {
   open_stride();
   type_over("128", "4");
-  answer_next_question(QMessageBox::Cancel);
+  answer_next(QMessageBox::Cancel);
   EXPECT_FALSE(window->close());
-  answer_next_question(QMessageBox::Cancel);
+  answer_next(QMessageBox::Cancel);
   open(ptx);
   EXPECT_EQ(editor().text(), with_stride("4"));
-  answer_next_question(QMessageBox::Save);
+  answer_next(QMessageBox::Save);
   open(ptx);
   EXPECT_EQ(bytes_of(stride), with_stride("4"));
 
   open_stride();
   type_over("%r1, 4", "%r1, 8");
-  answer_next_question(QMessageBox::Discard);
+  answer_next(QMessageBox::Discard);
   EXPECT_TRUE(window->close());
   window.reset();
   EXPECT_EQ(bytes_of(stride), with_stride("4"));

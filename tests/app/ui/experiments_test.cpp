@@ -54,6 +54,7 @@ TEST_F(WhatIfs, OneClickOnAFindingOpensBeforeBesideAfter) {
   click("predict");
   wait();
   EXPECT_FALSE(after());
+  answer_next(QMessageBox::Discard);
   open(folder.write("saved.json", report::to_json(*window->shown_report())));
   click_link("Try pad:tile");
   EXPECT_THAT(error(), HasSubstr("--what-if pad:tile"));
@@ -120,7 +121,7 @@ TEST_F(Sweeps, PlotAnyCounterAgainstEitherKeyAndSaveIt) {
   QTest::keyClick(find<QComboBox>("sweep_counter"), Qt::Key_Home);
   EXPECT_EQ(dialog().figure().title, "Global load requests against grid");
   EXPECT_THAT(heights(), ::testing::ElementsAre(1, 2, 3, 2, 4, 6));
-  EXPECT_THAT(dialog().figure().footnotes.at(0).text, HasSubstr("grid=1, block=2048"));
+  EXPECT_THAT(dialog().figure().remarks.at(0).text, HasSubstr("grid=1, block=2048"));
   QTest::keyClick(find<QComboBox>("sweep_across"), Qt::Key_Down);
   EXPECT_THAT(heights(), ::testing::ElementsAre(1, 2, 2, 4, 3, 6));
 

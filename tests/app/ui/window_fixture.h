@@ -7,12 +7,14 @@
 #include <QFileDialog>
 #include <QLabel>
 #include <QLineEdit>
+#include <QMessageBox>
 #include <QPlainTextEdit>
 #include <QPushButton>
 #include <QSettings>
 #include <QStatusBar>
 #include <QTabBar>
 #include <QTextBrowser>
+#include <QTimer>
 
 #include "app/ui/chrome.h"
 #include "app/ui/main_window.h"
@@ -25,7 +27,7 @@ namespace warpglass::ui {
 namespace fs = std::filesystem;
 
 inline constexpr auto kExamples = WARPGLASS_SOURCE_DIR "/resources/examples";
-inline constexpr int kPatience = 120'000;  // milliseconds; only a failing test waits this long
+inline constexpr int kPatience = 60'000;  // milliseconds; only a failing test waits this long
 
 // Each thread of `gather` loads one word. `tile` differs in using y.
 inline constexpr auto kPtx = R"(.version 8.0
@@ -124,6 +126,15 @@ class Window : public testing::QtFixture {
     wait();
   }
 
+  /// Presses this button of the next question, which blocks its caller.
+  void answer_next(QMessageBox::StandardButton button) {
+    QTimer::singleShot(0, window.get(), [button] {
+      auto* question = qobject_cast<QMessageBox*>(QApplication::activeModalWidget());
+      ASSERT_NE(question, nullptr);
+      QTest::mouseClick(question->button(button), Qt::LeftButton);
+    });
+  }
+
   void click_tab(const QString& label) {
     QTabBar* bar = window->bench().results.pane().tabBar();
     for (int i = 0; i < bar->count(); ++i) {
@@ -139,6 +150,7 @@ class Window : public testing::QtFixture {
 
   void click_link(const QString& text) {
     QTextCursor link = summary().document()->find(text);
+    while (!link.isNull() && !link.charFormat().isAnchor()) link = summary().document()->find(text, link);
     ASSERT_FALSE(link.isNull()) << summary().toPlainText().toStdString();
     link.setPosition(link.selectionStart() + 2);
     QTest::mouseClick(summary().viewport(), Qt::LeftButton, {}, summary().cursorRect(link).center());

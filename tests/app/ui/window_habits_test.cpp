@@ -26,7 +26,7 @@ class Habits : public Window {
  protected:
   static std::string text_in(const fs::path& path) { return read_file(path, 1 << 24); }
 
-  /// Clicks through the menus, by the entries' texts less their mnemonics.
+  /// Goes through the menus, by the entries' texts less their mnemonics.
   void choose(const QStringList& path) {
     QWidget* holder = window->menuBar();
     for (const QString& text : path) {
@@ -34,21 +34,16 @@ class Habits : public Window {
       const auto found = std::ranges::find_if(
           actions, [&](const QAction* action) { return action->text().remove('&').contains(text); });
       ASSERT_NE(found, actions.end()) << text.toStdString();
-      const auto* menu = qobject_cast<QMenu*>(holder);
-      const QRect place = menu ? menu->actionGeometry(*found) : window->menuBar()->actionGeometry(*found);
-      QTest::mouseClick(holder, Qt::LeftButton, {}, place.center());
-      holder = (*found)->menu();
+      QMenu* below = (*found)->menu();
+      if (auto* menu = qobject_cast<QMenu*>(holder)) {
+        menu->setActiveAction(*found);  // a menu ignores clicks until the pointer has moved
+        if (!below) QTest::keyClick(menu, Qt::Key_Return);
+      } else {
+        QTest::mouseClick(holder, Qt::LeftButton, {}, window->menuBar()->actionGeometry(*found).center());
+      }
+      holder = below;
     }
     wait();
-  }
-
-  /// Presses this button of the next question, which blocks its caller.
-  void answer_next(QMessageBox::StandardButton button) {
-    QTimer::singleShot(0, window.get(), [button] {
-      auto* question = qobject_cast<QMessageBox*>(QApplication::activeModalWidget());
-      ASSERT_NE(question, nullptr);
-      QTest::mouseClick(question->button(button), Qt::LeftButton);
-    });
   }
 
   void drop(QWidget* target, const std::vector<fs::path>& paths) {

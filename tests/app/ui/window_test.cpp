@@ -200,7 +200,7 @@ TEST_F(Window, ImportsAProfileBesideThePredictionAndAsksAboutAnAmbiguousNumber) 
   EXPECT_EQ(loads(), 8);
 }
 
-TEST_F(Window, ABaselineStaysBesideLaterPredictionsOfItsFile) {
+TEST_F(Window, ABaselineStaysBesideLaterResultsUntilItIsRemoved) {
   open(ptx);
   predict_with("grid", "1");
   QTest::keyClick(window.get(), Qt::Key_B, Qt::ControlModifier);
@@ -208,6 +208,8 @@ TEST_F(Window, ABaselineStaysBesideLaterPredictionsOfItsFile) {
   EXPECT_EQ(window->bench().results.beside()->kernels.at(0).grid[0], 1);
   open(folder.write("p.csv", kProfile));
   EXPECT_EQ(loads(), 9);
+  ASSERT_NE(window->bench().results.beside(), nullptr);
+  click("remove_beside");
   EXPECT_EQ(window->bench().results.beside(), nullptr);
 }
 
