@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/report/derived.h"
+
 namespace warpglass::views {
 
 std::string Change::in_words() const {
@@ -24,12 +26,21 @@ Colour ink_of(Verdict verdict) {
   return verdict == Verdict::better ? colour::kBlue : colour::kVermilion;
 }
 
-Aim aim_of(std::string_view counter) {
+Aim aim_of(std::string_view counter, const report::Counters& one, const report::Counters& other) {
   using namespace report::counter;
   const auto is_among = [&](std::initializer_list<std::string_view> names) {
     return std::ranges::count(names, counter) > 0;
   };
-  if (is_among({kL1HitRate, kL2HitRate, kActiveLanes})) return Aim::higher;
+  const auto if_steady = [&](Aim aim, std::initializer_list<std::string_view> parts) {
+    const double first = report::sum_of(one, parts).value_or(0);
+    const double second = report::sum_of(other, parts).value_or(0);
+    return std::abs(first - second) <= 0.01 * first ? aim : Aim::neither;
+  };
+  // A tile in shared memory takes away the requests that hit, and adds wavefronts; neither is a loss.
+  if (counter == kL1HitRate) return if_steady(Aim::higher, {kLoadSectors, kStoreSectors});
+  if (counter == kL2HitRate) return if_steady(Aim::higher, {kL2Reads, kL2Writes});
+  if (counter == kWavefronts) return if_steady(Aim::lower, {kIdealWavefronts});
+  if (counter == kActiveLanes) return Aim::higher;
   // Fewer hits may only mean fewer requests, and more use of shared memory is often the cure.
   if (is_among({kLoadHits, kStoreHits, kL2ReadHits, kIdealGlobalSectors, kIdealWavefronts, kSharedLoads,
                 kSharedStores, kSharedAtomics, kMatrixLoads, kMatrixStores, kAsyncCopies}))

@@ -28,7 +28,8 @@ struct Change {
 const char* name_of(Verdict verdict);
 Colour ink_of(Verdict verdict);
 
-Aim aim_of(std::string_view counter);
+/// Which way that counter should go between two launches with these counters.
+Aim aim_of(std::string_view counter, const report::Counters& one, const report::Counters& other);
 
 /// From `first` to `second`. It has no verdict within their errors, or within 1% or one point.
 Change change_between(const report::Reading& first, const report::Reading& second,

@@ -24,7 +24,7 @@ void show_manual(QWidget& window, const QString& page) {
 
 void add_shortcut_rows(QGridLayout& rows, const QMenu& menu, const QString& prefix) {
   for (const QAction* action : menu.actions()) {
-    const QString text = prefix + action->iconText().remove(QChar(u'…'));
+    const QString text = prefix + action->text().remove('&').remove(QChar(u'…'));
     if (const QMenu* below = action->menu()) add_shortcut_rows(rows, *below, text + ": ");
     if (action->shortcut().isEmpty()) continue;
     const int row = rows.rowCount();

@@ -152,6 +152,7 @@ FormRows* LaunchForm::new_launch_rows() {
     show_launch();
     on_launch_chosen(index);
   });
+  connect(kernel_->lineEdit(), &QLineEdit::returnPressed, this, [this] { on_predict(); });
   connect(kernel_, &QComboBox::activated, this, &LaunchForm::commit_kernel);
   connect(kernel_->lineEdit(), &QLineEdit::editingFinished, this, &LaunchForm::commit_kernel);
   connect(grid_, &QLineEdit::textEdited, this, [this](const QString& text) { shown_launch().grid = text; });

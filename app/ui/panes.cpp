@@ -22,6 +22,15 @@ constexpr int kLeastWideWindow = 1700;
 constexpr int kFormWidth = 290;
 constexpr int kTabbedWidth = 460;
 
+/// On a small screen the frame needs room too, and only the window manager knows how much.
+void size_for_first_start(QMainWindow& window) {
+  const QSize screen = window.screen()->availableSize();
+  const QSize roomy = screen * 0.9;
+  const bool is_small = roomy.expandedTo(kLeastFirstSize) != roomy;
+  window.resize(is_small ? screen : roomy);
+  if (is_small) window.setWindowState(Qt::WindowMaximized);
+}
+
 void go_to_dock(QDockWidget& dock) {
   dock.show();
   dock.raise();
@@ -42,8 +51,7 @@ Panes::Panes(Workbench& bench, QMenu& view)
   window.setTabPosition(Qt::AllDockWidgetAreas, QTabWidget::North);
   window.setCorner(Qt::BottomLeftCorner, Qt::LeftDockWidgetArea);
   window.setContextMenuPolicy(Qt::NoContextMenu);
-  if (!window.restoreGeometry(QSettings().value(kGeometryKey).toByteArray()))
-    window.resize((window.screen()->availableSize() * 0.9).expandedTo(kLeastFirstSize));
+  if (!window.restoreGeometry(QSettings().value(kGeometryKey).toByteArray())) size_for_first_start(window);
 
   for (Pane* pane : {&form_, &source_}) {
     pane->no_title = new QWidget(pane->dock);

@@ -269,7 +269,8 @@ TEST_F(Baselines, TablesShowSignedChangesWithVerdictsInWords) {
   const Table counters = counters_table(subject);
   EXPECT_THAT(
       table_tsv(counters, {counters.natural_order()[0], counters.natural_order()[1]}, Numbers::as_shown),
-      AllOf(HasSubstr("Global load sectors\t16\t64\t−75% better"), HasSubstr("−10.0 points worse")));
+      AllOf(HasSubstr("Global load sectors\t16\t64\t−75% better"), HasSubstr("−10.0 points\t")))
+      << "a rate over a quarter of the sectors has no verdict";
   EXPECT_THAT(summary_page(subject), AllOf(HasSubstr("−75% better"), HasSubstr("Baseline: 2 KiB"),
                                            HasSubstr("Found only in Baseline: Uncoalesced at k.cu:7")));
 }

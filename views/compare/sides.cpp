@@ -80,7 +80,7 @@ std::string basis_label(const report::Reading& reading) {
 
 Change change_of(const Sides& sides, const report::ComparedCounter& compared) {
   return change_between(compared.left, compared.right, compared.term().unit,
-                        sides.has_verdicts() ? aim_of(compared.name) : Aim::neither);
+                        sides.has_verdicts() ? sides.aim_for(compared.name) : Aim::neither);
 }
 
 }  // namespace warpglass::views

@@ -29,6 +29,10 @@ struct Sides {
     return first.report.origin == second.report.origin && first.kernel().status == "completed" &&
            second.kernel().status == "completed";
   }
+
+  Aim aim_for(std::string_view counter) const {
+    return aim_of(counter, subjects[0].kernel().counters, subjects[1].kernel().counters);
+  }
 };
 
 size_t count_what_ifs(const report::Report& report);

@@ -202,7 +202,7 @@ std::string add_other_profile(Row& row, const Shown& shown, const Counterpart& c
     row.panels.push_back(std::move(panel));
   }
   return fmt::format(
-      "The busiest set of {} has {} {}; the change {} is {}. ", counterpart.name(),
+      "The busiest set of {} has {} {} ({}: {}). ", counterpart.name(),
       report::readable_count(busiest(other)), shown.metric(), counterpart.direction(),
       counterpart.change(busiest(shown), busiest(other), Counterpart::Unit::count, Aim::lower).in_words());
 }

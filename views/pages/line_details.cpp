@@ -62,7 +62,9 @@ std::string access_row(const report::Access& access, const Subject& subject) {
   address += strides_markup(access);
   const std::string cost =
       fmt::format("<b style='color:{}'>{}</b> {}<br>{}", css(is_wasteful ? colour::kVermilion : colour::kInk),
-                  each(access.actual), access.space == "shared" ? "wavefronts" : "sectors",
+                  each(access.actual),
+                  std::string(access.space == "shared" ? "wavefront" : "sector") +
+                      (access.actual == access.requests ? "" : "s"),
                   faint("ideal " + each(access.ideal)));
   return row_of(is_chosen ? blend(colour::kPaper, colour::kOrange, 0.16) : colour::kPanel,
                 {instruction, address, escaped(access.pattern), report::with_commas(access.requests), cost});

@@ -71,8 +71,9 @@ std::string hang_markup(const Kernel& kernel, const report::Hang& hang) {
     if (std::ranges::count(hang.lines, line.line) == 0) continue;
     markup += html::link(html::kLineLink, i, report::readable_place(line.file, line.line)) + " &nbsp; ";
   }
-  markup += "<br>" + escaped(hang.message) + chain_markup(kernel, hang.waits);
-  if (!hang.advice.empty()) markup += "<b>To change</b> &nbsp; " + escaped(hang.advice) + "<br>";
+  markup += "<br>" + escaped(hang.message);
+  if (!hang.advice.empty()) markup += "<br><b>To change</b> &nbsp; " + escaped(hang.advice);
+  markup += chain_markup(kernel, hang.waits);
   return kernel.measurement ? markup
                             : markup + faint(fmt::format("Seed {} repeats this schedule. ", hang.seed));
 }

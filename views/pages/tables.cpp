@@ -116,7 +116,8 @@ void add_traffic_columns(Table& table, const std::vector<Paired<Item>>& rows,
                     "What the requests take of L1 and shared memory: 32 bytes a sector and 128 a wavefront. "
                     "The orange part is beyond the ideal.",
                     Kind::bar};
-  add_compared_column(table, cost, rows, counterpart, Unit::bytes, Aim::lower, [&](const Item& item) {
+  const Aim cost_aim = counterpart ? counterpart->sides().aim_for(counter::kWavefronts) : Aim::neither;
+  add_compared_column(table, cost, rows, counterpart, Unit::bytes, cost_aim, [&](const Item& item) {
     const double bytes = report::cost_bytes(item.counters);
     Cell cell = nonzero_cell(Unit::bytes, std::max(0.0, bytes));
     if (bytes <= 0) return cell;
@@ -196,7 +197,8 @@ void add_counterpart_columns(Table& table, const std::vector<report::CounterTerm
                const report::Reading own = *report::reading_of(subject.report, subject.kernel(), term.name);
                const std::optional<report::Reading> other = other_of(term);
                const Change change =
-                   other ? counterpart.change(own, *other, term.unit, aim_of(term.name)) : Change{};
+                   other ? counterpart.change(own, *other, term.unit, counterpart.sides().aim_for(term.name))
+                         : Change{};
                table.about_rows.push_back({.rank = change.amount != 0 ? 1.0 : 0.0});
                return {.text = change.in_words(), .value = change.share, .verdict = change.verdict};
              });

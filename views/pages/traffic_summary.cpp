@@ -42,13 +42,9 @@ constexpr Total kL2Total{"L2", "Bytes that the SMs read from L2 and write to it.
                          both_ways<report::flow_at_l2>};
 constexpr Total kDramTotal{"DRAM", "Bytes that L2 fetches, and writes back while the kernel runs.",
                            Unit::bytes, both_ways<report::flow_at_dram>};
-constexpr Total kCostTotal{
-    "Cost", "What requests take of L1 and shared memory: 32 bytes a sector and 128 a wavefront.", Unit::bytes,
-    [](const Counters& all) {
-      // A profile may lack one of the two parts.
-      const bool is_known = kL1Total.of(all) && all.contains(report::counter::kWavefronts);
-      return is_known ? std::optional(report::cost_bytes(all)) : std::nullopt;
-    }};
+constexpr Total kWavefrontTotal{
+    "Shared wavefronts", "Passes over the shared-memory banks.", Unit::count,
+    [](const Counters& all) { return report::value_of(all, report::counter::kWavefronts); }};
 
 std::optional<report::Reading> read_total(const Total& total, const Kernel& kernel) {
   const std::optional<double> value = total.of(kernel.counters);
@@ -65,7 +61,8 @@ std::string short_value(Unit unit, double value) {
 Change total_change(const Total& total, const Kernel& kernel, const Counterpart& counterpart) {
   const auto own = read_total(total, kernel);
   const auto other = read_total(total, counterpart.kernel());
-  const Aim aim = &total == &kSharedTotal ? Aim::neither : Aim::lower;
+  Aim aim = &total == &kSharedTotal ? Aim::neither : Aim::lower;
+  if (&total == &kWavefrontTotal) aim = counterpart.sides().aim_for(report::counter::kWavefronts);
   return own && other ? counterpart.change(*own, *other, total.unit, aim) : Change{};
 }
 
@@ -125,7 +122,8 @@ std::string flow_tile(const Total& total, const report::Flow& flow, const char* 
                          ? report::reading_of(counterpart->subject().report, counterpart->kernel(), hit_rate)
                          : std::nullopt;
   if (other && other->value != rate->value) {
-    tile.add_markup(html::change(counterpart->change(*rate, *other, Unit::percent, Aim::higher)),
+    tile.add_markup(html::change(counterpart->change(*rate, *other, Unit::percent,
+                                                     counterpart->sides().aim_for(hit_rate))),
                     fmt::format("The change of the hit rate {}.\n{}: {}", counterpart->direction(),
                                 counterpart->name(), report::readable_reading(Unit::percent, *other)));
   }
@@ -235,9 +233,9 @@ std::string misses_part(const Kernel& kernel, const std::optional<Counterpart>& 
 
 std::string headline_changes(const Kernel& kernel, const Counterpart& counterpart) {
   std::string markup;
-  for (const Total* total : {&kCostTotal, &kL2Total, &kDramTotal}) {
+  for (const Total* total : {&kL1Total, &kL2Total, &kDramTotal, &kWavefrontTotal}) {
     const Change change = total_change(*total, kernel, counterpart);
-    if (change.text.empty()) continue;
+    if (change.text.empty() || (change.amount == 0 && total->of(kernel.counters) == 0.0)) continue;
     markup +=
         html::defined(fmt::format("{}{} {}", markup.empty() ? "" : " · ", total->name, html::change(change)),
                       total->definition);

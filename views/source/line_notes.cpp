@@ -103,7 +103,8 @@ Change cost_change(const LineNote& note, double other_shared, const Counterpart&
   if (first.cost <= 0) return {"new"};
   if (first.shared == 0 && second.shared > 0 && second.cost - second.shared < first.cost) return {"shared"};
   if (first.cost == second.cost) return {};
-  return counterpart.change(note.cost, note.other_cost, Counterpart::Unit::bytes, Aim::lower);
+  return counterpart.change(note.cost, note.other_cost, Counterpart::Unit::bytes,
+                            first.shared == second.shared ? Aim::lower : Aim::neither);
 }
 
 bool have_same_ptx(const report::Report& a, const report::Report& b) {

@@ -201,7 +201,8 @@ class SelectionBar : public QFrame {
       if (labels != labels_) {  // else a running program's news would close the list
         labels_ = labels;
         launches_->setModel(new QStringListModel(labels, launches_));
-        launches_->setMinimumContentsLength(std::min(letters, kMostLetters) * 2 / 3);
+        launches_->setMinimumContentsLength(std::min(letters, kMostLetters) * 4 /
+                                            5);  // Qt counts in wide letters
       }
     }
     launches_->setCurrentIndex(static_cast<int>(subject.selection.kernel));

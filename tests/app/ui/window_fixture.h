@@ -64,6 +64,8 @@ class Window : public testing::QtFixture {
     window.reset();
     set_up_application();
     window = std::make_unique<MainWindow>();
+    window->setWindowState(Qt::WindowNoState);
+    window->resize(1280, 720);
     window->show();
     EXPECT_TRUE(QTest::qWaitForWindowActive(window.get()));
   }
