@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "app/ui/inputs.h"
 #include "core/report/comparison.h"
@@ -145,7 +146,8 @@ views::PageStyle parse_style(const StyleWords& words) {
     std::string_view number = *words.font_size;
     if (number.ends_with("pt")) number.remove_suffix(2);
     style.font_points = parse_real(number).value_or(0);
-    if (!(style.font_points >= views::kLeastFontPoints && style.font_points <= views::kMostFontPoints)) {
+    if (std::isnan(style.font_points) || style.font_points < views::kLeastFontPoints ||
+        style.font_points > views::kMostFontPoints) {
       throw InputError(fmt::format("--font-size takes points from {} to {}, not '{}'",
                                    views::kLeastFontPoints, views::kMostFontPoints, *words.font_size));
     }

@@ -50,7 +50,7 @@ QString example_for(const ptx::Parameter& parameter) {
 
 std::string tip_for(const ptx::Parameter& parameter, const launch::LaunchFile& file) {
   constexpr size_t kMostNames = 12;
-  const std::string declared = fmt::format("{} {}", parameter.type, parameter.name);
+  std::string declared = fmt::format("{} {}", parameter.type, parameter.name);
   if (parameter.kind == ptx::Parameter::Kind::aggregate)
     return fmt::format("{}\nA struct of {} bytes: its fields in braces, each number with its type", declared,
                        parameter.bytes);

@@ -39,7 +39,8 @@ std::set<fs::path> folders_to_make(const Unit& unit) {
     std::error_code error;
     fs::path spelled;
     for (const fs::path& part : folder) {
-      if (!fs::is_directory(spelled /= part, error)) return;
+      spelled /= part;
+      if (!fs::is_directory(spelled, error)) return;
       fs::path above = fs::canonical(spelled, error);
       while (!above.empty() && folders.insert(above).second) above = above.parent_path();
     }

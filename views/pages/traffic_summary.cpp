@@ -99,8 +99,8 @@ class Tile {
   }
 
   std::string markup() const {
-    return fmt::format("<td width='19%' bgcolor='{}' style='padding:7px 8px'>{}</td>", css(colour::kPanel),
-                       markup_);
+    return fmt::format("<td width='19%' valign='top' bgcolor='{}' style='padding:7px 8px'>{}</td>",
+                       css(colour::kPanel), markup_);
   }
 
  private:

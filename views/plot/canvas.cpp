@@ -131,7 +131,7 @@ QCPAxisRect* make_panel(QCustomPlot* plot, const Panel& panel, const Medium& med
   rect->setMinimumMargins(
       {panel.x.style == Axis::Style::hidden ? 0 : 4, has_upright_ticks ? 7 : 4, overhang, 4});
   if (panel.fixed_width > 0) rect->setMaximumSize(panel.fixed_width, QWIDGETSIZE_MAX);
-  rect->setMinimumSize(panel.fixed_width > 0 ? panel.fixed_width : 44, kLeastPanelHeight);
+  rect->setMinimumSize(panel.fixed_width > 0 ? panel.fixed_width : 56, kLeastPanelHeight);
   style_axis(*rect->axis(QCPAxis::atBottom), panel.x, medium);
   style_axis(*rect->axis(QCPAxis::atLeft), panel.y, medium);
   style_axis(*rect->axis(QCPAxis::atRight), panel.right, medium);

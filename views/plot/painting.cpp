@@ -147,7 +147,7 @@ void ShapePainter::marks(const std::vector<Mark>& marks, const QTransform& to_pi
   std::vector<std::pair<int, const Mark*>> shown;
   for (const Mark& mark : marks) {
     const double x = to_pixels.map(QPointF(mark.x, 0)).x();
-    if (!(x >= area_.left() && x <= area_.right() + 1)) continue;
+    if (std::isnan(x) || x < area_.left() || x > area_.right() + 1) continue;
     painter_.setPen(QPen(ink, 1.4, Qt::DashLine));
     painter_.drawLine(QPointF(x, area_.top()), QPointF(x, area_.bottom()));
     shown.emplace_back(qRound(x), &mark);

@@ -31,9 +31,10 @@ void NoticeBar::set(Notice notice) {
     item->widget()->hide();
     item->widget()->deleteLater();  // its click may have led here
   }
-  for (size_t i = 0; i < notice_.choices.size(); ++i) {
-    auto* button = new QPushButton(notice_.choices[i].first);
-    connect(button, &QPushButton::clicked, this, [this, i] {
+  size_t next = 0;
+  for (const auto& choice : notice_.choices) {
+    auto* button = new QPushButton(choice.first);
+    connect(button, &QPushButton::clicked, this, [this, i = next++] {
       const std::function<void()> act = notice_.choices.at(i).second;  // it replaces the notice
       act();
     });
