@@ -49,8 +49,10 @@ class PageView : public View {
   }
 
   void changeEvent(QEvent* event) override {
-    if (event->type() == QEvent::PaletteChange) show_markup(true);
+    if (event->type() == QEvent::PaletteChange && isVisible()) show_markup(true);
   }
+
+  void showEvent(QShowEvent* /*event*/) override { show_markup(true); }
 
  private:
   void show_markup(bool keeps_place) {
