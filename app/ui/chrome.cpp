@@ -2,14 +2,21 @@
 
 #include <QAction>
 #include <QBoxLayout>
+#include <QComboBox>
 #include <QLabel>
 #include <QPlainTextEdit>
 #include <QPushButton>
 #include <QStyle>
+#include <QWheelEvent>
 #include <algorithm>
 
 namespace warpglass::ui {
 namespace {
+
+class SteadyBox : public QComboBox {
+ protected:
+  void wheelEvent(QWheelEvent* event) override { event->ignore(); }
+};
 
 QLabel* new_centred(const QString& text, const char* name) {
   QLabel* label = new_label(text, name);
@@ -53,6 +60,12 @@ QPushButton* new_primary_button(const QString& text, const char* name) {
   button->setObjectName(name);
   button->setProperty("primary", true);
   return button;
+}
+
+QComboBox* new_steady_box() {
+  auto* box = new SteadyBox;
+  box->setFocusPolicy(Qt::StrongFocus);
+  return box;
 }
 
 void set_style_flag(QWidget& widget, const char* name, bool value) {

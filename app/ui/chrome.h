@@ -2,6 +2,7 @@
 
 #include <QFrame>
 
+class QComboBox;
 class QLabel;
 class QPlainTextEdit;
 class QPushButton;
@@ -16,6 +17,9 @@ QLabel* new_label(const QString& text, const char* name = "");
 QLabel* new_problem_label();
 
 QPushButton* new_primary_button(const QString& text, const char* name);
+
+/// A box for a page that scrolls: the wheel moves the page, and never changes the choice.
+QComboBox* new_steady_box();
 
 /// Sets a property that the style sheet selects by.
 void set_style_flag(QWidget& widget, const char* name, bool value);

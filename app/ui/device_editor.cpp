@@ -7,6 +7,7 @@
 #include <QLineEdit>
 #include <QPushButton>
 #include <QScrollArea>
+#include <QScrollBar>
 
 #include "app/ui/chrome.h"
 #include "app/ui/device_text.h"
@@ -112,7 +113,7 @@ void DeviceEditor::show_failure(const std::string& message) {
 }
 
 void DeviceEditor::add_row(const std::string& key, const std::string& text, const std::string& origin) {
-  const FigureRow row{new QLineEdit(qt_text(text)), new QComboBox, new_problem_label()};
+  const FigureRow row{new QLineEdit(qt_text(text)), new_steady_box(), new_problem_label()};
   auto* label = new QLabel(qt_text(key));
   label->setTextFormat(Qt::PlainText);
   row.value->setObjectName(qt_text(key));
@@ -143,8 +144,11 @@ void DeviceEditor::add_typed_key() {
   new_key_->clear();
   QLineEdit* value = rows_[key].value;
   value->setFocus();
-  QMetaObject::invokeMethod(
-      value, [this, value] { scroll_->ensureWidgetVisible(value); }, Qt::QueuedConnection);
+  const auto reveal = [this, value] { scroll_->ensureWidgetVisible(value); };
+  reveal();
+  // A new row has its place only once the page has grown.
+  connect(scroll_->verticalScrollBar(), &QScrollBar::rangeChanged, value, reveal,
+          static_cast<Qt::ConnectionType>(Qt::QueuedConnection | Qt::SingleShotConnection));
 }
 
 device::Figures DeviceEditor::figures() const {

@@ -28,7 +28,7 @@ using views::qt_text;
 enum SamplingChoice { automatic, exact, sampled };
 
 QComboBox* new_box(const char* name, const QString& tip) {
-  auto* box = new QComboBox;
+  QComboBox* box = new_steady_box();
   box->setObjectName(name);
   box->setToolTip(tip);
   // A long name must not widen the form.
@@ -236,6 +236,7 @@ void LaunchForm::use_device(const std::string& name_or_path) {
 void LaunchForm::set_file(launch::LaunchFile file) {
   file_ = std::move(file);
   outline_ = {};
+  set_aside_.clear();
   show_file();
   show_launch();
 }
@@ -297,8 +298,12 @@ void LaunchForm::commit_kernel() {
   if (text_.launches.empty() || name == shown_launch().kernel) return;
   const KernelOutline* kernel = outline_.find(name.toStdString());
   const KernelOutline* previous = outline_.find(shown_launch().kernel.toStdString());
+  set_aside_[{launches_->currentIndex(), shown_launch().kernel}] = shown_launch();
+  const auto earlier = set_aside_.find({launches_->currentIndex(), name});
   if (kernel && previous && kernel->takes_same_arguments(*previous)) {
     shown_launch().kernel = name;  // two versions of a kernel are compared on one launch
+  } else if (earlier != set_aside_.end() && !earlier->second.awaits_suggestion) {
+    shown_launch() = earlier->second;
   } else {
     shown_launch() =
         kernel ? text_of(kernel->suggestion) : LaunchText{.kernel = name, .awaits_suggestion = true};

@@ -3,6 +3,7 @@
 #include <QTimer>
 #include <QWidget>
 #include <functional>
+#include <map>
 #include <vector>
 
 #include "app/ui/form_text.h"
@@ -90,6 +91,8 @@ class LaunchForm : public QWidget {
   launch::LaunchFile file_;
   FileText text_;
   Outline outline_;
+  std::map<std::pair<int, QString>, LaunchText>
+      set_aside_;  ///< By launch, for each kernel that it had before.
 
   QBoxLayout* head_ = nullptr;
   QBoxLayout* buttons_ = nullptr;

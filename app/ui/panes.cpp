@@ -17,6 +17,7 @@ namespace {
 
 constexpr auto kGeometryKey = "window/geometry";
 constexpr auto kLayoutKey = "window/layout";
+constexpr auto kSourceWidthKey = "window/source_width";
 constexpr QSize kLeastFirstSize(1280, 720);
 constexpr int kLeastWideWindow = 1700;
 constexpr int kFormWidth = 290;
@@ -97,7 +98,18 @@ void Panes::follow_work() {
   const bool has_source = has_form || (shown && shown->listing);
   if (has_source && !std::exchange(is_arranged_, true)) {
     form_.has_content = source_.has_content = true;
-    if (!bench_.window.restoreState(QSettings().value(kLayoutKey).toByteArray())) arrange(is_wide());
+    if (bench_.window.restoreState(QSettings().value(kLayoutKey).toByteArray())) {
+      // Qt forgets the restored width if a pane of the same group is hidden before it is laid out.
+      QMetaObject::invokeMethod(
+          this,
+          [this] {
+            const int width = QSettings().value(kSourceWidthKey, kTabbedWidth).toInt();
+            bench_.window.resizeDocks({source_.dock}, {width}, Qt::Horizontal);
+          },
+          Qt::QueuedConnection);
+    } else {
+      arrange(is_wide());
+    }
     form_.dock->raise();
     had_result_ = false;
   }
@@ -152,6 +164,7 @@ void Panes::save() {
   QSettings settings;
   settings.setValue(kGeometryKey, bench_.window.saveGeometry());
   if (!is_arranged_) return;
+  if (!source_.dock->isHidden()) settings.setValue(kSourceWidthKey, source_.dock->width());
   // The next file may have use for a pane that this one has not, and no program has run by then.
   offer(form_, true);
   offer(source_, true);

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 
 #include "core/report/derived.h"
 #include "core/report/glossary.h"
@@ -174,6 +175,23 @@ std::vector<views::Remark> failure_remarks(const sweep::Results& results) {
   return remarks;
 }
 
+/// Smaller blocks on a fixed grid do less of the work, which would pass for a gain.
+bool blocks_change_the_threads(const sweep::Results& results) {
+  const auto varies = [&](std::string_view name) {
+    return std::ranges::any_of(results.keys, [&](const std::string& key) { return key.ends_with(name); });
+  };
+  if (!varies("block") || varies("grid") || varies("threads")) return false;
+  std::set<Dim3> grids;
+  std::set<Dim3> blocks;
+  for (const sweep::Point& point : results.points) {
+    if (point.kernels.empty()) continue;
+    grids.insert(point.kernels[0].grid);
+    blocks.insert(point.kernels[0].block);
+  }
+  return grids.size() == 1 &&
+         std::ranges::any_of(blocks, [&](const Dim3& one) { return volume(one) != volume(*blocks.begin()); });
+}
+
 std::string sweep_caption(const sweep::Results& results, const SweepChoice& choice,
                           const std::string& subject) {
   size_t sampled = 0;
@@ -225,6 +243,12 @@ views::Figure sweep_figure(const std::vector<sweep::Axis>& axes, const sweep::Re
       .remarks = failure_remarks(results),
       .name = "sweep",
       .data = [csv = plotted_csv(results, choice)] { return csv; }};
+  if (blocks_change_the_threads(results)) {
+    figure.remarks.push_back({"Warning",
+                              "The grid is fixed, so the number of threads changes with the block. To keep "
+                              "it, add a row that gives threads one value.",
+                              views::colour::kPurple});
+  }
 
   std::vector<sweep::Axis> others = axes;
   others.erase(others.begin() + static_cast<ptrdiff_t>(choice.axis));

@@ -12,6 +12,12 @@
 namespace warpglass::ui {
 namespace {
 
+/// The dialog has rows where the command line has that flag.
+std::string without_flag(std::string_view message) {
+  constexpr std::string_view kFlag = "--vary ";
+  return std::string(message.substr(message.starts_with(kFlag) ? kFlag.size() : 0));
+}
+
 /// Points on their way to the dialog. A post replaces the one before, so it cannot carry them itself.
 class PointQueue {
  public:
@@ -59,7 +65,7 @@ Task sweeping_task(SweepDialog& dialog, sweep::Sweep asked) {
         context.post([deliver, queue] { deliver(*queue); });
       });
     } catch (const std::exception& error) {
-      problem = error.what();
+      problem = without_flag(error.what());
     }
     return [&dialog, deliver, queue, problem] {
       deliver(*queue);
@@ -76,7 +82,7 @@ void start_sweep(Workbench& bench, SweepDialog& dialog) {
     dialog.show_problem("");
     bench.start(Lane::sweep, {"Preparing the sweep", "Sweeping"}, sweeping_task(dialog, std::move(asked)));
   } catch (const InputError& error) {
-    dialog.show_problem(error.what());
+    dialog.show_problem(without_flag(error.what()));
   }
 }
 

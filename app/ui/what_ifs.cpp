@@ -85,14 +85,19 @@ void try_typed(Workbench& bench, const std::shared_ptr<Trial>& trial, const QStr
 QString buffers_markup(const report::Report& report) {
   constexpr size_t kMostNames = 12;
   std::vector<std::string> names;
+  const auto add = [&](const std::string& name) {
+    if (names.size() < kMostNames && std::ranges::count(names, name) == 0) names.push_back(name);
+  };
   for (const report::Kernel& kernel : report.kernels) {
-    for (const report::Buffer& buffer : kernel.buffers) {
-      if (names.size() < kMostNames && std::ranges::count(names, buffer.name) == 0)
-        names.push_back(buffer.name);
+    for (const report::Buffer& buffer : kernel.buffers) add(buffer.name);
+    for (const report::Line& line : kernel.lines) {
+      for (const report::Access& access : line.accesses) {
+        if (access.space == "shared") add(access.buffer);
+      }
     }
   }
   if (names.empty()) return {};
-  return views::qt_text("<p>Buffers: " + views::html::code(joined(names)) + "</p>");
+  return views::qt_text("<p>Buffers and shared arrays: " + views::html::code(joined(names)) + "</p>");
 }
 
 }  // namespace

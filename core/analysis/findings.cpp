@@ -145,10 +145,11 @@ class Finder {
 
   void check_coalescing(const Stream& stream, const std::string& buffer) {
     const RequestSums& sums = stream.sums;
+    const uint64_t requests = sums.requests_reaching(stream.key.space);
     const uint64_t scattered = sums.actual - sums.ideal - sums.excess_by_alignment;
     const std::string evidence =
         fmt::format("{} '{}' take {:.3g} sectors a request where {:.3g} would do", verb_of(stream.operation),
-                    buffer, ratio(sums.actual, sums.requests), ratio(sums.ideal, sums.requests));
+                    buffer, ratio(sums.actual, requests), ratio(sums.ideal, requests));
     if (ratio(sums.ideal + scattered, sums.ideal) >= kUncoalesced &&
         ratio(scattered * kSectorBytes, traffic_) >= kLeastShare) {
       const bool is_indirect = totals_.launch.places[stream.place].data_dependent;

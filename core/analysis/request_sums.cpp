@@ -29,15 +29,15 @@ void RequestSums::add(const trace::Figures& shape, uint64_t count, bool continue
   excess_by_alignment += shape.has_no_gaps() ? count * (shape.actual - shape.ideal) : 0;
   start = std::min(start, first_origin + shape.lowest);
   end = std::max(end, last_origin + shape.end);
-  if (continues) return;
-  requests += count;
-  if (shape.line_count == 0) return;
+  (continues ? continued : requests) += count;
+  if (continues || shape.line_count == 0) return;
   const auto strip = shape.strip;  // a copy cannot alias the sums, so the loop is vectorised
   for (uint32_t word = 0; word < kLanes; ++word) strip_[word] += count * strip[word];
 }
 
 RequestSums& RequestSums::operator+=(const RequestSums& more) {
   requests += more.requests;
+  continued += more.continued;
   actual += more.actual;
   ideal += more.ideal;
   used_bytes += more.used_bytes;
@@ -51,7 +51,7 @@ RequestSums& RequestSums::operator+=(const RequestSums& more) {
 }
 
 void RequestSums::scale(double factor) {
-  for (uint64_t* count : {&requests, &actual, &ideal, &used_bytes, &lanes, &excess_by_alignment})
+  for (uint64_t* count : {&requests, &continued, &actual, &ideal, &used_bytes, &lanes, &excess_by_alignment})
     *count = scaled(*count, factor);
   scale_each(strip_, factor);
 }

@@ -25,7 +25,8 @@ struct RequestSums {
   };
 
   uint64_t requests = 0;
-  uint64_t actual = 0;  ///< Sectors, or wavefronts.
+  uint64_t continued = 0;  ///< Further parts of requests that are counted already.
+  uint64_t actual = 0;     ///< Sectors, or wavefronts.
   uint64_t ideal = 0;
   uint64_t used_bytes = 0;
   uint64_t lanes = 0;
@@ -33,6 +34,11 @@ struct RequestSums {
   int64_t start = INT64_MAX;         ///< The first byte touched.
   int64_t end = 0;                   ///< Past the last byte touched.
   Worst worst;
+
+  /// With those that began in another buffer.
+  uint64_t requests_reaching(trace::Space space) const {
+    return requests + (space == trace::Space::global ? continued : 0);
+  }
 
   /// Takes the request as the example if it is the worst so far. Returns the place, as `place_of_warp`
   /// gives it, below which another of the same shape could be worse.

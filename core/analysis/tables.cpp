@@ -11,6 +11,7 @@ namespace {
 constexpr size_t kMostLines = 128;
 constexpr size_t kMostBuffers = 64;
 constexpr size_t kMostAccessesOfLine = 6;
+constexpr size_t kMostInstructions = 2048;
 constexpr size_t kMostUsersOfGroup = 3;
 
 constexpr std::array kSpaceNames{"global", "shared", "local"};
@@ -74,7 +75,7 @@ void add_accesses(const Totals& totals, const DescribeSite& describe, uint32_t p
          .operation = kOperationNames[static_cast<size_t>(site.operation)],
          .buffer = totals.memory_name(key, sums),
          .width = worst.width,
-         .requests = sums->requests,
+         .requests = sums->requests_reaching(key.space),
          .actual = sums->actual,
          .ideal = sums->ideal,
          .example = {worst.block, worst.warp, {worst.offsets.begin(), worst.offsets.end()}}});
@@ -103,6 +104,25 @@ void tabulate_lines(const Totals& totals, const DescribeSite& describe, report::
   }
   std::ranges::sort(kernel.lines, {},
                     [](const report::Line& line) { return std::tie(line.file, line.line); });
+}
+
+void tabulate_instructions(const Totals& totals, report::Kernel& kernel) {
+  std::map<uint32_t, report::InstructionCost> by_line;
+  for (const auto& [key, sums] : totals.requests) {
+    const uint32_t line = totals.launch.sites[key.owner].ptx_line;
+    auto& [ptx_line, cost, excess, shared] = by_line[line];
+    const uint64_t needed = bytes_of(key.space, std::min(sums.actual, sums.ideal));
+    ptx_line = line;
+    cost += bytes_of(key.space, sums.actual);
+    excess += bytes_of(key.space, sums.actual) - needed;
+    shared += key.space == trace::Space::shared ? needed : 0;
+  }
+  std::vector<report::InstructionCost>& costs = kernel.instruction_costs;
+  for (const auto& [line, cost] : by_line) costs.push_back(cost);
+  std::ranges::stable_sort(costs, std::greater{}, [](const report::InstructionCost& one) { return one[1]; });
+  costs.resize(std::min(costs.size(), kMostInstructions));
+  std::ranges::sort(costs);
+  kernel.instruction_costs_cut = by_line.size() - costs.size();
 }
 
 void tabulate_buffers(const Totals& totals, report::Kernel& kernel) {
@@ -160,6 +180,7 @@ void tabulate(const Totals& totals, const DescribeSite& describe, report::Kernel
   const auto [l1, l2] = whole.levels();
   kernel.reuse_by_sharing = {split_by_toucher(l1, totals.l1_reach), split_by_toucher(l2, {})};
   tabulate_lines(totals, describe, kernel);
+  tabulate_instructions(totals, kernel);
   tabulate_buffers(totals, kernel);
 }
 

@@ -70,7 +70,8 @@ const Element& element_named(std::string_view name) {
   if (const Element* element = find_element(name)) return *element;
   std::vector<std::string> names;
   for (const Element& element : kElements) names.emplace_back(element.name);
-  throw InputError(fmt::format("unknown type '{}'; the types are {}", name, joined(names)));
+  throw InputError(fmt::format("unknown type '{}'; the types are {} (a float is f32, and an int i32)", name,
+                               joined(names)));
 }
 
 bool is_number(std::string_view text) {

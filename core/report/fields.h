@@ -323,6 +323,8 @@ void for_each_field(std::type_identity<Self>, const auto& visit) {
   WARPGLASS_FIELD(lines_cut);
   WARPGLASS_FIELD(buffers);
   WARPGLASS_FIELD(buffers_cut);
+  WARPGLASS_FIELD(instruction_costs);
+  WARPGLASS_FIELD(instruction_costs_cut);
 }
 
 template <std::same_as<Device> Self>

@@ -37,6 +37,18 @@ Written write_number(double value) {
   return is_whole ? Written(static_cast<int64_t>(value)) : Written(value);
 }
 
+/// With no addresses to go by, an empty table would say that nothing was found.
+void erase_unknown_tables(Written& kernel) {
+  for (const std::string key : {"lines", "buffers", "instruction_costs", "hot_addresses"}) {
+    if (!kernel[key].empty()) continue;
+    kernel.erase(key);
+    kernel.erase(key + "_cut");
+  }
+  if (kernel.contains("locks") || !kernel["lock_tables"].empty()) return;
+  kernel.erase("locks_cut");
+  kernel.erase("lock_tables");
+}
+
 template <typename T>
 Written write_value(const T& value);
 
@@ -71,6 +83,7 @@ Written write_value(const T& value) {
     if constexpr (std::is_same_v<T, Kernel>) {
       if (value.grid == kUnknownSize) object.erase("grid");
       if (value.block == kUnknownSize) object.erase("block");
+      if (!value.reuse) erase_unknown_tables(object);
     } else if constexpr (std::is_same_v<T, Device>) {
       if (value.sm_count == 0) object.erase("sm_count");
     }
@@ -121,8 +134,9 @@ void read_value(const Parsed& json, const Trail& trail, T& value) {
     trail.expect(json.is_string(), "a string");
     value = json.get<std::string>();
   } else if constexpr (kIsArray<T>) {
-    static_assert(std::tuple_size_v<T> == 3);
-    trail.expect(json.is_array() && json.size() == value.size(), "a list of three numbers");
+    static_assert(std::tuple_size_v<T> == 3 || std::tuple_size_v<T> == 4);
+    trail.expect(json.is_array() && json.size() == value.size(),
+                 value.size() == 3 ? "a list of three numbers" : "a list of four numbers");
     for (size_t i = 0; i < value.size(); ++i) read_value(json[i], {&trail, {}, i}, value[i]);
   } else if constexpr (kIsA<T, std::vector>) {
     trail.expect(json.is_array(), "a list");

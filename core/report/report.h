@@ -145,6 +145,10 @@ struct Access {
   WarpExample example;  ///< The request furthest from its ideal.
 };
 
+/// A line of PTX, the bytes that its requests cost, the excess among those, and what they need of shared
+/// memory.
+using InstructionCost = std::array<uint64_t, 4>;
+
 /// What is known of a whole kernel, and of each of its lines and buffers.
 struct Traffic {
   Counters counters;
@@ -224,6 +228,8 @@ struct Kernel : Traffic {
   uint64_t lines_cut = 0;   ///< The cheapest lines, left out of a long table.
   std::vector<Buffer> buffers;
   uint64_t buffers_cut = 0;
+  std::vector<InstructionCost> instruction_costs;  ///< By line of PTX.
+  uint64_t instruction_costs_cut = 0;
   std::optional<std::vector<Lock>> locks;  ///< By buffer and offset; the most contended if there are many.
   uint64_t locks_cut = 0;
   std::vector<LockTable> lock_tables;

@@ -23,6 +23,7 @@ std::vector<ComparedCounter> drawn_counters(const std::vector<ComparedCounter>& 
   if (drawn.size() > kMostPairs && std::ranges::any_of(drawn, has_label))
     std::erase_if(drawn, std::not_fn(has_label));
   std::ranges::stable_partition(drawn, [](const ComparedCounter& one) { return one.difference() != 0; });
+  std::ranges::stable_partition(drawn, &ComparedCounter::differs);
   drawn.resize(std::min(drawn.size(), kMostPairs));
   return drawn;
 }

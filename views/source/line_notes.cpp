@@ -114,8 +114,25 @@ bool have_same_ptx(const report::Report& a, const report::Report& b) {
          });
 }
 
-double unit_bytes(const report::Access& access) {
-  return access.space == "shared" ? report::kLineBytes : report::kSectorBytes;
+std::map<uint32_t, LineNote> instruction_notes(const report::Kernel& kernel) {
+  std::map<uint32_t, LineNote> notes;
+  for (const auto& [line, cost, excess, shared] : kernel.instruction_costs)
+    notes[line] = {static_cast<double>(cost), static_cast<double>(excess), static_cast<double>(shared)};
+  return notes;
+}
+
+/// An instruction that one report has cut from its table has no known change.
+void compare_instructions(std::map<uint32_t, LineNote>& notes, const report::Kernel& kernel,
+                          const Counterpart& counterpart) {
+  std::map<uint32_t, LineNote> others = instruction_notes(counterpart.kernel());
+  if (kernel.instruction_costs_cut == 0) {
+    for (const auto& [line, other] : others) notes.try_emplace(line);
+  }
+  for (auto& [line, note] : notes) {
+    if (!others.contains(line) && counterpart.kernel().instruction_costs_cut != 0) continue;
+    note.other_cost = others[line].cost;
+    note.change = cost_change(note, others[line].shared, counterpart);
+  }
 }
 
 std::string access_rows(const report::Access& access) {
@@ -158,29 +175,17 @@ std::map<std::string, LineNotes> source_notes(const Subject& subject) {
 }
 
 LineNotes ptx_notes(const Subject& subject) {
-  LineNotes notes;
+  LineNotes notes{instruction_notes(subject.kernel())};
   for (const report::Line& line : subject.kernel().lines) {
     for (const report::Access& access : line.accesses) {
-      LineNote& note = notes.by_line[access.ptx_line];
-      note.cost += unit_bytes(access) * static_cast<double>(access.actual);
-      note.waste +=
-          unit_bytes(access) * static_cast<double>(access.actual - std::min(access.actual, access.ideal));
-      if (access.space == "shared")
-        note.shared += unit_bytes(access) * static_cast<double>(std::min(access.actual, access.ideal));
-      note.tooltip += access_rows(access);
+      const auto note = notes.by_line.find(access.ptx_line);
+      if (note != notes.by_line.end()) note->second.tooltip += access_rows(access);
     }
   }
   const std::optional<Counterpart> counterpart = counterpart_with_lines(subject);
-  if (counterpart && have_same_ptx(subject.report, *subject.against)) {
-    for (const report::Line& line : counterpart->kernel().lines) {
-      for (const report::Access& access : line.accesses) {
-        LineNote& note = notes.by_line[access.ptx_line];
-        note.other_cost =
-            note.other_cost.value_or(0) + unit_bytes(access) * static_cast<double>(access.actual);
-        note.change = cost_change(note, note.shared, *counterpart);
-      }
-    }
-  }
+  if (counterpart && !counterpart->kernel().instruction_costs.empty() &&
+      have_same_ptx(subject.report, *subject.against))
+    compare_instructions(notes.by_line, subject.kernel(), *counterpart);
   for (auto& [number, note] : notes.by_line) {
     notes.full_bar = std::max({notes.full_bar, note.cost, note.other_cost.value_or(0)});
     note.tooltip = tip_table(fmt::format("PTX line {}", number), cost_rows(note) + note.tooltip);

@@ -44,6 +44,12 @@ TEST(FormatOne, AStoredLaunchFileGivesTheSameCountsUnderTheSameKeys) {
   }
 }
 
+TEST(Predict, ARequestThatSpansTwoBuffersIsInTheFindingOfEach) {
+  const std::string findings =
+      json::parse(warpglass({"predict", stored("launches.toml"), "--json"}).out)["kernels"].dump();
+  EXPECT_THAT(findings, ::testing::HasSubstr("Stores to 'odd' take 4 sectors a request where 2 would do"));
+}
+
 TEST(FormatOne, AStoredDeviceFileWithNoBaseStillPredicts) {
   const Result result =
       warpglass({"predict", stored("launches.toml"), "--device", stored("whole_device.toml"), "--json"});

@@ -7,6 +7,7 @@
 #include "core/report/json.h"
 #include "core/support/files.h"
 #include "tests/app/ui/window_fixture.h"
+#include "views/source/line_notes.h"
 
 // What-ifs, sweeps and whole programs.
 namespace warpglass::ui {
@@ -50,6 +51,12 @@ TEST_F(WhatIfs, OneClickOnAFindingOpensBeforeBesideAfter) {
             padded.counters.at(report::counter::kIdealWavefronts));
   EXPECT_EQ(comparison().legend.at(0).label, "Before");
   EXPECT_EQ(comparison().legend.at(1).label, "After");
+  std::vector<std::string> changes;
+  for (const auto& [line, note] : views::ptx_notes(*window->bench().results.pane().subject()).by_line) {
+    if (!note.change.text.empty()) changes.push_back(note.change.marked());
+  }
+  EXPECT_EQ(changes, std::vector<std::string>(4, "−96.9% ✓"))
+      << "each load of the unrolled loop, and nothing else";
 
   click("predict");
   wait();

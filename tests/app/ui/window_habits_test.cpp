@@ -215,6 +215,16 @@ TEST_F(Habits, PanesFollowTheWorkAndRememberTheirLayout) {
   EXPECT_TRUE(is_in_front("form_dock") && is_in_front("source_dock"));
 }
 
+TEST_F(Habits, TheSourceKeepsItsWidthWhenAReportIsTheFirstFile) {
+  open(ptx);
+  predict_with("grid", "1");
+  const fs::path saved = folder.write("r.json", report::to_json(*window->shown_report()));
+  window->close();
+  start_window();
+  open(saved);
+  EXPECT_TRUE(QTest::qWaitFor([&] { return std::abs(find<QDockWidget>("source_dock")->width() - 460) < 5; }));
+}
+
 TEST_F(Habits, TheThemeChangesAtOnceAndIsRemembered) {
   const auto is_dark = [&] { return window->grab().toImage().pixelColor(1275, 300).lightness() < 128; };
   EXPECT_FALSE(is_dark());

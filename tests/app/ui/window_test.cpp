@@ -10,6 +10,7 @@
 #include "core/report/json.h"
 #include "core/report/readable.h"
 #include "core/support/files.h"
+#include "core/support/text.h"
 #include "tests/app/spin_lock.h"
 #include "tests/app/ui/window_fixture.h"
 #include "tests/core/report/sample_report.h"
@@ -55,6 +56,19 @@ TEST_F(Window, AnotherKernelGetsItsOwnLaunch) {
   EXPECT_EQ(find<QLineEdit>("block")->text(), "16,16");
   EXPECT_EQ(find<QLineEdit>("argument0")->text(), "256");
   EXPECT_EQ(find<QLineEdit>("argument1")->text(), "1.0");
+}
+
+TEST_F(Window, WhatWasTypedOutlastsTheWheelAndAVisitToAnotherKernel) {
+  open(ptx);
+  retype(find<QLineEdit>("grid"), "7");
+  auto* kernel = find<QComboBox>("kernel");
+  QWheelEvent wheel({5, 5}, {}, {}, {0, -120}, {}, {}, Qt::NoScrollPhase, false);
+  QApplication::sendEvent(kernel, &wheel);
+  EXPECT_EQ(kernel->currentText(), "gather");
+  QTest::keyClick(kernel, Qt::Key_Down);
+  EXPECT_NE(find<QLineEdit>("grid")->text(), "7");
+  QTest::keyClick(kernel, Qt::Key_Up);
+  EXPECT_EQ(find<QLineEdit>("grid")->text(), "7");
 }
 
 TEST_F(Window, ALaunchFileKeepsTheEditsOfEachLaunch) {
@@ -361,6 +375,11 @@ TEST_F(Window, TheProgramNeedsNoDisplayToExportOrToRefuse) {
     EXPECT_THAT(run_program(folder.path(), words), AllOf(StartsWith(start), HasSubstr(cause))) << words;
   }
   EXPECT_FALSE(fs::exists(folder.path() / "b.png"));
+
+  const std::string help = run_program(folder.path(), "--help");
+  for (const std::string& option :
+       split(trimmed(read_file(WARPGLASS_SOURCE_DIR "/tests/formats/1/window_options.txt", 1 << 12)), ' '))
+    EXPECT_THAT(help, HasSubstr(" " + option + " "));
 }
 
 }  // namespace

@@ -304,6 +304,9 @@ TEST_F(Collector, WritesADeviceFileThatLoads) {
 
 // This half of the real CUPTI needs no GPU.
 TEST(Metrics, EveryPresetsChipHasEveryCounter) {
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+  GTEST_SKIP() << "CUPTI loads a library with RTLD_DEEPBIND, which sanitizers refuse";
+#endif
   const std::map<std::string, std::string> chips{
       {"t4", "TU104"},      {"gtx1660-super", "TU116"},  {"a100", "GA100"},    {"rtx3060-laptop", "GA106"},
       {"rtx3090", "GA102"}, {"rtx4050-laptop", "AD107"}, {"rtx4090", "AD102"}, {"l4", "AD104"},

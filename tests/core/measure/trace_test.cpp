@@ -95,7 +95,10 @@ void expect_same_trace(const Traced& traced) {
   const auto& [direct, logged] = traced;
   expect_same_counts(logged.counters, direct.counters);
   EXPECT_EQ(logged.footprint_bytes, direct.footprint_bytes);
-  EXPECT_EQ(logged.coalescing->strip, direct.coalescing->strip);
+  const auto strip_of = [](const report::Kernel& kernel) {
+    return kernel.coalescing.value_or(report::Coalescing{}).strip;
+  };
+  EXPECT_EQ(strip_of(logged), strip_of(direct));
   EXPECT_EQ(logged.sharing->block_pairs, direct.sharing->block_pairs);
   EXPECT_EQ(logged.sharing->warp_pairs, direct.sharing->warp_pairs);
   EXPECT_EQ(logged.reuse->l2.cold, direct.reuse->l2.cold);
