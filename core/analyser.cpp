@@ -106,9 +106,8 @@ analysis::DescribeSite describe_sites(const ptx::Module& module, const launch::B
 }
 
 report::Device describe_device(const device::Device& device) {
-  const std::string capability =
-      fmt::format("{}.{}", device.compute_capability / 10, device.compute_capability % 10);
-  return {device.name, device.title, capability, device.sm_count, device.settings};
+  return {device.name, device.title, device::capability_text(device.compute_capability), device.sm_count,
+          device.settings};
 }
 
 unsigned threads_for(const PredictOptions& options, const device::Device& device) {

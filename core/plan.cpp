@@ -1,6 +1,9 @@
 #include "core/plan.h"
 
+#include <algorithm>
 #include <set>
+
+#include "core/support/errors.h"
 
 namespace warpglass {
 namespace {
@@ -40,6 +43,28 @@ std::vector<PlannedLaunch> plan_launches(const Job& job, exec::Origins wanted) {
   }
   find_deciding_defaults(job.workload, plan);
   return plan;
+}
+
+std::optional<std::string> refusal_of(const ptx::Module& module, const ptx::Signature& kernel) {
+  launch::Workload workload;
+  for (const ptx::Variable& variable : module.variables) {
+    workload.buffer_of_variable.emplace_back(workload.buffers.size());
+    workload.buffers.push_back({.name = variable.name});
+  }
+  // A null pointer could point anywhere, and would tie every load to every store.
+  std::vector<std::byte> parameters(kernel.parameter_bytes);
+  for (const ptx::Parameter& parameter : kernel.parameters) {
+    const uint64_t address = launch::buffer_address(workload.buffers.size());
+    if (parameter.kind != ptx::Parameter::Kind::pointer || parameter.bytes != sizeof address) continue;
+    std::ranges::copy(std::as_bytes(std::span(&address, 1)), &parameters[parameter.offset]);
+    workload.buffers.push_back({.name = parameter.name});
+  }
+  try {
+    exec::decode(module, workload, {.kernel = kernel, .parameters = parameters}, 0);
+    return std::nullopt;
+  } catch (const InputError& refusal) {
+    return refusal.what();
+  }
 }
 
 }  // namespace warpglass

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -16,5 +17,8 @@ struct PlannedLaunch {
 
 /// Decodes each launch to compute what it, the launches after it, and the caller need. Throws InputError.
 std::vector<PlannedLaunch> plan_launches(const Job& job, exec::Origins wanted);
+
+/// Why the executor cannot run this kernel, with FILE:LINE; nothing if it can.
+std::optional<std::string> refusal_of(const ptx::Module& module, const ptx::Signature& kernel);
 
 }  // namespace warpglass

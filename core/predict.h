@@ -29,7 +29,4 @@ Prediction predict(const Job& job, const PredictOptions& options, Progress& prog
 /// the same kernels in the same order. Throws InputError if the finding has no what-if.
 PredictOptions with_what_if_of(const report::Finding& finding, PredictOptions options);
 
-/// Why the executor cannot run this kernel, with FILE:LINE; nothing if it can.
-std::optional<std::string> refusal_of(const ptx::Module& module, const ptx::Signature& kernel);
-
 }  // namespace warpglass

@@ -24,14 +24,10 @@ struct DevicesFlags {
 
 using Json = nlohmann::ordered_json;
 
-std::string capability_of(const device::Device& device) {
-  return fmt::format("{}.{}", device.compute_capability / 10, device.compute_capability % 10);
-}
-
 Json json_of(const device::Device& device) {
   return {{"name", device.name},
           {"title", device.title},
-          {"compute_capability", capability_of(device)},
+          {"compute_capability", device::capability_text(device.compute_capability)},
           {"sm_count", device.sm_count},
           {"l1_and_shared_bytes", device.l1_and_shared_bytes},
           {"l2_bytes", device.l2.bytes},
@@ -43,8 +39,9 @@ std::string overview_of(const std::vector<device::Device>& devices) {
   Table table("<>>>>><");
   table.add({"name", "CC", "SMs", "warps an SM", "L1 + shared", "L2", ""});
   for (const device::Device& device : devices) {
-    table.add({device.name, capability_of(device), std::to_string(device.sm_count),
-               std::to_string(device.warps_per_sm), report::readable_bytes(device.l1_and_shared_bytes),
+    table.add({device.name, device::capability_text(device.compute_capability),
+               std::to_string(device.sm_count), std::to_string(device.warps_per_sm),
+               report::readable_bytes(device.l1_and_shared_bytes),
                report::readable_bytes(static_cast<double>(device.l2.bytes)), device.title});
   }
   return table.text() +

@@ -10,7 +10,7 @@
 #include "app/cli/watcher.h"
 #include "core/address/addresses.h"
 #include "core/launch/parameters.h"
-#include "core/predict.h"
+#include "core/plan.h"
 #include "core/report/readable.h"
 #include "core/support/errors.h"
 

@@ -41,9 +41,8 @@ Task gpu_reading_task(const QPointer<DeviceEditor>& editor) {
 void edit_device(Workbench& bench) {
   const std::string start = bench.form.device();
   const QPointer editor = new DeviceEditor(bench.window, start);
-  const std::filesystem::path suggested = device::is_device_path(start)
-                                              ? std::filesystem::path(start)
-                                              : bench.path.parent_path() / ("my-" + start);
+  const std::filesystem::path suggested =
+      names_toml_file(start) ? std::filesystem::path(start) : bench.path.parent_path() / ("my-" + start);
   editor->on_save = [&bench, editor, suggested](const std::string& text) {
     ask_to_write(*editor, "Save device", suggested, {"Device file (*.toml)"},
                  [&bench, editor, text](const std::filesystem::path& path) {

@@ -13,6 +13,7 @@
 #include "app/ui/device_text.h"
 #include "core/device/device_file.h"
 #include "core/support/errors.h"
+#include "core/support/files.h"
 #include "views/qt_text.h"
 
 namespace warpglass::ui {
@@ -87,7 +88,7 @@ void DeviceEditor::clear_rows() {
 void DeviceEditor::load(const std::string& name) {
   try {
     device::Device device = device::load_device(name);
-    if (!device::is_device_path(name)) device.title += ", edited";
+    if (!names_toml_file(name)) device.title += ", edited";
     show_device(device);
   } catch (const InputError& error) {
     clear_rows();

@@ -7,7 +7,7 @@
 
 #include "app/ui/results.h"
 #include "app/ui/worker.h"
-#include "views/plot/export.h"
+#include "views/plot/page.h"
 
 class QCheckBox;
 class QComboBox;

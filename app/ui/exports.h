@@ -7,7 +7,7 @@
 
 #include "core/import/import.h"
 #include "views/figures/catalogue.h"
-#include "views/plot/export.h"
+#include "views/plot/page.h"
 
 namespace warpglass::ui {
 

@@ -93,4 +93,9 @@ struct CacheGeometry {
   uint64_t lines() const { return uint64_t{sets} * ways; }
 };
 
+/// "8.6" for 86.
+inline std::string capability_text(uint32_t capability) {
+  return std::to_string(capability / 10) + '.' + std::to_string(capability % 10);
+}
+
 }  // namespace warpglass::device

@@ -6,6 +6,7 @@
 
 #include "core/device/fields.h"
 #include "core/support/errors.h"
+#include "core/support/files.h"
 #include "core/support/text.h"
 #include "core/support/toml.h"
 
@@ -82,14 +83,10 @@ std::vector<std::string> preset_names() {
   return names;
 }
 
-bool is_device_path(const std::string& name_or_path) {
-  return name_or_path.find('/') != std::string::npos || lower_case(name_or_path).ends_with(".toml");
-}
-
 Device load_device(const std::string& name_or_path, const Settings& settings,
                    const std::map<std::string, std::string>& places) {
   const auto place_of = [&](const std::string& key) { return places.contains(key) ? places.at(key) : ""; };
-  const bool is_file = is_device_path(name_or_path);
+  const bool is_file = names_toml_file(name_or_path);
   const TomlValue file = is_file ? read_toml(name_or_path) : preset_file(name_or_path, place_of("device"));
 
   Figures figures = figures_of(file);

@@ -13,9 +13,6 @@ using Settings = std::map<std::string, std::string>;
 
 std::vector<std::string> preset_names();
 
-/// Whether this names a device file and not a preset.
-bool is_device_path(const std::string& name_or_path);
-
 /// A preset, or the device file at that path. Throws InputError. For messages, `places` may give the
 /// FILE:LINE of each setting, and under "device" that of the name.
 Device load_device(const std::string& name_or_path, const Settings& settings = {},

@@ -4,6 +4,7 @@
 
 #include "core/launch/workload.h"
 #include "core/support/errors.h"
+#include "core/support/files.h"
 #include "core/support/text.h"
 #include "core/support/toml.h"
 
@@ -170,9 +171,7 @@ LaunchFile read_launch_file(const fs::path& path) {
     if (value.key == "buffers") file.buffers = specs_from(value, file.folder, buffer_from);
     if (value.key == "variables") file.variables = specs_from(value, file.folder, variable_from);
     if (value.key == "device") {
-      const bool is_file =
-          lower_case(value.string()).ends_with(".toml") || value.text.find('/') != std::string::npos;
-      file.device = is_file ? (file.folder / value.text).string() : value.text;
+      file.device = names_toml_file(value.string()) ? (file.folder / value.text).string() : value.text;
       file.places["device"] = value.where;
     }
     if (value.key == "set") {

@@ -88,12 +88,9 @@ class LaunchWriter {
   }
 
   std::string device() const {
-    const auto is_file = [](const std::string& name) {
-      return lower_case(name).ends_with(".toml") || name.find('/') != std::string::npos;
-    };
-    if (!is_file(file_.device)) return file_.device;
+    if (!names_toml_file(file_.device)) return file_.device;
     const std::string path = moved(file_.device);
-    return is_file(path) ? path : "./" + path;
+    return names_toml_file(path) ? path : "./" + path;
   }
 
   std::string compile_lines() const {

@@ -22,7 +22,7 @@ class Caller {
   Wanted expect() {
     Message message = receive();
     if (auto* wanted = std::get_if<Wanted>(&message)) return std::move(*wanted);
-    throw Failure{Failure::Kind::machine, "a message arrived out of turn"};
+    throw out_of_turn();
   }
 
   /// Unless another call comes within that time, sends the failure and ends the process.

@@ -167,9 +167,7 @@ class Measurer {
 
   void take(ServerProcess& /*server*/, const Done& /*done*/) { progress_.fraction = 1; }
   static void take(ServerProcess& /*server*/, const auto& /*other*/) { reject_turn(); }
-  [[noreturn]] static void reject_turn() {
-    throw Failure{Failure::Kind::machine, "a message arrived out of turn"};
-  }
+  [[noreturn]] static void reject_turn() { throw out_of_turn(); }
 
   const Job& job_;
   const Options& options_;

@@ -34,12 +34,8 @@ device::Device nearest_preset(const GpuFacts& gpu) {
   });
 }
 
-std::string capability_text(const GpuFacts& gpu) {
-  return fmt::format("{}.{}", gpu.compute_capability / 10, gpu.compute_capability % 10);
-}
-
 device::Settings figures_known(const GpuFacts& gpu) {
-  return {{"compute_capability", capability_text(gpu)},
+  return {{"compute_capability", device::capability_text(gpu.compute_capability)},
           {"sm_count", std::to_string(gpu.sm_count)},
           {"warps_per_sm", std::to_string(gpu.warps_per_sm)},
           {"blocks_per_sm", std::to_string(gpu.blocks_per_sm)},
@@ -68,7 +64,8 @@ device::Settings figures_implied(const GpuFacts& gpu, const device::Device& base
 report::Device describe_gpu(const GpuFacts& gpu) {
   const device::Device preset = nearest_preset(gpu);
   const bool is_preset = has_same_sms(gpu, preset) && is_named_by(gpu, preset);
-  return {is_preset ? preset.name : gpu.name, gpu.name, capability_text(gpu), gpu.sm_count};
+  return {is_preset ? preset.name : gpu.name, gpu.name, device::capability_text(gpu.compute_capability),
+          gpu.sm_count};
 }
 
 device::Device model_of(const GpuFacts& gpu, const device::Device& chosen) {

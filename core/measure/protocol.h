@@ -148,6 +148,8 @@ struct Failure {
   WARPGLASS_MEMBERS(kind, message)
 };
 
+inline Failure out_of_turn() { return {Failure::Kind::machine, "a message arrived out of turn"}; }
+
 struct Done {
   WARPGLASS_MEMBERS()
 };

@@ -38,7 +38,7 @@ class ServerProcess {
   Wanted expect() {
     Message message = receive();
     if (auto* wanted = std::get_if<Wanted>(&message)) return std::move(*wanted);
-    throw Failure{Failure::Kind::machine, "a message arrived out of turn"};
+    throw out_of_turn();
   }
 
  private:

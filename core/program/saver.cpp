@@ -91,7 +91,7 @@ Saver::Saver(const Request& request) : folder_(request.save_folder) {
                       folder_.string()));
     }
   }
-  const bool is_file = device::is_device_path(request.device);
+  const bool is_file = names_toml_file(request.device);
   device_text_ = fmt::format("device = {}\n",
                              toml_string(is_file ? fs::absolute(request.device).string() : request.device));
   if (!request.settings.empty()) device_text_ += "\n[set]\n";

@@ -9,6 +9,7 @@
 #include <fstream>
 
 #include "core/support/errors.h"
+#include "core/support/text.h"
 
 namespace warpglass {
 namespace fs = std::filesystem;
@@ -79,6 +80,10 @@ void check_writable(const fs::path& path) {
     error.assign(errno, std::generic_category());
   }
   if (error) throw InputError(fmt::format("cannot write {}: {}", path.string(), error.message()));
+}
+
+bool names_toml_file(std::string_view name_or_path) {
+  return name_or_path.find('/') != std::string_view::npos || lower_case(name_or_path).ends_with(".toml");
 }
 
 }  // namespace warpglass

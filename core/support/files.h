@@ -19,4 +19,7 @@ void write_file(const std::filesystem::path& path, std::string_view content);
 /// Throws what write_file would for a missing or read-only folder, and changes nothing.
 void check_writable(const std::filesystem::path& path);
 
+/// Whether a word that may be a preset's name is the path of a TOML file instead.
+bool names_toml_file(std::string_view name_or_path);
+
 }  // namespace warpglass

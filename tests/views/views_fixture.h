@@ -9,7 +9,7 @@
 #include "tests/core/report/sample_report.h"
 #include "tests/views/qt_fixture.h"
 #include "views/figures/catalogue.h"
-#include "views/plot/export.h"
+#include "views/plot/page.h"
 #include "views/plot/plot.h"
 #include "views/widgets/report_pane.h"
 

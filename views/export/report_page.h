@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "views/figures/catalogue.h"
-#include "views/plot/export.h"
+#include "views/plot/page.h"
 
 namespace warpglass::views {
 

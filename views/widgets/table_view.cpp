@@ -5,12 +5,10 @@
 #include <QLabel>
 #include <QMenu>
 #include <QScrollBar>
-#include <QSplitter>
 #include <QTableView>
 #include <QVBoxLayout>
 #include <algorithm>
 
-#include "views/pages/line_details.h"
 #include "views/pages/table_text.h"
 #include "views/qt_text.h"
 #include "views/widgets/table_model.h"
@@ -216,34 +214,8 @@ class TableView : public View {
   QLabel* note_;
 };
 
-class LinesView : public View {
- public:
-  LinesView()
-      : table_(adopt(new_table_view(lines_table))), details_(adopt(new_page_view(line_details_page))) {
-    auto* splitter = new QSplitter(Qt::Vertical);
-    splitter->addWidget(table_);
-    splitter->addWidget(details_);
-    splitter->setChildrenCollapsible(false);
-    splitter->setSizes({1100, 900});
-    new_column()->addWidget(splitter);
-    setFocusProxy(table_);
-  }
-
- protected:
-  void present(const Scene& /*before*/) override {
-    table_->set_scene(scene());
-    details_->set_scene(scene());
-    details_->setVisible(!scene().subject().kernel().lines.empty());
-  }
-
- private:
-  View* table_;
-  View* details_;
-};
-
 }  // namespace
 
 View* new_table_view(DescribeTable describe) { return new TableView(describe); }
-View* new_lines_view() { return new LinesView; }
 
 }  // namespace warpglass::views

@@ -6,7 +6,7 @@
 #include <random>
 
 #include "views/figures/catalogue.h"
-#include "views/plot/export.h"
+#include "views/plot/page.h"
 
 namespace warpglass::views {
 namespace {

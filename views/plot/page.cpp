@@ -1,4 +1,4 @@
-#include "views/plot/export.h"
+#include "views/plot/page.h"
 
 #include <fmt/core.h>
 
