@@ -158,15 +158,22 @@ void draw_points(views::Panel& panel, std::vector<Drawn> drawn, const Spacing& s
   };
 }
 
+/// A reason may start with "PATH:LINE:", and a figure that is published should not show the user's folders.
+std::string without_folder(const std::string& reason) {
+  return reason.starts_with('/') ? reason.substr(reason.rfind('/', reason.find(':')) + 1) : reason;
+}
+
 std::vector<views::Remark> failure_remarks(const sweep::Results& results) {
   constexpr size_t kMostFailures = 3;
   std::vector<views::Remark> remarks;
   size_t failures = 0;
   for (const sweep::Point& point : results.points) {
     if (point.status == "completed" || ++failures > kMostFailures) continue;
-    remarks.push_back({report::readable_name(point.status),
-                       views::shortened(settings_text(results.keys, point.values) + ": " + point.reason, 300),
-                       views::colour::kVermilion});
+    remarks.push_back(
+        {report::readable_name(point.status),
+         views::shortened(settings_text(results.keys, point.values) + ": " + without_folder(point.reason),
+                          300),
+         views::colour::kVermilion});
   }
   if (failures > kMostFailures) {
     remarks.push_back({"", fmt::format("The CSV has the reasons for {} more.", failures - kMostFailures),

@@ -149,6 +149,15 @@ TEST_F(Sweeps, PlotAnyCounterAgainstEitherKeyAndSaveIt) {
   EXPECT_EQ(heights().size(), 6);
 }
 
+TEST(SweepFigure, NamesTheFileOfARefusalButNotItsFolder) {
+  sweep::Results results{.keys = {"block"}, .total_points = 2};
+  results.points = {
+      {.index = 0, .values = {"32"}, .status = "completed", .kernels = {{.counters = {{"findings", 1}}}}},
+      {.index = 1, .values = {"2048"}, .status = "refused", .reason = "/my work/k.toml:8: a/b is too large"}};
+  const views::Figure figure = sweep_figure({sweep::parse_axis("block=32,2048")}, results, {"findings"}, "k");
+  EXPECT_EQ(figure.remarks.at(0).text, "block=2048: k.toml:8: a/b is too large");
+}
+
 TEST_F(Sweeps, FillInAsPointsFinishAndKeepThemAfterACancel) {
   vary(0, "grid", "1,2,2000000000x1000");
   click("start_sweep");
