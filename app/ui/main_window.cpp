@@ -3,7 +3,10 @@
 #include <QApplication>
 #include <QCloseEvent>
 #include <QMenuBar>
+#include <QStatusBar>
+#include <utility>
 
+#include "app/ui/chrome.h"
 #include "app/ui/features.h"
 #include "app/ui/panes.h"
 #include "app/ui/theme.h"
@@ -53,6 +56,7 @@ MainWindow::MainWindow() : bench_(*this) {
 
   add_help(bench_, *menuBar()->addMenu("&Help"));
   add_dropping(bench_);
+  bench_.watch([this] { close_if_written(); });
   setWindowTitle("Warpglass[*]");
 }
 
@@ -62,8 +66,20 @@ MainWindow::~MainWindow() { hide(); }
 void MainWindow::open(const std::filesystem::path& path) { open_file(bench_, path); }
 
 void MainWindow::closeEvent(QCloseEvent* event) {
+  if (bench_.jobs.is_writing()) {
+    closes_when_written_ = true;
+    statusBar()->showMessage("Closing once the file is written…");
+    return event->ignore();
+  }
   if (!bench_.may_leave()) return event->ignore();
   panes_->save();
+}
+
+void MainWindow::close_if_written() {
+  if (bench_.jobs.is_writing() || !std::exchange(closes_when_written_, false)) return;
+  // A write that failed keeps the window open on its error. Queued, since closing may ask a question.
+  if (bench_.results.banner().isHidden())
+    QMetaObject::invokeMethod(this, &QWidget::close, Qt::QueuedConnection);
 }
 
 }  // namespace warpglass::ui

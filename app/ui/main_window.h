@@ -31,8 +31,11 @@ class MainWindow : public QMainWindow {
   void closeEvent(QCloseEvent* event) override;
 
  private:
+  void close_if_written();
+
   Workbench bench_;
   Panes* panes_ = nullptr;
+  bool closes_when_written_ = false;
 };
 
 }  // namespace warpglass::ui

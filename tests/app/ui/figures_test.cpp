@@ -114,6 +114,28 @@ TEST_F(Figures, TheWholeReportIsOnePageInTheWindowAndFromTheCommandLine) {
                 AllOf(HasSubstr("Memory traffic"), HasSubstr("L1 heatmap"), HasSubstr("</html>")));
 }
 
+TEST_F(Figures, ClosingWaitsForThePageThatIsBeingWritten) {
+  open_small_launch();
+  press(Qt::Key_E, Qt::ControlModifier | Qt::ShiftModifier);
+  enter_in_dialog(folder.path() / "page.html");
+  EXPECT_FALSE(window->close());
+  ASSERT_TRUE(QTest::qWaitFor([&] { return window->isHidden(); }, kPatience)) << error();
+  EXPECT_THAT(written("page.html"), HasSubstr("</html>"));
+}
+
+TEST_F(Figures, AWriteThatFailsKeepsAClosingWindowOpenOnItsError) {
+  open_small_launch();
+  fs::create_directory(folder.path() / "gone");
+  press(Qt::Key_E, Qt::ControlModifier | Qt::ShiftModifier);
+  enter_in_dialog(folder.path() / "gone/page.html");
+  fs::remove(folder.path() / "gone");
+  EXPECT_FALSE(window->close());
+  wait();
+  QApplication::processEvents();
+  EXPECT_TRUE(window->isVisible());
+  EXPECT_THAT(error(), HasSubstr("page.html"));
+}
+
 TEST(StyleOptions, GiveAPrintedStyleOrNameTheMistake) {
   EXPECT_EQ(parse_style({}).dpi, 192);
   const views::PageStyle style = parse_style({"3x2IN", "8pt", "300", "dark"});

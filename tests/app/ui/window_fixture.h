@@ -118,6 +118,11 @@ class Window : public testing::QtFixture {
   }
 
   void answer_dialog(const fs::path& path) {
+    enter_in_dialog(path);
+    wait();
+  }
+
+  static void enter_in_dialog(const fs::path& path) {
     auto* dialog = qobject_cast<QFileDialog*>(QApplication::activeModalWidget());
     ASSERT_NE(dialog, nullptr);
     auto* name = dialog->findChild<QLineEdit*>("fileNameEdit");
@@ -125,7 +130,6 @@ class Window : public testing::QtFixture {
     dialog->setOption(QFileDialog::DontConfirmOverwrite);  // a question would hang a failing test
     name->setText(path.c_str());                           // typing would bring up the dialog's completer
     QTest::keyClick(name, Qt::Key_Return);
-    wait();
   }
 
   /// Presses this button of the next question, which blocks its caller.
