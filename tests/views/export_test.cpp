@@ -107,6 +107,18 @@ TEST_F(Exports, NoShapeOfAZoomedPanelNeedsAClip) {
   EXPECT_EQ(image.pixel(area.right() + 3, area.center().y()) & 0xffffff, colour::kPaper);
 }
 
+TEST_F(Exports, AHiddenPlotTakesANewThemeWhenItIsShown) {
+  Plot plot;
+  plot.set_figure(figure("sets"));
+  plot.show();
+  plot.hide();
+  QApplication::setPalette(QPalette(Qt::black));
+  QApplication::processEvents();
+  plot.show();
+  QApplication::processEvents();
+  EXPECT_EQ(plot.grab().toImage().pixel(1, 1) & 0xffffff, themed(colour::kPaper, Theme::dark));
+}
+
 TEST_F(Exports, APlotFollowsThePaletteAndTheDarkThemeKeepsTheOrderOfHeat) {
   Plot plot;
   plot.set_figure(figure("sets"));

@@ -54,8 +54,9 @@ void Plot::resizeEvent(QResizeEvent* /*event*/) {
 
 bool Plot::event(QEvent* event) {
   const bool is_restyled = event->type() == QEvent::PaletteChange || event->type() == QEvent::StyleChange;
-  // Another screen may have another density.
-  if ((is_restyled && screen_theme() != theme_) || event->type() == QEvent::ScreenChangeInternal) lay_out();
+  // A hidden plot takes a new theme when it is next shown. Another screen may have another density.
+  const bool follows_theme = (is_restyled && isVisible()) || event->type() == QEvent::Show;
+  if ((follows_theme && screen_theme() != theme_) || event->type() == QEvent::ScreenChangeInternal) lay_out();
   return QWidget::event(event);
 }
 

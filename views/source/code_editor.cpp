@@ -156,6 +156,8 @@ void CodeEditor::set_text(std::string_view text, std::vector<uint32_t> numbers) 
     const bool wraps = language_ != Language::ptx && text.size() <= kMostWrappedBytes;
     editor_->setWrapMode(wraps ? QsciScintilla::WrapWhitespace : QsciScintilla::WrapNone);
     is_loading_ = true;
+    // While annotations are on show, Scintilla wraps every new line at once.
+    editor_->setAnnotationDisplay(QsciScintilla::AnnotationHidden);
     send(*editor_, Scintilla::SCI_SETREADONLY, 0);
     send(*editor_, Scintilla::SCI_SETUNDOCOLLECTION, 0);
     send(*editor_, Scintilla::SCI_CLEARALL);
@@ -163,6 +165,7 @@ void CodeEditor::set_text(std::string_view text, std::vector<uint32_t> numbers) 
     send(*editor_, Scintilla::SCI_EMPTYUNDOBUFFER);
     send(*editor_, Scintilla::SCI_SETUNDOCOLLECTION, 1);
     send(*editor_, Scintilla::SCI_SETREADONLY, is_read_only ? 1 : 0);
+    editor_->setAnnotationDisplay(QsciScintilla::AnnotationStandard);
     is_loading_ = false;
     told_row_ = 0;
     editor_->setScrollWidth(1);
