@@ -115,13 +115,13 @@ void L1::begin_epoch(uint64_t epoch, bool is_long) {
   const std::vector<Transfer>& being_served = outboxes_[1 - open_];
   const bool awaits_served = sent_ - answered_ > being_served.size();
   trace::Cycle in_order = 0;
-  for (const Transfer& transfer : served) {
+  trace::for_each_fetched(std::span(served), [&](const Transfer& transfer) {
     trace::fetch_to_write(&transfer);  // the next transfers go here
     in_order = std::max(in_order, transfer.answered_at);
     usual_delay_ +=
         (static_cast<double>(in_order - transfer.access.time) - usual_delay_) / kTransfersRemembered;
     if (awaits_served) take_answer(transfer, static_cast<double>(transfer.answered_at));
-  }
+  });
   served.clear();
   is_long_ = is_long;
   if (is_long && !being_served.empty()) tags_.prefetch_all();

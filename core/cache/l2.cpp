@@ -65,12 +65,18 @@ void L2::sort_by_time(std::span<std::vector<Transfer>* const> outboxes) {
   order_.resize(count);
   if (count == 0) return;
   starts_.assign(last - first + 2, 0);
+  times_.resize(count);
+  auto time = times_.begin();
   for (const auto* outbox : outboxes) {
-    for (const Transfer& transfer : *outbox) ++starts_[transfer.access.time - first + 1];
+    trace::for_each_fetched(std::span(*outbox), [&](const Transfer& transfer) {
+      *time = transfer.access.time - first;
+      ++starts_[*time++ + 1];
+    });
   }
   std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
+  time = times_.begin();
   for (auto* outbox : outboxes) {
-    for (Transfer& transfer : *outbox) order_[starts_[transfer.access.time - first]++] = &transfer;
+    for (Transfer& transfer : *outbox) order_[starts_[*time++]++] = &transfer;
   }
 }
 

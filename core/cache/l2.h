@@ -73,6 +73,7 @@ class L2 {
   trace::Cycle latest_answer_ = 0;
 
   std::vector<uint32_t> starts_;
+  std::vector<uint32_t> times_;  ///< Of the transfers being sorted, so that they are read once.
   std::vector<Transfer*> order_;
   std::vector<trace::L2Access> served_;
   std::vector<trace::L2Access> served_before_;

@@ -97,6 +97,7 @@ class TagStore {
   void prefetch_all() const {
     trace::fetch_all_ahead(std::span(buckets_));
     trace::fetch_all_ahead(std::span(lines_));
+    for (const Victims& victims : victims_) trace::fetch_all_ahead(std::span(victims));
   }
 
  private:

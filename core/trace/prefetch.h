@@ -30,4 +30,14 @@ void fetch_all_ahead(std::span<const T> items) {
   for (size_t offset = 0; offset < bytes.size(); offset += kHostLineBytes) fetch_ahead(&bytes[offset]);
 }
 
+/// Visits a list that has left the host's cache. The processor's own look-ahead stops at each page.
+template <typename T>
+void for_each_fetched(std::span<T> items, auto visit) {
+  constexpr size_t kItemsAhead = 32;
+  for (size_t i = 0; i < items.size(); ++i) {
+    if (i + kItemsAhead < items.size()) fetch_ahead(&items[i + kItemsAhead]);
+    visit(items[i]);
+  }
+}
+
 }  // namespace warpglass::trace

@@ -90,6 +90,7 @@ std::optional<trace::Cycle> Sm::next_work() const {
 // A hundred other SMs have run since this one did, so little of it is left in the host's cache.
 void Sm::prefetch(const Warp& warp) {
   constexpr size_t kLikelySlots = 12;
+  if (warp.groups.empty()) return;
   trace::fetch_ahead(warp.groups.data());
   trace::fetch_ahead(&warp.groups.data()->calls);
   trace::fetch_ahead(&warp.arrivals[scoreboard::kFirstAsync - 1]);
@@ -115,6 +116,8 @@ void Sm::run_epoch(Worker& worker, const Epoch& epoch, const std::function<void(
     if (is_long && is_timed) {
       for (const Warp& warp : warps_)
         trace::fetch_all_ahead(std::as_bytes(std::span(&warp, 1)).first(offsetof(Warp, deferred_at)));
+      // Those that fell due in the last epoch will not be announced again.
+      for (const Warp& warp : warps_) prefetch(warp);
     }
     for (uint8_t slot : starting_slots_) start_block(blocks_[slot], start);
     if (!starting_slots_.empty()) rank_blocks();
