@@ -9,7 +9,7 @@ namespace {
 constexpr int kFirstTableBits = 8;
 constexpr uint32_t kGenerations = 256;
 constexpr uint32_t kRunLines = 16;
-constexpr uint64_t kStampsPerEntry = 4;
+constexpr uint64_t kStampsPerEntry = 8;
 
 }  // namespace
 
