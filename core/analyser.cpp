@@ -48,18 +48,25 @@ report::Kernel scaled_up(const Sampler::Subject& subject, const analysis::Sums& 
   return kernel;
 }
 
-std::vector<std::string> warnings_of(const PlannedLaunch& planned, const launch::BoundLaunch& launch,
-                                     const PredictOptions& options, const exec::Outcome& outcome,
-                                     const report::Kernel& kernel) {
-  std::vector<std::string> warnings = planned.program.warnings;
-  std::vector<std::string> defaults = planned.deciding_defaults;
+std::vector<std::string> warnings_of(const Sampler::Subject& subject, const PredictOptions& options,
+                                     const exec::Outcome& outcome, const report::Kernel& kernel) {
+  const launch::BoundLaunch& launch = subject.launch;
+  std::vector<std::string> warnings = subject.program.warnings;
+  std::vector<std::string> defaults;
+  for (uint32_t buffer : outcome.deciding_defaults)
+    defaults.push_back(subject.described.buffers[buffer].name);
   // Locks are meant to start at zero.
   for (const report::LockTable& table : kernel.lock_tables) std::erase(defaults, table.buffer);
   if (!defaults.empty()) {
     warnings.insert(warnings.begin(),
-                    fmt::format("Addresses or branches depend on the contents of '{}', left as zeros by "
+                    fmt::format("Branches depend on the contents of '{}', left as zeros by "
                                 "default. Give real data or a fill, or these figures describe only zeros.",
                                 fmt::join(defaults, "', '")));
+  }
+  if (subject.program.predates_volta && !subject.gpu.device().settings.contains("scheduling")) {
+    warnings.emplace_back(
+        "The PTX targets an architecture below sm_70, so every GPU runs its warps in lock-step. Compile with "
+        "-arch=sm_70 or later for independent thread scheduling.");
   }
   if (launch.spill_bytes != 0) {
     warnings.push_back(
@@ -67,7 +74,7 @@ std::vector<std::string> warnings_of(const PlannedLaunch& planned, const launch:
                     "traffic, so it is not counted.",
                     launch.spill_bytes));
   }
-  if (planned.program.prints && !options.compute_all) {
+  if (subject.program.prints && !options.compute_all) {
     warnings.emplace_back(
         "The kernel calls printf, whose output is shown only when every value is computed (--full).");
   }
@@ -147,8 +154,15 @@ report::Kernel Analyser::run(const compile::Source& source, SourceLines& lines, 
                              const launch::BoundLaunch& launch,
                              const std::function<void(double)>& on_progress) {
   const trace::Launch described = gpu_.describe(planned.program, launch);
-  const Sampler::Subject subject{
-      gpu_, planned.program, launch, described, {options_.seed, options_.step_budget, stop_}, threads_};
+  const Sampler::Subject subject{gpu_,
+                                 planned.program,
+                                 launch,
+                                 described,
+                                 {.seed = options_.seed,
+                                  .step_budget = options_.step_budget,
+                                  .stop = stop_,
+                                  .patience = options_.patience},
+                                 threads_};
   const auto finished = [&](Modelled modelled) {
     report::Kernel kernel = report_on(source, planned, subject, std::move(modelled));
     for (report::Line& line : kernel.lines) line.text = lines.text_of(line.file, line.line);
@@ -202,7 +216,7 @@ report::Kernel Analyser::report_on(const compile::Source& source, const PlannedL
               kernel);
   profile.finish(modelled.sums, outcome.issued, outcome.cycles, since, describe_sites(source.module, launch),
                  kernel);
-  const auto warnings = warnings_of(planned, launch, options_, outcome, kernel);
+  const auto warnings = warnings_of(subject, options_, outcome, kernel);
   kernel.warnings.insert(kernel.warnings.begin(), warnings.begin(), warnings.end());
   return kernel;
 }

@@ -11,8 +11,6 @@ namespace warpglass {
 
 struct PlannedLaunch {
   exec::Program program;
-  /// The buffers, zero only by default, whose zeros may decide its addresses or branches.
-  std::vector<std::string> deciding_defaults;
 };
 
 /// Decodes each launch to compute what it, the launches after it, and the caller need. Throws InputError.

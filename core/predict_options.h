@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "core/exec/run.h"
 #include "core/report/report.h"
 
 namespace warpglass {
@@ -14,7 +15,9 @@ struct PredictOptions {
   unsigned threads = 0;  ///< 0 for one a core. The report does not depend on it.
   uint64_t seed = 0;
   /// A launch is `undecided` after this many steps, about one a warp instruction, with no warp ending.
-  uint64_t step_budget = 500'000'000;
+  /// With 0 it runs for as long as it makes progress.
+  uint64_t step_budget = 0;
+  uint64_t patience = exec::kPatience;
   /// Seeds to try, from `seed` on. The report is that of the first to hang or fault, else that of `seed`.
   uint32_t seed_count = 1;
   uint64_t most_lock_spans = 12'000;  ///< In a kernel's report; about 100 bytes of JSON each.

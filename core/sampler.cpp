@@ -55,6 +55,7 @@ struct Sampler::Survey {
   double work = 0;  ///< Of the whole grid, as are the steps.
   double steps = 0;
   uint64_t blocks_run = 0;
+  std::set<uint32_t> deciding_defaults;
   std::optional<Modelled> failure;
 };
 
@@ -143,6 +144,7 @@ Sampler::Survey Sampler::survey(double budget) {
       add_issued(found.issued, outcome.issued, weight / runs);
       found.work += static_cast<double>(outcome.tally.work) * weight / runs;
       found.steps += static_cast<double>(outcome.tally.steps) * weight / runs;
+      found.deciding_defaults.merge(outcome.deciding_defaults);
       found.blocks_run += blocks.size();
     }
   }
@@ -242,6 +244,7 @@ Modelled Sampler::combine(Survey& survey, std::vector<Window>& windows, analysis
       std::min(0.999, static_cast<double>(first.outcome.tally.work + 1) / (survey.work + 1));
   first.profile->stand_for_whole(first_share);
   first.outcome.issued = survey.issued;
+  first.outcome.deciding_defaults.merge(survey.deciding_defaults);
   const uint64_t cycles = analysis::scaled(first.outcome.cycles, 1 / first_share);
   return {std::move(first.profile), std::move(estimate),
           std::move(first.outcome), std::min(0.999, work_done_ / (survey.work + 1)),

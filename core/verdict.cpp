@@ -54,12 +54,22 @@ class Diagnosis {
     return finish();
   }
 
-  report::Hang explain_budget(uint64_t steps) {
-    conclude(
-        "step_budget",
-        fmt::format("No warp ended in {} steps, yet no hang could be shown.", report::with_commas(steps)),
-        "Raise --max-steps if the kernel is meant to run this long; otherwise check the loops at these "
-        "lines.");
+  report::Hang explain_budget(uint64_t max_steps) {
+    if (max_steps != 0 && standstill_.steps > max_steps) {
+      conclude("step_budget",
+               fmt::format("No warp ended in {} steps, yet no hang could be shown.",
+                           report::with_commas(max_steps)),
+               "Raise --max-steps, or leave it out, if the kernel is meant to run this long; otherwise check "
+               "the loops at these "
+               "lines.");
+    } else {
+      conclude(
+          "step_budget",
+          fmt::format("No warp has ended in {} steps, and every thread now waits or goes round in circles. "
+                      "The launch never repeats a state exactly, so a hang could not be proved.",
+                      report::with_commas(standstill_.steps)),
+          "Check the loops at these lines. If they end by a time-out, --max-steps lets them run for longer.");
+    }
     return finish();
   }
 

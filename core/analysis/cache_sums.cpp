@@ -18,7 +18,9 @@ void CacheSums::add_miss(const trace::LineAccess& access, trace::Operation opera
   missed_sectors[static_cast<size_t>(operation)] += missed;
   if (touch.line == Toucher::nobody) {
     ++misses.compulsory;
-  } else if (access.lookup == trace::Lookup::bypassed) {
+  } else if (access.lookup == trace::Lookup::bypassed ||
+             (access.lookup == trace::Lookup::absent && touch.follows_transient &&
+              touch.distance < capacity)) {
     ++misses.bypass;
   } else if (access.lookup == trace::Lookup::present) {
     ++misses.sector;

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "core/support/errors.h"
+
 namespace warpglass::analysis {
 namespace {
 
@@ -52,9 +54,13 @@ void SmHistory::restart_generations() {
 
 void SmHistory::renumber() {
   for (Entry& entry : entries_) {
-    if (entry.line != kEmpty) entry.set_latest(recency_.rank(entry.stamp()), entry.latest_sector());
+    if (entry.line != kEmpty)
+      entry.set_latest(recency_.rank(entry.stamp()), entry.latest_sector(), entry.was_transient());
   }
-  recency_.restart(recency_.live(), kStampsPerEntry * entries_.size());
+  constexpr uint64_t kMaxStamps = uint64_t{1} << (32 - kStampShift);
+  if (recency_.live() > kMaxStamps / 4)
+    throw InputError("the resident blocks of one SM touch more than 16 GiB, which is the limit");
+  recency_.restart(recency_.live(), std::min(kStampsPerEntry * entries_.size(), kMaxStamps / 2));
 }
 
 // The lines inside the horizon all stay, so a line that is kept beyond it still counts as beyond it.
@@ -94,7 +100,7 @@ SmHistory::Entry& SmHistory::insert(trace::LineId line) {
       run == distant_.end() ? 0 : run->second >> (line % kRunLines * trace::kSectorsPerLine) & 0xF;
   trace::for_each_bit(touched, [&](uint32_t sector) {
     entry.touchers[sector] = kEnded;
-    entry.set_latest(0, sector);
+    entry.set_latest(0, sector, false);
   });
   distinct_lines_ += touched == 0 ? 1 : 0;
   return entry;

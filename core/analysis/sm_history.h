@@ -17,6 +17,7 @@ namespace warpglass::analysis {
 struct SmTouch {
   uint32_t distance = 0;
   Toucher line = Toucher::nobody;
+  bool follows_transient = false;
   uint64_t not_by_warp = 0;
   uint64_t not_by_block = 0;
   uint64_t by_anyone = 0;
@@ -24,7 +25,7 @@ struct SmTouch {
   static trace::SectorMask mask_of(uint64_t sectors) { return (sectors >> 15) * 0x1000200040008000 >> 60; }
 
   Touch in_full(trace::SectorMask requested) const {
-    Touch touch{distance, line};
+    Touch touch{distance, line, follows_transient};
     touch.add_sectors(Toucher::same_warp, requested & ~mask_of(not_by_warp));
     touch.add_sectors(Toucher::same_block, mask_of(not_by_warp & ~not_by_block));
     touch.add_sectors(Toucher::other_block, mask_of(not_by_block & by_anyone));
@@ -66,6 +67,7 @@ class SmHistory {
     Entry* entry = &find(access.line);
     if (entry->line == access.line) [[likely]] {
       touch.distance = recency_.retire(entry->stamp());
+      touch.follows_transient = entry->was_transient();
       const uint64_t differences = entry->touchers[entry->latest_sector()] ^ static_cast<WarpId>(own);
       touch.line =
           static_cast<Toucher>((differences != 0 ? 1 : 0) + ((differences & block_bits_) != 0 ? 1 : 0));
@@ -74,7 +76,7 @@ class SmHistory {
       touch.line =
           entry->touchers[entry->latest_sector()] == kNobody ? Toucher::nobody : Toucher::other_block;
     }
-    entry->set_latest(recency_.take(), std::countr_zero(uint32_t{access.sectors}));
+    entry->set_latest(recency_.take(), std::countr_zero(uint32_t{access.sectors}), access.is_transient);
 
     const uint64_t requested = kNameMasks[access.sectors];
     const auto last = std::bit_cast<uint64_t>(entry->touchers);
@@ -94,6 +96,7 @@ class SmHistory {
   /// A warp's index, above it its block's slot, and above those the count of blocks that have had the slot.
   using WarpId = uint16_t;
   static constexpr uint32_t kSeatBits = 7;
+  static constexpr uint32_t kStampShift = 3;
   static constexpr size_t kShortTurn = 512;
   static constexpr WarpId kNobody = 0;
   static constexpr WarpId kEnded = 1;
@@ -108,12 +111,15 @@ class SmHistory {
 
   struct Entry {
     trace::LineId line = kEmpty;
-    uint32_t latest = 0;  ///< The last touch's stamp, and one of its sectors.
+    uint32_t latest = 0;  ///< The last touch's stamp, whether it was transient, and one of its sectors.
     std::array<WarpId, trace::kSectorsPerLine> touchers{};
 
-    Recency::Stamp stamp() const { return latest / trace::kSectorsPerLine; }
+    Recency::Stamp stamp() const { return latest >> kStampShift; }
+    bool was_transient() const { return (latest & trace::kSectorsPerLine) != 0; }
     uint32_t latest_sector() const { return latest % trace::kSectorsPerLine; }
-    void set_latest(Recency::Stamp at, uint32_t sector) { latest = at * trace::kSectorsPerLine + sector; }
+    void set_latest(Recency::Stamp at, uint32_t sector, bool is_transient) {
+      latest = at << kStampShift | (is_transient ? trace::kSectorsPerLine : 0) | sector;
+    }
   };
 
   size_t home_of(trace::LineId line) const { return line * 0x9E3779B1U >> shift_; }

@@ -15,6 +15,7 @@ inline constexpr size_t kTouchers = 5;
 struct Touch {
   uint32_t distance = 0;
   Toucher line = Toucher::nobody;  ///< With nobody, the access is cold and has no distance.
+  bool follows_transient = false;  ///< See trace::LineAccess::is_transient.
   uint32_t sectors =
       0;  ///< A mask of four bits for each toucher, in one word so that it stays in a register.
 

@@ -81,6 +81,8 @@ report::Counters TrafficSums::counters() const {
   put(kL1HitRate, hit_rate(sum_of(l1.sectors), sum_of(l1.missed_sectors)));
   put(kL2Reads, l2.sectors_of(Operation::load));
   put(kL2Writes, l2.sectors_of(Operation::store));
+  put(kL2Atomics, l2.sectors_of(Operation::atomic));
+  put(kL2Reductions, l2.sectors_of(Operation::reduction));
   put(kL2ReadHits, l2.sectors_of(Operation::load) - l2.missed_nearby[static_cast<size_t>(Operation::load)]);
   put(kL2HitRate, hit_rate(sum_of(l2.sectors) + l2.crossed, sum_of(l2.missed_nearby) + l2.crossed_missed));
   put(kDramRead, l2.dram_bytes_read);

@@ -48,9 +48,9 @@ class L1 {
         const uint64_t fill =
             arrived_ + ((line->state - static_cast<uint32_t>(arrived_ << kValidBits)) >> kValidBits);
         arrival = std::max(arrival, (kInFlight + fill) & -static_cast<uint64_t>(fill < sent_));
-        *accesses++ = {id, line->set, wanted.sectors, 0, trace::Lookup::present};
+        *accesses++ = {id, line->set, wanted.sectors, 0, trace::Lookup::present, policy != Policy::normal};
       } else {
-        *accesses = {.line = id, .sectors = wanted.sectors};
+        *accesses = {.line = id, .sectors = wanted.sectors, .is_transient = policy != Policy::normal};
         forward(*accesses++, wanted.words, line, request, block, policy);
         arrival = kInFlight + sent_ - 1;
       }

@@ -25,6 +25,13 @@ uint32_t carve_out_for(const Device& device, uint32_t blocks, uint64_t block_byt
   return found == device.shared_carve_outs.end() ? device.shared_carve_outs.back() : *found;
 }
 
+/// As in cuda_occupancy.h.
+uint32_t barriers_per_sm(const Device& device) {
+  const uint32_t capability = device.compute_capability;
+  const bool has_one_per_block = capability == 101 || capability == 110 || capability >= 120;
+  return device.blocks_per_sm * (has_one_per_block ? 1 : 2);
+}
+
 CacheGeometry divide(uint64_t bytes, const CacheFields& cache) {
   const auto share = [&](uint32_t parts) -> uint32_t {
     return std::max<uint64_t>(1, bytes / kLineBytes / parts);
@@ -73,6 +80,8 @@ Occupancy occupancy_of(const Device& device, const BlockNeeds& block) {
   limit(device.blocks_per_sm, "blocks");
   limit(warps_by_registers / warps, "registers");
   if (shared > 0) limit(most_shared / shared, "shared memory");
+  if (block.barriers > 0 && device.compute_capability >= 90)
+    limit(std::max(1U, barriers_per_sm(device) / block.barriers), "barriers");
   occupancy.shared_carve_out =
       carve_out_for(device, occupancy.blocks_per_sm, shared, block.dynamic_shared_bytes);
   return occupancy;

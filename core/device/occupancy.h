@@ -12,11 +12,12 @@ struct BlockNeeds {
   uint32_t registers_per_thread = 0;
   uint64_t shared_bytes = 0;          ///< Static and dynamic.
   uint64_t dynamic_shared_bytes = 0;  ///< Of those.
+  uint32_t barriers = 0;
 };
 
 struct Occupancy {
   uint32_t blocks_per_sm = 0;
-  std::string limited_by;  ///< "warps", "blocks", "registers" or "shared memory".
+  std::string limited_by;  ///< "warps", "blocks", "registers", "shared memory" or "barriers".
   uint32_t shared_carve_out = 0;
 };
 

@@ -35,6 +35,11 @@ trace::Launch describe_launch(const Program& program, const launch::BoundLaunch&
   return described;
 }
 
+bool runs_in_lockstep(const Program& program, const device::Device& device) {
+  return device.scheduling == device::Scheduling::lockstep ||
+         (program.predates_volta && !device.settings.contains("scheduling"));
+}
+
 struct Gpu::Parts {
   Parts(const device::Device& modelled, const launch::Workload& workload, unsigned threads)
       : device(modelled), memory(workload), l2(device), pool(threads) {}
@@ -56,8 +61,8 @@ cache::L2& Gpu::l2() { return parts_->l2; }
 
 device::Occupancy Gpu::occupancy(const Program& program, const launch::BoundLaunch& launch) const {
   const auto threads = static_cast<uint32_t>(volume(launch.block));
-  return device::occupancy_of(parts_->device,
-                              {threads, launch.registers, program.shared_bytes, launch.dynamic_shared_bytes});
+  return device::occupancy_of(parts_->device, {threads, launch.registers, program.shared_bytes,
+                                               launch.dynamic_shared_bytes, program.barriers});
 }
 
 trace::Launch Gpu::describe(const Program& program, const launch::BoundLaunch& launch) const {
@@ -76,7 +81,8 @@ Outcome Gpu::run(const Program& program, const launch::BoundLaunch& launch, trac
   parts_->memory.give_contents(program.needed);
   std::string output;
   std::vector<trace::SyncEvent> sync_events;
-  const Grid grid{program, launch, device, parts_->memory, output, sync_events, options.seed};
+  const Grid grid{program, launch,      device,       parts_->memory,
+                  output,  sync_events, options.seed, runs_in_lockstep(program, device)};
   cache::L2& l2 = options.l2 != nullptr ? *options.l2 : parts_->l2;
   Outcome outcome = run_epochs(grid, occupancy(program, launch), l2, parts_->pool, observer, options);
   l2.end_launch();

@@ -44,6 +44,9 @@ class Gpu {
   std::unique_ptr<Parts> parts_;
 };
 
+/// PTX for a target below sm_70 keeps Pascal's scheduling on every GPU, unless the user sets `scheduling`.
+bool runs_in_lockstep(const Program& program, const device::Device& device);
+
 class Memory;
 
 /// As Gpu::describe, for a launch that ran elsewhere.

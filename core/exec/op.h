@@ -33,7 +33,7 @@ struct Operand {
   /// A constant's place in Program::constants. A register's number while decoding, then its slot.
   uint32_t index = 0;
   bool is_constant = false;
-  uint8_t bits = 64;       ///< 1 for a predicate.
+  uint8_t bits = 64;       ///< 1 for a predicate; 0 for a dependency that holds no value.
   bool negated = false;    ///< A predicate that is read, or written, inverted.
   bool in_callee = false;  ///< A parameter or result in the frame of the function being called.
 
@@ -66,8 +66,10 @@ struct Access {
   bool is_ordered = false;  ///< Atomic or volatile: it takes effect in the one global order.
   bool is_async = false;
   bool may_become_reduction = false;
-  bool is_polled = false;  ///< Some loop may wait on this memory, so its values are reported.
-  bool steers = false;     ///< It writes memory that decides addresses or branches.
+  bool is_polled = false;       ///< Some loop may wait on this memory, so its values are reported.
+  bool steers = false;          ///< It writes memory that decides addresses or branches.
+  bool gives_steering = false;  ///< What it reads decides an address or a branch,
+  bool gives_address = false;   ///< or an address.
   bool is_tight_spin = false;
   bool is_relaid = false;  ///< A what-if may move what it reaches: see changes/changes.h.
 };
@@ -80,7 +82,8 @@ struct Loop {
   bool polls = false;  ///< Another thread is expected to change that value.
 
   bool goes_back = false;
-  bool rereads = false;  ///< It loads something that steers it.
+  bool only_polls = false;  ///< Another thread or a clock can end it, and it touches no other memory.
+  bool rereads = false;     ///< It loads something that steers it.
   bool reads_clock = false;
   bool is_idle = false;           ///< It only computes or sleeps, as a delay does.
   bool is_tight_spin = false;     ///< One block that polls one word, and keeps nothing from turn to turn.
@@ -134,7 +137,7 @@ struct Op {
   ptx::Type type = ptx::Type::b64;
 
   std::vector<uint32_t> targets;  ///< A branch's ops; a call's entries in Program::functions.
-  uint32_t join = kNoOp;          ///< Where lanes that part here meet again.
+  uint32_t join = kNoOp;          ///< Where the lanes of an indirect call meet again.
   Loop loop;
 
   uint32_t block = 0;

@@ -11,9 +11,12 @@ Program decode(const ptx::Module& module, const launch::Workload& workload, cons
   Draft draft = lower(module, workload, launch);
   rewrite_as_ptxas(module, draft);
   find_blocks(draft);
+  find_convergence(draft);
+  pair_collectives(draft);
   forward_constants(draft);
   trace_values(draft);
   describe_sites(draft);
+  mark_address_sources(draft);
   place_waits(draft);
   Origins declared_locks = 0;
   for (size_t buffer = 0; buffer < workload.buffers.size(); ++buffer) {

@@ -52,16 +52,27 @@ struct Function {
   std::vector<uint32_t> pinned;  ///< The registers of its results and parameters, which get the first slots.
 };
 
+inline constexpr uint32_t kNoRegion = ~uint32_t{0};
+
 struct BasicBlock {
   std::vector<std::pair<uint32_t, uint32_t>> instructions;  ///< (place, count)
   uint32_t branch_place = kNoOp;                            ///< If it ends in a conditional branch.
   /// The blocks whose branches directly decide whether this one runs.
   std::vector<uint32_t> controllers;
+  uint32_t region = kNoRegion;  ///< The innermost that it is in.
+  bool leaves_region = false;   ///< Lanes that come here may join, or break out of, a region.
+};
+
+/// Blocks whose lanes reconverge at one label, as between BSSY and BSYNC in machine code.
+struct ConvergenceRegion {
+  uint32_t join = 0;  ///< In Program::ops.
+  uint32_t parent = kNoRegion;
 };
 
 /// What decoding learns of a site, for the what-ifs.
 struct SiteUse {
   Origins reaches = 0;
+  Origins stores_from = 0;               ///< The memories whose contents go into what it stores.
   std::optional<uint32_t> shared_array;  ///< The offset of the one that it reaches, where that is known.
   /// For a load: the first branch that its value decides, counted in the order of the code, or kNoOp.
   uint32_t first_branch = kNoOp;
@@ -76,6 +87,7 @@ struct Program {
   std::shared_ptr<Patterns> patterns;  ///< Of the constants that differ by lane.
   std::vector<Function> functions;     ///< The kernel is the first.
   std::vector<BasicBlock> blocks;
+  std::vector<ConvergenceRegion> regions;
   std::vector<trace::Place> places;
   std::vector<trace::Site> sites;
   std::vector<SiteUse> site_uses;
@@ -87,13 +99,18 @@ struct Program {
   uint64_t shared_bytes = 0;  ///< A block, static and dynamic.
   uint32_t stack_bytes = 0;   ///< A thread.
   uint32_t most_pinned = 0;
+  uint32_t barriers = 0;              ///< One more than the highest barrier that it may name.
+  bool predates_volta = false;        ///< Its PTX target is below sm_70.
   bool lacks_dynamic_shared = false;  ///< It uses extern shared memory, and the launch gave none.
-  bool prints = false;     ///< It calls printf, which is carried out only where every value is wanted.
-  bool uses_heap = false;  ///< It calls malloc or free.
+  bool prints = false;  ///< It calls printf, which is carried out only where every value is wanted.
+  bool tracks_definedness = false;  ///< Default zeros may decide what it, or a later launch, does.
+  bool uses_heap = false;           ///< It calls malloc or free.
 
-  Origins needed = 0;    ///< The memories whose contents have to be right.
-  Origins deciding = 0;  ///< Those whose contents decide addresses or branches.
-  Origins read = 0;      ///< Those whose contents it uses.
+  Origins needed = 0;      ///< The memories whose contents have to be right.
+  Origins deciding = 0;    ///< Those whose contents decide addresses or branches.
+  Origins addressing = 0;  ///< Those whose contents decide addresses.
+  Origins updated = 0;     ///< Those that its atomics may reach.
+  Origins read = 0;        ///< Those whose contents it uses.
   Origins written = 0;
 
   /// "FILE:LINE" in the source.

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <functional>
 #include <optional>
+#include <set>
 #include <span>
 #include <stop_token>
 #include <string>
@@ -48,6 +49,7 @@ struct Stalled {
 /// Who waits where, as plain data.
 struct Standstill {
   std::vector<Stalled> lanes;
+  uint64_t steps = 0;           ///< Since a warp last ended.
   uint64_t blocks_waiting = 0;  ///< For room in an SM.
   bool memory_changes = false;  ///< Back and forth: a livelock.
   trace::Cycle since = 0;       ///< Every lane that spins has polled since then.
@@ -69,16 +71,21 @@ struct Outcome {
   Standstill standstill;  ///< If it hung or is undecided.
   trace::Cycle cycles = 0;
   Tally tally;
-  std::vector<trace::Issued> issued;  ///< For each place.
-  uint64_t skipped_polls = 0;         ///< Requests that sleeping warps did not send.
+  std::vector<trace::Issued> issued;     ///< For each place.
+  uint64_t skipped_polls = 0;            ///< Requests that sleeping warps did not send.
+  std::set<uint32_t> deciding_defaults;  ///< The buffers whose default zeros decided branches.
   std::string output;
 };
 
 enum class Pace : uint8_t { timed, untimed, stop };
 
+/// Steps with no warp ending, after which a launch has to show progress.
+inline constexpr uint64_t kPatience = 200'000'000;
+
 struct RunOptions {
   uint64_t seed = 0;
-  uint64_t step_budget = 0;  ///< Steps with no warp ending, after which the launch is undecided.
+  uint64_t step_budget =
+      0;  ///< Steps with no warp ending, after which the launch is undecided; 0 for no limit.
   std::stop_token stop;
   /// Called between epochs, when no event is being observed, to say how to go on.
   std::function<Pace(const Tally&)> steer;
@@ -87,6 +94,7 @@ struct RunOptions {
   std::span<const uint64_t> turns;
   uint64_t first_turn = 0;
   cache::L2* l2 = nullptr;  ///< In place of the device's own.
+  uint64_t patience = kPatience;
 };
 
 }  // namespace warpglass::exec

@@ -53,6 +53,7 @@ struct BoundLaunch {
   std::string registers_origin = "assumed";  ///< "launch", "ptxas" or "assumed".
   uint32_t spill_bytes = 0;                  ///< Spill stores and loads that ptxas reports.
   uint32_t most_output_bytes = 64 << 10;     ///< Of printf.
+  uint64_t stack_bytes = 0;  ///< Per thread, as cudaLimitStackSize sets it; 0 for the default.
 };
 
 /// Launches with their arguments checked against the kernels, and all the memory that they start with.

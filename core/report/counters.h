@@ -29,6 +29,8 @@ inline constexpr auto kL1HitRate = "l1tex__t_sector_hit_rate.pct";
 
 inline constexpr auto kL2Reads = "lts__t_sectors_srcunit_tex_op_read.sum";
 inline constexpr auto kL2Writes = "lts__t_sectors_srcunit_tex_op_write.sum";
+inline constexpr auto kL2Atomics = "lts__t_sectors_srcunit_tex_op_atom.sum";
+inline constexpr auto kL2Reductions = "lts__t_sectors_srcunit_tex_op_red.sum";
 inline constexpr auto kL2ReadHits = "lts__t_sectors_srcunit_tex_op_read_lookup_hit.sum";
 inline constexpr auto kL2HitRate = "lts__t_sector_hit_rate.pct";
 inline constexpr auto kDramRead = "dram__bytes_read.sum";

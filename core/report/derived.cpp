@@ -47,7 +47,8 @@ Flow flow_at_l1(const Counters& counters) {
 }
 
 Flow flow_at_l2(const Counters& counters) {
-  return {sum_of(counters, {kL2Reads}, kSectorBytes), sum_of(counters, {kL2Writes}, kSectorBytes)};
+  return {sum_of(counters, {kL2Reads}, kSectorBytes),
+          sum_of(counters, {kL2Writes, kL2Atomics, kL2Reductions}, kSectorBytes)};
 }
 
 Flow flow_at_dram(const Counters& counters) {

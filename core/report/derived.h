@@ -36,7 +36,7 @@ struct Flow {
 };
 
 Flow flow_at_l1(const Counters& counters);  ///< Global and local; atomics count as written.
-Flow flow_at_l2(const Counters& counters);
+Flow flow_at_l2(const Counters& counters);  ///< So they do here.
 Flow flow_at_dram(const Counters& counters);
 
 /// What requests take of L1 and shared memory: 32 bytes a sector and 128 a wavefront.

@@ -31,6 +31,8 @@ std::span<const CounterTerm> counter_terms() {
       {kL2Reads, "L2 sectors read", "Sectors that the SMs read from L2."},
       {kL2ReadHits, "L2 read sectors that hit", "Sectors read from L2 that it did not fetch from DRAM."},
       {kL2Writes, "L2 sectors written", "Sectors that the SMs write to L2."},
+      {kL2Atomics, "L2 atomic sectors", "Sectors that atomics update in L2."},
+      {kL2Reductions, "L2 reduction sectors", "Sectors that atomics with no result update in L2."},
       {kL2HitRate, "L2 hit rate", "Of the sectors asked of L2, those that hit.", Unit::percent},
       {kDramRead, "DRAM read", "Bytes that L2 fetches.", Unit::bytes},
       {kDramWritten, "DRAM written", "Bytes that L2 writes back while the kernel runs.", Unit::bytes},

@@ -54,7 +54,8 @@ inline constexpr std::array<PartTerm<MissCauses>, 5> kMissCauses = {{
     {&MissCauses::capacity, "capacity", "A fully associative cache of this size would have missed too."},
     {&MissCauses::conflict, "conflict", "A fully associative cache of this size would have hit."},
     {&MissCauses::sector, "sector", "The line was there, but not the sector."},
-    {&MissCauses::bypass, "bypass", "The instruction goes past this cache."},
+    {&MissCauses::bypass, "bypass",
+     "This access or the line's last one bypassed the cache, or asked for early eviction."},
 }};
 
 inline constexpr std::array<PartTerm<SharingClasses>, 5> kSharingClasses = {{

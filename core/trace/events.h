@@ -29,6 +29,7 @@ struct LineAccess {
   SectorMask sectors = 0;
   SectorMask missed = 0;
   Lookup lookup = Lookup::absent;
+  bool is_transient = false;  ///< It bypasses the cache, or asks to be evicted first.
 };
 
 /// Who made a request, and when.

@@ -33,6 +33,7 @@ constexpr double kSector = report::kSectorBytes;
 constexpr std::array<const char*, 6> kSectorsRead = {kLoadSectors, kLocalLoadSectors};
 constexpr std::array<const char*, 6> kSectorsWritten = {kStoreSectors, kLocalStoreSectors, kAtomicSectors,
                                                         kReductionSectors};
+constexpr std::array<const char*, 6> kSectorsSentToL2 = {kL2Writes, kL2Atomics, kL2Reductions};
 
 // The first of each list is its chief quantity: an arrow's bytes, or a cache's hit rate.
 constexpr std::array<Quantity, 3> kOfKernel = {{
@@ -83,13 +84,14 @@ constexpr std::array<Quantity, 2> kReadFromL2 = {{
     {"Read", "32 bytes for each sector that the SMs read from L2.", Unit::bytes, {kL2Reads}, kSector},
     {"Sectors", "Sectors that the SMs read from L2.", Unit::count, {kL2Reads}},
 }};
-constexpr std::array<Quantity, 2> kWrittenToL2 = {{
-    {"Written",
-     "32 bytes for each sector that stores write to L2. Atomics are not among them.",
-     Unit::bytes,
-     {kL2Writes},
+constexpr std::array<Quantity, 3> kWrittenToL2 = {{
+    {"Written", "32 bytes for each sector that stores and atomics send to L2.", Unit::bytes, kSectorsSentToL2,
      kSector},
-    {"Sectors", "Sectors that the SMs write to L2.", Unit::count, {kL2Writes}},
+    {"Sectors", "Sectors that stores and atomics send to L2.", Unit::count, kSectorsSentToL2},
+    {"Atomic sectors",
+     "Of those, the sectors that atomics update.",
+     Unit::count,
+     {kL2Atomics, kL2Reductions}},
 }};
 constexpr std::array<Quantity, 2> kOfL2 = {{
     {"Hit rate",

@@ -38,8 +38,8 @@ constexpr Total kSharedTotal{"Shared requests", "One for each warp that runs a s
                              Unit::count, report::shared_requests};
 constexpr Total kL1Total{"L1", "32 bytes for each sector that global and local requests ask of L1.",
                          Unit::bytes, both_ways<report::flow_at_l1>};
-constexpr Total kL2Total{"L2", "Bytes that the SMs read from L2 and write to it.", Unit::bytes,
-                         both_ways<report::flow_at_l2>};
+constexpr Total kL2Total{"L2", "Bytes that the SMs read from L2, write to it or update atomically.",
+                         Unit::bytes, both_ways<report::flow_at_l2>};
 constexpr Total kDramTotal{"DRAM", "Bytes that L2 fetches, and writes back while the kernel runs.",
                            Unit::bytes, both_ways<report::flow_at_dram>};
 constexpr Total kWavefrontTotal{

@@ -84,6 +84,7 @@ class Decoder {
 /// Each decodes the instruction and returns true if it belongs to that family.
 bool decode_integer(Decoder& in);
 bool decode_packed_integer(Decoder& in);
+bool decode_scalar_video(Decoder& in);
 bool decode_bits(Decoder& in);
 bool decode_floating(Decoder& in);
 bool decode_conversion(Decoder& in);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <vector>
 
 #include "core/exec/program.h"
@@ -28,6 +29,14 @@ struct Draft {
   std::vector<uint32_t> flow_order;
   std::vector<Origins> targets;  ///< For each op that accesses memory, what it may reach.
 
+  /// For an op, the branches, other than a loop's exits, that choose whether its result or another is used.
+  std::multimap<uint32_t, uint32_t> selecting_branches;
+
+  /// Whether addresses in these memories are the user's, and not the compiler's or the math library's.
+  bool has_own_addresses(Origins memories) const {
+    return (memories & ~(origin::kLocal | origin::kParameters | library_tables)) != 0;
+  }
+
   size_t register_count() const { return is_temporary.size(); }
   Op& last_op(const Block& block) { return program.ops[block.end_op - 1]; }
 };
@@ -35,8 +44,14 @@ struct Draft {
 /// Turns the kernel, and each function that it calls, into ops on numbered registers.
 Draft lower(const ptx::Module& module, const launch::Workload& workload, const launch::BoundLaunch& launch);
 
-/// Finds the basic blocks, who controls each, and where each branch reconverges.
+/// Finds the basic blocks, and who controls each.
 void find_blocks(Draft& draft);
+
+/// Fills in Program::regions.
+void find_convergence(Draft& draft);
+
+/// Links the shuffles and votes that lanes on different sides of a branch can execute together.
+void pair_collectives(Draft& draft);
 
 /// Has each copy of a register that is sure to hold one constant copy the constant.
 void forward_constants(Draft& draft);
@@ -47,6 +62,9 @@ void trace_values(Draft& draft);
 
 /// Fills in Program::site_uses, and the sites' elements.
 void describe_sites(Draft& draft);
+
+/// Marks the loads whose values go into addresses.
+void mark_address_sources(Draft& draft);
 
 /// Decides where a warp waits for its loads.
 void place_waits(Draft& draft);

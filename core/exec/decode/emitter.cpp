@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <charconv>
 #include <cstring>
 
 #include "core/exec/instructions/flow.h"
@@ -16,11 +17,20 @@ constexpr uint64_t kMostStackBytes = 512 << 10;  ///< CUDA's own limit for a thr
 constexpr uint64_t kRecursionStackBytes = 16 << 10;
 constexpr uint64_t kMostParameterBytes = 32 << 10;
 constexpr uint64_t kFrameAlignment = 32;
+/// Frames here are rounded up to 32 bytes, and a GPU's to 8, so a stack that is enough there needs more here.
+constexpr uint64_t kStackPadding = 2;
 constexpr uint32_t kDeepestCopiedCall = 256;
 
 Origins buffer_at(const launch::Workload& workload, uint64_t address) {
   const uint64_t buffer = (address >> launch::kWindowBits) - launch::kFirstBufferWindow;
   return buffer < workload.buffers.size() ? origin::of_buffer(buffer) : 0;
+}
+
+/// A target is "sm_" or "compute_", a number, and perhaps a letter.
+bool predates_volta(const std::string& target) {
+  uint32_t capability = 70;
+  std::from_chars(target.data() + (target.find('_') + 1), target.data() + target.size(), capability);
+  return capability < 70;
 }
 
 Origins library_tables_of(const launch::Workload& workload) {
@@ -38,6 +48,7 @@ Emitter::Emitter(const ptx::Module& source, const launch::Workload& bound,
                  const launch::BoundLaunch& launched)
     : module(source), workload(bound), launch(launched) {
   draft.program.patterns = std::make_shared<Patterns>();
+  draft.program.predates_volta = predates_volta(module.target);
   draft.library_tables = library_tables_of(workload);
 
   ptx_line_ = module.functions[launch.kernel.function].ptx_line;
@@ -192,7 +203,9 @@ const std::vector<Operand>& Emitter::words_of(Instance& owner, uint32_t variable
   }
   const auto bits = static_cast<uint8_t>(declared.type == ptx::Type::pred ? 1 : 64);
   if (declared.reg) {
-    entry->second.push_back({.index = owner.first_register + *declared.reg, .bits = bits});
+    const uint64_t elements = bits == 1 ? 1 : declared.bytes / ptx::bytes_of(declared.type);
+    for (uint32_t element = 0; element < elements; ++element)
+      entry->second.push_back({.index = owner.first_register + *declared.reg + element, .bits = bits});
   } else {
     for (uint64_t byte = 0; byte < declared.bytes; byte += 8)
       entry->second.push_back(new_register(64, false));
@@ -257,7 +270,8 @@ void Emitter::lay_out_dynamic_shared() {
 
 uint64_t Emitter::stack_bytes_of(uint32_t instance, std::vector<std::optional<uint64_t>>& known) {
   if (known[instance]) return *known[instance];
-  known[instance] = kRecursionStackBytes;  // what a call back into this instance will find
+  // What a call back into this instance will find.
+  known[instance] = std::max(kRecursionStackBytes, kStackPadding * launch.stack_bytes);
   uint64_t deepest = 0;
   for (uint32_t callee : instances[instance].callees)
     deepest = std::max(deepest, stack_bytes_of(callee, known));
@@ -276,7 +290,8 @@ Draft Emitter::finish() {
   lay_out_dynamic_shared();
   if (std::ranges::any_of(program.functions, [](const Function& one) { return one.local_bytes != 0; })) {
     std::vector<std::optional<uint64_t>> known(instances.size());
-    const uint64_t bytes = stack_bytes_of(0, known);
+    uint64_t bytes = stack_bytes_of(0, known);
+    if (launch.stack_bytes != 0) bytes = std::min(bytes, kMostStackBytes);
     if (bytes > kMostStackBytes) {
       refuse(fmt::format("it needs more than the {} KiB of local memory that a thread may have",
                          kMostStackBytes >> 10));

@@ -14,7 +14,8 @@ using Kind = ptx::Operand::Kind;
 constexpr std::array kFamilies{decode_load_store, decode_move,     decode_flow,           decode_comparison,
                                decode_conversion, decode_call,     decode_atomic,         decode_collective,
                                decode_barrier,    decode_mbarrier, decode_async_copy,     decode_matrix,
-                               decode_bits,       decode_floating, decode_packed_integer, decode_integer};
+                               decode_bits,       decode_floating, decode_packed_integer, decode_scalar_video,
+                               decode_integer};
 
 std::vector<bool> find_branch_targets(const ptx::Function& function) {
   std::vector<bool> is_target(function.instructions.size() + 1);

@@ -77,6 +77,9 @@ void drop_unneeded(Draft& draft) {
   for (const Op& op : program.ops) {
     if (op.join != kNoOp) is_join[op.join] = true;
   }
+  for (size_t block = 0; block < draft.blocks.size(); ++block) {
+    if (program.blocks[block].leaves_region) is_join[draft.blocks[block].first_op] = true;
+  }
   std::vector<Op> kept;
   std::vector<uint32_t> moved_to;
   uint32_t instructions = 0;
@@ -100,6 +103,7 @@ void drop_unneeded(Draft& draft) {
     if (op.kind == Op::Kind::branch) std::ranges::for_each(op.targets, follow);
     if (op.join != kNoOp) follow(op.join);
   }
+  for (ConvergenceRegion& region : program.regions) follow(region.join);
   for (Function& function : program.functions) follow(function.first_op), follow(function.end_op);
   for (Draft::Block& block : draft.blocks) follow(block.first_op), follow(block.end_op);
   draft.targets.clear();

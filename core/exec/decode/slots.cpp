@@ -28,7 +28,9 @@ void for_each_read(Op& op, Visit&& visit) {
   std::ranges::for_each(op.sources, visit);
 }
 
-bool is_own_register(Operand operand) { return !operand.is_constant && !operand.in_callee; }
+bool is_own_register(Operand operand) {
+  return !operand.is_constant && !operand.in_callee && operand.bits != 0;
+}
 
 void note_reads_and_writes(Draft& draft, std::vector<Lifetime>& lifetimes) {
   auto& ops = draft.program.ops;
@@ -142,7 +144,7 @@ void assign_slots(Draft& draft) {
   for (Function& function : program.functions) {
     scan(program, function, lifetimes, starting_at, slot_of);
     const auto renumber = [&](Operand& operand) {
-      if (!operand.is_constant)
+      if (!operand.is_constant && operand.bits != 0)
         operand.index = slot_of[operand.index] + (operand.in_callee ? function.slots : 0);
     };
     for (uint32_t index = function.first_op; index < function.end_op; ++index) {

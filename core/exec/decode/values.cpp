@@ -49,6 +49,7 @@ class Tracer {
     }
     settle();
     for (Op& op : ops_) conclude(op);
+    for (uint32_t index = 0; index < ops_.size(); ++index) note_selecting_branches(index);
   }
 
  private:
@@ -134,6 +135,7 @@ class Tracer {
       const uint32_t size = op.access.width / values.size();
       Facts stored = deciding(op);
       stored |= of(values[element]);
+      draft_.program.site_uses[op.access.site].stores_from |= stored.loaded_from();
       if (const Spot array = shared_array_of(op, target); array.kind != Spot::Kind::none)
         changed_ |= shared_.store(array, {.halves = stored.mixed().halves});
       if ((target & ~kInFrames) != 0) add(escaped_, {stored.points_into});
@@ -196,17 +198,25 @@ class Tracer {
   }
 
   /// A register that is written on one side of a branch and read beyond it also depends on the branch.
-  Facts through_branches(const Op& op, Operand result) const {
-    Facts facts;
+  void for_each_deciding_branch(const Op& op, Operand result, auto visit_branch) const {
     const Usage& usage = usage_[result.index];
-    if (usage.writes < 2) return facts;
+    if (usage.writes < 2) return;
     for (uint32_t controller : draft_.program.blocks[op.block].controllers) {
       const Draft::Block& block = draft_.blocks[controller];
       const bool is_read_after =
           block.post_dominator != kNoOp && usage.last_read >= draft_.blocks[block.post_dominator].first_op;
-      if (is_read_after || usage.first_read < block.end_op) facts |= deciding(ops_[block.end_op - 1]);
+      if (is_read_after || usage.first_read < block.end_op) visit_branch(block.end_op - 1);
     }
-    return facts;
+  }
+
+  void note_selecting_branches(uint32_t index) {
+    for (Operand result : ops_[index].results) {
+      for_each_deciding_branch(ops_[index], result, [&](uint32_t branch) {
+        const Loop& loop = ops_[branch].loop;
+        if (deciding(ops_[branch]).loaded_from() != 0 && !loop.goes_on_if_taken && !loop.goes_on_if_not_taken)
+          draft_.selecting_branches.emplace(index, branch);
+      });
+    }
   }
 
   void visit(uint32_t index) {
@@ -219,7 +229,7 @@ class Tracer {
       const Operand result = op.results[element];
       Facts facts = moves_memory ? loaded(op, target, element) : computed(op);
       if (op.is_guarded) facts |= of(op.guard);
-      facts |= through_branches(op, result);
+      for_each_deciding_branch(op, result, [&](uint32_t branch) { facts |= deciding(ops_[branch]); });
       add(facts_[result.index], result.is_predicate() ? facts.without_pointer()
                                 : result.bits <= 32   ? facts.half(0)
                                                       : facts);
@@ -254,7 +264,12 @@ class Tracer {
       op.may_compact &= op.results.size() == 1 && of(op.results[0]).loaded_from() == 0;
       return;
     }
-    if (op.kind == Op::Kind::access) note_shared_array(op);
+    if (op.kind == Op::Kind::access) {
+      note_shared_array(op);
+      const Origins target = draft_.targets[&op - ops_.data()];
+      if (draft_.has_own_addresses(target)) program.addressing |= of(op.sources[0]).loaded_from();
+      if (op.access.operation > Operation::store) program.updated |= target;
+    }
     const Facts facts = deciding(op);
     program.deciding |= facts.loaded_from();
     program.places[op.place].data_dependent |= facts.loaded_from() != 0;

@@ -26,6 +26,7 @@ void mark_accesses(Draft& draft, Origins declared_locks) {
     const bool is_load = access.operation == trace::Operation::load;
     access.is_polled = (draft.targets[index] & polled) != 0 &&
                        (!is_load || (access.is_ordered && gives_steering(draft, ops[index])));
+    access.gives_steering = gives_steering(draft, ops[index]);
     access.steers = !is_load && (draft.targets[index] & draft.program.needed) != 0;
   }
 }
@@ -64,6 +65,8 @@ void mark_waiting(Draft& draft, Origins declared_locks) {
   std::vector<uint32_t> vital_clocks{0};
   std::vector<uint32_t> calls{0};
   std::vector<uint32_t> actions{0};
+  std::vector<uint32_t> polled_exits{0};
+  std::vector<uint32_t> other_accesses{0};
   for (const Op& op : ops) {
     const bool steers = gives_steering(draft, op);
     loads.push_back(loads.back() + (steers && op.kind == Op::Kind::access ? 1 : 0));
@@ -71,8 +74,14 @@ void mark_waiting(Draft& draft, Origins declared_locks) {
     clocks.push_back(clocks.back() + (is_clock ? 1 : 0));
     vital_clocks.push_back(vital_clocks.back() + (is_clock && draft.is_vital[op.results[0].index] ? 1 : 0));
     actions.push_back(actions.back() + (op.does_more_than_wait() && op.kind != Op::Kind::leave ? 1 : 0));
+    const bool is_exit = op.loop.goes_on_if_taken != op.loop.goes_on_if_not_taken;
+    polled_exits.push_back(polled_exits.back() + (op.loop.polls && is_exit ? 1 : 0));
+    const bool is_other = is_memory_access(op) && !op.access.is_polled &&
+                          (draft.targets[&op - ops.data()] & ~(origin::kLocal | origin::kParameters)) != 0;
+    other_accesses.push_back(other_accesses.back() + (is_other ? 1 : 0));
     calls.push_back(calls.back() + (op.kind == Op::Kind::call ? 1 : 0));
   }
+  std::vector<std::pair<uint32_t, uint32_t>> inner;  // the first op and the polled exits of the loops so far
   for (uint32_t index = 0; index < ops.size(); ++index) {
     Op& op = ops[index];
     if (op.kind != Op::Kind::branch || op.targets.size() != 1 || op.targets[0] > index) continue;
@@ -81,6 +90,14 @@ void mark_waiting(Draft& draft, Origins declared_locks) {
     op.loop.goes_back = true;
     op.loop.rereads = has_call || loads[index] != loads[first];
     op.loop.is_idle = actions[index] == actions[first];
+    // Each polled exit of an inner loop is that loop's own.
+    const uint32_t exits = polled_exits[index + 1] - polled_exits[first];
+    uint32_t inner_exits = 0;
+    for (; !inner.empty() && inner.back().first >= first; inner.pop_back())
+      inner_exits += inner.back().second;
+    inner.emplace_back(first, exits);
+    op.loop.only_polls =
+        exits > inner_exits && !op.loop.is_idle && other_accesses[index] == other_accesses[first];
     const auto& counted = op.loop.is_idle ? clocks : vital_clocks;
     op.loop.reads_clock = has_call ? counted.back() != 0 : counted[index] != counted[first];
     if (ops[first].block == op.block) mark_if_tight_spin(std::span(ops).subspan(first, index + 1 - first));

@@ -39,6 +39,9 @@ const Op* run_partial_load(Context& context, const Op& op) {
   if (reading != 0) locate(context, op, access, op.sources[0], reading, pieces);
   issue(context, op.access, partial != 0 ? widened(context, pieces, op.access.width) : pieces);
 
+  for (const Piece& piece : pieces) {
+    if (op.moves_data && tracks_definedness(context, piece)) check_defined(context, op, piece);
+  }
   for (uint32_t word = 0; word < op.results.size(); ++word) {
     Lanes values{};
     for (const Piece& piece : pieces) {

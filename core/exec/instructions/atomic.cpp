@@ -9,6 +9,12 @@ namespace {
 
 enum class Update : uint8_t { add, min, max, inc, dec, bit_and, bit_or, bit_xor, exchange, compare_and_swap };
 
+/// L2's adder flushes subnormal floats. In shared memory an SM does the addition, and keeps them.
+uint64_t add_flushing(uint64_t old, uint64_t operand) {
+  const auto flushed = [](uint64_t bits) { return flush_subnormal(bits, Type::f32); };
+  return flushed(to_bits(canonical(from_bits<float>(flushed(old)) + from_bits<float>(flushed(operand)))));
+}
+
 uint64_t update_float(Update update, Type type, uint64_t old, uint64_t operand) {
   if (const Type element = element_of(type); element != type) {
     const unsigned bits = bits_of(element);
@@ -16,7 +22,7 @@ uint64_t update_float(Update update, Type type, uint64_t old, uint64_t operand) 
            update_float(update, element, old >> bits, operand >> bits) << bits;
   }
   if (update == Update::add && type == Type::f32)
-    return to_bits(from_bits<float>(old) + from_bits<float>(operand));
+    return to_bits(canonical(from_bits<float>(old) + from_bits<float>(operand)));
   const double a = decode_float(old, type);
   const double b = decode_float(operand, type);
   return encode_float(update == Update::add   ? a + b
@@ -57,8 +63,10 @@ trace::SyncEvent::Kind kind_of(Update update) {
 
 /// Lanes take their turns lowest first under seed 0. Under others, each warp starts at a lane of its own.
 void update_piece(Context& context, const Op& op, const Piece& piece) {
+  if (op.moves_data && tracks_definedness(context, piece)) define(context, op, piece);
   const auto update = static_cast<Update>(op.mode);
   const uint32_t size = ptx::bytes_of(op.type);
+  const bool flushes = update == Update::add && op.type == Type::f32 && piece.region != nullptr;
   const uint64_t seed = context.grid.seed;
   const auto first = static_cast<int>(
       seed == 0
@@ -75,7 +83,9 @@ void update_piece(Context& context, const Op& op, const Piece& piece) {
         if (update == Update::compare_and_swap)
           event.proposed = low_bits(context.lane(op.sources[2], lane), 8 * size);
         olds[lane] = event.before = read_bytes(word, size);
-        event.after = low_bits(updated(update, op.type, event.before, operand, event.proposed), 8 * size);
+        event.after =
+            flushes ? add_flushing(event.before, operand)
+                    : low_bits(updated(update, op.type, event.before, operand, event.proposed), 8 * size);
         write_bytes(word, event.after, size);
       }
       report_word(context, op, piece, lane, offset, event);

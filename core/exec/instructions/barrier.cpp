@@ -70,6 +70,12 @@ void decode_block_barrier(Decoder& in) {
   const bool names_threads = in.operand_count() > (tally ? 3U : 1U);
   std::vector<Operand> sources{in.source(first, Type::u32),
                                names_threads ? in.source(first + 1, Type::u32) : out.constant(0)};
+  // As ptxas counts them: a barrier named by a register could be any.
+  Program& program = out.draft.program;
+  const uint64_t highest =
+      sources[0].is_constant ? program.constants[sources[0].index].base : Block::kBarriers;
+  program.barriers =
+      std::max<uint32_t>(program.barriers, std::min<uint64_t>(highest, Block::kBarriers - 1) + 1);
   if (in.take("arrive")) {
     emit_convergence(in, out.constant(kAllLanes), true);
     out.emit(Op::Kind::effect, run_arrival, {}, sources).is_scheduling_fence = true;

@@ -15,7 +15,8 @@ namespace {
 
 using Kind = ptx::Operand::Kind;
 
-constexpr size_t kDeepestCalls = 1024;
+constexpr uint64_t kDeepestCalls = 1024;  ///< Unless the program asks for a larger stack.
+constexpr uint64_t kMinFrameBytes = 8;    ///< A return address.
 
 void push_frame(Context& context, const Op& op, Group& group, uint32_t callee) {
   const Program& program = context.grid.program;
@@ -23,8 +24,8 @@ void push_frame(Context& context, const Op& op, Group& group, uint32_t callee) {
   const Frame frame{op.next(), callee, caller.first_slot + program.functions[caller.function].slots,
                     caller.first_local_byte + program.functions[caller.function].local_bytes};
   const Function& function = program.functions[callee];
-  if (group.calls.size() == kDeepestCalls ||
-      frame.first_local_byte + function.local_bytes > program.stack_bytes) {
+  const uint64_t deepest = std::max(kDeepestCalls, context.grid.launch.stack_bytes / kMinFrameBytes);
+  if (group.calls.size() == deepest || frame.first_local_byte + function.local_bytes > program.stack_bytes) {
     throw KernelFault{&op, static_cast<uint32_t>(std::countr_zero(group.mask)),
                       fmt::format("overflows its stack, {} calls deep", group.calls.size())};
   }
@@ -67,7 +68,26 @@ std::vector<Operand> words_of(Decoder& in, const ptx::Operand& given, Type type,
       in.out.current->function->variables[given.index].space == ptx::Space::param) {
     return in.out.words_of(*in.out.current, given.index);
   }
-  return {is_result ? in.result(given, type) : in.source(given, type)};
+  std::vector<Operand> words;
+  for (const ptx::Operand& element : given.kind == Kind::vector ? given.items : std::vector{given})
+    words.push_back(is_result ? in.result(element, type) : in.source(element, type));
+  return words;
+}
+
+/// A vector has a register for each element, and a .param variable one for each 8 bytes.
+void move_regrouped(Emitter& out, std::span<const Operand> to, std::span<const Operand> from,
+                    uint64_t bytes) {
+  const auto bits = static_cast<uint8_t>(8 * bytes / std::max<size_t>({to.size(), from.size(), 1}));
+  for (size_t index = 0; index < to.size() && !from.empty(); ++index) {
+    if (to.size() == from.size()) {
+      emit_move(out, to[index], from[index]);
+    } else if (to.size() < from.size()) {
+      emit_pack(out, to[index], from.subspan(index * from.size() / to.size(), from.size() / to.size()), bits);
+    } else {
+      const size_t per_word = to.size() / from.size();
+      emit_move(out, to[index], emit_shift_down(out, from[index / per_word], index % per_word * bits));
+    }
+  }
 }
 
 class Call {
@@ -95,6 +115,9 @@ class Call {
  private:
   bool fits(const ptx::Function& function) const {
     const auto same_size = [&](const ptx::Operand& given, uint32_t declared) {
+      if (given.kind == Kind::vector)
+        return given.items.size() * ptx::bytes_of(function.variables[declared].type) ==
+               function.variables[declared].bytes;
       if (given.kind != Kind::variable) return function.variables[declared].bytes <= 8;
       return out_.current->function->variables[given.index].bytes == function.variables[declared].bytes;
     };
@@ -107,12 +130,10 @@ class Call {
     for (size_t i = 0; i < declared.size(); ++i) {
       const Type type = callee.function->variables[declared[i]].type;
       const auto own = words_of(in_, (are_results ? results_ : arguments_)[i], type, are_results);
-      const auto& theirs = out_.words_of(callee, declared[i]);
-      for (size_t word = 0; word < std::min(own.size(), theirs.size()); ++word) {
-        Operand passed = theirs[word];
-        passed.in_callee = true;
-        are_results ? emit_move(out_, own[word], passed) : emit_move(out_, passed, own[word]);
-      }
+      std::vector<Operand> theirs = out_.words_of(callee, declared[i]);
+      for (Operand& word : theirs) word.in_callee = true;
+      move_regrouped(out_, are_results ? own : theirs, are_results ? theirs : own,
+                     callee.function->variables[declared[i]].bytes);
     }
   }
 

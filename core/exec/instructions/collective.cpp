@@ -10,15 +10,40 @@ namespace warpglass::exec {
 namespace {
 
 const Op* run_convergence(Context& context, const Op& op) {
+  context.warp->exchanges.forget(context.mask);
   if (context.mask == context.warp->live) return op.next();
+  if (op.sources.size() > 1) {
+    for_each_bit(context.active, [&](uint32_t lane) {
+      context.warp->exchanges.offer(lane, context.lane(op.sources[1], lane));
+    });
+  }
   LaneMask members = 0;
   for_each_bit(context.active, [&](uint32_t lane) { members |= context.lane(op.sources[0], lane); });
   return arrive_at_sync(context, op, members);
 }
 
-LaneMask members_of(const Context& context, const Op& op, uint32_t lane) {
-  return static_cast<LaneMask>(context.lane(op.sources.back(), lane)) & context.active;
-}
+/// The lanes that take part, and their first sources. Some may be at a like instruction in another branch.
+class Participants {
+ public:
+  Participants(const Context& context, const Op& op) : context_(context), op_(op) {
+    const Exchanges::Exchange* exchange = context.warp->exchanges.find(context.active);
+    lanes_ = exchange != nullptr ? exchange->lanes : context.active;
+    values_ = exchange != nullptr ? &exchange->values : &context.lanes(op.sources[0], scratch_);
+  }
+
+  bool has(uint32_t lane) const { return (lanes_ >> lane & 1) != 0; }
+  uint64_t value_of(uint32_t lane) const { return (*values_)[lane]; }
+  LaneMask members_of(uint32_t lane) const {
+    return static_cast<LaneMask>(context_.lane(op_.sources.back(), lane)) & lanes_;
+  }
+
+ private:
+  const Context& context_;
+  const Op& op_;
+  LaneMask lanes_;
+  const Lanes* values_;
+  Lanes scratch_;
+};
 
 /// Writes what `value_of` gives each active lane, and a second result if the op has one.
 template <typename ValueOf>
@@ -38,8 +63,7 @@ const Op* give_each_lane(Context& context, const Op& op, ValueOf value_of) {
 /// Reading a lane that takes no part is undefined, and gives zero here.
 const Op* run_shuffle(Context& context, const Op& op) {
   enum Mode : uint8_t { up, down, butterfly, index };
-  Lanes scratch;
-  const Lanes& values = context.lanes(op.sources[0], scratch);
+  const Participants others(context, op);
   return give_each_lane(context, op, [&](uint32_t lane, bool& in_range) {
     const auto own = static_cast<int>(lane);
     const auto step = static_cast<int>(context.lane(op.sources[1], lane) % kLanes);
@@ -52,15 +76,17 @@ const Op* run_shuffle(Context& context, const Op& op) {
                                              : (own & segment) | (step & ~segment);
     in_range = op.mode == up ? other >= limit : other <= limit;
     const int read = in_range ? other : own;
-    return (context.active >> read & 1) != 0 ? values[read] : 0;
+    return others.has(read) ? others.value_of(read) : 0;
   });
 }
 
 const Op* run_vote(Context& context, const Op& op) {
   enum Mode : uint8_t { all, any, uniform, ballot };
-  const LaneMask holds = context.predicate(op.sources[0]);
+  const Participants others(context, op);
+  LaneMask holds = 0;
+  for (uint32_t lane = 0; lane < kLanes; ++lane) holds |= LaneMask{others.value_of(lane) != 0} << lane;
   return give_each_lane(context, op, [&](uint32_t lane, bool& /*flag*/) -> uint64_t {
-    const LaneMask members = members_of(context, op, lane);
+    const LaneMask members = others.members_of(lane);
     const LaneMask votes = holds & members;
     if (op.mode == ballot) return votes;
     const bool passes = op.mode == all   ? votes == members
@@ -72,14 +98,13 @@ const Op* run_vote(Context& context, const Op& op) {
 
 const Op* run_match(Context& context, const Op& op) {
   const bool needs_all = op.mode == 1;
-  Lanes scratch;
-  const Lanes& values = context.lanes(op.sources[0], scratch);
+  const Participants others(context, op);
   const uint64_t width = low_bits(~uint64_t{0}, bits_of(op.type));
   return give_each_lane(context, op, [&](uint32_t lane, bool& all_match) {
-    const LaneMask members = members_of(context, op, lane);
+    const LaneMask members = others.members_of(lane);
     LaneMask same = 0;
     for_each_bit(members, [&](uint32_t other) {
-      same |= LaneMask{((values[other] ^ values[lane]) & width) == 0} << other;
+      same |= LaneMask{((others.value_of(other) ^ others.value_of(lane)) & width) == 0} << other;
     });
     all_match = same == members;
     return needs_all && !all_match ? 0 : same;
@@ -88,14 +113,15 @@ const Op* run_match(Context& context, const Op& op) {
 
 const Op* run_reduction(Context& context, const Op& op) {
   enum Mode : uint8_t { add, min, max, bit_and, bit_or, bit_xor };
+  const Participants others(context, op);
   const auto value_of = [&](uint32_t lane) -> int64_t {
-    const uint64_t bits = context.lane(op.sources[0], lane);
+    const uint64_t bits = others.value_of(lane);
     return ptx::is_signed(op.type) ? sign_extend(bits, 32) : static_cast<int64_t>(low_bits(bits, 32));
   };
   LaneMask reduced = 0;
   int64_t total = 0;
   return give_each_lane(context, op, [&](uint32_t lane, bool& /*flag*/) {
-    const LaneMask members = members_of(context, op, lane) | 1U << lane;
+    const LaneMask members = others.members_of(lane) | 1U << lane;
     if (std::exchange(reduced, members) == members) return total;
     total = value_of(lane);
     for_each_bit(members & ~(1U << lane), [&](uint32_t other) {
@@ -109,8 +135,9 @@ const Op* run_reduction(Context& context, const Op& op) {
 }
 
 const Op* run_election(Context& context, const Op& op) {
+  const Participants others(context, op);
   return give_each_lane(context, op, [&](uint32_t lane, bool& is_leader) {
-    const auto leader = static_cast<uint32_t>(std::countr_zero(members_of(context, op, lane)));
+    const auto leader = static_cast<uint32_t>(std::countr_zero(others.members_of(lane)));
     is_leader = leader == lane;
     return leader;
   });
@@ -128,10 +155,10 @@ void emit_collective(Decoder& in, Handler run, std::optional<uint32_t> mode,
   const bool synchronises = in.take("sync");
   const Operand members =
       synchronises ? in.source(source_types.size() + 1, Type::b32) : in.out.constant(kAllLanes);
-  if (synchronises) emit_convergence(in, members, true);
   std::vector<Operand> sources;
   for (Type type : source_types) sources.push_back(in.source(sources.size() + 1, type));
   sources.push_back(members);
+  if (synchronises) emit_convergence(in, members, true);
   const auto [first, second] = in.result_pair(in.has_type() ? in.type() : Type::b32);
   Op& op =
       in.out.emit(Op::Kind::compute, run, second ? std::vector{first, *second} : std::vector{first}, sources);
@@ -143,7 +170,13 @@ void emit_collective(Decoder& in, Handler run, std::optional<uint32_t> mode,
 }  // namespace
 
 void emit_convergence(Decoder& in, Operand members, bool exchanges_values) {
-  in.out.emit(Op::Kind::effect, run_convergence, {}, {members}).mode = exchanges_values ? 1 : 0;
+  in.out.emit(Op::Kind::effect, run_convergence, {}, {members}).mode =
+      exchanges_values ? sync_mode::kSameInstruction : sync_mode::kNoExchange;
+}
+
+bool precedes_collective(const Op& op) {
+  return op.run == run_convergence && op.mode != sync_mode::kNoExchange &&
+         op.next()->kind == Op::Kind::compute;
 }
 
 bool decode_collective(Decoder& in) {

@@ -29,9 +29,14 @@ uint64_t convert_integer(uint64_t bits, const Conversion& how) {
                                  how.rounding);
 }
 
+/// cvt.ftz flushes only floats. Halves are flushed by their own arithmetic, which is worked in doubles.
+bool is_flushed(Type side, Type other_side) {
+  return side == Type::f32 || (side != Type::f64 && other_side == Type::f64);
+}
+
 uint64_t convert(uint64_t bits, const Conversion& how) {
   if (ptx::is_integer(how.from)) return convert_integer(bits, how);
-  const bool flushes_input = how.flushes && how.from != Type::f64;
+  const bool flushes_input = how.flushes && is_flushed(how.from, how.to);
   double value = decode_float(flushes_input ? flush_subnormal(bits, how.from) : bits, how.from);
   if (ptx::is_integer(how.to)) {
     // The ISA gives NaN as 0, except from or to 64 bits, where only the result's top bit is set.
@@ -44,7 +49,7 @@ uint64_t convert(uint64_t bits, const Conversion& how) {
   if (how.saturates) value = value > 0 ? std::min(value, 1.0) : 0;
   if (how.rectifies && value <= 0) value = 0;
   const uint64_t encoded = encode_float(value, how.to, how.rounding, how.stays_finite);
-  return how.flushes && how.to != Type::f64 ? flush_subnormal(encoded, how.to) : encoded;
+  return how.flushes && is_flushed(how.to, how.from) ? flush_subnormal(encoded, how.to) : encoded;
 }
 
 Kernel kernel_for(const Conversion& how) {

@@ -81,6 +81,7 @@ double decode_float(uint64_t bits, Type type) {
 }
 
 uint64_t encode_float(double value, Type type, Rounding rounding, bool stays_finite) {
+  if (type == Type::f64 && std::isnan(value)) return std::bit_cast<uint64_t>(value);
   const Format format = format_of(type);
   if (std::isnan(value)) return format.finish(format.nan(), false);
   const bool is_negative = std::signbit(value);

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <bit>
 #include <cstdint>
+#include <type_traits>
 
 #include "core/ptx/types.h"
 
@@ -8,6 +10,14 @@
 namespace warpglass::exec {
 
 enum class Rounding : uint8_t { nearest_even, toward_zero, down, up, nearest_away };
+
+/// A GPU's float arithmetic gives one NaN, whatever went in. Its doubles keep their payloads, as the host's
+/// do.
+template <typename T>
+T canonical(T value) {
+  if constexpr (std::is_same_v<T, float>) return value != value ? std::bit_cast<float>(0x7FFFFFFFU) : value;
+  return value;
+}
 
 /// Exact, since a double holds every value of every type.
 double decode_float(uint64_t bits, ptx::Type type);

@@ -18,6 +18,23 @@ const Op* run_with_rounding(Context& context, const Op& op) {
   return op.next();
 }
 
+template <typename... Sources, typename Formula>
+Kernel arithmetic(Formula /*formula*/) {
+  return lanewise<Sources...>([](Sources... sources) { return canonical(Formula{}(sources...)); });
+}
+
+/// div.approx multiplies by a reciprocal, which is flushed to zero for the largest divisors.
+template <typename T>
+T divide_approximately(T a, T b) {
+  return std::abs(b) > 0x1p126F ? a * std::copysign(T{0}, b) : a / b;
+}
+
+/// rcp.approx.ftz.f64 and rsqrt.approx.ftz.f64 read and write only the upper 32 bits, and flush subnormals.
+double upper_word(double value) {
+  if (std::isnan(value)) return std::bit_cast<double>(uint64_t{0x7FFFFFFF} << 32);
+  return std::bit_cast<double>(flush_subnormal(std::bit_cast<uint64_t>(value), Type::f64) >> 32 << 32);
+}
+
 template <bool Larger, bool KeepsNan, typename T>
 T extreme(T a, T b) {
   if (std::isnan(a) || std::isnan(b))
@@ -36,11 +53,11 @@ template <typename T, bool Larger>
 Kernel extreme_kernel(Decoder& in) {
   const bool keeps_nan = in.take("NaN");
   if (in.take("xorsign") && in.take("abs")) {
-    return keeps_nan ? lanewise<T, T>([](T a, T b) { return extreme_magnitude<Larger, true>(a, b); })
-                     : lanewise<T, T>([](T a, T b) { return extreme_magnitude<Larger, false>(a, b); });
+    return keeps_nan ? arithmetic<T, T>([](T a, T b) { return extreme_magnitude<Larger, true>(a, b); })
+                     : arithmetic<T, T>([](T a, T b) { return extreme_magnitude<Larger, false>(a, b); });
   }
-  return keeps_nan ? lanewise<T, T>([](T a, T b) { return extreme<Larger, true>(a, b); })
-                   : lanewise<T, T>([](T a, T b) { return extreme<Larger, false>(a, b); });
+  return keeps_nan ? arithmetic<T, T>([](T a, T b) { return extreme<Larger, true>(a, b); })
+                   : arithmetic<T, T>([](T a, T b) { return extreme<Larger, false>(a, b); });
 }
 
 struct FloatChoice {
@@ -50,25 +67,32 @@ struct FloatChoice {
 
 template <typename T>
 FloatChoice choose(Decoder& in) {
-  if (in.is("add")) return {lanewise<T, T>(std::plus{}), 2};
-  if (in.is("sub")) return {lanewise<T, T>(std::minus{}), 2};
-  if (in.is("mul")) return {lanewise<T, T>(std::multiplies{}), 2};
-  if (in.is("div")) return {lanewise<T, T>(std::divides{}), 2};
+  if (in.is("add")) return {arithmetic<T, T>(std::plus{}), 2};
+  if (in.is("sub")) return {arithmetic<T, T>(std::minus{}), 2};
+  if (in.is("mul")) return {arithmetic<T, T>(std::multiplies{}), 2};
+  if (in.is("div") && in.instruction.has("approx"))
+    return {arithmetic<T, T>([](T a, T b) { return divide_approximately(a, b); }), 2};
+  if (in.type() == Type::f64 && in.instruction.has("approx") && in.instruction.has("ftz")) {
+    if (in.is("rcp")) return {lanewise<double>([](double a) { return upper_word(1 / upper_word(a)); }), 1};
+    if (in.is("rsqrt"))
+      return {lanewise<double>([](double a) { return upper_word(1 / std::sqrt(upper_word(a))); }), 1};
+  }
+  if (in.is("div")) return {arithmetic<T, T>(std::divides{}), 2};
   if (in.is("fma") || in.is("mad"))
-    return {lanewise_widest<T, T, T>([](T a, T b, T c) { return std::fma(a, b, c); }), 3};
+    return {lanewise_widest<T, T, T>([](T a, T b, T c) { return canonical(std::fma(a, b, c)); }), 3};
   if (in.is("min")) return {extreme_kernel<T, false>(in), 2};
   if (in.is("max")) return {extreme_kernel<T, true>(in), 2};
   if (in.is("copysign")) return {lanewise<T, T>([](T sign, T size) { return std::copysign(size, sign); }), 2};
-  if (in.is("neg")) return {lanewise<T>(std::negate{}), 1};
-  if (in.is("abs")) return {lanewise<T>([](T a) { return std::abs(a); }), 1};
-  if (in.is("rcp")) return {lanewise<T>([](T a) { return 1 / a; }), 1};
-  if (in.is("sqrt")) return {lanewise<T>([](T a) { return std::sqrt(a); }), 1};
-  if (in.is("rsqrt")) return {lanewise<T>([](double a) { return static_cast<T>(1 / std::sqrt(a)); }), 1};
-  if (in.is("sin")) return {lanewise<T>([](T a) { return std::sin(a); }), 1};
-  if (in.is("cos")) return {lanewise<T>([](T a) { return std::cos(a); }), 1};
-  if (in.is("lg2")) return {lanewise<T>([](T a) { return std::log2(a); }), 1};
-  if (in.is("ex2")) return {lanewise<T>([](T a) { return std::exp2(a); }), 1};
-  if (in.is("tanh")) return {lanewise<T>([](T a) { return std::tanh(a); }), 1};
+  if (in.is("neg")) return {arithmetic<T>(std::negate{}), 1};
+  if (in.is("abs")) return {arithmetic<T>([](T a) { return std::abs(a); }), 1};
+  if (in.is("rcp")) return {arithmetic<T>([](T a) { return 1 / a; }), 1};
+  if (in.is("sqrt")) return {arithmetic<T>([](T a) { return std::sqrt(a); }), 1};
+  if (in.is("rsqrt")) return {arithmetic<T>([](double a) { return static_cast<T>(1 / std::sqrt(a)); }), 1};
+  if (in.is("sin")) return {arithmetic<T>([](T a) { return std::sin(a); }), 1};
+  if (in.is("cos")) return {arithmetic<T>([](T a) { return std::cos(a); }), 1};
+  if (in.is("lg2")) return {arithmetic<T>([](T a) { return std::log2(a); }), 1};
+  if (in.is("ex2")) return {arithmetic<T>([](T a) { return std::exp2(a); }), 1};
+  if (in.is("tanh")) return {arithmetic<T>([](T a) { return std::tanh(a); }), 1};
   return {};
 }
 

@@ -59,7 +59,7 @@ void decode_branch(Decoder& in) {
 }  // namespace
 
 const Op* run_label(Context& context, const Op& op) {
-  return context.warp->joins.empty() ? op.next() : arrive_at_join(context, op);
+  return context.warp->joins.empty() ? op.next() : arrive_at_label(context, op);
 }
 
 const Op* run_end_of_block(Context& context, const Op& op) {

@@ -34,6 +34,7 @@ void with_size(uint32_t size, auto visit) {
 }
 
 void load_piece(Context& context, const Op& op, const Piece& piece) {
+  if (tracks_definedness(context, piece)) check_defined(context, op, piece);
   if (is_reported(context, op.access)) report_piece(context, op, piece);
   const uint32_t bytes = op.access.width / static_cast<uint32_t>(op.results.size());
   const unsigned sign_bits = ptx::is_signed(op.type) ? 8 * bytes : 64;
@@ -93,6 +94,7 @@ void store_without_gaps(Context& context, const Op& op, const Piece& piece) {
 }
 
 void store_piece(Context& context, const Op& op, const Piece& piece) {
+  if (tracks_definedness(context, piece)) define(context, op, piece);
   if (is_reported(context, op.access)) report_piece(context, op, piece);
   if (piece.region != nullptr && piece.shape->has_no_gaps()) return store_without_gaps(context, op, piece);
   const uint32_t count = op.sources.size() - 1;

@@ -39,7 +39,7 @@ void decode_unpack(Decoder& in) {
 }
 
 void decode_plain_move(Decoder& in) {
-  in.ignore({"v2", "v4"});
+  in.ignore({"v2", "v4", "v8"});
   const auto to = in.elements(0);
   const auto from = in.elements(1);
   if (to.size() != from.size()) return to.size() == 1 ? decode_pack(in) : decode_unpack(in);

@@ -4,6 +4,7 @@
 #include <array>
 #include <cstdint>
 #include <functional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -32,6 +33,7 @@ struct Grid {
   std::string& output;
   std::vector<trace::SyncEvent>& sync_events;  ///< Of this epoch, in the global order.
   uint64_t seed = 0;
+  bool is_lockstep = false;
 };
 
 /// One host thread's caches, counts and events. Nothing in it affects a result but through sums.
@@ -56,6 +58,7 @@ struct Worker {
   std::shared_ptr<RelaidShapes> relaid;  ///< Made on first use.
   std::vector<uint16_t> allowances;      ///< For each op.
   std::vector<BlockCount> block_counts;
+  std::set<uint32_t> deciding_defaults;  ///< As in Outcome.
   EventList<trace::Request> requests;
   EventList<trace::LineAccess> lines;
 };
@@ -77,6 +80,7 @@ struct SmUnits {
   bool is_timed = true;  ///< If not, memory takes no time and there are no events.
   ReadyQueue ready;
   StoreBuffer stores;
+  DefinednessBuffer definedness;
   std::vector<Deferred> deferred;
   std::vector<trace::SyncEvent> sync_events;  ///< Those outside the global order.
   std::vector<Warp*> falling_asleep;

@@ -8,15 +8,19 @@ namespace {
 
 using State = Group::State;
 
-bool is_lockstep(const Context& context) {
-  return context.grid.device.scheduling == device::Scheduling::lockstep;
-}
+bool is_lockstep(const Context& context) { return context.grid.is_lockstep; }
 
 Join* innermost_join(Warp& warp, LaneMask lanes) {
   for (Join& join : warp.joins | std::views::reverse) {
     if ((join.mask & lanes) != 0) return &join;
   }
   return nullptr;
+}
+
+bool is_in_region(const Program& program, const Op& op, uint32_t region) {
+  uint32_t around = program.blocks[op.block].region;
+  while (around != region && around != kNoRegion) around = program.regions[around].parent;
+  return around == region;
 }
 
 LaneMask lanes_in(const Warp& warp, State state) {
@@ -72,17 +76,31 @@ bool pass_a_join_early(Warp& warp) {
   return false;
 }
 
+void exchange_with_others(Context& context, const Group& group) {
+  Warp& warp = *context.warp;
+  const LaneMask others = group.awaits & warp.live & ~group.mask;
+  if (others == 0) return;
+  for (const Group& other : warp.groups) {
+    if ((other.mask & others) != 0 &&
+        (group.pc->mode < sync_mode::kFirstPairing || other.pc->mode != group.pc->mode))
+      context.refuse(*group.pc, "lanes wait for each other at .sync instructions that do not match");
+  }
+  warp.exchanges.complete(group.mask, others);
+}
+
 void pass_complete_syncs(Context& context) {
   Warp& warp = *context.warp;
   if (lanes_in(warp, State::at_sync) == 0) return;
   merge_waiting(warp, State::at_sync);
   const LaneMask absent = warp.live & ~lanes_in(warp, State::at_sync);
+  const auto is_complete = [&](const Group& group) {
+    return group.state == State::at_sync && (group.awaits & absent) == 0;
+  };
+  for (const Group& group : warp.groups) {
+    if (is_complete(group) && group.pc->mode != sync_mode::kNoExchange) exchange_with_others(context, group);
+  }
   for (Group& group : warp.groups) {
-    if (group.state != State::at_sync || (group.awaits & absent) != 0) continue;
-    const bool exchanges_values = group.pc->mode != 0;
-    if (exchanges_values && (group.awaits & warp.live & ~group.mask) != 0) {
-      context.refuse(*group.pc, "lanes exchange values between different .sync instructions");
-    }
+    if (!is_complete(group)) continue;
     group.state = State::runnable;
     group.pc = group.pc->next();
   }
@@ -168,13 +186,23 @@ void split_off(Context& context, LaneMask lanes, const Op* pc) {
   context.warp->groups.push_back(std::move(parted));
 }
 
+// A region in which these lanes have no join yet is one that they have not diverged in, so they are all of
+// its lanes.
 void expect_join(Context& context, const Op& op) {
-  if (op.join == kNoOp) return;
-  const Join join{context.op_at(op.join), context.group().calls.size(), context.mask};
+  const Program& program = context.grid.program;
+  std::vector<Join>& joins = context.warp->joins;
+  const auto depth = static_cast<uint32_t>(context.group().calls.size());
   const Join* around = innermost_join(*context.warp, context.mask);
-  if (around == nullptr || around->at != join.at || around->call_depth != join.call_depth) {
-    context.warp->joins.push_back(join);
+  const uint32_t joined = around != nullptr && around->call_depth == depth ? around->region : kNoRegion;
+  const uint32_t innermost = program.blocks[op.block].region;
+
+  const auto first_new = std::ssize(joins);
+  for (uint32_t region = innermost; region != joined && region != kNoRegion;
+       region = program.regions[region].parent) {
+    joins.push_back({context.op_at(program.regions[region].join), region, depth, context.mask});
   }
+  std::reverse(joins.begin() + first_new, joins.end());
+  if (op.join != kNoOp) joins.push_back({context.op_at(op.join), innermost, depth, context.mask});
 }
 
 bool scatter(Context& context, const Op& op, const std::function<const Op*(uint32_t lane)>& target_of) {
@@ -190,14 +218,21 @@ bool scatter(Context& context, const Op& op, const std::function<const Op*(uint3
   }
 }
 
-const Op* arrive_at_join(Context& context, const Op& label) {
-  Join* join = innermost_join(*context.warp, context.mask);
-  if (join == nullptr || join->at != &label || join->call_depth != context.group().calls.size()) {
-    return label.next();
+const Op* arrive_at_label(Context& context, const Op& label) {
+  const Program& program = context.grid.program;
+  Warp& warp = *context.warp;
+  while (Join* join = innermost_join(warp, context.mask)) {
+    if (join->call_depth != context.group().calls.size()) break;
+    if (join->at == &label) {
+      join->arrived |= context.mask;
+      park(context, label, State::at_join, 0);
+      return run_next_group(context);
+    }
+    if (is_in_region(program, label, join->region)) break;
+    join->mask &= ~context.mask;
+    if (join->mask == 0) warp.joins.erase(warp.joins.begin() + (join - warp.joins.data()));
   }
-  join->arrived |= context.mask;
-  park(context, label, State::at_join, 0);
-  return run_next_group(context);
+  return label.next();
 }
 
 const Op* arrive_at_sync(Context& context, const Op& op, LaneMask lanes) {

@@ -12,13 +12,21 @@ namespace warpglass::exec {
 /// rest stay runnable at the pc that their group has.
 void split_off(Context& context, LaneMask lanes, const Op* pc);
 
-/// Has the running lanes meet again at the op's join, if it has one.
+/// Has the running lanes meet again at the end of each region that the op is in.
 void expect_join(Context& context, const Op& op);
 
 /// Sends each running lane to the op that `target_of` gives it, a group for each op. True if they part.
 bool scatter(Context& context, const Op& op, const std::function<const Op*(uint32_t lane)>& target_of);
 
-const Op* arrive_at_join(Context& context, const Op& label);
+/// Waits if the lanes are to meet here, and releases them from the joins of the regions that they have left.
+const Op* arrive_at_label(Context& context, const Op& label);
+
+/// The mode of an op that waits for other lanes says where they have to be.
+namespace sync_mode {
+inline constexpr uint32_t kNoExchange = 0;
+inline constexpr uint32_t kSameInstruction = 1;
+inline constexpr uint32_t kFirstPairing = 2;  ///< From here on, at any op of the same mode.
+}  // namespace sync_mode
 
 /// Waits until `lanes` have all reached a .sync instruction.
 const Op* arrive_at_sync(Context& context, const Op& op, LaneMask lanes);

@@ -71,9 +71,9 @@ class Epochs {
       outcome.fault = first_fault();
       if (outcome.fault) {
         outcome.status = Ending::fault;
-      } else if (watch_.finds_hang(steps_since_an_exit_, sms_[running_.front()], end_)) {
-        outcome.status = Ending::hung;
-      } else if (steps_since_an_exit_ > options_.step_budget) {
+      } else if (const auto ending = watch_.check(steps_since_an_exit_, sms_[running_.front()], end_)) {
+        outcome.status = *ending;
+      } else if (options_.step_budget != 0 && steps_since_an_exit_ > options_.step_budget) {
         outcome.status = Ending::undecided;
       } else if (options_.steer) {
         pace_ = options_.steer(tally_);
@@ -97,10 +97,12 @@ class Epochs {
     for (Sm& sm : sms_) outcome.cycles = std::max(outcome.cycles, to_cycles(sm.units().clock));
     outcome.tally = tally_;
     outcome.issued = count_issued(grid_, workers_);
+    for (Worker& worker : workers_) outcome.deciding_defaults.merge(worker.deciding_defaults);
     if (outcome.status == Outcome::Status::hung || outcome.status == Outcome::Status::undecided) {
       outcome.standstill = watch_.standstill(grid_);
       for (const Stalled& stalled : outcome.standstill.lanes)
         outcome.issued[stalled.place].has_stalled_lanes = true;
+      outcome.standstill.steps = steps_since_an_exit_;
       outcome.standstill.blocks_waiting = blocks_ - next_block_;
       sleepers_.report_all(outcome.cycles);
       observer_.observe_sync(grid_.sync_events);
@@ -223,6 +225,7 @@ class Epochs {
       if (!statuses_[index].needs_global_order) continue;
       SmUnits& units = sms_[index].units();
       units.stores.commit();
+      units.definedness.commit();
       std::ranges::copy(units.sync_events, std::back_inserter(grid_.sync_events));
       units.sync_events.clear();
       for (const Deferred& one : units.deferred) deferred_.emplace_back(one, &sms_[index]);
@@ -302,7 +305,7 @@ class Epochs {
   std::vector<Status> statuses_;
   std::deque<Worker> workers_;
   Sleepers sleepers_{grid_};
-  HangWatch watch_{sms_};
+  HangWatch watch_{sms_, std::max(options_.patience, options_.step_budget)};
   std::vector<uint32_t> running_;
   std::vector<std::vector<cache::Transfer>*> outboxes_;
   std::span<const trace::L2Access> served_;  ///< And not yet observed.

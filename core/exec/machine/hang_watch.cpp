@@ -20,7 +20,7 @@ Stalled::State state_of(const Grid& grid, const Warp& warp, const Group& group) 
     case Group::State::at_barrier: return Stalled::State::at_barrier;
     case Group::State::runnable: break;
   }
-  const bool takes_turns = grid.device.scheduling == device::Scheduling::independent;
+  const bool takes_turns = !grid.is_lockstep;
   return takes_turns || &group == &warp.groups.back() ? Stalled::State::spinning : Stalled::State::starved;
 }
 
@@ -44,6 +44,8 @@ bool check_in(Context& context, const Op& branch) {
   WarpWatch& watch = context.sm.watches[SmUnits::number_of(*context.warp)];
   Group& group = context.group();
   group.loop = &branch;
+  if (watch.progress)
+    watch.progress->note_turn(context, branch, watch.written + context.warp->block->written);
   const bool can_repeat = !branch.loop.reads_clock && !watch.is_full();
   const uint64_t state = can_repeat ? state_of(context, branch) : 0;
   const bool is_as_before = std::exchange(group.loop_state, state) == state && can_repeat;
@@ -63,10 +65,12 @@ bool check_in(Context& context, const Op& branch) {
 void HangWatch::start_round(uint64_t steps, trace::Cycle now) {
   next_check_ = steps + round_steps_;
   round_began_ = now;
+  doubts_progress_ = steps > patience_;
   for (Sm* sm : watched_) {
     auto& watches = sm->units().watches;
     watches.resize(sm->warps().size());
-    for (size_t warp = 0; warp < watches.size(); ++warp) watches[warp].start_round(sm->warps()[warp].free_at);
+    for (size_t warp = 0; warp < watches.size(); ++warp)
+      watches[warp].start_round(sm->warps()[warp].free_at, doubts_progress_);
   }
 }
 
@@ -93,24 +97,38 @@ bool HangWatch::has_only_repeated() {
   });
 }
 
-bool HangWatch::finds_hang(uint64_t steps_since_an_exit, Sm& running, trace::Cycle now) {
+bool HangWatch::has_progressed() const {
+  return std::ranges::any_of(watched_, [](Sm* sm) {
+    return std::ranges::any_of(sm->units().watches, [](const WarpWatch& watch) {
+      return watch.progress && watch.progress->has_progressed();
+    });
+  });
+}
+
+std::optional<Outcome::Status> HangWatch::check(uint64_t steps_since_an_exit, Sm& running, trace::Cycle now) {
   if (steps_since_an_exit == 0) stop(kFirstTry);
-  if (steps_since_an_exit < next_check_) return false;
+  if (steps_since_an_exit < next_check_) return std::nullopt;
+
+  const bool is_stalled = !watched_.empty() && doubts_progress_ && !has_progressed();
   if (watched_.empty()) {
     watched_ = {&running};
     round_steps_ = steps_since_an_exit / 4;
     rounds_left_ = kRoundsOfATry;
-  } else if (has_only_repeated()) {
-    if (watched_.size() == sms_.size()) return has_found_hang_ = true;
+  } else if (watched_.size() < sms_.size() && (is_stalled || has_only_repeated())) {
     watched_.clear();
     for (Sm& sm : sms_) watched_.push_back(&sm);
     rounds_left_ = kRoundsOfATry;
-  } else if (--rounds_left_ == 0) {
+  } else if (has_only_repeated()) {
+    has_found_hang_ = true;
+    return Outcome::Status::hung;
+  } else if (is_stalled && rounds_left_ == 1) {
+    return Outcome::Status::undecided;
+  } else if (--rounds_left_ == 0 || (doubts_progress_ && !is_stalled)) {
     stop(steps_since_an_exit + 4 * round_steps_);
-    return false;
+    return std::nullopt;
   }
   start_round(steps_since_an_exit, now);
-  return false;
+  return std::nullopt;
 }
 
 Standstill HangWatch::standstill(const Grid& grid) const {

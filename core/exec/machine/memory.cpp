@@ -12,7 +12,6 @@ namespace {
 
 using trace::kLineBytes;
 
-constexpr uint64_t kMostAutoBytes = uint64_t{32} << 30;
 constexpr uint64_t kLargePage = 2 << 20;
 
 }  // namespace
@@ -50,6 +49,17 @@ std::byte* Region::write(uint64_t offset, uint64_t bytes) {
   written_end_ = std::max(written_end_, offset + bytes);
   if (offset >= stored_) grow(buffer_.bytes ? limit_ : std::min(limit_, std::max(offset + 1, 2 * stored_)));
   return bytes_ + offset;
+}
+
+UndefinedBytes Region::undefined_at_first() const {
+  UndefinedBytes line{.source = index_};
+  if (buffer_.has_default_fill) line.bytes.set();
+  return line;
+}
+
+UndefinedBytes& Region::change_undefined(uint64_t line) {
+  if (line >= undefined_.size()) undefined_.resize(line + 1, undefined_at_first());
+  return undefined_[line];
 }
 
 std::vector<std::byte> Region::copy() const {
@@ -104,11 +114,12 @@ Memory::Memory(const launch::Workload& workload) : heap_buffer_(heap_buffer(work
     spare -= most;
   }
   const auto autos = std::ranges::count_if(buffers, [](const auto& buffer) { return !buffer.bytes; });
-  const uint64_t auto_bytes = std::min(kMostAutoBytes, spare / std::max<uint64_t>(autos, 1) / 512 * 512);
+  const uint64_t auto_bytes = spare / std::max<uint64_t>(autos, 1);
 
+  const uint64_t auto_unit = std::min(uint64_t{1} << 30, std::bit_floor(auto_bytes | 512));
   uint64_t end = 0;
   for (auto& buffer : buffers) {
-    const uint64_t limit = buffer.bytes.value_or(auto_bytes);
+    const uint64_t limit = buffer.bytes.value_or(auto_bytes / auto_unit * auto_unit);
     const uint64_t start = round_up(end, alignment_for(limit));
     regions_.emplace_back(std::move(buffer), regions_.size(), limit, start / kLineBytes);
     end = start + limit + regions_.back().buffer().spare_bytes;

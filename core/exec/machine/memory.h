@@ -9,6 +9,7 @@
 #include <span>
 #include <vector>
 
+#include "core/exec/machine/definedness.h"
 #include "core/exec/program.h"
 #include "core/launch/workload.h"
 
@@ -44,12 +45,20 @@ class Region {
 
   std::vector<std::byte> copy() const;
 
+  bool may_be_undefined() const { return buffer_.has_default_fill || !undefined_.empty(); }
+  UndefinedBytes undefined_in(uint64_t line) const {
+    return line < undefined_.size() ? undefined_[line] : undefined_at_first();
+  }
+  /// No SM may be running.
+  UndefinedBytes& change_undefined(uint64_t line);
+
  private:
   struct Free {
     void operator()(std::byte* bytes) const { std::free(bytes); }
   };
 
   void grow(uint64_t bytes);
+  UndefinedBytes undefined_at_first() const;
 
   uint64_t limit_;
   trace::LineId first_line_;
@@ -59,6 +68,7 @@ class Region {
   uint64_t written_end_ = 0;
   std::byte* bytes_ = nullptr;
   std::unique_ptr<std::byte, Free> owned_;
+  std::vector<UndefinedBytes> undefined_;  ///< By line, up to the last that was written.
   launch::Buffer buffer_;
 };
 

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "core/exec/changes/relay.h"
+#include "core/support/errors.h"
 #include "core/trace/expansion.h"
 #include "core/trace/widest.h"
 
@@ -66,6 +67,15 @@ std::string name_of(const Target& target) {
   const auto lane = static_cast<uint32_t>(std::countr_zero(wrong != 0 ? wrong : piece.shape->mask));
   const auto offset = static_cast<int64_t>(piece.offset(lane));
 
+  // An offset that no device could hold is the kernel's mistake. Below that, the limit is the model's.
+  if (target.region != nullptr && !target.region->buffer().bytes && outside != 0 && offset >= 0 &&
+      offset < int64_t{kFirstLocalLine} * kLineBytes) {
+    throw InputError(fmt::format(
+        "the kernel reaches byte {} of {}, and each of these `auto` buffers can grow to {} GiB only, since "
+        "they share "
+        "{} GiB. Give sizes for the smaller ones.",
+        offset, name_of(target), target.limit >> 30, uint64_t{kFirstLocalLine} * kLineBytes >> 30));
+  }
   std::string what = fmt::format("{} {} bytes at ", verb, access.width);
   if (target.space == Space::global && target.region == nullptr) {
     what += fmt::format("address {:#x}, which is in no buffer", target.start + piece.offset(lane));
@@ -372,10 +382,15 @@ std::byte* bytes_to_write(Context& context, const Piece& piece, uint32_t lane, u
     if (context.in_global_order) return piece.region->write(offset, width);
     return context.sm.stores.write(*piece.region, offset, width);
   }
-  const bool is_shared = piece.space == Space::shared;
-  std::vector<std::byte>& bytes = is_shared ? context.warp->block->shared : context.warp->local;
-  if (bytes.empty()) return nullptr;
-  return &bytes[is_shared ? offset : lane * uint64_t{context.grid.program.stack_bytes} + offset];
+  if (piece.space == Space::shared) {
+    std::vector<std::byte>& shared = context.warp->block->shared;
+    return shared.empty() ? nullptr : &shared[offset];
+  }
+  if ((context.grid.program.needed & origin::kLocal) == 0) return nullptr;
+  std::vector<std::byte>& local = context.warp->local;
+  const uint64_t row = offset / trace::kSectorBytes * kLanes;
+  local.resize(std::max(local.size(), (row + kLanes) * trace::kSectorBytes));
+  return &local[(row + lane) * trace::kSectorBytes + offset % trace::kSectorBytes];
 }
 
 }  // namespace warpglass::exec

@@ -43,6 +43,10 @@ const std::byte* bytes_to_read(Context& context, const Piece& piece, uint32_t la
 std::byte* bytes_to_write(Context& context, const Piece& piece, uint32_t lane, uint64_t offset,
                           uint32_t width);
 
+inline bool tracks_definedness(const Context& context, const Piece& piece) {
+  return context.grid.program.tracks_definedness && piece.region != nullptr;
+}
+
 /// Runs an op's access: issues it, then calls `move` on each piece now or, where other SMs could tell the
 /// difference, in the global order. Atomics are passed on even when they move no data, since their addresses
 /// are counted.

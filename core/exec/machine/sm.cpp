@@ -49,6 +49,7 @@ void Sm::start_block(Block& block, trace::Cycle start) {
   block.live_warps = block.warps.size();
   block.barriers = {};
   block.phase_barriers.clear();
+  block.undefined_reads.clear();
   if ((program.needed & origin::kShared) != 0) block.shared.assign(program.shared_bytes, std::byte{0});
 
   std::erase(slots_by_age_, block.slot);
@@ -63,11 +64,12 @@ void Sm::start_block(Block& block, trace::Cycle start) {
     warp.live = kAllLanes >> (kLanes - std::min<uint64_t>(kLanes, threads - index * kLanes));
     warp.groups.assign(1, {.pc = program.ops.data(), .mask = warp.live});
     warp.joins.clear();
+    warp.exchanges.forget(kAllLanes);
     warp.spin.branch = nullptr;
     warp.registers.assign(slots, {});
     warp.lanes.resize(std::max(slots, warp.lanes.size()));
     warp.async_groups = warp.next_waits = 0;
-    if ((program.needed & origin::kLocal) != 0) warp.local.assign(program.stack_bytes * kLanes, std::byte{0});
+    warp.local.clear();
     units_.wake(warp, to_ticks(start) + start_delay(grid_.seed, block.index * kLanes + index));
   }
 }

@@ -24,6 +24,7 @@ void report_word(Context& context, const Op& op, const Piece& piece, uint32_t la
       watch.note(scramble(word + event.after));
     } else if (event.has_values && event.kind != Kind::store) {
       watch.poll = event;
+      if (watch.progress && !event.changes()) watch.progress->note_failed_poll();
     }
   }
   if (is_local || (!event.has_values && event.kind <= Kind::store)) return;

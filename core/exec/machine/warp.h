@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "core/cache/l1.h"
+#include "core/exec/machine/exchanges.h"
 #include "core/exec/op.h"
 #include "core/support/dim3.h"
 
@@ -48,7 +49,8 @@ struct Group {
 /// Lanes that parted at a branch, and where they are to meet.
 struct Join {
   const Op* at = nullptr;
-  size_t call_depth = 0;
+  uint32_t region = 0;  ///< In Program::regions.
+  uint32_t call_depth = 0;
   LaneMask mask = 0;
   LaneMask arrived = 0;
 };
@@ -91,7 +93,8 @@ struct Warp {
 
   Tick deferred_at = 0;
   Spin spin;
-  std::vector<std::byte> local;  ///< Each lane's stack, one after another.
+  Exchanges exchanges;
+  std::vector<std::byte> local;  ///< The lanes' stacks, interleaved by sector, as far as they are used.
   uint32_t async_groups = 0;     ///< Committed so far.
   uint32_t barrier_threads = 0;  ///< What the barrier that it is arriving at expects; 0 for the block.
   uint32_t barrier_votes = 0;    ///< Of the last bar.red: the threads that said yes,
@@ -117,6 +120,11 @@ struct PhaseBarrier {
 struct Block {
   static constexpr uint32_t kBarriers = 16;
 
+  struct UndefinedRead {
+    uint64_t memory = 0;  ///< As Origins.
+    uint32_t source = 0;  ///< As in UndefinedBytes.
+  };
+
   uint64_t index = 0;
   Dim3 place{};
   uint8_t slot = 0;
@@ -127,6 +135,7 @@ struct Block {
   std::vector<std::byte> shared;
   std::array<Barrier, kBarriers> barriers{};
   std::map<uint32_t, PhaseBarrier> phase_barriers;  ///< By shared address.
+  std::vector<UndefinedRead> undefined_reads;
 };
 
 }  // namespace warpglass::exec

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <optional>
 
+#include "core/exec/machine/progress_watch.h"
 #include "core/exec/op.h"
 #include "core/trace/sync.h"
 
@@ -25,6 +26,7 @@ struct WarpWatch {
   uint64_t free_at_first = 0;
   bool is_novel = false;
   bool changed_memory = false;
+  std::optional<ProgressWatch> progress;  ///< Once the launch has gone on for suspiciously long.
 
   bool is_full() const { return seen.size() >= kMostStates; }
 
@@ -35,7 +37,8 @@ struct WarpWatch {
     return is_new;
   }
 
-  void start_round(uint64_t free_at) {
+  void start_round(uint64_t free_at, bool doubts_progress) {
+    if (doubts_progress) progress.emplace();
     repeats = 0;
     free_at_first = free_at;
     is_novel = changed_memory = false;

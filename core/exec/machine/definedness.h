@@ -1,0 +1,47 @@
+// Which bytes of global memory hold values that nobody gave: default zeros, and what was computed from them.
+#pragma once
+
+#include <bitset>
+#include <boost/unordered/unordered_flat_map.hpp>
+#include <cstdint>
+#include <vector>
+
+#include "core/exec/op.h"
+#include "core/trace/shape.h"
+
+namespace warpglass::exec {
+
+class Region;
+
+struct UndefinedBytes {
+  std::bitset<trace::kLineBytes> bytes;
+  uint32_t source = 0;  ///< The buffer whose default zeros they are, or come from.
+};
+
+/// One SM's changes of this epoch, which other SMs see once they are committed, as they do its stores.
+class DefinednessBuffer {
+ public:
+  UndefinedBytes read(const Region& region, uint64_t line) const;
+  void write(Region& region, uint64_t line, const std::bitset<trace::kLineBytes>& written,
+             const UndefinedBytes& undefined);
+  void commit();
+
+ private:
+  struct Change {
+    Region* region = nullptr;
+    uint64_t line = 0;
+    std::bitset<trace::kLineBytes> written;
+    UndefinedBytes undefined;
+  };
+
+  std::vector<Change> changes_;
+  boost::unordered_flat_map<trace::LineId, uint32_t> index_;
+};
+
+/// Notes a load of undefined bytes. Throws launch::MissingContents if they decide an address.
+void check_defined(Context& context, const Op& op, const Piece& piece);
+
+/// Notes a store or an atomic.
+void define(Context& context, const Op& op, const Piece& piece);
+
+}  // namespace warpglass::exec
