@@ -37,7 +37,9 @@ class Convergence {
       // Several edges back to one header share a latch in machine code.
       if (const auto latches = flow_.latches_of(node); latches.size() > 1) consider(node, node, latches);
     }
-    std::ranges::stable_sort(chosen, std::greater{}, [](const Candidate& one) { return one.body.size(); });
+    std::ranges::stable_sort(chosen, std::greater{}, [](const Candidate& one) {
+      return std::pair(one.body.size(), one.join != one.body.front());  // a turn lies inside its loop
+    });
     for (const Candidate& candidate : chosen) add_region(candidate);
   }
 
@@ -137,7 +139,8 @@ class Convergence {
       if (is_merge && is_tail(to)) continue;
       const bool leaves_loop = loop != ptx::kNoNode && (to == loop || !flow_.is_in_loop(to, loop));
       const uint32_t own_loop = flow_.innermost_loop(from);
-      if (!leaves_loop && own_loop != loop && own_loop != ptx::kNoNode) return false;
+      // ptxas gives up on a merge that a loop inside the region can jump past.
+      if (is_merge && !leaves_loop && own_loop != loop && own_loop != ptx::kNoNode) return false;
       all_leave_loop &= leaves_loop;
       all_go_straight &=
           std::ranges::all_of(flow_.frontier_of(to), [&](uint32_t met) { return met == after; });

@@ -175,8 +175,9 @@ void emit_convergence(Decoder& in, Operand members, bool exchanges_values) {
 }
 
 bool precedes_collective(const Op& op) {
+  constexpr std::array kCollectives{run_shuffle, run_vote, run_match, run_reduction, run_election};
   return op.run == run_convergence && op.mode != sync_mode::kNoExchange &&
-         op.next()->kind == Op::Kind::compute;
+         std::ranges::count(kCollectives, op.next()->run) != 0;
 }
 
 bool decode_collective(Decoder& in) {

@@ -35,6 +35,13 @@ double upper_word(double value) {
   return std::bit_cast<double>(flush_subnormal(std::bit_cast<uint64_t>(value), Type::f64) >> 32 << 32);
 }
 
+/// The math library refines this by one Newton step, which stays finite at the top of the range, as in
+/// hypot(DBL_MAX, 1), only if it starts below the root. So an inexact result errs low, by half its last bit.
+double rough_reciprocal_root(double a) {
+  const double root = 1 / std::sqrt(a);
+  return upper_word(upper_word(root) == root ? root : root * (1 - 0x1p-21));
+}
+
 template <bool Larger, bool KeepsNan, typename T>
 T extreme(T a, T b) {
   if (std::isnan(a) || std::isnan(b))
@@ -75,7 +82,7 @@ FloatChoice choose(Decoder& in) {
   if (in.type() == Type::f64 && in.instruction.has("approx") && in.instruction.has("ftz")) {
     if (in.is("rcp")) return {lanewise<double>([](double a) { return upper_word(1 / upper_word(a)); }), 1};
     if (in.is("rsqrt"))
-      return {lanewise<double>([](double a) { return upper_word(1 / std::sqrt(upper_word(a))); }), 1};
+      return {lanewise<double>([](double a) { return rough_reciprocal_root(upper_word(a)); }), 1};
   }
   if (in.is("div")) return {arithmetic<T, T>(std::divides{}), 2};
   if (in.is("fma") || in.is("mad"))

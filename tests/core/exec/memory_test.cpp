@@ -233,20 +233,20 @@ TEST(Slices, ACounterCopiedFromAZeroedSumDoesNotDependOnIt) {
 }
 
 TEST(Slices, DataInOneSharedArrayDoesNotDecideThroughAnother) {
-  const auto warnings = [](const std::string& array) {
-    return run({.body = "ld.global.u32 %r0, [%in]; st.shared.u32 [tile], %r0; st.shared.u32 [places], 0; "
-                        "ld.shared.u32 %r1, [" +
-                        array + "]; mad.wide.u32 %d0, %r1, 8, %out; st.global.u32 [%d0], 1;",
-                .declarations = kTile + ".shared .b32 places[1];"})
-        .kernel()
-        .warnings;
+  const auto refusal_of = [](const std::string& array) {
+    return refusal({.body = "ld.global.u32 %r0, [%in]; st.shared.u32 [tile], %r0; st.shared.u32 [places], 0; "
+                            "ld.shared.u32 %r1, [" +
+                            array + "]; mad.wide.u32 %d0, %r1, 8, %out; st.global.u32 [%d0], 1;",
+                    .declarations = kTile + ".shared .b32 places[1];",
+                    .is_in_given = false});
   };
-  EXPECT_THAT(warnings("places"), IsEmpty());
-  EXPECT_THAT(warnings("tile"), ElementsAre(HasSubstr("'in'")));
+  EXPECT_EQ(refusal_of("places"), "");
+  EXPECT_THAT(refusal_of("tile"), HasSubstr("'in'"));
 }
 
 TEST(Slices, NeedNoContentsUnlessDataDecides) {
   const Result huge = run({.body = "ld.global.u32 %r0, [%in]; st.global.u32 [%own], %r0;",
+                           .is_in_given = false,
                            .in_bytes = uint64_t{100} << 30,
                            .options = {}});
   EXPECT_EQ(huge.kernel().data_dependent, false);
@@ -255,7 +255,6 @@ TEST(Slices, NeedNoContentsUnlessDataDecides) {
   const Result gather =
       run({.body = "ld.global.u32 %r0, [%in];\n mad.wide.u32 %d0, %r0, 8, %out;\n st.global.u32 [%d0], 1;"});
   EXPECT_EQ(gather.kernel().data_dependent, true);
-  EXPECT_THAT(gather.kernel().warnings, ElementsAre(HasSubstr("'in'")));
   ASSERT_EQ(gather.kernel().lines.size(), 2U);
   EXPECT_FALSE(gather.kernel().lines[0].data_dependent);
   EXPECT_TRUE(gather.kernel().lines[1].data_dependent);

@@ -8,7 +8,6 @@
 namespace warpglass::testing {
 namespace {
 
-constexpr auto kHeader = ".version 8.0\n.target sm_90\n.address_size 64\n";
 constexpr auto kOpening = R"(
 .entry snippet(.param .u64 in, .param .u64 out) {
   .reg .pred %p<16>; .reg .b16 %h<16>; .reg .b32 %r<16>, %id, %first, %size; .reg .b64 %d<16>, %in, %out, %own;
@@ -21,7 +20,8 @@ constexpr auto kOpening = R"(
 
 Job job_of(const Snippet& snippet) {
   Job job{.device = device::load_device("a100", snippet.settings)};
-  job.source.ptx_text = kHeader + snippet.declarations + kOpening + snippet.body + "\nret;\n}\n";
+  job.source.ptx_text = ".version 8.0\n.target " + snippet.target + "\n.address_size 64\n" +
+                        snippet.declarations + kOpening + snippet.body + "\nret;\n}\n";
   job.source.module = ptx::parse(job.source.ptx_text, "snippet.ptx");
 
   const uint64_t out_words =
@@ -30,7 +30,7 @@ Job job_of(const Snippet& snippet) {
     std::ranges::copy(std::as_bytes(std::span(in)), bytes.begin());
   };
   job.workload.buffers = {
-      {.name = "in", .bytes = snippet.in_bytes, .has_default_fill = snippet.in.empty(), .fill = fill},
+      {.name = "in", .bytes = snippet.in_bytes, .has_default_fill = !snippet.is_in_given, .fill = fill},
       {.name = "out", .bytes = 8 * out_words}};
   const std::array addresses{launch::buffer_address(0), launch::buffer_address(1)};
   const auto parameters = std::as_bytes(std::span(addresses));

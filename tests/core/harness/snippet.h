@@ -18,10 +18,12 @@ namespace warpglass::testing {
 struct Snippet {
   std::string body;
   std::string declarations;
+  std::string target = "sm_90";
   uint32_t blocks = 1;
   uint32_t threads = 32;
   uint32_t shared_bytes = 0;
   std::vector<uint64_t> in;
+  bool is_in_given = true;  ///< If not, it holds zeros that nobody asked for.
   uint64_t in_bytes = 1 << 20;
   uint64_t out_words = 0;  ///< One a thread unless given.
   uint32_t launches = 1;
