@@ -1,5 +1,7 @@
 #include "core/compile/source_texts.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
 #include "core/compile/bounds.h"
@@ -26,6 +28,15 @@ bool has_source_extension(const std::filesystem::path& file) {
 bool is_cuda_source(const std::filesystem::path& file) {
   return ends_in_any(file, {".cu", ".cuh", ".cuda", ".h", ".hh", ".hpp", ".hxx", ".inl", ".inc", ".c", ".cc",
                             ".cpp", ".cxx"});
+}
+
+void check_output_name(const std::filesystem::path& path) {
+  if (is_stream(path)) return;
+  for (const std::filesystem::path& name : {path, resolve_links(path)}) {
+    if (has_source_extension(name) || ends_in_any(name, {".ptx", ".toml"}))
+      throw InputError(
+          fmt::format("will not write output to {}, which is named as an input is", name.string()));
+  }
 }
 
 std::optional<std::string> read_if_source(const std::filesystem::path& file) {
