@@ -32,14 +32,14 @@ class ProgramFeed {
 
  private:
   void add_output(std::string_view text);
-  void add_launch(const report::Report& so_far);
+  void take_launches(const report::Report& so_far);
   void end(std::optional<report::Report> report);
 
   std::mutex mutex_;
   News news_;
   report::Report heading_;  ///< With no launches.
   std::vector<std::shared_ptr<const report::Kernel>> launches_;
-  size_t gathered_ = 0;
+  bool has_new_launches_ = false;
   std::future<report::Report>
       gathering_;                       ///< A hundred launches take too long to copy on the window's thread.
   const Progress* progress_ = nullptr;  ///< While it runs.

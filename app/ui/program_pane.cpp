@@ -102,13 +102,19 @@ void ProgramPane::add_output(std::string_view bytes) {
 }
 
 void ProgramPane::add_launches(const report::Report& report) {
-  for (size_t i = launches_->count(); i < report.kernels.size(); ++i) {
+  const QSignalBlocker quiet(launches_);
+  for (int i = 0; i < std::ssize(report.kernels); ++i) {
     const report::Kernel& launch = report.kernels[i];
+    const qulonglong number = views::launch_number(report, i);
+    while (i < launches_->count() && launches_->item(i)->data(Qt::UserRole) != number)
+      delete launches_->takeItem(i);  // a costlier launch has taken its place in the report
+    if (i < launches_->count()) continue;
     const size_t findings = launch.findings ? launch.findings->size() : 0;
     std::string remark = findings > 0 ? report::counted(findings, "finding") : "";
     if (launch.status != "completed") remark = launch.status;
     auto* item = new QListWidgetItem(views::qt_text(
         fmt::format("{}{}{}", views::launch_label(report, i), remark.empty() ? "" : " · ", remark)));
+    item->setData(Qt::UserRole, number);
     item->setToolTip(views::plain_tooltip(report::caption_of(report, launch)));
     if (launch.status != "completed") item->setForeground(views::qt_colour(views::colour::kVermilion));
     launches_->addItem(item);

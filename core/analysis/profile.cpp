@@ -106,11 +106,14 @@ void Profile::add_pairs(report::Sharing& sharing) const {
   sharing.warp_pairs = warps_.pairs();
   sharing.pairs_cut = observed_share_ < 1 || blocks_.is_cut() || warps_.is_cut();
   const auto inherited = device_.sectors_inherited();
-  for (size_t earlier = inherited.size() - std::min(inherited.size(), kMostEarlierLaunches);
-       earlier < inherited.size(); ++earlier) {
-    if (inherited[earlier] != 0)
-      sharing.launches.push_back({static_cast<uint32_t>(earlier), inherited[earlier]});
+  std::vector<report::LaunchSectors> launches;
+  for (uint32_t earlier = 0; earlier < inherited.size(); ++earlier) {
+    if (inherited[earlier] != 0) launches.push_back({earlier, inherited[earlier]});
   }
+  std::ranges::stable_sort(launches, std::greater{}, &report::LaunchSectors::sectors);
+  sharing.launches.assign(launches.begin(),
+                          launches.begin() + std::min(launches.size(), kMostEarlierLaunches));
+  std::ranges::sort(sharing.launches, {}, &report::LaunchSectors::launch);
 }
 
 Sums Profile::take_sums() {

@@ -63,11 +63,11 @@ void SetTally::scale_to(Count total) {
 report::Heatmap SetTally::heatmap(const std::vector<Count>& cells, uint64_t columns, unsigned shift) const {
   report::Heatmap map{.column_width = uint64_t{1} << shift};
   for (uint32_t group = 0; group < groups_; ++group) {
-    auto& accesses = map.accesses.emplace_back();
-    auto& misses = map.misses.emplace_back();
+    auto& accesses = map.accesses.emplace_back(columns);
+    auto& misses = map.misses.emplace_back(columns);
     for (uint64_t column = 0; column < columns; ++column) {
-      accesses.push_back(cells[column * groups_ + group].accesses);
-      misses.push_back(cells[column * groups_ + group].misses);
+      accesses[column] = cells[column * groups_ + group].accesses;
+      misses[column] = cells[column * groups_ + group].misses;
     }
   }
   return map;
@@ -84,6 +84,8 @@ report::Sets SetTally::finish(trace::Cycle cycles) {
   if (sets_per_group_ == 1) {
     for (size_t cell = 0; cell < by_sm_.size(); ++cell) sets[cell % groups_] += by_sm_[cell];
   }
+  result.accesses.reserve(sets.size());
+  result.misses.reserve(sets.size());
   for (const Count& count : sets) {
     result.accesses.push_back(count.accesses);
     result.misses.push_back(count.misses);

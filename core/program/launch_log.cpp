@@ -1,6 +1,7 @@
 #include "core/program/launch_log.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "core/report/derived.h"
 
@@ -51,7 +52,7 @@ size_t LaunchLog::count_launch(const std::string& name) {
   const auto [entry, is_new] = summary_of_.try_emplace(name, summaries_.size());
   if (is_new) {
     summaries_.push_back({name});
-    weights_.emplace_back();
+    tallies_.emplace_back();
   }
   ++summaries_[entry->second].launches;
   ++program().launches;
@@ -69,21 +70,34 @@ void LaunchLog::add(report::Kernel launch, bool is_analysed) {
     for (const auto& [name, value] : launch.counters) {
       const std::optional<double> weight = weight_of(name, launch.counters);
       summaries_[index].counters[name] += value * weight.value_or(1);
-      if (weight) weights_[index][name] += *weight;
+      if (weight) tallies_[index].weights[name] += *weight;
     }
   }
   launch.output.resize(std::min(launch.output.size(), kMostKeptOutputBytes));
   const bool has_room = report_.kernels.size() < kMostListedLaunches;
   if (!has_room && launch.sharing)
     launch.sharing->launches.clear();  // they refer to launches that are not listed
-  const bool is_listed = has_room || launch.status != "completed";
+  const bool is_costliest = is_analysed && take_as_costliest(tallies_[index], launch, has_room);
+  const bool is_listed = has_room || is_costliest || launch.status != "completed";
   const report::Kernel& told = is_listed ? report_.kernels.emplace_back(std::move(launch)) : launch;
+  if (is_listed) details_.add(told, report_.kernels);
   if (listener_.on_launch) listener_.on_launch(report_, told);
+}
+
+bool LaunchLog::take_as_costliest(Tally& kernel, const report::Kernel& launch, bool has_room) {
+  const double cost = report::cost_bytes(launch.counters);
+  const bool is_first = !kernel.max_cost;
+  if (!is_first && cost <= *kernel.max_cost) return false;
+  kernel.max_cost = cost;
+  if (const auto outdone = std::exchange(kernel.listed_for_cost, std::nullopt))
+    std::erase_if(report_.kernels, [&](const report::Kernel& one) { return one.launch_number == outdone; });
+  if (!is_first && !has_room && launch.status == "completed") kernel.listed_for_cost = launch.launch_number;
+  return true;
 }
 
 report::Report LaunchLog::finish() {
   for (size_t index = 0; index < summaries_.size(); ++index) {
-    for (const auto& [name, weight] : weights_[index])
+    for (const auto& [name, weight] : tallies_[index].weights)
       summaries_[index].counters[name] /= weight > 0 ? weight : 1;
   }
   report_.summaries = std::move(summaries_);

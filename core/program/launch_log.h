@@ -4,10 +4,12 @@
 #include <string>
 
 #include "core/program/program.h"
+#include "core/report/detail_budget.h"
 
 namespace warpglass::program {
 
-/// Builds a program's report as it runs, in memory that does not grow with its launches.
+/// Builds a program's report as it runs, in memory that does not grow with its launches. It lists the first
+/// launches, each kernel's first and costliest, and those that did not complete.
 class LaunchLog {
  public:
   LaunchLog(report::Report start, Listener listener);
@@ -25,13 +27,21 @@ class LaunchLog {
   report::Report finish();
 
  private:
+  struct Tally {
+    report::Counters weights;  ///< Of each rate.
+    std::optional<double> max_cost;
+    std::optional<uint64_t> listed_for_cost;  ///< The launch that is listed only until a costlier one comes.
+  };
+
+  bool take_as_costliest(Tally& kernel, const report::Kernel& launch, bool has_room);
   size_t count_launch(const std::string& name);
   bool keep(std::vector<std::string>& messages, const std::string& message);
 
   report::Report report_;
   Listener listener_;
   std::vector<report::LaunchSummary> summaries_;  ///< In the order of first launch.
-  std::vector<report::Counters> weights_;         ///< For each summary, of each rate.
+  std::vector<Tally> tallies_;                    ///< One for each summary.
+  report::DetailBudget details_;
   std::map<std::string, size_t> summary_of_;
 };
 

@@ -325,6 +325,7 @@ void for_each_field(std::type_identity<Self>, const auto& visit) {
   WARPGLASS_FIELD(buffers_cut);
   WARPGLASS_FIELD(instruction_costs);
   WARPGLASS_FIELD(instruction_costs_cut);
+  WARPGLASS_FIELD(details_cut);
 }
 
 template <std::same_as<Device> Self>

@@ -15,7 +15,8 @@
 namespace warpglass::report {
 namespace {
 
-constexpr uint64_t kMostBytes = uint64_t{256} << 20;
+constexpr uint64_t kMaxReportBytes = uint64_t{16} << 30;
+constexpr size_t kMaxReadLaunches = 1'000'000;
 constexpr int kMostNesting = 32;
 
 template <typename T, template <typename...> typename Template>
@@ -50,15 +51,12 @@ void erase_unknown_tables(Written& kernel) {
 }
 
 template <typename T>
-Written write_value(const T& value);
-
-template <typename T>
-void write_members(const T& value, Written& object) {
+void for_each_present(const T& value, const auto& visit) {
   for_each_field(std::type_identity<T>{}, [&](const char* key, auto member) {
     if constexpr (!kIsA<std::remove_cvref_t<decltype(value.*member)>, std::optional>) {
-      object[key] = write_value(value.*member);
+      visit(key, value.*member);
     } else if (value.*member) {
-      object[key] = write_value(*(value.*member));
+      visit(key, *(value.*member));
     }
   });
 }
@@ -78,17 +76,34 @@ Written write_value(const T& value) {
     if constexpr (kIsA<T, std::map>) {
       for (const auto& [key, item] : value) object[key] = write_value(item);
     } else {
-      write_members(value, object);
+      for_each_present(value,
+                       [&](const char* key, const auto& member) { object[key] = write_value(member); });
     }
     if constexpr (std::is_same_v<T, Kernel>) {
       if (value.grid == kUnknownSize) object.erase("grid");
       if (value.block == kUnknownSize) object.erase("block");
+      if (!value.details_cut) object.erase("details_cut");
       if (!value.reuse) erase_unknown_tables(object);
     } else if constexpr (std::is_same_v<T, Device>) {
       if (value.sm_count == 0) object.erase("sm_count");
     }
     return object;
   }
+}
+
+template <typename T>
+void append_json(std::string& text, const T& value) {
+  text += write_value(value).dump(-1, ' ', false, Written::error_handler_t::replace);
+}
+
+// A tree takes many times the memory of its text, so launches are written and read one at a time.
+void append_json(std::string& text, const std::vector<Kernel>& launches) {
+  text += '[';
+  for (const Kernel& launch : launches) {
+    if (&launch != launches.data()) text += ',';
+    append_json(text, launch);
+  }
+  text += ']';
 }
 
 /// The way from the report's root to a value, spelled out only when that value is damaged.
@@ -155,28 +170,50 @@ void read_value(const Parsed& json, const Trail& trail, T& value) {
   }
 }
 
-/// The parser would build any depth that it is given, at some fifty bytes of memory a bracket.
-void check_nesting(std::string_view text) {
+struct Outline {
+  std::string rest;  ///< With {} for each launch.
+  std::vector<std::string_view> launches;
+};
+
+/// Also checks the depth: the parser would build any that it is given, at some fifty bytes of memory a
+/// bracket.
+Outline split_launches(std::string_view text) {
+  constexpr int kLaunchDepth = 3;
+  Outline outline;
   int depth = 0;
   bool in_string = false;
+  bool in_launches = false;
+  size_t start = 0;
+  size_t copied = 0;
   for (size_t i = 0; i < text.size(); ++i) {
     const char letter = text[i];
     if (letter == '"') {
       in_string = !in_string;
+      if (in_string && depth == 1) in_launches = text.substr(i).starts_with("\"kernels\"");
     } else if (in_string) {
       if (letter == '\\') ++i;
-    } else if (letter == ']' || letter == '}') {
-      --depth;
-    } else if ((letter == '[' || letter == '{') && ++depth > kMostNesting) {
-      throw InputError(fmt::format("it is nested more than {} deep", kMostNesting));
+    } else if (letter == '[' || letter == '{') {
+      if (++depth > kMostNesting)
+        throw InputError(fmt::format("it is nested more than {} deep", kMostNesting));
+      if (depth == kLaunchDepth) start = i;
+    } else if ((letter == ']' || letter == '}') && depth-- == kLaunchDepth && in_launches &&
+               text[start] == '{') {
+      if (outline.launches.size() == kMaxReadLaunches)
+        throw InputError(fmt::format("it has more than {} launches", kMaxReadLaunches));
+      outline.launches.push_back(text.substr(start, i + 1 - start));
+      outline.rest.append(text.substr(copied, start - copied)).append("{}");
+      copied = i + 1;
     }
   }
+  outline.rest += text.substr(copied);
+  return outline;
 }
 
-Parsed parse(const std::string& text) {
-  check_nesting(text);
+/// An error is placed in the whole text.
+Parsed parse(std::string_view part, const std::string& text) {
+  if (Parsed json = Parsed::parse(part, nullptr, false); !json.is_discarded()) return json;
   try {
-    return Parsed::parse(text);
+    return Parsed::parse(text, [](int, Parsed::parse_event_t, Parsed&) { return false; });
   } catch (const Parsed::parse_error& error) {
     if (error.byte > text.size()) throw InputError(text.empty() ? "it is empty" : "its JSON is cut short");
     const auto line =
@@ -188,7 +225,8 @@ Parsed parse(const std::string& text) {
 }
 
 Report from_json(const std::string& text) {
-  const Parsed json = parse(text);
+  const Outline outline = split_launches(text);
+  const Parsed json = parse(outline.rest, text);
   if (!json.contains("format") || !json.contains("kernels")) {
     throw InputError("it lacks the keys `format` and `kernels`");
   }
@@ -200,9 +238,15 @@ Report from_json(const std::string& text) {
   }
   Report report;
   read_value(json, root, report);
-  for (size_t i = 0; i < report.kernels.size() && report.origin == "imported"; ++i) {
-    if (!json["kernels"][i].contains("grid")) report.kernels[i].grid = kUnknownSize;
-    if (!json["kernels"][i].contains("block")) report.kernels[i].block = kUnknownSize;
+  const Trail launches{&root, "kernels"};
+  launches.expect(report.kernels.size() == outline.launches.size(),
+                  "given once, and spelled with no escapes");
+  for (size_t i = 0; i < report.kernels.size(); ++i) {
+    const Parsed launch = parse(outline.launches[i], text);
+    read_value(launch, {&launches, {}, i}, report.kernels[i]);
+    if (report.origin != "imported") continue;
+    if (!launch.contains("grid")) report.kernels[i].grid = kUnknownSize;
+    if (!launch.contains("block")) report.kernels[i].block = kUnknownSize;
   }
   validate(report);
   return report;
@@ -211,13 +255,17 @@ Report from_json(const std::string& text) {
 }  // namespace
 
 std::string to_json(const Report& report) {
-  Written json = {{"format", kFormat}};
-  write_members(report, json);
-  return json.dump(-1, ' ', false, Written::error_handler_t::replace) + '\n';
+  std::string text = fmt::format(R"({{"format":{})", kFormat);
+  for_each_present(report, [&](const char* key, const auto& member) {
+    text += fmt::format(R"(,"{}":)", key);
+    append_json(text, member);
+  });
+  text += "}\n";
+  return text;
 }
 
 Report read_report(const std::filesystem::path& path) {
-  const std::string text = read_text_file(path, kMostBytes);
+  const std::string text = read_text_file(path, kMaxReportBytes);
   try {
     return from_json(text);
   } catch (const InputError& error) {

@@ -7,6 +7,7 @@
 
 namespace warpglass::report {
 
+/// As it stands: see redaction.h for what to take out first.
 std::string to_json(const Report& report);
 
 /// Throws InputError, naming the path, for a file that is damaged, is no report, or is of a later format.

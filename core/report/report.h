@@ -238,6 +238,7 @@ struct Kernel : Traffic {
   std::optional<std::vector<Finding>> findings;  ///< The largest waste first.
   std::vector<std::string> warnings;             ///< Reasons to doubt these figures.
   std::string output;                            ///< What the kernel printed.
+  bool details_cut = false;                      ///< See DetailBudget.
 };
 
 struct Device {

@@ -226,6 +226,12 @@ Figure describe_sets(const Subject& subject, const Choices& choices) {
   const report::Kernel& kernel = subject.kernel();
   const bool is_l1 = choices.at("level") == "l1";
   const std::string level = is_l1 ? "L1" : "L2";
+  if (kernel.details_cut) {
+    const char* why =
+        "The report has too many launches to keep every heatmap. Each kernel's first and costliest launch "
+        "keep theirs longest.";
+    return {.title = level + " heatmap", .rows = {{200, {absent_panel("", why)}}}};
+  }
   if (!kernel.sets) return absent_figure(level + " heatmap", subject, "counts by set");
 
   const Selection& selection = subject.selection;

@@ -1,0 +1,88 @@
+#include "core/report/detail_budget.h"
+
+#include <malloc.h>
+
+#include <algorithm>
+#include <map>
+#include <tuple>
+
+#include "core/report/contention.h"
+#include "core/report/derived.h"
+
+namespace warpglass::report {
+namespace {
+
+size_t detail_bytes(const Sets& sets) {
+  size_t counts = sets.accesses.size();
+  for (const Heatmap* map : {&sets.by_time, &sets.by_sm}) {
+    for (const std::vector<uint64_t>& row : map->accesses) counts += row.size();
+  }
+  return 2 * counts * sizeof(uint64_t) + sets.groups.size() * sizeof(SetGroup);
+}
+
+size_t detail_bytes(const Kernel& launch) {
+  // Spans beyond the usual number were asked for, and must not cost other launches their details.
+  constexpr uint64_t kMaxChargedSpans = 12'000;
+  size_t bytes = std::min(count_spans(launch).kept, kMaxChargedSpans) * sizeof(LockSpan);
+  if (launch.sets) bytes += detail_bytes(launch.sets->l1) + detail_bytes(launch.sets->l2);
+  if (launch.sharing)
+    bytes += (launch.sharing->block_pairs.size() + launch.sharing->warp_pairs.size()) * sizeof(SharedSectors);
+  return bytes;
+}
+
+void cut_details(Kernel& launch) {
+  launch.details_cut = true;
+  launch.sets.reset();
+  keep_earliest_spans(launch, 0);
+  if (launch.locks) {
+    for (Lock& lock : *launch.locks) lock.spans.shrink_to_fit();
+  }
+  if (!launch.sharing) return;
+  Sharing& sharing = *launch.sharing;
+  sharing.pairs_cut |= !sharing.block_pairs.empty() || !sharing.warp_pairs.empty();
+  sharing.block_pairs = std::vector<SharedSectors>();
+  sharing.warp_pairs = std::vector<SharedSectors>();
+}
+
+/// The launches that have details, those that most deserve them first.
+std::vector<Kernel*> by_priority(std::vector<Kernel>& launches) {
+  struct Extremes {
+    const Kernel* first = nullptr;
+    const Kernel* costliest = nullptr;
+  };
+  std::map<std::string_view, Extremes> kernels;
+  std::vector<Kernel*> ranked;
+  for (Kernel& launch : launches) {
+    if (launch.details_cut) continue;
+    ranked.push_back(&launch);
+    Extremes& kernel = kernels.try_emplace(launch.name, Extremes{&launch, &launch}).first->second;
+    if (cost_bytes(launch.counters) > cost_bytes(kernel.costliest->counters)) kernel.costliest = &launch;
+  }
+  std::ranges::stable_sort(ranked, std::greater{}, [&](const Kernel* launch) {
+    const Extremes& kernel = kernels.at(launch->name);
+    const bool stands_out = launch == kernel.first || launch == kernel.costliest;
+    return std::tuple(launch->status != "completed", stands_out,
+                      stands_out ? cost_bytes(launch->counters) : 0);
+  });
+  return ranked;
+}
+
+}  // namespace
+
+void DetailBudget::add(const Kernel& launch, std::vector<Kernel>& launches) {
+  bytes_ += detail_bytes(launch);
+  if (bytes_ <= max_bytes_) return;
+  // Cutting well below the limit keeps the passes over all launches rare.
+  bytes_ = 0;
+  for (Kernel* one : by_priority(launches)) {
+    const size_t bytes = detail_bytes(*one);
+    if (bytes_ + bytes <= max_bytes_ / 4 * 3) {
+      bytes_ += bytes;
+    } else if (bytes != 0) {
+      cut_details(*one);
+    }
+  }
+  malloc_trim(0);  // glibc cannot reuse the holes that each launch's aligned tables leave among the report's
+}
+
+}  // namespace warpglass::report

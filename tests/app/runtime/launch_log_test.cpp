@@ -1,0 +1,29 @@
+#include "core/program/launch_log.h"
+
+#include <gmock/gmock.h>
+
+namespace warpglass::program {
+namespace {
+
+TEST(LaunchLog, ListsEachKernelsFirstAndCostliestAfterTheFirstHundred) {
+  LaunchLog log({}, {});
+  const auto add = [&](const char* name, double sectors, const char* status = "completed") {
+    report::Kernel launch{.name = name, .status = status};
+    launch.counters[report::counter::kLoadSectors] = sectors;
+    log.add(std::move(launch), true);
+  };
+  for (int i = 0; i < 10'000; ++i) add("growing", i);
+  for (const double sectors : {5, 7, 9, 9, 6}) add("late", sectors);
+  add("growing", 1, "fault");
+
+  const report::Report report = log.finish();
+  std::vector<uint64_t> numbers;
+  for (const report::Kernel& launch : report.kernels) numbers.push_back(*launch.launch_number);
+  ASSERT_GT(numbers.size(), 99);
+  EXPECT_THAT(std::vector(numbers.begin() + 99, numbers.end()),
+              ::testing::ElementsAre(99, 9999, 10'000, 10'002, 10'005));
+  EXPECT_EQ(report.summaries->at(0).analysed, 10'001);
+}
+
+}  // namespace
+}  // namespace warpglass::program

@@ -1,0 +1,32 @@
+#include "core/report/detail_budget.h"
+
+#include <gmock/gmock.h>
+
+#include "core/report/contention.h"
+#include "core/report/validate.h"
+#include "sample_report.h"
+
+namespace warpglass::report {
+namespace {
+
+TEST(DetailBudget, FailuresAndEachKernelsFirstAndCostliestKeepTheirDetails) {
+  const Kernel sample = sample_report().kernels[0];
+  DetailBudget budget(size_t{4} << 20);
+  Report report;
+  for (int i = 0; i < 300; ++i) {
+    Kernel& launch = report.kernels.emplace_back(sample);
+    launch.name = i < 200 ? "early" : "late";
+    launch.status = i == 280 ? "fault" : "completed";
+    launch.counters = {{counter::kLoadSectors, i == 150 || i == 250 ? 1000 : 1}};
+    budget.add(launch, report.kernels);
+  }
+  for (const int kept : {0, 1, 150, 200, 250, 280}) EXPECT_TRUE(report.kernels[kept].sets) << kept;
+  const Kernel& cut = report.kernels[149];
+  EXPECT_TRUE(cut.details_cut && !cut.sets && cut.sharing->block_pairs.empty());
+  EXPECT_EQ(count_spans(cut).cut, count_spans(sample).kept + count_spans(sample).cut);
+  EXPECT_EQ(cut.lines.size(), sample.lines.size());
+  EXPECT_NO_THROW(validate(report));
+}
+
+}  // namespace
+}  // namespace warpglass::report
