@@ -40,6 +40,11 @@ std::vector<std::string_view> whole_lines_of(std::string_view text) {
   return lines;
 }
 
+/// With --source-in-ptx, nvcc writes "//PATH:LINE TEXT" for each source line up to the next instruction's.
+bool quotes_source(std::string_view line) {
+  return line.starts_with("//") && !line.starts_with("// ") && line.find(':') != std::string_view::npos;
+}
+
 /// From its heading to the brace that closes its body.
 std::string text_of_function(const std::vector<std::string_view>& lines, const ptx::Function& function) {
   const uint32_t last_instruction =
@@ -49,7 +54,7 @@ std::string text_of_function(const std::vector<std::string_view>& lines, const p
   bool has_closed = false;
   for (uint32_t number = std::max(function.ptx_line, 1U); number <= lines.size(); ++number) {
     const std::string_view line = lines[number - 1];
-    text.append(line).push_back('\n');
+    text.append(quotes_source(line) ? "" : line).push_back('\n');
     for (const char letter : line.substr(0, line.find("//"))) {
       depth += int{letter == '{'} - int{letter == '}'};
       has_closed |= letter == '}';

@@ -12,12 +12,14 @@ namespace warpglass::report {
 struct ListedFile {
   std::string file;  ///< As in Line::file.
   std::string text;
+  bool excerpt = false;  ///< It holds only device code: see excerpt.h.
 };
 
 template <std::same_as<ListedFile> Self>
 void for_each_field(std::type_identity<Self>, const auto& visit) {
   WARPGLASS_FIELD(file);
   WARPGLASS_FIELD(text);
+  WARPGLASS_FIELD(excerpt);
 }
 
 /// Lines of PTX that came from one source line.
