@@ -74,9 +74,12 @@ Results read_part(const std::filesystem::path& path) {
     if (json.at("format") != kSweepFormat) throw InputError("it is of a later format");
     Results part{json.at("sweep").get<std::string>(), json.at("keys").get<std::vector<std::string>>(),
                  json.at("total_points").get<uint64_t>()};
+    part.inputs = json.value("inputs", InputDigests());
     if (part.total_points > kMostPoints) throw InputError("it has too many points");
     for (const Json& point : json.at("points")) part.points.push_back(point_from(part, point));
     return part;
+  } catch (const std::bad_alloc&) {
+    throw;
   } catch (const std::exception& error) {
     throw InputError(fmt::format("{} is not the JSON of a sweep, as `sweep -o PART.json` writes it: {}",
                                  path.string(), error.what()));
@@ -101,6 +104,7 @@ std::string to_json(const Results& results) {
             {"sweep", results.identity},
             {"keys", results.keys},
             {"total_points", results.total_points},
+            {"inputs", results.inputs},
             {"points", Json::array()}};
   for (const Point& point : results.points) json["points"].push_back(json_of(results.keys, point));
   return dumped(json, 1) + '\n';
@@ -142,6 +146,14 @@ Results merge_parts(const std::vector<std::filesystem::path>& paths) {
     if (part.identity != whole.identity || part.keys != whole.keys || part.total_points != whole.total_points)
       throw InputError(
           fmt::format("{} and {} are parts of different sweeps", paths.front().string(), path.string()));
+    for (const auto& [key, digest] : part.inputs) {
+      if (whole.inputs.try_emplace(key, digest).first->second != digest) {
+        throw InputError(
+            fmt::format("{} was predicted from another version of {} than an earlier part; run the "
+                        "older shards again",
+                        path.string(), input_name(key)));
+      }
+    }
     for (const Point& point : part.points) {
       if (points.try_emplace(point.index, point).first->second != point)
         throw InputError(

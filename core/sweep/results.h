@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -33,11 +34,18 @@ struct Point {
   bool operator==(const Point&) const = default;
 };
 
+/// Digests of the files, devices and compiled kernels that points were predicted from, by "NAME#TAG". Shards
+/// may use different inputs, and must agree on those that they share.
+using InputDigests = std::map<std::string, std::string>;
+
+inline std::string input_name(const std::string& key) { return key.substr(0, key.rfind('#')); }
+
 struct Results {
   std::string identity;  ///< The same for all shards of one sweep, on any machine.
   std::vector<std::string> keys;
   uint64_t total_points = 0;  ///< Of all shards.
   std::vector<Point> points;  ///< By ascending index.
+  InputDigests inputs;
 };
 
 /// Those that any kernel has, in alphabetical order.

@@ -6,9 +6,12 @@
 #include <mutex>
 #include <thread>
 
+#include "core/launch/named_files.h"
 #include "core/predict.h"
 #include "core/report/readable.h"
 #include "core/support/errors.h"
+#include "core/support/output_guard.h"
+#include "core/support/short_paths.h"
 #include "core/support/text.h"
 #include "core/sweep/digest.h"
 #include "core/sweep/journal.h"
@@ -35,6 +38,24 @@ std::string reason_of(const report::Kernel& kernel) {
   return kernel.status == "completed" ? "" : "The step budget ran out.";
 }
 
+/// A compiler indents the source lines that it quotes, which may be host code.
+std::string without_quoted_source(std::string_view message) {
+  std::vector<std::string> lines;
+  while (!message.empty()) {
+    const std::string_view line = take_line(message);
+    if (!line.starts_with(' ') && !line.starts_with('\t')) lines.emplace_back(line);
+  }
+  return joined(lines, "\n");
+}
+
+std::set<std::string> values_of(const std::vector<Axis>& axes) {
+  std::set<std::string> values;
+  for (const Axis& axis : axes) {
+    for (const std::vector<std::string>& step : axis.steps) values.insert(step.begin(), step.end());
+  }
+  return values;
+}
+
 class Runner {
  public:
   Runner(const Sweep& sweep, Progress& progress, const std::stop_token& stop, const OnPoint& on_point)
@@ -43,7 +64,9 @@ class Runner {
         on_point_(on_point),
         results_{identity_of(sweep.base, sweep.axes), keys_of(sweep.axes), count_points(sweep.axes)},
         setters_(setters_for(sweep.base, sweep.axes, stop)),
-        journal_(sweep.journal, results_) {
+        journal_(sweep.journal, results_),
+        paths_(values_of(sweep.axes)) {
+    inputs_.add_source(sweep.base.file);
     for (uint64_t index = 0; index < results_.total_points; ++index) {
       if (sweep.shard.holds(index)) results_.points.push_back({index, values_at(sweep.axes, index)});
     }
@@ -62,6 +85,7 @@ class Runner {
         workers.emplace_back([this, threads = (cores + worker) / count] { work(threads); });
     }
     if (failure_) std::rethrow_exception(failure_);
+    results_.inputs = inputs_.digests();
     return std::move(results_);
   }
 
@@ -87,7 +111,9 @@ class Runner {
       for (size_t key = 0; key < setters_.size(); ++key) setters_[key](setup, point.values[key]);
       setup.options.threads = threads;
       setup.options.on_estimate = nullptr;
+      launch::note_inputs_of(setup.file);
       const Job job = prepare_job(setup.file, stopping_.get_token());
+      inputs_.add_point(setup.file, job);
       inputs = inputs_of(setup.file, job);
       earlier = journal_.find(point.index, inputs);
       if (earlier != nullptr) {
@@ -102,7 +128,11 @@ class Runner {
     } catch (const InputError& error) {
       point.status = "refused";
       point.reason = trimmed(error.what());
+      if (point.reason.find("nvcc") != std::string::npos) point.reason = without_quoted_source(point.reason);
     }
+    check_outputs();
+    point.reason = paths_.in_message(point.reason);
+    for (std::string& value : point.values) value = paths_.name_of(value);
 
     const std::scoped_lock lock(mutex_);
     // A refusal may come from this machine's state, such as a lack of memory, so it is tried again.
@@ -117,6 +147,8 @@ class Runner {
   Results results_;
   std::vector<Setter> setters_;
   Journal journal_;
+  ShortPaths paths_;
+  InputRecorder inputs_;
 
   std::stop_source stopping_;
   std::atomic<size_t> next_ = 0;
