@@ -11,6 +11,7 @@
 #include "app/ui/features.h"
 #include "app/ui/main_window.h"
 #include "core/support/errors.h"
+#include "core/support/out_of_memory.h"
 
 namespace warpglass::ui {
 namespace {
@@ -164,7 +165,7 @@ int run(int argc, char** argv) {
 }
 
 int fail(const std::exception& error, int status) {
-  std::fprintf(stderr, "warpglass-ui: %s\n", error.what());
+  std::fprintf(stderr, "warpglass-ui: %s\n", message_of(error));
   return status;
 }
 
@@ -173,6 +174,7 @@ int fail(const std::exception& error, int status) {
 
 int main(int argc, char** argv) {
   using namespace warpglass;
+  exit_when_out_of_memory("warpglass-ui", ui::kBadInput);
   try {
     return ui::run(argc, argv);
   } catch (const MissingToolError& error) {

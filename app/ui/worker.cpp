@@ -3,6 +3,8 @@
 #include <exception>
 #include <utility>
 
+#include "core/support/out_of_memory.h"
+
 namespace warpglass::ui {
 
 void TaskContext::post(Outcome interim) {
@@ -18,19 +20,27 @@ Outcome TaskContext::take_posted() {
 void Worker::start(Task task) {
   cancel();
   Run& run = runs_.emplace_back();
-  run.thread = std::jthread([this, &run, task = std::move(task)](const std::stop_token& stop) {
-    run.context.stop = stop;
-    try {
-      run.outcome = task(run.context);
-    } catch (const std::exception& error) {
-      // What was posted before the failure still stands.
-      run.outcome = [this, posted = run.context.take_posted(), message = std::string(error.what())] {
-        if (posted) posted();
-        on_error_(message);
-      };
-    }
+  const auto fail = [this, &run](const std::exception& error) {
+    // What was posted before the failure still stands.
+    run.outcome = [this, posted = run.context.take_posted(), message = std::string(message_of(error))] {
+      if (posted) posted();
+      on_error_(message);
+    };
+  };
+  try {
+    run.thread = std::jthread([&run, fail, task = std::move(task)](const std::stop_token& stop) {
+      run.context.stop = stop;
+      try {
+        run.outcome = task(run.context);
+      } catch (const std::exception& error) {
+        fail(error);
+      }
+      run.is_done = true;
+    });
+  } catch (const std::exception& no_thread) {
+    fail(no_thread);
     run.is_done = true;
-  });
+  }
   awaited_ = &run;
 }
 
