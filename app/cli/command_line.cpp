@@ -6,11 +6,12 @@
 #include <algorithm>
 #include <array>
 #include <map>
-#include <new>
 
 #include "app/cli/commands.h"
 
 #include "core/support/errors.h"
+#include "core/support/out_of_memory.h"
+#include "core/support/output_guard.h"
 
 namespace warpglass::cli {
 namespace {
@@ -96,17 +97,15 @@ int dispatch(std::vector<std::string> words, const Console& console) {
 
 int run(std::vector<std::string> words, const Console& console) {
   try {
+    const OutputGuard guard;
     return dispatch(std::move(words), console);
   } catch (const Cancelled&) {
     return interrupted;
   } catch (const MissingToolError& error) {
     console.complain(error.what());
     return missing_tool;
-  } catch (const std::bad_alloc&) {
-    console.complain("out of memory; try a smaller launch or smaller buffers");
-    return bad_input;
   } catch (const std::exception& error) {
-    console.complain(error.what());
+    console.complain(message_of(error));
     return bad_input;
   }
 }

@@ -4,6 +4,7 @@
 #include "app/cli/comparison_summary.h"
 #include "app/cli/profile_flags.h"
 #include "app/cli/watcher.h"
+#include "core/report/redaction.h"
 
 namespace warpglass::cli {
 namespace {
@@ -36,15 +37,17 @@ std::vector<report::LaunchPair> chosen_pairs(const CompareFlags& flags, const re
 
 ExitStatus compare_command(const CompareFlags& flags, const Console& console) {
   const auto decimal = ncu::parse_decimal(flags.decimal);
+  check_output(flags.output.path, {flags.left, flags.right});
   const auto read = [&](const std::string& path) {
-    check_output(flags.output.path, {path});
     if (lower_case(path).ends_with(".toml")) {
       throw InputError(fmt::format("{} is a launch file; `warpglass predict -o` makes a report of it", path));
     }
     const Console quiet{console.out, console.err};  // reading has no progress to draw
     const Watcher watcher(quiet);
-    return with_decimal_advice(
-        [&] { return ncu::read_report_or_profile(path, decimal, watcher.stop_token()); });
+    report::Report report =
+        with_decimal_advice([&] { return ncu::read_report_or_profile(path, decimal, watcher.stop_token()); });
+    report::remove_absolute_paths(report);  // its warnings are passed on
+    return report;
   };
   const report::Report left = read(flags.left);
   const report::Report right = read(flags.right);

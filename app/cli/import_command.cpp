@@ -8,7 +8,6 @@
 #include "app/cli/watcher.h"
 #include "core/report/basis.h"
 #include "core/report/derived.h"
-#include "core/report/json.h"
 #include "core/report/readable.h"
 
 namespace warpglass::cli {
@@ -64,13 +63,12 @@ std::string import_summary(const report::Report& report) {
 ExitStatus import_command(const ImportFlags& flags, const Console& console) {
   const auto decimal = ncu::parse_decimal(flags.decimal);
   check_output(flags.output.path, {flags.file});
-  const report::Report report = with_decimal_advice([&] {
+  report::Report report = with_decimal_advice([&] {
     const Console quiet{console.out, console.err};  // reading has no progress to draw
     const Watcher watcher(quiet);
     return ncu::import_file(flags.file, decimal, watcher.stop_token());
   });
-  deliver(flags.output, flags.output.needs_json() ? report::to_json(report) : "", import_summary(report),
-          console);
+  deliver_report(flags.output, report, import_summary(report), console);
   return done;
 }
 

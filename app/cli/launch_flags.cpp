@@ -2,7 +2,9 @@
 
 #include <fmt/core.h>
 
+#include "core/launch/named_files.h"
 #include "core/support/errors.h"
+#include "core/support/output_guard.h"
 #include "core/support/text.h"
 
 namespace warpglass::cli {
@@ -35,6 +37,7 @@ launch::LaunchFile source_from(const LaunchFlags& flags) {
   for (const std::string& define : flags.defines) words.insert(words.end(), {"-D", define});
   words.insert(words.end(), flags.compiler_flags.begin(), flags.compiler_flags.end());
   if (!flags.compile_commands.empty()) file.compile.compile_commands = flags.compile_commands;
+  launch::note_inputs_of(file);
   return file;
 }
 
@@ -70,6 +73,8 @@ launch::LaunchFile launches_from(const LaunchFlags& flags) {
   for (launch::Launch& launch : file.launches) {
     if (!flags.registers.empty()) launch.registers = parse_bounded(flags.registers, 1, 255, "--registers");
   }
+  launch::note_inputs_of(file);
+  check_outputs();
   return file;
 }
 

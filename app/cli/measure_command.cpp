@@ -8,8 +8,8 @@
 #include "app/cli/target_flags.h"
 #include "app/cli/watcher.h"
 #include "core/measure/serve.h"
-#include "core/report/json.h"
 #include "core/support/errors.h"
+#include "core/support/output_guard.h"
 
 namespace warpglass::cli {
 namespace {
@@ -52,10 +52,10 @@ ExitStatus measure_command(const MeasureFlags& flags, const Console& console) {
   {
     Watcher watcher(console);
     const Job job = prepare_job(file, watcher.stop_token());
+    check_outputs();
     report = measure::measure(job, options, watcher.progress(), watcher.stop_token());
   }
-  deliver(flags.output, flags.output.needs_json() ? report::to_json(report) : "", summary_of(report),
-          console);
+  deliver_report(flags.output, report, summary_of(report), console);
   const ExitStatus status = judge(report, conditions, console);
   const auto lacks_trace = [](const report::Kernel& kernel) { return !kernel.measurement->trace; };
   if (status != done || !flags.trace || std::ranges::none_of(report.kernels, lacks_trace)) return status;
@@ -82,7 +82,7 @@ Action declare_measure(CLI::App& command) {
   options.flag("--no-counters", flags->no_counters, "Only trace, which needs no CUPTI and no permission");
   options.one("--spans", "N", flags->spans,
               fmt::format("Keep at most N lock spans a launch; {} by default", defaults.most_lock_spans));
-  options.output(flags->output);
+  options.report_output(flags->output);
   options.many("--fail-if", "TEST", flags->fail_ifs,
                "Exit with 1 if a test such as \"dram__bytes_read.sum>1e6\" holds");
   // How this program starts itself beside the GPU. It has no FILE, and never returns.

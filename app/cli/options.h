@@ -35,6 +35,12 @@ class Options {
     one("-o,--output", "PATH", flags.path, "Also write the JSON to this file");
   }
 
+  /// For a report that lists its source.
+  void report_output(OutputFlags& flags) {
+    output(flags);
+    flag("--embed-sources", flags.embeds_sources, "Keep whole source files in the JSON, host code included");
+  }
+
   void source(LaunchFlags& flags) {
     command_.add_option("FILE", flags.file, "A launch file (.toml), CUDA source, PTX, or a binary with PTX")
         ->type_name("")

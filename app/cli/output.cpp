@@ -4,8 +4,11 @@
 
 #include "core/compile/source_texts.h"
 #include "core/launch/npy.h"
+#include "core/report/json.h"
+#include "core/stored_report.h"
 #include "core/support/errors.h"
 #include "core/support/files.h"
+#include "core/support/output_guard.h"
 
 namespace warpglass::cli {
 namespace {
@@ -28,15 +31,12 @@ std::string with_controls_escaped(const std::string& json) {
 }  // namespace
 
 void check_output(const std::string& path, const std::vector<std::string>& inputs) {
-  if (path.empty()) return;
-  if (compile::is_cuda_source(path) || lower_case(path).ends_with(".ptx") ||
-      lower_case(path).ends_with(".toml"))
-    throw InputError(fmt::format("will not write output to {}, which is named as an input is", path));
-  for (const std::string& input : inputs) {
-    if (std::error_code absent; std::filesystem::equivalent(path, input, absent))
-      throw InputError(fmt::format("will not write output over the input {}", input));
+  if (!path.empty()) {
+    compile::check_output_name(path);
+    declare_output(path);
   }
-  check_writable(path);
+  for (const std::string& input : inputs) note_input(input);
+  check_outputs();
 }
 
 Dump parse_dump(const std::string& text) {
@@ -48,16 +48,22 @@ Dump parse_dump(const std::string& text) {
   return dump;
 }
 
-void deliver(const OutputFlags& flags, const std::string& json, const std::string& summary,
-             const Console& console) {
-  const std::string whole = json.ends_with('\n') ? json : json + '\n';
-  if (!flags.path.empty()) write_file(flags.path, whole);
+void deliver(const OutputFlags& flags, std::string json, const std::string& summary, const Console& console) {
+  if (!json.ends_with('\n')) json += '\n';
+  if (!flags.path.empty()) write_file(flags.path, json);
   if (flags.json) {
-    console.out << with_controls_escaped(whole) << std::flush;
+    console.out << with_controls_escaped(json) << std::flush;
   } else {
     console.print(summary);
   }
   if (!console.out) throw InputError("cannot write to standard output");
+}
+
+void deliver_report(const OutputFlags& flags, report::Report& report, const std::string& summary,
+                    const Console& console) {
+  if (!flags.needs_json()) return deliver(flags, "", summary, console);
+  prepare_to_store(report, flags.embeds_sources ? StoredSource::whole_files : StoredSource::device_code);
+  deliver(flags, report::to_json(report), summary, console);
 }
 
 }  // namespace warpglass::cli

@@ -4,18 +4,20 @@
 #include <vector>
 
 #include "app/cli/console.h"
+#include "core/report/report.h"
 
 namespace warpglass::cli {
 
 struct OutputFlags {
   bool json = false;
   std::string path;
+  bool embeds_sources = false;
 
   bool needs_json() const { return json || !path.empty(); }
 };
 
-/// Throws InputError if the file cannot be written, is one of the inputs, or has the extension of something
-/// that Warpglass reads and never writes, as after a slip such as `-o kernel.cu`.
+/// Declares an output, if there is a path, to the command's OutputGuard. Throws InputError if it cannot be
+/// written, is named as a source is, or if any output is one of the inputs.
 void check_output(const std::string& path, const std::vector<std::string>& inputs = {});
 
 struct Dump {
@@ -27,7 +29,10 @@ struct Dump {
 Dump parse_dump(const std::string& text);
 
 /// Writes the JSON where -o says, and prints it or the summary.
-void deliver(const OutputFlags& flags, const std::string& json, const std::string& summary,
-             const Console& console);
+void deliver(const OutputFlags& flags, std::string json, const std::string& summary, const Console& console);
+
+/// As deliver. The report loses what must not be passed on.
+void deliver_report(const OutputFlags& flags, report::Report& report, const std::string& summary,
+                    const Console& console);
 
 }  // namespace warpglass::cli

@@ -10,8 +10,7 @@
 #include "core/launch/npy.h"
 #include "core/listing.h"
 #include "core/predict.h"
-#include "core/report/json.h"
-#include "core/support/errors.h"
+#include "core/support/output_guard.h"
 #include "core/whatif/spec.h"
 
 namespace warpglass::cli {
@@ -38,6 +37,7 @@ ExitStatus predict_command(const PredictFlags& flags, const Console& console) {
   {
     Watcher watcher(console);
     const Job job = prepare_job(file, watcher.stop_token());
+    check_outputs();
     for (const Dump& dump : dumps) options.kept_buffers.push_back(dump.buffer);
     prediction = predict(job, options, watcher.progress(), watcher.stop_token());
     prediction.report.listing = listing_of(job);
@@ -51,9 +51,8 @@ ExitStatus predict_command(const PredictFlags& flags, const Console& console) {
       launch::write_npy(dump.path, prediction.kept_types.at(dump.buffer), kept->second);
     }
   }
-  const report::Report& report = prediction.report;
-  deliver(flags.output, flags.output.needs_json() ? report::to_json(report) : "", summary_of(report),
-          console);
+  report::Report& report = prediction.report;
+  deliver_report(flags.output, report, summary_of(report), console);
   return judge(report, conditions, console);
 }
 
@@ -64,7 +63,7 @@ Action declare_predict(CLI::App& command) {
   Options options(command);
   options.launch(flags->launch);
   declare_model_flags(options, flags->model);
-  options.output(flags->output);
+  options.report_output(flags->output);
   options.many("--dump", "BUFFER=PATH.npy", flags->dumps, "Run in full, and save the buffer's last contents");
   options.many("--fail-if", "TEST", flags->fail_ifs, "Exit with 1 if a test such as \"findings>0\" holds");
   return [flags](const Console& console) { return predict_command(*flags, console); };

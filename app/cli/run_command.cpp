@@ -12,8 +12,8 @@
 #include "core/compile/flags.h"
 #include "core/compile/tools.h"
 #include "core/program/program.h"
-#include "core/report/json.h"
 #include "core/support/errors.h"
+#include "core/support/output_guard.h"
 
 namespace warpglass::cli {
 namespace {
@@ -54,7 +54,7 @@ void declare_run_flags(CLI::App& command, RunFlags& flags) {
   declare_model_flags(options, flags.model);
   options.one("--pad-allocations", "BYTES", flags.padding,
               "Let kernels stray this far outside an allocation");
-  options.output(flags.output);
+  options.report_output(flags.output);
   options.many("--dump", "BUFFER=PATH.npy", flags.dumps, "Save a buffer as its last analysed launch left it");
   options.many("--fail-if", "TEST", flags.fail_ifs, "Exit with 1 if a test such as \"findings>0\" holds");
 }
@@ -103,10 +103,22 @@ program::Request request_from(const RunFlags& flags) {
   return request;
 }
 
+/// What the program opens cannot be seen from here, so any argument may name a file that it reads.
+void note_program_inputs(const program::Request& request) {
+  for (const std::filesystem::path& file : request.files) note_input(file);
+  for (const std::string& argument : request.arguments) {
+    note_input(argument);
+    note_input(argument.substr(argument.find('=') + 1));
+  }
+  note_input("/dev/stdin");
+}
+
 ExitStatus run_command(const RunFlags& flags, const Console& console) {
+  check_output(flags.output.path);
   const program::Request request = request_from(flags);
   const std::vector<Condition> conditions(flags.fail_ifs.begin(), flags.fail_ifs.end());
-  check_output(flags.output.path, flags.files);
+  note_program_inputs(request);
+  check_outputs();
 
   program::Listener listener;
   std::mutex writing;
@@ -140,8 +152,7 @@ ExitStatus run_command(const RunFlags& flags, const Console& console) {
   const report::Program& ending = *report.program;
   if (!ending.unsupported.empty() && report.kernels.empty()) return bad_input;
   if (ending.unsupported.empty() || flags.serves) {
-    deliver(flags.output, flags.output.needs_json() ? report::to_json(report) : "", program_summary(report),
-            console);
+    deliver_report(flags.output, report, program_summary(report), console);
   } else if (!flags.output.json) {
     console.print(program_summary(report));
   }

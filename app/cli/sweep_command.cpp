@@ -118,21 +118,20 @@ ExitStatus sweep_command(const SweepFlags& flags, const Console& console) {
   const std::string& path = flags.output.path;
   if (flags.csv && flags.output.json) throw InputError("give --csv or --json, not both");
   const std::vector<Condition> conditions(flags.fail_ifs.begin(), flags.fail_ifs.end());
-  check_output(path, {flags.launch.file});
+  check_output(path, flags.parts);
   const bool merges = !flags.parts.empty();
   if (merges && (!flags.launch.file.empty() || !flags.axes.empty() || !flags.shard.empty()))
     throw InputError("--merge takes the parts alone, with no FILE, --vary or --shard");
 
   // A pipe or a device has no place beside it for a journal.
-  std::error_code ignored;
-  const bool resumes = !merges && !path.empty() && !std::filesystem::is_other(path, ignored);
+  const bool resumes = !merges && !path.empty() && !is_stream(path);
   const std::filesystem::path journal = resumes ? path + ".partial" : "";
   const sweep::Results results = merges ? sweep::merge_parts({flags.parts.begin(), flags.parts.end()})
                                         : run_points(flags, journal, console);
 
   if (!path.empty())
     write_file(path, lower_case(path).ends_with(".csv") ? to_csv(results) : to_json(results));
-  if (resumes) std::filesystem::remove(journal, ignored);
+  if (std::error_code ignored; resumes) std::filesystem::remove(journal, ignored);
   deliver({.json = flags.output.json}, flags.output.json ? to_json(results) : "",
           flags.csv ? to_csv(results) : sweep_summary(results), console);
   return judge_points(results, conditions, console);
