@@ -8,6 +8,7 @@
 
 #include "app/ui/edit_loop.h"
 #include "app/ui/features.h"
+#include "core/stored_report.h"
 #include "views/source/code_editor.h"
 #include "views/source/source_pane.h"
 
@@ -109,6 +110,9 @@ void remember_toggle(QAction& toggle, const char* key) {
 
 void add_editing(Workbench& bench, QMenu& menu) {
   auto* pane = new views::SourcePane;
+  pane->find_whole_source = [&bench](const report::ListedFile& excerpt) {
+    return find_whole_source(excerpt, bench.path.parent_path());
+  };
   auto* dock = new QDockWidget("Source");
   dock->setObjectName("source_dock");
   dock->setWidget(pane);

@@ -6,10 +6,14 @@
 #include <cmath>
 
 #include "app/ui/inputs.h"
+#include "core/compile/source_texts.h"
+#include "core/launch/named_files.h"
 #include "core/report/comparison.h"
 #include "core/report/readable.h"
+#include "core/report/redaction.h"
 #include "core/support/errors.h"
 #include "core/support/files.h"
+#include "core/support/output_guard.h"
 #include "core/support/text.h"
 #include "views/export/report_page.h"
 
@@ -40,19 +44,31 @@ Target parse_target(const std::string& text) {
   if (path.has_parent_path() && !std::filesystem::is_directory(path.parent_path(), ignored)) {
     throw InputError(fmt::format("cannot write {}: there is no such folder", path.string()));
   }
+  compile::check_output_name(path);
+  declare_output(path);
   return target;
 }
 
-report::Report report_of(const std::filesystem::path& input, std::optional<ncu::Decimal> decimal) {
+report::Report read_or_predict(const std::filesystem::path& input, std::optional<ncu::Decimal> decimal) {
   if (input_kind_of(input) == InputKind::launch_file) {
     Progress progress;
-    return predict_launches(launch::read_launch_file(input), {}, progress);
+    const launch::LaunchFile file = launch::read_launch_file(input);
+    launch::note_inputs_of(file);
+    return predict_launches(file, {}, progress);
   }
   try {
     return ncu::read_report_or_profile(input, decimal);
   } catch (const ncu::AmbiguousNumber& error) {
     throw InputError(fmt::format("{}; give --decimal point or --decimal comma", error.what()));
   }
+}
+
+report::Report report_of(const std::filesystem::path& input, std::optional<ncu::Decimal> decimal) {
+  note_input(input);
+  report::Report report = read_or_predict(input, decimal);
+  check_outputs();
+  report::remove_absolute_paths(report);
+  return report;
 }
 
 void check_inputs(const ExportRequest& request, const std::vector<Target>& targets) {
@@ -162,6 +178,7 @@ views::PageStyle parse_style(const StyleWords& words) {
 }
 
 void export_figures(const ExportRequest& request) {
+  const OutputGuard guard;
   std::vector<Target> targets;
   targets.reserve(request.targets.size());
   for (const std::string& text : request.targets) targets.push_back(parse_target(text));

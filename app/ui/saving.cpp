@@ -11,6 +11,10 @@
 #include "app/ui/features.h"
 #include "app/ui/file_dialog.h"
 #include "app/ui/inputs.h"
+#include "core/compile/source_texts.h"
+#include "core/stored_report.h"
+#include "core/support/errors.h"
+#include "core/support/short_paths.h"
 #include "views/export/report_page.h"
 #include "views/plot/plot.h"
 #include "views/widgets/report_pane.h"
@@ -18,13 +22,42 @@
 namespace warpglass::ui {
 namespace {
 
+/// The dialog asks before it replaces a file, but a figure's data is offered the extension of a profile, and
+/// no answer should cost the user a source or the profile on show.
+void ask_for_output(Workbench& bench, QWidget& parent, const QString& title,
+                    const std::filesystem::path& start, const QStringList& filters, const UsePath& use) {
+  ask_to_write(parent, title, start, filters, [&bench, use](const std::filesystem::path& path) {
+    bench.attempt([&] {
+      compile::check_output_name(path);
+      std::error_code absent;
+      if (path.extension() != ".json" && std::filesystem::equivalent(path, bench.path, absent))
+        throw InputError("will not write output over the input " + path.string());
+      use(path);
+    });
+  });
+}
+
 void ask_to_save(Workbench& bench) {
-  ask_to_write(bench.window, "Save report", bench.path, {"Report (*.json)"},
-               [&bench, saved = bench.results.shown()](const std::filesystem::path& path) {
-                 bench.write(
-                     path, [saved] { return saved_json(*saved); },
-                     saving_cuts_spans(*saved) ? ", without the latest lock spans" : "");
-               });
+  ask_for_output(bench, bench.window, "Save report", bench.path, {"Report (*.json)"},
+                 [&bench, saved = bench.results.shown()](const std::filesystem::path& path) {
+                   const auto json = [saved] {
+                     report::Report report = *saved;
+                     prepare_to_store(report);
+                     return saved_json(std::move(report));
+                   };
+                   bench.write(path, json,
+                               saving_cuts_spans(*saved) ? ", without the latest lock spans" : "");
+                 });
+}
+
+/// A fault or a warning names its file in full, which is for the screen alone.
+views::Figure without_absolute_paths(views::Figure figure) {
+  const ShortPaths paths;
+  for (auto* remarks : {&figure.remarks, &figure.footnotes}) {
+    for (views::Remark& remark : *remarks) remark.text = paths.in_message(remark.text);
+  }
+  figure.note = paths.in_message(figure.note);
+  return figure;
 }
 
 QSize plot_size_in(const QWidget& parent) {
@@ -36,7 +69,7 @@ QSize plot_size_in(const QWidget& parent) {
 
 ShownFigure figure_on_show(const Workbench& bench) {
   const views::ReportPane& pane = bench.results.pane();
-  return {*pane.current_figure(),
+  return {without_absolute_paths(*pane.current_figure()),
           plot_size_in(*pane.currentWidget()),
           {bench.results.shown(), bench.results.compared()}};
 }
@@ -51,8 +84,9 @@ void write_figure_data(Workbench& bench, const ShownFigure& shown, const std::fi
 }
 
 void ask_to_save_data(Workbench& bench, QWidget& parent, const ShownFigure& shown) {
-  ask_to_write(parent, "Save the figure's data", figure_path(bench, shown.figure), {"CSV (*.csv)"},
-               [&bench, shown](const std::filesystem::path& path) { write_figure_data(bench, shown, path); });
+  ask_for_output(
+      bench, parent, "Save the figure's data", figure_path(bench, shown.figure), {"CSV (*.csv)"},
+      [&bench, shown](const std::filesystem::path& path) { write_figure_data(bench, shown, path); });
 }
 
 /// Each program that pastes takes the format that it prefers.
@@ -78,16 +112,16 @@ void ask_to_save_page(Workbench& bench, ExportDialog& dialog) {
   QStringList filters = {"PDF (*.pdf)", "SVG (*.svg)", "PNG (*.png)"};
   std::ranges::stable_partition(filters,
                                 [&](const QString& filter) { return filter.contains(dialog.extension()); });
-  ask_to_write(dialog, "Export figure", figure_path(bench, dialog.shown().figure), filters,
-               [&bench, &dialog](const std::filesystem::path& path) {
-                 bench.attempt([&] {
-                   if (views::names_csv(path)) return write_figure_data(bench, dialog.shown(), path);
-                   bench.write(path,
-                               [page = *dialog.page(), format = views::image_format_of(path),
-                                kept = dialog.shown().kept] { return views::encode_page(page, format); });
+  ask_for_output(bench, dialog, "Export figure", figure_path(bench, dialog.shown().figure), filters,
+                 [&bench, &dialog](const std::filesystem::path& path) {
+                   bench.attempt([&] {
+                     if (views::names_csv(path)) return write_figure_data(bench, dialog.shown(), path);
+                     bench.write(path,
+                                 [page = *dialog.page(), format = views::image_format_of(path),
+                                  kept = dialog.shown().kept] { return views::encode_page(page, format); });
+                   });
+                   dialog.accept();
                  });
-                 dialog.accept();
-               });
 }
 
 void open_export_dialog(Workbench& bench, QWidget& parent, ShownFigure shown) {
@@ -103,7 +137,6 @@ void open_export_dialog(Workbench& bench, QWidget& parent, ShownFigure shown) {
 
 struct PageInProgress {
   std::filesystem::path path;
-  std::vector<SharedReport> kept;
   views::ReportPage page;
 };
 
@@ -117,15 +150,16 @@ void continue_page(Workbench& bench, const std::shared_ptr<PageInProgress>& work
 
 void ask_to_export_report(Workbench& bench) {
   const std::vector<SharedReport> kept = {bench.results.shown(), bench.results.compared()};
-  ask_to_write(bench.window, "Export report", bench.path, {"Web page (*.html)"},
-               [&bench, kept, subject = *bench.results.pane().subject()](const std::filesystem::path& path) {
-                 bench.start(Lane::page, {}, [&bench, kept, subject, path](TaskContext&) -> Outcome {
-                   const auto work = std::make_shared<PageInProgress>(
-                       PageInProgress{path, kept, views::ReportPage(subject, views::Theme::light)});
-                   return [&bench, work] { continue_page(bench, work); };
-                 });
-                 bench.window.statusBar()->showMessage("Drawing the report's figures…");
-               });
+  ask_for_output(
+      bench, bench.window, "Export report", bench.path, {"Web page (*.html)"},
+      [&bench, kept, subject = *bench.results.pane().subject()](const std::filesystem::path& path) {
+        bench.start(Lane::page, {}, [&bench, kept, subject, path](TaskContext&) -> Outcome {
+          const auto work = std::make_shared<PageInProgress>(
+              PageInProgress{path, views::ReportPage(subject, views::Theme::light)});
+          return [&bench, work] { continue_page(bench, work); };
+        });
+        bench.window.statusBar()->showMessage("Drawing the report's figures…");
+      });
 }
 
 /// A button in the status bar, while a figure is on show.

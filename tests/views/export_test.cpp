@@ -155,7 +155,7 @@ TEST_F(Exports, TheDataAreTheReportsOwnNumbers) {
 }
 
 TEST_F(Exports, ThePageHoldsTheSourceEscapesAllTextAndStaysBounded) {
-  report.listing = {.files = {{"src/k.cu", "// <script>\r\n\xff\n"}}};
+  report.listing = {.files = {{"src/k.cu", "// <script>\r\n\xff\n", true}}};
   report.kernels.resize(1000, report::Kernel{.name = "idle"});
   const report::Report other = report;
   ReportPage page({report, {}, &other}, Theme::light);

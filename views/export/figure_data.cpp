@@ -7,6 +7,7 @@
 #include "core/report/derived.h"
 #include "core/report/lock_text.h"
 #include "core/support/csv.h"
+#include "core/support/short_paths.h"
 #include "core/support/text.h"
 #include "views/compare/sides.h"
 #include "views/figures/traffic.h"
@@ -72,7 +73,17 @@ Reports reports_of(const Subject& subject, const std::optional<Sides>& sides) {
           {lower_case(sides->names[1]), sides->subjects[1]}};
 }
 
-std::string whole_place(const report::Line& line) { return fmt::format("{}:{}", line.file, line.line); }
+/// "FILE:LINE" for each of a kernel's lines, as a stored report names the file.
+std::vector<std::pair<std::string, const report::Line&>> placed_lines(const report::Kernel& kernel) {
+  std::set<std::string> files;
+  for (const report::Line& line : kernel.lines) files.insert(line.file);
+  const ShortPaths paths(files);
+  std::vector<std::pair<std::string, const report::Line&>> placed;
+  placed.reserve(kernel.lines.size());
+  for (const report::Line& line : kernel.lines)
+    placed.emplace_back(fmt::format("{}:{}", paths.name_of(line.file), line.line), line);
+  return placed;
+}
 
 const char* unit_word(std::string_view counter) {
   using enum report::CounterTerm::Unit;
@@ -133,7 +144,7 @@ std::string reuse_csv(const Reports& reports) {
       };
       add("kernel", kernel.name, kernel);
       for (const report::Buffer& buffer : kernel.buffers) add("buffer", buffer.name, buffer);
-      for (const report::Line& line : kernel.lines) add("line", whole_place(line), line);
+      for (const auto& [place, line] : placed_lines(kernel)) add("line", place, line);
       if (!kernel.reuse_by_sharing) continue;
       for (const auto& [name, histogram] : at_level(*kernel.reuse_by_sharing, level))
         add_histogram(csv, "last_toucher", name, histogram);
@@ -194,9 +205,9 @@ std::string coalescing_csv(const Reports& reports) {
   for (const NamedSubject& one : reports) {
     csv.start_rows_with(one.name, one.basis(report::Part::coalescing));
     add_strip_rows(csv, "", one.subject.kernel());
-    for (const report::Line& line : one.subject.kernel().lines) {
-      add_strip_rows(csv, whole_place(line), line);
-      for (const report::Access& access : line.accesses) add_access_rows(csv, whole_place(line), access);
+    for (const auto& [place, line] : placed_lines(one.subject.kernel())) {
+      add_strip_rows(csv, place, line);
+      for (const report::Access& access : line.accesses) add_access_rows(csv, place, access);
     }
   }
   return csv.take();
@@ -215,8 +226,8 @@ std::string sharing_csv(const Reports& reports) {
     for (const report::Buffer& buffer : kernel.buffers) {
       if (buffer.sharing) add("buffer", buffer.name, *buffer.sharing);
     }
-    for (const report::Line& line : kernel.lines) {
-      if (line.sharing) add("line", whole_place(line), *line.sharing);
+    for (const auto& [place, line] : placed_lines(kernel)) {
+      if (line.sharing) add("line", place, *line.sharing);
     }
     for (const auto& [a, b, sectors] : kernel.sharing->block_pairs) csv.add("block", a, b, sectors);
     for (const auto& [a, b, sectors] : kernel.sharing->warp_pairs) csv.add("warp", a, b, sectors);

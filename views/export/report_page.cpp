@@ -4,9 +4,12 @@
 
 #include <QRegularExpression>
 #include <algorithm>
+#include <numeric>
+#include <set>
 
 #include "core/report/derived.h"
 #include "core/report/readable.h"
+#include "core/report/redaction.h"
 #include "core/support/text.h"
 #include "views/compare/sides.h"
 #include "views/export/source_page.h"
@@ -63,20 +66,33 @@ svg {{ width: 100%; height: auto; }}
 <h1>{title}</h1>
 )";
 
-/// The given launch, then those that failed and those of kernels that are not shown yet, then the rest.
+std::shared_ptr<const report::Report> redacted_copy(const report::Report& original) {
+  auto copy = std::make_shared<report::Report>(original);
+  report::remove_host_code(*copy);
+  report::remove_absolute_paths(*copy);
+  return copy;
+}
+
+/// The given launch, then those that failed, the costliest of the costliest kernels, and the first of the
+/// rest.
 std::vector<size_t> full_launches(const Subject& subject) {
   const std::vector<report::Kernel>& kernels = subject.report.kernels;
+  std::vector<size_t> in_order(kernels.size());
+  std::iota(in_order.begin(), in_order.end(), 0);
+  std::vector<size_t> by_cost = in_order;
+  std::ranges::stable_sort(by_cost, std::greater{},
+                           [&](size_t i) { return report::cost_bytes(kernels[i].counters); });
   std::vector<size_t> chosen = {subject.selection.kernel};
-  const auto add_if = [&](const auto& is_wanted) {
-    for (size_t i = 0; i < kernels.size() && chosen.size() < kMostFullLaunches; ++i) {
-      if (std::ranges::count(chosen, i) == 0 && is_wanted(kernels[i])) chosen.push_back(i);
+  const auto add_if = [&](const std::vector<size_t>& order, const auto& is_wanted) {
+    for (const size_t i : order) {
+      if (chosen.size() == kMostFullLaunches) return;
+      if (is_wanted(kernels[i]) && std::ranges::count(chosen, i) == 0) chosen.push_back(i);
     }
   };
-  add_if([](const report::Kernel& kernel) { return kernel.status != "completed"; });
-  add_if([&](const report::Kernel& kernel) {
-    return std::ranges::none_of(chosen, [&](size_t i) { return kernels[i].name == kernel.name; });
-  });
-  add_if([](const report::Kernel&) { return true; });
+  add_if(in_order, [](const report::Kernel& kernel) { return kernel.status != "completed"; });
+  std::set<std::string_view> seen;
+  add_if(by_cost, [&](const report::Kernel& kernel) { return seen.insert(kernel.name).second; });
+  add_if(in_order, [](const report::Kernel&) { return true; });
   std::ranges::sort(chosen);
   return chosen;
 }
@@ -147,8 +163,11 @@ std::string inline_svg(const Page& page) {
 
 }  // namespace
 
-ReportPage::ReportPage(const Subject& subject, Theme theme) : theme_(theme) {
-  const report::Report& report = subject.report;
+ReportPage::ReportPage(const Subject& given, Theme theme)
+    : theme_(theme), report_(redacted_copy(given.report)) {
+  if (given.against) against_ = given.against == &given.report ? report_ : redacted_copy(*given.against);
+  const report::Report& report = *report_;
+  const Subject subject{report, given.selection, against_.get(), given.baseline};
   const std::vector<size_t> launches = full_launches(subject);
   title_ = "Warpglass: " + (report.kernels.size() == 1 ? shortened(report.kernels[0].name, 120)
                                                        : report::counted(report.kernels.size(), "launch"));

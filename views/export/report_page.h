@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -13,8 +14,9 @@ namespace warpglass::views {
 /// second needs the application's thread.
 class ReportPage {
  public:
-  /// The subject's launch comes first among those shown in full. Its reports outlive this.
-  ReportPage(const Subject& subject, Theme theme);
+  /// The subject's launch comes first among those shown in full. The page has no host code and no
+  /// absolute paths.
+  ReportPage(const Subject& given, Theme theme);
 
   /// Lays out one more figure. Returns false once there is none left.
   bool lay_out_next();
@@ -34,6 +36,8 @@ class ReportPage {
   void add_heading(const Subject& subject, const std::string& title);
 
   Theme theme_;
+  std::shared_ptr<const report::Report> report_;
+  std::shared_ptr<const report::Report> against_;
   std::string title_;
   std::string contents_;
   std::vector<Part> parts_;

@@ -6,8 +6,8 @@
 #include <map>
 
 #include "core/report/derived.h"
+#include "core/report/excerpt.h"
 #include "core/report/readable.h"
-#include "core/support/text.h"
 #include "views/figures/parts.h"
 #include "views/pages/html.h"
 
@@ -21,16 +21,16 @@ struct ListedLine {
 
 using ListedLines = std::map<uint32_t, ListedLine>;
 
-/// Adds all of a short file, and of a long one the lines near those that are listed.
-void add_context(ListedLines& listed, std::string_view text) {
-  constexpr int kMostWholeLines = 400;
+/// Adds all of a short excerpt, and of a long one the lines near those that are listed.
+void add_context(ListedLines& listed, std::string_view excerpt) {
+  constexpr size_t kMostWholeLines = 400;
   constexpr uint32_t kNear = 8;
-  const bool is_short = std::ranges::count(text, '\n') <= kMostWholeLines;
+  const std::vector<report::ExcerptRow> rows = report::excerpt_rows(excerpt);
   const ListedLines counted = listed;
-  for (uint32_t number = 1; !text.empty(); ++number) {
-    const std::string_view line = take_line(text);
+  for (const auto& [number, line] : rows) {
     const auto near = counted.lower_bound(number - std::min(number, kNear));
-    if (is_short || (near != counted.end() && near->first <= number + kNear)) listed[number].text = line;
+    if (rows.size() <= kMostWholeLines || (near != counted.end() && near->first <= number + kNear))
+      listed[number].text = line;
   }
 }
 
@@ -62,8 +62,8 @@ std::string source_html(const Subject& subject) {
     most = std::max(most, report::cost_bytes(lines[i].counters));
   }
   if (const auto& listing = subject.report.listing) {
-    for (const auto& [file, text] : listing->files) {
-      if (files.contains(file)) add_context(files[file], text);
+    for (const report::ListedFile& file : listing->files) {
+      if (files.contains(file.file)) add_context(files[file.file], file.text);
     }
   }
   std::string markup;

@@ -11,6 +11,7 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "core/report/excerpt.h"
 #include "views/qt_text.h"
 #include "views/relations.h"
 #include "views/source/code_editor.h"
@@ -44,6 +45,22 @@ QString why_no_source(const report::Report* report, bool has_ptx, bool has_line_
   if (has_ptx && !has_line_table)
     return "This PTX has no line table. Compile with -lineinfo to see its source.";
   return "The source files were not at the paths in the PTX's line table.";
+}
+
+/// An empty row with no number stands for each gap.
+void show_excerpt(CodeEditor& editor, std::string_view excerpt) {
+  std::string text;
+  std::vector<uint32_t> numbers;
+  for (const auto& [line, row] : report::excerpt_rows(excerpt)) {
+    if (!numbers.empty() && numbers.back() + 1 != line) {
+      text += '\n';
+      numbers.push_back(0);
+    }
+    text.append(row).push_back('\n');
+    numbers.push_back(line);
+  }
+  numbers.push_back(0);
+  editor.set_text(text, std::move(numbers));
 }
 
 QString swatch(const QColor& fill, const char* label) {
@@ -158,7 +175,10 @@ SourcePane::Page* SourcePane::page_of(const std::string& file) {
   const report::ListedFile* text = listed(file);
   if (text == nullptr) return nullptr;
   Page& page = add_page(listed_pages_, file, new CodeEditor(file, false));
-  page.editor->set_text(text->text);
+  const auto whole = text->excerpt && find_whole_source ? find_whole_source(*text) : std::nullopt;
+  page.is_excerpt = text->excerpt && !whole;
+  page.is_excerpt ? show_excerpt(*page.editor, text->text)
+                  : page.editor->set_text(whole.value_or(text->text));
   return &page;
 }
 
@@ -174,13 +194,13 @@ SourcePane::Page& SourcePane::add_page(std::map<std::string, Page>& pages, const
 }
 
 void SourcePane::match_page(Page& page, const std::string& file) {
-  if (page.matched == shown_.report) return;
+  if (page.matched == shown_.report || page.is_excerpt) return;
   page.matched = shown_.report;
   // A PTX file, or one too long to list, is taken to be what was compiled unless something has been edited.
-  const std::string_view assumed = is_stale_ ? std::string_view() : page.editor->text();
+  const std::string_view assumed = is_stale_ && shown_.is_live ? std::string_view() : page.editor->text();
   const report::ListedFile* compiled = listed(file);
-  page.differs =
-      !page.editor->take_origins_from(compiled != nullptr ? std::string_view(compiled->text) : assumed);
+  const bool is_whole = compiled != nullptr && !compiled->excerpt;
+  page.differs = !page.editor->take_origins_from(is_whole ? std::string_view(compiled->text) : assumed);
 }
 
 bool SourcePane::present(Shown shown) {
@@ -331,6 +351,7 @@ void SourcePane::show_footer() {
              swatch(wash_of(colour::kOrange, 0.8), "wasted");
     if (!total_change_.isEmpty()) markup += "<b>" + total_change_.toHtmlEscaped() + "</b> &nbsp;";
     if (page_ == nullptr || !live_pages_.contains(file_) || !shown_.is_live) markup += "Read-only";
+    if (page_ != nullptr && page_->is_excerpt) markup += " · device code only";
   }
   footer_->setText(markup);
   footer_->setVisible(!splitter_->isHidden());

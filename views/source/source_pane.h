@@ -4,6 +4,7 @@
 #include <functional>
 #include <map>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -79,6 +80,9 @@ class SourcePane : public QWidget {
   /// Makes a live file's editor, which the pane then owns; null if the file cannot be read.
   std::function<CodeEditor*(const std::string&)> open_editor;
 
+  /// The whole text of a file of which a stored report has an excerpt, if this machine has it. May be empty.
+  std::function<std::optional<std::string>(const report::ListedFile&)> find_whole_source;
+
   /// The user came to an entry of Kernel::lines.
   std::function<void(size_t line)> on_line_chosen;
   std::function<void()> on_file_shown;
@@ -92,6 +96,7 @@ class SourcePane : public QWidget {
     CodeEditor* editor = nullptr;
     std::shared_ptr<const report::Report> matched;  ///< The report that its origins are lines of.
     bool differs = false;                           ///< From that report's text.
+    bool is_excerpt = false;
   };
 
   const report::Kernel* kernel() const;

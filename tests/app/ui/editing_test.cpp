@@ -186,11 +186,11 @@ TEST_F(Editing, LinksSourceAndPtxBothWaysInASavedReportWithoutItsFiles) {
   fs::remove(source);
   fs::remove(stride);
   open(folder.path() / "saved.json");
-  EXPECT_EQ(editor().text(), kStrideSource);
+  EXPECT_EQ(editor().text(), "    i = 32 * lane()\n    load(a + i)\n    return\n");
   EXPECT_TRUE(text_of(editor()).isReadOnly());
-  EXPECT_THAT(editor().note_at_line(3)->tooltip, HasSubstr("896 B"));
+  EXPECT_THAT(editor().note_at_line(2)->tooltip, HasSubstr("896 B"));
 
-  click_row(editor(), 2);
+  click_row(editor(), 1);
   EXPECT_THAT(ptx_editor().chosen_origins(), ElementsAre(7, 8, 9));
   click_row(ptx_editor(), 7);
   EXPECT_EQ(ptx_editor().note_at_line(7)->cost, 32 * 32);
