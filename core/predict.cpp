@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "core/analyser.h"
+#include "core/report/detail_budget.h"
 #include "core/support/errors.h"
 #include "core/whatif/advice.h"
 #include "core/whatif/variant.h"
@@ -60,6 +61,8 @@ class Predictor {
           analyser.run(job_.source, lines_, plan[index], launches[index], on_progress));
       if (variant_ != nullptr) variant_->describe(index, kernel);
       whatif::advise(job_, launches[index], plan[index].program, gpu_, kernel);
+      plan[index] = {};
+      details_.add(kernel, prediction.report.kernels);
       blocks_done_ += blocks;
       if (kernel.status != "completed") return prediction;
     }
@@ -82,6 +85,7 @@ class Predictor {
   exec::Gpu gpu_;
 
   SourceLines lines_;
+  report::DetailBudget details_;
   double all_blocks_ = 0;
   double blocks_done_ = 0;
 };

@@ -13,6 +13,7 @@
 #include "core/plan.h"
 #include "core/report/readable.h"
 #include "core/support/errors.h"
+#include "core/support/short_paths.h"
 
 namespace warpglass::cli {
 namespace {
@@ -48,7 +49,7 @@ const char* name_of(ptx::Parameter::Kind kind) {
   return kNames.at(static_cast<size_t>(kind));
 }
 
-Json json_of(const ptx::Module& module, const Described& kernel) {
+Json json_of(const ptx::Module& module, const Described& kernel, const ShortPaths& paths) {
   const ptx::Function& function = module.functions[kernel.signature.function];
   Json json = {{"name", kernel.signature.name}, {"symbol", function.name}, {"parameters", Json::array()}};
   for (const ptx::Parameter& parameter : kernel.signature.parameters) {
@@ -61,11 +62,11 @@ Json json_of(const ptx::Module& module, const Described& kernel) {
   }
   if (function.required_block) json["required_block"] = *function.required_block;
   if (function.largest_block) json["most_threads"] = volume(*function.largest_block);
-  if (kernel.refusal) json["refusal"] = *kernel.refusal;
+  if (kernel.refusal) json["refusal"] = paths.in_message(*kernel.refusal);
   json["accesses"] = Json::array();
   for (const address::Access& access : kernel.accesses) {
     const ptx::Instruction& instruction = instruction_of(module, access);
-    json["accesses"].push_back({{"file", module.files[instruction.location.file]},
+    json["accesses"].push_back({{"file", paths.name_of(module.files[instruction.location.file])},
                                 {"line", instruction.location.line},
                                 {"ptx_line", instruction.ptx_line},
                                 {"space", name_of(access.space)},
@@ -180,10 +181,12 @@ ExitStatus kernels_command(const KernelsFlags& flags, const Console& console) {
     kernels = describe(source, flags.launch, watcher.stop_token());
   }
 
-  Json json = {{"notes", source.notes}, {"kernels", Json::array()}};
+  const ShortPaths paths({source.module.files.begin(), source.module.files.end()});
+  Json json = {{"notes", Json::array()}, {"kernels", Json::array()}};
+  for (const std::string& note : source.notes) json["notes"].push_back(paths.in_message(note));
   std::vector<std::string> paragraphs;
   for (const Described& kernel : kernels) {
-    json["kernels"].push_back(json_of(source.module, kernel));
+    json["kernels"].push_back(json_of(source.module, kernel, paths));
     paragraphs.push_back(text_of(source.module, kernel));
   }
   if (kernels.empty()) {

@@ -11,6 +11,7 @@
 #include "core/measure/presets.h"
 #include "core/measure/replay.h"
 #include "core/measure/server_process.h"
+#include "core/report/detail_budget.h"
 #include "core/source_lines.h"
 #include "core/support/errors.h"
 
@@ -156,6 +157,7 @@ class Measurer {
         .shared_carve_out = std::min(kernel.occupancy->shared_carve_out, model_.shared_carve_outs.back())};
     add_trace(replay_->run(step_.launch, occupancy, logged, [&] { return server.expect<Chunk>().bytes; }),
               kernel);
+    details_.add(kernel, report_.kernels);
     publish(kernel);
   }
 
@@ -181,6 +183,7 @@ class Measurer {
   Step step_;
   std::optional<Replay> replay_;
   report::Report report_;
+  report::DetailBudget details_;
 };
 
 }  // namespace

@@ -210,7 +210,9 @@ Figure describe_sharing(const Subject& subject, const Choices& /*choices*/) {
   figure.note = "Sectors are 32 bytes of global memory. Blocks are numbered with x running fastest. ";
   if (counterpart) figure.note += fmt::format("The thin bars are those of {}. ", counterpart->name());
   if (left_out > 0) figure.note += fmt::format("Left out: {}. ", report::counted(left_out, "smaller bar"));
-  if (kernel.sharing->pairs_cut) {
+  if (kernel.sharing->pairs_cut && kernel.details_cut) {
+    figure.note += "The report has too many launches to keep this one's pairs of blocks and warps. ";
+  } else if (kernel.sharing->pairs_cut) {
     figure.note += "A block touched more lines than are kept, so the matrices are lower bounds. ";
   }
   for (const auto& [launch, sectors] : kernel.sharing->launches) {

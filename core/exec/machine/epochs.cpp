@@ -1,7 +1,7 @@
 #include "core/exec/machine/epochs.h"
 
+#include <atomic>
 #include <deque>
-#include <mutex>
 
 #include "core/exec/changes/changes.h"
 #include "core/exec/machine/epoch_length.h"
@@ -197,8 +197,9 @@ class Epochs {
     const uint32_t observing = std::max(1U, tasks / pool_.workers());
     std::span<const trace::L2Access> served;
     std::exception_ptr error;
-    std::mutex error_lock;
+    std::atomic<bool> has_error = false;
     pool_.run(tasks, [&](unsigned worker, uint32_t task) {
+      if (has_error.load(std::memory_order_relaxed)) return;
       try {
         if (task == 0) {
           served = serve_l2();
@@ -208,8 +209,7 @@ class Epochs {
           run_sm(worker, running_[task - (task < observing ? 1 : 2)]);
         }
       } catch (...) {
-        const std::scoped_lock lock(error_lock);
-        error = std::current_exception();
+        if (!has_error.exchange(true)) error = std::current_exception();
       }
     });
     served_ = served;

@@ -143,6 +143,8 @@ void Sm::run_epoch(Worker& worker, const Epoch& epoch, const std::function<void(
       if (!is_timed) worker.recycle();
       if (worker.requests.events().size() > kMostRequestsHeld) pass_on_events();
     }
+  } catch (const std::bad_alloc&) {
+    throw;  // the worker's tables may be half made, so no other SM may use them
   } catch (...) {
     failure_ = {std::current_exception(), context.warp};
   }
@@ -219,6 +221,8 @@ void Sm::run_deferred(Worker& worker, const Deferred& deferred) {
     deferred.op->run(context, *deferred.op);
     units_.wake(*deferred.warp, deferred.warp->deferred_at);
     work_.steps += std::popcount(deferred.active);
+  } catch (const std::bad_alloc&) {
+    throw;
   } catch (...) {
     failure_ = {std::current_exception(), deferred.warp};
   }
