@@ -7,6 +7,7 @@
 
 #include "core/address/addresses.h"
 #include "core/analysis/profile.h"
+#include "core/launch/argument_values.h"
 #include "core/report/readable.h"
 #include "core/verdict.h"
 
@@ -205,6 +206,7 @@ report::Kernel Analyser::report_on(const compile::Source& source, const PlannedL
                         .block = launch.block,
                         .sampled_fraction = modelled.fraction,
                         .sampling = modelled.sampling,
+                        .arguments = launch::argument_values(launch),
                         .data_dependent = program.deciding != 0,
                         .occupancy = describe_occupancy(gpu_.occupancy(program, launch), program, launch),
                         .model_cycles = modelled.whole_cycles.value_or(outcome.cycles),

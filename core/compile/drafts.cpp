@@ -53,6 +53,12 @@ std::set<fs::path> folders_to_make(const Unit& unit) {
   return folders;
 }
 
+std::vector<std::string> mirror_prefixes(const fs::path& folder) {
+  std::vector<std::string> prefixes = {folder.string() + "/./", folder.string() + "/", "./", ""};
+  for (std::string& prefix : prefixes) prefix.append(kMirrorFolder).push_back('/');
+  return prefixes;
+}
+
 }  // namespace
 
 Unit through_mirror(Unit unit) {
@@ -87,13 +93,20 @@ void write_mirror(const Unit& unit, const fs::path& folder) {
 }
 
 std::string with_real_paths(std::string text, const fs::path& folder) {
-  for (const std::string& start :
-       {folder.string() + "/./", folder.string() + "/", std::string("./"), std::string()}) {
-    const std::string prefix = start + kMirrorFolder + "/";
+  for (const std::string& prefix : mirror_prefixes(folder)) {
     for (size_t at = 0; (at = text.find(prefix, at)) != std::string::npos;)
       text.replace(at, prefix.size(), "/");
   }
   return text;
+}
+
+std::string with_real_line_table(std::string output, const fs::path& folder) {
+  for (const std::string& prefix : mirror_prefixes(folder)) {
+    const std::string padded = std::string(prefix.size() - 1, ' ') + "\"/";
+    for (size_t at = 0; (at = output.find('"' + prefix, at)) != std::string::npos;)
+      output.replace(at, padded.size(), padded);
+  }
+  return output;
 }
 
 void check_drafts_were_read(const Drafts& drafts, const std::vector<std::string>& dependencies,

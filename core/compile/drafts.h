@@ -19,6 +19,9 @@ void write_mirror(const Unit& unit, const std::filesystem::path& folder);
 /// The compiler's output, with the real paths for the mirror's.
 std::string with_real_paths(std::string text, const std::filesystem::path& folder);
 
+/// The same for the quoted paths in PTX, or in an object that holds PTX, whose length must not change.
+std::string with_real_line_table(std::string output, const std::filesystem::path& folder);
+
 /// Throws InputError if the compiler read a draft's saved file, by a path that leaves the mirror.
 void check_drafts_were_read(const Drafts& drafts, const std::vector<std::string>& dependencies,
                             const std::filesystem::path& folder);

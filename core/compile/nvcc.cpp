@@ -199,7 +199,8 @@ Compiled compile_cached(const Unit& unit, NvccRun command, const std::string& ar
     const std::optional<std::string> digest = digest_of_files(files);
     entry = {read_file(folder.path() / "unit.out", kMostPtxBytes), joined(replaced), joined(files, "\n"),
              digest.value_or("")};
-    if (!unit.drafts.empty()) (*entry)[output] = with_real_paths(std::move((*entry)[output]), folder.path());
+    if (!unit.drafts.empty())
+      (*entry)[output] = with_real_line_table(std::move((*entry)[output]), folder.path());
     if (digest && !any_changed_since(files, start)) store_cached(key, *entry);
   }
   Compiled compiled{std::move((*entry)[output])};
@@ -253,12 +254,13 @@ Compiled compile_to_object(const Unit& unit, const std::stop_token& stop) {
   const std::string architecture = architecture_of(unit, nvcc, stop);
   const std::string extension = lower_case(unit.file.extension().string());
   const bool is_c = unit.file.extension() == ".c";
-  NvccRun command{nvcc, unit.flags.nvcc, response_file_for(unit, {}),
+  const Unit seen = through_mirror(unit);
+  NvccRun command{nvcc, unit.flags.nvcc, response_file_for(seen, {}),
                   fmt::format("unit-{}{}", digest_of(unit.file.string()),
                               extension == ".cu" ? ".cu" : (is_c ? ".c" : ".cpp"))};
   if (is_c)
     std::erase_if(command.arguments, [](const std::string& flag) { return flag.starts_with("-std="); });
-  for (const std::string& include : includes_of(unit)) {
+  for (const std::string& include : includes_of(seen)) {
     if (include.find_first_of("\"\n\r") != std::string::npos)
       throw InputError(
           fmt::format("'{}' cannot be built, since its path holds a quote or a line break", include));

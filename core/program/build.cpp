@@ -164,7 +164,7 @@ class Builder {
       if (extension == ".so") host_.library_folders.push_back(path.parent_path());
       return;
     }
-    compile::Unit unit{.file = path, .compute_capability = capability_};
+    compile::Unit unit{.file = path, .compute_capability = capability_, .drafts = options_.drafts};
     unit.flags = compile::flags_from_build(path, options_.compile_commands, notes_);
     compile::add_flags(unit.flags, options_.flags, options_.flags_folder);
     compile::add_flags(unit.flags, options_.later_flags, {});

@@ -32,7 +32,8 @@ Server::Server(const Request& request, device::Device device, const protocol::Ch
       stop_(std::move(stop)),
       log_({.device = describe_device(device_), .seed = request.predict.seed}, listener),
       memory_(device_, threads_for(request.predict, device_), channel, request.padding_bytes),
-      launcher_(request, device_, memory_, log_, progress, stop_) {}
+      launcher_(request, device_, memory_, log_, progress, stop_),
+      drafts_(request.compile.drafts) {}
 
 Reply Server::answer(Call call, std::string_view body) {
   using enum protocol::Status;
@@ -111,7 +112,7 @@ Reply Server::load_module(std::string_view body) {
         memory_.add_variables(job.source.module, split(names.substr(0, length), '\n'));
     if (job.source.module.files.size() == 1)
       log_.note("Some of the program was built without -lineinfo, so its lines are those of its PTX.");
-    compile::keep_texts(job.source);
+    compile::keep_texts(job.source, drafts_);
     SourceLines lines(job.source);
     modules_.push_back({std::move(job), std::move(lines)});
     return {.body = packed(static_cast<uint32_t>(modules_.size() - 1))};

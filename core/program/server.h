@@ -36,6 +36,7 @@ class Server {
   std::deque<Module> modules_;
   std::deque<Kernel> kernels_;
   std::optional<uint32_t> most_registers_;
+  compile::Drafts drafts_;
   bool has_met_program_ = false;
 };
 

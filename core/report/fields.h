@@ -302,6 +302,7 @@ void for_each_field(std::type_identity<Self>, const auto& visit) {
   WARPGLASS_FIELD(sampling);
   WARPGLASS_FIELD(measurement);
   WARPGLASS_FIELD(what_ifs);
+  WARPGLASS_FIELD(arguments);
   WARPGLASS_FIELD(launch_number);
   WARPGLASS_FIELD(data_dependent);
   WARPGLASS_FIELD(occupancy);

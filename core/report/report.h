@@ -216,7 +216,8 @@ struct Kernel : Traffic {
   std::optional<Sampling> sampling;  ///< Where that is below 1.
   std::optional<Measurement> measurement;
   std::optional<std::vector<WhatIf>> what_ifs;
-  std::optional<uint64_t> launch_number;  ///< In a program, from 0.
+  std::optional<std::map<std::string, std::string>> arguments;  ///< By the name of each parameter.
+  std::optional<uint64_t> launch_number;                        ///< In a program, from 0.
   std::optional<bool> data_dependent;
   std::optional<Occupancy> occupancy;
   std::optional<uint64_t> model_cycles;

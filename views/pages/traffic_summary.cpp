@@ -232,15 +232,18 @@ std::string misses_part(const Kernel& kernel, const std::optional<Counterpart>& 
 }
 
 std::string headline_changes(const Kernel& kernel, const Counterpart& counterpart) {
-  std::string markup;
+  const Sides& sides = counterpart.sides();
+  html::Grid grid("<>><", {"", counterpart.name(), sides.names[sides.own], ""});
+  size_t rows = 0;
   for (const Total* total : {&kL1Total, &kL2Total, &kDramTotal, &kWavefrontTotal}) {
     const Change change = total_change(*total, kernel, counterpart);
     if (change.text.empty() || (change.amount == 0 && total->of(kernel.counters) == 0.0)) continue;
-    markup +=
-        html::defined(fmt::format("{}{} {}", markup.empty() ? "" : " · ", total->name, html::change(change)),
-                      total->definition);
+    grid.add({html::defined(total->name, total->definition),
+              short_value(total->unit, *total->of(counterpart.kernel().counters)),
+              "<b>" + short_value(total->unit, *total->of(kernel.counters)) + "</b>", html::change(change)});
+    ++rows;
   }
-  return markup;
+  return rows > 0 ? grid.markup(rows, "total") : "";
 }
 
 }  // namespace warpglass::views

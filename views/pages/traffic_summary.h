@@ -16,7 +16,7 @@ std::string traffic_part(const Subject& subject, const std::optional<Counterpart
 
 std::string misses_part(const report::Kernel& kernel, const std::optional<Counterpart>& counterpart);
 
-/// The changes of cost, L2 traffic and DRAM traffic, on one line.
+/// A table of the chief totals on both sides, and their changes.
 std::string headline_changes(const report::Kernel& kernel, const Counterpart& counterpart);
 
 }  // namespace warpglass::views
