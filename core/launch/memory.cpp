@@ -7,6 +7,7 @@
 
 #include "core/launch/buffer_file.h"
 #include "core/launch/buffer_pointers.h"
+#include "core/launch/file_types.h"
 #include "core/launch/fill.h"
 #include "core/launch/npy.h"
 #include "core/support/errors.h"
@@ -28,12 +29,11 @@ void for_spec(const BufferSpec& spec, const char* noun, const Work& work) {
   }
 }
 
-/// Nothing for the .b8 arrays in which compilers declare all arrays and structs.
-const Element* element_of(const ptx::Variable& variable) {
-  if (variable.type == ptx::Type::b8) return nullptr;
-  if (!ptx::is_integer(variable.type)) return find_element(ptx::name_of(variable.type));
-  // nvcc declares an int as .u32, so the sign is unknown; most are signed.
-  return find_element(fmt::format("i{}", 8 * ptx::bytes_of(variable.type)));
+uint64_t buffer_index_at(uint64_t address) { return (address >> kWindowBits) - kFirstBufferWindow; }
+
+DataFile data_file_of(const BufferSpec& spec, const Buffer& buffer) {
+  return {spec.file, &element_named(buffer.element_type),
+          !spec.type.empty() || !has_npy_extension(spec.file)};
 }
 
 Fill initialiser_of(const ptx::Variable& variable,
@@ -100,6 +100,13 @@ std::optional<Packed> typed_number(const std::string& text) {
   return Packed::scalar(encode(parts[1], *type), type->bytes);
 }
 
+const Element* element_of(const ptx::Variable& variable) {
+  if (variable.type == ptx::Type::b8) return nullptr;
+  if (!ptx::is_integer(variable.type)) return find_element(ptx::name_of(variable.type));
+  // nvcc declares an int as .u32, so the sign is unknown; most are signed.
+  return find_element(fmt::format("i{}", 8 * ptx::bytes_of(variable.type)));
+}
+
 Buffer variable_buffer(const ptx::Variable& variable,
                        const std::vector<std::optional<uint32_t>>& buffer_of_variable) {
   Buffer buffer{.bytes = variable.bytes, .is_constant = variable.space == ptx::Space::constant};
@@ -121,7 +128,7 @@ Memory::Memory(const LaunchFile& file, const ptx::Module& module) : folder_(file
   };
   for (size_t i = 0; i < file.buffers.size(); ++i) {
     for_spec(file.buffers[i], "buffer", [&] {
-      define(i, build(file.buffers[i]));
+      define(i, file.buffers[i]);
       note_address(file.buffers[i], i);
     });
   }
@@ -150,6 +157,22 @@ void Memory::define(size_t index, Buffer buffer) {
   total_bytes_ += buffer.bytes.value_or(0);
   buffer.name = slot.name;
   slot = std::move(buffer);
+}
+
+void Memory::define(size_t index, const BufferSpec& spec) {
+  define(index, build(spec));
+  if (!spec.file.empty()) files_[index] = data_file_of(spec, buffer(index));
+}
+
+void Memory::type_auto_buffer(uint64_t address, const Element& type) {
+  if (buffer_index_at(address) >= workload_.buffers.size()) return;
+  Buffer& found = workload_.buffers[buffer_index_at(address)];
+  if (!found.bytes && found.element_type == "u8") found.element_type = type.name;
+}
+
+const DataFile* Memory::file_at(uint64_t address) const {
+  const auto found = files_.find(buffer_index_at(address));
+  return found == files_.end() ? nullptr : &found->second;
 }
 
 void Memory::add_variables(const ptx::Module& module) {
@@ -197,6 +220,7 @@ size_t Memory::set_variable(BufferSpec spec, const ptx::Module& module) {
   }
 
   Buffer buffer = build(spec);
+  if (!spec.file.empty()) check_file_type(variable, data_file_of(spec, buffer));
   const uint64_t given = *buffer.bytes;
   if (variable.bytes != 0 && given > variable.bytes) {
     throw InputError(fmt::format("it has {} bytes, and {} were given", variable.bytes, given));
@@ -266,7 +290,7 @@ size_t Memory::buffer_for(const std::string& text, const std::string& name) {
   }
   const size_t index = add(name);
   spec->name = workload_.buffers[index].name;
-  define(index, build(*spec));
+  define(index, *spec);
   return index;
 }
 

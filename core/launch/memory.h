@@ -28,6 +28,16 @@ struct Packed {
 /// "i32:100" as a number; nothing if the text is not TYPE:VALUE. Throws InputError for a bad value.
 std::optional<Packed> typed_number(const std::string& text);
 
+/// The type that PTX gives a variable. Null for the .b8 arrays in which compilers declare arrays and structs.
+const Element* element_of(const ptx::Variable& variable);
+
+/// A file that a buffer's contents come from.
+struct DataFile {
+  std::filesystem::path path;
+  const Element* type = nullptr;
+  bool is_type_stated = false;  ///< By the launch file, or by its having no header.
+};
+
 /// A module's global or constant variable with its initial contents, and no name.
 Buffer variable_buffer(const ptx::Variable& variable,
                        const std::vector<std::optional<uint32_t>>& buffer_of_variable);
@@ -46,6 +56,10 @@ class Memory {
   Packed pack(const Argument& value, const std::string& name, const Element* number_type = nullptr);
 
   const Buffer& buffer(size_t index) const { return workload_.buffers[index]; }
+  /// Gives the first type to an `auto` buffer at that address, so that its dump can be read again.
+  void type_auto_buffer(uint64_t address, const Element& type);
+  /// The file of the buffer at that address, or null.
+  const DataFile* file_at(uint64_t address) const;
   /// The workload so far, which has no launches.
   Workload take() { return std::move(workload_); }
 
@@ -55,11 +69,13 @@ class Memory {
   size_t set_variable(BufferSpec spec, const ptx::Module& module);
   Buffer build(const BufferSpec& spec);
   void define(size_t index, Buffer buffer);
+  void define(size_t index, const BufferSpec& spec);
 
   std::filesystem::path folder_;
   Workload workload_;
   std::map<std::string, size_t> named_;  ///< Those that an argument may name.
   std::map<std::string, int> uses_of_name_;
+  std::map<size_t, DataFile> files_;  ///< By buffer.
   uint64_t total_bytes_ = 0;
 };
 

@@ -3,7 +3,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cstring>
 
+#include "core/launch/file_types.h"
+#include "core/launch/pointee.h"
 #include "core/support/errors.h"
 #include "core/support/text.h"
 
@@ -92,6 +95,12 @@ InputError wrong_count(const ptx::Signature& kernel, size_t visible, size_t give
                                 visible, visible == 1 ? "" : "s", given));
 }
 
+InputError argument_error(const ptx::Signature& kernel, size_t argument, const ptx::Parameter& parameter,
+                          std::string_view cause) {
+  return InputError(fmt::format("argument {} of {} ({} {}): {}", argument + 1, kernel.name, parameter.type,
+                                parameter.name, cause));
+}
+
 }  // namespace
 
 size_t hidden_parameters(const ptx::Module& module, const ptx::Signature& kernel) {
@@ -129,7 +138,15 @@ Packed bind_argument(const ptx::Module& module, const ptx::Signature& kernel, si
   if (parameter.kind != ParameterKind::pointer)
     return bind_scalar(argument.text, parameter, variable, memory);
   if (parameter.bytes != 8) throw InputError("32-bit pointers are not supported");
-  return Packed::pointer(memory.pointer_for(argument.text, parameter.name));
+  const uint64_t address = memory.pointer_for(argument.text, parameter.name);
+  if (const auto pointee = pointee_of(parameter.type)) memory.type_auto_buffer(address, *pointee->element);
+  return Packed::pointer(address);
+}
+
+uint64_t parameter_word(std::span<const std::byte> parameters, uint64_t offset) {
+  uint64_t word = 0;
+  std::memcpy(&word, &parameters[offset], std::min(sizeof word, parameters.size() - offset));
+  return word;
 }
 
 bool takes_numba_arrays(const ptx::Module& module, const ptx::Signature& kernel, size_t arguments) {
@@ -146,6 +163,7 @@ Packed bind_parameters(const ptx::Module& module, const ptx::Signature& kernel,
   if (arguments.size() > all || (arguments.size() < visible && !is_numba)) throw miscounted();
 
   Packed bound{std::vector<std::byte>(kernel.parameter_bytes)};
+  std::vector<size_t> argument_of(all);
   size_t next = 0;
   for (size_t i = 0; i < arguments.size(); ++i) {
     if (next >= all) throw miscounted();
@@ -162,17 +180,21 @@ Packed bind_parameters(const ptx::Module& module, const ptx::Signature& kernel,
         packed = bind_argument(module, kernel, next, argument, memory);
       }
     } catch (const InputError& error) {
-      throw InputError(fmt::format("argument {} of {} ({} {}): {}", i + 1, kernel.name, parameter.type,
-                                   parameter.name, error.what()));
+      throw argument_error(kernel, i, parameter, error.what());
     }
     const size_t taken = is_array ? packed.bytes.size() / 8 : 1;
     for (const size_t end = next + taken; next < end; ++next) {
       if (next >= all || (is_array && kernel.parameters[next].bytes != 8)) throw miscounted();
+      argument_of[next] = i;
     }
     std::ranges::copy(packed.bytes, bound.bytes.begin() + parameter.offset);
     for (const uint64_t offset : packed.pointers) bound.pointers.push_back(parameter.offset + offset);
   }
   if (next < visible) throw miscounted();
+  if (const auto errors = file_type_errors(kernel, bound.bytes, memory); !errors.empty()) {
+    const auto& [index, cause] = *errors.begin();
+    throw argument_error(kernel, argument_of[index], kernel.parameters[index], cause);
+  }
   return bound;
 }
 

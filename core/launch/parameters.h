@@ -16,6 +16,9 @@ Packed bind_parameters(const ptx::Module& module, const ptx::Signature& kernel,
 Packed bind_argument(const ptx::Module& module, const ptx::Signature& kernel, size_t index,
                      const Argument& argument, Memory& memory);
 
+/// The 8 bytes at that offset of a launch's parameters.
+uint64_t parameter_word(std::span<const std::byte> parameters, uint64_t offset);
+
 /// Whether, with so many arguments, each buffer stands for all the parameters of one of Numba's arrays.
 bool takes_numba_arrays(const ptx::Module& module, const ptx::Signature& kernel, size_t arguments);
 
