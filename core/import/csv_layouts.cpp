@@ -36,13 +36,19 @@ struct Heading {
 
 using Member = std::string PrintedLaunch::*;
 
-/// The member that a column of this title fills, or null. Of several names, a later column's is the fuller.
+/// The member that a column of this title fills, or null.
 Member member_for(const Heading& heading) {
   static const std::map<std::string, Member, std::less<>> members = {
-      {"kernel name", &PrintedLaunch::name},    {"function name", &PrintedLaunch::name},
-      {"demangled name", &PrintedLaunch::name}, {"grid size", &PrintedLaunch::grid},
-      {"block size", &PrintedLaunch::block},    {"cc", &PrintedLaunch::capability},
-      {"device name", &PrintedLaunch::device},  {"invocations", &PrintedLaunch::invocations}};
+      {"kernel name", &PrintedLaunch::name},
+      {"function name", &PrintedLaunch::function_name},
+      {"demangled name", &PrintedLaunch::demangled_name},
+      {"mangled name", &PrintedLaunch::mangled_name},
+      {"original demangled name", &PrintedLaunch::original_name},
+      {"grid size", &PrintedLaunch::grid},
+      {"block size", &PrintedLaunch::block},
+      {"cc", &PrintedLaunch::capability},
+      {"device name", &PrintedLaunch::device},
+      {"invocations", &PrintedLaunch::invocations}};
   const auto found = members.find(heading.key);
   return found == members.end() ? nullptr : found->second;
 }
@@ -57,7 +63,8 @@ struct Header {
   }
 
   size_t name_column() const {
-    return std::min({column("kernel name"), column("function name"), column("demangled name")});
+    return std::min({column("kernel name"), column("function name"), column("demangled name"),
+                     column("original demangled name"), column("mangled name")});
   }
   size_t value_column() const { return std::min(column("metric value"), column("average")); }
   bool is_long() const { return column("metric name") != kNoColumn && value_column() != kNoColumn; }
@@ -80,7 +87,7 @@ std::optional<Header> header_in(std::string_view line) {
   const std::string lower = lower_case(line);
   const auto mentions = [&](const char* title) { return lower.find(title) != std::string::npos; };
   if (!mentions("name") ||
-      std::ranges::none_of(std::array{"kernel", "function", "demangled", "metric"}, mentions))
+      std::ranges::none_of(std::array{"kernel", "function", "mangled", "metric"}, mentions))
     return std::nullopt;
   for (const char separator : kSeparators) {
     Header header{separator};

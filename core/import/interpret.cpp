@@ -8,6 +8,7 @@
 #include "core/import/numeral.h"
 #include "core/import/vocabulary.h"
 #include "core/report/derived.h"
+#include "core/report/pairing.h"
 #include "core/report/readable.h"
 #include "core/support/text.h"
 
@@ -102,13 +103,27 @@ void add_equivalents(Counters& counters) {
   }
 }
 
+/// The first that is whole, from the one that says most; or else the longest.
+std::string fullest_name(const PrintedLaunch& launch) {
+  std::string longest;
+  for (const std::string& printed : {launch.original_name, launch.demangled_name, launch.mangled_name,
+                                     launch.name, launch.function_name}) {
+    if (printed.empty()) continue;
+    std::string name = kernel_name(printed);
+    if (name.find(report::kNameCut) == std::string::npos) return name;
+    if (longest.empty() || (name.size() > longest.size() && !name.starts_with("_Z")))
+      longest = std::move(name);
+  }
+  return longest.empty() ? kernel_name("") : longest;
+}
+
 class Interpreter {
  public:
   Interpreter(const Printout& printout, std::optional<Decimal> decimal)
       : printout_(printout), decimal_(decimal) {}
 
   void add(const PrintedLaunch& launch) {
-    report::Kernel kernel{{}, kernel_name(launch.name)};
+    report::Kernel kernel{{}, fullest_name(launch)};
     const uint64_t invocations = whole_of(Numeral(launch.invocations, 0).value(mark())).value_or(0);
     if (invocations > 0) kernel.measurement.emplace().repeats = invocations;
     for (const PrintedValue& value : launch.values) add_value(value, kernel);

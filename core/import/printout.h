@@ -21,6 +21,11 @@ struct PrintedValue {
 /// Members that the file lacks are empty.
 struct PrintedLaunch {
   std::string name;
+  // Nsight Compute's window gives several names, and cuts some to the width of their column.
+  std::string function_name;
+  std::string mangled_name;
+  std::string demangled_name;
+  std::string original_name;
   std::string grid;
   std::string block;
   std::string capability;

@@ -5,6 +5,7 @@
 
 #include "core/ptx/names.h"
 #include "core/report/counters.h"
+#include "core/report/pairing.h"
 #include "core/support/text.h"
 
 namespace warpglass::ncu {
@@ -92,6 +93,28 @@ int prefix_exponent(std::string_view unit) {
   return 0;
 }
 
+/// Where the dots start with which Nsight Compute's window ends a name that did not fit.
+size_t cut_in(std::string_view printed) {
+  if (printed.ends_with("…")) return printed.rfind("…");
+  return printed.ends_with("..") ? printed.find_last_not_of('.') + 1 : std::string_view::npos;
+}
+
+std::string_view without_parameters(std::string_view printed, bool is_cut) {
+  int depth = 0;
+  if (is_cut) {  // the list has lost its end, so it is the first bracket outside the template's arguments
+    for (size_t at = 0; at < printed.size(); ++at) {
+      depth = std::max(0, depth + int{printed[at] == '<'} - int{printed[at] == '>'});
+      if (depth == 0 && at > 0 && printed[at] == '(' && printed[at - 1] != ':') return printed.substr(0, at);
+    }
+  } else if (printed.ends_with(')')) {
+    for (size_t at = printed.size(); at-- > 0;) {
+      depth += int{printed[at] == ')'} - int{printed[at] == '('};
+      if (depth == 0) return printed.substr(0, at);
+    }
+  }
+  return printed;
+}
+
 }  // namespace
 
 bool is_metric_name(std::string_view text) {
@@ -133,17 +156,12 @@ int unit_exponent(std::string_view unit) {
 }
 
 std::string kernel_name(std::string_view printed) {
-  if (printed.starts_with("_Z")) return ptx::demangled(printed).name;
+  const size_t cut = cut_in(printed);
+  if (printed.starts_with("_Z") && cut == std::string_view::npos) return ptx::demangled(printed).name;
   if (printed.starts_with("void ")) printed.remove_prefix(5);
-  if (printed.ends_with(')')) {
-    int depth = 0;
-    for (size_t at = printed.size(); at-- > 0;) {
-      depth += int{printed[at] == ')'} - int{printed[at] == '('};
-      if (depth > 0) continue;
-      printed = printed.substr(0, at);
-      break;
-    }
-  }
+  const std::string_view kept = printed.substr(0, cut_in(printed));
+  printed = without_parameters(kept, cut != std::string_view::npos);
+  const bool is_name_cut = cut != std::string_view::npos && printed.size() == kept.size();
   std::string name;
   while (!printed.empty()) {
     const size_t before = printed.size();
@@ -155,6 +173,7 @@ std::string kernel_name(std::string_view printed) {
     name += printed[0];
     printed.remove_prefix(1);
   }
+  if (is_name_cut) name += report::kNameCut;
   return name.empty() ? "unnamed kernel" : name;
 }
 

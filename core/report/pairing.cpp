@@ -33,14 +33,16 @@ std::string plain_spelling(std::string_view name) {
   return plain;
 }
 
-/// ncu may print a name without its template arguments, or without some of its namespaces.
+/// ncu may print a name without its template arguments, without some of its namespaces, or cut short.
 struct KernelName {
   std::string scope;  ///< With "::" at both ends.
   std::string function;
   std::string arguments;
+  bool is_cut = false;
 
-  explicit KernelName(const Kernel& kernel) {
-    const std::string plain = plain_spelling(kernel.name);
+  explicit KernelName(const Kernel& kernel) : is_cut(kernel.name.find(kNameCut) != std::string::npos) {
+    std::string plain = plain_spelling(kernel.name.substr(0, kernel.name.find(kNameCut)));
+    if (is_cut) plain = plain.substr(0, plain.find('('));  // a cast that has lost its number
     const size_t bracket = std::min(plain.find('<'), plain.size());
     const size_t colon = plain.rfind(':', bracket);
     const size_t start = colon == std::string::npos ? 0 : colon + 1;
@@ -51,11 +53,33 @@ struct KernelName {
 
   auto operator<=>(const KernelName&) const = default;
 
+  /// Whether this cut name is the start of the other, from any of its namespaces on.
+  bool starts(const KernelName& other) const {
+    const std::string whole = other.scope + other.function + other.arguments;
+    return is_cut && whole.find(scope + function + arguments) <= other.scope.size() - 2;
+  }
+
   bool may_be(const KernelName& other) const {
+    if (starts(other) || other.starts(*this)) return true;
     return function == other.function && (scope.ends_with(other.scope) || other.scope.ends_with(scope)) &&
            (arguments.empty() || other.arguments.empty() || arguments == other.arguments);
   }
 };
+
+/// Names pair in this order, so that a vague one takes no launch from a better match.
+enum class Likeness { same, same_function, cut };
+
+/// A parameter that only one of the kernels has is part of an edit, unless the kernels differ too.
+std::optional<Mismatch> argument_mismatch(const Kernel& left, const Kernel& right, bool is_same_kernel) {
+  if (!left.arguments || !right.arguments || left.arguments == right.arguments) return std::nullopt;
+  for (const auto& [name, value] : *left.arguments) {
+    const auto other = right.arguments->find(name);
+    if (other == right.arguments->end() || other->second == value) continue;
+    return Mismatch{"arguments",
+                    fmt::format("The arguments differ: {} is {} and {}.", name, value, other->second)};
+  }
+  return is_same_kernel ? std::nullopt : std::optional(Mismatch{"arguments", "The parameters differ."});
+}
 
 std::optional<Mismatch> size_mismatch(const std::string& key, const Kernel& left, const Kernel& right,
                                       Dim3 Kernel::* size) {
@@ -116,17 +140,25 @@ std::vector<LaunchPair> pair_launches(const Report& left, const Report& right) {
     const KernelName& name = name_of(right.kernels[i]);
     free[name.function][name].insert(i);
   }
-  std::vector<LaunchPair> pairs;
-  std::vector<bool> is_paired(left.kernels.size());
-  for (const bool is_strict : {true, false}) {
-    for (size_t i = 0; i < left.kernels.size(); ++i) {
-      if (is_paired[i]) continue;
-      const KernelName& name = name_of(left.kernels[i]);
-      std::set<size_t>* earliest = nullptr;
-      for (auto& [other, launches] : free[name.function]) {
-        if (launches.empty() || !(is_strict ? name == other : name.may_be(other))) continue;
+  const auto earliest_for = [&](const KernelName& name, Likeness likeness) {
+    std::set<size_t>* earliest = nullptr;
+    const auto [first, last] =
+        likeness == Likeness::cut ? std::pair(free.begin(), free.end()) : free.equal_range(name.function);
+    for (auto function = first; function != last; ++function) {
+      for (auto& [other, launches] : function->second) {
+        if (launches.empty() || !(likeness == Likeness::same ? name == other : name.may_be(other))) continue;
         if (!earliest || *launches.begin() < *earliest->begin()) earliest = &launches;
       }
+    }
+    return earliest;
+  };
+  std::vector<LaunchPair> pairs;
+  std::vector<bool> is_paired(left.kernels.size());
+  for (const Likeness likeness : {Likeness::same, Likeness::same_function, Likeness::cut}) {
+    const auto is_cut = [](const auto& entry) { return entry.second.is_cut; };
+    if (likeness == Likeness::cut && std::ranges::none_of(parsed, is_cut)) break;
+    for (size_t i = 0; i < left.kernels.size(); ++i) {
+      std::set<size_t>* earliest = is_paired[i] ? nullptr : earliest_for(name_of(left.kernels[i]), likeness);
       if (!earliest) continue;
       pairs.push_back({i, earliest->extract(earliest->begin()).value()});
       is_paired[i] = true;
@@ -140,10 +172,12 @@ std::vector<Mismatch> mismatches_of(const Report& left, const Report& right, Lau
   const Kernel& a = left.kernels[pair.left];
   const Kernel& b = right.kernels[pair.right];
   std::vector<Mismatch> mismatches;
-  if (!KernelName(a).may_be(KernelName(b)))
+  const bool is_same_kernel = KernelName(a).may_be(KernelName(b));
+  if (!is_same_kernel)
     mismatches.push_back({"name", fmt::format("The kernels differ: {} and {}.", a.name, b.name)});
   if (const auto grid = size_mismatch("grid", a, b, &Kernel::grid)) mismatches.push_back(*grid);
   if (const auto block = size_mismatch("block", a, b, &Kernel::block)) mismatches.push_back(*block);
+  if (const auto arguments = argument_mismatch(a, b, is_same_kernel)) mismatches.push_back(*arguments);
   if (devices_differ(left, right)) {
     mismatches.push_back({"device", fmt::format("The devices differ: {} and {}.", device_details(left.device),
                                                 device_details(right.device))});

@@ -8,6 +8,9 @@
 // Which launches of two reports are the same, and what about them is not.
 namespace warpglass::report {
 
+/// Marks where a profiler left out the rest of a kernel's name.
+inline constexpr std::string_view kNameCut = "..";
+
 /// Indices in each report's kernels.
 struct LaunchPair {
   size_t left = 0;
@@ -20,7 +23,7 @@ struct LaunchPair {
 std::vector<LaunchPair> pair_launches(const Report& left, const Report& right);
 
 struct Mismatch {
-  std::string key;  ///< "name", "grid", "block" or "device".
+  std::string key;  ///< "name", "grid", "block", "arguments" or "device".
   std::string message;
 };
 
