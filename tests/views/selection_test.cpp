@@ -275,9 +275,10 @@ TEST_F(Baselines, TablesShowSignedChangesWithVerdictsInWords) {
                                            HasSubstr("Found only in Baseline: Uncoalesced at k.cu:7")));
 }
 
-TEST_F(Baselines, AChangeRunsFromTheBaselineWhicheverIsOnShow) {
+TEST_F(Baselines, CompareRunsFromTheBaselineAndATableTowardsItsOwnValues) {
   for (const Subject& shown : {subject, Subject{baseline, {}, &report, Baseline::report}}) {
-    EXPECT_EQ(column_of(lines_table(shown), "Cost").cells.at(0).change.text, "−75%");
+    EXPECT_EQ(column_of(lines_table(shown), "Cost").cells.at(0).change.text,
+              &shown.report == &report ? "−75%" : "+300%");
     const Figure bars = make_figure(figure_kind_named("compare"), shown);
     EXPECT_EQ(bars.legend.at(0).label, "Baseline");
     EXPECT_EQ(bars.rows.at(0).panels.at(0).labels.at(4).text, "−75% ✓") << "what changed comes first";
@@ -290,11 +291,10 @@ TEST_F(Baselines, TheSourceMarginShowsThatSameChange) {
     return source_notes(shown).at("src/k.cu").by_line.at(line).change.marked();
   };
   EXPECT_EQ(change_at(subject, 9), "−75% ✓");
-  EXPECT_EQ(change_at({baseline, {}, &report, Baseline::report}, 7), "−75% ✓");
+  EXPECT_EQ(change_at({baseline, {}, &report, Baseline::report}, 7), "+300% ✗");
   kernel.what_ifs = {{report::WhatIf{.spec = "soa:in"}}};
   baseline.kernels[0].what_ifs.reset();
-  EXPECT_EQ(change_at({baseline, {}, &report}, 7), "−75% ✓")
-      << "a what-if lies beside the report that it changes";
+  EXPECT_EQ(change_at({baseline, {}, &report}, 7), "+300% ✗") << "this is the value from before the what-if";
 }
 
 TEST_F(Baselines, NeitherAMeasurementNorAHangIsBetterOrWorse) {

@@ -14,15 +14,20 @@ std::optional<Counterpart> Counterpart::of(const Subject& subject) {
   return Counterpart(std::move(*sides));
 }
 
+Counterpart Counterpart::of_second_side() const {
+  if (sides_.own == 1) return *this;
+  Sides turned = sides_;
+  turned.own = 1;
+  return Counterpart(std::move(turned));
+}
+
 std::string Counterpart::direction() const {
-  return fmt::format("from {} to {}", sides_.names[0], sides_.names[1]);
+  return fmt::format("from {} to {}", name(), sides_.names[sides_.own]);
 }
 
 Change Counterpart::change(const report::Reading& own, const report::Reading& other, Unit unit,
                            Aim aim) const {
-  const bool is_first = sides_.own == 0;
-  return change_between(is_first ? own : other, is_first ? other : own, unit,
-                        has_verdicts() ? aim : Aim::neither);
+  return change_between(other, own, unit, has_verdicts() ? aim : Aim::neither);
 }
 
 Change Counterpart::change(std::optional<double> own, std::optional<double> other, Unit unit, Aim aim) const {

@@ -10,14 +10,17 @@
 namespace warpglass::views {
 
 /// The launch that the selected one is compared with, for the views that show changes beside their own
-/// figures. A change runs from the first side to the second, as in the Compare tab, whichever of them is on
-/// show.
+/// values. A change always runs from the counterpart to the value that it stands beside, so that "better" is
+/// never said of the worse of the two.
 class Counterpart {
  public:
   using Unit = report::CounterTerm::Unit;
 
   /// Nothing if the launch has no partner in another report.
   static std::optional<Counterpart> of(const Subject& subject);
+
+  /// For the second side, whose changes run from first to second as in the Compare tab.
+  Counterpart of_second_side() const;
 
   const Sides& sides() const { return sides_; }
   const Subject& subject() const { return sides_.subjects[1 - sides_.own]; }

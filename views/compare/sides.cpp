@@ -7,6 +7,44 @@
 #include "views/pages/program.h"
 
 namespace warpglass::views {
+namespace {
+
+constexpr auto kStartMismatch = "start";
+
+/// A what-if may give the same work another grid and more parameters.
+bool is_reshaped(const report::Kernel& kernel) {
+  return kernel.what_ifs && std::ranges::any_of(*kernel.what_ifs, [](const report::WhatIf& one) {
+           return one.spec.starts_with("reorder:") || one.spec.starts_with("fuse:");
+         });
+}
+
+/// Why two launches with the same arguments still start from other memory or caches; empty if they do not.
+std::string other_start(const Sides& sides) {
+  const report::Kernel& first = sides.subjects[0].kernel();
+  const report::Kernel& second = sides.subjects[1].kernel();
+  if (sides.subjects[0].report.origin != sides.subjects[1].report.origin) return {};
+  if (first.launch_number.has_value() != second.launch_number.has_value())
+    return fmt::format("Only {} is a program's launch, with its data.",
+                       sides.names[first.launch_number ? 0 : 1]);
+  const bool was_warm = first.launch_number && first.sharing && first.sharing->earlier_kernel > 0;
+  if (!was_warm || !second.what_ifs) return {};
+  return fmt::format("{} finds the data of earlier launches in L2, while a what-if starts with an empty L2.",
+                     sides.names[0]);
+}
+
+}  // namespace
+
+bool Sides::has_verdicts() const {
+  const report::Kernel& first = subjects[0].kernel();
+  const report::Kernel& second = subjects[1].kernel();
+  const auto is_other_work = [&](const report::Mismatch& mismatch) {
+    if (mismatch.key == kStartMismatch) return true;
+    if (mismatch.key == "device" || (is_reshaped(second) && !is_reshaped(first))) return false;
+    return mismatch.key != "name" || !first.arguments || !second.arguments;  // else it is another version
+  };
+  return subjects[0].report.origin == subjects[1].report.origin && first.status == "completed" &&
+         second.status == "completed" && std::ranges::none_of(comparison.mismatches, is_other_work);
+}
 
 size_t count_what_ifs(const report::Report& report) {
   size_t count = 0;
@@ -48,6 +86,8 @@ Sides arranged_sides(const Subject& subject, const Subject& own, const Subject& 
     if (warning.starts_with(plain_names[named] + ':'))
       warning = sides.names[named] + warning.substr(plain_names[named].size());
   }
+  if (std::string start = other_start(sides); !start.empty())
+    sides.comparison.mismatches.push_back({kStartMismatch, std::move(start)});
   return sides;
 }
 

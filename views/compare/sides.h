@@ -23,12 +23,9 @@ struct Sides {
   std::shared_ptr<const report::Report> summed;  ///< The report of one subject, if that sums launches.
   size_t own = 0;                                ///< The side of the report on show.
 
-  /// A measurement is no better or worse than a prediction, and a launch that stopped early did less work.
-  bool has_verdicts() const {
-    const auto& [first, second] = subjects;
-    return first.report.origin == second.report.origin && first.kernel().status == "completed" &&
-           second.kernel().status == "completed";
-  }
+  /// Whether a change can be called better or worse: both sides did the same work, all of it, and neither
+  /// is a measurement of what the other predicts.
+  bool has_verdicts() const;
 
   Aim aim_for(std::string_view counter) const {
     return aim_of(counter, subjects[0].kernel().counters, subjects[1].kernel().counters);

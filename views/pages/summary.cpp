@@ -41,10 +41,11 @@ std::string place_markup(const Kernel& kernel, const std::string& file, uint32_t
 }
 
 std::string title_part(const Subject& subject) {
+  const bool has_other = subject.against != nullptr && subject.against != &subject.report;
   const bool is_predicted = subject.report.origin == "predicted";
   return fmt::format(
       "<p style='font-size:19px; font-weight:600; margin:0'>{}</p><p style='margin:2px 0'>{}</p>",
-      escaped(subject.kernel().name),
+      escaped(subject.kernel().name) + (has_other ? faint(" · " + names_of(subject)[0]) : ""),
       faint(report::context_of(subject.report, subject.kernel()) +
             (is_predicted ? " by a model; nothing ran on a GPU" : "")));
 }
@@ -173,16 +174,18 @@ std::string counterpart_part(const Subject& subject, const std::optional<Counter
   }
   const Kernel& kernel = subject.kernel();
   const Kernel& other = counterpart->kernel();
-  std::string markup = fmt::format("<b>Changes {}</b> &nbsp; {}", escaped(counterpart->direction()),
-                                   headline_changes(kernel, *counterpart));
+  const Sides& sides = counterpart->sides();
+  const Counterpart forward = counterpart->of_second_side();
+  std::string markup = fmt::format("<b>Changes {}</b> &nbsp; {}", escaped(forward.direction()),
+                                   headline_changes(sides.subjects[1].kernel(), forward));
   if (other.status != kernel.status || other.status != "completed") {
     markup += fmt::format("<br>{}: <b>{}</b>. Here: <b>{}</b>. {}", escaped(counterpart->name()),
                           escaped(other.status), escaped(kernel.status),
                           faint("A launch that stopped counts only part of its work."));
   }
   markup += findings_elsewhere(kernel, *counterpart);
-  for (const report::Mismatch& mismatch : counterpart->sides().comparison.mismatches)
-    markup += "<br>" + faint(mismatch.message);
+  for (const report::Mismatch& mismatch : sides.comparison.mismatches)
+    markup += "<br>" + (sides.has_verdicts() ? faint(mismatch.message) : escaped(mismatch.message));
   return html::card(colour::kBlue, markup);
 }
 

@@ -57,6 +57,8 @@ bool Plot::event(QEvent* event) {
   // A hidden plot takes a new theme when it is next shown. Another screen may have another density.
   const bool follows_theme = (is_restyled && isVisible()) || event->type() == QEvent::Show;
   if ((follows_theme && screen_theme() != theme_) || event->type() == QEvent::ScreenChangeInternal) lay_out();
+  // Qt does not tell a scroll area of limits that were set while it was hidden.
+  if (event->type() == QEvent::Show) updateGeometry();
   return QWidget::event(event);
 }
 

@@ -45,7 +45,7 @@ class PageView : public View {
  protected:
   void present(const Scene& before) override {
     plain_markup_ = describe_(scene().subject());
-    show_markup(before.selection.kernel == scene().selection.kernel);
+    show_markup(before.report && before.selection.kernel == scene().selection.kernel);
   }
 
   void changeEvent(QEvent* event) override {

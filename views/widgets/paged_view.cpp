@@ -14,6 +14,7 @@ class PagedView : public View {
   explicit PagedView(const FigureKind& kind) : bar_(new QTabBar), stack_(new QStackedWidget) {
     bar_->setObjectName("pages");
     bar_->setExpanding(false);
+    bar_->setFocusPolicy(Qt::StrongFocus);
     add_page(kind.pages.figure_label, new_figure_view(kind));
     for (const auto& [label, describe] : kind.pages.tables) add_page(label, new_table_view(describe));
     connect(bar_, &QTabBar::currentChanged, stack_, [this](int index) {

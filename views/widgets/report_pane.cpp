@@ -22,6 +22,7 @@ ReportPane::ReportPane(QWidget* parent) : QTabWidget(parent) {
   setDocumentMode(true);
   setUsesScrollButtons(false);
   setElideMode(Qt::ElideRight);
+  tabBar()->setFocusPolicy(Qt::StrongFocus);  // else keys would still go to the last field after a click
   View* summary = add_view(new_page_view(summary_page), "Summary");
   summary->on_finding_tried = [this](size_t finding) {
     if (on_finding_tried) on_finding_tried(scene_.subject().kernel().findings->at(finding));
@@ -78,6 +79,7 @@ void ReportPane::clear_report() {
   scene_ = {};
   history_ = {};
   chosen_launch_ = 0;
+  for (int tab = 0; tab < count(); ++tab) static_cast<View*>(widget(tab))->forget_scene();
   for (const auto& update : selection_watchers_) update();
   for (const auto& update : place_watchers_) update();
 }

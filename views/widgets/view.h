@@ -39,8 +39,13 @@ enum class Gesture {
 class View : public QWidget {
  public:
   void set_scene(const Scene& scene) {
-    if (scene != scene_) present(std::exchange(scene_, scene));
+    if (scene == scene_) return;
+    const Scene before = std::exchange(scene_, scene);
+    present(std::exchange(is_scene_foreign_, false) ? Scene{} : before);
   }
+
+  /// The next scene is of another file, so it inherits no place in the view.
+  void forget_scene() { is_scene_foreign_ = true; }
 
   /// What an export of this view would hold.
   virtual std::optional<Figure> figure() { return std::nullopt; }
@@ -64,6 +69,7 @@ class View : public QWidget {
 
  private:
   Scene scene_;
+  bool is_scene_foreign_ = false;
 };
 
 /// What a link of html::link selects; nothing for a what-if's.
