@@ -9,6 +9,7 @@
 #include <QStyle>
 #include <QWheelEvent>
 #include <algorithm>
+#include <utility>
 
 namespace warpglass::ui {
 namespace {
@@ -37,6 +38,21 @@ QWidget* centred_page(const QString& title, const QString& sentence, QLayout* be
   if (below) layout->addLayout(below);
   layout->addStretch(3);
   return page;
+}
+
+QWidget* new_remedy_row(const std::vector<Remedy>& remedies) {
+  auto* row = new QWidget;
+  auto* layout = new QHBoxLayout(row);
+  layout->setContentsMargins(4, 0, 0, 4);
+  layout->setSpacing(8);
+  for (const Remedy& remedy : remedies) {
+    auto* button = new QPushButton(remedy.text);
+    button->setObjectName(remedy.name);
+    QObject::connect(button, &QPushButton::clicked, button, remedy.act);
+    layout->addWidget(button);
+  }
+  layout->addStretch(1);
+  return row;
 }
 
 }  // namespace
@@ -75,7 +91,7 @@ void set_style_flag(QWidget& widget, const char* name, bool value) {
   widget.update();
 }
 
-Banner::Banner() : text_(new QPlainTextEdit) {
+Banner::Banner() : text_(new QPlainTextEdit), column_(new QVBoxLayout) {
   setObjectName("banner");
   text_->setObjectName("error");
   text_->setReadOnly(true);
@@ -84,12 +100,14 @@ Banner::Banner() : text_(new QPlainTextEdit) {
   connect(dismiss, &QPushButton::clicked, this, &QWidget::hide);
   auto* layout = new QHBoxLayout(this);
   layout->setContentsMargins(8, 6, 8, 4);
-  layout->addWidget(text_);
+  column_->setSpacing(0);
+  column_->addWidget(text_);
+  layout->addLayout(column_, 1);
   layout->addWidget(dismiss, 0, Qt::AlignTop);
   hide();
 }
 
-void Banner::show_message(const QString& message) {
+void Banner::show_message(const QString& message, const std::vector<Remedy>& remedies) {
   constexpr int kMostLines = 9;  // a compiler's longer output scrolls
   text_->setPlainText(message.trimmed());
   text_->ensurePolished();
@@ -97,6 +115,12 @@ void Banner::show_message(const QString& message) {
   const QRect room(0, 0, parentWidget()->width() - 160, 0);
   const int needed = metrics.boundingRect(room, Qt::TextWordWrap, text_->toPlainText()).height();
   text_->setFixedHeight(std::min(needed, kMostLines * metrics.lineSpacing()) + 14);
+  if (QWidget* old = std::exchange(remedies_, nullptr)) {
+    old->hide();
+    old->setParent(nullptr);
+    old->deleteLater();  // one of its buttons may have led here
+  }
+  if (!remedies.empty()) column_->addWidget(remedies_ = new_remedy_row(remedies));
   show();
 }
 

@@ -1,7 +1,10 @@
 #pragma once
 
 #include <QFrame>
+#include <functional>
+#include <vector>
 
+class QBoxLayout;
 class QComboBox;
 class QLabel;
 class QPlainTextEdit;
@@ -24,14 +27,23 @@ QComboBox* new_steady_box();
 /// Sets a property that the style sheet selects by.
 void set_style_flag(QWidget& widget, const char* name, bool value);
 
+/// A button that mends an error.
+struct Remedy {
+  const char* name;  ///< The button's object name.
+  QString text;
+  std::function<void()> act;
+};
+
 /// An error above the views, which stays until it is dismissed or a new request starts.
 class Banner : public QFrame {
  public:
   Banner();
-  void show_message(const QString& message);
+  void show_message(const QString& message, const std::vector<Remedy>& remedies);
 
  private:
   QPlainTextEdit* text_;
+  QBoxLayout* column_;
+  QWidget* remedies_ = nullptr;
 };
 
 /// A page that has only a title and a sentence.

@@ -5,6 +5,7 @@
 #include "app/ui/features.h"
 #include "app/ui/file_dialog.h"
 #include "app/ui/launch_form.h"
+#include "app/ui/old_copy.h"
 #include "core/compile/tools.h"
 #include "core/device/device_file.h"
 #include "core/measure/measure.h"
@@ -38,6 +39,13 @@ Task gpu_reading_task(const QPointer<DeviceEditor>& editor) {
   };
 }
 
+/// The editor writes none, so a file that has some is copied before it is replaced.
+void keep_comments_of(const std::filesystem::path& path) {
+  constexpr uint64_t kMaxFileBytes = 16 << 20;
+  if (std::error_code error; !std::filesystem::is_regular_file(path, error)) return;
+  if (read_file(path, kMaxFileBytes).find('#') != std::string::npos) keep_old_copy(path);
+}
+
 void edit_device(Workbench& bench) {
   const std::string start = bench.form.device();
   const QPointer editor = new DeviceEditor(bench.window, start);
@@ -48,7 +56,12 @@ void edit_device(Workbench& bench) {
                  [&bench, editor, text](const std::filesystem::path& path) {
                    // The editor stays open until the file is written, so that a failure loses no edit.
                    bench.write(
-                       path, [text] { return text; }, "",
+                       path,
+                       [text, path] {
+                         keep_comments_of(path);
+                         return text;
+                       },
+                       "",
                        [&bench, editor, path] {
                          if (editor) editor->accept();
                          bench.form.use_device(path.string());

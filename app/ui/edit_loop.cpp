@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "app/ui/features.h"
+#include "app/ui/host_code.h"
 #include "app/ui/inputs.h"
 #include "app/ui/launch_form.h"
 #include "core/compile/source_texts.h"
@@ -89,9 +90,10 @@ const std::string& EditLoop::key_of(const std::string& file) {
   return entry->second;
 }
 
-const SharedReport& EditLoop::shown_if_live() const {
+bool EditLoop::is_live() const {
   const Results& results = bench_.results;
-  return results.shows_estimate() || !results.result() ? results.shown() : results.result();
+  return !source_.empty() && (!results.result() || results.shown() == results.result() ||
+                              results.shows_estimate() || results.shows_what_if());
 }
 
 void EditLoop::follow_bench() {
@@ -107,10 +109,16 @@ void EditLoop::follow_bench() {
   const bool is_writing = bench_.jobs.is_busy(Lane::file);
   if (std::exchange(was_writing_, is_writing) && !is_writing) watch_.accept(launch_file_);
 
-  if (std::exchange(seen_job_, bench_.predicting_job) != seen_job_) edits_requested_ = edits_;
+  if (std::exchange(seen_job_, bench_.predicting_job) != seen_job_) {
+    edits_requested_ = edits_;
+    texts_run_.clear();
+    edited_since_run_.clear();
+    awaits_consent_ = false;
+    has_news |= bench_.form.runs_program();
+  }
   if (results.result() != result_) {
     result_ = results.result();
-    edits_shown_ = is_program() ? edits_ : edits_requested_;
+    edits_shown_ = edits_requested_;
     pane_.set_stale(edits_ != edits_shown_);
     has_news = true;
   }
@@ -137,6 +145,7 @@ void EditLoop::take_source(std::string source) {
   includes_.clear();
   faulty_.clear();
   keys_.clear();
+  awaits_consent_ = false;
   foreign_ = bench_.results.result();
   edits_shown_ = edits_requested_ = edits_;
   list_files();
@@ -144,7 +153,7 @@ void EditLoop::take_source(std::string source) {
 
 void EditLoop::take_compiled(const std::vector<std::string>& includes, const std::string& error) {
   constexpr qsizetype kLongestSummary = 300;
-  if (error.empty()) includes_ = includes;
+  if (!includes.empty()) includes_ = includes;
   faulty_.clear();
   std::map<views::SourcePlace, std::string> problems;
   for (const auto& [place, message] : placed_errors(error)) {
@@ -192,6 +201,8 @@ void EditLoop::list_files() {
   watched.erase("");
   watch_.watch(watched);
   for (const std::string& file : files_) {
+    if (bench_.form.runs_program() && !texts_run_.contains(file) && !edited_since_run_.contains(file))
+      texts_run_[file] = text_now(file);
     // A statement of its own, so that the copies are unlocked before the document looks for them.
     const bool has_lost_edits = documents_.find(file) == nullptr && !RecoveryCopy::abandoned(file).empty();
     if (has_lost_edits && documents_.open(file) != nullptr) pane_.adopt(file);
@@ -221,8 +232,13 @@ views::Notice EditLoop::notice() {
   const std::string& file = pane_.shown_file();
   const SourceDocument* document = documents_.find(file);
   if (document == nullptr) return {documents_.refusal_of(file)};
-  if (is_program() && (edits_ != edits_shown_ || document->is_unsaved()))
-    return {"A program is built from saved files. Save, and run it again (Ctrl+R)."};
+  awaits_consent_ &= bench_.form.runs_program();
+  if (awaits_consent_ && !compile::is_cuda_source(source_))
+    return {"This program was built elsewhere. Build it again, and press F5."};
+  if (awaits_consent_) {
+    return {"The edit may change host code, which runs on this machine only when you ask.",
+            {{"Run the program (F5)", [this] { predict(bench_); }}}};
+  }
   if (views::Notice lag = notice_of_compiled_source(); !lag.text.isEmpty()) return lag;
   if (document->was_saved_elsewhere())
     return {"Saved as " + document->name() + ", which stands in for " + file_name_of(file) +
@@ -239,7 +255,7 @@ views::Notice EditLoop::notice_of_compiled_source() {
   if (!compiled_instead_.empty())
     return {file_name_of(compiled_instead_) + " is compiled in place of " + compiled +
             ", with the form's flags."};
-  if (compile::is_cuda_source(source_)) return {};
+  if (compile::is_cuda_source(source_) || bench_.form.runs_program()) return {};
   const std::string& shown = pane_.shown_file();
   const bool is_edited = shown != source_ && documents_.find(shown)->is_unsaved();
   const std::string ahead = is_edited ? shown : newer_;
@@ -265,12 +281,28 @@ std::string EditLoop::source_to_compile_for(const std::string& edited) const {
   return unit == files_.end() ? "" : *unit;
 }
 
-bool EditLoop::is_program() const { return result_ && result_ != foreign_ && result_->program; }
+QString EditLoop::text_now(const std::string& file) {
+  const SourceDocument* document = documents_.find(file);
+  return views::qt_text(document ? std::string(document->editor().text())
+                                 : compile::read_if_source(file).value_or(""));
+}
+
+// Half-typed host code could do anything to the user's files, while a kernel only runs in the model.
+bool EditLoop::has_new_host_code() {
+  return !compile::is_cuda_source(source_) ||
+         std::ranges::any_of(edited_since_run_, [&](const std::string& file) {
+           return !texts_run_.contains(file) ||
+                  host_code_of(texts_run_[file]) != host_code_of(text_now(file));
+         });
+}
 
 void EditLoop::note_edit(const std::string& file) {
   ++edits_;
-  if (compiled_instead_.empty()) compiled_instead_ = source_to_compile_for(file);
-  const bool has_effect = file == source_ || compile::is_cuda_source(source_) || !compiled_instead_.empty();
+  edited_since_run_.insert(file);
+  const bool is_program = bench_.form.runs_program();
+  if (compiled_instead_.empty() && !is_program) compiled_instead_ = source_to_compile_for(file);
+  const bool has_effect =
+      is_program || file == source_ || compile::is_cuda_source(source_) || !compiled_instead_.empty();
   if (predicts_ && has_effect) pause_.start();
   show_state();
 }
@@ -289,6 +321,7 @@ void EditLoop::take_disk_changes(const std::set<std::string>& files) {
   }
   list_files();
   if (!files.contains(launch_file_)) return;
+  bench_.form.commit_kernel();
   is_launch_file_newer_ = bench_.form.is_edited();
   is_launch_file_newer_ ? show_state() : reload_launch_file();
 }
@@ -308,10 +341,13 @@ void EditLoop::reload_launch_file() {
 // A source that was never predicted has no launch yet, so it is only checked.
 void EditLoop::predict_edits() {
   pause_.stop();
-  if (source_.empty() || is_program()) return;
+  if (source_.empty()) return;
+  awaits_consent_ = bench_.form.runs_program() && has_new_host_code();
+  if (awaits_consent_) return show_state();
   if (bench_.jobs.is_busy(Lane::result) && bench_.jobs.count_started(Lane::result) != bench_.predicting_job)
-    return pause_.start();  // a file is opening, or a program is running
-  const bool has_launch = !launch_file_.empty() || (result_ && result_ != foreign_);
+    return pause_.start();  // a file is opening
+  const bool has_launch =
+      bench_.form.runs_program() || !launch_file_.empty() || (result_ && result_ != foreign_);
   has_launch ? predict(bench_, Errors::in_pane) : outline_source(bench_, {}, Errors::in_pane);
 }
 

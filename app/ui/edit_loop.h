@@ -21,13 +21,12 @@ class EditLoop {
   EditLoop(Workbench& bench, views::SourcePane& pane);
 
   OpenDocuments& documents() { return documents_; }
-  bool is_live() const { return !source_.empty() && bench_.results.shown() == shown_if_live(); }
+  bool is_live() const;
   void set_predicts(bool predicts);
 
   std::function<void()> on_change;  ///< What is unsaved may have changed.
 
  private:
-  const SharedReport& shown_if_live() const;
   const std::string& key_of(const std::string& file);
   void follow_bench();
   void take_source(std::string source);
@@ -41,7 +40,8 @@ class EditLoop {
   void take_disk_changes(const std::set<std::string>& files);
   void reload_launch_file();
   std::string source_to_compile_for(const std::string& edited) const;
-  bool is_program() const;
+  QString text_now(const std::string& file);
+  bool has_new_host_code();
   void predict_edits();
 
   Workbench& bench_;
@@ -62,6 +62,10 @@ class EditLoop {
   std::set<std::string> faulty_;
   std::string newer_;  ///< A source file that its compiled PTX or binary lags behind.
   std::map<std::string, std::string> keys_;
+
+  std::map<std::string, QString> texts_run_;  ///< Of a program's files, when it last started.
+  std::set<std::string> edited_since_run_;
+  bool awaits_consent_ = false;  ///< To run host code that has changed.
 
   SharedReport result_;
   SharedReport foreign_;  ///< The last source's result, until this one has its own.

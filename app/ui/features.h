@@ -5,6 +5,7 @@
 
 #include "app/ui/workbench.h"
 #include "core/import/import.h"
+#include "core/launch/missing_contents.h"
 #include "views/figures/figure.h"
 
 // The window's features, one file each. Each `add_` puts its entries in a menu and its controls in the form.
@@ -25,12 +26,22 @@ void ask_to_export(Workbench& bench, QWidget& parent, const views::Figure& figur
 void add_saving(Workbench& bench, QMenu& menu);
 
 // predicting.cpp
-/// Errors are always marked in the source pane. A banner would move the views while the user types.
-enum class Errors { in_banner, in_pane };
+/// Starts a job that makes the result from the source as it is now, and whose error the source pane hears of.
+void start_predicting_job(Workbench& bench, Activity activity, Errors errors, Task task);
 /// Compiles the form's source and lists its kernels in the form.
 void outline_source(Workbench& bench, std::function<void()> then = {}, Errors errors = Errors::in_banner);
+/// Predicts the form's launches, or runs the program again if its launches are those on show.
 void predict(Workbench& bench, Errors errors = Errors::in_banner);
 void add_predicting(Workbench& bench, QMenu& menu);
+
+// missing_contents.cpp
+/// Shows the error with a button for each remedy.
+void ask_for_contents(Workbench& bench, const launch::MissingContents& error, bool has_main);
+
+// form_memory.cpp
+/// A bare source has no file for its form, so what was typed there is kept with the settings.
+void remember_form(const Workbench& bench);
+void recall_form(Workbench& bench);
 
 // comparing.cpp
 /// Lays a report, a launch file's prediction or a file of ncu's beside the result.

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "app/ui/command_words.h"
+#include "core/launch/contents.h"
 #include "core/support/errors.h"
 #include "core/support/text.h"
 
@@ -90,6 +91,11 @@ launch::Launch launch_in(const LaunchText& text, const launch::Launch& original)
   for (const QString& argument : given_arguments(text))
     launch.arguments.push_back(launch::parse_argument(argument.toStdString()));
   return launch;
+}
+
+void set_contents_in(launch::LaunchFile& file, const QString& name, const QString& contents) {
+  if (!contents.trimmed().isEmpty())
+    launch::set_named_contents(file, name.toStdString(), contents.trimmed().toStdString());
 }
 
 uint64_t seed_in(const QString& text) { return bounded_in(text, 0, UINT64_MAX, "Seed"); }

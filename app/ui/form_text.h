@@ -1,6 +1,7 @@
 #pragma once
 
 #include <QStringList>
+#include <map>
 #include <vector>
 
 #include "core/device/device_file.h"
@@ -27,6 +28,7 @@ struct FileText {
   QString scheduling;  ///< Empty for the device's own.
   QString flags;
   std::vector<LaunchText> launches;
+  std::map<QString, QString> contents;  ///< New ones for named buffers and variables; empty to keep the old.
 
   bool operator==(const FileText&) const = default;
 };
@@ -41,6 +43,9 @@ device::Settings settings_in(const FileText& text);
 
 /// `original` is the launch that the text began as.
 launch::Launch launch_in(const LaunchText& text, const launch::Launch& original);
+
+/// Applies one entry of FileText::contents.
+void set_contents_in(launch::LaunchFile& file, const QString& name, const QString& contents);
 
 /// Less the empty ones at the end.
 QStringList given_arguments(const LaunchText& text);

@@ -8,6 +8,7 @@
 #include "core/import/import.h"
 #include "core/listing.h"
 #include "core/predict.h"
+#include "core/program/program.h"
 #include "core/report/contention.h"
 #include "core/report/json.h"
 #include "core/support/errors.h"
@@ -18,6 +19,10 @@ namespace fs = std::filesystem;
 InputKind input_kind_of(const fs::path& path) {
   if (path.extension() == ".json" || ncu::has_profile_extension(path)) return InputKind::report;
   return path.extension() == ".toml" ? InputKind::launch_file : InputKind::source;
+}
+
+bool is_whole_program(const fs::path& source) {
+  return source.extension() == ".cu" && program::has_main(source);
 }
 
 launch::LaunchFile launch_file_for_source(const fs::path& source) {

@@ -17,6 +17,9 @@ enum class InputKind { source, launch_file, report };
 /// By the extension: a binary may have any name. Nsight Compute's output counts as a report.
 InputKind input_kind_of(const std::filesystem::path& path);
 
+/// Whether it is a CUDA source that defines `main`. It reads the file.
+bool is_whole_program(const std::filesystem::path& source);
+
 /// A launch file for a bare source, with one launch whose kernel is yet to be chosen.
 launch::LaunchFile launch_file_for_source(const std::filesystem::path& source);
 

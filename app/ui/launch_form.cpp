@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <QApplication>
 #include <QBoxLayout>
 #include <QComboBox>
 #include <QLabel>
@@ -13,6 +14,7 @@
 
 #include "app/ui/chrome.h"
 #include "app/ui/command_words.h"
+#include "app/ui/focus.h"
 #include "app/ui/form_rows.h"
 #include "core/support/errors.h"
 #include "core/support/text.h"
@@ -24,6 +26,8 @@ namespace {
 
 using views::plain_tooltip;
 using views::qt_text;
+
+constexpr auto kDefaultShare = "10%";
 
 enum SamplingChoice { automatic, exact, sampled };
 
@@ -37,6 +41,8 @@ QComboBox* new_box(const char* name, const QString& tip) {
   box->setMaxVisibleItems(20);
   return box;
 }
+
+QString row_label(const std::string& name) { return qt_text(views::shortened(name, 12)).replace('&', "&&"); }
 
 QString example_for(const ptx::Parameter& parameter) {
   switch (parameter.kind) {
@@ -81,6 +87,7 @@ LaunchForm::LaunchForm()
   column->setContentsMargins(12, 8, 12, 4);
   column->setSpacing(5);
   column->addLayout(head_);
+  column->addWidget(program_note_ = new_program_note());
   column->addWidget(fixed_rows_[0]);
   column->addLayout(argument_place_);
   column->addWidget(fixed_rows_[1]);
@@ -91,6 +98,10 @@ LaunchForm::LaunchForm()
   scroll->setFocusPolicy(Qt::NoFocus);
   scroll->setWidgetResizable(true);
   scroll->setWidget(fields);
+  connect(qApp, &QApplication::focusChanged, scroll, [scroll, fields](QWidget*, QWidget* now) {
+    // Qt scrolls to a field for Tab, but not for a mnemonic.
+    if (now != nullptr && fields->isAncestorOf(now) && !is_in_sight(*now)) scroll->ensureWidgetVisible(now);
+  });
 
   QPushButton* predict = new_primary_button("&Predict", "predict");
   predict->setToolTip("Predict every launch (F5)");
@@ -193,7 +204,7 @@ FormRows* LaunchForm::new_model_rows() {
   sampling_->addItems({"Automatic", "Exact", "Sample"});
   share_ = new_field("fraction", "", "The share of the work to model, such as 0.1 or 10%");
   share_->setAccessibleName("Share to sample");
-  share_->setText("10%");
+  share_->setText(kDefaultShare);
   share_->setFixedWidth(48);
   share_->setEnabled(false);
   scheduling_ = new_box("scheduling",
@@ -223,6 +234,37 @@ FormRows* LaunchForm::new_model_rows() {
   return rows;
 }
 
+QWidget* LaunchForm::new_program_note() {
+  QLabel* note = new_label("The program makes the launches. Predict runs it again, with your edits.", "hint");
+  note->setWordWrap(true);
+  auto* describe = new QPushButton("Describe one launch instead");
+  describe->setObjectName("describe_launch");
+  connect(describe, &QPushButton::clicked, this, [this] {
+    set_runs_program(false);
+    on_describe_launch();
+  });
+  auto* rows = new FormRows;
+  rows->add_across(note);
+  rows->add_across(describe);
+  rows->hide();
+  return rows;
+}
+
+void LaunchForm::set_runs_program(bool runs_program) {
+  if (std::exchange(runs_program_, runs_program) == runs_program) return;
+  program_note_->setVisible(runs_program);
+  fixed_rows_[0]->setVisible(!runs_program);
+  if (arguments_) arguments_->setVisible(!runs_program);
+  setFocusProxy(runs_program ? device_ : kernel_);
+}
+
+void LaunchForm::reset_options() {
+  sampling_->setCurrentIndex(automatic);
+  share_->setText(kDefaultShare);
+  seed_->clear();
+  tries_->clear();
+}
+
 LaunchText& LaunchForm::shown_launch() { return text_.launches[launches_->currentIndex()]; }
 
 void LaunchForm::use_device(const std::string& name_or_path) {
@@ -237,79 +279,38 @@ void LaunchForm::set_file(launch::LaunchFile file) {
   file_ = std::move(file);
   outline_ = {};
   set_aside_.clear();
-  show_file();
-  show_launch();
+  renamed_.clear();
+  set_runs_program(false);
+  show_text(text_of(file_), 0);
 }
 
 void LaunchForm::set_saved_file(launch::LaunchFile file) {
-  const int chosen = launches_->currentIndex();
   file_ = std::move(file);
-  show_file();
-  launches_->setCurrentIndex(std::min(chosen, launches_->count() - 1));
-  show_launch();
+  set_text(text_of(file_));
 }
 
-void LaunchForm::show_file() {
-  text_ = text_of(file_);
+void LaunchForm::set_text(FileText text, std::optional<size_t> launch) {
+  show_text(std::move(text), launch ? static_cast<int>(*launch) : launches_->currentIndex());
+}
+
+void LaunchForm::show_text(FileText text, int launch) {
+  text_ = std::move(text);
   source_->setText(qt_text(views::shortened(file_.source.filename().string())));
   source_->setToolTip(plain_tooltip(file_.source.string()));
   launches_->clear();
-  for (const LaunchText& launch : text_.launches)
-    launches_->addItem(QString("Launch %1: ").arg(launches_->count() + 1) + launch.kernel);
+  for (const LaunchText& one : text_.launches)
+    launches_->addItem(QString("Launch %1: ").arg(launches_->count() + 1) + one.kernel);
+  launches_->setCurrentIndex(launch);
   launches_->setVisible(launches_->count() > 1);
   list_kernels();
+  const std::string chosen = device();  // filling the box changes it
   device_->clear();
   for (const std::string& name : device::preset_names()) device_->addItem(qt_text(name), qt_text(name));
-  use_device(file_.device);
+  use_device(chosen);
   scheduling_->setCurrentIndex(std::max(0, scheduling_->findData(text_.scheduling)));
   settings_->setText(text_.settings);
   flags_->setText(text_.flags);
-}
-
-void LaunchForm::list_kernels() {
-  kernel_->clear();
-  for (const KernelOutline& kernel : outline_.kernels) kernel_->addItem(qt_text(kernel.suggestion.kernel));
-}
-
-void LaunchForm::set_outline(Outline outline) {
-  // Filling the form again would take the cursor from a user who is typing in it.
-  const bool is_known = outline.has_same_kernels(outline_);
-  outline_ = std::move(outline);
-  bool is_filled = false;
-  for (LaunchText& one : text_.launches) {
-    if (!one.awaits_suggestion) continue;
-    if (one.kernel.isEmpty() && !outline_.kernels.empty())
-      one.kernel = qt_text(outline_.kernels[0].suggestion.kernel);
-    const KernelOutline* kernel = outline_.find(one.kernel.toStdString());
-    if (!kernel) continue;
-    const LaunchText typed = std::exchange(one, text_of(kernel->suggestion));
-    for (const auto field : {&LaunchText::grid, &LaunchText::block, &LaunchText::shared}) {
-      if (!(typed.*field).isEmpty()) one.*field = typed.*field;  // typed while the source was compiling
-    }
-    is_filled = true;
-  }
-  if (is_known && !is_filled) return check();
-  list_kernels();
   show_launch();
-}
-
-void LaunchForm::commit_kernel() {
-  const QString name = kernel_->currentText().trimmed();
-  if (text_.launches.empty() || name == shown_launch().kernel) return;
-  const KernelOutline* kernel = outline_.find(name.toStdString());
-  const KernelOutline* previous = outline_.find(shown_launch().kernel.toStdString());
-  set_aside_[{launches_->currentIndex(), shown_launch().kernel}] = shown_launch();
-  const auto earlier = set_aside_.find({launches_->currentIndex(), name});
-  if (kernel && previous && kernel->takes_same_arguments(*previous)) {
-    shown_launch().kernel = name;  // two versions of a kernel are compared on one launch
-  } else if (earlier != set_aside_.end() && !earlier->second.awaits_suggestion) {
-    shown_launch() = earlier->second;
-  } else {
-    shown_launch() =
-        kernel ? text_of(kernel->suggestion) : LaunchText{.kernel = name, .awaits_suggestion = true};
-  }
-  show_launch();
-  if (!kernel) on_unknown_kernel();
 }
 
 void LaunchForm::show_launch() {
@@ -335,6 +336,7 @@ void LaunchForm::show_arguments() {
   arguments_ = new FormRows;
   arguments_->add_across(new_label("Arguments", "section"));
   argument_place_->addWidget(arguments_);
+  arguments_->setHidden(runs_program_);
 
   const KernelOutline* kernel = outline_.find(shown_launch().kernel.toStdString());
   const qsizetype named = kernel ? std::ssize(kernel->signature.parameters) : 0;
@@ -345,6 +347,7 @@ void LaunchForm::show_arguments() {
         i, i < named ? kernel->signature.parameters[i] : ptx::Parameter{.name = fmt::format("arg{}", i)});
   if (count == 0)
     arguments_->add_across(new_label(kernel ? "None" : "Known once the kernel is found", "hint"));
+  add_contents_rows();
   QWidget* previous = shared_;
   for (QLineEdit* field : arguments_->findChildren<QLineEdit*>()) {
     setTabOrder(std::exchange(previous, field), field);
@@ -365,8 +368,19 @@ void LaunchForm::add_argument_row(qsizetype index, const ptx::Parameter& paramet
   });
   QLabel* type = new_label(qt_text(views::shortened(parameter.type, 14)), "hint");
   type->setToolTip(tip);
-  arguments_->add(qt_text(views::shortened(parameter.name, 12)).replace('&', "&&"), field, type)
-      ->setToolTip(tip);
+  arguments_->add(row_label(parameter.name), field, type)->setToolTip(tip);
+}
+
+void LaunchForm::add_contents_rows() {
+  if (!text_.contents.empty()) arguments_->add_across(new_label("Contents", "section"));
+  for (const auto& [name, contents] : text_.contents) {
+    QLineEdit* field = new_field("contents:" + name, "As in the file", "TYPE:COUNT:FILL, or a .npy file");
+    field->setText(contents);
+    field->setCursorPosition(0);
+    connect(field, &QLineEdit::textEdited, this,
+            [this, key = name](const QString& text) { text_.contents[key] = text; });
+    arguments_->add(row_label(name.toStdString()), field);
+  }
 }
 
 void LaunchForm::check_soon() {
@@ -374,15 +388,28 @@ void LaunchForm::check_soon() {
   pause_.start();
 }
 
+FormState LaunchForm::state() const {
+  return {file_,
+          text_,
+          outline_,
+          static_cast<size_t>(launches_->currentIndex()),
+          seed_->text(),
+          tries_->text(),
+          sampling_->currentIndex() == sampled ? std::optional(share_->text()) : std::nullopt};
+}
+
+bool LaunchForm::is_as_suggested() const {
+  FileText suggested = text_of(file_);
+  if (!outline_.kernels.empty()) suggested.launches = {text_of(outline_.kernels[0].suggestion)};
+  return text_ == suggested;
+}
+
 void LaunchForm::check() {
   constexpr int kPollMilliseconds = 10;
   pause_.stop();
   if (text_.launches.empty()) return;
-  FormState state{file_,         text_,         outline_, static_cast<size_t>(launches_->currentIndex()),
-                  seed_->text(), tries_->text()};
-  if (sampling_->currentIndex() == sampled) state.share = share_->text();
-  checker_.start([this, state = std::move(state)](TaskContext&) {
-    return [this, mistakes = find_mistakes(state)] { show_mistakes(mistakes); };
+  checker_.start([this, checked = state()](TaskContext&) {
+    return [this, mistakes = find_mistakes(checked)] { show_mistakes(mistakes); };
   });
   check_poller_.start(kPollMilliseconds);
 }
@@ -436,7 +463,15 @@ launch::LaunchFile LaunchForm::edited_file() const {
     }
     file.launches[i] = launch_in(text_.launches[i], file_.launches[i]);
   }
+  for (const auto& [name, contents] : text_.contents) set_contents_in(file, name, contents);
   return file;
+}
+
+launch::LaunchFile LaunchForm::file_to_run() const {
+  if (runs_program_)
+    throw InputError(
+        "This needs a launch in the form, and the program makes its own. Press Describe one launch instead.");
+  return edited_file();
 }
 
 }  // namespace warpglass::ui

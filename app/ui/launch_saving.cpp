@@ -22,61 +22,75 @@ bool has_unsaved_launch(const Workbench& bench) {
          bench.form.is_edited();
 }
 
+/// What the form held when the user asked to save it.
+struct FormToSave {
+  FormState state;
+  launch::LaunchFile file;
+  std::filesystem::path was_open;
+};
+
 /// Returns what is left to do on the window's thread. Throws InputError.
-Outcome write_launch_file(Workbench& bench, const launch::LaunchFile& file,
-                          const std::filesystem::path& was_open, const std::filesystem::path& path) {
+Outcome write_launch_file(Workbench& bench, const FormToSave& form, const std::filesystem::path& path) {
   if (input_kind_of(path) != InputKind::launch_file)
     throw InputError("A launch file's name ends in .toml, unlike " + path.string());
-  const std::string text = launch::launch_file_text(file, path.parent_path());
+  check_fit_to_save(form.state);
+  const std::string text = launch::launch_file_text(form.file, path.parent_path());
   std::string message = "Wrote " + path.string();
-  if (std::error_code error; std::filesystem::exists(path, error) && !launch::is_as_written(path))
-    message += ". The old text, with its comments, is in " + keep_old_copy(path).filename().string();
+  // Arguments cannot be checked against a source that does not compile.
+  const bool can_go = form.state.outline.module && launch::is_as_written(path, form.state.opened);
+  if (std::error_code error; std::filesystem::exists(path, error) && !can_go)
+    message += ". Its old text is in " + keep_old_copy(path).filename().string();
   write_file(path, text);
-  return [&bench, path, message, was_open, saved = launch::read_launch_file(path)] {
+  return [&bench, path, message, was_open = form.was_open, typed = form.state.text,
+          saved = launch::read_launch_file(path)] {
     bench.window.statusBar()->showMessage(views::qt_text(message));
-    if (bench.path != was_open) return;
+    if (bench.path != was_open || bench.form.text() != typed) return;  // later edits are still unsaved
     bench.form.set_saved_file(saved);
     name_open_file(bench, path);
   };
 }
 
-launch::LaunchFile launches_to_save(Workbench& bench) {
+FormToSave form_to_save(Workbench& bench) {
   bench.form.commit_kernel();
-  return bench.form.edited_file();
+  return {bench.form.state(), bench.form.edited_file(), bench.path};
+}
+
+void save_launches_as(Workbench& bench, const std::filesystem::path& path) {
+  bench.attempt([&] {
+    bench.start(Lane::file, {}, [&bench, path, form = form_to_save(bench)](TaskContext&) {
+      return write_launch_file(bench, form, path);
+    });
+  });
 }
 
 void ask_to_save_launches(Workbench& bench) {
   bench.attempt([&] {
-    launches_to_save(bench);  // a mistake is told before the user has chosen a name
+    bench.form.commit_kernel();
+    bench.form.file_to_run();  // a slip is told before the user has chosen a name
     ask_to_write(bench.window, "Save as launch file", bench.path, {"Launch file (*.toml)"},
-                 [&bench](const std::filesystem::path& path) {
-                   bench.attempt([&] {
-                     bench.start(
-                         Lane::file, {},
-                         [&bench, path, was_open = bench.path, file = launches_to_save(bench)](TaskContext&) {
-                           return write_launch_file(bench, file, was_open, path);
-                         });
-                   });
-                 });
+                 [&bench](const std::filesystem::path& path) { save_launches_as(bench, path); });
   });
 }
 
 bool may_drop_launch_edits(Workbench& bench) {
+  bench.form.commit_kernel();
   if (!has_unsaved_launch(bench)) return true;
+  bench.show_form();  // so that the user sees what the question is about
   QMessageBox question(QMessageBox::Warning, "Unsaved launch",
                        "Save the form's changes to " + views::qt_text(bench.path.filename().string()) + "?",
                        QMessageBox::Save | QMessageBox::Discard | QMessageBox::Cancel, &bench.window);
   question.setObjectName("unsaved_launch");
   question.setTextFormat(Qt::PlainText);
-  if (!launch::is_as_written(bench.path))
+  if (!launch::is_as_written(bench.path, bench.form.opened_file()))
     question.setInformativeText(
-        "Saving writes the file anew. Its present text, with any comments, is kept beside it in a .bak "
+        "Saving writes the file anew. Its present text, with any comments or changes made elsewhere, is kept "
+        "beside it in a .bak "
         "file.");
   const int answer = question.exec();
   bool may_drop = answer == QMessageBox::Discard;
   if (answer == QMessageBox::Save) {
     bench.attempt([&] {
-      write_launch_file(bench, launches_to_save(bench), bench.path, bench.path)();
+      write_launch_file(bench, form_to_save(bench), bench.path)();
       may_drop = true;
     });
   }

@@ -8,6 +8,7 @@
 
 #include "app/ui/chrome.h"
 #include "app/ui/features.h"
+#include "app/ui/focus.h"
 #include "app/ui/panes.h"
 #include "app/ui/theme.h"
 
@@ -56,6 +57,7 @@ MainWindow::MainWindow() : bench_(*this) {
 
   add_help(bench_, *menuBar()->addMenu("&Help"));
   add_dropping(bench_);
+  add_focus_guard(bench_);
   bench_.watch([this] { close_if_written(); });
   setWindowTitle("Warpglass[*]");
 }
@@ -72,6 +74,7 @@ void MainWindow::closeEvent(QCloseEvent* event) {
     return event->ignore();
   }
   if (!bench_.may_leave()) return event->ignore();
+  remember_form(bench_);
   panes_->save();
 }
 

@@ -38,7 +38,7 @@ void start_measuring(Workbench& bench, const measure::Options& options) {
   bench.form.commit_kernel();
   bench.attempt([&] {
     bench.start(Lane::beside, {"Reaching the GPU", "Measuring"},
-                measuring_task(bench, bench.form.edited_file(), options));
+                measuring_task(bench, bench.form.file_to_run(), options));
     predict(bench);  // the form may have changed since, and both sides must be of the same launches
   });
 }

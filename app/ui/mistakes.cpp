@@ -6,6 +6,7 @@
 #include "core/compile/flags.h"
 #include "core/device/occupancy.h"
 #include "core/launch/bind.h"
+#include "core/launch/file_types.h"
 #include "core/launch/parameters.h"
 #include "core/support/errors.h"
 
@@ -25,6 +26,7 @@ void check_arguments(Mistakes& mistakes, const LaunchText& text, const ptx::Modu
   const QStringList given = given_arguments(text);
   if (launch::takes_numba_arrays(module, kernel.signature, given.size()))
     return;  // one is for many parameters
+  std::vector<std::byte> parameters(kernel.signature.parameter_bytes);
   for (size_t i = 0; i < std::max<size_t>(given.size(), kernel.shown_parameters); ++i) {
     check_field(mistakes, fmt::format("argument{}", i), [&] {
       const std::string typed = given.value(static_cast<qsizetype>(i)).trimmed().toStdString();
@@ -33,9 +35,13 @@ void check_arguments(Mistakes& mistakes, const LaunchText& text, const ptx::Modu
         throw InputError("the kernel has no such parameter, so empty this field");
       }
       if (typed.empty()) throw InputError("it needs a value");
-      launch::bind_argument(module, kernel.signature, i, launch::parse_argument(typed), memory);
+      const launch::Packed bound =
+          launch::bind_argument(module, kernel.signature, i, launch::parse_argument(typed), memory);
+      std::ranges::copy(bound.bytes, parameters.begin() + kernel.signature.parameters[i].offset);
     });
   }
+  for (const auto& [i, message] : launch::file_type_errors(kernel.signature, parameters, memory))
+    mistakes.emplace(fmt::format("argument{}", i), message);
 }
 
 Mistakes launch_mistakes(const FormState& form, size_t index, const std::optional<device::Device>& device,
@@ -78,9 +84,13 @@ Mistakes find_mistakes(const FormState& form) {
   check_field(mistakes, "seeds", [&] { tries_in(form.tries); });
   if (form.share) check_field(mistakes, "sampling", [&] { share_in(*form.share); });
 
+  launch::LaunchFile file = form.opened;
+  for (const auto& entry : form.text.contents)
+    check_field(mistakes, "contents:" + entry.first.toStdString(),
+                [&] { set_contents_in(file, entry.first, entry.second); });
   std::optional<launch::Memory> memory;
   if (form.outline.module)  // the launch file's own buffers have no field
-    check_field(mistakes, "launch", [&] { memory.emplace(form.opened, *form.outline.module); });
+    check_field(mistakes, "launch", [&] { memory.emplace(file, *form.outline.module); });
   for (size_t i = 0; i < form.text.launches.size(); ++i) {
     Mistakes found = launch_mistakes(form, i, device, memory);
     if (i == form.launch) mistakes.merge(found);
@@ -88,6 +98,20 @@ Mistakes find_mistakes(const FormState& form) {
       mistakes.emplace("launch", fmt::format("launch {} has a mistake", i + 1));
   }
   return mistakes;
+}
+
+void check_fit_to_save(FormState form) {
+  const auto refusal = [](const std::string& cause) {
+    return InputError("Nothing was saved, since the form has a mistake: " + cause);
+  };
+  for (const LaunchText& launch : form.text.launches) {
+    if (launch.awaits_suggestion)
+      throw refusal(fmt::format("no kernel '{}' has been found in the source", launch.kernel.toStdString()));
+  }
+  form.seed = form.tries = "";
+  form.share.reset();
+  const Mistakes mistakes = find_mistakes(form);
+  if (!mistakes.empty()) throw refusal(mistakes.begin()->second);
 }
 
 }  // namespace warpglass::ui

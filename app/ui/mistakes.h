@@ -26,4 +26,7 @@ struct FormState {
 /// Checks each field apart, with the code that a prediction runs. It reads the headers of data files.
 Mistakes find_mistakes(const FormState& form);
 
+/// Throws InputError if what a launch file holds of the form has a mistake, or a kernel that was not found.
+void check_fit_to_save(FormState form);
+
 }  // namespace warpglass::ui

@@ -10,18 +10,21 @@
 #include "app/ui/launch_form.h"
 #include "app/ui/recent_files.h"
 #include "app/ui/welcome.h"
-#include "core/program/program.h"
 #include "views/qt_text.h"
 
 namespace warpglass::ui {
 namespace {
 
+/// Nothing of the last file stays but a baseline, since it would pass for this one's.
 void set_path(Workbench& bench, const std::filesystem::path& path) {
-  if (!bench.path.empty() && bench.path != path) {  // what lay beside the last file is not about this one
+  remember_form(bench);
+  if (!bench.path.empty() && bench.path != path) {
     bench.jobs.cancel(Lane::beside);
     bench.results.set_beside(nullptr);
+    bench.results.set_result(nullptr);
+    bench.form.reset_options();
   }
-  bench.has_main = false;
+  bench.has_main = bench.keeps_form_in_front = false;
   name_open_file(bench, path);
 }
 
@@ -94,20 +97,17 @@ void open_file(Workbench& bench, const std::filesystem::path& path, std::optiona
   }
   bench.start(Lane::result, {"Opening"}, [&bench, path, kind, then](TaskContext&) -> Outcome {
     if (kind == InputKind::source) {
-      return [&bench, path, then, file = launch_file_for_source(path),
-              has_main = path.extension() == ".cu" && program::has_main(path)] {
+      return [&bench, path, then, file = launch_file_for_source(path), has_main = is_whole_program(path)] {
         edit(bench, path, file);
+        recall_form(bench);
         bench.has_main = has_main;
-        if (has_main)
-          bench.results.set_result(nullptr);  // offers to run it, even if it does not compile alone
-        outline_source(bench, [&bench] { bench.results.set_result(nullptr); });
+        bench.results.set_result(nullptr);
+        outline_source(bench);
         if (then) then();
       };
     }
     return [&bench, path, then, file = launch::read_launch_file(path)] {
-      const bool is_another = path != bench.path;
       edit(bench, path, file);
-      if (is_another) bench.results.set_result(nullptr);  // else the last file's would pass for this one's
       predict(bench);
       if (then) then();
     };

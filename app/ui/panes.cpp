@@ -8,6 +8,7 @@
 #include <QSettings>
 #include <algorithm>
 
+#include "app/ui/focus.h"
 #include "app/ui/launch_form.h"
 #include "app/ui/workbench.h"
 #include "views/widgets/report_pane.h"
@@ -99,26 +100,23 @@ void Panes::follow_work() {
   if (has_source && !std::exchange(is_arranged_, true)) {
     form_.has_content = source_.has_content = true;
     if (bench_.window.restoreState(QSettings().value(kLayoutKey).toByteArray())) {
-      // Qt forgets the restored width if a pane of the same group is hidden before it is laid out.
-      QMetaObject::invokeMethod(
-          this,
-          [this] {
-            const int width = QSettings().value(kSourceWidthKey, kTabbedWidth).toInt();
-            bench_.window.resizeDocks({source_.dock}, {width}, Qt::Horizontal);
-          },
-          Qt::QueuedConnection);
+      source_.width = QSettings().value(kSourceWidthKey, kTabbedWidth).toInt();
+      restore_widths();
     } else {
       arrange(is_wide());
     }
     form_.dock->raise();
     had_result_ = false;
   }
+  // By the time that a pane has lost its content, Qt has squeezed it.
+  if (form_.has_content == has_form && source_.has_content == has_source) note_widths();
   offer(form_, has_form);
   offer(source_, has_source);
 
   // Only a file's first result turns the tabs, so that later ones leave the user where they are.
   const bool has_result = bench_.results.result() != nullptr;
-  if (std::exchange(had_result_, has_result) != has_result) (has_result ? source_ : form_).dock->raise();
+  if (std::exchange(had_result_, has_result) == has_result) return;
+  (has_result && !bench_.keeps_form_in_front ? source_ : form_).dock->raise();
 }
 
 void Panes::offer(Pane& pane, bool has_content) {
@@ -126,6 +124,36 @@ void Panes::offer(Pane& pane, bool has_content) {
   if (std::exchange(pane.has_content, has_content) == has_content) return;
   if (!has_content) pane.is_wanted = !pane.dock->isHidden();
   pane.dock->setVisible(has_content && pane.is_wanted);
+  restore_widths();
+}
+
+void Panes::note_widths() {
+  if (is_resizing_ || !is_arranged_) return;
+  for (const Pane* pane : {&form_, &source_}) {
+    if (!is_in_sight(*pane->dock)) continue;
+    for (Pane* one : {&form_, &source_}) {
+      if (one == pane || bench_.window.tabifiedDockWidgets(pane->dock).contains(one->dock))
+        one->width = pane->dock->width();
+    }
+  }
+}
+
+// Queued, since a width is lost if a pane of the same group comes or goes before it is laid out.
+void Panes::restore_widths() {
+  if (!is_arranged_ || std::exchange(is_resizing_, true)) return;
+  const auto resize = [this] {
+    QList<QDockWidget*> docks;
+    QList<int> widths;
+    for (const Pane* pane : {&form_, &source_}) {
+      if (pane->width == 0 || pane->dock->isHidden() || pane->dock->isFloating()) continue;
+      docks << pane->dock;
+      widths << pane->width;
+    }
+    bench_.window.resizeDocks(docks, widths, Qt::Horizontal);
+    bench_.window.layout()->activate();
+    is_resizing_ = false;
+  };
+  QMetaObject::invokeMethod(this, resize, Qt::QueuedConnection);
 }
 
 void Panes::arrange(bool side_by_side) {
@@ -146,9 +174,9 @@ void Panes::arrange(bool side_by_side) {
     pane->dock->setVisible(pane->has_content);
   }
   (bench_.results.result() ? source_ : form_).dock->raise();
-  const int source_width = side_by_side ? (window.width() - kFormWidth) * 2 / 5 : kTabbedWidth;
-  window.resizeDocks({form_.dock, source_.dock}, {side_by_side ? kFormWidth : kTabbedWidth, source_width},
-                     Qt::Horizontal);
+  form_.width = side_by_side ? kFormWidth : kTabbedWidth;
+  source_.width = side_by_side ? (window.width() - kFormWidth) * 2 / 5 : kTabbedWidth;
+  restore_widths();
 }
 
 void Panes::hide_repeated_titles() {
@@ -164,7 +192,8 @@ void Panes::save() {
   QSettings settings;
   settings.setValue(kGeometryKey, bench_.window.saveGeometry());
   if (!is_arranged_) return;
-  if (!source_.dock->isHidden()) settings.setValue(kSourceWidthKey, source_.dock->width());
+  note_widths();
+  settings.setValue(kSourceWidthKey, source_.width);
   // The next file may have use for a pane that this one has not, and no program has run by then.
   offer(form_, true);
   offer(source_, true);

@@ -24,11 +24,14 @@ class Panes : public QObject {
     QWidget* no_title = nullptr;  ///< Stands in for the title bar while a tab has the title.
     bool has_content = true;
     bool is_wanted = true;  ///< While it has none: whether to bring it back.
+    int width = 0;          ///< When it was last in sight, or 0. Qt forgets it while a pane is hidden.
   };
 
   void add_entries(QMenu& view);
   void follow_work();
   void offer(Pane& pane, bool has_content);
+  void note_widths();
+  void restore_widths();
   void arrange(bool side_by_side);
   bool is_wide() const;
   void hide_repeated_titles();
@@ -38,6 +41,7 @@ class Panes : public QObject {
   Pane source_;
   QDockWidget* program_;
   bool is_arranged_ = false;  ///< It waits for the first file, when the window has its real size.
+  bool is_resizing_ = false;  ///< The docks' own widths are not settled yet.
   bool had_result_ = false;
 };
 

@@ -8,7 +8,34 @@
 namespace warpglass::ui {
 namespace {
 
-/// Starts a job whose error the source pane hears of too.
+void predict_outlined(Workbench& bench, Errors errors) {
+  const auto task = [&bench, file = bench.form.file_to_run(),
+                     options = bench.form.options()](TaskContext& context) -> Outcome {
+    const auto show_estimate = [&](report::Report estimate) {
+      context.post([&bench, shared = std::make_shared<const report::Report>(std::move(estimate))] {
+        bench.results.set_estimate(shared);
+      });
+    };
+    const auto run_again = [file](const PredictOptions& changed, TaskContext& later) {
+      return predict_launches(file, changed, later.progress, later.stop);
+    };
+    try {
+      return [&bench, recipe = Recipe{options, run_again},
+              result = std::make_shared<const report::Report>(
+                  predict_launches(file, options, context.progress, context.stop, show_estimate))] {
+        bench.results.set_result(result, recipe);
+      };
+    } catch (const launch::MissingContents& error) {
+      return [&bench, error, has_main = is_whole_program(file.source)] {
+        ask_for_contents(bench, error, has_main);
+      };
+    }
+  };
+  start_predicting_job(bench, {"Preparing", "Predicting"}, errors, task);
+}
+
+}  // namespace
+
 void start_predicting_job(Workbench& bench, Activity activity, Errors errors, Task task) {
   bench.predicting_job = bench.jobs.count_started(Lane::result) + 1;
   bench.jobs.start(Lane::result, std::move(activity),
@@ -23,28 +50,6 @@ void start_predicting_job(Workbench& bench, Activity activity, Errors errors, Ta
                      }
                    });
 }
-
-void predict_outlined(Workbench& bench, Errors errors) {
-  const auto task = [&bench, file = bench.form.edited_file(),
-                     options = bench.form.options()](TaskContext& context) {
-    const auto show_estimate = [&](report::Report estimate) {
-      context.post([&bench, shared = std::make_shared<const report::Report>(std::move(estimate))] {
-        bench.results.set_estimate(shared);
-      });
-    };
-    const auto run_again = [file](const PredictOptions& changed, TaskContext& later) {
-      return predict_launches(file, changed, later.progress, later.stop);
-    };
-    return [&bench, recipe = Recipe{options, run_again},
-            result = std::make_shared<const report::Report>(
-                predict_launches(file, options, context.progress, context.stop, show_estimate))] {
-      bench.results.set_result(result, recipe);
-    };
-  };
-  start_predicting_job(bench, {"Preparing", "Predicting"}, errors, task);
-}
-
-}  // namespace
 
 void outline_source(Workbench& bench, std::function<void()> then, Errors errors) {
   if (errors == Errors::in_pane) bench.results.banner().hide();
@@ -64,6 +69,7 @@ void outline_source(Workbench& bench, std::function<void()> then, Errors errors)
 
 // The source may have changed on disk, or the flags in the form, so its kernels are listed afresh.
 void predict(Workbench& bench, Errors errors) {
+  if (bench.form.runs_program()) return bench.run_program(errors);
   bench.form.commit_kernel();
   outline_source(bench, [&bench, errors] { predict_outlined(bench, errors); }, errors);
 }

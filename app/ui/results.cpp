@@ -102,6 +102,7 @@ void Results::set_result(SharedReport report, std::optional<Recipe> recipe) {
 void Results::set_estimate(SharedReport estimate) {
   if (estimate == estimate_) return;
   estimate_ = std::move(estimate);
+  is_swapped_ &= !is_what_if_;
   present();
 }
 
@@ -109,7 +110,14 @@ void Results::set_beside(SharedReport report, const QString& name) {
   if (report == beside_) return;
   beside_ = std::move(report);
   beside_name_ = name;
-  is_swapped_ &= beside_ != nullptr;
+  const bool was_what_if = std::exchange(is_what_if_, false);
+  is_swapped_ &= beside_ != nullptr && !was_what_if;
+  present();
+}
+
+void Results::show_what_if(SharedReport report, const QString& name) {
+  set_beside(std::move(report), name);  // first, so that the selection follows its launch through the swap
+  is_what_if_ = is_swapped_ = true;
   present();
 }
 

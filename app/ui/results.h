@@ -52,6 +52,9 @@ class Results : public QWidget {
   /// alone.
   void set_beside(SharedReport report, const QString& name = {});
 
+  /// Lays a what-if beside the result, and has the views show it.
+  void show_what_if(SharedReport report, const QString& name);
+
   /// Compares the results that follow with the present one, whichever file they come from.
   void pin_baseline();
 
@@ -69,6 +72,7 @@ class Results : public QWidget {
     return shown_ == beside() ? (estimate_ ? estimate_ : result_) : beside();
   }
   bool shows_estimate() const { return estimate_ && shown_ == estimate_; }
+  bool shows_what_if() const { return is_what_if_ && beside_ && shown_ == beside_; }
 
   views::ReportPane& pane() const { return *pane_; }
   Banner& banner() const { return *banner_; }
@@ -87,6 +91,7 @@ class Results : public QWidget {
   SharedReport baseline_;
   SharedReport shown_;
   QString beside_name_;
+  bool is_what_if_ = false;
   bool is_swapped_ = false;  ///< The views show beside(), against the result.
 
   Banner* banner_;

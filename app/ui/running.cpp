@@ -10,6 +10,8 @@
 #include "app/ui/program_dialog.h"
 #include "app/ui/program_feed.h"
 #include "app/ui/program_pane.h"
+#include "core/compile/source_texts.h"
+#include "core/launch/element.h"
 #include "core/report/readable.h"
 #include "core/support/errors.h"
 #include "core/support/text.h"
@@ -54,35 +56,73 @@ class ProgramRunner : public QObject {
     pane.on_launch_chosen = [this](size_t launch) {
       if (bench_.results.result() != report_ && !bench_.jobs.is_busy(Lane::result)) show_report();
       if (bench_.results.result() != report_) return;
+      bench_.form.set_runs_program(true);
       bench_.results.unswap();
       bench_.results.pane().select_launch(launch);
     };
     bench.watch([this] {
-      if (bench_.path != path_) forget();
+      const bool is_reopened = report_ && !feed_ && !bench_.results.result();
+      if (bench_.path != path_ || is_reopened) forget();
       const bool is_shown = report_ && bench_.results.shown() == report_;
       pane_.mark_launch(is_shown ? std::optional(bench_.results.pane().selection().kernel) : std::nullopt);
     });
   }
 
-  void start(const program::Request& request) {
-    constexpr int kReadMilliseconds = 100;
+  /// Runs what the dialog asks for, and shows its launches as they finish.
+  void start(program::Request request) {
     forget();
-    feed_ = std::make_shared<ProgramFeed>();
-    recipe_ = recipe_for(request);
-    name_ = views::qt_text(request.files[0].filename().string());
-    bench_.start(Lane::result, {"Building", "Running the program"},
-                 [this, feed = feed_, request](TaskContext& context) {
-                   feed->run(request, context.progress, context.stop);
-                   return [this] { read_news(); };
-                 });
-    job_ = bench_.jobs.count_started(Lane::result);
-    show_state("Building", true);
+    asked_ = std::move(request);
+    form_flags_ = bench_.form.file_to_outline().compile.flags;
+    is_repeat_ = false;
+    run(Errors::in_banner);
     pane_.show();
-    reader_.start(kReadMilliseconds);
+  }
+
+  /// The last result stays until this one is whole, so that the selection does.
+  void repeat(Errors errors) {
+    is_repeat_ = true;
+    run(errors);
   }
 
  private:
   bool is_newest() const { return bench_.jobs.count_started(Lane::result) == job_; }
+
+  /// What was asked for, with the form's device and options and the editors' text as they are now.
+  program::Request current_request() const {
+    const launch::LaunchFile file = bench_.form.file_to_outline();
+    program::Request request = asked_;
+    request.device = file.device;
+    request.settings = file.settings;
+    if (file.compile.flags != form_flags_) request.compile.flags = file.compile.flags;
+    const bool is_built_here = std::ranges::any_of(request.files, compile::is_cuda_source);
+    request.compile.drafts = is_built_here ? file.compile.drafts : compile::Drafts();
+    request.predict = bench_.form.options();
+    if (request.predict.sample == 1.0) request.predict.sample.reset();  // its launches are exact anyway
+    return request;
+  }
+
+  void run(Errors errors) {
+    constexpr int kReadMilliseconds = 100;
+    const program::Request request = current_request();
+    bench_.results.banner().hide();
+    bench_.form.set_runs_program(true);
+    pane_.clear();
+    report_ = nullptr;
+    feed_ = std::make_shared<ProgramFeed>();
+    recipe_ = recipe_for(request);
+    name_ = views::qt_text(request.files[0].filename().string());
+    start_predicting_job(bench_, {"Building", "Running the program"}, errors,
+                         [this, feed = feed_, request](TaskContext& context) {
+                           feed->run(request, context.progress, context.stop);
+                           return [this] {
+                             bench_.on_compiled({}, {});
+                             read_news();
+                           };
+                         });
+    job_ = bench_.predicting_job;
+    show_state("Building", true);
+    reader_.start(kReadMilliseconds);
+  }
 
   void forget() {
     path_ = bench_.path;
@@ -103,7 +143,7 @@ class ProgramRunner : public QObject {
   void take_report(report::Report report) {
     pane_.add_launches(report);
     report_ = report.kernels.empty() ? nullptr : std::make_shared<const report::Report>(std::move(report));
-    if (is_newest()) show_report();
+    if (is_newest() && (!is_repeat_ || !feed_)) show_report();
   }
 
   void read_news() {
@@ -131,17 +171,33 @@ class ProgramRunner : public QObject {
   QTimer reader_;
   std::filesystem::path path_;         ///< The file that was open when it started.
   std::shared_ptr<ProgramFeed> feed_;  ///< While it runs.
+  program::Request asked_;
+  std::vector<std::string> form_flags_;  ///< When that was asked for. Later ones replace the dialog's.
+  bool is_repeat_ = false;
   uint64_t job_ = 0;
   QString name_;
   Recipe recipe_;
   SharedReport report_;
 };
 
-program::Request request_of(const Workbench& bench, const ProgramDialog& dialog) {
-  program::Request request = dialog.request(bench.form.file_to_outline());
-  request.predict = bench.form.options();
-  if (request.predict.sample == 1.0) request.predict.sample.reset();  // a program's launches are exact anyway
-  return request;
+/// Starts the form from the program's launch that is on show, unless the user has typed another.
+void describe_shown_launch(Workbench& bench) {
+  const std::optional<views::Subject> subject = bench.results.pane().subject();
+  if (!subject || input_kind_of(bench.path) != InputKind::source || !bench.form.is_as_suggested()) return;
+  const report::Kernel& shown = subject->kernel();
+  FormState form = bench.form.state();
+  const KernelOutline* kernel = form.outline.find(shown.name);
+  if (kernel == nullptr || !shown.launch_number || !shown.arguments) return;
+  launch::Launch launch = kernel->suggestion;
+  launch.grid = shown.grid;
+  launch.block = shown.block;
+  for (size_t i = 0; i < launch.arguments.size(); ++i) {
+    const auto value = shown.arguments->find(kernel->signature.parameters[i].name);
+    if (value != shown.arguments->end() && launch::is_number(value->second))
+      launch.arguments[i] = {value->second};
+  }
+  form.text.launches = {text_of(launch)};
+  bench.form.set_text(std::move(form.text));
 }
 
 }  // namespace
@@ -155,8 +211,17 @@ void add_running(Workbench& bench, QMenu& menu) {
   auto* runner = new ProgramRunner(bench, *pane);
   auto* dialog = new ProgramDialog(bench.window);
   QObject::connect(dialog, &QDialog::accepted, runner, [&bench, runner, dialog] {
-    bench.attempt([&] { runner->start(request_of(bench, *dialog)); });
+    bench.attempt([&] { runner->start(dialog->request(bench.form.file_to_outline())); });
   });
+  bench.run_program = [&bench, runner, dialog](Errors errors) {
+    bench.attempt([&] {
+      if (bench.form.runs_program()) return runner->repeat(errors);
+      const launch::LaunchFile file = bench.form.file_to_outline();
+      dialog->fill_from(file);
+      runner->start(dialog->request(file));
+    });
+  };
+  bench.form.on_describe_launch = [&bench] { describe_shown_launch(bench); };
   const auto ask = [&bench, dialog] {
     bench.attempt([&] {
       dialog->fill_from(bench.form.file_to_outline());

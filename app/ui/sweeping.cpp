@@ -78,7 +78,7 @@ void start_sweep(Workbench& bench, SweepDialog& dialog) {
   try {
     if (bench.form.isHidden()) throw InputError("A sweep needs a source or a launch file; a report is open.");
     bench.form.commit_kernel();
-    sweep::Sweep asked{{bench.form.edited_file(), bench.form.options()}, dialog.typed_axes()};
+    sweep::Sweep asked{{bench.form.file_to_run(), bench.form.options()}, dialog.typed_axes()};
     dialog.show_problem("");
     bench.start(Lane::sweep, {"Preparing the sweep", "Sweeping"}, sweeping_task(dialog, std::move(asked)));
   } catch (const InputError& error) {

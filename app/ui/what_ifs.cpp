@@ -30,11 +30,9 @@ struct Trial {
 };
 
 /// Stays on the selected launch if the what-if concerns it.
-void select_changed_launch(views::ReportPane& pane, const report::Report& before,
-                           const report::Report& after) {
+void select_changed_launch(views::ReportPane& pane, const report::Report& after) {
   const auto is_changed = [](const report::Kernel& kernel) { return kernel.what_ifs.has_value(); };
-  if (before.kernels.size() == after.kernels.size() && is_changed(after.kernels[pane.selection().kernel]))
-    return;
+  if (is_changed(after.kernels[pane.selection().kernel])) return;
   const auto first = std::ranges::find_if(after.kernels, is_changed);
   if (first != after.kernels.end()) pane.select_launch(first - after.kernels.begin());
 }
@@ -48,9 +46,8 @@ void try_options(Workbench& bench, const std::shared_ptr<Trial>& trial, const Pr
             done = Trial{before, std::make_shared<const report::Report>(run(options, context)), options}] {
       if (bench.results.result() != done.before) return;
       *trial = done;
-      bench.results.set_beside(done.after, name);
-      bench.results.unswap();
-      select_changed_launch(bench.results.pane(), *done.before, *done.after);
+      bench.results.show_what_if(done.after, name);
+      select_changed_launch(bench.results.pane(), *done.after);
       bench.results.pane().show_comparison();
     };
   };

@@ -49,9 +49,14 @@ void Workbench::write(const std::filesystem::path& target, std::function<std::st
         });
 }
 
-void Workbench::show_error(const std::string& message) {
-  results.banner().show_message(views::qt_text(message));
+void Workbench::show_error(const std::string& message, const std::vector<Remedy>& remedies) {
+  results.banner().show_message(views::qt_text(message), remedies);
   window.statusBar()->showMessage(results.result() ? "The views still show the previous result." : "");
+}
+
+void Workbench::show_form() {
+  form.parentWidget()->show();
+  form.parentWidget()->raise();
 }
 
 void Workbench::attempt(const std::function<void()>& act) {

@@ -169,9 +169,9 @@ std::string launch_file_text(const LaunchFile& file, const fs::path& folder) {
   return text;
 }
 
-bool is_as_written(const fs::path& path) {
+bool is_as_written(const fs::path& path, const LaunchFile& file) {
   try {
-    const std::string text = launch_file_text(read_launch_file(path), path.parent_path());
+    const std::string text = launch_file_text(file, path.parent_path());
     return read_file(path, text.size()) == text;
   } catch (const InputError&) {
     return false;

@@ -11,8 +11,7 @@ namespace warpglass::launch {
 /// Throws InputError if it could not be read again, as with a path that is not UTF-8.
 std::string launch_file_text(const LaunchFile& file, const std::filesystem::path& folder);
 
-/// Whether writing this file again would give the same text, so that it holds no comment or layout of
-/// someone's own. False for anything that is no launch file.
-bool is_as_written(const std::filesystem::path& path);
+/// Whether the path holds exactly that file's text, and so no comment, layout or edit of someone's own.
+bool is_as_written(const std::filesystem::path& path, const LaunchFile& file);
 
 }  // namespace warpglass::launch

@@ -46,7 +46,7 @@ TEST_F(WhatIfs, OneClickOnAFindingOpensBeforeBesideAfter) {
   click_link("Try pad:tile");
   ASSERT_TRUE(after()) << error();
   const report::Kernel& padded = after()->kernels.at(0);
-  EXPECT_EQ(padded.grid, window->shown_report()->kernels.at(0).grid);
+  EXPECT_EQ(padded.grid, window->bench().results.result()->kernels.at(0).grid);
   EXPECT_EQ(padded.counters.at(report::counter::kWavefronts),
             padded.counters.at(report::counter::kIdealWavefronts));
   EXPECT_EQ(comparison().legend.at(0).label, "Before");
@@ -57,6 +57,11 @@ TEST_F(WhatIfs, OneClickOnAFindingOpensBeforeBesideAfter) {
   }
   EXPECT_EQ(changes, std::vector<std::string>(4, "−96.9% ✓"))
       << "each load of the unrolled loop, and nothing else";
+  press(Qt::Key_1, Qt::ControlModifier);
+  EXPECT_EQ(window->shown_report(), after().get()) << "so that \"better\" stands beside the new values";
+  EXPECT_THAT(summary().toPlainText().toStdString(),
+              AllOf(HasSubstr("· After"), HasSubstr("from Before to After"), HasSubstr("Before: ")));
+  EXPECT_FALSE(find<QLabel>("source_notice")->isVisible()) << "the source can still be edited";
 
   click("predict");
   wait();
@@ -76,7 +81,6 @@ TEST_F(WhatIfs, TypedOnesShowTheirFieldsAndGroupsOrTheirRefusal) {
   EXPECT_FALSE(after());
   type_what_if("soa:agents + reorder:agents");
   ASSERT_EQ(error(), "");
-  click("swap");
   EXPECT_THAT(summary().toPlainText().toStdString(),
               AllOf(HasSubstr("16 to 19"), HasSubstr("16,384"), HasSubstr("No branch diverges")));
 

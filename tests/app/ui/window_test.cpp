@@ -96,7 +96,7 @@ TEST_F(Window, BadInputShowsItsMessageAndKeepsTheResult) {
   click("predict");
   wait();
   EXPECT_THAT(error(), AllOf(HasSubstr("absent"), HasSubstr("gather")));
-  for (const char* name : {"bad.json", "bad.toml", "bad.ptx"}) {
+  for (const char* name : {"bad.json", "bad.toml"}) {
     open(folder.write(name, "{ ?"));
     EXPECT_THAT(error(), HasSubstr(name));
   }
@@ -269,9 +269,11 @@ TEST_F(Window, TheDeviceEditorChecksSavesAndUsesADevice) {
   }));
   retype(find<QLineEdit>("sm_count"), "3");
   retype(find<QLineEdit>("device_title"), "My \"GPU\" \\");
+  folder.write("mine.toml", "# my notes");
   click("save_device");
   answer_dialog(folder.path() / "mine");
   ASSERT_EQ(error(), "");
+  EXPECT_EQ(read_file(folder.path() / "mine.toml.bak", 100), "# my notes");
   EXPECT_EQ(window->shown_report()->device.title, "My \"GPU\" \\");
 
   device::Device wanted = device::load_device("a100");

@@ -46,9 +46,10 @@ TEST(LaunchWriter, WritesEveryKeyThatWasRead) {
   const testing::ScratchFolder folder;
   const auto path = folder.write("a.toml", kEveryKey);
   EXPECT_EQ(launch_file_text(read_launch_file(path), folder.path()), kEveryKey);
-  EXPECT_TRUE(is_as_written(path));
-  EXPECT_FALSE(is_as_written(folder.write("b.toml", std::string(kEveryKey) + "# mine\n")));
-  EXPECT_FALSE(is_as_written(folder.write("c.toml", "title = 'A device'\n")));
+  const LaunchFile file = read_launch_file(path);
+  EXPECT_TRUE(is_as_written(path, file));
+  EXPECT_FALSE(is_as_written(folder.write("b.toml", std::string(kEveryKey) + "# mine\n"), file));
+  EXPECT_FALSE(is_as_written(folder.write("c.toml", "title = 'A device'\n"), file));
 }
 
 TEST(LaunchWriter, PathsFollowTheFileToAnotherFolderAndBack) {

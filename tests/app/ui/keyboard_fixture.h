@@ -1,0 +1,48 @@
+#pragma once
+
+#include <QDockWidget>
+
+#include "app/ui/focus.h"
+#include "core/support/files.h"
+#include "tests/app/ui/window_fixture.h"
+
+namespace warpglass::ui {
+
+/// Sends keys to the window, as a keyboard does, so that they reach whatever has the focus.
+class Keyboard : public Window {
+ protected:
+  void key(Qt::Key pressed, Qt::KeyboardModifiers modifiers = {}) {
+    window->activateWindow();
+    ASSERT_TRUE(QTest::qWaitForWindowActive(window.get()));
+    QApplication::processEvents();
+    QTest::keyClick(window->windowHandle(), pressed, modifiers);
+  }
+
+  void type(const std::string& text) {
+    QApplication::processEvents();
+    for (const char letter : text) QTest::keyClick(window->windowHandle(), letter);
+  }
+
+  /// Goes to a field of the form by its mnemonic, and types over its text.
+  void type_in(Qt::Key mnemonic, const std::string& text) {
+    key(mnemonic, Qt::AltModifier);
+    key(Qt::Key_A, Qt::ControlModifier);
+    type(text);
+  }
+
+  void predict_by_key() {
+    key(Qt::Key_F5);
+    wait();
+  }
+
+  bool shows_dock(const char* name) const {
+    QApplication::processEvents();
+    return is_in_sight(*find<QDockWidget>(name));
+  }
+
+  std::string field(const char* name) const { return find<QLineEdit>(name)->text().toStdString(); }
+  std::string summary_text() { return summary().toPlainText().toStdString(); }
+  static std::string contents_of(const fs::path& path) { return read_file(path, 1 << 24); }
+};
+
+}  // namespace warpglass::ui
