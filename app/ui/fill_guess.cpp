@@ -43,9 +43,9 @@ uint64_t count_for(const launch::Buffer& buffer, const launch::Element& type, co
   uint64_t count = 1;
   for (const report::Kernel& kernel : probe.kernels) {
     const auto used = std::ranges::find(kernel.buffers, buffer.name, &report::Buffer::name);
-    if (used == kernel.buffers.end()) continue;
-    count = std::max(
-        {count, (used->bytes + type.bytes - 1) / type.bytes, volume(kernel.grid) * volume(kernel.block)});
+    const uint64_t bytes = used == kernel.buffers.end() ? 0 : used->bytes;
+    count =
+        std::max({count, (bytes + type.bytes - 1) / type.bytes, volume(kernel.grid) * volume(kernel.block)});
   }
   return count;
 }

@@ -70,6 +70,21 @@ TEST_F(Remedies, TheFillOfANamedBufferStaysInBoundsAndIsSaved) {
   EXPECT_THAT(contents_of(folder.path() / "look_up.toml"), HasSubstr("fill = \"random\", min = 0, max = 15"));
 }
 
+TEST_F(Remedies, RowStartsAndColumnsAreFilledInEitherOrder) {
+  open(fs::path(kExamples) / "spmv.ptx");
+  type_in(Qt::Key_G, "1");
+  predict_by_key();
+  for (int buffer = 0; buffer < 2; ++buffer) {
+    ASSERT_TRUE(find<QPushButton>("remedy_fill") != nullptr && find<QPushButton>("remedy_fill")->isVisible())
+        << error();
+    click("remedy_fill");
+    wait();
+  }
+  EXPECT_EQ(field("argument1"), "i32:257:iota") << error();
+  EXPECT_THAT(field("argument2"), HasSubstr("random"));
+  EXPECT_GT(sectors(), 256 / 2) << "each row has an entry, and they scatter";
+}
+
 TEST_F(Remedies, AChosenFileBecomesTheArgumentAndItsTypeIsChecked) {
   std::vector<int32_t> indices(32);
   for (size_t i = 0; i < indices.size(); ++i) indices[i] = static_cast<int32_t>(2 * i);
