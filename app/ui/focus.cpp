@@ -10,18 +10,33 @@
 namespace warpglass::ui {
 namespace {
 
-QDockWidget* covered_dock_of(QWidget* widget) {
+QDockWidget* dock_around(QWidget* widget) {
   for (; widget != nullptr; widget = widget->parentWidget()) {
-    if (auto* dock = qobject_cast<QDockWidget*>(widget)) return is_in_sight(*dock) ? nullptr : dock;
+    if (auto* dock = qobject_cast<QDockWidget*>(widget)) return dock;
   }
   return nullptr;
 }
 
-/// The views take it, and not the pane in front, since a stray key would edit that one too.
-void move_focus_into_sight(Workbench& bench) {
-  if (covered_dock_of(bench.window.focusWidget()) == nullptr) return;
-  QWidget& views = bench.results.pane();
-  (views.isVisible() ? views : bench.results).setFocus();
+/// Unless the focus is in a pane that is in sight and is not `stray`, the views take it: a key would edit any
+/// pane. Queued, since panes come and go in several steps; that is still ahead of the next key.
+void check_focus_soon(Workbench& bench, const QDockWidget* stray = nullptr) {
+  const auto check = [&bench, stray] {
+    const QDockWidget* dock = dock_around(bench.window.focusWidget());
+    if (dock == nullptr || (dock != stray && is_in_sight(*dock))) return;
+    QWidget& views = bench.results.pane();
+    (views.isVisible() ? views : bench.results).setFocus();
+  };
+  QMetaObject::invokeMethod(&bench.results, check, Qt::QueuedConnection);
+}
+
+void follow_focus(Workbench& bench, QWidget* old, QWidget* now) {
+  QDockWidget* dock = dock_around(now);
+  if (dock == nullptr) return;
+  const bool is_arrival = old != nullptr && old->window() == now->window() && dock_around(old) != dock;
+  // A widget that goes away hands the focus to whichever is next. Any other move is the user's.
+  if (is_arrival && (!old->isVisible() || !old->isEnabled())) return check_focus_soon(bench, dock);
+  if (is_arrival && !is_in_sight(*dock)) dock->raise();
+  check_focus_soon(bench);
 }
 
 }  // namespace
@@ -29,22 +44,11 @@ void move_focus_into_sight(Workbench& bench) {
 bool is_in_sight(const QWidget& widget) { return !widget.visibleRegion().isEmpty(); }
 
 void add_focus_guard(Workbench& bench) {
-  // Queued, since panes come and go in several steps. That is still ahead of the next key.
-  const auto check_soon = [&bench] {
-    QMetaObject::invokeMethod(
-        &bench.results, [&bench] { move_focus_into_sight(bench); }, Qt::QueuedConnection);
-  };
   for (const QDockWidget* dock : bench.window.findChildren<QDockWidget*>())
-    QObject::connect(dock, &QDockWidget::visibilityChanged, &bench.results, check_soon);
-  QObject::connect(
-      qApp, &QApplication::focusChanged, &bench.results, [check_soon](QWidget* old, QWidget* now) {
-        QDockWidget* dock = covered_dock_of(now);
-        if (dock == nullptr) return;
-        // The user went there with Tab or a mnemonic, unless the last widget lost the focus by going away.
-        if (old != nullptr && old->window() == now->window() && old->isEnabled() && is_in_sight(*old))
-          dock->raise();
-        check_soon();
-      });
+    QObject::connect(dock, &QDockWidget::visibilityChanged, &bench.results,
+                     [&bench] { check_focus_soon(bench); });
+  QObject::connect(qApp, &QApplication::focusChanged, &bench.results,
+                   [&bench](QWidget* old, QWidget* now) { follow_focus(bench, old, now); });
 }
 
 }  // namespace warpglass::ui

@@ -50,6 +50,17 @@ TEST_F(LaunchSafety, APaneThatIsCoveredGivesUpTheKeyboard) {
   EXPECT_FALSE(window->isWindowModified());
 }
 
+TEST_F(LaunchSafety, AButtonThatGoesAwayLeavesTheKeyboardInNoField) {
+  open(ptx);
+  open(folder.path() / "missing.ptx");
+  key(Qt::Key_3, Qt::AltModifier);
+  QTest::mouseClick(window->bench().results.banner().findChild<QPushButton*>(), Qt::LeftButton);
+  ASSERT_EQ(error(), "");
+  type("9");
+  EXPECT_EQ(find<QComboBox>("kernel")->currentText(), "gather");
+  EXPECT_FALSE(form().isAncestorOf(QApplication::focusWidget()));
+}
+
 TEST_F(LaunchSafety, TabAndMnemonicsBringUpThePaneThatTheyGoTo) {
   open(kept);
   ASSERT_FALSE(shows_dock("form_dock"));
