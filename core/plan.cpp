@@ -2,7 +2,10 @@
 
 #include <algorithm>
 
+#include "core/exec/gpu.h"
+#include "core/launch/missing_contents.h"
 #include "core/support/errors.h"
+#include "core/trace/unobserved.h"
 
 namespace warpglass {
 
@@ -19,6 +22,37 @@ std::vector<PlannedLaunch> plan_launches(const Job& job, exec::Origins wanted) {
     program.tracks_definedness = has_defaults && deciding != 0;
   }
   return plan;
+}
+
+void check_contents_given(const Job& job, const std::stop_token& stop) {
+  constexpr uint64_t kMaxSteps = 100'000'000;
+  exec::Origins defaults = 0;
+  for (size_t buffer = 0; buffer < job.workload.buffers.size(); ++buffer) {
+    if (job.workload.buffers[buffer].has_default_fill) defaults |= exec::origin::of_buffer(buffer);
+  }
+  try {
+    std::vector<PlannedLaunch> plan = defaults != 0 ? plan_launches(job, 0) : std::vector<PlannedLaunch>();
+    while (!plan.empty() && (plan.back().program.addressing & exec::origin::kBuffers) == 0) plan.pop_back();
+    if (std::ranges::none_of(plan,
+                             [&](const PlannedLaunch& one) { return (one.program.read & defaults) != 0; }))
+      return;
+
+    exec::Gpu gpu(job.device, job.workload, 1);
+    trace::Unobserved nobody;
+    const auto steer = [](const exec::Tally& tally) {
+      return tally.steps < kMaxSteps ? exec::Pace::untimed : exec::Pace::stop;
+    };
+    for (size_t index = 0; index < plan.size(); ++index) {
+      const launch::BoundLaunch& launch = job.workload.launches[index];
+      const exec::Outcome outcome =
+          gpu.run(plan[index].program, launch, nobody, {.stop = stop, .steer = steer, .is_timed = false});
+      if (outcome.tally.blocks_ended != volume(launch.grid)) return;
+    }
+  } catch (const launch::MissingContents&) {
+    throw;
+  } catch (const InputError&) {
+    return;  // a GPU runs kernels that the model cannot
+  }
 }
 
 std::optional<std::string> refusal_of(const ptx::Module& module, const ptx::Signature& kernel) {

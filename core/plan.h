@@ -16,6 +16,10 @@ struct PlannedLaunch {
 /// Decodes each launch to compute what it, the launches after it, and the caller need. Throws InputError.
 std::vector<PlannedLaunch> plan_launches(const Job& job, exec::Origins wanted);
 
+/// For launches that will run on a GPU. Throws launch::MissingContents as a prediction would, if that shows
+/// within a few seconds of executing them.
+void check_contents_given(const Job& job, const std::stop_token& stop);
+
 /// Why the executor cannot run this kernel, with FILE:LINE; nothing if it can.
 std::optional<std::string> refusal_of(const ptx::Module& module, const ptx::Signature& kernel);
 

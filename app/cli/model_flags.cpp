@@ -29,7 +29,7 @@ void declare_model_flags(Options& options, ModelFlags& flags) {
   options.one("--seed", "N", flags.seed, "Fixes the schedule; 0 by default");
   options.one("--seeds", "N", flags.seeds, "Try N seeds, and report the first that hangs or faults");
   options.one("--max-steps", "N", flags.max_steps,
-              fmt::format("Give up after N steps with no warp ending; {} by default", defaults.step_budget));
+              "Give up after N steps with no warp ending; by default, only when nothing makes progress");
   options.one("--spans", "N", flags.spans,
               fmt::format("Keep at most N lock spans a launch; {} by default", defaults.most_lock_spans));
 }

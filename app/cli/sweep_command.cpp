@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <ranges>
 
 #include "app/cli/commands.h"
 #include "app/cli/fail_if.h"
@@ -134,6 +135,9 @@ ExitStatus sweep_command(const SweepFlags& flags, const Console& console) {
   if (std::error_code ignored; resumes) std::filesystem::remove(journal, ignored);
   deliver({.json = flags.output.json}, flags.output.json ? to_json(results) : "",
           flags.csv ? to_csv(results) : sweep_summary(results), console);
+  const std::vector<std::string> warnings = warnings_of(results);
+  for (const std::string& warning : warnings | std::views::take(kMostReasons))
+    console.complain("warning: " + warning);
   return judge_points(results, conditions, console);
 }
 

@@ -10,6 +10,7 @@
 #include "core/report/glossary.h"
 #include "core/report/readable.h"
 #include "core/support/csv.h"
+#include "core/support/short_paths.h"
 #include "core/support/text.h"
 #include "views/figures/parts.h"
 
@@ -158,11 +159,6 @@ void draw_points(views::Panel& panel, std::vector<Drawn> drawn, const Spacing& s
   };
 }
 
-/// A reason may start with "PATH:LINE:", and a figure that is published should not show the user's folders.
-std::string without_folder(const std::string& reason) {
-  return reason.starts_with('/') ? reason.substr(reason.rfind('/', reason.find(':')) + 1) : reason;
-}
-
 std::vector<views::Remark> failure_remarks(const sweep::Results& results) {
   constexpr size_t kMostFailures = 3;
   std::vector<views::Remark> remarks;
@@ -171,14 +167,17 @@ std::vector<views::Remark> failure_remarks(const sweep::Results& results) {
     if (point.status == "completed" || ++failures > kMostFailures) continue;
     remarks.push_back(
         {report::readable_name(point.status),
-         views::shortened(settings_text(results.keys, point.values) + ": " + without_folder(point.reason),
-                          300),
+         views::shortened(
+             settings_text(results.keys, point.values) + ": " + ShortPaths().in_message(point.reason), 300),
          views::colour::kVermilion});
   }
   if (failures > kMostFailures) {
     remarks.push_back({"", fmt::format("The CSV has the reasons for {} more.", failures - kMostFailures),
                        views::colour::kVermilion});
   }
+  const std::vector<std::string> warnings = sweep::warnings_of(results);
+  for (size_t i = 0; i < std::min(warnings.size(), kMostFailures); ++i)
+    remarks.push_back({"Warning", views::shortened(warnings[i], 300), views::colour::kVermilion});
   return remarks;
 }
 

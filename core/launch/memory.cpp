@@ -235,6 +235,7 @@ size_t Memory::set_variable(BufferSpec spec, const ptx::Module& module) {
   };
   buffer.bytes = std::max(given, variable.bytes);
   buffer.given_bytes = given;
+  buffer.has_default_fill = workload_.buffers[index].has_default_fill && given < variable.bytes;
   buffer.is_constant = variable.space == ptx::Space::constant;
   define(index, std::move(buffer));
   return index;

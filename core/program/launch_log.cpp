@@ -21,7 +21,7 @@ std::optional<double> weight_of(const std::string& name, const report::Counters&
         .value_or(0);
   }
   if (name == kL2HitRate)
-    return report::sum_of(counters, {kL2Reads, kL2Writes, kAtomicSectors, kReductionSectors}).value_or(0);
+    return report::sum_of(counters, {kL2Reads, kL2Writes, kL2Atomics, kL2Reductions}).value_or(0);
   return 1;
 }
 

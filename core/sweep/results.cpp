@@ -47,6 +47,7 @@ Json json_of(const std::vector<std::string>& keys, const Point& point) {
       counters[name] = is_whole(value) ? Json(static_cast<int64_t>(value)) : Json(value);
     json["kernels"].push_back(
         {{"name", kernel.name}, {"grid", kernel.grid}, {"block", kernel.block}, {"counters", counters}});
+    if (!kernel.warnings.empty()) json["kernels"].back()["warnings"] = kernel.warnings;
   }
   return json;
 }
@@ -61,6 +62,7 @@ Point point_from(const Results& sweep, const Json& json) {
   for (const Json& kernel : json.at("kernels")) {
     point.kernels.push_back({kernel.at("name").get<std::string>(), kernel.at("grid").get<Dim3>(),
                              kernel.at("block").get<Dim3>()});
+    point.kernels.back().warnings = kernel.value("warnings", std::vector<std::string>());
     for (const auto& [name, value] : kernel.at("counters").items())
       point.kernels.back().counters[name] = value.get<double>();
   }
@@ -98,6 +100,18 @@ std::vector<std::string> counter_names(const Results& results) {
   return {names.begin(), names.end()};
 }
 
+std::vector<std::string> warnings_of(const Results& results) {
+  std::set<std::string_view> seen;
+  std::vector<std::string> warnings;
+  for (const Point& point : results.points) {
+    for (const KernelResult& kernel : point.kernels) {
+      std::ranges::copy_if(kernel.warnings, std::back_inserter(warnings),
+                           [&](const std::string& warning) { return seen.insert(warning).second; });
+    }
+  }
+  return warnings;
+}
+
 std::string to_json(const Results& results) {
   Json json{{"format", kSweepFormat},
             {"origin", "predicted"},
@@ -116,6 +130,7 @@ std::string to_csv(const Results& results) {
   header.insert(header.end(), results.keys.begin(), results.keys.end());
   header.insert(header.end(), {"status", "reason", "launch", "kernel", "launch_grid", "launch_block"});
   header.insert(header.end(), names.begin(), names.end());
+  header.emplace_back("warnings");
   std::string text = csv_row(header);
   for (const Point& point : results.points) {
     for (size_t launch = 0; launch < std::max<size_t>(point.kernels.size(), 1); ++launch) {
@@ -129,6 +144,7 @@ std::string to_csv(const Results& results) {
                       fmt::format("{}", fmt::join(kernel.block, "x"))});
         for (const std::string& name : names)
           cells.push_back(kernel.counters.contains(name) ? fmt::format("{}", kernel.counters.at(name)) : "");
+        cells.push_back(joined(kernel.warnings, " "));
       }
       cells.resize(header.size());
       text += csv_row(std::move(cells));

@@ -20,6 +20,7 @@ struct KernelResult {
   /// The kernel's counters, and `model_cycles`, `footprint_bytes`, `warps_per_sm`, `findings`,
   /// `coalescing.degree_pct` and `sampled_fraction`.
   report::Counters counters;
+  std::vector<std::string> warnings;
 
   bool operator==(const KernelResult&) const = default;
 };
@@ -50,6 +51,9 @@ struct Results {
 
 /// Those that any kernel has, in alphabetical order.
 std::vector<std::string> counter_names(const Results& results);
+
+/// Each once, in the order of the points.
+std::vector<std::string> warnings_of(const Results& results);
 
 std::string to_json(const Results& results);
 

@@ -21,7 +21,7 @@ namespace warpglass::sweep {
 namespace {
 
 KernelResult result_of(const report::Kernel& kernel) {
-  KernelResult result{kernel.name, kernel.grid, kernel.block, kernel.counters};
+  KernelResult result{kernel.name, kernel.grid, kernel.block, kernel.counters, kernel.warnings};
   const auto put = [&](const char* name, auto value) { result.counters[name] = static_cast<double>(value); };
   if (kernel.model_cycles) put("model_cycles", *kernel.model_cycles);
   if (kernel.footprint_bytes) put("footprint_bytes", *kernel.footprint_bytes);
@@ -132,6 +132,9 @@ class Runner {
     }
     check_outputs();
     point.reason = paths_.in_message(point.reason);
+    for (KernelResult& kernel : point.kernels) {
+      for (std::string& warning : kernel.warnings) warning = paths_.in_message(warning);
+    }
     for (std::string& value : point.values) value = paths_.name_of(value);
 
     const std::scoped_lock lock(mutex_);

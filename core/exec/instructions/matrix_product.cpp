@@ -88,7 +88,8 @@ Matrix gather(const Context& context, const Tiling& tiling, std::span<const Oper
     tiling.for_each_in(held, [&](uint32_t lane, uint32_t bit, uint32_t element) {
       const uint64_t bits = low_bits(lanes[lane] >> bit, tiling.element_bits());
       if (is_floating(tiling.type)) {
-        matrix[element] = decode_float(bits, tiling.type);
+        // Tensor cores ignore the low 13 bits of a tf32 factor.
+        matrix[element] = decode_float(tiling.type == Type::tf32 ? bits >> 13 << 13 : bits, tiling.type);
       } else {
         matrix[element] =
             static_cast<double>(sign_extend(bits, ptx::is_signed(tiling.type) ? tiling.element_bits() : 64));

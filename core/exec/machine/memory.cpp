@@ -51,14 +51,15 @@ std::byte* Region::write(uint64_t offset, uint64_t bytes) {
   return bytes_ + offset;
 }
 
-UndefinedBytes Region::undefined_at_first() const {
-  UndefinedBytes line{.source = index_};
-  if (buffer_.has_default_fill) line.bytes.set();
-  return line;
+UndefinedBytes Region::undefined_at_first(uint64_t line) const {
+  UndefinedBytes found{.source = index_};
+  const uint64_t given = std::max(buffer_.given_bytes, line * kLineBytes) - line * kLineBytes;
+  if (buffer_.has_default_fill) found.bytes.set() <<= given;
+  return found;
 }
 
 UndefinedBytes& Region::change_undefined(uint64_t line) {
-  if (line >= undefined_.size()) undefined_.resize(line + 1, undefined_at_first());
+  while (line >= undefined_.size()) undefined_.push_back(undefined_at_first(undefined_.size()));
   return undefined_[line];
 }
 

@@ -47,7 +47,7 @@ class Region {
 
   bool may_be_undefined() const { return buffer_.has_default_fill || !undefined_.empty(); }
   UndefinedBytes undefined_in(uint64_t line) const {
-    return line < undefined_.size() ? undefined_[line] : undefined_at_first();
+    return line < undefined_.size() ? undefined_[line] : undefined_at_first(line);
   }
   /// No SM may be running.
   UndefinedBytes& change_undefined(uint64_t line);
@@ -58,7 +58,7 @@ class Region {
   };
 
   void grow(uint64_t bytes);
-  UndefinedBytes undefined_at_first() const;
+  UndefinedBytes undefined_at_first(uint64_t line) const;
 
   uint64_t limit_;
   trace::LineId first_line_;

@@ -3,6 +3,7 @@
 #include <gmock/gmock.h>
 
 #include "core/launch/missing_contents.h"
+#include "core/plan.h"
 #include "tests/core/harness/snippet.h"
 
 namespace warpglass::testing {
@@ -82,6 +83,22 @@ TEST(Definedness, ABranchOnDefaultsOnlyWarns) {
   EXPECT_THAT(run(on_defaults(kOwnIn + search)).kernel().warnings, ::testing::ElementsAre(HasSubstr("'in'")));
   EXPECT_THAT(run(on_defaults(kOwnIn + "st.global.u32 [%d1], 0;" + search)).kernel().warnings,
               ::testing::IsEmpty());
+}
+
+TEST(Definedness, ATableMayBeGivenInPart) {
+  Job job = job_of(on_defaults(kLoadIndex + kScatter));
+  job.workload.buffers[0].given_bytes = 31 * 8 + 3;
+  EXPECT_EQ(asked_for(job), "in");
+  job.workload.buffers[0].given_bytes += 1;
+  EXPECT_EQ(asked_for(job), "");
+}
+
+TEST(Definedness, IsCheckedBeforeAMeasurement) {
+  EXPECT_THROW(check_contents_given(job_of(on_defaults(kLoadIndex + kScatter)), {}), launch::MissingContents);
+  EXPECT_NO_THROW(
+      check_contents_given(job_of(on_defaults("atom.global.add.u32 %r0, [%in], 1;" + kScatter)), {}));
+  EXPECT_NO_THROW(
+      check_contents_given(job_of(on_defaults("tex.1d.v4.s32.s32 {%r0, %r1, %r2, %r3}, [%d0, {%r0}];")), {}));
 }
 
 /// One kernel that copies `in` to `out` if it is a block of 32, and else gathers by `in`.
