@@ -78,6 +78,14 @@ struct Relocation {
   bool generic = false;  ///< Written generic(x); a bare x is the address in its own space.
 };
 
+/// How other modules see a name. Among definitions of one name, a linker takes the greatest.
+enum class Linkage : uint8_t {
+  function,  ///< Declared in a function's body.
+  internal,
+  weak,  ///< .weak or .common
+  visible,
+};
+
 struct Variable {
   std::string name;
   Space space = Space::global;
@@ -92,6 +100,7 @@ struct Variable {
   std::vector<uint8_t> initial;  ///< At most `bytes` long; the rest is zero.
   std::vector<Relocation> relocations;
   uint32_t ptx_line = 0;
+  Linkage linkage = Linkage::internal;
 };
 
 struct Function {
@@ -112,13 +121,14 @@ struct Function {
   /// "FILE:LINE: ..." if the body holds valid-looking PTX that the parser could not take in. It refuses
   /// this function alone.
   std::optional<std::string> unsupported;
+  Linkage linkage = Linkage::internal;
 };
 
 struct Module {
-  std::string version;             ///< "9.0"
-  std::string target;              ///< "sm_80"
-  std::vector<std::string> files;  ///< files[0] names the PTX itself; the rest come from .file.
-  std::vector<Variable> variables;
+  std::string version;              ///< "9.0"
+  std::string target;               ///< "sm_80"
+  std::vector<std::string> files;   ///< files[0] names the PTX itself; the rest come from .file.
+  std::vector<Variable> variables;  ///< With the .global and .const ones that functions declare.
   std::vector<Function> functions;  ///< A declaration and its definition are one entry.
 };
 

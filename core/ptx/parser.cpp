@@ -55,10 +55,17 @@ class ModuleReader {
       return;
     }
     const bool is_extern = lexer_.accept(".extern");
-    while (lexer_.at(".visible") || lexer_.at(".weak") || lexer_.at(".common")) lexer_.take();
-    if (lexer_.at(".entry") || lexer_.at(".func")) return read_function();
+    const Linkage linkage = read_linkage();
+    if (lexer_.at(".entry") || lexer_.at(".func")) return read_function(linkage);
     if (!at_declaration(lexer_)) lexer_.fail_expecting("a kernel, a function or a variable");
-    read_variables(is_extern);
+    read_variables(is_extern, linkage);
+  }
+
+  Linkage read_linkage() {
+    Linkage linkage = Linkage::internal;
+    while (lexer_.at(".visible") || lexer_.at(".weak") || lexer_.at(".common"))
+      linkage = lexer_.take().text == ".visible" ? Linkage::visible : Linkage::weak;
+    return linkage;
   }
 
   void read_target() {
@@ -77,10 +84,11 @@ class ModuleReader {
     return is_new ? entries.emplace_back() : entries[global->second.index];
   }
 
-  void read_variables(bool is_extern) {
+  void read_variables(bool is_extern, Linkage linkage) {
     Declaration qualifiers = read_qualifiers(lexer_);
     if (qualifiers.variable.space == Space::param) lexer_.fail(".reg and .param belong inside a function");
     qualifiers.variable.is_extern = is_extern;
+    qualifiers.variable.linkage = linkage;
     do {
       // Entered before its initialiser is read, which may take its address.
       if (!lexer_.at(Token::Kind::word)) lexer_.fail_expecting("a name");
@@ -136,8 +144,8 @@ class ModuleReader {
     }
   }
 
-  void read_function() {
-    Function function{.ptx_line = lexer_.peek().line};
+  void read_function(Linkage linkage) {
+    Function function{.ptx_line = lexer_.peek().line, .linkage = linkage};
     function.is_kernel = lexer_.take().text == ".entry";
     Scopes scopes(context_, function);
     if (lexer_.accept(".attribute")) skip_attribute(lexer_);
@@ -151,6 +159,7 @@ class ModuleReader {
     if (lexer_.at("{")) {
       if (entry.has_body) lexer_.fail(fmt::format("{} is defined twice", name));
       read_body(context_, scopes, function);
+      context_.function_statics.clear();
     } else if (!lexer_.accept(";") && !at_module_statement()) {
       lexer_.fail_expecting("a body or ';'");
     }

@@ -21,6 +21,8 @@ struct Context {
   Module module;
   LineTable lines;
   std::unordered_map<std::string_view, Global> globals;
+  /// The .global and .const variables that the current function has declared, for initialisers to name.
+  std::unordered_map<std::string_view, Global> function_statics;
   uint64_t initial_bytes = 0;
 };
 

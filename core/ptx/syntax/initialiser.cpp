@@ -80,8 +80,10 @@ class InitialiserReader {
     if (generic) lexer_.expect(")");
     addend += read_offset(lexer_);
 
-    const auto found = context_.globals.find(name);
-    if (found == context_.globals.end()) lexer_.fail(fmt::format("{} is not declared", name));
+    const auto& names =
+        context_.function_statics.contains(name) ? context_.function_statics : context_.globals;
+    const auto found = names.find(name);
+    if (found == names.end()) lexer_.fail(fmt::format("{} is not declared", name));
     const Operand target{
         .kind = found->second.kind, .index = found->second.index, .value = static_cast<int64_t>(addend)};
     store(offset, 0);

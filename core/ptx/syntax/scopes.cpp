@@ -42,10 +42,31 @@ void Scopes::close() {
   --depth_;
 }
 
+// Such a variable outlives the call, so only its name belongs to the function.
+uint32_t Scopes::add_static(Declaration& declaration) {
+  std::vector<Variable>& variables = context_.module.variables;
+  const Context::Global added{Kind::module_variable, static_cast<uint32_t>(variables.size())};
+  if (declaration.variable.is_extern) {
+    const auto [global, is_new] = context_.globals.emplace(declaration.name, added);
+    if (global->second.kind != added.kind)
+      context_.lexer.fail(fmt::format("{} is both a function and a variable", declaration.name));
+    if (!is_new) return global->second.index;
+  } else {
+    declaration.variable.linkage = Linkage::function;
+    context_.function_statics[declaration.name] = added;
+  }
+  variables.push_back(std::move(declaration.variable));
+  return added.index;
+}
+
 void Scopes::declare(Declaration declaration) {
   Symbol symbol{declaration.is_register, declaration.variable.type, declaration.elements,
                 declaration.range.value_or(0)};
-  if (!declaration.is_register) {
+  symbol.is_static =
+      declaration.variable.space == Space::global || declaration.variable.space == Space::constant;
+  if (symbol.is_static) {
+    symbol.index = add_static(declaration);
+  } else if (!declaration.is_register) {
     symbol.index = function_.variables.size();
     function_.variables.push_back(std::move(declaration.variable));
   }
@@ -116,7 +137,8 @@ uint32_t Scopes::first_register(Symbol& symbol, std::string_view name) {
 }
 
 Operand Scopes::operand_of(Symbol& symbol, std::string_view name) {
-  if (!symbol.is_register) return {.kind = Kind::variable, .index = *symbol.index};
+  if (!symbol.is_register)
+    return {.kind = symbol.is_static ? Kind::module_variable : Kind::variable, .index = *symbol.index};
   const uint32_t first = first_register(symbol, name);
   if (symbol.elements == 1) return {.kind = Kind::reg, .index = first};
   Operand vector{.kind = Kind::vector};

@@ -15,7 +15,7 @@ namespace warpglass::ptx::syntax {
 /// The names of one function, in nested scopes. It fills in the function's variables and registers.
 class Scopes {
  public:
-  Scopes(const Context& context, Function& function) : context_(context), function_(function), scopes_(1) {}
+  Scopes(Context& context, Function& function) : context_(context), function_(function), scopes_(1) {}
 
   void open();
   void close();
@@ -40,6 +40,7 @@ class Scopes {
     uint32_t elements = 1;
     uint32_t range = 0;
     std::optional<uint32_t> index;  ///< A register has none until it is used.
+    bool is_static = false;         ///< Its index is in Module::variables.
   };
 
   struct Scope {
@@ -49,6 +50,7 @@ class Scopes {
     std::unordered_map<std::string_view, Operand> labels;
   };
 
+  uint32_t add_static(Declaration& declaration);
   Symbol* find(std::string_view name);
   static Symbol* find_in_ranges(Scope& scope, std::string_view name);
   uint32_t first_register(Symbol& symbol, std::string_view name);
@@ -57,7 +59,7 @@ class Scopes {
   const Operand& find_label(const Operand& forward, uint32_t line) const;
   void resolve_label(Operand& operand, uint32_t line);
 
-  const Context& context_;
+  Context& context_;
   Function& function_;
   std::vector<Scope> scopes_;  ///< Closed ones too, since their labels are looked up last.
   uint32_t current_ = 0;
