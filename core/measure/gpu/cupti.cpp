@@ -27,8 +27,7 @@ void* find_cupti(int driver_version) {
   }
   for (int major = driver_version / 1000; major >= kOldestCupti; --major) {
     for (const fs::path& folder : folders) {
-      if (void* library = dlopen((folder / fmt::format("libcupti.so.{}", major)).c_str(), RTLD_NOW))
-        return library;
+      if (void* library = open_cupti(folder / fmt::format("libcupti.so.{}", major))) return library;
     }
   }
   if (driver_version / 1000 < kOldestCupti)
@@ -89,6 +88,15 @@ CUptiResult lack_of_support(const CUpti_Profiler_DeviceSupported_Params& support
 }
 
 }  // namespace
+
+// CUPTI asks the loader for these by their bare names, which finds those that are already loaded.
+void* open_cupti(const std::filesystem::path& file) {
+  if (std::error_code error; file.has_parent_path() && std::filesystem::exists(file, error)) {
+    for (const char* name : {"libnvperf_host.so", "libnvperf_target.so"})
+      dlopen((file.parent_path() / name).c_str(), RTLD_NOW);
+  }
+  return dlopen(file.c_str(), RTLD_NOW);
+}
 
 void* cupti_library(int driver_version) {
   static void* const library = find_cupti(driver_version);

@@ -2,11 +2,15 @@
 
 #include <cupti_result.h>
 
+#include <filesystem>
 #include <string>
 
 #include "core/measure/gpu/driver.h"
 
 namespace warpglass::measure {
+
+/// Loads a libcupti, and the libraries beside it that it needs. Null if it cannot.
+void* open_cupti(const std::filesystem::path& file);
 
 /// Loads the newest libcupti that this driver can use, if none is loaded yet. Everything here throws a
 /// Failure that gives the remedy.
