@@ -83,6 +83,7 @@ std::string encode(Message message) {
   std::string out(kLengthBytes, '\0');
   out += static_cast<char>(message.index());
   std::visit([&](auto& chosen) { put_value(out, chosen); }, message);
+  out += '\n';  // srun holds output back until a line ends
   if (out.size() > kLongestMessage) throw Failure{Failure::Kind::input, "the PTX is larger than 1 GiB"};
   const auto length = static_cast<uint32_t>(out.size() - kLengthBytes);
   std::memcpy(out.data(), &length, sizeof length);
@@ -100,7 +101,7 @@ Message decode(std::string_view body) {
   uint8_t index = 0;
   take_value(body, index);
   Message message = take_message(body, index);
-  if (!body.empty()) reject_message();
+  if (body != "\n") reject_message();
   return message;
 }
 

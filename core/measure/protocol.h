@@ -17,7 +17,7 @@ namespace warpglass::measure {
 
 /// The server's first line is this and its version, which changes with any struct below.
 inline constexpr std::string_view kGreeting = "warpglass-serve ";
-inline constexpr std::string_view kProtocolVersion = "1";
+inline constexpr std::string_view kProtocolVersion = "2";
 
 inline constexpr size_t kChunkBytes = 8 << 20;
 /// The least time that is allowed for what is no kernel, such as assembling the PTX.

@@ -273,13 +273,18 @@ TEST_F(Collector, SurvivesARemoteShellAndItsBanner) {
   EXPECT_THAT([&] { measure(); }, ThrowsMessage<MissingToolError>(HasSubstr("--remote-program")));
 }
 
+TEST_F(Collector, SurvivesAPrefixThatPassesOnOnlyWholeLinesAsSrunDoes) {
+  options.target.via += R"( sh -c '"$@" | LC_ALL=C sed -u ""' srun)";
+  EXPECT_EQ(measure().kernels.at(0).status, "completed");
+}
+
 TEST_F(Collector, ExplainsAPrefixThatIsNoServer) {
   for (const auto& [via, message] : std::vector<std::pair<std::string, std::string>>{
            {"/no/such/prefix", "cannot start"},
            {"sh -c 'echo refused >&2; exit 255'", "refused"},
            {"sh -c 'echo warpglass-serve 0'", "another version"},
-           {"sh -c 'printf \"warpglass-serve 1\\r\\n\"'", "terminal"},
-           {"sh -c 'echo warpglass-serve 1; echo nonsense; cat'", "damaged"},
+           {"sh -c 'printf \"warpglass-serve 2\\r\\n\"'", "terminal"},
+           {"sh -c 'echo warpglass-serve 2; echo nonsense; cat'", "damaged"},
            {"sh -c yes", "no Warpglass"}}) {
     options.target.via = via;
     EXPECT_THAT([&] { measure(); }, ThrowsMessage<MissingToolError>(HasSubstr(message))) << via;
