@@ -27,20 +27,13 @@ extern "C" const unsigned warpglass_runtime_major = 0;
   return()
 endif()
 
-# ALIAS=FUNCTION, where the alias only adds arguments at the end, such as a stream, that change nothing here.
+# ALIAS=FUNCTION, for calls that do the same here.
 set(aliases
   __cudaLaunchKernel=cudaLaunchKernel __cudaLaunchKernel_ptsz=cudaLaunchKernel cudaGetKernel=__cudaGetKernel
-  cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags=cudaOccupancyMaxActiveBlocksPerMultiprocessor
   cudaStreamQuery=cudaStreamSynchronize cudaEventQuery=cudaEventSynchronize
-  cudaEventRecordWithFlags=cudaEventRecord cudaInitDevice=cudaSetDevice
   cudaDeviceGetMemPool=cudaDeviceGetDefaultMemPool)
-foreach(name Memcpy Memcpy2D Memcpy3D MemcpyPeer MemcpyToSymbol MemcpyFromSymbol Memset Memset2D Memset3D)
-  list(APPEND aliases cuda${name}Async=cuda${name})
-endforeach()
-# Hints, which change no result.
-foreach(name MemPrefetchAsync MemAdvise StreamAttachMemAsync StreamSetAttribute CtxResetPersistingL2Cache
-    FuncSetCacheConfig FuncSetSharedMemConfig DeviceSetCacheConfig DeviceSetSharedMemConfig
-    MemPoolSetAttribute MemPoolTrimTo ProfilerStart ProfilerStop)
+# Hints that change no result. Those whose arguments can be wrong are in hints.cpp.
+foreach(name CtxResetPersistingL2Cache FuncSetSharedMemConfig DeviceSetSharedMemConfig ProfilerStart ProfilerStop)
   list(APPEND aliases cuda${name}=cudaDeviceSynchronize)
 endforeach()
 

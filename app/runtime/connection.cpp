@@ -3,10 +3,12 @@
 #include <dlfcn.h>
 #include <link.h>
 #include <pthread.h>
+#include <spawn.h>
 #include <sys/wait.h>
 
 #include <cstdio>
 #include <cstdlib>
+#include <vector>
 
 #include "core/program/channel.h"
 
@@ -81,16 +83,35 @@ void disconnect(int status, void* /*data*/) {
   wait_for_server(connection);
 }
 
+/// Returns 0 or an errno. The server ends when its socket does.
+int spawn_server(const std::string& program, Connection& connection) {
+  const std::string setting = std::string(protocol::kChannelVariable) + "=1";
+  std::vector<const char*> variables{setting.c_str()};
+  for (char** variable = environ; *variable != nullptr; ++variable) {
+    if (!std::string_view(*variable).starts_with("LD_PRELOAD=")) variables.push_back(*variable);
+  }
+  variables.push_back(nullptr);
+  const std::array<const char*, 4> words{"warpglass", "run", "--serve", nullptr};
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  posix_spawn_file_actions_adddup2(&actions, STDERR_FILENO, STDOUT_FILENO);  // the output stays the program's
+  posix_spawn_file_actions_adddup2(&actions, connection.channel.far_socket.get(),
+                                   protocol::kSocketDescriptor);
+  posix_spawn_file_actions_adddup2(&actions, connection.channel.memory.get(), protocol::kMemoryDescriptor);
+  const int error =
+      posix_spawnp(&connection.server, program.c_str(), &actions, nullptr,
+                   const_cast<char* const*>(words.data()), const_cast<char* const*>(variables.data()));
+  posix_spawn_file_actions_destroy(&actions);
+  return error;
+}
+
 void start_server(Connection& connection) {
   std::optional<protocol::Channel> channel = protocol::make_channel();
   if (!channel) give_up(std::string("cannot make the device's memory: ") + std::strerror(errno));
   connection.channel = std::move(*channel);
-  posix_spawn_file_actions_t actions;
-  posix_spawn_file_actions_init(&actions);
-  posix_spawn_file_actions_adddup2(&actions, STDERR_FILENO, STDOUT_FILENO);  // the output stays the program's
   const std::string program = server_program();
-  const int error = protocol::start_with_channel({program, {"warpglass", "run", "--serve"}, {"LD_PRELOAD="}},
-                                                 connection.channel, actions, connection.server);
+  const int error = spawn_server(program, connection);
+  connection.channel.far_socket = {};
   if (error != 0) {
     give_up("cannot start " + program + ": " + std::strerror(error) +
             "; put warpglass on the PATH, or set WARPGLASS to it");

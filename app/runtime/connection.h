@@ -75,6 +75,14 @@ inline cudaError_t finished() {
   return guarded([] { return cudaSuccess; });
 }
 
+/// cudaErrorInvalidValue, unless the arguments are valid.
+inline cudaError_t checked(bool are_valid) { return are_valid ? cudaSuccess : noted(cudaErrorInvalidValue); }
+
+inline bool has_only(unsigned flags, unsigned allowed) { return (flags & ~allowed) == 0; }
+
+/// The device's one memory pool.
+inline cudaMemPool_t default_pool() { return reinterpret_cast<cudaMemPool_t>(&runtime_lock()); }
+
 template <typename Target, typename Value>
 cudaError_t give(Target* target, const Value& value) {
   if (target == nullptr) return noted(cudaErrorInvalidValue);

@@ -1,5 +1,6 @@
 #include "app/runtime/memory.h"
 #include "app/runtime/modules.h"
+#include "app/runtime/registered.h"
 
 namespace warpglass::runtime {
 namespace {
@@ -18,7 +19,7 @@ std::byte* reach(const Box& box, const cudaExtent& extent, bool must_be_device) 
   const auto address = reinterpret_cast<uint64_t>(box.start);
   const std::optional<protocol::Allocation> allocation = allocation_at(box.start);
   if (!allocation) {
-    const bool is_host = !must_be_device && address < protocol::kDeviceStart;
+    const bool is_host = (!must_be_device || is_registered(box.start)) && address < protocol::kDeviceStart;
     return is_host ? static_cast<std::byte*>(pointer_to(address)) : nullptr;
   }
   const protocol::Range& range = allocation->range;
@@ -45,15 +46,23 @@ cudaError_t copy(const Box& to, const Box& from, const cudaExtent& extent, cudaM
   return guarded([&] {
     if (static_cast<unsigned>(kind) > cudaMemcpyDefault) return cudaErrorInvalidMemcpyDirection;
     if (is_empty(extent)) return cudaSuccess;
-    if (extent.height > 1 && extent.width > std::min(to.pitch, from.pitch)) return cudaErrorInvalidPitchValue;
+    if (extent.height > 1 &&
+        (extent.width > std::min(to.pitch, from.pitch) || std::max(to.pitch, from.pitch) > kMaxPitch))
+      return cudaErrorInvalidPitchValue;
     std::byte* const target =
         reach(to, extent, kind == cudaMemcpyHostToDevice || kind == cudaMemcpyDeviceToDevice);
     const std::byte* const source =
         reach(from, extent, kind == cudaMemcpyDeviceToHost || kind == cudaMemcpyDeviceToDevice);
     if (target == nullptr || source == nullptr) return cudaErrorInvalidValue;
+    const auto is_on_device = [](const Box& box) {
+      return reinterpret_cast<uint64_t>(box.start) >= protocol::kDeviceStart;
+    };
     copy_registered_to_device();
     for_each_row(extent, [&](const auto& offset_in) {
-      std::memmove(target + offset_in(to), source + offset_in(from), extent.width);
+      const std::span row(target + offset_in(to), extent.width);
+      std::memmove(row.data(), source + offset_in(from), row.size());
+      if (is_on_device(to) && !is_on_device(from)) redirect_to_copies(row);
+      if (is_on_device(from) && !is_on_device(to)) redirect_to_host(row);
     });
     copy_registered_to_host();
     return cudaSuccess;
@@ -78,6 +87,13 @@ Box box_of(const cudaPitchedPtr& pitched, const cudaPos& at = {}) {
   const uint64_t start =
       reinterpret_cast<uint64_t>(pitched.ptr) + at.z * plane_bytes + at.y * pitched.pitch + at.x;
   return {pointer_to(start), pitched.pitch, plane_bytes};
+}
+
+/// Whether a copy stays within the rows and planes that the pointer states.
+bool holds(const cudaPitchedPtr& pitched, const cudaPos& at, const cudaExtent& extent) {
+  const bool has_rows = extent.height > 1 || extent.depth > 1;
+  return (!has_rows || at.x + extent.width <= pitched.pitch) &&
+         (extent.depth <= 1 || at.y + extent.height <= pitched.ysize);
 }
 
 /// Calls `use` with the address of those bytes of a variable.
@@ -108,21 +124,30 @@ cudaError_t cudaMemcpyPeer(void* to, int to_device, const void* from, int from_d
 
 cudaError_t cudaMemcpy2D(void* to, size_t to_pitch, const void* from, size_t from_pitch, size_t width,
                          size_t height, cudaMemcpyKind kind) {
+  if (height != 0 && width > std::min(to_pitch, from_pitch)) return noted(cudaErrorInvalidPitchValue);
   return copy({to, to_pitch}, {from, from_pitch}, {width, height, 1}, kind);
 }
 
 cudaError_t cudaMemcpy3D(const cudaMemcpy3DParms* p) {
-  if (p == nullptr) return noted(cudaErrorInvalidValue);
+  if (p == nullptr || p->srcArray != nullptr || p->dstArray != nullptr) return noted(cudaErrorInvalidValue);
+  if (p->extent.height > 1 && p->extent.width > std::min(p->srcPtr.pitch, p->dstPtr.pitch))
+    return noted(cudaErrorInvalidPitchValue);
+  if (!holds(p->srcPtr, p->srcPos, p->extent) || !holds(p->dstPtr, p->dstPos, p->extent))
+    return noted(cudaErrorInvalidValue);
   return copy(box_of(p->dstPtr, p->dstPos), box_of(p->srcPtr, p->srcPos), p->extent, p->kind);
 }
 
 cudaError_t cudaMemcpyToSymbol(const void* symbol, const void* from, size_t bytes, size_t offset,
                                cudaMemcpyKind kind) {
+  if (kind == cudaMemcpyHostToHost || kind == cudaMemcpyDeviceToHost)
+    return noted(cudaErrorInvalidMemcpyDirection);
   return with_symbol(symbol, offset, bytes, [&](void* to) { return cudaMemcpy(to, from, bytes, kind); });
 }
 
 cudaError_t cudaMemcpyFromSymbol(void* to, const void* symbol, size_t bytes, size_t offset,
                                  cudaMemcpyKind kind) {
+  if (kind == cudaMemcpyHostToHost || kind == cudaMemcpyHostToDevice)
+    return noted(cudaErrorInvalidMemcpyDirection);
   return with_symbol(symbol, offset, bytes, [&](void* from) { return cudaMemcpy(to, from, bytes, kind); });
 }
 

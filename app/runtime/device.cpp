@@ -1,7 +1,11 @@
 #include <algorithm>
+#include <bit>
 #include <map>
 
 #include "app/runtime/memory.h"
+#include "app/runtime/modules.h"
+#include "app/runtime/registered.h"
+#include "app/runtime/streams.h"
 
 namespace warpglass::runtime {
 namespace {
@@ -10,8 +14,13 @@ constexpr int kClockKilohertz = 1'000'000;  ///< As the model's %globaltimer has
 
 struct Settings {
   unsigned flags = 0;
-  std::map<cudaLimit, size_t> limits{
-      {cudaLimitStackSize, 1024}, {cudaLimitPrintfFifoSize, 8 << 20}, {cudaLimitMallocHeapSize, 8 << 20}};
+  std::map<cudaLimit, size_t> limits{{cudaLimitStackSize, 1024},
+                                     {cudaLimitPrintfFifoSize, 8 << 20},
+                                     {cudaLimitMallocHeapSize, 8 << 20},
+                                     {cudaLimitDevRuntimeSyncDepth, 2},
+                                     {cudaLimitDevRuntimePendingLaunchCount, 2048},
+                                     {cudaLimitMaxL2FetchGranularity, 64},
+                                     {cudaLimitPersistingL2CacheSize, 0}};
 };
 
 /// What a preset does not give, and what is not supported, is zero.
@@ -28,7 +37,8 @@ cudaDeviceProp properties() {
   p.warpSize = 32;
   p.maxThreadsPerBlock = p.maxThreadsDim[0] = p.maxThreadsDim[1] = 1024;
   p.maxThreadsDim[2] = 64;
-  p.memPitch = p.maxGridSize[0] = INT32_MAX;
+  p.memPitch = kMaxPitch;
+  p.maxGridSize[0] = INT32_MAX;
   p.maxGridSize[1] = p.maxGridSize[2] = 65'535;
   p.maxThreadsPerMultiProcessor = 32 * facts.warps_per_sm;
   p.maxBlocksPerMultiProcessor = facts.blocks_per_sm;
@@ -40,6 +50,7 @@ cudaDeviceProp properties() {
   p.textureAlignment = p.surfaceAlignment = 512;
   p.texturePitchAlignment = 32;
   p.canMapHostMemory = p.hostRegisterSupported = p.unifiedAddressing = p.managedMemory = 1;
+  p.hostRegisterReadOnlySupported = 1;
   p.concurrentManagedAccess = p.cooperativeLaunch = p.memoryPoolsSupported = 1;
   p.concurrentKernels = p.asyncEngineCount = p.streamPrioritiesSupported = 1;
   p.globalL1CacheSupported = p.localL1CacheSupported = 1;
@@ -82,6 +93,7 @@ size_t attribute_of(const cudaDeviceProp& p, cudaDeviceAttr attribute) {
     case cudaDevAttrTexturePitchAlignment: return p.texturePitchAlignment;
     case cudaDevAttrCanMapHostMemory:
     case cudaDevAttrHostRegisterSupported:
+    case cudaDevAttrHostRegisterReadOnlySupported:
     case cudaDevAttrUnifiedAddressing:
     case cudaDevAttrManagedMemory:
     case cudaDevAttrConcurrentManagedAccess:
@@ -94,6 +106,25 @@ size_t attribute_of(const cudaDeviceProp& p, cudaDeviceAttr attribute) {
     case cudaDevAttrGlobalL1CacheSupported:
     case cudaDevAttrLocalL1CacheSupported: return 1;
     default: return 0;
+  }
+}
+
+bool has_limit(cudaLimit limit) {
+  return lasting<Settings>().limits.contains(limit) &&
+         (limit != cudaLimitDevRuntimeSyncDepth || device_facts().compute_capability < 90);
+}
+
+cudaError_t apply_limit(cudaLimit limit, size_t value) {
+  using Kind = protocol::Limit::Kind;
+  const auto send = [&](Kind kind) {
+    return ask(Call::set_limit, packed(protocol::Limit{kind, value})).error;
+  };
+  switch (limit) {
+    case cudaLimitStackSize: return send(Kind::stack);
+    case cudaLimitPrintfFifoSize: return send(Kind::printf_fifo);
+    case cudaLimitMallocHeapSize: return send(Kind::malloc_heap);
+    case cudaLimitMaxL2FetchGranularity: return checked(value <= 128);
+    default: return cudaSuccess;
   }
 }
 
@@ -110,14 +141,21 @@ using namespace warpglass::runtime;
 // NOLINTBEGIN(readability-identifier-naming)
 cudaError_t cudaGetDeviceCount(int* count) { return give(count, 1); }
 cudaError_t cudaGetDevice(int* device) { return give(device, 0); }
-cudaError_t cudaChooseDevice(int* device, const cudaDeviceProp*) { return give(device, 0); }
+cudaError_t cudaChooseDevice(int* device, const cudaDeviceProp* wanted) {
+  return wanted != nullptr ? give(device, 0) : noted(cudaErrorInvalidValue);
+}
 cudaError_t cudaDriverGetVersion(int* version) { return give(version, CUDART_VERSION); }
 cudaError_t cudaRuntimeGetVersion(int* version) { return give(version, CUDART_VERSION); }
 cudaError_t cudaDeviceSynchronize() { return finished(); }
-cudaError_t cudaDeviceGetCacheConfig(cudaFuncCache* config) { return give(config, cudaFuncCachePreferNone); }
 
 cudaError_t cudaSetDevice(int device) {
   return on_device(device, [] { return cudaSuccess; });
+}
+
+cudaError_t cudaInitDevice(int device, unsigned device_flags, unsigned flags) {
+  return on_device(device, [&] {
+    return flags == cudaInitDeviceFlagsAreValid ? cudaSetDeviceFlags(device_flags) : checked(flags == 0);
+  });
 }
 
 cudaError_t cudaGetDeviceProperties(cudaDeviceProp* target, int device) {
@@ -125,7 +163,11 @@ cudaError_t cudaGetDeviceProperties(cudaDeviceProp* target, int device) {
 }
 
 cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr attribute, int device) {
-  return on_device(device, [&] { return give(value, attribute_of(properties(), attribute)); });
+  return on_device(device, [&] {
+    const int number = attribute;
+    if (number < cudaDevAttrMaxThreadsPerBlock || number >= cudaDevAttrMax) return cudaErrorInvalidValue;
+    return give(value, attribute_of(properties(), attribute));
+  });
 }
 
 cudaError_t cudaDeviceCanAccessPeer(int* can, int device, int peer) {
@@ -133,16 +175,12 @@ cudaError_t cudaDeviceCanAccessPeer(int* can, int device, int peer) {
 }
 
 cudaError_t cudaDeviceGetDefaultMemPool(cudaMemPool_t* pool, int device) {
-  return on_device(device, [&] { return give(pool, reinterpret_cast<cudaMemPool_t>(&lasting<Settings>())); });
-}
-
-cudaError_t cudaDeviceGetStreamPriorityRange(int* least, int* greatest) {
-  if (least != nullptr) *least = 0;
-  if (greatest != nullptr) *greatest = -5;
-  return cudaSuccess;
+  return on_device(device, [&] { return give(pool, default_pool()); });
 }
 
 cudaError_t cudaSetDeviceFlags(unsigned flags) {
+  if (!has_only(flags, cudaDeviceMask) || std::popcount(flags & cudaDeviceScheduleMask) > 1)
+    return noted(cudaErrorInvalidValue);
   return guarded([&] { return give(&lasting<Settings>().flags, flags); });
 }
 
@@ -152,20 +190,23 @@ cudaError_t cudaGetDeviceFlags(unsigned* flags) {
 
 cudaError_t cudaDeviceSetLimit(cudaLimit limit, size_t value) {
   return guarded([&] {
-    const cudaError_t error =
-        limit == cudaLimitMallocHeapSize ? ask(Call::set_heap, packed(value)).error : cudaSuccess;
+    const cudaError_t error = has_limit(limit) ? apply_limit(limit, value) : cudaErrorUnsupportedLimit;
     if (error == cudaSuccess) lasting<Settings>().limits[limit] = value;
     return error;
   });
 }
 
 cudaError_t cudaDeviceGetLimit(size_t* value, cudaLimit limit) {
-  return guarded([&] { return give(value, lasting<Settings>().limits[limit]); });
+  return guarded([&] {
+    return has_limit(limit) ? give(value, lasting<Settings>().limits[limit]) : cudaErrorUnsupportedLimit;
+  });
 }
 
 cudaError_t cudaDeviceReset() {
   return guarded_query([] {
     forget_registered();
+    forget_streams();
+    forget_function_attributes();
     lasting<Settings>() = {};
     return ask(Call::reset).error;
   });

@@ -4,6 +4,8 @@
 
 #include <map>
 
+#include "app/runtime/registered.h"
+
 namespace warpglass::runtime {
 namespace {
 
@@ -12,15 +14,8 @@ using protocol::MemoryKind;
 
 constexpr size_t kPitchAlignment = 512;
 
-struct Registered {
-  size_t bytes = 0;
-  std::optional<protocol::Range> copy;  ///< Once a device pointer has been asked for.
-  std::string before;                   ///< Its contents when the launch began.
-};
-
 struct HostMemory {
   std::map<uint64_t, protocol::Range> mapped;  ///< By address.
-  std::map<std::byte*, Registered> registered;
 };
 
 cudaError_t allocate(void** pointer, size_t bytes, MemoryKind kind) {
@@ -53,30 +48,6 @@ cudaError_t release(void* pointer, bool is_pinned) {
   });
 }
 
-std::pair<std::byte* const, Registered>* registration_at(const void* pointer) {
-  auto& registered = lasting<HostMemory>().registered;
-  auto* const byte = static_cast<std::byte*>(const_cast<void*>(pointer));
-  const auto next = registered.upper_bound(byte);
-  if (next == registered.begin()) return nullptr;
-  auto& found = *std::prev(next);
-  return byte < found.first + found.second.bytes ? &found : nullptr;
-}
-
-cudaError_t device_pointer_for(void** target, const void* host) {
-  if (const auto allocation = allocation_at(host); allocation && allocation->kind != MemoryKind::device)
-    return give(target, const_cast<void*>(host));
-  auto* const found = registration_at(host);
-  if (found == nullptr) return cudaErrorInvalidValue;
-  Registered& registered = found->second;
-  if (!registered.copy) {
-    const Answer answer = ask(Call::allocate, packed(protocol::Wish{registered.bytes}));
-    if (answer.error != cudaSuccess) return answer.error;
-    registered.copy = answer.as<Allocation>().range;
-  }
-  return give(target,
-              pointer_to(registered.copy->address + (static_cast<const std::byte*>(host) - found->first)));
-}
-
 }  // namespace
 
 std::optional<Allocation> allocation_at(const void* pointer) {
@@ -104,45 +75,26 @@ cudaError_t map_pages(const Allocation& allocation) {
   return cudaSuccess;
 }
 
-void copy_registered_to_device() {
-  for (auto& [host, registered] : lasting<HostMemory>().registered) {
-    if (!registered.copy) continue;
-    registered.before.assign(reinterpret_cast<const char*>(host), registered.bytes);
-    std::memcpy(device_memory() + registered.copy->offset, registered.before.data(), registered.bytes);
-  }
-}
-
-// Only what the kernel changed, since the memory may be read-only, or in use by another thread.
-void copy_registered_to_host() {
-  for (const auto& [host, registered] : lasting<HostMemory>().registered) {
-    if (!registered.copy) continue;
-    const std::byte* const now = device_memory() + registered.copy->offset;
-    for (size_t at = 0; at < registered.bytes; ++at) {
-      if (now[at] != static_cast<std::byte>(registered.before[at])) host[at] = now[at];
-    }
-  }
-}
-
-void forget_registered() { lasting<HostMemory>().registered.clear(); }
-
 }  // namespace warpglass::runtime
 
 using namespace warpglass::runtime;
 
 // NOLINTBEGIN(readability-identifier-naming)
 cudaError_t cudaMalloc(void** pointer, size_t bytes) { return allocate(pointer, bytes, MemoryKind::device); }
-cudaError_t cudaMallocAsync(void** pointer, size_t bytes, cudaStream_t) { return cudaMalloc(pointer, bytes); }
 cudaError_t cudaMallocHost(void** pointer, size_t bytes) {
   return allocate(pointer, bytes, MemoryKind::pinned);
 }
-cudaError_t cudaHostAlloc(void** pointer, size_t bytes, unsigned) { return cudaMallocHost(pointer, bytes); }
 
-cudaError_t cudaMallocManaged(void** pointer, size_t bytes, unsigned) {
-  return allocate(pointer, bytes, MemoryKind::managed);
+cudaError_t cudaHostAlloc(void** pointer, size_t bytes, unsigned flags) {
+  if (!has_only(flags, cudaHostAllocPortable | cudaHostAllocMapped | cudaHostAllocWriteCombined))
+    return noted(cudaErrorInvalidValue);
+  return cudaMallocHost(pointer, bytes);
 }
 
-cudaError_t cudaMallocFromPoolAsync(void** pointer, size_t bytes, cudaMemPool_t, cudaStream_t) {
-  return cudaMalloc(pointer, bytes);
+cudaError_t cudaMallocManaged(void** pointer, size_t bytes, unsigned flags) {
+  if (bytes == 0 || (flags != cudaMemAttachGlobal && flags != cudaMemAttachHost))
+    return noted(cudaErrorInvalidValue);
+  return allocate(pointer, bytes, MemoryKind::managed);
 }
 
 cudaError_t cudaMallocPitch(void** pointer, size_t* pitch, size_t width, size_t height) {
@@ -162,28 +114,15 @@ cudaError_t cudaMalloc3D(cudaPitchedPtr* pitched, cudaExtent extent) {
 }
 
 cudaError_t cudaFree(void* pointer) { return release(pointer, false); }
-cudaError_t cudaFreeAsync(void* pointer, cudaStream_t) { return release(pointer, false); }
 cudaError_t cudaFreeHost(void* pointer) { return release(pointer, true); }
 
-cudaError_t cudaHostRegister(void* pointer, size_t bytes, unsigned) {
+cudaError_t cudaHostGetDevicePointer(void** target, void* host, unsigned flags) {
   return guarded([&] {
-    if (pointer == nullptr || bytes == 0 || allocation_at(pointer)) return cudaErrorInvalidValue;
-    if (registration_at(pointer) != nullptr) return cudaErrorHostMemoryAlreadyRegistered;
-    lasting<HostMemory>().registered[static_cast<std::byte*>(pointer)] = {bytes};
-    return cudaSuccess;
+    if (flags != 0) return cudaErrorInvalidValue;
+    const std::optional<Allocation> allocation = allocation_at(host);
+    return allocation && allocation->kind != MemoryKind::device ? give(target, host)
+                                                                : registered_device_pointer(target, host);
   });
-}
-
-cudaError_t cudaHostUnregister(void* pointer) {
-  return guarded([&] {
-    const auto old = lasting<HostMemory>().registered.extract(static_cast<std::byte*>(pointer));
-    if (!old) return cudaErrorHostMemoryNotRegistered;
-    return old.mapped().copy ? ask(Call::release, packed(old.mapped().copy->address)).error : cudaSuccess;
-  });
-}
-
-cudaError_t cudaHostGetDevicePointer(void** target, void* host, unsigned) {
-  return guarded([&] { return device_pointer_for(target, host); });
 }
 
 cudaError_t cudaMemGetInfo(size_t* free, size_t* total) {
@@ -203,9 +142,9 @@ cudaError_t cudaPointerGetAttributes(cudaPointerAttributes* attributes, const vo
       found.type = kTypes.at(static_cast<size_t>(allocation->kind));
       found.devicePointer = found.hostPointer;
       if (found.type == cudaMemoryTypeDevice) found.hostPointer = nullptr;
-    } else if (registration_at(pointer) != nullptr) {
+    } else if (is_registered(pointer)) {
       found.type = cudaMemoryTypeHost;
-      device_pointer_for(&found.devicePointer, pointer);
+      registered_device_pointer(&found.devicePointer, pointer);
     } else {
       found.device = cudaInvalidDeviceId;
     }

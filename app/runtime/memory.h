@@ -5,6 +5,8 @@
 // These need the lock.
 namespace warpglass::runtime {
 
+inline constexpr size_t kMaxPitch = INT32_MAX;
+
 inline void* pointer_to(uint64_t address) {
   return reinterpret_cast<void*>(address);  // NOLINT(performance-no-int-to-ptr): Warpglass chooses addresses
 }
@@ -14,10 +16,5 @@ std::optional<protocol::Allocation> allocation_at(const void* pointer);
 
 /// Lets the host reach a managed or pinned allocation.
 cudaError_t map_pages(const protocol::Allocation& allocation);
-
-/// Kernels reach registered host memory through a copy, which is brought up to date around each launch.
-void copy_registered_to_device();
-void copy_registered_to_host();
-void forget_registered();
 
 }  // namespace warpglass::runtime

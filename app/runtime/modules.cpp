@@ -5,6 +5,8 @@
 #include <vector>
 
 #include "app/runtime/memory.h"
+#include "app/runtime/registered.h"
+#include "app/runtime/streams.h"
 
 // What nvcc's generated code registers, and the launches of it. A module goes to Warpglass on its first use.
 namespace warpglass::runtime {
@@ -20,7 +22,7 @@ struct FatbinWrapper {
 
 struct Module {
   const FatbinWrapper* wrapper = nullptr;
-  std::map<std::string, void**> managed;  ///< Where the host keeps its pointer to each.
+  std::multimap<std::string, void**> managed;  ///< Where each of the host's files keeps its pointer to one.
   std::optional<Answer> loaded;
 };
 
@@ -33,6 +35,7 @@ struct Kernel : Symbol {
   std::optional<uint32_t> number;
   std::vector<protocol::Parameter> parameters;
   int64_t allowed_shared_bytes = -1;
+  int carve_out = cudaSharedmemCarveoutDefault;
 };
 
 struct Registry {
@@ -105,8 +108,19 @@ cudaError_t with_kernel(const void* function, const Use& use) {
   });
 }
 
+protocol::KernelFacts facts_of(const Kernel& kernel) {
+  return ask(Call::describe, packed(*kernel.number)).as<protocol::KernelFacts>();
+}
+
+size_t max_dynamic_shared_bytes(const Kernel& kernel) {
+  if (kernel.allowed_shared_bytes >= 0) return kernel.allowed_shared_bytes;
+  return protocol::kDefaultSharedLimit -
+         std::min(facts_of(kernel).shared_bytes, protocol::kDefaultSharedLimit);
+}
+
 cudaError_t launch(const void* function, dim3 grid, dim3 block, void** arguments, size_t shared_bytes,
-                   bool is_cooperative) {
+                   cudaStream_t stream, bool is_cooperative) {
+  if (const cudaError_t error = cudaStreamSynchronize(stream); error != cudaSuccess) return error;
   return with_kernel(function, [&](const Kernel& kernel) {
     if (arguments == nullptr && !kernel.parameters.empty()) return cudaErrorInvalidValue;
     std::string body = packed(protocol::Launch{shared_bytes,
@@ -119,6 +133,7 @@ cudaError_t launch(const void* function, dim3 grid, dim3 block, void** arguments
       body.resize(sizeof(protocol::Launch) + kernel.parameters[i].offset);
       body.append(static_cast<const char*>(arguments[i]), kernel.parameters[i].bytes);
     }
+    redirect_to_copies(std::as_writable_bytes(std::span(body)).subspan(sizeof(protocol::Launch)));
     // So that what the program has printed is not lost if it is stopped during a long kernel.
     std::fflush(stdout);
     copy_registered_to_device();
@@ -145,6 +160,15 @@ cudaError_t find_symbol(const void* symbol, protocol::Range& range) {
   const Answer answer = ask_for(Call::find_variable, *found->second.module, found->second.name);
   range = answer.as<protocol::Allocation>().range;
   return answer.error == cudaErrorSymbolNotFound ? cudaErrorInvalidSymbol : answer.error;
+}
+
+bool is_kernel(const void* function) { return lasting<Registry>().kernels.contains(function); }
+
+void forget_function_attributes() {
+  for (auto& [stub, kernel] : lasting<Registry>().kernels) {
+    kernel.allowed_shared_bytes = -1;
+    kernel.carve_out = cudaSharedmemCarveoutDefault;
+  }
 }
 
 }  // namespace warpglass::runtime
@@ -177,7 +201,7 @@ void __cudaRegisterVar(void** handle, char* on_host, char*, const char* name, in
 
 void __cudaRegisterManagedVar(void** handle, void** pointer, char*, const char* name, int, size_t, int, int) {
   const std::scoped_lock lock(runtime_lock());
-  module_of(handle).managed[name] = pointer;
+  module_of(handle).managed.emplace(name, pointer);
 }
 
 char __cudaInitModule(void** handle) {
@@ -206,17 +230,18 @@ cudaError_t __cudaGetKernel(void** kernel, const void* function) {
 }
 
 cudaError_t cudaLaunchKernel(const void* function, dim3 grid, dim3 block, void** arguments,
-                             size_t shared_bytes, cudaStream_t) {
-  return launch(function, grid, block, arguments, shared_bytes, false);
+                             size_t shared_bytes, cudaStream_t stream) {
+  return launch(function, grid, block, arguments, shared_bytes, stream, false);
 }
 
 cudaError_t cudaLaunchCooperativeKernel(const void* function, dim3 grid, dim3 block, void** arguments,
-                                        size_t shared_bytes, cudaStream_t) {
-  return launch(function, grid, block, arguments, shared_bytes, true);
+                                        size_t shared_bytes, cudaStream_t stream) {
+  return launch(function, grid, block, arguments, shared_bytes, stream, true);
 }
 
 cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t* config, const void* function, void** arguments) {
-  if (config == nullptr) return noted(cudaErrorInvalidValue);
+  if (config == nullptr || (config->attrs == nullptr && config->numAttrs != 0))
+    return noted(cudaErrorInvalidValue);
   bool is_cooperative = false;
   for (unsigned i = 0; i < config->numAttrs; ++i) {
     const auto& [x, y, z] = config->attrs[i].val.clusterDim;
@@ -226,12 +251,12 @@ cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t* config, const void* fu
         config->attrs[i].id == cudaLaunchAttributeCooperative && config->attrs[i].val.cooperative != 0;
   }
   return launch(function, config->gridDim, config->blockDim, arguments, config->dynamicSmemBytes,
-                is_cooperative);
+                config->stream, is_cooperative);
 }
 
 cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attributes, const void* function) {
   return with_kernel(function, [&](const Kernel& kernel) {
-    const auto facts = ask(Call::describe, packed(*kernel.number)).as<protocol::KernelFacts>();
+    const protocol::KernelFacts facts = facts_of(kernel);
     cudaFuncAttributes found{};
     found.sharedSizeBytes = facts.shared_bytes;
     found.constSizeBytes = facts.constant_bytes;
@@ -240,22 +265,26 @@ cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attributes, const void* fu
     found.numRegs = facts.registers;
     found.ptxVersion = facts.architecture;
     found.binaryVersion = device_facts().compute_capability;
-    found.maxDynamicSharedSizeBytes = kernel.allowed_shared_bytes >= 0
-                                          ? kernel.allowed_shared_bytes
-                                          : protocol::kDefaultSharedLimit - facts.shared_bytes;
-    found.preferredShmemCarveout = cudaSharedmemCarveoutDefault;
+    found.maxDynamicSharedSizeBytes = max_dynamic_shared_bytes(kernel);
+    found.preferredShmemCarveout = kernel.carve_out;
     return give(attributes, found);
   });
 }
 
 cudaError_t cudaFuncSetAttribute(const void* function, cudaFuncAttribute attribute, int value) {
   return with_kernel(function, [&](Kernel& kernel) {
-    if (attribute == cudaFuncAttributePreferredSharedMemoryCarveout) return cudaSuccess;
+    const int number = attribute;
+    if (number < cudaFuncAttributeMaxDynamicSharedMemorySize || number >= cudaFuncAttributeMax)
+      return cudaErrorInvalidValue;
+    if (attribute == cudaFuncAttributePreferredSharedMemoryCarveout) {
+      const bool is_percentage =
+          value >= cudaSharedmemCarveoutDefault && value <= cudaSharedmemCarveoutMaxShared;
+      return is_percentage ? give(&kernel.carve_out, value) : cudaErrorInvalidValue;
+    }
     if (attribute != cudaFuncAttributeMaxDynamicSharedMemorySize)
       return refuse("cudaFuncSetAttribute for thread block clusters");
-    const auto facts = ask(Call::describe, packed(*kernel.number)).as<protocol::KernelFacts>();
     const int64_t most = device_facts().shared_per_sm - device_facts().shared_reserved_per_block;
-    if (value < 0 || value > most - facts.shared_bytes) return cudaErrorInvalidValue;
+    if (value < 0 || value > most - facts_of(kernel).shared_bytes) return cudaErrorInvalidValue;
     kernel.allowed_shared_bytes = value;
     return cudaSuccess;
   });
@@ -265,10 +294,18 @@ cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, const voi
                                                           size_t shared_bytes) {
   return with_kernel(function, [&](const Kernel& kernel) {
     if (threads <= 0) return cudaErrorInvalidValue;
+    if (shared_bytes > max_dynamic_shared_bytes(kernel)) return give(blocks, 0);
     const protocol::Launch asked{
         shared_bytes, *kernel.number, {1, 1, 1}, {static_cast<uint32_t>(threads), 1, 1}};
     return give(blocks, ask(Call::occupancy, packed(asked)).as<uint32_t>());
   });
+}
+
+cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int* blocks, const void* function,
+                                                                   int threads, size_t shared_bytes,
+                                                                   unsigned flags) {
+  if (!has_only(flags, cudaOccupancyDisableCachingOverride)) return noted(cudaErrorInvalidValue);
+  return cudaOccupancyMaxActiveBlocksPerMultiprocessor(blocks, function, threads, shared_bytes);
 }
 
 cudaError_t cudaOccupancyAvailableDynamicSMemPerBlock(size_t* bytes, const void* function, int blocks,

@@ -1,13 +1,16 @@
+#include "app/runtime/streams.h"
+
+#include <algorithm>
 #include <chrono>
 #include <map>
-
-#include "app/runtime/connection.h"
 
 // All work is done when it is asked for, which is one of the orders that streams and events allow.
 namespace warpglass::runtime {
 namespace {
 
 using Clock = std::chrono::steady_clock;
+
+constexpr int kGreatestPriority = -5;
 
 struct Stream {
   unsigned flags = 0;
@@ -52,6 +55,8 @@ class Handles {
     });
   }
 
+  static void destroy_all() { lasting<Handles>().items_.clear(); }
+
  private:
   std::map<Handle, Item> items_;
   uintptr_t next_ = 0x1000;
@@ -70,6 +75,12 @@ cudaError_t with_stream(cudaStream_t stream, const Use& use) {
 }
 
 }  // namespace
+
+void forget_streams() {
+  Streams::destroy_all();
+  Events::destroy_all();
+}
+
 }  // namespace warpglass::runtime
 
 using namespace warpglass::runtime;
@@ -77,11 +88,18 @@ using namespace warpglass::runtime;
 // NOLINTBEGIN(readability-identifier-naming)
 cudaError_t cudaStreamCreate(cudaStream_t* stream) { return Streams::make(stream, {}); }
 cudaError_t cudaStreamCreateWithFlags(cudaStream_t* stream, unsigned flags) {
-  return Streams::make(stream, {flags});
+  return cudaStreamCreateWithPriority(stream, flags, 0);
 }
 
 cudaError_t cudaStreamCreateWithPriority(cudaStream_t* stream, unsigned flags, int priority) {
-  return Streams::make(stream, {flags, priority});
+  if (!has_only(flags, cudaStreamNonBlocking)) return noted(cudaErrorInvalidValue);
+  return Streams::make(stream, {flags, std::clamp(priority, kGreatestPriority, 0)});
+}
+
+cudaError_t cudaDeviceGetStreamPriorityRange(int* least, int* greatest) {
+  if (least != nullptr) *least = 0;
+  if (greatest != nullptr) *greatest = kGreatestPriority;
+  return cudaSuccess;
 }
 
 cudaError_t cudaStreamDestroy(cudaStream_t stream) { return Streams::destroy(stream); }
@@ -102,11 +120,18 @@ cudaError_t cudaStreamIsCapturing(cudaStream_t stream, cudaStreamCaptureStatus* 
   return with_stream(stream, [&](const Stream&) { return give(status, cudaStreamCaptureStatusNone); });
 }
 
-cudaError_t cudaStreamWaitEvent(cudaStream_t, cudaEvent_t event, unsigned) { return Events::check(event); }
+cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned flags) {
+  if (!has_only(flags, cudaEventWaitExternal)) return noted(cudaErrorInvalidValue);
+  return on_stream(stream, [&] { return Events::check(event); });
+}
 
-cudaError_t cudaStreamAddCallback(cudaStream_t stream, cudaStreamCallback_t callback, void* data, unsigned) {
-  if (callback == nullptr) return noted(cudaErrorInvalidValue);
-  callback(stream, finished(), data);
+// A callback also runs on a lost device, and is told so.
+cudaError_t cudaStreamAddCallback(cudaStream_t stream, cudaStreamCallback_t callback, void* data,
+                                  unsigned flags) {
+  if (callback == nullptr || flags != 0) return noted(cudaErrorInvalidValue);
+  const cudaError_t state = cudaStreamSynchronize(stream);
+  if (state == cudaErrorInvalidResourceHandle) return state;
+  callback(stream, state, data);
   return cudaSuccess;
 }
 
@@ -119,16 +144,25 @@ cudaError_t cudaLaunchHostFunc(cudaStream_t stream, cudaHostFn_t function, void*
 
 cudaError_t cudaEventCreate(cudaEvent_t* event) { return Events::make(event, {}); }
 cudaError_t cudaEventCreateWithFlags(cudaEvent_t* event, unsigned flags) {
+  const bool is_timed_between_processes =
+      (flags & (cudaEventInterprocess | cudaEventDisableTiming)) == cudaEventInterprocess;
+  if (is_timed_between_processes ||
+      !has_only(flags, cudaEventBlockingSync | cudaEventDisableTiming | cudaEventInterprocess))
+    return noted(cudaErrorInvalidValue);
   return Events::make(event, {flags});
 }
 cudaError_t cudaEventDestroy(cudaEvent_t event) { return Events::destroy(event); }
 cudaError_t cudaEventSynchronize(cudaEvent_t event) { return Events::check(event); }
 
-cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t) {
-  return Events::with(event, [](Event& found) {
-    found.recorded = Clock::now();
-    return cudaSuccess;
+cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream) {
+  return on_stream(stream, [&] {
+    return Events::with(event, [](Event& found) { return give(&found.recorded, Clock::now()); });
   });
+}
+
+cudaError_t cudaEventRecordWithFlags(cudaEvent_t event, cudaStream_t stream, unsigned flags) {
+  return has_only(flags, cudaEventRecordExternal) ? cudaEventRecord(event, stream)
+                                                  : noted(cudaErrorInvalidValue);
 }
 
 // The host's time, which says nothing of a GPU's.

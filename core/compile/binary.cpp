@@ -3,15 +3,14 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cstdlib>
 #include <set>
 
 #include "core/compile/bounds.h"
 #include "core/compile/cache.h"
 #include "core/compile/join.h"
 #include "core/compile/process.h"
+#include "core/compile/ptxas_options.h"
 #include "core/compile/tools.h"
-#include "core/ptx/parser.h"
 #include "core/ptx/signature.h"
 #include "core/support/errors.h"
 #include "core/support/files.h"
@@ -22,7 +21,10 @@ namespace {
 
 namespace fs = std::filesystem;
 
-std::vector<std::string> extract_modules(const fs::path& file, const std::stop_token& stop) {
+constexpr std::string_view kPtxHeading = "Fatbin ptx code:";
+
+/// What cuobjdump prints. Without -all, it leaves out the relocatable modules of an executable.
+std::string dump_of(const fs::path& file, const std::stop_token& stop) {
   const auto cuobjdump = find_tool("cuobjdump");
   if (!cuobjdump) {
     throw MissingToolError(fmt::format(
@@ -30,49 +32,81 @@ std::vector<std::string> extract_modules(const fs::path& file, const std::stop_t
         "conda-forge's package cuda-cuobjdump; put it on the PATH",
         file.string()));
   }
-  const std::string key = joined({identity_of(*cuobjdump), identity_of(file)}, "\n");
-  if (auto cached = find_cached(key)) return *cached;
+  const std::string key = joined({identity_of(*cuobjdump), "-all -ptx", identity_of(file)}, "\n");
+  if (auto cached = find_cached(key); cached && cached->size() == 1) return std::move(cached->front());
 
   const WorkFolder folder;
-  const Outcome outcome = run_program(*cuobjdump, {"-xptx", "all", fs::absolute(file).string()},
+  const Outcome outcome = run_program(*cuobjdump, {"-all", "-ptx", fs::absolute(file).string()},
                                       folder.path(), kToolTimeLimit, stop);
-  std::set<fs::path> paths;
-  uint64_t bytes = 0;
-  for (const fs::directory_entry& entry : fs::directory_iterator(folder.path())) {
-    if (entry.path().extension() != ".ptx") continue;
-    paths.insert(entry.path());
-    bytes += entry.file_size();
-  }
-  if (outcome.timed_out || bytes > kMostPtxBytes) {
+  if (outcome.timed_out || fs::file_size(folder.path() / kOutputFile) > kMostPtxBytes) {
     throw InputError(
         fmt::format("{} holds more PTX than {} MiB or {} s allow; take one module out with cuobjdump -xptx",
                     file.string(), kMostPtxBytes >> 20, kToolTimeLimit.count()));
   }
-  if (paths.empty()) {
+  std::string dump = read_file(folder.path() / kOutputFile, kMostPtxBytes);
+  if (dump.find(kPtxHeading) == std::string::npos) {
     throw InputError(
         fmt::format("{} holds no PTX, and machine code cannot be read; build it with PTX, as -arch=sm_80 or "
                     "-gencode arch=compute_80,code=compute_80 does\n{}",
-                    file.string(), trimmed(outcome.output)));
+                    file.string(), outcome.succeeded ? "" : trimmed(outcome.output)));
   }
-  std::vector<std::string> texts;
-  texts.reserve(paths.size());
-  for (const fs::path& path : paths) texts.push_back(read_file(path, kMostPtxBytes));
-  if (outcome.succeeded) store_cached(key, texts);
-  return texts;
+  if (outcome.succeeded) store_cached(key, {dump});
+  return dump;
 }
 
-Source join_modules(const std::vector<std::string>& texts, const fs::path& file,
+struct DumpedModule : ModuleCode {
+  bool is_relocatable = false;  ///< Built with -rdc.
+};
+
+/// Each module follows a heading and lines of "key = value", and runs to the next heading.
+std::vector<DumpedModule> modules_in_dump(std::string_view dump, std::vector<std::string>& notes) {
+  constexpr std::string_view kOptionsKey = "ptxasOptions = ";
+  std::vector<DumpedModule> modules;
+  for (bool is_in_ptx = false; !dump.empty();) {
+    const std::string_view line = take_line(dump);
+    if (line.starts_with("Fatbin ") || line.starts_with("member ") || line.starts_with("cuobjdump ")) {
+      is_in_ptx = line == kPtxHeading;
+      if (is_in_ptx) modules.emplace_back();
+    } else if (!is_in_ptx) {
+      continue;
+    } else if (!modules.back().text.empty() || trimmed(line).starts_with(".version")) {
+      modules.back().text.append(line).push_back('\n');
+    } else if (line.starts_with(kOptionsKey)) {
+      modules.back().ptxas = stored_ptxas_options(line.substr(kOptionsKey.size()), notes);
+      modules.back().is_relocatable = line.find("--compile-only") != std::string_view::npos;
+    }
+  }
+  std::erase_if(modules, is_device_runtime);
+  return modules;
+}
+
+/// Adds the names that a module defines for others, and returns whether any is new.
+bool add_exports(const ptx::Module& module, std::set<std::pair<std::string, ptx::Linkage>>& exports) {
+  const size_t before = exports.size();
+  for (const ptx::Function& function : module.functions) {
+    if (function.has_body && !function.is_kernel && function.linkage >= ptx::Linkage::weak)
+      exports.emplace(function.name, function.linkage);
+  }
+  for (const ptx::Variable& variable : module.variables) {
+    if (!variable.is_extern && variable.linkage >= ptx::Linkage::weak)
+      exports.emplace(variable.name, variable.linkage);
+  }
+  return exports.size() != before;
+}
+
+Source join_modules(std::vector<DumpedModule>& modules, const fs::path& file,
                     const std::vector<std::string>& kernels, const std::stop_token& stop) {
   Source source;
   std::set<std::string> seen;
   std::set<std::string> targets;
-  for (const std::string& text : texts) {
+  std::set<std::pair<std::string, ptx::Linkage>> exports;
+  for (DumpedModule& code : modules) {
     if (stop.stop_requested()) throw Cancelled();
     ptx::Module module;
     try {
-      module = ptx::parse(text, file.string() + ".ptx");
+      module = parse_module(code, file.string() + ".ptx");
     } catch (const InputError& error) {
-      if (texts.size() == 1) throw;
+      if (modules.size() == 1) throw;
       source.notes.push_back(fmt::format("Passed over a module: {}", error.what()));
       continue;
     }
@@ -80,7 +114,7 @@ Source join_modules(const std::vector<std::string>& texts, const fs::path& file,
       const ptx::Function& function = module.functions[index];
       return function.is_kernel && !seen.contains(function.name);
     };
-    bool is_wanted = false;
+    bool is_wanted = code.is_relocatable && add_exports(module, exports);
     for (const std::string& name : kernels)
       is_wanted |= std::ranges::any_of(ptx::kernels_named(module, name), is_new);
     for (uint32_t i = 0; kernels.empty() && i < module.functions.size(); ++i) is_wanted |= is_new(i);
@@ -90,22 +124,23 @@ Source join_modules(const std::vector<std::string>& texts, const fs::path& file,
       if (function.is_kernel && !seen.insert(function.name).second) function.is_kernel = false;
     }
     targets.insert(module.target);
-    append_module(source, std::move(module), text);
+    append_module(source, std::move(module), code);
   }
+  if (!exports.empty()) resolve_declarations(source.module);
   source.notes.push_back(fmt::format("Read {} of the {} PTX modules in {}, for {}.", source.parts.size(),
-                                     texts.size(), file.filename().string(),
+                                     modules.size(), file.filename().string(),
                                      joined({targets.begin(), targets.end()})));
   return source;
 }
 
 }  // namespace
 
-int64_t distance_from(const std::string& text, int64_t capability) {
-  constexpr std::string_view kDirective = ".target sm_";
-  const size_t at = text.find(kDirective);
-  const int64_t target =
-      at == std::string::npos ? 0 : std::strtol(&text[at + kDirective.size()], nullptr, 10) % 1000;
-  return target <= capability ? capability - target : 1000 + target;
+bool suits_better(const ModuleCode& one, const ModuleCode& other, uint32_t compute_capability) {
+  const ptx::Target first = ptx::target_in(one.text).value_or(ptx::Target{});
+  const ptx::Target second = ptx::target_in(other.text).value_or(ptx::Target{});
+  const bool runs = first.runs_on(compute_capability);
+  if (runs != second.runs_on(compute_capability)) return runs;
+  return runs ? first > second : first < second;
 }
 
 bool is_binary(std::string_view start) {
@@ -113,15 +148,25 @@ bool is_binary(std::string_view start) {
          start.starts_with("\x50\xED\x55\xBA");
 }
 
-Source open_binary(const fs::path& file, uint32_t compute_capability, const std::vector<std::string>& kernels,
-                   const std::stop_token& stop) {
-  std::vector<std::string> texts = extract_modules(file, stop);
-  std::ranges::stable_sort(texts, {},
-                           [&](const std::string& text) { return distance_from(text, compute_capability); });
-  Source source = join_modules(texts, file, kernels, stop);
+Source open_binary(const fs::path& file, const PtxasOptions& options, uint32_t compute_capability,
+                   const std::vector<std::string>& kernels, const std::stop_token& stop) {
+  std::vector<std::string> notes;
+  std::vector<DumpedModule> modules = modules_in_dump(dump_of(file, stop), notes);
+  for (ModuleCode& code : modules) {
+    for (const auto& [name, value] : options) code.ptxas[name] = value;
+  }
+  std::ranges::stable_sort(modules, [&](const ModuleCode& one, const ModuleCode& other) {
+    return suits_better(one, other, compute_capability);
+  });
+  Source source = join_modules(modules, file, kernels, stop);
   // With every module, the message for a name that is not there can list those that are.
-  if (source.ptx_text.empty() && !kernels.empty()) source = join_modules(texts, file, {}, stop);
+  const auto is_there = [&](const std::string& name) {
+    return !ptx::kernels_named(source.module, name).empty();
+  };
+  if (!kernels.empty() && std::ranges::none_of(kernels, is_there))
+    source = join_modules(modules, file, {}, stop);
   if (source.ptx_text.empty()) throw InputError(fmt::format("the PTX in {} has no kernels", file.string()));
+  source.notes.insert(source.notes.end(), notes.begin(), notes.end());
   return source;
 }
 

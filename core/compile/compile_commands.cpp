@@ -21,6 +21,7 @@ constexpr int kFoldersSearched = 6;
 struct Command {
   fs::path folder;
   fs::path file;
+  bool is_borrowed = false;
   std::vector<std::string> words;
 };
 
@@ -39,7 +40,7 @@ std::optional<Command> command_for(const fs::path& source, const nlohmann::json&
     if (is_exact || (may_borrow && file.extension() == ".cu" && nearness > best_nearness)) {
       best = &entry;
       best_nearness = nearness;
-      command = {folder, file};
+      command = {folder, file, !is_exact};
     }
     if (is_exact) break;
   }
@@ -60,9 +61,14 @@ std::optional<Flags> read_flags(const fs::path& source, const fs::path& database
   }
   if (!command) return std::nullopt;
   Flags flags;
-  add_build_flags(flags, command->words, command->folder);
+  const std::vector<std::string> refused = add_build_flags(flags, command->words, command->folder);
+  if (command->is_borrowed) flags.language.clear();
   notes.push_back(
       fmt::format("Took the flags of {} from {}.", command->file.filename().string(), database.string()));
+  if (!refused.empty()) {
+    notes.push_back(fmt::format("Passed over these flags of {}, so its code may differ from the build's: {}.",
+                                command->file.filename().string(), joined(refused)));
+  }
   return flags;
 }
 
@@ -89,6 +95,12 @@ Flags flags_from_build(const fs::path& source, const std::optional<fs::path>& da
     }
   }
   return {};
+}
+
+Flags flags_for(const fs::path& source, const Options& options, std::vector<std::string>& notes) {
+  Flags flags = flags_from_build(source, options.compile_commands, notes);
+  add_flags(flags, options);
+  return flags;
 }
 
 }  // namespace warpglass::compile

@@ -15,4 +15,7 @@ namespace warpglass::compile {
 Flags flags_from_build(const std::filesystem::path& source,
                        const std::optional<std::filesystem::path>& database, std::vector<std::string>& notes);
 
+/// The build's flags, and then the user's. Throws InputError.
+Flags flags_for(const std::filesystem::path& source, const Options& options, std::vector<std::string>& notes);
+
 }  // namespace warpglass::compile

@@ -18,7 +18,7 @@ constexpr size_t kMostMirrorLinks = 20'000;
 /// Calls `visit` with each folder of the include path and the flag that it follows.
 void for_each_include_folder(auto& words, const auto& visit) {
   for (auto& word : words) {
-    for (const std::string_view flag : {"-I", "-isystem"}) {
+    for (const std::string_view flag : {"-I", "-isystem", "-iquote", "-idirafter"}) {
       if (word.starts_with(flag)) visit(word, flag, fs::path(word.substr(flag.size())));
     }
   }

@@ -8,6 +8,8 @@
 
 #include "core/compile/binary.h"
 #include "core/compile/bounds.h"
+#include "core/compile/join.h"
+#include "core/compile/ptxas_options.h"
 #include "core/support/errors.h"
 
 // NVIDIA does not document the format. These fields are as seen in the output of nvcc 13.
@@ -27,14 +29,24 @@ struct FatbinEntry {
   uint32_t header_bytes;
   uint64_t bytes;
   uint32_t packed_bytes;
-  uint32_t unread[5];
+  uint32_t options_offset;  ///< Of a FatbinText in the header, or 0.
+  uint32_t code_version;
+  uint32_t capability;
+  uint32_t unread[2];
   uint64_t flags;
   uint64_t reserved;
   uint64_t unpacked_bytes;
 };
 
+/// Where a text lies, from the start of an entry's header.
+struct FatbinText {
+  uint32_t offset;
+  uint32_t bytes;
+};
+
 constexpr uint32_t kFatbinMagic = 0xBA55'ED50;
 constexpr uint16_t kPtxEntry = 1;
+constexpr uint16_t kMachineCodeEntry = 2;
 constexpr uint64_t kPackedByLz4 = 0x2000;
 constexpr uint64_t kPackedByZstd = 0x8000;
 
@@ -84,24 +96,67 @@ std::string unpacked(const FatbinEntry& entry, std::string_view body) {
   return text;
 }
 
+std::string_view ptxas_line_of(const FatbinEntry& entry, std::string_view header) {
+  FatbinText line{};
+  if (entry.options_offset == 0 || entry.options_offset > header.size() - sizeof line) return "";
+  header.copy(reinterpret_cast<char*>(&line), sizeof line, entry.options_offset);
+  if (line.offset > header.size()) throw damaged_fatbin();
+  const std::string_view text = header.substr(line.offset, line.bytes);
+  return text.substr(0, text.find('\0'));
+}
+
+struct Fatbin {
+  std::optional<ModuleCode> best_ptx;
+  uint32_t machine_code = 0;  ///< The newest architecture among what the device would run, or 0.
+};
+
+Fatbin take_fatbin(std::string_view& fatbins, uint32_t compute_capability, std::vector<std::string>& notes) {
+  auto [header, entries] = take_section<FatbinHeader>(fatbins);
+  if (header.magic != kFatbinMagic) throw damaged_fatbin();
+  Fatbin fatbin;
+  while (!entries.empty()) {
+    const std::string_view start = entries;
+    const auto [entry, body] = take_section<FatbinEntry>(entries);
+    if (entry.kind == kMachineCodeEntry &&
+        ptx::Target{entry.capability, ptx::Target::Features::family}.runs_on(compute_capability))
+      fatbin.machine_code = std::max(fatbin.machine_code, entry.capability);
+    if (entry.kind != kPtxEntry) continue;
+    ModuleCode code{unpacked(entry, body),
+                    stored_ptxas_options(ptxas_line_of(entry, start.substr(0, entry.header_bytes)), notes)};
+    code.text.resize(std::min(code.text.size(), code.text.find('\0')));
+    if (!fatbin.best_ptx || suits_better(code, *fatbin.best_ptx, compute_capability))
+      fatbin.best_ptx = std::move(code);
+  }
+  return fatbin;
+}
+
 }  // namespace
 
-std::string ptx_in_fatbins(std::string_view fatbins, uint32_t compute_capability) {
-  std::string all;
+std::vector<ModuleCode> ptx_in_fatbins(std::string_view fatbins, uint32_t compute_capability,
+                                       std::vector<std::string>& notes) {
+  std::vector<ModuleCode> modules;
+  std::string lack = "it holds only machine code";
   while (!fatbins.empty()) {
-    auto [header, entries] = take_section<FatbinHeader>(fatbins);
-    if (header.magic != kFatbinMagic) throw damaged_fatbin();
-    std::vector<std::string> texts;
-    while (!entries.empty()) {
-      const auto [entry, body] = take_section<FatbinEntry>(entries);
-      if (entry.kind == kPtxEntry) texts.push_back(unpacked(entry, body));
+    auto [code, machine_code] = take_fatbin(fatbins, compute_capability, notes);
+    if (!code || is_device_runtime(*code)) continue;
+    const ptx::Target target = ptx::target_in(code->text).value_or(ptx::Target{});
+    if (!target.runs_on(compute_capability)) {
+      lack = fmt::format("its PTX is for sm_{}, which needs {}", target.name(), target.devices());
+      notes.push_back(fmt::format("Passed over a module, since {}.", lack));
+      continue;
     }
-    if (texts.empty()) continue;
-    const std::string& nearest = *std::ranges::min_element(
-        texts, {}, [&](const std::string& text) { return distance_from(text, compute_capability); });
-    all.append(nearest, 0, nearest.find('\0')).push_back('\n');
+    if (machine_code > target.capability) {
+      notes.push_back(
+          fmt::format("Ran PTX for sm_{}, where a GPU would run the program's machine code for sm_{}.",
+                      target.name(), machine_code));
+    }
+    modules.push_back(std::move(*code));
   }
-  return all;
+  if (modules.empty()) {
+    throw InputError(
+        fmt::format("{}; build with PTX for the device, as -arch=sm_{} does", lack, compute_capability));
+  }
+  return modules;
 }
 
 }  // namespace warpglass::compile

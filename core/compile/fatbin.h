@@ -3,12 +3,16 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <vector>
+
+#include "core/compile/source.h"
 
 namespace warpglass::compile {
 
-/// The PTX of fatbins that lie one after another, as a program registers them: from each, the module for
-/// the architecture nearest the device's. Empty if they hold only machine code. Throws InputError, or
-/// MissingToolError if the system lacks the library that unpacks it.
-std::string ptx_in_fatbins(std::string_view fatbins, uint32_t compute_capability);
+/// The PTX of fatbins that lie one after another, as a program registers them: from each, the module that
+/// suits the device best. Throws InputError if the device could run none, or MissingToolError if the system
+/// lacks the library that unpacks them.
+std::vector<ModuleCode> ptx_in_fatbins(std::string_view fatbins, uint32_t compute_capability,
+                                       std::vector<std::string>& notes);
 
 }  // namespace warpglass::compile

@@ -4,6 +4,7 @@
 #include <map>
 #include <set>
 
+#include "core/compile/ptxas_options.h"
 #include "core/ptx/parser.h"
 
 namespace warpglass::compile {
@@ -41,17 +42,24 @@ void shift(ptx::Function& function, const Offsets& by) {
   }
 }
 
-/// For each item, itself if `is_defined`, or else the first of its name that is.
+// Of .common variables, the largest is the one.
+auto rank_of(const ptx::Variable& variable) { return std::pair(variable.linkage, variable.bytes); }
+auto rank_of(const ptx::Function& function) { return function.linkage; }
+
+/// For each item, the one that its name means after linking.
 template <typename Item, typename Test>
 std::vector<uint32_t> definitions_of(const std::vector<Item>& items, Test is_defined) {
-  std::map<std::string_view, uint32_t> defined;
+  std::map<std::string_view, uint32_t> chosen;
   for (uint32_t i = 0; i < items.size(); ++i) {
-    if (is_defined(items[i])) defined.emplace(items[i].name, i);
+    if (!is_defined(items[i]) || items[i].linkage == ptx::Linkage::function) continue;
+    uint32_t& best = chosen.emplace(items[i].name, i).first->second;
+    if (rank_of(items[i]) > rank_of(items[best])) best = i;
   }
   std::vector<uint32_t> definitions(items.size());
   for (uint32_t i = 0; i < items.size(); ++i) {
-    const auto found = defined.find(items[i].name);
-    definitions[i] = is_defined(items[i]) || found == defined.end() ? i : found->second;
+    const auto found = chosen.find(items[i].name);
+    const bool is_final = is_defined(items[i]) && items[i].linkage != ptx::Linkage::weak;
+    definitions[i] = is_final || found == chosen.end() ? i : found->second;
   }
   return definitions;
 }
@@ -62,6 +70,8 @@ void redirect(ptx::Operand& operand, const std::vector<uint32_t>& functions,
   if (operand.kind == ptx::Operand::Kind::module_variable) operand.index = variables[operand.index];
   for (ptx::Operand& item : operand.items) redirect(item, functions, variables);
 }
+
+}  // namespace
 
 void resolve_declarations(ptx::Module& module) {
   const auto functions = definitions_of(module.functions, [](const auto& one) { return one.has_body; });
@@ -79,36 +89,54 @@ void resolve_declarations(ptx::Module& module) {
   }
 }
 
-}  // namespace
+bool is_device_runtime(const ModuleCode& code) {
+  return code.text.find("__cuda_syscall_cnp") != std::string::npos;
+}
 
-void append_module(Source& source, ptx::Module module, const std::string& text) {
+ptx::Module parse_module(ModuleCode& code, const std::string& file_name) {
+  code.text = with_cache_operators(std::move(code.text), code.ptxas);
+  return ptx::parse(code.text, file_name);
+}
+
+void append_module(Source& source, ptx::Module module, ModuleCode code) {
+  const ptx::Target target = ptx::target_named(module.target).value_or(ptx::Target{});
   ptx::Module& all = source.module;
   if (source.ptx_text.empty()) {
     all = std::move(module);
+    source.parts = {{0, 0, target, std::move(code.ptxas)}};
   } else {
+    source.ptx_text.push_back('\n');
     const Offsets by{static_cast<uint32_t>(all.functions.size()), static_cast<uint32_t>(all.variables.size()),
                      static_cast<uint32_t>(all.files.size() - 1),
                      static_cast<uint32_t>(std::ranges::count(source.ptx_text, '\n'))};
-    source.parts.push_back({by.functions, source.ptx_text.size()});
+    source.parts.push_back({by.functions, source.ptx_text.size(), target, std::move(code.ptxas)});
     all.files.insert(all.files.end(), module.files.begin() + 1, module.files.end());
     for (ptx::Variable& variable : module.variables)
       shift(all.variables.emplace_back(std::move(variable)), by);
     for (ptx::Function& function : module.functions)
       shift(all.functions.emplace_back(std::move(function)), by);
   }
-  source.ptx_text.append(text).push_back('\n');
+  source.ptx_text.append(code.text);
 }
 
-Source link_modules(const std::string& text, const std::string& file_name) {
+std::vector<ModuleCode> modules_in(const std::string& text, const PtxasOptions& options) {
   constexpr std::string_view kStart = "\n.version ";
-  size_t end = text.find(kStart, text.find(kStart.substr(1)));
-  if (end == std::string::npos) return {.ptx_text = text, .module = ptx::parse(text, file_name)};
+  std::vector<ModuleCode> modules;
+  size_t start = 0;
+  for (size_t end = text.find(kStart.substr(1)); (end = text.find(kStart, end)) != std::string::npos;
+       start = ++end)
+    modules.push_back({text.substr(start, end - start), options});
+  modules.push_back({text.substr(start), options});
+  return modules;
+}
+
+Source link_modules(std::vector<ModuleCode> modules, const std::string& file_name) {
   Source source;
-  for (size_t start = 0; start < text.size(); start = end + 1, end = text.find(kStart, start)) {
-    end = std::min(end, text.size());
-    const std::string part = text.substr(start, end - start);
-    append_module(source, ptx::parse(part, file_name), part);
+  for (ModuleCode& code : modules) {
+    ptx::Module module = parse_module(code, file_name);
+    append_module(source, std::move(module), std::move(code));
   }
+  if (modules.size() == 1) return source;
   resolve_declarations(source.module);
   // A template that several modules instantiate is one kernel.
   std::set<std::string> kernels;

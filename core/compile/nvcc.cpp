@@ -4,12 +4,16 @@
 
 #include <algorithm>
 #include <cctype>
+#include <map>
 
 #include "core/compile/bounds.h"
 #include "core/compile/cache.h"
 #include "core/compile/diagnostics.h"
 #include "core/compile/drafts.h"
+#include "core/compile/headers.h"
 #include "core/compile/process.h"
+#include "core/compile/ptxas_options.h"
+#include "core/compile/toolkit.h"
 #include "core/compile/tools.h"
 #include "core/ptx/toolkit_headers.h"
 #include "core/support/errors.h"
@@ -31,31 +35,6 @@ constexpr const char* kLockHeaderText =
 #include "resources/lock_header.inc"
     ;
 
-/// The newest architecture that this nvcc knows and the device can run; failing that, the oldest.
-uint64_t architecture_for(const fs::path& nvcc, uint32_t capability, const std::stop_token& stop) {
-  const std::string key = "architectures " + identity_of(nvcc);
-  std::optional<CacheEntry> names = find_cached(key);
-  if (!names) {
-    const WorkFolder folder;
-    const Outcome outcome = run_program(nvcc, {"--list-gpu-arch"}, folder.path(), kToolTimeLimit, stop);
-    if (!outcome.succeeded) {
-      throw MissingToolError(
-          fmt::format("{} does not work, or is older than CUDA 11.2; install a newer CUDA Toolkit\n{}",
-                      nvcc.string(), trimmed(outcome.output)));
-    }
-    names = split(outcome.output, '\n');
-    store_cached(key, *names);
-  }
-  std::vector<uint64_t> known;
-  for (const std::string& name : *names) {
-    if (const auto number = parse_unsigned(name.substr(name.find('_') + 1))) known.push_back(*number);
-  }
-  if (known.empty()) return capability;
-  std::ranges::sort(known);
-  const auto above = std::ranges::upper_bound(known, capability);
-  return above == known.begin() ? *above : *(above - 1);
-}
-
 std::vector<std::string> includes_of(const Unit& unit) {
   std::vector<std::string> includes = {kStandInsFile};
   includes.insert(includes.end(), unit.flags.forced_includes.begin(), unit.flags.forced_includes.end());
@@ -65,6 +44,7 @@ std::vector<std::string> includes_of(const Unit& unit) {
 
 std::string response_file_for(const Unit& unit, const std::vector<std::string>& includes) {
   std::vector<std::string> words = unit.flags.preprocessor;
+  words.insert(words.end(), unit.flags.host.begin(), unit.flags.host.end());
   words.insert(words.end(), {"-isystem", kIncludeFolder});  // last, so that a project's own copy comes first
   for (const std::string& include : includes) words.insert(words.end(), {"-include", include});
 
@@ -114,16 +94,6 @@ std::vector<std::string> dependencies_in(const std::string& rule) {
   return files;
 }
 
-std::optional<std::string> digest_of_files(const std::vector<std::string>& files) {
-  std::string digests;
-  try {
-    for (const std::string& file : files) digests += digest_of(read_file(file, kMostSourceBytes));
-  } catch (const InputError&) {
-    return std::nullopt;
-  }
-  return digest_of(digests);
-}
-
 /// Runs nvcc, and again with stand-ins while its errors are of dropped names. Returns those names.
 std::vector<std::string> run_nvcc(const fs::path& nvcc, const std::vector<std::string>& arguments,
                                   const Unit& unit, const fs::path& folder, const std::stop_token& stop) {
@@ -165,8 +135,34 @@ struct NvccRun {
   std::string unit_text;
 };
 
-Compiled compile_cached(const Unit& unit, NvccRun command, const std::string& architecture,
-                        const std::stop_token& stop) {
+/// The flags for a CUDA source. nvcc knows a standard only by its ISO name and year.
+std::vector<std::string> cuda_arguments(const Flags& flags) {
+  std::vector<std::string> arguments = flags.nvcc;
+  if (flags.cpp_standard.empty()) return arguments;
+  static const std::map<std::string, std::string> years = {
+      {"98", "03"}, {"0x", "11"}, {"1y", "14"}, {"1z", "17"}, {"2a", "20"}, {"2b", "23"}, {"2c", "26"}};
+  const std::string year = flags.cpp_standard.substr(flags.cpp_standard.size() - 2);
+  arguments.push_back("-std=c++" + (years.contains(year) ? years.at(year) : year));
+  return arguments;
+}
+
+std::string language_of(const Unit& unit) {
+  if (!unit.flags.language.empty()) return unit.flags.language;
+  if (unit.file.extension() == ".c") return "c";
+  return lower_case(unit.file.extension().string()) == ".cu" ? "cu" : "c++";
+}
+
+std::string include_line(const std::string& path) {
+  const bool has_quote = path.find('"') != std::string::npos;
+  if (path.find_first_of(has_quote ? ">\n\r" : "\n\r") != std::string::npos) {
+    throw InputError(fmt::format(
+        "'{}' cannot be built, since its path holds a line break, or both a quote and a '>'", path));
+  }
+  return has_quote ? fmt::format("#include <{}>\n", path) : fmt::format("#include \"{}\"\n", path);
+}
+
+/// Fills in the output, the includes and further notes of `compiled`.
+Compiled compile_cached(const Unit& unit, NvccRun command, Compiled compiled, const std::stop_token& stop) {
   std::vector<std::string>& arguments = command.arguments;
   arguments.insert(arguments.end(),
                    {unit.flags.is_debug ? "-G" : "-lineinfo", "-w", "-Xcompiler", "@flags.rsp", "-MD", "-MF",
@@ -175,16 +171,18 @@ Compiled compile_cached(const Unit& unit, NvccRun command, const std::string& ar
       joined({identity_of(command.nvcc), joined(arguments), command.response_file, command.unit_text,
               digest_of(read_text_file(unit.file, kMostSourceBytes)), digest_of(kLockHeaderText)},
              "\n");
-  for (const char* name :
-       {"NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS", "NVCC_CCBIN", "CPATH", "CPLUS_INCLUDE_PATH"}) {
+  for (const char* name : {"NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS", "NVCC_CCBIN", "CPATH", "C_INCLUDE_PATH",
+                           "CPLUS_INCLUDE_PATH"}) {
     key.append("\n").append(environment(name));
   }
+  if (const auto host = find_tool("gcc")) key.append("\n").append(identity_of(*host));
   for (const auto& [path, text] : unit.drafts) key += fmt::format("\n{} {}", path, digest_of(text));
 
   enum Field { output, replaced_names, headers, headers_digest, fields };
   std::optional<CacheEntry> entry = find_cached(key);
-  if (!entry || entry->size() != fields ||
-      digest_of_files(split((*entry)[headers], '\n')) != (*entry)[headers_digest]) {
+  std::optional<HeaderState> state;
+  if (entry && entry->size() == fields) state = header_state(split((*entry)[headers], '\n'), unit.flags);
+  if (!state || state->digest != (*entry)[headers_digest]) {
     const WorkFolder folder;
     write_file(folder.path() / "flags.rsp", command.response_file);
     write_file(folder.path() / command.unit_name, command.unit_text);
@@ -196,21 +194,16 @@ Compiled compile_cached(const Unit& unit, NvccRun command, const std::string& ar
     check_drafts_were_read(unit.drafts, files, folder.path());
     for (std::string& file : files) file = with_real_paths(file, folder.path());
     std::erase_if(files, [](const std::string& file) { return !file.starts_with('/'); });
-    const std::optional<std::string> digest = digest_of_files(files);
+    state = header_state(files, unit.flags);
     entry = {read_file(folder.path() / "unit.out", kMostPtxBytes), joined(replaced), joined(files, "\n"),
-             digest.value_or("")};
+             state ? state->digest : ""};
     if (!unit.drafts.empty())
       (*entry)[output] = with_real_line_table(std::move((*entry)[output]), folder.path());
-    if (digest && !any_changed_since(files, start)) store_cached(key, *entry);
+    if (state && !any_changed_since(state->files, start)) store_cached(key, *entry);
   }
-  Compiled compiled{std::move((*entry)[output])};
+  compiled.output = std::move((*entry)[output]);
   compiled.includes = split((*entry)[headers], '\n');
   std::erase_if(compiled.includes, ptx::is_toolkit_header);
-  if (unit.flags.architecture.empty() && architecture != std::to_string(unit.compute_capability)) {
-    compiled.notes.push_back(
-        fmt::format("This nvcc does not know sm_{}, so the source was compiled for sm_{}.",
-                    unit.compute_capability, architecture));
-  }
   if (!(*entry)[replaced_names].empty()) {
     compiled.notes.push_back(
         fmt::format("Defined stand-ins for host names that CUDA 13 dropped: {}.", (*entry)[replaced_names]));
@@ -220,57 +213,52 @@ Compiled compile_cached(const Unit& unit, NvccRun command, const std::string& ar
 
 }  // namespace
 
-fs::path nvcc_for(const std::string& task) {
-  if (auto nvcc = find_tool("nvcc")) return *nvcc;
-  throw MissingToolError(fmt::format(
-      "{} needs nvcc, which was not found. Install the CUDA Toolkit (it needs no GPU) and put nvcc "
-      "on the PATH or set CUDA_HOME; or open a .ptx file made elsewhere with nvcc -ptx -lineinfo",
-      task));
-}
-
-std::string architecture_of(const Unit& unit, const fs::path& nvcc, const std::stop_token& stop) {
-  if (!unit.flags.architecture.empty()) return unit.flags.architecture;
-  return std::to_string(architecture_for(nvcc, unit.compute_capability, stop));
-}
-
-bool is_relocatable(const Flags& flags) { return std::ranges::count(flags.nvcc, "-rdc=true") != 0; }
-
 Compiled compile_to_ptx(const Unit& unit, const std::stop_token& stop) {
   read_text_file(unit.file, kMostSourceBytes);  // a bad file is named before a missing compiler
-  const fs::path nvcc = nvcc_for("opening " + unit.file.string());
-  const std::string architecture = architecture_of(unit, nvcc, stop);
+  const Toolkit toolkit = toolkit_for("opening " + unit.file.string(), stop);
+  Compiled compiled;
+  compiled.target = target_for(toolkit, unit.flags, unit.compute_capability, compiled.notes);
   const Unit seen = through_mirror(unit);
   std::vector<std::string> includes = includes_of(seen);
   includes.insert(includes.begin(), "cuda_runtime.h");
-  NvccRun command{nvcc, unit.flags.nvcc, response_file_for(seen, includes), kUnitFile, unit_text_for(unit)};
-  command.arguments.insert(command.arguments.end(), {"-ptx", "-arch=compute_" + architecture});
-  return compile_cached(unit, std::move(command), architecture, stop);
+  NvccRun command{toolkit.nvcc, cuda_arguments(unit.flags), response_file_for(seen, includes), kUnitFile,
+                  unit_text_for(unit)};
+  command.arguments.insert(command.arguments.end(), {"-ptx", "-arch=compute_" + compiled.target.name()});
+  return compile_cached(unit, std::move(command), std::move(compiled), stop);
 }
 
 // nvcc gives the response file to the host compiler again after preprocessing, so the source cannot be named
 // there. Each unit has a name of its own, from which nvcc makes the names of what is private to a file.
 Compiled compile_to_object(const Unit& unit, const std::stop_token& stop) {
-  const fs::path nvcc = nvcc_for("building " + unit.file.string());
-  const std::string architecture = architecture_of(unit, nvcc, stop);
-  const std::string extension = lower_case(unit.file.extension().string());
-  const bool is_c = unit.file.extension() == ".c";
+  const Toolkit toolkit = toolkit_for("building " + unit.file.string(), stop);
+  const std::string language = language_of(unit);
   const Unit seen = through_mirror(unit);
-  NvccRun command{nvcc, unit.flags.nvcc, response_file_for(seen, {}),
-                  fmt::format("unit-{}{}", digest_of(unit.file.string()),
-                              extension == ".cu" ? ".cu" : (is_c ? ".c" : ".cpp"))};
-  if (is_c)
-    std::erase_if(command.arguments, [](const std::string& flag) { return flag.starts_with("-std="); });
-  for (const std::string& include : includes_of(seen)) {
-    if (include.find_first_of("\"\n\r") != std::string::npos)
-      throw InputError(
-          fmt::format("'{}' cannot be built, since its path holds a quote or a line break", include));
-    command.unit_text += fmt::format("#include \"{}\"\n", include);
+  Compiled compiled;
+  NvccRun command{.nvcc = toolkit.nvcc,
+                  .response_file = response_file_for(seen, {}),
+                  .unit_name = fmt::format("unit-{}.{}", digest_of(unit.file.string()),
+                                           language == "c++" ? "cpp" : language)};
+  for (const std::string& include : includes_of(seen)) command.unit_text += include_line(include);
+  std::vector<std::string>& arguments = command.arguments;
+  if (language == "cu") {
+    compiled.target = target_for(toolkit, unit.flags, unit.compute_capability, compiled.notes);
+    arguments = cuda_arguments(unit.flags);
+    // nvcc stores these beside the PTX, where the running program's are read.
+    if (!unit.flags.ptxas.empty()) arguments.push_back("-Xptxas=" + joined(words_of(unit.flags.ptxas), ","));
+    const auto generate = [&](const char* kind) {
+      arguments.push_back(
+          fmt::format("-gencode=arch=compute_{0},code={1}_{0}", compiled.target.name(), kind));
+    };
+    generate("compute");
+    // The device linker wants machine code, though only the PTX beside it is run.
+    if (std::ranges::count(arguments, "-rdc=true") != 0) generate("sm");
+  } else {
+    arguments = unit.flags.nvcc;
+    const std::string& standard = language == "c" ? unit.flags.c_standard : unit.flags.cpp_standard;
+    if (!standard.empty()) arguments.push_back("-Xcompiler=-std=" + standard);
   }
-  // The device linker wants machine code, though only the PTX beside it is run.
-  command.arguments.insert(command.arguments.end(),
-                           {"-c", "-Xfatbin=-compress=false",
-                            (is_relocatable(unit.flags) ? "-arch=sm_" : "-arch=compute_") + architecture});
-  return compile_cached(unit, std::move(command), architecture, stop);
+  arguments.insert(arguments.end(), {"-c", "-Xfatbin=-compress=false"});
+  return compile_cached(unit, std::move(command), std::move(compiled), stop);
 }
 
 }  // namespace warpglass::compile

@@ -23,6 +23,7 @@ struct Compiled {
   std::string output;  ///< PTX, or an object file's bytes.
   std::vector<std::string> notes;
   std::vector<std::string> includes;  ///< The files that were read, less the toolkit's and the system's.
+  ptx::Target target;
 };
 
 /// Compiles with nvcc, unless the cache has the result. Throws InputError with the compiler's errors,
@@ -31,14 +32,5 @@ Compiled compile_to_ptx(const Unit& unit, const std::stop_token& stop);
 
 /// As compile_to_ptx, for host code and all: C, C++, or CUDA with its PTX uncompressed.
 Compiled compile_to_object(const Unit& unit, const std::stop_token& stop);
-
-/// Throws MissingToolError, which says that `task` needs nvcc.
-std::filesystem::path nvcc_for(const std::string& task);
-
-/// "80": what a unit is compiled for.
-std::string architecture_of(const Unit& unit, const std::filesystem::path& nvcc, const std::stop_token& stop);
-
-/// Whether the flags ask for device code that is linked across files.
-bool is_relocatable(const Flags& flags);
 
 }  // namespace warpglass::compile

@@ -8,6 +8,9 @@
 
 namespace warpglass::compile {
 
+/// In a program's folder: all that it wrote.
+inline constexpr const char* kOutputFile = "output.log";
+
 struct Outcome {
   bool succeeded = false;
   bool timed_out = false;

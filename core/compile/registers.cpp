@@ -7,20 +7,15 @@
 #include "core/compile/bounds.h"
 #include "core/compile/cache.h"
 #include "core/compile/process.h"
+#include "core/compile/ptxas_options.h"
 #include "core/compile/tools.h"
+#include "core/ptx/syntax/lexer.h"
 #include "core/support/errors.h"
 #include "core/support/files.h"
 #include "core/support/text.h"
 
 namespace warpglass::compile {
 namespace {
-
-std::string_view text_holding(const Source& source, uint32_t function) {
-  const auto next = std::ranges::upper_bound(source.parts, function, {}, &Part::first_function);
-  const std::string_view text = source.ptx_text;
-  return text.substr(0, next == source.parts.end() ? text.size() : next->first_byte)
-      .substr((next - 1)->first_byte);
-}
 
 /// The number just before the first `unit` in the text.
 uint32_t number_before(std::string_view text, std::string_view unit) {
@@ -30,16 +25,38 @@ uint32_t number_before(std::string_view text, std::string_view unit) {
   return parse_unsigned(text.substr(text.rfind(' ') + 1)).value_or(0);
 }
 
+/// Lowers the text's .version to the one that ptxas's complaint names. Returns whether it did.
+bool lower_version(std::string& text, std::string_view complaint) {
+  constexpr std::string_view kOwnVersion = "current version is '";
+  const size_t at = complaint.find(kOwnVersion);
+  if (at == std::string_view::npos) return false;
+  complaint.remove_prefix(at + kOwnVersion.size());
+  ptx::syntax::Lexer lexer(text, "");
+  lexer.expect(".version");
+  const std::string_view version = lexer.peek().text;
+  text.replace(version.data() - text.data(), version.size(), complaint.substr(0, complaint.find('\'')));
+  return true;
+}
+
 /// What `ptxas -v` prints; nothing if it fails, which a full disk or a kill may cause once.
-std::optional<std::string> ask_ptxas(const std::filesystem::path& ptxas, std::string_view text,
+std::optional<std::string> ask_ptxas(const std::filesystem::path& ptxas, std::string text,
                                      const std::vector<std::string>& options,
                                      const std::vector<std::string>& targets, const std::stop_token& stop) {
   const WorkFolder folder;
-  write_file(folder.path() / "unit.ptx", text);
   for (const std::string& target : targets) {
     std::vector<std::string> arguments = {"-v", "-arch=" + target, "-o", "unit.cubin", "unit.ptx"};
     arguments.insert(arguments.end(), options.begin(), options.end());
-    const Outcome outcome = run_program(ptxas, arguments, folder.path(), kPtxasTimeLimit, stop);
+    const auto assemble = [&] {
+      write_file(folder.path() / "unit.ptx", text);
+      return run_program(ptxas, arguments, folder.path(), kToolTimeLimit, stop);
+    };
+    Outcome outcome = assemble();
+    // Most PTX of a newer toolkit uses nothing new.
+    if (!outcome.succeeded && lower_version(text, outcome.output)) outcome = assemble();
+    if (!outcome.succeeded && outcome.output.find("Unresolved extern") != std::string::npos) {
+      arguments.emplace_back("--compile-only");
+      outcome = assemble();
+    }
     if (outcome.succeeded || outcome.timed_out) return outcome.output;
   }
   return std::nullopt;
@@ -52,19 +69,22 @@ std::optional<RegisterUse> register_use(const Source& source, uint32_t function,
   const auto ptxas = find_tool("ptxas");
   if (!ptxas) return std::nullopt;
   const std::string& name = source.module.functions[function].name;
-  const std::string_view text = text_holding(source, function);
-  std::vector<std::string> options = {"--entry=" + name};
-  if (source.most_registers) options.push_back(fmt::format("--maxrregcount={}", *source.most_registers));
+  const Part& part = source.part_holding(function);
+  const std::string_view text = source.text_of(part);
+  std::vector<std::string> options = words_of(part.ptxas);
+  options.push_back("--entry=" + name);
   // PTX for a later or a specific architecture cannot be assembled for the device, but can for its own.
-  std::vector<std::string> targets = {fmt::format("sm_{}", compute_capability)};
-  if (targets[0] != source.module.target) targets.push_back(source.module.target);
+  std::vector<std::string> targets = {fmt::format("sm_{}", compute_capability), "sm_" + part.target.name()};
+  if (targets[0] == targets[1] || part.target.features == ptx::Target::Features::specific)
+    targets.erase(targets.begin());
 
   const std::string key =
       joined({identity_of(*ptxas), joined(options), joined(targets), digest_of(text)}, "\n");
   std::optional<CacheEntry> entry = find_cached(key);
   if (!entry || entry->size() != 1) {
     try {
-      const std::optional<std::string> answer = ask_ptxas(*ptxas, text, options, targets, stop);
+      const std::optional<std::string> answer =
+          ask_ptxas(*ptxas, without_file_paths(text), options, targets, stop);
       if (!answer) return std::nullopt;
       entry = CacheEntry{*answer};
     } catch (const MissingToolError&) {

@@ -9,7 +9,7 @@
 namespace warpglass::compile {
 
 struct RegisterUse {
-  uint32_t registers = 0;    ///< A thread.
+  uint32_t registers = 0;    ///< Per thread.
   uint32_t spill_bytes = 0;  ///< Stores and loads.
 };
 

@@ -13,7 +13,6 @@
 #include "core/compile/source_texts.h"
 #include "core/compile/tools.h"
 #include "core/ptx/names.h"
-#include "core/ptx/parser.h"
 #include "core/ptx/signature.h"
 #include "core/support/errors.h"
 #include "core/support/files.h"
@@ -45,10 +44,10 @@ Source compile_unit(const Unit& unit, const std::stop_token& stop) {
   for (int tries = 1;; ++tries) {
     const auto start = fs::file_time_type::clock::now();
     Compiled compiled = compile_to_ptx(unit, stop);
-    Source source{.ptx_text = std::move(compiled.output),
-                  .notes = std::move(compiled.notes),
-                  .includes = std::move(compiled.includes)};
-    source.module = ptx::parse(source.ptx_text, unit.file.string() + ".ptx");
+    Source source =
+        link_modules({{std::move(compiled.output), unit.flags.ptxas}}, unit.file.string() + ".ptx");
+    source.notes = std::move(compiled.notes);
+    source.includes = std::move(compiled.includes);
     keep_texts(source, unit.drafts);
     // A file that was saved meanwhile may not be the text that was compiled.
     if (tries == kMostTries || !any_changed_since(source.includes, start)) return source;
@@ -67,13 +66,36 @@ std::map<std::string, std::string> symbols_of(const ptx::Module& module) {
   return symbols;
 }
 
+/// nvcc reads these variables itself, but runs no ptxas when it only makes PTX.
+void add_ptxas_options_of_environment(PtxasOptions& options) {
+  const auto options_in = [](const char* variable) {
+    Flags flags;
+    add_build_flags(flags, split_command("nvcc " + environment(variable)), {});
+    return flags.ptxas;
+  };
+  options.merge(options_in("NVCC_PREPEND_FLAGS"));
+  for (const auto& [name, value] : options_in("NVCC_APPEND_FLAGS")) options[name] = value;
+}
+
+void refuse_kernels_beyond(uint32_t compute_capability, Source& source) {
+  for (const uint32_t kernel : ptx::kernel_functions(source.module)) {
+    const ptx::Target& target = source.part_holding(kernel).target;
+    if (target.runs_on(compute_capability)) continue;
+    source.module.functions[kernel].unsupported = fmt::format(
+        "its PTX is for sm_{}, which needs {}, and the device has {}.{}. Choose another with --device, or "
+        "compile "
+        "for sm_{}",
+        target.name(), target.devices(), compute_capability / 10, compute_capability % 10,
+        compute_capability);
+  }
+}
+
 Source open_cuda(const fs::path& file, const Options& options, uint32_t capability,
                  const std::vector<std::string>& kernels, const std::stop_token& stop) {
   std::vector<std::string> notes;
   Unit unit{.file = draft_key(file), .compute_capability = capability, .drafts = options.drafts};
-  unit.flags = flags_from_build(unit.file, options.compile_commands, notes);
-  add_flags(unit.flags, options.flags, options.flags_folder);
-  add_flags(unit.flags, options.later_flags, {});
+  unit.flags = flags_for(unit.file, options, notes);
+  add_ptxas_options_of_environment(unit.flags.ptxas);
   Source source = compile_unit(unit, stop);
 
   // One at a time, since the kernel that appears is the only sure answer to what a name with macros,
@@ -94,11 +116,21 @@ Source open_cuda(const fs::path& file, const Options& options, uint32_t capabili
   if (!instances.empty()) notes.push_back(fmt::format("Instantiated {}.", joined(unit.instances)));
   source.notes.insert(source.notes.begin(), notes.begin(), notes.end());
   source.instances = std::move(instances);
-  source.most_registers = unit.flags.most_registers;
+  // Any other target was chosen for the device, even where nvcc knows none that is old enough.
+  if (unit.flags.architecture) refuse_kernels_beyond(capability, source);
   return source;
 }
 
 }  // namespace
+
+const Part& Source::part_holding(uint32_t function) const {
+  return *(std::ranges::upper_bound(parts, function, {}, &Part::first_function) - 1);
+}
+
+std::string_view Source::text_of(const Part& part) const {
+  const size_t end = &part == &parts.back() ? ptx_text.size() : (&part + 1)->first_byte;
+  return std::string_view(ptx_text).substr(part.first_byte, end - part.first_byte);
+}
 
 std::string draft_key(const fs::path& file) {
   std::error_code error;
@@ -109,24 +141,29 @@ Source open_source(const fs::path& file, const Options& options, uint32_t comput
                    const std::vector<std::string>& kernels, const std::stop_token& stop) {
   const std::string start = first_bytes(file);
   const std::string extension = lower_case(file.extension().string());
+  if (!is_binary(start) && is_cuda_source(file))
+    return open_cuda(file, options, compute_capability, kernels, stop);
+  Flags flags;
+  add_flags(flags, options);
   Source source;
   if (is_binary(start)) {
-    source = open_binary(file, compute_capability, kernels, stop);
-  } else if (is_cuda_source(file)) {
-    return open_cuda(file, options, compute_capability, kernels, stop);
+    source = open_binary(file, flags.ptxas, compute_capability, kernels, stop);
   } else if (extension == ".ptx" || start.find(".version") != std::string::npos) {
     const auto draft = options.drafts.find(draft_key(file));
-    source = link_modules(draft != options.drafts.end() ? draft->second : read_text_file(file, kMostPtxBytes),
-                          file.string());
+    const std::string text =
+        draft != options.drafts.end() ? draft->second : read_text_file(file, kMostPtxBytes);
+    source = link_modules(modules_in(text, flags.ptxas), file.string());
   } else {
     throw InputError(fmt::format(
         "{} is not CUDA source (.cu, .cuh, .h, .cpp), PTX, or a Linux binary that holds PTX", file.string()));
   }
   resolve_files(source.module, file.parent_path());
   keep_texts(source);
+  refuse_kernels_beyond(compute_capability, source);
   if (!options.flags.empty() || !options.later_flags.empty() || options.compile_commands) {
-    source.notes.push_back(fmt::format("{} is already compiled, so the compiler flags had no effect.",
-                                       file.filename().string()));
+    source.notes.push_back(fmt::format(
+        "{} is already compiled, so {}.", file.filename().string(),
+        flags.ptxas.empty() ? "the compiler flags had no effect" : "only the flags for ptxas had an effect"));
   }
   return source;
 }

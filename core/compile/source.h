@@ -6,9 +6,11 @@
 #include <optional>
 #include <stop_token>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "core/ptx/module.h"
+#include "core/ptx/target.h"
 
 namespace warpglass::compile {
 
@@ -26,10 +28,21 @@ struct Options {
   Drafts drafts;
 };
 
+/// Options of ptxas by their short names, such as "-dlcm", with their values.
+using PtxasOptions = std::map<std::string, std::string>;
+
+/// A module's PTX, and how its build has it assembled.
+struct ModuleCode {
+  std::string text;
+  PtxasOptions ptxas;
+};
+
 /// One of the modules of a binary, which a Source holds joined.
 struct Part {
   uint32_t first_function = 0;  ///< In Module::functions.
   size_t first_byte = 0;        ///< In Source::ptx_text.
+  ptx::Target target;
+  PtxasOptions ptxas;
 };
 
 struct Source {
@@ -38,14 +51,17 @@ struct Source {
   std::vector<std::string> notes;  ///< What was done to make it compile, for the user to read.
   /// The mangled name of each template that was instantiated, by the name that asked for it.
   std::map<std::string, std::string> instances;
-  std::optional<uint32_t> most_registers;  ///< -maxrregcount
   std::vector<Part> parts = {{}};
   std::map<std::string, std::string> texts;  ///< The user's files among Module::files, as they were compiled.
   std::vector<std::string> includes;         ///< The user's files that the compiler read.
+
+  const Part& part_holding(uint32_t function) const;
+  std::string_view text_of(const Part& part) const;
 };
 
 /// Opens a CUDA source or header, a PTX file, or a binary that holds PTX. Templates among `kernels` are
-/// instantiated. Throws InputError, MissingToolError or Cancelled.
+/// instantiated, and kernels that the device could not run are marked unsupported. Throws InputError,
+/// MissingToolError or Cancelled.
 Source open_source(const std::filesystem::path& file, const Options& options, uint32_t compute_capability,
                    const std::vector<std::string>& kernels, const std::stop_token& stop = {});
 

@@ -7,12 +7,20 @@
 #include <cerrno>
 #include <cstdlib>
 #include <cstring>
+#include <mutex>
 
 #include "core/support/errors.h"
 #include "core/support/text.h"
 
 namespace warpglass::compile {
 namespace fs = std::filesystem;
+
+namespace {
+
+std::mutex work_folders_mutex;
+std::vector<fs::path> work_folders;
+
+}  // namespace
 
 std::string environment(const char* name) {
   const char* value = std::getenv(name);
@@ -64,11 +72,20 @@ WorkFolder::WorkFolder() {
                     std::strerror(errno)));
   }
   path_ = pattern;
+  const std::scoped_lock lock(work_folders_mutex);
+  work_folders.push_back(path_);
 }
 
 WorkFolder::~WorkFolder() {
   std::error_code ignored;
   fs::remove_all(path_, ignored);
+  const std::scoped_lock lock(work_folders_mutex);
+  std::erase(work_folders, path_);
+}
+
+std::vector<fs::path> WorkFolder::all() {
+  const std::scoped_lock lock(work_folders_mutex);
+  return work_folders;
 }
 
 }  // namespace warpglass::compile

@@ -29,6 +29,9 @@ class WorkFolder {
 
   const std::filesystem::path& path() const { return path_; }
 
+  /// Those that exist now.
+  static std::vector<std::filesystem::path> all();
+
  private:
   std::filesystem::path path_;
 };

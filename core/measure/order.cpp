@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <set>
 
+#include "core/compile/ptxas_options.h"
 #include "core/measure/instrument.h"
 #include "core/predict.h"
 #include "core/support/errors.h"
@@ -68,7 +69,7 @@ void add_buffers(const Job& job, const Options& options, const std::vector<Modul
     if (!workload.buffer_of_variable[index]) continue;
     const ptx::Variable& variable = job.source.module.variables[index];
     Order::Buffer& buffer = order.buffers[*workload.buffer_of_variable[index]];
-    buffer.variable = variable.name;
+    if (variable.linkage != ptx::Linkage::function) buffer.variable = variable.name;
     buffer.module = module_at_line(modules, variable.ptx_line);
     if (!variable.relocations.empty())
       buffer.sent_bytes = workload.buffers[*workload.buffer_of_variable[index]].given_bytes;
@@ -113,9 +114,11 @@ Order make_order(const Job& job, const Options& options, const TracePlan* trace,
 
     auto& [plain, traced] = order.modules[launch.module];
     if (plain.ptx.empty()) {
-      plain = {with_own_line_numbers(part->text), job.source.most_registers.value_or(0)};
+      const std::optional<uint32_t> registers =
+          compile::max_registers_in(job.source.part_holding(function).ptxas);
+      plain = {compile::without_file_paths(with_own_line_numbers(part->text)), registers.value_or(0)};
       if (trace != nullptr)
-        traced = {instrument(*trace, module, *part), job.source.most_registers.value_or(255)};
+        traced = {compile::without_file_paths(instrument(*trace, module, *part)), registers.value_or(255)};
     }
     traced.most_registers = std::min(traced.most_registers, most_traced_registers(bound.block));
   }

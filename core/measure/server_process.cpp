@@ -3,7 +3,6 @@
 #include <fcntl.h>
 #include <fmt/core.h>
 #include <poll.h>
-#include <spawn.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -13,7 +12,6 @@
 #include <array>
 #include <csignal>
 #include <cstring>
-#include <thread>
 
 #include "core/support/errors.h"
 #include "core/support/text.h"
@@ -81,15 +79,17 @@ ServerProcess::ServerProcess(const Target& target, std::chrono::seconds patience
       socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, out.data()) != 0) {
     error = errno;
   } else {
-    std::vector<char*> arguments(command_.size() + 1);
-    std::ranges::transform(command_, arguments.begin(), [](std::string& word) { return word.data(); });
-    posix_spawn_file_actions_t actions;
-    posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_adddup2(&actions, in[1], STDIN_FILENO);
-    posix_spawn_file_actions_adddup2(&actions, out[1], STDOUT_FILENO);
-    posix_spawn_file_actions_adddup2(&actions, fileno(errors_.get()), STDERR_FILENO);
-    error = posix_spawnp(&process_, arguments[0], &actions, nullptr, arguments.data(), environ);
-    posix_spawn_file_actions_destroy(&actions);
+    try {
+      // With a grace, srun gives its allocation back.
+      process_.emplace(compile::ChildProcess::Setup{.program = command_[0],
+                                                    .words = command_,
+                                                    .descriptors = {{in[1], STDIN_FILENO},
+                                                                    {out[1], STDOUT_FILENO},
+                                                                    {fileno(errors_.get()), STDERR_FILENO}},
+                                                    .grace = 500ms});
+    } catch (const std::system_error& failure) {
+      error = failure.code().value();
+    }
   }
   input_ = in[0];
   output_ = out[0];
@@ -105,24 +105,7 @@ ServerProcess::ServerProcess(const Target& target, std::chrono::seconds patience
 ServerProcess::~ServerProcess() {
   close(input_);
   close(output_);
-  for (const int signal : {SIGTERM, SIGKILL}) {
-    if (has_ended_within(500ms)) return;
-    kill(process_, signal);
-  }
-  has_ended_within(2s);
-}
-
-bool ServerProcess::has_ended_within(std::chrono::milliseconds time) {
-  const auto deadline = std::chrono::steady_clock::now() + time;
-  while (!status_ && std::chrono::steady_clock::now() < deadline) {
-    int status = 0;
-    if (waitpid(process_, &status, WNOHANG) != 0) {
-      status_ = status;
-    } else {
-      std::this_thread::sleep_for(2ms);
-    }
-  }
-  return status_.has_value();
+  if (!process_->status(500ms) || stop_.stop_requested()) process_->kill();
 }
 
 void ServerProcess::await(int socket, short event) {
@@ -147,23 +130,24 @@ void ServerProcess::read_more() {
 }
 
 void ServerProcess::explain_end() {
-  has_ended_within(2s);
+  const int status = process_->status(2s).value_or(0);
   // An interrupt reaches the child as well, and sooner than it becomes a stop here.
-  if (status_ && WIFSIGNALED(*status_) && WTERMSIG(*status_) == SIGINT) throw Cancelled();
+  if (WIFSIGNALED(status) && WTERMSIG(status) == SIGINT) throw Cancelled();
   if (stop_.stop_requested()) throw Cancelled();
-  const int status = status_.value_or(0);
   std::string message =
       fmt::format("`{}` {} {}", joined(command_, " "),
                   WIFSIGNALED(status) ? fmt::format("was killed ({})", strsignal(WTERMSIG(status)))
                                       : fmt::format("ended with status {}", WEXITSTATUS(status)),
                   has_greeted_ ? "before it had finished measuring." : "before it could measure.");
-  if (!has_greeted_ && is_remote_ && WEXITSTATUS(status) == kShellsNotFound)
-    message += " Copy the `warpglass` program to that machine, and name it with --remote-program.";
 
   const int errors = fileno(errors_.get());
   std::string said(kMostErrorBytes, '\0');
   const off_t start = std::max<off_t>(lseek(errors, 0, SEEK_END) - kMostErrorBytes, 0);
   said.resize(std::max<ssize_t>(pread(errors, said.data(), said.size(), start), 0));
+  const bool is_absent =
+      WEXITSTATUS(status) == kShellsNotFound || said.find("execve()") != std::string::npos;  // srun's word
+  if (!has_greeted_ && is_remote_ && is_absent)
+    message += " Copy the `warpglass` program to that machine, and name it with --remote-program.";
   if (!trimmed(said).empty()) message += fmt::format(" It said:\n{}", trimmed(said));
   throw Failure{Failure::Kind::machine, message};
 }

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <sys/types.h>
-
 #include <chrono>
 #include <cstdio>
 #include <memory>
@@ -10,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "core/compile/child_process.h"
 #include "core/measure/measure.h"
 #include "core/measure/protocol.h"
 
@@ -44,7 +43,6 @@ class ServerProcess {
  private:
   void await(int socket, short event);
   void read_more();
-  bool has_ended_within(std::chrono::milliseconds time);
   [[noreturn]] void explain_end();
 
   std::vector<std::string> command_;
@@ -54,8 +52,7 @@ class ServerProcess {
   std::unique_ptr<FILE, int (*)(FILE*)> errors_;
   int input_ = -1;
   int output_ = -1;
-  pid_t process_ = 0;
-  std::optional<int> status_;
+  std::optional<compile::ChildProcess> process_;
   bool has_greeted_ = false;
   std::string unread_;
 };

@@ -12,6 +12,7 @@
 #include "core/compile/diagnostics.h"
 #include "core/compile/nvcc.h"
 #include "core/compile/process.h"
+#include "core/compile/toolkit.h"
 #include "core/compile/tools.h"
 #include "core/support/errors.h"
 #include "core/support/files.h"
@@ -48,7 +49,8 @@ constexpr GpuLibrary kGpuLibraries[] = {
     {"cuda", "cu", "the CUDA driver API"},
 };
 
-/// What the linker and the host compiler take, which opening a single kernel has no use for.
+/// What opening a single kernel has no use for, or may not be given: the linker's flags, and any of the host
+/// compiler's.
 struct HostFlags {
   std::vector<std::string> compiler;
   std::vector<std::string> libraries;
@@ -69,6 +71,16 @@ void add_library(HostFlags& host, const std::string& name) {
   if (std::ranges::none_of(kGpuLibraries, is_named)) host.libraries.push_back("-l" + name);
 }
 
+bool is_on_the_list(const std::vector<std::string>& words) {
+  try {
+    compile::Flags unused;
+    compile::add_flags(unused, words, {});
+    return true;
+  } catch (const InputError&) {
+    return false;
+  }
+}
+
 /// Moves the host's flags out of the words.
 std::vector<std::string> without_host_flags(const std::vector<std::string>& words, const fs::path& folder,
                                             HostFlags& host) {
@@ -85,10 +97,15 @@ std::vector<std::string> without_host_flags(const std::vector<std::string>& word
       add_library(host, value_after(2));
     } else if (word.starts_with("-L")) {
       host.library_folders.push_back(fs::absolute(folder / value_after(2)));
-    } else if (word.starts_with("-O") && word.size() == 3) {
-      host.compiler.push_back(word);
-    } else if (word.starts_with("-Xcompiler")) {
-      for (const std::string& flag : split(value_after(10), ',')) host.compiler.push_back(flag);
+    } else if (word.starts_with("-Xptxas")) {
+      rest.insert(rest.end(), {"-Xptxas", value_after(7)});
+    } else if (word.starts_with("-Xcompiler") || word.starts_with("--compiler-options")) {
+      const std::vector<std::string> flag = {"-Xcompiler", value_after(word[1] == 'X' ? 10 : 18)};
+      if (is_on_the_list(flag)) {
+        rest.insert(rest.end(), flag.begin(), flag.end());
+      } else {
+        std::ranges::copy(compile::forwarded_words(flag[1]), std::back_inserter(host.compiler));
+      }
     } else {
       rest.push_back(word);
     }
@@ -117,7 +134,16 @@ FileKind kind_of(const fs::path& file) {
                   file.string()));
 }
 
-std::string link_failure(const std::string& output) {
+void check_same_version(const compile::Toolkit& toolkit, std::string_view call) {
+  if (toolkit.major_version == runtime_major()) return;
+  throw MissingToolError(fmt::format(
+      "{} is of CUDA {}, but this Warpglass stands in for the runtime of CUDA {}, and the program's call of "
+      "{} "
+      "differs between them. Set CUDA_HOME to a toolkit of CUDA {}, or build Warpglass with this one",
+      toolkit.nvcc.string(), toolkit.major_version, runtime_major(), call, runtime_major()));
+}
+
+std::string link_failure(const compile::Toolkit& toolkit, const std::string& output) {
   constexpr std::string_view kUndefined = "undefined reference to `";
   for (size_t at = 0; (at = output.find(kUndefined, at)) != std::string::npos;) {
     at += kUndefined.size();
@@ -126,6 +152,7 @@ std::string link_failure(const std::string& output) {
       return "the program has no main; give all of its files, or use `warpglass predict` for one kernel";
     if (name.find('(') != std::string::npos) continue;  // a C++ function, and so the program's own
     if (name.starts_with("cuda") || name.starts_with("__cuda")) {
+      check_same_version(toolkit, name);
       return fmt::format(
           "the program calls {}, which Warpglass's stand-in for the runtime of CUDA {} does not have", name,
           runtime_major());
@@ -153,6 +180,11 @@ class Builder {
         stop_(std::move(stop)) {
     options_.flags = without_host_flags(options_.flags, options_.flags_folder, host_);
     options_.later_flags = without_host_flags(options_.later_flags, {}, host_);
+    toolkit_ = compile::toolkit_for("building " + request.files.front().string(), stop_);
+    compile::Flags flags;
+    compile::add_flags(flags, options_);
+    std::vector<std::string> unused;
+    target_ = compile::target_for(toolkit_, flags, capability_, unused);
   }
 
   void add(const fs::path& file, FileKind kind) {
@@ -165,16 +197,19 @@ class Builder {
       return;
     }
     compile::Unit unit{.file = path, .compute_capability = capability_, .drafts = options_.drafts};
-    unit.flags = compile::flags_from_build(path, options_.compile_commands, notes_);
-    compile::add_flags(unit.flags, options_.flags, options_.flags_folder);
-    compile::add_flags(unit.flags, options_.later_flags, {});
-    unit.flags.preprocessor.insert(unit.flags.preprocessor.end(), host_.compiler.begin(),
-                                   host_.compiler.end());
+    unit.flags = compile::flags_for(path, options_, notes_);
+    unit.flags.host.insert(unit.flags.host.end(), host_.compiler.begin(), host_.compiler.end());
     const compile::Compiled compiled = compile::compile_to_object(unit, stop_);
     write_file(folder_ / inputs_.back(), compiled.output);
     notes_.insert(notes_.end(), compiled.notes.begin(), compiled.notes.end());
-    if (unit.flags.most_registers) most_registers_ = unit.flags.most_registers;
-    architecture_ = unit.flags.architecture;
+    if (compiled.target.capability != 0) target_ = compiled.target;
+    for (const std::string& flag : unit.flags.host) {
+      if (flag == "-fopenmp" || flag == "-pthread") link_flags_.insert("-Xcompiler=" + flag);
+    }
+    // CUDA 13 changed their parameters but not their names, so they would link.
+    for (const char* call : {"cudaMemPrefetchAsync", "cudaMemAdvise"}) {
+      if (compiled.output.find(call) != std::string::npos) check_same_version(toolkit_, call);
+    }
   }
 
   Built link(const std::string& runtime) {
@@ -189,35 +224,31 @@ class Builder {
       search.push_back((folder_ / link).string());
     }
     words.insert(words.end(), host_.libraries.begin(), host_.libraries.end());
-    if (std::ranges::count(host_.compiler, "-fopenmp") != 0) words.emplace_back("-Xcompiler=-fopenmp");
+    words.insert(words.end(), link_flags_.begin(), link_flags_.end());
     compile::Outcome outcome = run_nvcc(words);
     // With -cudart none, nvcc leaves out the device link that files built with -rdc need.
     if (!outcome.succeeded && outcome.output.find("__cudaRegisterLinkedBinary") != std::string::npos) {
       link_device_code();
-      words.emplace_back("device.o");
+      words.insert(words.end(), {"device.o", "-lcudadevrt"});  // which a launch from a kernel refers to
       outcome = run_nvcc(words);
     }
-    if (!outcome.succeeded) throw InputError(link_failure(outcome.output));
+    if (!outcome.succeeded) throw InputError(link_failure(toolkit_, outcome.output));
     if (const std::string own = compile::environment("LD_LIBRARY_PATH"); !own.empty()) search.push_back(own);
     return {.command = {(folder_ / "program").string(), {}, {"LD_LIBRARY_PATH=" + joined(search, ":")}},
             .notes = notes_,
-            .most_registers = most_registers_};
+            .oldest_architecture = toolkit_.capabilities.empty() ? 0 : toolkit_.capabilities.front()};
   }
 
  private:
   compile::Outcome run_nvcc(const std::vector<std::string>& words) const {
-    return compile::run_program(compile::nvcc_for("linking a program"), words, folder_,
-                                compile::kToolTimeLimit, stop_);
+    return compile::run_program(toolkit_.nvcc, words, folder_, compile::kToolTimeLimit, stop_);
   }
 
   void link_device_code() const {
-    const compile::Unit unit{.flags = {.architecture = architecture_}, .compute_capability = capability_};
-    const std::string architecture =
-        compile::architecture_of(unit, compile::nvcc_for("linking a program"), stop_);
-    std::vector<std::string> words = {"-dlink", "-arch=sm_" + architecture, "-o", "device.o"};
+    std::vector<std::string> words = {"-dlink", "-arch=sm_" + target_.name(), "-o", "device.o"};
     words.insert(words.end(), inputs_.begin(), inputs_.end());
     const compile::Outcome outcome = run_nvcc(words);
-    if (!outcome.succeeded) throw InputError(link_failure(outcome.output));
+    if (!outcome.succeeded) throw InputError(link_failure(toolkit_, outcome.output));
   }
 
   compile::Options options_;
@@ -227,8 +258,9 @@ class Builder {
   HostFlags host_;
   std::vector<std::string> inputs_;
   std::vector<std::string> notes_;
-  std::optional<uint32_t> most_registers_;
-  std::string architecture_;  ///< If the flags give one.
+  std::set<std::string> link_flags_;
+  compile::Toolkit toolkit_;
+  ptx::Target target_;  ///< Of the last CUDA source, or of the flags if only objects are given.
 };
 
 }  // namespace

@@ -1,15 +1,15 @@
 #pragma once
 
-#include "core/program/channel.h"
+#include "core/compile/child_process.h"
 #include "core/program/program.h"
 
 namespace warpglass::program {
 
 struct Built {
-  protocol::Command command;
+  compile::ChildProcess::Setup command;
   bool was_given = false;  ///< The user built it, and the runtime is preloaded.
   std::vector<std::string> notes;
-  std::optional<uint32_t> most_registers;  ///< -maxrregcount
+  uint32_t oldest_architecture = 0;  ///< That nvcc knows, and so took for a device that is older still.
 };
 
 /// Compiles and links the request's files against the stand-in runtime, in a folder that has to last until

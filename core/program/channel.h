@@ -1,13 +1,11 @@
 #pragma once
 
 #include <fcntl.h>
-#include <spawn.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include <string>
+#include <cstdlib>
 #include <utility>
-#include <vector>
 
 #include "core/program/protocol.h"
 
@@ -70,38 +68,6 @@ inline std::byte* map_memory(const Channel& channel) {
   if (start == MAP_FAILED) return nullptr;
   madvise(start, kMemoryBytes, MADV_DONTDUMP);  // a core dump would write all of it
   return static_cast<std::byte*>(start);
-}
-
-struct Command {
-  std::string program;
-  std::vector<std::string> words;     ///< From the program's own name on.
-  std::vector<std::string> settings;  ///< "NAME=VALUE", laid over this process's environment.
-};
-
-/// Starts the other side, after `actions`. Returns 0 or an errno.
-inline int start_with_channel(Command command, Channel& channel, posix_spawn_file_actions_t& actions,
-                              pid_t& child) {
-  posix_spawn_file_actions_adddup2(&actions, channel.far_socket.get(), kSocketDescriptor);
-  posix_spawn_file_actions_adddup2(&actions, channel.memory.get(), kMemoryDescriptor);
-  command.settings.push_back(std::string(kChannelVariable).append("=1"));
-  std::vector<char*> words;
-  std::vector<char*> variables;
-  words.reserve(command.words.size() + 1);
-  for (std::string& word : command.words) words.push_back(word.data());
-  for (char** variable = environ; *variable != nullptr; ++variable) {
-    const std::string_view name(*variable, std::strcspn(*variable, "=") + 1);
-    bool is_set_here = false;
-    for (const std::string& setting : command.settings) is_set_here |= setting.starts_with(name);
-    if (!is_set_here) variables.push_back(*variable);
-  }
-  for (std::string& setting : command.settings) variables.push_back(setting.data());
-  words.push_back(nullptr);
-  variables.push_back(nullptr);
-  const int error =
-      posix_spawnp(&child, command.program.c_str(), &actions, nullptr, words.data(), variables.data());
-  posix_spawn_file_actions_destroy(&actions);
-  channel.far_socket = Descriptor();
-  return error;
 }
 
 }  // namespace warpglass::program::protocol

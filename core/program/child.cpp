@@ -11,7 +11,7 @@
 namespace warpglass::program {
 namespace {
 
-constexpr std::chrono::milliseconds kWaitingStep{5};
+constexpr std::chrono::milliseconds kWaitingStep{20};
 
 /// A process that the program left behind may keep the pipe open, so the end of the output is not awaited.
 void pass_on_output(int pipe, const std::function<void(std::string_view)>& on_output,
@@ -29,7 +29,7 @@ void pass_on_output(int pipe, const std::function<void(std::string_view)>& on_ou
 
 }  // namespace
 
-Child::Child(const protocol::Command& command, const Request& request, protocol::Channel& channel,
+Child::Child(compile::ChildProcess::Setup command, const Request& request, protocol::Channel& channel,
              const std::function<void(std::string_view)>& on_output) {
   const std::filesystem::path& folder = request.working_folder;
   const auto failure = [&](int error) {
@@ -41,17 +41,22 @@ Child::Child(const protocol::Command& command, const Request& request, protocol:
   output_ = protocol::Descriptor(pipe[0]);
   const protocol::Descriptor far_end(pipe[1]);
 
-  posix_spawn_file_actions_t actions;
-  posix_spawn_file_actions_init(&actions);
+  command.folder = folder;
+  command.settings.push_back(std::string(protocol::kChannelVariable) + "=1");
+  command.descriptors = {{channel.far_socket.get(), protocol::kSocketDescriptor},
+                         {channel.memory.get(), protocol::kMemoryDescriptor}};
   if (!request.reads_input)
-    posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+    command.descriptors.emplace_back(compile::ChildProcess::kNullDevice, STDIN_FILENO);
   if (on_output) {
     for (const int stream : {STDOUT_FILENO, STDERR_FILENO})
-      posix_spawn_file_actions_adddup2(&actions, far_end.get(), stream);
+      command.descriptors.emplace_back(far_end.get(), stream);
   }
-  if (!folder.empty()) posix_spawn_file_actions_addchdir_np(&actions, folder.c_str());
-  if (const int error = protocol::start_with_channel(command, channel, actions, id_); error != 0)
-    throw failure(error);
+  try {
+    process_.emplace(command);
+  } catch (const std::system_error& error) {
+    throw failure(error.code().value());
+  }
+  channel.far_socket = {};
   if (on_output) {
     reader_ = std::jthread([pipe = output_.get(), on_output](const std::stop_token& ended) {
       pass_on_output(pipe, on_output, ended);
@@ -59,36 +64,22 @@ Child::Child(const protocol::Command& command, const Request& request, protocol:
   }
 }
 
-Child::~Child() { kill_if_running(); }
-
-bool Child::has_ended() {
-  int status = 0;
-  if (!status_ && waitpid(id_, &status, WNOHANG) != 0) status_ = status;
-  return status_.has_value();
-}
-
 void Child::wait(const std::stop_token& stop) {
-  while (!has_ended()) {
+  while (!process_->status(kWaitingStep)) {
     if (stop.stop_requested()) throw Cancelled();
-    std::this_thread::sleep_for(kWaitingStep);
   }
-}
-
-void Child::kill_if_running() {
-  if (has_ended()) return;
-  kill(id_, SIGKILL);
-  while (!has_ended()) std::this_thread::sleep_for(kWaitingStep);
 }
 
 void Child::finish(report::Program& ending) {
   constexpr int kSignalled = 128;
   if (has_ended()) {
-    const int status = *status_;
+    const int status = *process_->status();
     ending.exit_status = WIFSIGNALED(status) ? kSignalled + WTERMSIG(status) : WEXITSTATUS(status);
     if (WIFSIGNALED(status)) ending.signal = strsignal(WTERMSIG(status));
     ending.interrupted |= WIFSIGNALED(status) && WTERMSIG(status) == SIGINT;  // Ctrl-C reaches it first
   }
-  kill_if_running();
+  if (ending.interrupted || ending.signal) process_->kill();
+  process_.reset();
   reader_ = {};
 }
 

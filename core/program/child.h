@@ -6,6 +6,7 @@
 #include <string_view>
 #include <thread>
 
+#include "core/compile/child_process.h"
 #include "core/program/channel.h"
 #include "core/program/program.h"
 
@@ -15,23 +16,17 @@ namespace warpglass::program {
 class Child {
  public:
   /// See Listener::on_output. Throws InputError if it cannot start.
-  Child(const protocol::Command& command, const Request& request, protocol::Channel& channel,
+  Child(compile::ChildProcess::Setup command, const Request& request, protocol::Channel& channel,
         const std::function<void(std::string_view)>& on_output);
-  ~Child();
-  Child(const Child&) = delete;
-  Child& operator=(const Child&) = delete;
 
-  bool has_ended();
+  bool has_ended() { return process_->status().has_value(); }
   /// Throws Cancelled.
   void wait(const std::stop_token& stop);
   /// Says how it ended by itself, or else kills it. All of its output has then been passed on.
   void finish(report::Program& ending);
 
  private:
-  void kill_if_running();
-
-  pid_t id_ = 0;
-  std::optional<int> status_;
+  std::optional<compile::ChildProcess> process_;
   protocol::Descriptor output_;
   std::jthread reader_;
 };

@@ -18,7 +18,7 @@ namespace {
 using protocol::Status;
 
 constexpr size_t kMostPlans = 32;
-constexpr uint32_t kMostPrintedBytes = 8 << 20;
+constexpr uint64_t kMaxStackBytes = 512 << 10;  ///< The local memory that a thread may have.
 /// An Analyser remembers which launch touched each line. Only the listed launches, which come first, show
 /// that.
 constexpr uint64_t kLaunchesPerAnalyser = 4096;
@@ -119,14 +119,38 @@ const PlannedLaunch& Launcher::plan(const Kernel& kernel, const launch::BoundLau
   return plans_[std::move(key)] = std::move(planned);
 }
 
+Status Launcher::set_limit(const protocol::Limit& limit) {
+  plans_.clear();
+  switch (limit.kind) {
+    case protocol::Limit::Kind::stack:
+      if (limit.bytes > kMaxStackBytes) break;
+      limits_.stack_bytes = limit.bytes;
+      return Status::ok;
+    case protocol::Limit::Kind::printf_fifo:
+      if (limits_.has_printed) break;
+      limits_.printf_bytes =
+          std::clamp<uint64_t>(limit.bytes, Limits().printf_bytes, protocol::kMostMessageBytes / 2);
+      return Status::ok;
+    case protocol::Limit::Kind::malloc_heap:
+      if (limits_.has_used_heap) break;
+      return memory_.resize_heap(limit.bytes) ? Status::ok : Status::out_of_memory;
+  }
+  return Status::invalid_value;
+}
+
+void Launcher::reset_limits() {
+  plans_.clear();
+  limits_ = {};
+}
+
 protocol::KernelFacts Launcher::describe(const Kernel& kernel) {
   const auto [entry, is_new] = facts_.try_emplace(&kernel);
   protocol::KernelFacts& facts = entry->second;
   if (!is_new) return facts;
-  const ptx::Module& module = kernel.module->job.source.module;
+  const compile::Source& source = kernel.module->job.source;
   facts.registers = kernel.launch.registers;
-  facts.architecture = std::strtoul(module.target.substr(module.target.find('_') + 1).c_str(), nullptr, 10);
-  for (const ptx::Variable& variable : module.variables)
+  facts.architecture = source.part_holding(kernel.launch.kernel.function).target.capability;
+  for (const ptx::Variable& variable : source.module.variables)
     facts.constant_bytes += variable.space == ptx::Space::constant ? variable.bytes : 0;
   try {
     const exec::Program& program = plan(kernel, kernel.launch).program;
@@ -160,7 +184,7 @@ Reply Launcher::launch(const Kernel& kernel, const protocol::Launch& asked, std:
   launch.grid = asked.grid;
   launch.block = asked.block;
   launch.dynamic_shared_bytes = std::min<uint64_t>(asked.shared_bytes, INT32_MAX);
-  launch.most_output_bytes = kMostPrintedBytes;
+  launch.most_output_bytes = limits_.printf_bytes;
   parameters.copy(reinterpret_cast<char*>(launch.parameters.data()), launch.parameters.size());
   try {
     std::optional<Rejection> rejection = check_sizes(kernel.function(), asked);
@@ -179,6 +203,8 @@ Reply Launcher::launch(const Kernel& kernel, const protocol::Launch& asked, std:
 }
 
 Reply Launcher::run(const Kernel& kernel, const launch::BoundLaunch& launch, const PlannedLaunch& planned) {
+  limits_.has_printed |= planned.program.prints;
+  limits_.has_used_heap |= planned.program.uses_heap;
   memory_.name_after_parameters(launch, kernel.module->job.workload.buffer_of_variable);
   const bool is_analysed = kernel.is_wanted && selection_.takes_next();
   if (is_analysed && saver_) save(kernel, launch);

@@ -28,6 +28,9 @@ class Launcher {
   const Selection& selection() const { return selection_; }
   const Dumps& dumps() const { return dumps_; }
 
+  protocol::Status set_limit(const protocol::Limit& limit);
+  void reset_limits();
+
   protocol::KernelFacts describe(const Kernel& kernel);
   /// 0 if not even one fits.
   uint32_t blocks_per_sm(const Kernel& kernel, const protocol::Launch& asked);
@@ -36,6 +39,14 @@ class Launcher {
 
  private:
   using Key = std::tuple<const Kernel*, Dim3, Dim3, uint32_t, std::vector<std::byte>>;
+
+  /// What cudaDeviceSetLimit has set, and what it may no longer change.
+  struct Limits {
+    uint64_t stack_bytes = 0;  ///< Per thread; 0 for the default.
+    uint32_t printf_bytes = 8 << 20;
+    bool has_printed = false;
+    bool has_used_heap = false;
+  };
 
   const PlannedLaunch& plan(const Kernel& kernel, const launch::BoundLaunch& launch);
   Reply run(const Kernel& kernel, const launch::BoundLaunch& launch, const PlannedLaunch& planned);
@@ -51,6 +62,7 @@ class Launcher {
   LaunchLog& log_;
   Progress& progress_;
   std::stop_token stop_;
+  Limits limits_;
   Selection selection_;
   Dumps dumps_;
   std::optional<Saver> saver_;

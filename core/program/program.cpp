@@ -46,7 +46,7 @@ report::Report run(const Request& request, const Listener& listener, Progress& p
   const Built built = build(request, device.compute_capability, folder.path(), stop);
   for (const std::string& note : built.notes) server.log().note(note);
   progress.stage = Progress::Stage::running;
-  server.limit_registers(built.most_registers);
+  server.accept_ptx_up_to(built.oldest_architecture);
   Child child(built.command, request, *channel, listener.on_output);
   report::Program& ending = server.log().program();
   try {
@@ -70,8 +70,16 @@ report::Report serve(const Request& request, const Listener& listener, Progress&
                      const std::stop_token& stop) {
   const std::optional<protocol::Channel> channel = protocol::inherit_channel();
   if (!channel) throw InputError("--serve is for the stand-in runtime to give; see `warpglass run --help`");
+  // A launch may take hours, and must not go on once its program has been killed.
+  std::stop_source launch_stop;
+  const std::jthread watcher([&](const std::stop_token& finished) {
+    pollfd hangup{channel->socket.get(), POLLRDHUP, 0};
+    while (!finished.stop_requested() && !stop.stop_requested() && poll(&hangup, 1, kPollMilliseconds) <= 0) {
+    }
+    launch_stop.request_stop();
+  });
   Server server(request, device::load_device(request.device, request.settings), *channel, listener, progress,
-                stop);
+                launch_stop.get_token());
   progress.stage = Progress::Stage::running;
   try {
     answer_all(server, channel->socket.get(), stop, [] { return false; });

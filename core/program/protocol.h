@@ -14,7 +14,7 @@
 // a socket and waits for the answer. Device memory is one sparse file that both have mapped.
 namespace warpglass::program::protocol {
 
-inline constexpr uint32_t kVersion = 1;
+inline constexpr uint32_t kVersion = 2;
 inline constexpr uint64_t kMemoryBytes = uint64_t{192} << 30;
 inline constexpr uint64_t kMostMessageBytes = uint64_t{1} << 30;
 
@@ -31,7 +31,7 @@ enum class Call : uint32_t {
   release,        ///< An address
   locate,         ///< An address -> the Allocation that holds it
   free_bytes,     ///< -> a count
-  set_heap,       ///< A count of bytes
+  set_limit,      ///< Limit
   reset,          ///<
   load_module,    ///< The length of the managed variables' names, those a line each, fatbins -> its number
   find_variable,  ///< A module's number, then a name -> Allocation
@@ -97,6 +97,13 @@ struct Allocation {
   Range pages;  ///< What the host has to map to reach it; empty for device memory.
   MemoryKind kind = MemoryKind::device;
   uint32_t is_pooled = 0;  ///< Others share its pages.
+};
+
+struct Limit {
+  enum class Kind : uint64_t { stack, printf_fifo, malloc_heap };
+
+  Kind kind = Kind::stack;
+  uint64_t bytes = 0;
 };
 
 struct Parameter {

@@ -46,8 +46,11 @@ Reply Server::answer(Call call, std::string_view body) {
     case Call::release: return {memory_.release(take<uint64_t>(body)) ? ok : invalid_value};
     case Call::locate: return reply_with(memory_.locate(take<uint64_t>(body)), invalid_value);
     case Call::free_bytes: return {ok, packed(memory_.free_bytes())};
-    case Call::set_heap: return {memory_.resize_heap(take<uint64_t>(body)) ? ok : out_of_memory};
-    case Call::reset: memory_.reset(); return {};
+    case Call::set_limit: return {launcher_.set_limit(take<protocol::Limit>(body))};
+    case Call::reset:
+      memory_.reset();
+      launcher_.reset_limits();
+      return {};
     case Call::load_module: return load_module(body);
     case Call::find_variable:
     case Call::find_kernel: {
@@ -101,13 +104,12 @@ Reply Server::load_module(std::string_view body) {
   const std::string_view names = body.substr(std::min(body.size(), sizeof(uint64_t)));
   const size_t length = std::min<uint64_t>(take<uint64_t>(body), names.size());
   try {
-    const std::string text = compile::ptx_in_fatbins(body.substr(length), device_.compute_capability);
-    if (text.empty()) {
-      throw InputError("it holds only machine code; build with PTX too, as -arch=sm_80 does");
-    }
-    Job job{.device = device_,
-            .source = compile::link_modules(text, fmt::format("module{}.ptx", modules_.size()))};
-    job.source.most_registers = most_registers_;
+    std::vector<std::string> notes;
+    Job job{
+        .device = device_,
+        .source = compile::link_modules(compile::ptx_in_fatbins(body.substr(length), ptx_capability_, notes),
+                                        fmt::format("module{}.ptx", modules_.size()))};
+    for (const std::string& note : notes) log_.note(note);
     job.workload.buffer_of_variable =
         memory_.add_variables(job.source.module, split(names.substr(0, length), '\n'));
     if (job.source.module.files.size() == 1)

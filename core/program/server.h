@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <deque>
 
 #include "core/program/launcher.h"
@@ -16,7 +17,7 @@ class Server {
   /// Throws Cancelled.
   Reply answer(protocol::Call call, std::string_view body);
 
-  void limit_registers(std::optional<uint32_t> most) { most_registers_ = most; }
+  void accept_ptx_up_to(uint32_t architecture) { ptx_capability_ = std::max(ptx_capability_, architecture); }
   bool has_met_program() const { return has_met_program_; }
   LaunchLog& log() { return log_; }
   report::Report finish();
@@ -35,8 +36,8 @@ class Server {
   Launcher launcher_;
   std::deque<Module> modules_;
   std::deque<Kernel> kernels_;
-  std::optional<uint32_t> most_registers_;
   compile::Drafts drafts_;
+  uint32_t ptx_capability_ = device_.compute_capability;
   bool has_met_program_ = false;
 };
 

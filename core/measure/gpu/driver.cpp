@@ -115,7 +115,7 @@ CUmodule load_module(const Order::Code& code) {
   if (result == CUDA_ERROR_INVALID_PTX || result == CUDA_ERROR_NO_BINARY_FOR_GPU) {
     throw Failure{
         Failure::Kind::input,
-        fmt::format("the driver cannot assemble the PTX for this GPU. If it was compiled for a later "
+        fmt::format("the driver cannot assemble the PTX for this GPU. If it was compiled for another "
                     "one, name this one with --device. The driver said:\n{}",
                     errors[0] != '\0' ? std::string(trimmed(errors.data())) : driver_error_text(result))};
   }

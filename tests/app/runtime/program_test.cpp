@@ -257,6 +257,63 @@ TEST_F(Programs, TheUsersOwnBuildIsPreloadedOrStartsWarpglassItself) {
   EXPECT_THAT(ran({.files = {"/bin/true"}}).ending().unsupported, Contains(HasSubstr("-cudart shared")));
 }
 
+TEST_F(Programs, TheRuntimeChecksItsArgumentsAsDocumented) {
+  EXPECT_EQ(ran({.files = {source_named("checks.cu")}, .filter = {.count = 0}}).output, "checked\n");
+}
+
+TEST_F(Programs, LinkedFilesShareWeakVariablesAndALaunchFromAKernelIsRefusedOnlyWhenReached) {
+  const std::string shared =
+      "#include <cstdio>\ninline __device__ int total;\ntemplate <class T> __device__ T scale;\n";
+  Request request{.files = {folder.write("a b/main.cu", shared + R"(void write();
+__global__ void child() {}
+__global__ void read(int count) { printf("%d %d\n", total, scale<int>); if (count > 1) child<<<1, 1>>>(); }
+int main(int count, char**) { write(); read<<<1, 1>>>(count); })"),
+                            folder.write("writer.cu",
+                                         shared + R"(__global__ void writer() { total = 11; scale<int> = 22; }
+void write() { writer<<<1, 1>>>(); })")},
+                  .compile = {.flags = {"-rdc=true"}},
+                  .filter = {.count = 0}};
+  const Ran unreached = ran(request);
+  EXPECT_EQ(unreached.output, "11 22\n");
+  EXPECT_THAT(unreached.ending().unsupported, IsEmpty());
+  request.arguments = {"launch"};
+  EXPECT_THAT(ran(request).ending().unsupported, Contains(HasSubstr("main.cu:6")));
+}
+
+TEST_F(Programs, ABuiltProgramKeepsItsOptionsAndRunsOnlyPtxThatTheDeviceCould) {
+  folder.write("own.cu", R"(__global__ void rotate(volatile float* a, const float* twice) {
+  float kept[64];
+#pragma unroll
+  for (int i = 0; i < 64; ++i) kept[i] = a[i];
+#pragma unroll
+  for (int i = 0; i < 64; ++i) a[i] = kept[63 - i] + twice[0];
+}
+int main() { float* a; cudaMalloc(&a, 512); rotate<<<1, 1>>>(a, a + 64); })");
+  const compile::Outcome built = in_folder(
+      *compile::find_tool("nvcc"),
+      {"-cudart=shared", "-arch=compute_90", "-maxrregcount=32", "-Xptxas=-dlcm=cg", "own.cu", "-o", "own"});
+  ASSERT_TRUE(built.succeeded) << built.output;
+  const report::Report report = ran({.files = {folder.path() / "own"}, .device = "h100"}).report;
+  EXPECT_EQ(report.kernels.at(0).occupancy->registers, 32);
+  EXPECT_EQ(report.kernels.at(0).counters.at(kLoadHits), 0);
+  EXPECT_THAT(ran({.files = {folder.path() / "own"}}).ending().unsupported,
+              Contains(HasSubstr("9.0 or later")));
+}
+
+TEST_F(Programs, AnNvccOfAnotherMajorVersionIsNamed) {
+  const std::string script =
+      fmt::format("#!/bin/sh\n[ \"$1\" = --version ] && exec echo 'release 99.0'\nexec '{}' \"$@\"\n",
+                  compile::find_tool("nvcc")->string());
+  fs::permissions(folder.write("bin/nvcc", script), fs::perms::owner_all);
+  folder.write(
+      "main.c",
+      "int cudaGetDeviceProperties_v9(void);\nint main(void) { return cudaGetDeviceProperties_v9(); }");
+  EXPECT_THAT(in_folder("/usr/bin/env", {"CUDA_HOME=" + folder.path().string(),
+                                         WARPGLASS_BINARY_DIR "/bin/warpglass", "run", "main.c"})
+                  .output,
+              AllOf(HasSubstr("is of CUDA 99"), HasSubstr("CUDA_HOME")));
+}
+
 TEST_F(Programs, TensorCoresMultiply) {
   const Ran result = ran({.files = {source_named("matrices.cu")}, .filter = {.count = 0}});
   EXPECT_EQ(result.output, "cudaSuccess\n");
@@ -281,8 +338,9 @@ TEST(HasMain, SeesOnlyADefinition) {
 
 TEST(Fatbins, ThatAreCutShortAreRefused) {
   const std::string header("\x50\xED\x55\xBA\1\0\x10\0\x40\0\0\0\0\0\0\0", 16);
+  Words notes;
   for (const size_t bytes : {0, 10, 64})
-    EXPECT_THROW(compile::ptx_in_fatbins(header + std::string(bytes, '\0'), 80), InputError);
+    EXPECT_THROW(compile::ptx_in_fatbins(header + std::string(bytes, '\0'), 80, notes), InputError);
 }
 
 }  // namespace

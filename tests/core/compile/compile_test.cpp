@@ -1,111 +1,21 @@
 #include <gmock/gmock.h>
 
-#include <cstdlib>
-#include <map>
-#include <thread>
-
 #include "core/compile/cache.h"
-#include "core/compile/compile_commands.h"
 #include "core/compile/join.h"
-#include "core/compile/process.h"
 #include "core/compile/registers.h"
 #include "core/compile/tools.h"
-#include "core/ptx/parser.h"
 #include "core/ptx/signature.h"
 #include "core/support/errors.h"
-#include "tests/support/scratch_folder.h"
+#include "fixtures.h"
 
 namespace warpglass::compile {
 namespace {
 
 namespace fs = std::filesystem;
-using namespace std::chrono_literals;
 using ::testing::AllOf;
 using ::testing::Contains;
-using ::testing::ElementsAre;
 using ::testing::HasSubstr;
 using ::testing::ThrowsMessage;
-
-auto refused(const std::string& cause) { return ThrowsMessage<InputError>(HasSubstr(cause)); }
-
-const std::string kHeader = ".version 7.0\n.target sm_75\n.address_size 64\n";
-
-/// Gives each test its own cache, and puts the environment back.
-class Compile : public ::testing::Test {
- protected:
-  void SetUp() override { set("XDG_CACHE_HOME", folder.path() / "cache"); }
-  void TearDown() override {
-    for (const auto& [name, value] : saved_) {
-      value.empty() ? unsetenv(name.c_str()) : setenv(name.c_str(), value.c_str(), 1);
-    }
-  }
-  void set(const std::string& name, const std::string& value) {
-    saved_.emplace(name, environment(name.c_str()));
-    setenv(name.c_str(), value.c_str(), 1);
-  }
-  void hide_toolkit() {
-    set("CUDA_HOME", folder.path());
-    set("PATH", folder.path());
-  }
-  void script(const std::string& name, const std::string& body) const {
-    fs::permissions(folder.write(name, "#!/bin/sh\n" + body), fs::perms::owner_all);
-  }
-
-  testing::ScratchFolder folder;
-
- private:
-  std::map<std::string, std::string> saved_;
-};
-
-class WithNvcc : public Compile {
- protected:
-  void SetUp() override {
-    if (!find_tool("nvcc")) GTEST_SKIP() << "nvcc is not installed";
-    Compile::SetUp();
-  }
-};
-
-TEST(Flags, AreSortedByHowTheyReachTheCompiler) {
-  Flags flags;
-  add_flags(flags,
-            {"-DA=$(x)", "-D", "B", "-I inc", "--include-path=/b", "-std=c++17", "--std", "c++20", "-O3",
-             "-G", "-arch=sm_90a", "--maxrregcount=40"},
-            "/base");
-  EXPECT_THAT(flags.preprocessor, ElementsAre("-DA=$(x)", "-DB", "-I/base/inc", "-I/b"));
-  EXPECT_THAT(flags.nvcc, ElementsAre("-std=c++20"));
-  EXPECT_EQ(flags.architecture, "90a");
-  EXPECT_EQ(flags.most_registers, 40U);
-  EXPECT_TRUE(flags.is_debug);
-}
-
-TEST(Flags, ThatCouldStartAProgramAreRefused) {
-  for (const char* flag :
-       {"-ccbin=/bin/sh", "-Xcompiler=-wrapper", "--options-file=x", "@x", "-run", "-D@x", "-I",
-        "-include=@x", "-std=c++17;id", "-arch=sm_80`id`", "-ftz=$(id)", "other.cu", ""}) {
-    Flags flags;
-    EXPECT_THROW(add_flags(flags, {flag}, "/"), InputError) << flag;
-  }
-}
-
-TEST_F(Compile, FlagsComeFromTheBuildNearTheSource) {
-  const fs::path source = folder.write("src/k.cu", "");
-  folder.write("build/includes.rsp", "-I\"../my include\"");
-  folder.write("build/compile_commands.json", R"([
-    {"directory": ".", "file": "../other/o.cu", "arguments": ["nvcc", "-DOTHER"]},
-    {"directory": ".", "file": "../src/k.cu", "command":
-     "nvcc -DNAME=\\\"a\\\" '-DB=1 2' -ccbin g++ -Xcompiler -DHOST --options-file includes.rsp -arch=sm_52 -c k.cu"}])");
-  std::vector<std::string> notes;
-  for (const fs::path& file : {source, folder.path() / "src/k.cuh"}) {
-    const Flags flags = flags_from_build(file, {}, notes);
-    EXPECT_THAT(flags.preprocessor, ElementsAre("-DNAME=\"a\"", "-DB=1 2", HasSubstr("/../my include")));
-    EXPECT_EQ(flags.architecture, "");
-  }
-  EXPECT_THAT(notes, Contains(HasSubstr("build/compile_commands.json")));
-  EXPECT_THAT([&] { flags_from_build(folder.path() / "x.cu", folder.path() / "build", notes); },
-              refused("has no command"));
-  EXPECT_THAT([&] { flags_from_build(source, folder.write("bad.json", "[{}]"), notes); },
-              refused("bad.json is not"));
-}
 
 TEST_F(Compile, ADamagedOrUnwritableCacheIsAMiss) {
   const CacheEntry entry = {"two\nlines", "", std::string(1, '\0')};
@@ -119,27 +29,6 @@ TEST_F(Compile, ADamagedOrUnwritableCacheIsAMiss) {
   set("XDG_CACHE_HOME", folder.write("not-a-folder", ""));
   store_cached("key", entry);
   EXPECT_FALSE(find_cached("key"));
-}
-
-TEST_F(Compile, ArgumentsReachAProgramAsTheyAre) {
-  const Outcome outcome = run_program(
-      "/bin/sh", {"-c", "echo \"$0\"; echo $TMPDIR >&2; exit 3", "a $(b) \"c\""}, folder.path(), 600s, {});
-  EXPECT_FALSE(outcome.succeeded);
-  EXPECT_EQ(outcome.output, "a $(b) \"c\"\n" + folder.path().string() + "\n");
-  EXPECT_TRUE(run_program("/bin/sh", {"-c", "sleep 600"}, folder.path(), 1ms, {}).timed_out);
-  EXPECT_THROW(run_program(folder.path() / "absent", {}, folder.path(), 600s, {}), MissingToolError);
-}
-
-TEST_F(Compile, AStopKillsTheProgramsChildrenToo) {
-  std::stop_source stop;
-  const std::jthread stopper([&] {
-    while (!fs::exists(folder.path() / "started")) std::this_thread::sleep_for(1ms);
-    stop.request_stop();
-  });
-  EXPECT_THROW(run_program("/bin/sh", {"-c", "flock lock sh -c 'touch started; sleep 600' & wait"},
-                           folder.path(), 600s, stop.get_token()),
-               Cancelled);
-  EXPECT_TRUE(run_program("/bin/sh", {"-c", "flock lock true"}, folder.path(), 120s, {}).succeeded);
 }
 
 TEST_F(Compile, PtxOpensWithNoToolkitAndTheRestSayWhatIsMissing) {
@@ -157,29 +46,62 @@ TEST_F(Compile, PtxOpensWithNoToolkitAndTheRestSayWhatIsMissing) {
 }
 
 TEST_F(Compile, ABinaryGivesEachKernelOnceForTheNearestArchitecture) {
+  std::string dump = "member a.o:\n\nFatbin elf code:\n====\narch = sm_80\n";
   const auto module = [&](const std::string& name, const std::string& target) {
-    folder.write("modules/" + name + target + ".ptx",
-                 ".version 8.0\n.target " + target + "\n.address_size 64\n.entry " + name + "() { ret; }\n");
+    dump +=
+        "\nFatbin ptx code:\n====\nptxasOptions = -maxrregcount=48 --fmad false \n\n.version 8.0\n.target " +
+        target + "\n.address_size 64\n.entry " + name + "() { ret; }\n";
   };
-  for (const char* target : {"sm_75", "sm_80", "sm_90"}) module("a", target);
+  for (const char* target : {"sm_75", "sm_80", "sm_90", "sm_90a"}) module("a", target);
   module("b", "sm_90");
-  script("bin/cuobjdump", "cp \"$CUDA_HOME\"/modules/* .");
+  folder.write("dump", dump);
+  script("bin/cuobjdump", "cat \"$CUDA_HOME\"/dump");
   set("CUDA_HOME", folder.path());
   const fs::path binary = folder.write("a.out", "\177ELF");
   const Source all = open_source(binary, {}, 86, {});
   EXPECT_EQ(all.module.target, "sm_80");
   EXPECT_EQ(ptx::kernels_of(all.module).size(), 2U);
+  EXPECT_EQ(all.parts[0].ptxas, (PtxasOptions{{"-maxrregcount", "48"}, {"-fmad", "false"}}));
+  EXPECT_FALSE(all.module.functions.at(0).unsupported);
+  EXPECT_THAT(all.module.functions.at(1).unsupported.value_or(""), HasSubstr("9.0 or later"));
+  EXPECT_EQ(open_source(binary, {}, 90, {"a"}).module.target, "sm_90a");
+  EXPECT_EQ(open_source(binary, {}, 100, {"a"}).module.target, "sm_90");
   EXPECT_EQ(open_source(binary, {}, 86, {"b"}).module.functions.size(), 1U);
 }
 
+TEST_F(Compile, ABinarysRelocatableModulesAreLinked) {
+  const std::string heading = "Fatbin ptx code:\nptxasOptions = --compile-only\n" + kHeader;
+  folder.write("dump", heading + ".extern .global .u32 v;\n.entry k() { .reg .b64 r; mov.u64 r, v; }\n" +
+                           heading + ".visible .global .u32 v = 7;\n");
+  script("bin/cuobjdump", "cat \"$CUDA_HOME\"/dump");
+  set("CUDA_HOME", folder.path());
+  const ptx::Module module = open_source(folder.write("a.out", "\177ELF"), {}, 80, {"k"}).module;
+  EXPECT_EQ(module.variables.at(module.functions.at(0).instructions.at(0).operands[1].index).initial.at(0),
+            7);
+}
+
 TEST(Join, KeepsEachModulesReferences) {
-  Source source;
   const std::string text = kHeader + ".global .u32 v;\n.entry k() { .reg .b64 r;\nmov.u64 r, v; }";
-  for (int i = 0; i < 2; ++i) append_module(source, ptx::parse(text, "m.ptx"), text);
+  const Source source = link_modules({{text}, {text}}, "m.ptx");
   const ptx::Instruction& second = source.module.functions.at(1).instructions.at(0);
   EXPECT_EQ(second.operands[1].index, 1U);
   EXPECT_EQ(second.ptx_line, 12U);
   EXPECT_EQ(source.parts.at(1).first_byte, text.size() + 1);
+}
+
+TEST(Join, WeakNamesAreOneAndYieldToStrongOnes) {
+  const auto module = [](const std::string& linkage, const std::string& kernel) {
+    return ModuleCode{kHeader + ".weak .global .u32 a;\n" + linkage + " .global .u32 b;\n" + linkage +
+                      " .func f() { ret; }\n.entry " + kernel +
+                      "() { .reg .b64 r; mov.u64 r, a; mov.u64 r, b; mov.u64 r, f; }"};
+  };
+  const Source source = link_modules({module(".weak", "first"), module(".visible", "second")}, "m.ptx");
+  for (const uint32_t kernel : {1, 3}) {
+    const auto& instructions = source.module.functions.at(kernel).instructions;
+    EXPECT_EQ(instructions.at(0).operands[1].index, 0U);
+    EXPECT_EQ(instructions.at(1).operands[1].index, 3U);
+    EXPECT_EQ(instructions.at(2).operands[1].index, 2U);
+  }
 }
 
 TEST_F(WithNvcc, NamesAndDefinesStayText) {
@@ -191,6 +113,7 @@ TEST_F(WithNvcc, NamesAndDefinesStayText) {
   const Source source = open_source(file, {{"-Iinclude", "-DTEXT=\"$(x),`y`\""}, file.parent_path()}, 80, {});
   EXPECT_THAT(source.ptx_text, HasSubstr("12354"));
   EXPECT_THAT(source.module.files, Contains(fs::canonical(file)));
+  EXPECT_TRUE(register_use(source, 0, 80));
 }
 
 TEST_F(WithNvcc, AWarmRunStartsNothingAndAChangedHeaderIsSeen) {
@@ -200,11 +123,45 @@ TEST_F(WithNvcc, AWarmRunStartsNothingAndAChangedHeaderIsSeen) {
       folder.write("k.cu", "#include \"my value.h\"\n__global__ void k(int* a) { *a = VALUE; }\n");
   folder.write("my value.h", "#define VALUE 11111\n");
   const std::string cold = open_source(file, {}, 80, {}).ptx_text;
+  folder.write("unrelated.h", "");
   const uint64_t runs = fs::file_size(folder.path() / "runs");
   EXPECT_EQ(open_source(file, {}, 80, {}).ptx_text, cold);
   EXPECT_EQ(fs::file_size(folder.path() / "runs"), runs);
   folder.write("my value.h", "#define VALUE 22222\n");
   EXPECT_THAT(open_source(file, {}, 80, {}).ptx_text, HasSubstr("22222"));
+}
+
+TEST_F(WithNvcc, AHeaderThatAppearsOrHidesAnotherIsSeen) {
+  const fs::path file = folder.write("k.cu", R"(#include "sub/a.h"
+#define OPTIONAL <b.h>
+#if __has_include(OPTIONAL)
+#define B 1
+#else
+#define B 0
+#endif
+__global__ void k(int* a) { *a = A + B; })");
+  folder.write("second/sub/a.h", "#define A 11110\n");
+  const auto compiled = [&] {
+    return open_source(file, {{"-Ifirst,second"}, folder.path()}, 80, {}).ptx_text;
+  };
+  EXPECT_THAT(compiled(), HasSubstr("11110"));
+  folder.write("first/sub/a.h", "#define A 22220\n");
+  EXPECT_THAT(compiled(), HasSubstr("22220"));
+  folder.write("second/b.h", "");
+  EXPECT_THAT(compiled(), HasSubstr("22221"));
+}
+
+TEST_F(WithNvcc, FlagsReachTheDeviceCode) {
+  const fs::path file = folder.write("k.cu", R"(
+static_assert(__cplusplus >= 202002L && _OPENMP && A + B == 3);
+__global__ void k(int* a) { a[0] = a[1]; })");
+  set("NVCC_APPEND_FLAGS", "-Xptxas -dscm=cs");
+  const Options options{
+      {"-std=gnu++2a", "-Xcompiler", "-Wall,-fopenmp", "-DA=1,B=2", "-Xptxas=-dlcm=cg,-O2"}};
+  const Source source = open_source(file, options, 90, {});
+  EXPECT_THAT(source.ptx_text,
+              AllOf(HasSubstr("ld.global.cg."), HasSubstr("st.global.cs."), HasSubstr("sm_90a")));
+  EXPECT_TRUE(register_use(source, 0, 90));
 }
 
 TEST_F(WithNvcc, DraftsStandInForASourceAndItsHeaders) {
@@ -266,7 +223,10 @@ TEST_F(WithNvcc, PtxasCountsRegistersAndSpillsEvenOfADebugBuild) {
   EXPECT_TRUE(register_use(debug, 0, 80));
   const Source future =
       open_source(folder.write("f.ptx", ".version 99.0\n.target sm_80\n.entry k() { ret; }"), {}, 80, {});
-  EXPECT_FALSE(register_use(future, 0, 80));
+  EXPECT_TRUE(register_use(future, 0, 80));
+  const Source linked =
+      open_source(folder.write("l.ptx", kHeader + ".extern .func f();\n.entry k() { call f; }"), {}, 80, {});
+  EXPECT_TRUE(register_use(linked, 1, 80));
 }
 
 }  // namespace
