@@ -8,7 +8,7 @@ warpglass_room(wg_ptx core/ptx PUBLIC wg_support)
 warpglass_room(wg_address core/address PUBLIC wg_ptx)
 warpglass_room(wg_device core/device PUBLIC wg_support PRIVATE wg_resources)
 warpglass_room(wg_compile core/compile PUBLIC wg_ptx
-  PRIVATE wg_resources Boost::headers nlohmann_json::nlohmann_json)
+  PRIVATE wg_resources nlohmann_json::nlohmann_json)
 warpglass_room(wg_launch core/launch PUBLIC wg_ptx wg_compile)
 warpglass_room(wg_cache core/cache PUBLIC wg_device wg_trace PRIVATE Boost::headers)
 warpglass_room(wg_exec core/exec PUBLIC wg_cache wg_launch Boost::headers)

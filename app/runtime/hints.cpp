@@ -1,18 +1,9 @@
 // Calls that change no result here, and only have their arguments checked.
 #include "app/runtime/memory.h"
-#include "app/runtime/modules.h"
 #include "app/runtime/streams.h"
 
 namespace warpglass::runtime {
 namespace {
-
-struct CachePreference {
-  cudaFuncCache config = cudaFuncCachePreferNone;
-};
-
-bool is_cache_config(cudaFuncCache config) {
-  return static_cast<unsigned>(config) <= cudaFuncCachePreferEqual;
-}
 
 /// The managed allocation that holds all of these bytes.
 std::optional<protocol::Range> managed_range(const void* start, size_t bytes) {
@@ -96,21 +87,5 @@ cudaError_t cudaMemPoolSetAttribute(cudaMemPool_t pool, cudaMemPoolAttr, void* v
 
 cudaError_t cudaMemPoolTrimTo(cudaMemPool_t pool, size_t) {
   return guarded([&] { return checked(pool == default_pool()); });
-}
-
-cudaError_t cudaFuncSetCacheConfig(const void* function, cudaFuncCache config) {
-  return guarded([&] {
-    return is_kernel(function) ? checked(is_cache_config(config)) : cudaErrorInvalidDeviceFunction;
-  });
-}
-
-cudaError_t cudaDeviceSetCacheConfig(cudaFuncCache config) {
-  return guarded([&] {
-    return is_cache_config(config) ? give(&lasting<CachePreference>().config, config) : cudaErrorInvalidValue;
-  });
-}
-
-cudaError_t cudaDeviceGetCacheConfig(cudaFuncCache* config) {
-  return guarded([&] { return give(config, lasting<CachePreference>().config); });
 }
 // NOLINTEND(readability-identifier-naming)

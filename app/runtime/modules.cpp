@@ -36,11 +36,13 @@ struct Kernel : Symbol {
   std::vector<protocol::Parameter> parameters;
   int64_t allowed_shared_bytes = -1;
   int carve_out = cudaSharedmemCarveoutDefault;
+  cudaFuncCache cache_config = cudaFuncCachePreferNone;
 };
 
 struct Registry {
   std::map<const void*, Symbol> variables;
   std::map<const void*, Kernel> kernels;  ///< By the host's stub, which also serves as the cudaKernel_t.
+  cudaFuncCache cache_config = cudaFuncCachePreferNone;  ///< For the kernels that have none.
 };
 
 struct Configuration {
@@ -118,6 +120,23 @@ size_t max_dynamic_shared_bytes(const Kernel& kernel) {
          std::min(facts_of(kernel).shared_bytes, protocol::kDefaultSharedLimit);
 }
 
+/// As cuda_occupancy.h reads the preferences.
+int carve_out_of(const Kernel& kernel) {
+  if (kernel.carve_out != cudaSharedmemCarveoutDefault) return kernel.carve_out;
+  switch (kernel.cache_config != cudaFuncCachePreferNone ? kernel.cache_config
+                                                         : lasting<Registry>().cache_config) {
+    case cudaFuncCachePreferShared: return cudaSharedmemCarveoutMaxShared;
+    case cudaFuncCachePreferL1: return cudaSharedmemCarveoutMaxL1;
+    case cudaFuncCachePreferEqual: return cudaSharedmemCarveoutMaxShared / 2;
+    default: return cudaSharedmemCarveoutDefault;
+  }
+}
+
+cudaError_t set_cache_config(cudaFuncCache& setting, cudaFuncCache config) {
+  return static_cast<unsigned>(config) <= cudaFuncCachePreferEqual ? give(&setting, config)
+                                                                   : cudaErrorInvalidValue;
+}
+
 cudaError_t launch(const void* function, dim3 grid, dim3 block, void** arguments, size_t shared_bytes,
                    cudaStream_t stream, bool is_cooperative) {
   if (const cudaError_t error = cudaStreamSynchronize(stream); error != cudaSuccess) return error;
@@ -128,7 +147,8 @@ cudaError_t launch(const void* function, dim3 grid, dim3 block, void** arguments
                                                {grid.x, grid.y, grid.z},
                                                {block.x, block.y, block.z},
                                                is_cooperative ? 1U : 0U,
-                                               kernel.allowed_shared_bytes});
+                                               kernel.allowed_shared_bytes,
+                                               carve_out_of(kernel)});
     for (size_t i = 0; i < kernel.parameters.size(); ++i) {
       body.resize(sizeof(protocol::Launch) + kernel.parameters[i].offset);
       body.append(static_cast<const char*>(arguments[i]), kernel.parameters[i].bytes);
@@ -162,13 +182,13 @@ cudaError_t find_symbol(const void* symbol, protocol::Range& range) {
   return answer.error == cudaErrorSymbolNotFound ? cudaErrorInvalidSymbol : answer.error;
 }
 
-bool is_kernel(const void* function) { return lasting<Registry>().kernels.contains(function); }
-
 void forget_function_attributes() {
   for (auto& [stub, kernel] : lasting<Registry>().kernels) {
     kernel.allowed_shared_bytes = -1;
     kernel.carve_out = cudaSharedmemCarveoutDefault;
+    kernel.cache_config = cudaFuncCachePreferNone;
   }
+  lasting<Registry>().cache_config = cudaFuncCachePreferNone;
 }
 
 }  // namespace warpglass::runtime
@@ -290,13 +310,28 @@ cudaError_t cudaFuncSetAttribute(const void* function, cudaFuncAttribute attribu
   });
 }
 
+cudaError_t cudaFuncSetCacheConfig(const void* function, cudaFuncCache config) {
+  return with_kernel(function, [&](Kernel& kernel) { return set_cache_config(kernel.cache_config, config); });
+}
+
+cudaError_t cudaDeviceSetCacheConfig(cudaFuncCache config) {
+  return guarded([&] { return set_cache_config(lasting<Registry>().cache_config, config); });
+}
+
+cudaError_t cudaDeviceGetCacheConfig(cudaFuncCache* config) {
+  return guarded([&] { return give(config, lasting<Registry>().cache_config); });
+}
+
 cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, const void* function, int threads,
                                                           size_t shared_bytes) {
   return with_kernel(function, [&](const Kernel& kernel) {
     if (threads <= 0) return cudaErrorInvalidValue;
     if (shared_bytes > max_dynamic_shared_bytes(kernel)) return give(blocks, 0);
-    const protocol::Launch asked{
-        shared_bytes, *kernel.number, {1, 1, 1}, {static_cast<uint32_t>(threads), 1, 1}};
+    const protocol::Launch asked{.shared_bytes = shared_bytes,
+                                 .kernel = *kernel.number,
+                                 .grid = {1, 1, 1},
+                                 .block = {static_cast<uint32_t>(threads), 1, 1},
+                                 .carve_out_pct = carve_out_of(kernel)};
     return give(blocks, ask(Call::occupancy, packed(asked)).as<uint32_t>());
   });
 }

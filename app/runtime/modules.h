@@ -8,7 +8,6 @@ namespace warpglass::runtime {
 /// The memory of a __device__, __constant__ or __managed__ variable, by its address on the host.
 cudaError_t find_symbol(const void* symbol, protocol::Range& range);
 
-bool is_kernel(const void* function);
 /// Undoes every cudaFuncSetAttribute.
 void forget_function_attributes();
 

@@ -79,11 +79,16 @@ Occupancy occupancy_of(const Device& device, const BlockNeeds& block) {
   };
   limit(device.blocks_per_sm, "blocks");
   limit(warps_by_registers / warps, "registers");
-  if (shared > 0) limit(most_shared / shared, "shared memory");
+  std::optional<uint32_t> preferred;
+  if (block.carve_out_pct) {
+    preferred = *std::ranges::lower_bound(
+        device.shared_carve_outs, std::max(shared, most_shared * std::min(*block.carve_out_pct, 100U) / 100));
+  }
+  if (shared > 0) limit(preferred.value_or(most_shared) / shared, "shared memory");
   if (block.barriers > 0 && device.compute_capability >= 90)
     limit(std::max(1U, barriers_per_sm(device) / block.barriers), "barriers");
   occupancy.shared_carve_out =
-      carve_out_for(device, occupancy.blocks_per_sm, shared, block.dynamic_shared_bytes);
+      preferred.value_or(carve_out_for(device, occupancy.blocks_per_sm, shared, block.dynamic_shared_bytes));
   return occupancy;
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 
 #include "core/device/device.h"
@@ -13,6 +14,7 @@ struct BlockNeeds {
   uint64_t shared_bytes = 0;          ///< Static and dynamic.
   uint64_t dynamic_shared_bytes = 0;  ///< Of those.
   uint32_t barriers = 0;
+  std::optional<uint32_t> carve_out_pct;  ///< The share of the largest carve-out that a program prefers.
 };
 
 struct Occupancy {

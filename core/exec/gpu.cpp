@@ -35,6 +35,15 @@ trace::Launch describe_launch(const Program& program, const launch::BoundLaunch&
   return described;
 }
 
+device::BlockNeeds needs_of(const Program& program, const launch::BoundLaunch& launch) {
+  return {static_cast<uint32_t>(volume(launch.block)),
+          launch.registers,
+          program.shared_bytes,
+          launch.dynamic_shared_bytes,
+          program.barriers,
+          launch.carve_out_pct};
+}
+
 bool runs_in_lockstep(const Program& program, const device::Device& device) {
   return device.scheduling == device::Scheduling::lockstep ||
          (program.predates_volta && !device.settings.contains("scheduling"));
@@ -60,9 +69,7 @@ const device::Device& Gpu::device() const { return parts_->device; }
 cache::L2& Gpu::l2() { return parts_->l2; }
 
 device::Occupancy Gpu::occupancy(const Program& program, const launch::BoundLaunch& launch) const {
-  const auto threads = static_cast<uint32_t>(volume(launch.block));
-  return device::occupancy_of(parts_->device, {threads, launch.registers, program.shared_bytes,
-                                               launch.dynamic_shared_bytes, program.barriers});
+  return device::occupancy_of(parts_->device, needs_of(program, launch));
 }
 
 trace::Launch Gpu::describe(const Program& program, const launch::BoundLaunch& launch) const {

@@ -44,6 +44,8 @@ class Gpu {
   std::unique_ptr<Parts> parts_;
 };
 
+device::BlockNeeds needs_of(const Program& program, const launch::BoundLaunch& launch);
+
 /// PTX for a target below sm_70 keeps Pascal's scheduling on every GPU, unless the user sets `scheduling`.
 bool runs_in_lockstep(const Program& program, const device::Device& device);
 

@@ -53,6 +53,7 @@ struct BoundLaunch {
   std::string registers_origin = "assumed";  ///< "launch", "ptxas" or "assumed".
   uint32_t spill_bytes = 0;                  ///< Spill stores and loads that ptxas reports.
   uint32_t most_output_bytes = 64 << 10;     ///< Of printf.
+  std::optional<uint32_t> carve_out_pct;     ///< As in device::BlockNeeds.
   uint64_t stack_bytes = 0;  ///< Per thread, as cudaLimitStackSize sets it; 0 for the default.
 };
 

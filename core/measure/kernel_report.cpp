@@ -90,12 +90,11 @@ report::Kernel measured_kernel(const launch::BoundLaunch& launch, const Measured
   const device::Occupancy modelled =
       device::occupancy_of(model, {threads, measured.registers, shared_bytes, launch.dynamic_shared_bytes});
   kernel.occupancy = {
-      measured.registers,
-      "driver",
-      shared_bytes,
-      measured.blocks_per_sm,
+      measured.registers, "driver", shared_bytes, measured.blocks_per_sm,
       measured.blocks_per_sm * ((threads + 31) / 32),
-      modelled.limited_by,
+      // The driver gives no cause, and named barriers are the one limit that its attributes do not show.
+      measured.blocks_per_sm < modelled.blocks_per_sm && model.compute_capability >= 90 ? "barriers"
+                                                                                        : modelled.limited_by,
       measured.carve_out >= 0 ? static_cast<uint32_t>(measured.carve_out) : modelled.shared_carve_out};
   if (measured.carve_out < 0) kernel.measurement->modelled.emplace_back("occupancy.shared_carve_out");
   return kernel;

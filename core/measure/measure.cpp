@@ -11,6 +11,7 @@
 #include "core/measure/presets.h"
 #include "core/measure/replay.h"
 #include "core/measure/server_process.h"
+#include "core/plan.h"
 #include "core/report/detail_budget.h"
 #include "core/source_lines.h"
 #include "core/support/errors.h"
@@ -191,6 +192,7 @@ class Measurer {
 report::Report measure(const Job& job, const Options& options, Progress& progress,
                        const std::stop_token& stop) {
   if (job.workload.launches.empty()) throw InputError("there is no launch to measure");
+  check_contents_given(job, stop);
   try {
     return Measurer(job, options, progress, stop).run();
   } catch (const Failure& failure) {

@@ -57,10 +57,8 @@ std::optional<Rejection> check_room(const device::Device& device, const launch::
                                  asked.shared_bytes)};
   }
   try {
-    const auto threads = static_cast<uint32_t>(volume(launch.block));
-    const uint64_t resident =
-        uint64_t{device.sm_count} *
-        device::occupancy_of(device, {threads, launch.registers, program.shared_bytes}).blocks_per_sm;
+    const uint64_t resident = uint64_t{device.sm_count} *
+                              device::occupancy_of(device, exec::needs_of(program, launch)).blocks_per_sm;
     if (asked.is_cooperative == 0 || volume(launch.grid) <= resident) return std::nullopt;
     return Rejection{Status::too_large_to_cooperate,
                      fmt::format("a cooperative launch of it has {} blocks at most, not {}", resident,
@@ -68,6 +66,10 @@ std::optional<Rejection> check_room(const device::Device& device, const launch::
   } catch (const InputError& error) {
     return Rejection{Status::out_of_resources, error.what()};
   }
+}
+
+std::optional<uint32_t> carve_out_of(const protocol::Launch& asked) {
+  return asked.carve_out_pct >= 0 ? std::optional<uint32_t>(asked.carve_out_pct) : std::nullopt;
 }
 
 Status status_of(const report::Kernel& launch) {
@@ -156,6 +158,7 @@ protocol::KernelFacts Launcher::describe(const Kernel& kernel) {
     const exec::Program& program = plan(kernel, kernel.launch).program;
     facts.shared_bytes = program.shared_bytes;
     facts.local_bytes = program.stack_bytes;
+    facts.barriers = program.barriers;
   } catch (const InputError&) {
     facts.shared_bytes = 0;  // it is refused if it is launched
   }
@@ -171,8 +174,12 @@ protocol::KernelFacts Launcher::describe(const Kernel& kernel) {
 uint32_t Launcher::blocks_per_sm(const Kernel& kernel, const protocol::Launch& asked) {
   if (asked.block[0] > launch::kMostBlockThreads || asked.shared_bytes > INT32_MAX) return 0;
   try {
-    const uint64_t shared_bytes = describe(kernel).shared_bytes + asked.shared_bytes;
-    return device::occupancy_of(device_, {asked.block[0], kernel.launch.registers, shared_bytes})
+    const protocol::KernelFacts facts = describe(kernel);
+    return device::occupancy_of(device_, {.threads = asked.block[0],
+                                          .registers_per_thread = kernel.launch.registers,
+                                          .shared_bytes = facts.shared_bytes + asked.shared_bytes,
+                                          .barriers = facts.barriers,
+                                          .carve_out_pct = carve_out_of(asked)})
         .blocks_per_sm;
   } catch (const InputError&) {
     return 0;
@@ -185,6 +192,8 @@ Reply Launcher::launch(const Kernel& kernel, const protocol::Launch& asked, std:
   launch.block = asked.block;
   launch.dynamic_shared_bytes = std::min<uint64_t>(asked.shared_bytes, INT32_MAX);
   launch.most_output_bytes = limits_.printf_bytes;
+  launch.stack_bytes = limits_.stack_bytes;
+  launch.carve_out_pct = carve_out_of(asked);
   parameters.copy(reinterpret_cast<char*>(launch.parameters.data()), launch.parameters.size());
   try {
     std::optional<Rejection> rejection = check_sizes(kernel.function(), asked);

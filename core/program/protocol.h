@@ -118,6 +118,7 @@ struct KernelFacts {
   uint32_t constant_bytes = 0;
   uint32_t most_threads = 0;
   uint32_t architecture = 0;
+  uint32_t barriers = 0;
 };
 
 inline constexpr uint32_t kDefaultSharedLimit = 48 << 10;
@@ -129,6 +130,7 @@ struct Launch {
   std::array<uint32_t, 3> block{};
   uint32_t is_cooperative = 0;
   int64_t allowed_shared_bytes = -1;  ///< Dynamic, if cudaFuncSetAttribute has said.
+  int64_t carve_out_pct = -1;         ///< If the program has a preference.
 };
 
 struct Message {

@@ -30,7 +30,7 @@ struct Operand {
     list,             ///< (items...) of a call
     pair,             ///< items[0]|items[1]
     sink,             ///< _
-    unknown,          ///< Well formed, but in a form that has no meaning here; `name` is its text
+    unknown,          ///< Any other form: `name` is its text, and `items` has the register of `r.b0`
   };
 
   Kind kind = Kind::unknown;

@@ -79,6 +79,12 @@ const Op* run_unresolved(Context& context, const Op& op) {
   context.refuse(op, context.grid.program.texts[op.mode]);
 }
 
+std::string why_unresolved(const std::string& name) {
+  if (name.find("GetParameterBuffer") != std::string::npos || name.find("LaunchDevice") != std::string::npos)
+    return "it launches a kernel from the device (dynamic parallelism), which is not supported";
+  return fmt::format("it calls '{}', which this module does not define", ptx::short_name(name));
+}
+
 }  // namespace
 
 void emit_runtime_call(Emitter& out, const std::string& name, const std::vector<Operand>& results,
@@ -99,8 +105,7 @@ void emit_runtime_call(Emitter& out, const std::string& name, const std::vector<
     out.emit(Op::Kind::effect, run_free, {}, arguments);
     out.draft.program.uses_heap = true;
   } else {
-    const uint32_t text =
-        out.add_text(fmt::format("it calls '{}', which this module does not define", ptx::short_name(name)));
+    const uint32_t text = out.add_text(why_unresolved(name));
     out.emit(Op::Kind::effect, run_unresolved, results, {}).mode = text;
   }
 }

@@ -36,6 +36,8 @@ constexpr auto kWantedCounters = std::to_array<WantedCounter>({
     {kL1HitRate},
     {kL2Reads},
     {kL2Writes},
+    {kL2Atomics},
+    {kL2Reductions},
     {kL2ReadHits},
     {kL2HitRate},
     {kDramRead, "dram__bytes_op_read.sum"},

@@ -162,7 +162,9 @@ Operand Scopes::operand_with_suffix(std::string_view word) {
       return {.kind = Kind::reg, .index = first_register(*symbol, name) + static_cast<uint32_t>(element)};
     }
   }
-  return {.kind = Kind::unknown, .name = std::string(word)};
+  Operand unknown{.kind = Kind::unknown, .name = std::string(word)};
+  if (symbol->is_register) unknown.items = {operand_of(*symbol, name)};
+  return unknown;
 }
 
 Operand Scopes::operand_named(std::string_view word) {

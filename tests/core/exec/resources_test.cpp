@@ -27,6 +27,18 @@ TEST(Resources, NamedBarriersLimitOccupancyFromHopperOn) {
   EXPECT_EQ(blocks("bar.sync 0;", "h100"), 32U);
 }
 
+TEST(Resources, APreferredCarveOutIsRoundedUpToOneThatHoldsABlock) {
+  const auto occupancy = [](uint32_t pct) {
+    Job job = job_of({.shared_bytes = 20 << 10});
+    job.workload.launches[0].carve_out_pct = pct;
+    const report::Occupancy found = *last_kernel_of(job).occupancy;
+    return std::pair(found.blocks_per_sm, found.shared_carve_out >> 10);
+  };
+  EXPECT_EQ(occupancy(0), std::pair(1U, 32U));
+  EXPECT_EQ(occupancy(50), std::pair(4U, 100U));
+  EXPECT_EQ(occupancy(100), std::pair(7U, 164U));
+}
+
 TEST(Resources, RecursionHasTheStackThatTheProgramAsksFor) {
   Job job = job_of({.body = "call down, (2000);", .declarations = R"(.func down(.reg .b32 n) {
     .local .align 4 .b8 kept[24]; .reg .pred more; .reg .b32 next;

@@ -129,11 +129,26 @@ TEST_F(Sweeps, APointThatFailsIsARowWithItsReason) {
   EXPECT_THAT(rows[4], AllOf(HasSubstr("refused"), HasSubstr("CUDA allows")));
 }
 
+TEST_F(Sweeps, KeepEachKernelsWarnings) {
+  const std::string source = folder_.write("branch.ptx", R"(.version 8.0
+    .target sm_80
+    .address_size 64
+    .entry branch(.param .u64 flag) {
+      .reg .b64 at; .reg .b32 value; .reg .pred is_set;
+      ld.param.u64 at, [flag]; ld.global.u32 value, [at]; setp.ne.u32 is_set, value, 0; @is_set trap; ret;
+    })");
+  const Ending ending = command({source, "--grid", "1", "--block", "32", "--arg", "auto", "--vary",
+                                 "block=32,64", "-o", path("all.json")});
+  EXPECT_EQ(ending.status, cli::done);
+  EXPECT_THAT(split(trimmed(ending.err), '\n'), ElementsAre(HasSubstr("left as zeros")));
+  EXPECT_THAT(to_csv(merge_parts({path("all.json")})), HasSubstr("left as zeros"));
+}
+
 TEST_F(Sweeps, CsvCellsStayText) {
   const Results results{"", {"@key"}, 1, {{0, {"-2.5"}, "refused", " -cmd \"a\"\r\nb"}}};
   EXPECT_EQ(to_csv(results),
-            "point,'@key,status,reason,launch,kernel,launch_grid,launch_block\n"
-            "0,-2.5,refused,\"' -cmd \"\"a\"\" b\",,,,\n");
+            "point,'@key,status,reason,launch,kernel,launch_grid,launch_block,warnings\n"
+            "0,-2.5,refused,\"' -cmd \"\"a\"\" b\",,,,,\n");
 }
 
 TEST_F(Sweeps, AFaultOfTheSweepItselfWritesNothing) {

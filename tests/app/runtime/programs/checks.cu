@@ -23,6 +23,24 @@ __global__ void use_heap_and_print() {
   printf("%s", "");
 }
 
+__device__ __noinline__ int sum_down(int n) {
+  volatile int kept[64];
+  kept[n & 63] = n;
+  return n != 0 ? sum_down(n - 1) + kept[n & 63] : 0;
+}
+__global__ void recurse(int n) { word = sum_down(n); }
+
+void stack_and_carve_out() {
+  int number;
+  OK(cudaDeviceSetLimit(cudaLimitStackSize, 64 << 10));
+  recurse<<<1, 1>>>(100);
+  OK(cudaMemcpyFromSymbol(&number, word, sizeof number));
+  HOLDS(number == 5050);
+  OK(cudaFuncSetCacheConfig(recurse, cudaFuncCachePreferL1));
+  OK(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&number, recurse, 32, 20 << 10));
+  HOLDS(number == 1);
+}
+
 void flags_and_sizes(int* device) {
   void* pointer;
   cudaStream_t stream;
@@ -126,5 +144,6 @@ int main() {
   destroyed_streams(device);
   registered_memory();
   attributes_and_limits();
+  stack_and_carve_out();
   std::puts("checked");
 }
