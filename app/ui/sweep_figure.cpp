@@ -10,7 +10,6 @@
 #include "core/report/glossary.h"
 #include "core/report/readable.h"
 #include "core/support/csv.h"
-#include "core/support/short_paths.h"
 #include "core/support/text.h"
 #include "views/figures/parts.h"
 
@@ -165,11 +164,9 @@ std::vector<views::Remark> failure_remarks(const sweep::Results& results) {
   size_t failures = 0;
   for (const sweep::Point& point : results.points) {
     if (point.status == "completed" || ++failures > kMostFailures) continue;
-    remarks.push_back(
-        {report::readable_name(point.status),
-         views::shortened(
-             settings_text(results.keys, point.values) + ": " + ShortPaths().in_message(point.reason), 300),
-         views::colour::kVermilion});
+    remarks.push_back({report::readable_name(point.status),
+                       views::shortened(settings_text(results.keys, point.values) + ": " + point.reason, 300),
+                       views::colour::kVermilion});
   }
   if (failures > kMostFailures) {
     remarks.push_back({"", fmt::format("The CSV has the reasons for {} more.", failures - kMostFailures),

@@ -103,6 +103,12 @@ const std::vector<KnownGap>& gap_table() {
        {"srcunit_tex_op_write"},
        [](const Evidence&) { return true; },
        "Partial stores to a sector can merge on the way to L2, by timing that the model only approximates."},
+      {"atomic_sectors",
+       "atomics",
+       {"srcunit_tex_op_atom", "srcunit_tex_op_red"},
+       [](const Evidence&) { return true; },
+       "The model sends each sector of an atomic request to L2 once. A GPU may send a sector again for each "
+       "lane that shares an address."},
       {"l2_partitions",
        "L2 partitions",
        {"lts__t_sector_hit", "op_read_lookup_hit", "dram__bytes_read"},

@@ -37,11 +37,11 @@ class CudaBuild {
   }
 
   Prediction run(const std::string& kernel, const std::string& number, const PredictOptions& options = {}) {
-    file_.buffers = {{.name = "first", .type = "i32", .count = 4096}};
+    file_.buffers = {{.name = "first", .type = "i32", .count = 4096, .fill = "zeros"}};
     file_.launches = {{.kernel = kernel,
                        .grid = {2, 1, 1},
                        .block = Dim3{64, 1, 1},
-                       .arguments = {{"first"}, {number}, {"i32:4096"}}}};
+                       .arguments = {{"first"}, {number}, {"i32:4096:zeros"}}}};
     job_.workload = launch::bind_workload(file_, job_.source);
     Progress progress;
     return predict(job_, options, progress);

@@ -324,7 +324,7 @@ TEST(Metrics, EveryPresetsChipHasEveryCounter) {
       const measure::MetricPlan plan(chip, {});
       const std::vector<std::string> names(plan.counters().begin(), plan.counters().end());
       const uint32_t capability = device::load_device(preset).compute_capability;
-      EXPECT_EQ(names.size(), 28 + int{capability >= 80} + int{capability >= 90}) << joined(names);
+      EXPECT_EQ(names.size(), 30 + int{capability >= 80} + int{capability >= 90}) << joined(names);
       EXPECT_THAT(names, AllOf(Contains(kDramRead), Contains(kDramWritten), Contains(kL2ReadHits)));
       EXPECT_THAT(plan.passes(), AllOf(::testing::Ge(2), ::testing::Le(20)));
     } catch (const measure::Failure& failure) {

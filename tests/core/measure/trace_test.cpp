@@ -51,7 +51,8 @@ Traced trace_in_executor(launch::LaunchFile file, uint64_t capacity = 1 << 19) {
   file.variables.push_back({.name = measure::log::kTableName,
                             .type = "u64",
                             .values = {{"0"}, {std::to_string(capacity)}, {"log"}}});
-  const Job rewritten = prepare_job(file);
+  Job rewritten = prepare_job(file);
+  for (launch::Buffer& buffer : rewritten.workload.buffers) buffer.has_default_fill = false;  // as on a GPU
   const auto kept =
       predict(rewritten, {.threads = 1, .kept_buffers = {"log", measure::log::kTableName}}, progress)
           .kept_buffers;
