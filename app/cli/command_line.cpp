@@ -9,9 +9,9 @@
 
 #include "app/cli/commands.h"
 
-#include "core/support/errors.h"
-#include "core/support/out_of_memory.h"
-#include "core/support/output_guard.h"
+#include "core/base/errors.h"
+#include "core/base/out_of_memory.h"
+#include "core/base/output_guard.h"
 
 namespace warpglass::cli {
 namespace {

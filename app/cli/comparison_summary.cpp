@@ -5,8 +5,8 @@
 #include <algorithm>
 
 #include "app/cli/layout.h"
+#include "core/base/text.h"
 #include "core/report/readable.h"
-#include "core/support/text.h"
 
 namespace warpglass::cli {
 namespace {
@@ -14,7 +14,7 @@ namespace {
 using SideNames = std::array<std::string, 2>;
 
 std::string differences_of(const report::KernelComparison& kernel, const SideNames& sides) {
-  constexpr size_t kMostCounters = 40;
+  constexpr size_t kMaxCounters = 40;
   Table table("<><><>");
   table.add({"", sides[0], "", sides[1], "", "Difference"});
   const auto basis = [](const report::Reading& reading) {
@@ -31,7 +31,7 @@ std::string differences_of(const report::KernelComparison& kernel, const SideNam
     if (has_label && !compared.is_idle()) {
       table.add({clipped(term.label, 30), left, basis(compared.left), right, basis(compared.right),
                  compared.readable_difference()});
-    } else if (!has_label && compared.differs() && table.rows() + others.rows() < kMostCounters) {
+    } else if (!has_label && compared.differs() && table.rows() + others.rows() < kMaxCounters) {
       others.add({clipped(term.name, 58), left, right, compared.readable_difference()});
     } else {
       hidden += compared.is_idle() ? 0 : 1;
@@ -75,15 +75,15 @@ std::string agreement_summary(const report::Report& left, const report::Report& 
 
 std::string unpaired_summary(const std::string& side, const report::Report& report,
                              const std::vector<size_t>& launches) {
-  constexpr size_t kMostNamed = 5;
+  constexpr size_t kMaxNamed = 5;
   if (launches.empty()) return "";
   std::vector<std::string> names;
-  for (size_t i = 0; i < std::min(launches.size(), kMostNamed); ++i)
+  for (size_t i = 0; i < std::min(launches.size(), kMaxNamed); ++i)
     names.push_back(fmt::format("{} ({})", launches[i] + 1, clipped(report.kernels[launches[i]].name, 40)));
   return wrapped(
       "\n",
       fmt::format("{} has {} with no partner: {}{}", side, report::counted(launches.size(), "launch"),
-                  joined(names), launches.size() > kMostNamed ? ", …" : "."),
+                  joined(names), launches.size() > kMaxNamed ? ", …" : "."),
       2);
 }
 
@@ -91,9 +91,9 @@ std::string unpaired_summary(const std::string& side, const report::Report& repo
 
 std::string comparison_summary(const report::Report& left, const report::Report& right,
                                const std::vector<report::KernelComparison>& kernels) {
-  constexpr size_t kMostPairs = 20;
+  constexpr size_t kMaxPairs = 20;
   const SideNames sides = report::side_names(left, right);
-  const size_t shown = std::min(kernels.size(), kMostPairs);
+  const size_t shown = std::min(kernels.size(), kMaxPairs);
   std::string text;
   for (size_t i = 0; i < shown; ++i) {
     if (i > 0) text += fmt::format("\n{:─<{}}\n", "", kPageWidth);

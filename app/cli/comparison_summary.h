@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "core/report/comparison.h"
+#include "core/report/compare/comparison.h"
 
 namespace warpglass::cli {
 

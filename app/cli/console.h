@@ -3,7 +3,7 @@
 #include <ostream>
 #include <string_view>
 
-#include "core/support/text.h"
+#include "core/base/text.h"
 
 namespace warpglass::cli {
 

@@ -7,9 +7,9 @@
 #include "app/cli/layout.h"
 #include "app/cli/target_flags.h"
 #include "app/cli/watcher.h"
+#include "core/base/errors.h"
+#include "core/base/files.h"
 #include "core/report/readable.h"
-#include "core/support/errors.h"
-#include "core/support/files.h"
 
 namespace warpglass::cli {
 namespace {

@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/base/errors.h"
+#include "core/base/text.h"
 #include "core/report/derived.h"
 #include "core/report/glossary.h"
-#include "core/support/errors.h"
-#include "core/support/text.h"
 
 namespace warpglass::cli {
 namespace {

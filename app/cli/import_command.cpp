@@ -6,7 +6,7 @@
 #include "app/cli/layout.h"
 #include "app/cli/profile_flags.h"
 #include "app/cli/watcher.h"
-#include "core/report/basis.h"
+#include "core/report/compare/basis.h"
 #include "core/report/derived.h"
 #include "core/report/readable.h"
 
@@ -21,8 +21,8 @@ struct ImportFlags {
 
 /// All counters if they fit a screen, and else those above zero that a prediction has too.
 std::string imported_counters(const report::Report& report, const report::Kernel& kernel) {
-  constexpr size_t kMostShown = 24;
-  const bool is_short = kernel.counters.size() <= kMostShown;
+  constexpr size_t kMaxShown = 24;
+  const bool is_short = kernel.counters.size() <= kMaxShown;
   Table table("<><");
   const auto add = [&](std::string_view name) {
     const report::CounterTerm term = report::term_of(name);
@@ -43,8 +43,8 @@ std::string imported_counters(const report::Report& report, const report::Kernel
 }
 
 std::string import_summary(const report::Report& report) {
-  constexpr size_t kMostLaunches = 20;
-  const size_t shown = std::min(report.kernels.size(), kMostLaunches);
+  constexpr size_t kMaxLaunches = 20;
+  const size_t shown = std::min(report.kernels.size(), kMaxLaunches);
   std::string text;
   for (size_t i = 0; i < shown; ++i) {
     const report::Kernel& kernel = report.kernels[i];

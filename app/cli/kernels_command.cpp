@@ -9,11 +9,11 @@
 #include "app/cli/options.h"
 #include "app/cli/watcher.h"
 #include "core/address/addresses.h"
+#include "core/base/errors.h"
+#include "core/base/short_paths.h"
 #include "core/launch/parameters.h"
-#include "core/plan.h"
+#include "core/predict/plan.h"
 #include "core/report/readable.h"
-#include "core/support/errors.h"
-#include "core/support/short_paths.h"
 
 namespace warpglass::cli {
 namespace {
@@ -26,7 +26,7 @@ struct KernelsFlags {
 using Json = nlohmann::ordered_json;
 
 /// Unrolling makes many instructions of one access, and the summary shows this many of each kind on a line.
-constexpr size_t kMostAlike = 2;
+constexpr size_t kMaxAlike = 2;
 
 struct Described {
   ptx::Signature signature;
@@ -88,7 +88,7 @@ std::string heading_of(const ptx::Module& module, const address::Access& access)
   if (!access.iteration_stride.empty()) strides.push_back("iteration " + access.iteration_stride);
   if (!access.block_stride.empty()) strides.push_back("block " + access.block_stride);
   return fmt::format("{}  {} {}, {} B, {}{}",
-                     report::readable_place(module.files[location.file], location.line),
+                     report::readable_location(module.files[location.file], location.line),
                      name_of(access.space), access.operation, access.width, access.pattern,
                      strides.empty() ? "" : "; strides: " + joined(strides));
 }
@@ -110,7 +110,7 @@ std::string accesses_text(const ptx::Module& module, std::vector<address::Access
   for (const std::string& heading : headings) {
     const std::vector<std::string>& alike = expressions[heading];
     text += wrapped("  ", heading, 8);
-    const size_t shown = std::min(alike.size(), kMostAlike);
+    const size_t shown = std::min(alike.size(), kMaxAlike);
     for (size_t i = 0; i < shown; ++i) text += wrapped("      ", alike[i], 8);
     if (shown < alike.size()) text += fmt::format("      and {} more like these\n", alike.size() - shown);
   }
@@ -168,7 +168,7 @@ ExitStatus kernels_command(const KernelsFlags& flags, const Console& console) {
   const launch::LaunchFile file = source_from(flags.launch);
   std::vector<std::string> wanted;
   wanted.reserve(file.launches.size());
-  for (const launch::Launch& launch : file.launches) wanted.push_back(launch.kernel);
+  for (const launch::LaunchSpec& launch : file.launches) wanted.push_back(launch.kernel);
   if (!flags.launch.kernel.empty()) wanted = {flags.launch.kernel};
 
   compile::Source source;
@@ -176,7 +176,7 @@ ExitStatus kernels_command(const KernelsFlags& flags, const Console& console) {
   {
     Watcher watcher(console);
     const uint32_t capability =
-        device::load_device(file.device, file.settings, file.places).compute_capability;
+        device::load_device(file.device, file.settings, file.locations).compute_capability;
     source = compile::open_source(file.source, file.compile, capability, wanted, watcher.stop_token());
     kernels = describe(source, flags.launch, watcher.stop_token());
   }

@@ -2,10 +2,10 @@
 
 #include <fmt/core.h>
 
+#include "core/base/errors.h"
+#include "core/base/output_guard.h"
+#include "core/base/text.h"
 #include "core/launch/named_files.h"
-#include "core/support/errors.h"
-#include "core/support/output_guard.h"
-#include "core/support/text.h"
 
 namespace warpglass::cli {
 
@@ -26,11 +26,11 @@ launch::LaunchFile source_from(const LaunchFlags& flags) {
       is_launch_file ? launch::read_launch_file(flags.file) : launch::LaunchFile{flags.file};
   if (!flags.device.empty()) {
     file.device = flags.device;
-    file.places.erase("device");
+    file.locations.erase("device");
   }
   for (const auto& [key, value] : parse_settings(flags.settings)) {
     file.settings[key] = value;
-    file.places.erase(key);
+    file.locations.erase(key);
   }
   std::vector<std::string>& words = file.compile.later_flags;
   for (const std::string& folder : flags.include_folders) words.insert(words.end(), {"-I", folder});
@@ -51,7 +51,7 @@ launch::LaunchFile launches_from(const LaunchFlags& flags) {
                       "`warpglass kernels {0}` lists the kernels and their parameters",
                       flags.file));
     }
-    launch::Launch& launch = file.launches.emplace_back();
+    launch::LaunchSpec& launch = file.launches.emplace_back();
     launch.kernel = flags.kernel;
     if (flags.total_threads.empty()) {
       launch.grid = launch::parse_dim3(flags.grid, "--grid");
@@ -70,7 +70,7 @@ launch::LaunchFile launches_from(const LaunchFlags& flags) {
         "used with it",
         flags.file));
   }
-  for (launch::Launch& launch : file.launches) {
+  for (launch::LaunchSpec& launch : file.launches) {
     if (!flags.registers.empty()) launch.registers = parse_bounded(flags.registers, 1, 255, "--registers");
   }
   launch::note_inputs_of(file);

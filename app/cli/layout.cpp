@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
+#include "core/base/text.h"
 #include "core/report/readable.h"
-#include "core/support/text.h"
 
 namespace warpglass::cli {
 namespace {

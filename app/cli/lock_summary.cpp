@@ -13,23 +13,23 @@
 namespace warpglass::cli {
 namespace {
 
-constexpr size_t kMostLinks = 12;
-constexpr size_t kMostLockRows = 5;
+constexpr size_t kMaxLinks = 12;
+constexpr size_t kMaxLockRows = 5;
 constexpr size_t kWordWidth = 22;
 
 template <typename Item>
-std::span<const Item> first_of(const std::vector<Item>& items, size_t most) {
-  return std::span(items).first(std::min(items.size(), most));
+std::span<const Item> first_of(const std::vector<Item>& items, size_t maximum) {
+  return std::span(items).first(std::min(items.size(), maximum));
 }
 
 std::string count_text(std::optional<double> count) { return count ? report::readable_count(*count) : "-"; }
 
-std::string place_text(const std::string& file, uint32_t line) {
-  return file.empty() ? "" : report::readable_place(file, line);
+std::string location_text(const std::string& file, uint32_t line) {
+  return file.empty() ? "" : report::readable_location(file, line);
 }
 
-std::string mean_and_most(std::optional<double> mean, uint64_t most) {
-  return mean ? fmt::format("{} ({})", count_text(mean), count_text(most)) : "-";
+std::string mean_and_max(std::optional<double> mean, uint64_t maximum) {
+  return mean ? fmt::format("{} ({})", count_text(mean), count_text(maximum)) : "-";
 }
 
 /// Where the holders were that the listed locks' failed attempts met.
@@ -57,12 +57,12 @@ std::string contended_locks_of(const report::Kernel& kernel) {
   if (locks.empty()) return "";
   Table table("<<>>>>><");
   table.add({"", "kind", "taken", "failed", "wait", "hold", "queue", ""});
-  for (const report::Lock* lock : first_of(locks, kMostLockRows)) {
+  for (const report::Lock* lock : first_of(locks, kMaxLockRows)) {
     table.add({clipped(report::lock_name(*lock), kWordWidth), report::lock_kind(*lock),
                count_text(lock->acquisitions), count_text(lock->failed_attempts),
-               mean_and_most(report::per_acquisition(*lock, lock->wait_cycles), lock->longest_wait),
-               mean_and_most(report::per_acquisition(*lock, lock->hold_cycles), lock->longest_hold),
-               mean_and_most(lock->mean_queue, lock->longest_queue), place_text(lock->file, lock->line)});
+               mean_and_max(report::per_acquisition(*lock, lock->wait_cycles), lock->longest_wait),
+               mean_and_max(report::per_acquisition(*lock, lock->hold_cycles), lock->longest_hold),
+               mean_and_max(lock->mean_queue, lock->longest_queue), location_text(lock->file, lock->line)});
   }
   return fmt::format("\nMost contended locks, with the mean (and the longest); times are {} cycles\n{}{}{}",
                      kernel.measurement ? "traced GPU" : "model", table.text(),
@@ -79,7 +79,7 @@ std::string lock_tables_of(const report::Kernel& kernel) {
   Table table("<>>>>>>>");
   table.add({"", "size", "locks", "taken", "failed", "steals", if_conflicts("true conflicts"),
              if_conflicts("false conflicts")});
-  for (const report::LockTable& one : first_of(tables, kMostLockRows)) {
+  for (const report::LockTable& one : first_of(tables, kMaxLockRows)) {
     table.add({clipped(one.buffer, kWordWidth), report::readable_bytes(static_cast<double>(one.bytes)),
                count_text(one.locks), count_text(one.acquisitions), count_text(one.failed_attempts),
                count_text(one.steals), if_conflicts(count_text(one.true_conflicts)),
@@ -94,9 +94,9 @@ std::string hot_addresses_of(const report::Kernel& kernel) {
   if (words.empty()) return "";
   Table table("<><");
   table.add({"", kernel.hot_addresses_cut ? "updates, at least" : "updates", ""});
-  for (const report::HotAddress& word : first_of(words, kMostLockRows)) {
+  for (const report::HotAddress& word : first_of(words, kMaxLockRows)) {
     table.add({report::word_name(clipped(word.buffer, kWordWidth), word.offset), count_text(word.updates),
-               place_text(word.file, word.line)});
+               location_text(word.file, word.line)});
   }
   return fmt::format("\nHot addresses of atomics\n{}{}", table.text(),
                      left_out(words.size() - (table.rows() - 1), "address"));
@@ -109,8 +109,8 @@ std::string hang_summary(const report::Kernel& kernel) {
   const report::Hang& hang = *kernel.hang;
   std::string text = wrapped("  ", hang.message, 2);
   size_t links = 0;
-  for (const report::Wait& wait : first_of(hang.waits, kMostLinks)) {
-    const std::string place = wait.file.empty() ? "" : place_text(wait.file, wait.line) + ": ";
+  for (const report::Wait& wait : first_of(hang.waits, kMaxLinks)) {
+    const std::string place = wait.file.empty() ? "" : location_text(wait.file, wait.line) + ": ";
     text += wrapped(fmt::format("  {:>3}. ", ++links), place + report::wait_text(kernel, wait), 7);
   }
   text += left_out(hang.waits.size() - links, "link");

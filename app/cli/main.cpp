@@ -4,7 +4,7 @@
 
 #include "app/cli/command_line.h"
 #include "app/cli/watcher.h"
-#include "core/support/out_of_memory.h"
+#include "core/base/out_of_memory.h"
 
 int main(int argc, char** argv) {
   using namespace warpglass::cli;

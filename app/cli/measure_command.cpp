@@ -7,9 +7,9 @@
 #include "app/cli/summary.h"
 #include "app/cli/target_flags.h"
 #include "app/cli/watcher.h"
-#include "core/measure/serve.h"
-#include "core/support/errors.h"
-#include "core/support/output_guard.h"
+#include "core/base/errors.h"
+#include "core/base/output_guard.h"
+#include "core/measure/server/serve.h"
 
 namespace warpglass::cli {
 namespace {
@@ -37,7 +37,7 @@ measure::Options measure_options(const MeasureFlags& flags) {
     options.time_limit = std::chrono::seconds(parse_bounded(flags.time_limit, 1, 86'400, "--time-limit"));
   if (!flags.trace_mib.empty())
     options.trace_bytes = parse_bounded(flags.trace_mib, 1, 1 << 20, "--trace-mib") << 20;
-  if (!flags.spans.empty()) options.most_lock_spans = parse_bounded(flags.spans, 0, 1'000'000, "--spans");
+  if (!flags.spans.empty()) options.max_lock_spans = parse_bounded(flags.spans, 0, 1'000'000, "--spans");
   return options;
 }
 
@@ -81,7 +81,7 @@ Action declare_measure(CLI::App& command) {
               fmt::format("Room for a launch's log; {} by default", defaults.trace_bytes >> 20));
   options.flag("--no-counters", flags->no_counters, "Only trace, which needs no CUPTI and no permission");
   options.one("--spans", "N", flags->spans,
-              fmt::format("Keep at most N lock spans a launch; {} by default", defaults.most_lock_spans));
+              fmt::format("Keep at most N lock spans a launch; {} by default", defaults.max_lock_spans));
   options.report_output(flags->output);
   options.many("--fail-if", "TEST", flags->fail_ifs,
                "Exit with 1 if a test such as \"dram__bytes_read.sum>1e6\" holds");

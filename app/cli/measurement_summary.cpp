@@ -3,10 +3,10 @@
 #include <fmt/core.h>
 
 #include "app/cli/layout.h"
+#include "core/base/text.h"
 #include "core/report/derived.h"
 #include "core/report/glossary.h"
 #include "core/report/readable.h"
-#include "core/support/text.h"
 
 namespace warpglass::cli {
 

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "core/support/errors.h"
+#include "core/base/errors.h"
 
 namespace warpglass::cli {
 namespace {
@@ -31,7 +31,7 @@ void declare_model_flags(Options& options, ModelFlags& flags) {
   options.one("--max-steps", "N", flags.max_steps,
               "Give up after N steps with no warp ending; by default, only when nothing makes progress");
   options.one("--spans", "N", flags.spans,
-              fmt::format("Keep at most N lock spans a launch; {} by default", defaults.most_lock_spans));
+              fmt::format("Keep at most N lock spans a launch; {} by default", defaults.max_lock_spans));
 }
 
 PredictOptions options_from(const ModelFlags& flags) {
@@ -42,7 +42,7 @@ PredictOptions options_from(const ModelFlags& flags) {
   if (!flags.threads.empty()) options.threads = parse_bounded(flags.threads, 0, 1024, "--threads");
   if (!flags.seed.empty()) options.seed = parse_bounded(flags.seed, 0, UINT64_MAX, "--seed");
   if (!flags.seeds.empty()) options.seed_count = parse_bounded(flags.seeds, 1, 1'000'000, "--seeds");
-  if (!flags.spans.empty()) options.most_lock_spans = parse_bounded(flags.spans, 0, 1'000'000, "--spans");
+  if (!flags.spans.empty()) options.max_lock_spans = parse_bounded(flags.spans, 0, 1'000'000, "--spans");
   if (!flags.max_steps.empty())
     options.step_budget = parse_bounded(flags.max_steps, 1, INT64_MAX, "--max-steps");
   return options;

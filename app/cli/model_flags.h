@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "app/cli/options.h"
-#include "core/predict_options.h"
+#include "core/predict/predict_options.h"
 
 namespace warpglass::cli {
 

@@ -2,13 +2,13 @@
 
 #include <fmt/core.h>
 
+#include "core/base/errors.h"
+#include "core/base/files.h"
+#include "core/base/output_guard.h"
 #include "core/compile/source_texts.h"
 #include "core/launch/npy.h"
+#include "core/predict/stored_report.h"
 #include "core/report/json.h"
-#include "core/stored_report.h"
-#include "core/support/errors.h"
-#include "core/support/files.h"
-#include "core/support/output_guard.h"
 
 namespace warpglass::cli {
 namespace {

@@ -7,11 +7,11 @@
 #include "app/cli/model_flags.h"
 #include "app/cli/summary.h"
 #include "app/cli/watcher.h"
+#include "core/base/output_guard.h"
 #include "core/launch/npy.h"
-#include "core/listing.h"
-#include "core/predict.h"
-#include "core/support/output_guard.h"
-#include "core/whatif/spec.h"
+#include "core/predict/listing.h"
+#include "core/predict/predict.h"
+#include "core/predict/whatif/spec.h"
 
 namespace warpglass::cli {
 namespace {

@@ -12,8 +12,8 @@
 namespace warpglass::cli {
 namespace {
 
-constexpr size_t kMostLaunchesInFull = 3;
-constexpr size_t kMostKernelRows = 40;
+constexpr size_t kMaxLaunchesInFull = 3;
+constexpr size_t kMaxKernelRows = 40;
 constexpr size_t kKernelNameWidth = 26;
 
 /// A long name loses its namespaces first, since those are what a library's kernels have in common.
@@ -33,7 +33,7 @@ std::vector<const report::Kernel*> launches_to_show(const report::Report& report
   });
   std::vector<const report::Kernel*> shown;
   for (const report::Kernel* launch : launches) {
-    if (shown.size() < kMostLaunchesInFull &&
+    if (shown.size() < kMaxLaunchesInFull &&
         std::ranges::count(shown, launch->name, &report::Kernel::name) == 0)
       shown.push_back(launch);
   }
@@ -49,7 +49,7 @@ std::string kernel_table(const std::vector<report::LaunchSummary>& summaries) {
   Table table("<>>>>>>>");
   table.add({"Kernel", "Launches", "Analysed", "Requested", "Excess", "L1 hits", "L2 hits", "DRAM"});
   for (const report::LaunchSummary& summary : summaries) {
-    if (table.rows() > kMostKernelRows) break;
+    if (table.rows() > kMaxKernelRows) break;
     const report::Counters& counters = summary.counters;
     const auto bytes = [&](double count) { return counters.empty() ? "" : report::readable_bytes(count); };
     table.add({name_for_table(summary.name), report::with_commas(summary.launches),

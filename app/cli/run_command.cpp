@@ -9,18 +9,18 @@
 #include "app/cli/model_flags.h"
 #include "app/cli/program_summary.h"
 #include "app/cli/watcher.h"
+#include "core/base/errors.h"
+#include "core/base/output_guard.h"
 #include "core/compile/flags.h"
 #include "core/compile/tools.h"
 #include "core/program/program.h"
-#include "core/support/errors.h"
-#include "core/support/output_guard.h"
 
 namespace warpglass::cli {
 namespace {
 
 constexpr const char* kOptionsVariable = "WARPGLASS_OPTIONS";
 constexpr const char* kArgumentOption = "--program-argument";
-constexpr uint64_t kMostPaddingBytes = 1 << 30;
+constexpr uint64_t kMaxPaddingBytes = 1 << 30;
 
 struct RunFlags {
   std::vector<std::string> files;
@@ -99,7 +99,7 @@ program::Request request_from(const RunFlags& flags) {
   if (!flags.launch_count.empty())
     request.filter.count = parse_bounded(flags.launch_count, 0, INT64_MAX, "--launch-count");
   if (!flags.padding.empty())
-    request.padding_bytes = parse_bounded(flags.padding, 0, kMostPaddingBytes, "--pad-allocations");
+    request.padding_bytes = parse_bounded(flags.padding, 0, kMaxPaddingBytes, "--pad-allocations");
   return request;
 }
 

@@ -8,19 +8,19 @@
 #include "app/cli/lock_summary.h"
 #include "app/cli/measurement_summary.h"
 #include "app/cli/what_if_summary.h"
+#include "core/base/text.h"
 #include "core/report/derived.h"
 #include "core/report/glossary.h"
 #include "core/report/readable.h"
-#include "core/support/text.h"
 
 namespace warpglass::cli {
 namespace {
 
 using namespace report;
 
-constexpr size_t kMostFindings = 5;
-constexpr size_t kMostRows = 8;
-constexpr size_t kMostOutputLines = 40;
+constexpr size_t kMaxFindings = 5;
+constexpr size_t kMaxRows = 8;
+constexpr size_t kMaxOutputLines = 40;
 constexpr size_t kNameWidth = 28;
 
 std::string shown(const std::optional<double>& value, std::string (*format)(double)) {
@@ -56,11 +56,11 @@ std::string findings_of(const Kernel& kernel) {
   if (!kernel.findings) return "";
   if (kernel.findings->empty()) return kernel.status == "completed" ? "\nNo findings.\n" : "";
   std::string text = "\nFindings\n";
-  const size_t count = std::min(kernel.findings->size(), kMostFindings);
+  const size_t count = std::min(kernel.findings->size(), kMaxFindings);
   for (size_t i = 0; i < count; ++i) {
     const Finding& finding = (*kernel.findings)[i];
     text += fmt::format("  {}. {}", i + 1, readable_name(finding.rule));
-    if (finding.line != 0) text += " at " + readable_place(finding.file, finding.line);
+    if (finding.line != 0) text += " at " + readable_location(finding.file, finding.line);
     if (finding.wasted_bytes != 0)
       text += ", wasting " + readable_bytes(static_cast<double>(finding.wasted_bytes));
     text.append("\n").append(wrapped("     ", finding.message, 5));
@@ -145,7 +145,7 @@ std::vector<const Row*> costliest(const std::vector<Row>& rows, uint64_t& others
     if (cost_bytes(row.counters) > 0) chosen.push_back(&row);
   }
   std::ranges::stable_sort(chosen, std::greater(), [](const Row* row) { return cost_bytes(row->counters); });
-  others = chosen.size() - std::min(chosen.size(), kMostRows);
+  others = chosen.size() - std::min(chosen.size(), kMaxRows);
   chosen.resize(chosen.size() - others);
   return chosen;
 }
@@ -204,9 +204,9 @@ std::string output_of(const Kernel& kernel) {
   size_t count = 0;
   for (; !rest.empty(); ++count) {
     const std::string_view line = take_line(rest);
-    if (count < kMostOutputLines) text += fmt::format("  {}\n", line);
+    if (count < kMaxOutputLines) text += fmt::format("  {}\n", line);
   }
-  return text + left_out(count - std::min(count, kMostOutputLines), "line");
+  return text + left_out(count - std::min(count, kMaxOutputLines), "line");
 }
 
 }  // namespace

@@ -8,17 +8,17 @@
 #include "app/cli/layout.h"
 #include "app/cli/model_flags.h"
 #include "app/cli/watcher.h"
+#include "core/base/errors.h"
+#include "core/base/files.h"
+#include "core/predict/sweep/sweep.h"
 #include "core/report/derived.h"
 #include "core/report/readable.h"
-#include "core/support/errors.h"
-#include "core/support/files.h"
-#include "core/sweep/sweep.h"
 
 namespace warpglass::cli {
 namespace {
 
-constexpr size_t kMostSweepRows = 200;
-constexpr size_t kMostReasons = 10;
+constexpr size_t kMaxSweepRows = 200;
+constexpr size_t kMaxReasons = 10;
 
 struct SweepFlags {
   LaunchFlags launch;
@@ -50,7 +50,7 @@ std::string sweep_summary(const sweep::Results& results) {
                                "from DRAM", "cycles", ""});
   table.add(header);
   size_t shown = 0;
-  for (; shown < results.points.size() && table.rows() <= kMostSweepRows; ++shown) {
+  for (; shown < results.points.size() && table.rows() <= kMaxSweepRows; ++shown) {
     const sweep::Point& point = results.points[shown];
     for (const sweep::KernelResult& kernel :
          point.kernels.empty() ? std::vector<sweep::KernelResult>(1) : point.kernels) {
@@ -80,7 +80,7 @@ ExitStatus judge_points(const sweep::Results& results, const std::vector<Conditi
                         const Console& console) {
   size_t failures = 0;
   const auto complain = [&](const sweep::Point& point, const std::string& what) {
-    if (failures++ < kMostReasons) console.complain(fmt::format("{}: {}", label_of(results, point), what));
+    if (failures++ < kMaxReasons) console.complain(fmt::format("{}: {}", label_of(results, point), what));
   };
   for (const sweep::Point& point : results.points) {
     if (point.status != "completed") complain(point, fmt::format("{}: {}", point.status, point.reason));
@@ -92,7 +92,7 @@ ExitStatus judge_points(const sweep::Results& results, const std::vector<Conditi
       }
     }
   }
-  if (failures > kMostReasons) console.complain(fmt::format("and {} more", failures - kMostReasons));
+  if (failures > kMaxReasons) console.complain(fmt::format("and {} more", failures - kMaxReasons));
   return failures == 0 ? done : kernel_failed;
 }
 
@@ -136,7 +136,7 @@ ExitStatus sweep_command(const SweepFlags& flags, const Console& console) {
   deliver({.json = flags.output.json}, flags.output.json ? to_json(results) : "",
           flags.csv ? to_csv(results) : sweep_summary(results), console);
   const std::vector<std::string> warnings = warnings_of(results);
-  for (const std::string& warning : warnings | std::views::take(kMostReasons))
+  for (const std::string& warning : warnings | std::views::take(kMaxReasons))
     console.complain("warning: " + warning);
   return judge_points(results, conditions, console);
 }

@@ -3,7 +3,7 @@
 #include <string>
 
 #include "app/cli/options.h"
-#include "core/measure/measure.h"
+#include "core/measure/client/measure.h"
 
 namespace warpglass::cli {
 

@@ -4,7 +4,7 @@
 #include <thread>
 
 #include "app/cli/console.h"
-#include "core/support/progress.h"
+#include "core/base/progress.h"
 
 namespace warpglass::cli {
 

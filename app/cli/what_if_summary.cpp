@@ -11,7 +11,7 @@
 namespace warpglass::cli {
 namespace {
 
-constexpr size_t kMostWhatIfRows = 12;
+constexpr size_t kMaxWhatIfRows = 12;
 
 std::string change_of(const report::Gain& gain) {
   static const std::map<std::string, std::string> labels{
@@ -33,7 +33,7 @@ std::string fields_of(const std::vector<report::RecordField>& fields) {
   table.add({"bytes", "size", "loads", "stores", ""});
   const auto share = [](double pct) { return pct > 0 ? report::readable_percent(pct) : "-"; };
   for (const report::RecordField& field : fields) {
-    if (table.rows() > kMostWhatIfRows) break;
+    if (table.rows() > kMaxWhatIfRows) break;
     const double heat = field.loads_pct + field.stores_pct;
     table.add({fmt::format("{} to {}", field.offset, field.offset + field.bytes - 1),
                std::to_string(field.bytes), share(field.loads_pct), share(field.stores_pct),
@@ -46,7 +46,7 @@ std::string groups_of(const std::vector<report::TagGroup>& groups) {
   Table table(">>");
   table.add({"tag", "threads"});
   for (const report::TagGroup& group : groups) {
-    if (table.rows() > kMostWhatIfRows) break;
+    if (table.rows() > kMaxWhatIfRows) break;
     table.add({group.tag ? std::to_string(*group.tag) : "none", report::with_commas(group.threads)});
   }
   return table.text() + left_out(groups.size() + 1 - table.rows(), "group");
@@ -88,8 +88,8 @@ std::string divergence_summary(const report::Kernel& kernel) {
   std::ranges::stable_sort(lines, std::greater{}, divergent);
   Table table("<><");
   for (const report::Line* line : lines) {
-    if (table.rows() == kMostWhatIfRows) break;
-    table.add({report::readable_place(line->file, line->line), report::readable_count(divergent(line)),
+    if (table.rows() == kMaxWhatIfRows) break;
+    table.add({report::readable_location(line->file, line->line), report::readable_count(divergent(line)),
                std::string(report::source_text(*line))});
   }
   return fmt::format("\nBranches at which a warp's lanes parted\n{}{}", table.text(),

@@ -76,16 +76,18 @@ list(TRANSFORM errors REPLACE "^ +([A-Za-z0-9]+) += +([0-9]+).*" "{\\2, \"\\1\"}
 list(JOIN errors "\n" errors)
 file(CONFIGURE OUTPUT ${made}/error_names.inc CONTENT "@errors@\n" @ONLY)
 
-file(GLOB sources CONFIGURE_DEPENDS ${CMAKE_CURRENT_LIST_DIR}/*.cpp ${CMAKE_CURRENT_LIST_DIR}/*.h)
-add_library(wg_runtime SHARED ${sources})
-warpglass_unite_by_folder(wg_runtime)
-target_sources(wg_runtime PRIVATE ${made}/unsupported.cpp)
-target_include_directories(wg_runtime PRIVATE ${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR}/generated)
-target_include_directories(wg_runtime SYSTEM PRIVATE ${WARPGLASS_CUDA_HEADERS})
+warpglass_module(wg_runtime_client app/runtime/client PUBLIC wg_program_protocol)
+warpglass_module(wg_cudart app/runtime/cudart PUBLIC wg_runtime_client)
+target_include_directories(wg_cudart PRIVATE ${PROJECT_BINARY_DIR}/generated)
+set_target_properties(wg_runtime_client wg_cudart PROPERTIES POSITION_INDEPENDENT_CODE ON)
+target_include_directories(wg_runtime_client SYSTEM PUBLIC ${WARPGLASS_CUDA_HEADERS})
 # The programs that load it are not built with sanitizers.
-target_compile_options(wg_runtime PRIVATE -fno-sanitize=all)
+target_compile_options(wg_runtime_client PUBLIC -fno-sanitize=all)
+
+add_library(wg_runtime SHARED ${made}/unsupported.cpp $<TARGET_OBJECTS:wg_cudart>)
+set_target_properties(wg_runtime PROPERTIES UNITY_BUILD OFF)
 target_link_options(wg_runtime PRIVATE -fno-sanitize=all LINKER:-z,nodelete)
-target_link_libraries(wg_runtime PRIVATE Threads::Threads ${CMAKE_DL_LIBS} -Wl,${made}/symbols.ld)
+target_link_libraries(wg_runtime PRIVATE wg_runtime_client Threads::Threads ${CMAKE_DL_LIBS} -Wl,${made}/symbols.ld)
 set_target_properties(wg_runtime PROPERTIES OUTPUT_NAME cudart SOVERSION ${major} LINK_DEPENDS ${made}/symbols.ld
   LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/warpglass)
 install(TARGETS wg_runtime LIBRARY DESTINATION lib/warpglass)

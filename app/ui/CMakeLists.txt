@@ -1,9 +1,5 @@
 # A library, so that the tests drive the same window that the program shows.
-file(GLOB sources CONFIGURE_DEPENDS *.cpp *.h)
-list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
-add_library(wg_ui STATIC ${sources})
-warpglass_unite_by_folder(wg_ui)
-target_link_libraries(wg_ui PUBLIC wg_measure wg_program wg_sweep wg_views)
+warpglass_module(wg_ui app/ui WITHOUT main.cpp PUBLIC wg_import wg_measure wg_program wg_sweep wg_source wg_widgets)
 target_compile_definitions(wg_ui PRIVATE QT_NO_KEYWORDS) # the core has members named `slots`
 target_compile_definitions(wg_ui PRIVATE WARPGLASS_VERSION="${PROJECT_VERSION}")
 

@@ -6,12 +6,12 @@
 #include <algorithm>
 #include <cstdio>
 
-#include "app/ui/examples.h"
-#include "app/ui/exports.h"
-#include "app/ui/features.h"
-#include "app/ui/main_window.h"
-#include "core/support/errors.h"
-#include "core/support/out_of_memory.h"
+#include "app/ui/export/exports.h"
+#include "app/ui/shell/examples.h"
+#include "app/ui/shell/features.h"
+#include "app/ui/shell/main_window.h"
+#include "core/base/errors.h"
+#include "core/base/out_of_memory.h"
 
 namespace warpglass::ui {
 namespace {

@@ -5,8 +5,8 @@
 #include <memory>
 
 #include "core/address/body.h"
+#include "core/address/memory_operands.h"
 #include "core/address/print.h"
-#include "core/address/sites.h"
 #include "core/address/strides.h"
 #include "core/address/tracer.h"
 #include "core/address/unrolling.h"
@@ -16,30 +16,32 @@ namespace {
 
 using Kind = ptx::Operand::Kind;
 
-struct PlacedSite {
-  Site site;
+struct OperandInBlock {
+  MemoryOperand accessed;
   uint32_t block = 0;
   uint32_t instruction = 0;
 };
 
-std::vector<PlacedSite> reachable_sites(const Body& body) {
-  std::vector<PlacedSite> sites;
+std::vector<OperandInBlock> reachable_instructions(const Body& body) {
+  std::vector<OperandInBlock> operands;
   for (uint32_t block = 0; block < body.flow.blocks.size(); ++block) {
     for (uint32_t i = body.flow.blocks[block].begin; i < body.flow.blocks[block].end; ++i) {
-      for (const Site& site : sites_of(body.function.instructions[i])) sites.push_back({site, block, i});
+      for (const MemoryOperand& accessed : memory_operands_of(body.function.instructions[i]))
+        operands.push_back({accessed, block, i});
     }
   }
   // By operation too, so that a copy's load stays before its store.
-  std::ranges::sort(sites, {},
-                    [](const PlacedSite& each) { return std::pair(each.instruction, each.site.operation); });
-  return sites;
+  std::ranges::sort(operands, {}, [](const OperandInBlock& each) {
+    return std::pair(each.instruction, each.accessed.operation);
+  });
+  return operands;
 }
 
 void describe_body(const Body& body, std::vector<Access>& accesses) {
-  const std::vector<PlacedSite> sites = reachable_sites(body);
+  const std::vector<OperandInBlock> operands = reachable_instructions(body);
   std::vector<ValueId> wanted;
-  for (const PlacedSite& each : sites) {
-    const ptx::Operand& base = each.site.address->items[0];
+  for (const OperandInBlock& each : operands) {
+    const ptx::Operand& base = each.accessed.address->items[0];
     if (base.kind == Kind::reg) wanted.push_back(body.values.read(each.instruction, base.index));
   }
   const auto algebra = std::make_shared<Algebra>();
@@ -47,29 +49,30 @@ void describe_body(const Body& body, std::vector<Access>& accesses) {
   Tracer tracer(body, *algebra, symbols, std::move(wanted));
 
   std::vector<LoopAddress> addresses;
-  addresses.reserve(sites.size());
-  for (const PlacedSite& each : sites) {
-    auto address = tracer.operand(each.block, each.instruction, *each.site.address);
+  addresses.reserve(operands.size());
+  for (const OperandInBlock& each : operands) {
+    auto address = tracer.operand(each.block, each.instruction, *each.accessed.address);
     if (!address) address = algebra->add({.detail = -1, .name = "?", .facts = {.variation = kByAnyIndex}});
     addresses.push_back({body.flow.blocks[each.block].loop,
                          body.function.instructions[each.instruction].location.line, std::move(*address)});
   }
   undo_unrolling(body, *algebra, symbols, addresses);
 
-  for (size_t i = 0; i < sites.size(); ++i) {
-    const Site& site = sites[i].site;
+  for (size_t i = 0; i < operands.size(); ++i) {
+    const MemoryOperand& accessed = operands[i].accessed;
     const Polynomial& address = addresses[i].address;
-    const ptx::Space space = tracer.space_of(address, site.space);
+    const ptx::Space space = tracer.space_of(address, accessed.space);
     if (space == ptx::Space::constant || space == ptx::Space::param) continue;
-    Access& access = accesses.emplace_back(Access{.function = body.signature.function,
-                                                  .instruction = sites[i].instruction,
-                                                  .space = space,
-                                                  .operation = std::string(site.operation),
-                                                  .width = site.width,
-                                                  .expression = print_address(*algebra, address, site.width),
-                                                  .formula = {algebra, address}});
+    Access& access =
+        accesses.emplace_back(Access{.function = body.signature.function,
+                                     .instruction = operands[i].instruction,
+                                     .space = space,
+                                     .operation = std::string(accessed.operation),
+                                     .width = accessed.width,
+                                     .expression = print_address(*algebra, address, accessed.width),
+                                     .formula = {algebra, address}});
     classify(body, *algebra, symbols, addresses[i].loop, access);
-    if (site.is_tile) {
+    if (accessed.is_tile) {
       access.lane_stride.clear();
       access.pattern = "strided";
     }

@@ -9,7 +9,7 @@ namespace {
 constexpr uint64_t kAllBits = ~uint64_t{0};
 constexpr uint32_t kHeaviest = 1U << 20;
 /// A replacement that would multiply out to more terms than this is given up.
-constexpr size_t kMostRewrittenTerms = 256;
+constexpr size_t kMaxRewrittenTerms = 256;
 
 uint64_t bounded_product(uint64_t a, uint64_t b) { return b != 0 && a > kUnbounded / b ? kUnbounded : a * b; }
 uint64_t bits_up_to(uint64_t largest) { return (uint64_t{1} << std::bit_width(largest)) - 1; }
@@ -127,7 +127,7 @@ Polynomial Algebra::rewrite(const Polynomial& value, const Replacer& replace, co
     for (AtomId id : term.atoms) {
       if (const auto factor = rewritten(id)) {
         changed = changed ? *changed * *factor : *factor;
-        if (changed->terms().size() > kMostRewrittenTerms) {
+        if (changed->terms().size() > kMaxRewrittenTerms) {
           return add(
               {.detail = -static_cast<int64_t>(atoms_.size()), .name = "...", .facts = facts_of(value)});
         }

@@ -8,7 +8,7 @@
 #include <string>
 
 #include "core/address/algebra.h"
-#include "core/support/dim3.h"
+#include "core/base/dim3.h"
 
 namespace warpglass::address {
 

@@ -85,12 +85,12 @@ class Printer {
  private:
   std::optional<AtomId> shared_parameter(const Polynomial& value) const {
     std::optional<AtomId> best;
-    ptrdiff_t most = 1;
+    ptrdiff_t maximum = 1;
     for (AtomId id : value.atoms()) {
       if (algebra_[id].op != Op::parameter) continue;
       const auto uses = std::ranges::count_if(
           value.terms(), [&](const Term& term) { return std::ranges::binary_search(term.atoms, id); });
-      if (uses > most) std::tie(best, most) = std::pair(id, uses);
+      if (uses > maximum) std::tie(best, maximum) = std::pair(id, uses);
     }
     return best;
   }

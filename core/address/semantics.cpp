@@ -138,7 +138,7 @@ class Semantics {
       product = instruction_.has("wide") ? as_typed(in_[0]) * as_typed(in_[1]) : in_[0] * in_[1];
     }
     if (in_.size() > 2) product = product + in_[2];
-    return product.terms().size() <= kMostTerms ? Result(algebra_.contract(product)) : std::nullopt;
+    return product.terms().size() <= kMaxTerms ? Result(algebra_.contract(product)) : std::nullopt;
   }
 
   /// A signed multiplier with its top bit set stands for itself less 2 to the `bits`.

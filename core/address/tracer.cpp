@@ -11,7 +11,7 @@ namespace {
 
 using Kind = ptx::Operand::Kind;
 
-constexpr size_t kMostJoinedPaths = 8;
+constexpr size_t kMaxJoinedPaths = 8;
 
 std::optional<int> exponent_of(const Polynomial& value) {
   const int64_t number = value.constant().value_or(0);
@@ -52,8 +52,7 @@ void Tracer::run_pass() {
       } else {
         found = value.kind == Value::Kind::entry ? of_entry(id) : of_result(id);
       }
-      if (found && found->terms().size() <= kMostTerms &&
-          algebra_.facts_of(*found).weight <= kHeaviestValue) {
+      if (found && found->terms().size() <= kMaxTerms && algebra_.facts_of(*found).weight <= kHeaviestValue) {
         known_[id] = std::move(found);
       }
     }
@@ -128,7 +127,7 @@ std::optional<Polynomial> Tracer::of_join(const Value& merge) {
   }
   if (paths.empty()) return std::nullopt;
   if (std::ranges::count(paths, paths[0].value, &Path::value) == std::ssize(paths)) return paths[0].value;
-  if (paths.size() > kMostJoinedPaths) return std::nullopt;
+  if (paths.size() > kMaxJoinedPaths) return std::nullopt;
   if (auto value = across_skipped_loop(paths)) return value;
   return by_branch(merge.block, paths);
 }

@@ -12,7 +12,7 @@
 namespace warpglass::address {
 
 /// A value that would take more than this to write out is left under its register's name.
-inline constexpr size_t kMostTerms = 24;
+inline constexpr size_t kMaxTerms = 24;
 inline constexpr uint32_t kHeaviestValue = 160;
 
 /// Finds the expressions of a function's values. A first pass leaves the registers that a loop carries as

@@ -9,9 +9,9 @@ namespace {
 using Kind = ptx::Operand::Kind;
 
 /// Past this many inputs to merges, the remaining registers are not followed.
-constexpr size_t kMostMergeInputs = 1U << 20;
+constexpr size_t kMaxMergeInputs = 1U << 20;
 /// An instruction that writes more is matrix arithmetic, whose results are not linked to its operands.
-constexpr size_t kMostLinkedResults = 8;
+constexpr size_t kMaxLinkedResults = 8;
 
 bool writes_first_operand(const ptx::Instruction& instruction) {
   const std::string& opcode = instruction.opcode;
@@ -50,7 +50,7 @@ std::optional<ptx::Graph> dominance_frontiers(const Flow& flow) {
   for (uint32_t join = 0; join < flow.blocks.size(); ++join) {
     for (uint32_t at : flow.blocks[join].predecessors) {
       while (at != flow.blocks[join].dominator && (frontiers[at].empty() || frontiers[at].back() != join)) {
-        if (++entries > kMostMergeInputs) return std::nullopt;
+        if (++entries > kMaxMergeInputs) return std::nullopt;
         frontiers[at].push_back(join);
         at = flow.blocks[at].dominator;
       }
@@ -114,7 +114,7 @@ class Builder {
     size_t inputs = 0;
     for (uint32_t reg = 0; reg < current_.size(); ++reg) {
       std::vector<uint32_t>& work = assigned_in[reg];
-      if (work.size() == 1 || !frontiers || inputs > kMostMergeInputs) {
+      if (work.size() == 1 || !frontiers || inputs > kMaxMergeInputs) {
         scope_[reg] = work.size() == 1 ? Scope::everywhere : Scope::nowhere;
         continue;
       }
@@ -147,7 +147,7 @@ class Builder {
     }
     if (instruction.opcode == "bra" && instruction.guard) values_.condition[block] = inputs[0];
     const auto written = written_by(instruction);
-    if (written.size() > kMostLinkedResults) inputs.clear();
+    if (written.size() > kMaxLinkedResults) inputs.clear();
     for (uint32_t element = 0; element < written.size(); ++element) {
       if (written[element] != kNone)
         assign(add({Value::Kind::result, written[element], block, index, element, inputs}));

@@ -8,14 +8,14 @@
 #include <map>
 #include <vector>
 
-#include "core/trace/events.h"
+#include "core/sim/events/events.h"
 
 namespace warpglass::analysis {
 
 /// A site or a place, with one memory that it reaches. Every table of the report is a sum over cells.
 struct CellKey {
   uint32_t owner = 0;
-  trace::Space space = trace::Space::global;
+  events::Space space = events::Space::global;
   uint32_t buffer = 0;
 
   auto operator<=>(const CellKey&) const = default;
@@ -58,7 +58,7 @@ class Cells {
   struct Recent {
     Sums* sums = nullptr;
     uint32_t buffer = 0;
-    trace::Space space = trace::Space::global;
+    events::Space space = events::Space::global;
   };
 
   std::map<CellKey, Sums> sums_;

@@ -3,15 +3,15 @@
 #include <algorithm>
 #include <map>
 
-#include "core/analysis/inheritance.h"
-#include "core/analysis/sm_history.h"
+#include "core/analysis/reuse/sm_history.h"
+#include "core/analysis/sharing/inheritance.h"
 #include "core/analysis/totals.h"
 
 namespace warpglass::analysis {
 namespace {
 
-using trace::kLineBytes;
-using trace::kSectorBytes;
+using events::kLineBytes;
+using events::kSectorBytes;
 
 double real(uint64_t count) { return static_cast<double>(count); }
 double ratio_of(uint64_t part, uint64_t whole) { return whole == 0 ? 0 : real(part) / real(whole); }
@@ -23,7 +23,7 @@ uint64_t sectors_in(const Sums& sums, const CellKey& key) {
 
 // L2's events trail L1's, so a window has a few more or fewer of them than its L1s sent.
 double sent_for_each_served(const CacheSums& l1, const CacheSums& l2) {
-  using enum trace::Operation;
+  using enum events::Operation;
   if (l2.sectors_of(load) != 0) return ratio_of(l1.missed_of(load), l2.sectors_of(load));
   const double sent = ratio_of(l1.all_sectors() - l1.sectors_of(load), l2.all_sectors());
   const bool may_have_merged = l1.missed_of(store) != l1.sectors_of(store);
@@ -66,7 +66,7 @@ void apply_rates(const Evidence& evidence, Sums& whole) {
   }
 }
 
-Sums with_rates(const trace::Launch& launch, const Evidence& evidence) {
+Sums with_rates(const events::LaunchInfo& launch, const Evidence& evidence) {
   Sums whole(launch);
   apply_rates(evidence, whole);
   // What earlier launches touched is met once, as first touches are, so both are estimated together.
@@ -94,7 +94,7 @@ using BufferUses = std::map<uint32_t, BufferUse>;
 CacheSums of_buffer(const Sums& sums, uint32_t buffer) {
   CacheSums total;
   for (const auto& [key, cell] : sums.l2.cells) {
-    if (key.space == trace::Space::global && key.buffer == buffer) total += cell;
+    if (key.space == events::Space::global && key.buffer == buffer) total += cell;
   }
   return total;
 }
@@ -102,10 +102,10 @@ CacheSums of_buffer(const Sums& sums, uint32_t buffer) {
 // The windows' first touches are too many where a buffer is swept again and again, and too few where one is
 // entered in bursts. Its range of addresses, which the survey's corner blocks give, bounds them both.
 double footprint_of(const BufferUse& use, const CacheSums& surveyed, const CacheSums& opening) {
-  constexpr double kMostLocalSharing = 4;
+  constexpr double kMaxLocalSharing = 4;
   constexpr double kNearlyAll = 0.7;
   const auto density = [](const CacheSums& sums) {
-    return ratio_of(sums.touched_by(Toucher::nobody), sums.cold * trace::kSectorsPerLine);
+    return ratio_of(sums.touched_by(Toucher::nobody), sums.cold * events::kSectorsPerLine);
   };
   const double filled = std::max(density(surveyed), density(opening));
   const double span = std::ceil(real(use.end - use.start) / kSectorBytes);
@@ -114,7 +114,7 @@ double footprint_of(const BufferUse& use, const CacheSums& surveyed, const Cache
   // first touches tell which.
   const bool has_gaps = filled < kNearlyAll && unshared > span / kNearlyAll;
   const double range = span * (has_gaps ? filled : 1);
-  const double likely = unshared > kMostLocalSharing * use.fresh ? unshared : use.fresh;
+  const double likely = unshared > kMaxLocalSharing * use.fresh ? unshared : use.fresh;
   return std::max(use.seen,
                   likely > kNearlyAll * range && likely != use.fresh ? range : std::min(likely, range));
 }
@@ -122,7 +122,7 @@ double footprint_of(const BufferUse& use, const CacheSums& surveyed, const Cache
 BufferUses find_ranges(const Sums& whole) {
   BufferUses uses;
   for (const auto& [key, sums] : whole.requests) {
-    if (key.space != trace::Space::global) continue;
+    if (key.space != events::Space::global) continue;
     BufferUse& use = uses[key.buffer];
     use.start = std::min(use.start, sums.start);
     use.end = std::max(use.end, sums.end);
@@ -130,7 +130,7 @@ BufferUses find_ranges(const Sums& whole) {
   return uses;
 }
 
-LineRange range_of(const trace::Launch& launch, uint32_t buffer, const BufferUse& use) {
+LineRange range_of(const events::LaunchInfo& launch, uint32_t buffer, const BufferUse& use) {
   const auto first = static_cast<uint32_t>(use.start / kLineBytes);
   return {launch.buffers[buffer].first_line + first,
           static_cast<uint32_t>((use.end + kLineBytes - 1) / kLineBytes - first)};
@@ -146,7 +146,7 @@ BufferUses find_uses(const Evidence& evidence, const Sums& whole) {
     use.seen = real(opening.touched_by(Toucher::nobody));
     use.fresh = real(estimated.touched_by(Toucher::nobody));
 
-    use.stored = real(estimated.all_sectors() - estimated.sectors_of(trace::Operation::load));
+    use.stored = real(estimated.all_sectors() - estimated.sectors_of(events::Operation::load));
     use.footprint = footprint_of(use, of_buffer(evidence.survey, buffer), opening);
     if (inherits && estimated.fresh.dram_bytes_read != 0) {
       use.found_share = std::max(0.0, 1 - real(opening.fresh.dram_bytes_read) / use.seen * use.fresh /
@@ -237,12 +237,12 @@ void scale_sets(LevelSums& level, const LevelSums& seen) {
 
 }  // namespace
 
-Sums estimate_whole(const trace::Launch& launch, const Evidence& evidence) {
+Sums estimate_whole(const events::LaunchInfo& launch, const Evidence& evidence) {
   Sums whole = with_rates(launch, evidence);
   const BufferUses uses = find_uses(evidence, whole);
-  const double capacity = real(launch.l2.lines() * trace::kSectorsPerLine);
+  const double capacity = real(launch.l2.lines() * events::kSectorsPerLine);
   for (auto& [key, cell] : whole.l2.cells) {
-    if (key.space != trace::Space::global) continue;
+    if (key.space != events::Space::global) continue;
     const BufferUse& use = uses.at(key.buffer);
     if (use.fresh == 0) continue;
     const double distance = distance_between_sweeps(use, uses);
@@ -250,7 +250,7 @@ Sums estimate_whole(const trace::Launch& launch, const Evidence& evidence) {
     const bool outlasts_a_sweep = distance * launch.l2.partitions < capacity;
     const double found = use.found_share * (outlasts_a_sweep ? 1 : use.seen / std::max(use.footprint, 1.0));
     rescale_first_touches(cell, use.footprint / use.fresh, 1 - found,
-                          static_cast<uint32_t>(distance / trace::kSectorsPerLine), outlasts_a_sweep);
+                          static_cast<uint32_t>(distance / events::kSectorsPerLine), outlasts_a_sweep);
   }
   for (auto& [key, cell] : whole.l2.cells) {
     if (const CacheSums* seen = evidence.opening.l2.cells.find(key)) restore_earlier_launches(cell, *seen);
@@ -263,13 +263,13 @@ Sums estimate_whole(const trace::Launch& launch, const Evidence& evidence) {
   return whole;
 }
 
-bool fits_in_l2(const trace::Launch& launch, const Sums& sums) {
+bool fits_in_l2(const events::LaunchInfo& launch, const Sums& sums) {
   uint64_t lines = 0;
   for (const auto& [buffer, use] : find_ranges(sums)) lines += range_of(launch, buffer, use).count;
   return lines <= launch.l2.lines();
 }
 
-std::vector<LineRange> left_in_l2(const trace::Launch& launch, const Evidence& evidence) {
+std::vector<LineRange> left_in_l2(const events::LaunchInfo& launch, const Evidence& evidence) {
   constexpr int kHalvings = 24;
   const Sums whole = with_rates(launch, evidence);
   const BufferUses uses = find_uses(evidence, whole);
@@ -299,8 +299,8 @@ std::vector<LineRange> left_in_l2(const trace::Launch& launch, const Evidence& e
   return ranges_of_last(part);
 }
 
-report::Kernel outline_of(const trace::Launch& launch, const Sums& sums,
-                          std::span<const trace::Issued> issued) {
+report::Kernel outline_of(const events::LaunchInfo& launch, const Sums& sums,
+                          std::span<const events::Issued> issued) {
   report::Kernel kernel;
   tabulate({launch, sums.requests, sums.l1.cells, sums.l2.cells, issued, {.horizon = SmHistory::kHorizon}},
            {}, kernel);

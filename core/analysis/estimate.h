@@ -17,21 +17,21 @@ struct Evidence {
 };
 
 struct LineRange {
-  trace::LineId first = 0;
+  events::LineId first = 0;
   uint32_t count = 0;
   double copied_share = 0;  ///< Of its lines, those that also reached the partition that is not their home.
 };
 
-Sums estimate_whole(const trace::Launch& launch, const Evidence& evidence);
+Sums estimate_whole(const events::LaunchInfo& launch, const Evidence& evidence);
 
 /// Whether the ranges of lines that the buffers have touched fit in L2 together.
-bool fits_in_l2(const trace::Launch& launch, const Sums& sums);
+bool fits_in_l2(const events::LaunchInfo& launch, const Sums& sums);
 
 /// What the launch leaves in L2, the oldest first, if it goes through each buffer from start to end.
-std::vector<LineRange> left_in_l2(const trace::Launch& launch, const Evidence& evidence);
+std::vector<LineRange> left_in_l2(const events::LaunchInfo& launch, const Evidence& evidence);
 
 /// A kernel with only the parts that follow from sums: counters, histograms, lines and buffers.
-report::Kernel outline_of(const trace::Launch& launch, const Sums& sums,
-                          std::span<const trace::Issued> issued);
+report::Kernel outline_of(const events::LaunchInfo& launch, const Sums& sums,
+                          std::span<const events::Issued> issued);
 
 }  // namespace warpglass::analysis

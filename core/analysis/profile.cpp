@@ -2,14 +2,14 @@
 
 #include <numeric>
 
-#include "core/trace/widest.h"
+#include "core/sim/events/widest.h"
 
 namespace warpglass::analysis {
 namespace {
 
 constexpr size_t kLookAhead = 8;
 
-constexpr size_t kMostEarlierLaunches = 100;
+constexpr size_t kMaxEarlierLaunches = 100;
 
 std::vector<uint64_t> count_up_to(uint32_t count) {
   std::vector<uint64_t> numbers(count);
@@ -19,8 +19,8 @@ std::vector<uint64_t> count_up_to(uint32_t count) {
 
 }  // namespace
 
-Profile::Profile(const trace::Launch& launch, unsigned workers, DeviceHistory& history,
-                 uint64_t most_lock_spans)
+Profile::Profile(const events::LaunchInfo& launch, unsigned workers, DeviceHistory& history,
+                 uint64_t max_lock_spans)
     : launch_(launch),
       workers_(workers),
       sms_(launch_.sm_count),
@@ -28,11 +28,11 @@ Profile::Profile(const trace::Launch& launch, unsigned workers, DeviceHistory& h
       warps_(count_up_to(launch_.warps_per_block())),
       device_(history),
       l2_(launch_, launch_.l2),
-      locks_(launch, most_lock_spans) {
+      locks_(launch, max_lock_spans) {
   device_.begin_launch();
 }
 
-SmState& Profile::state_for(const trace::SmBatch& batch) {
+SmState& Profile::state_for(const events::SmBatch& batch) {
   std::unique_ptr<SmState>& sm = sms_[batch.sm];
   if (!sm) sm = std::make_unique<SmState>(SmHistory(launch_.blocks_per_sm, launch_.warps_per_block()));
   if (sm->footprints.empty() || !std::ranges::equal(batch.blocks, sm->history.seated())) {
@@ -43,19 +43,19 @@ SmState& Profile::state_for(const trace::SmBatch& batch) {
   return *sm;
 }
 
-void Profile::observe_sm(unsigned worker, const trace::SmBatch& batch) {
+void Profile::observe_sm(unsigned worker, const events::SmBatch& batch) {
   if (!workers_[worker]) workers_[worker] = std::make_unique<SmCounter>(launch_, warps_);
   workers_[worker]->add(state_for(batch), batch);
 }
 
-void Profile::observe_sync(std::span<const trace::SyncEvent> events) {
-  for (const trace::SyncEvent& event : events) {
+void Profile::observe_sync(std::span<const events::SyncEvent> events) {
+  for (const events::SyncEvent& event : events) {
     locks_.observe(event);
     hot_addresses_.observe(event);
   }
 }
 
-inline void Profile::add_l2_access(const trace::L2Access& access) {
+inline void Profile::add_l2_access(const events::L2Access& access) {
   const Touch touch = device_.touch(access);
   const auto operation = static_cast<size_t>(access.operation);
   CacheSums& cell = l2_.cell_of(launch_, access);
@@ -82,13 +82,13 @@ inline void Profile::add_l2_access(const trace::L2Access& access) {
   cell.fresh.dram_bytes_read += access.onward.dram_bytes_read;
 }
 
-void Profile::observe_l2(std::span<const trace::L2Access> accesses) {
-  trace::with_widest_instructions([&] {
+void Profile::observe_l2(std::span<const events::L2Access> accesses) {
+  events::with_widest_instructions([&] {
     for (size_t i = 0; i < accesses.size(); ++i) {
-      const auto coming = [&](size_t steps) -> const trace::L2Access& {
+      const auto coming = [&](size_t steps) -> const events::L2Access& {
         return accesses[std::min(i + steps * kLookAhead, accesses.size() - 1)];
       };
-      trace::fetch_ahead(&coming(3).line);
+      events::fetch_ahead(&coming(3).line);
       device_.prefetch(coming(2).line);
       device_.prefetch_stamp(coming(1).line);
       l2_.sets.prefetch(coming(1).set, coming(1).sm);
@@ -112,7 +112,7 @@ void Profile::add_pairs(report::Sharing& sharing) const {
   }
   std::ranges::stable_sort(launches, std::greater{}, &report::LaunchSectors::sectors);
   sharing.launches.assign(launches.begin(),
-                          launches.begin() + std::min(launches.size(), kMostEarlierLaunches));
+                          launches.begin() + std::min(launches.size(), kMaxEarlierLaunches));
   std::ranges::sort(sharing.launches, {}, &report::LaunchSectors::launch);
 }
 
@@ -126,8 +126,8 @@ Sums Profile::take_sums() {
   return sums;
 }
 
-void Profile::finish(Sums& sums, std::span<const trace::Issued> issued, trace::Cycle cycles,
-                     std::optional<trace::Cycle> waiting_since, const DescribeSite& describe,
+void Profile::finish(Sums& sums, std::span<const events::Issued> issued, events::Cycle cycles,
+                     std::optional<events::Cycle> waiting_since, const DescribeInstruction& describe,
                      report::Kernel& kernel) {
   CacheSums::Reach reach{.horizon = SmHistory::kHorizon};
   for (const std::unique_ptr<SmState>& sm : sms_) {

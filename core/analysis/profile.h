@@ -4,10 +4,10 @@
 #include <span>
 #include <vector>
 
-#include "core/analysis/device_history.h"
-#include "core/analysis/hot_addresses.h"
-#include "core/analysis/lock_finder.h"
-#include "core/analysis/overlap.h"
+#include "core/analysis/locks/hot_addresses.h"
+#include "core/analysis/locks/lock_finder.h"
+#include "core/analysis/reuse/device_history.h"
+#include "core/analysis/sharing/overlap.h"
 #include "core/analysis/sm_counter.h"
 #include "core/analysis/sums.h"
 #include "core/analysis/totals.h"
@@ -16,14 +16,15 @@ namespace warpglass::analysis {
 
 /// Every analysis of one launch. Each line access is looked up once in its history, and the analyses then
 /// add what they need of it to sums, so nothing grows with the length of the trace.
-class Profile final : public trace::Observer {
+class Profile final : public events::Observer {
  public:
   /// The launch must outlive it.
-  Profile(const trace::Launch& launch, unsigned workers, DeviceHistory& history, uint64_t most_lock_spans);
+  Profile(const events::LaunchInfo& launch, unsigned workers, DeviceHistory& history,
+          uint64_t max_lock_spans);
 
-  void observe_sm(unsigned worker, const trace::SmBatch& batch) override;
-  void observe_l2(std::span<const trace::L2Access> accesses) override;
-  void observe_sync(std::span<const trace::SyncEvent> events) override;
+  void observe_sm(unsigned worker, const events::SmBatch& batch) override;
+  void observe_l2(std::span<const events::L2Access> accesses) override;
+  void observe_sync(std::span<const events::SyncEvent> events) override;
 
   /// Says that only this share of the launch was observed, and that the sums for `finish` stand for all of
   /// it.
@@ -35,16 +36,16 @@ class Profile final : public trace::Observer {
   Sums take_sums();
 
   /// Writes the analyses' parts of the kernel's report. `waiting_since` is for a launch that hung.
-  void finish(Sums& sums, std::span<const trace::Issued> issued, trace::Cycle cycles,
-              std::optional<trace::Cycle> waiting_since, const DescribeSite& describe,
+  void finish(Sums& sums, std::span<const events::Issued> issued, events::Cycle cycles,
+              std::optional<events::Cycle> waiting_since, const DescribeInstruction& describe,
               report::Kernel& kernel);
 
  private:
-  SmState& state_for(const trace::SmBatch& batch);
-  void add_l2_access(const trace::L2Access& access);
+  SmState& state_for(const events::SmBatch& batch);
+  void add_l2_access(const events::L2Access& access);
   void add_pairs(report::Sharing& sharing) const;
 
-  const trace::Launch& launch_;
+  const events::LaunchInfo& launch_;
   std::vector<std::unique_ptr<SmCounter>> workers_;  ///< Made when first needed.
   std::vector<std::unique_ptr<SmState>> sms_;
   Overlap blocks_;

@@ -6,21 +6,21 @@
 
 namespace warpglass::analysis {
 
-using trace::kLanes;
+using events::kLanes;
 
-uint64_t RequestSums::consider(const trace::Request& request, uint64_t block) {
-  const trace::Shape& shape = *request.shape;
+uint64_t RequestSums::consider(const events::Request& request, uint64_t block) {
+  const events::Shape& shape = *request.shape;
   const int32_t excess = shape.actual - shape.ideal;
   if (std::tuple(-excess, block, uint32_t{request.warp}, request.time) < worst.rank()) {
     worst = {excess, block, request.warp, request.time, shape.width};
     worst.offsets.fill(-1);
-    trace::for_each_bit(shape.mask,
-                        [&](uint32_t lane) { worst.offsets[lane] = request.origin + shape.offsets[lane]; });
+    events::for_each_bit(shape.mask,
+                         [&](uint32_t lane) { worst.offsets[lane] = request.origin + shape.offsets[lane]; });
   }
-  return excess == worst.excess ? place_of_warp(worst.block, worst.warp) : 0;
+  return excess == worst.excess ? location_of_warp(worst.block, worst.warp) : 0;
 }
 
-void RequestSums::add(const trace::Figures& shape, uint64_t count, bool continues, int64_t first_origin,
+void RequestSums::add(const events::Figures& shape, uint64_t count, bool continues, int64_t first_origin,
                       int64_t last_origin) {
   actual += count * shape.actual;
   ideal += count * shape.ideal;
@@ -63,7 +63,7 @@ report::Coalescing RequestSums::coalescing() const {
   }
   result.degree_pct = 100 * std::reduce(result.strip.begin(), result.strip.end()) / kLanes;
   result.used_bytes_pct =
-      100 * static_cast<double>(used_bytes) / static_cast<double>(actual * trace::kSectorBytes);
+      100 * static_cast<double>(used_bytes) / static_cast<double>(actual * events::kSectorBytes);
   return result;
 }
 

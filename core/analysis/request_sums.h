@@ -6,7 +6,7 @@
 #include <tuple>
 
 #include "core/report/report.h"
-#include "core/trace/events.h"
+#include "core/sim/events/events.h"
 
 namespace warpglass::analysis {
 
@@ -17,9 +17,9 @@ struct RequestSums {
     int32_t excess = -1;
     uint64_t block = 0;
     uint32_t warp = 0;
-    trace::Cycle time = 0;
+    events::Cycle time = 0;
     uint32_t width = 0;
-    std::array<int64_t, trace::kLanes> offsets{};  ///< -1 for lanes that took no part.
+    std::array<int64_t, events::kLanes> offsets{};  ///< -1 for lanes that took no part.
 
     auto rank() const { return std::tuple(-excess, block, warp, time); }
   };
@@ -36,17 +36,17 @@ struct RequestSums {
   Worst worst;
 
   /// With those that began in another buffer.
-  uint64_t requests_reaching(trace::Space space) const {
-    return requests + (space == trace::Space::global ? continued : 0);
+  uint64_t requests_reaching(events::Space space) const {
+    return requests + (space == events::Space::global ? continued : 0);
   }
 
-  /// Takes the request as the example if it is the worst so far. Returns the place, as `place_of_warp`
+  /// Takes the request as the example if it is the worst so far. Returns the place, as `location_of_warp`
   /// gives it, below which another of the same shape could be worse.
-  [[gnu::noinline]] uint64_t consider(const trace::Request& request, uint64_t block);
-  static uint64_t place_of_warp(uint64_t block, uint32_t warp) { return block * trace::kLanes + warp; }
+  [[gnu::noinline]] uint64_t consider(const events::Request& request, uint64_t block);
+  static uint64_t location_of_warp(uint64_t block, uint32_t warp) { return block * events::kLanes + warp; }
 
   /// Adds `count` requests of one shape, whose origins range from `first_origin` to `last_origin`.
-  void add(const trace::Figures& shape, uint64_t count, bool continues, int64_t first_origin,
+  void add(const events::Figures& shape, uint64_t count, bool continues, int64_t first_origin,
            int64_t last_origin);
 
   RequestSums& operator+=(const RequestSums& more);
@@ -56,7 +56,7 @@ struct RequestSums {
   report::Coalescing coalescing() const;
 
  private:
-  std::array<uint64_t, trace::kLanes> strip_{};
+  std::array<uint64_t, events::kLanes> strip_{};
 };
 
 }  // namespace warpglass::analysis

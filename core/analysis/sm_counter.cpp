@@ -1,15 +1,15 @@
 #include "core/analysis/sm_counter.h"
 
-#include "core/trace/widest.h"
+#include "core/sim/events/widest.h"
 
 namespace warpglass::analysis {
 
-SmCounter::SmCounter(const trace::Launch& launch, Overlap& warps)
-    : launch_(launch), warps_(warps), requests_(launch.sites.size()), l1_(launch, launch.l1) {}
+SmCounter::SmCounter(const events::LaunchInfo& launch, Overlap& warps)
+    : launch_(launch), warps_(warps), requests_(launch.memory_instructions.size()), l1_(launch, launch.l1) {}
 
-void SmCounter::open(Kind& kind, const trace::Request& request) {
+void SmCounter::open(Kind& kind, const events::Request& request) {
   close(kind);
-  CacheSums* l1 = request.space != trace::Space::shared ? &l1_.cell_of(launch_, request) : nullptr;
+  CacheSums* l1 = request.space != events::Space::shared ? &l1_.cell_of(launch_, request) : nullptr;
   kind = {.kind = request.kind,
           .line_count = request.shape->line_count,
           .first_origin = request.origin,
@@ -17,10 +17,10 @@ void SmCounter::open(Kind& kind, const trace::Request& request) {
           .worse_below = ~uint64_t{0},
           .l1 = l1,
           .accesses_by_group = l1 != nullptr ? l1->accesses_by_group.data() : nullptr,
-          .requests = &requests_.at({request.site, request.space, request.buffer}),
+          .requests = &requests_.at({request.instruction, request.space, request.buffer}),
           .operation = request.operation,
           .continues = request.continues,
-          .shape = static_cast<const trace::Figures&>(*request.shape)};
+          .shape = static_cast<const events::Figures&>(*request.shape)};
 }
 
 void SmCounter::close(Kind& kind) {
@@ -36,13 +36,13 @@ void SmCounter::close(Kind& kind) {
   cell.add_sectors(Toucher::same_block, by_block);
   cell.add_sectors(Toucher::other_block, kind.not_by_block - by_nobody);
   cell.add_sectors(Toucher::nobody, by_nobody);
-  const bool could_use_tile = kind.operation == trace::Operation::load && kind.shape.addresses > 1;
+  const bool could_use_tile = kind.operation == events::Operation::load && kind.shape.addresses > 1;
   cell.block_shared_sectors += could_use_tile ? by_block : 0;
 }
 
-void SmCounter::add_footprints(Overlap::Footprint& footprint, const trace::Request& request, uint64_t block,
-                               trace::LineId line, uint64_t not_by_block, uint64_t not_by_warp) {
-  if (request.space != trace::Space::global) return;
+void SmCounter::add_footprints(Overlap::Footprint& footprint, const events::Request& request, uint64_t block,
+                               events::LineId line, uint64_t not_by_block, uint64_t not_by_warp) {
+  if (request.space != events::Space::global) return;
   footprint.add(line, SmTouch::mask_of(not_by_block));
   if (block == 0) warps_.footprint_of(request.warp)->add(line, SmTouch::mask_of(not_by_warp));
 }
@@ -50,13 +50,13 @@ void SmCounter::add_footprints(Overlap::Footprint& footprint, const trace::Reque
 /// `count_set` adds one to a set's accesses or misses, and returns its group. Returns the first of the
 /// batch's lines that belongs to none of its requests.
 template <typename CountSet>
-const trace::LineAccess* SmCounter::add_requests(SmState& sm, const trace::SmBatch& batch,
-                                                 CountSet count_set) {
+const events::LineAccess* SmCounter::add_requests(SmState& sm, const events::SmBatch& batch,
+                                                  CountSet count_set) {
   SmHistory& history = sm.history;
 
-  const trace::LineAccess* access = batch.lines.data();
-  for (const trace::Request& request : batch.requests) {
-    Kind& kind = kinds_[request.kind % trace::kKindSlots];
+  const events::LineAccess* access = batch.lines.data();
+  for (const events::Request& request : batch.requests) {
+    Kind& kind = kinds_[request.kind % events::kKindSlots];
     if (kind.kind != request.kind || request.kind == 0) [[unlikely]]
       open(kind, request);
     ++kind.count;
@@ -64,7 +64,7 @@ const trace::LineAccess* SmCounter::add_requests(SmState& sm, const trace::SmBat
       kind.first_origin = request.origin;
     kind.last_origin = std::max(kind.last_origin, request.origin);
     const uint64_t& block = batch.blocks[request.slot];
-    if (RequestSums::place_of_warp(block, request.warp) < kind.worse_below) [[unlikely]]
+    if (RequestSums::location_of_warp(block, request.warp) < kind.worse_below) [[unlikely]]
       kind.worse_below = kind.requests->consider(request, block);
 
     const uint64_t own = history.name_of(request.slot, request.warp);
@@ -87,28 +87,28 @@ const trace::LineAccess* SmCounter::add_requests(SmState& sm, const trace::SmBat
   return access;
 }
 
-void SmCounter::add(SmState& sm, const trace::SmBatch& batch) {
+void SmCounter::add(SmState& sm, const events::SmBatch& batch) {
   using Count = SetTally::Count;
   sm.history.prefetch(batch.lines);
   SetTally& sets = l1_.sets;
   if (launch_.l1.sets > kFewSets) {
-    add_requests(sm, batch, [&](const trace::Request& request, uint32_t set, uint64_t Count::* what) {
+    add_requests(sm, batch, [&](const events::Request& request, uint32_t set, uint64_t Count::* what) {
       return sets.add(sets.at(request.time, batch.sm), set, what);
     });
     return;
   }
-  for (trace::SmBatch rest = batch; !rest.requests.empty();) {
-    const trace::Cycle time = rest.requests.front().time;
+  for (events::SmBatch rest = batch; !rest.requests.empty();) {
+    const events::Cycle time = rest.requests.front().time;
     sets.at(time, batch.sm);  // widens the columns to reach it
-    const auto in_column = [&](const trace::Request& request) {
+    const auto in_column = [&](const events::Request& request) {
       return sets.share_a_column(time, request.time);
     };
     const size_t count = std::ranges::partition_point(rest.requests, in_column) - rest.requests.begin();
     Count* const counts = batch_counts_.data();
     std::fill_n(counts, launch_.l1.sets, Count{});
-    const trace::LineAccess* next_line = trace::with_widest_instructions([&] {
+    const events::LineAccess* next_line = events::with_widest_instructions([&] {
       return add_requests(sm, {batch.sm, batch.blocks, rest.requests.first(count), rest.lines},
-                          [counts](const trace::Request& /*request*/, uint32_t set, uint64_t Count::* what) {
+                          [counts](const events::Request& /*request*/, uint32_t set, uint64_t Count::* what) {
                             ++(counts[set].*what);
                             return set;
                           });

@@ -4,8 +4,8 @@
 #include <cstdint>
 #include <vector>
 
-#include "core/analysis/overlap.h"
-#include "core/analysis/sm_history.h"
+#include "core/analysis/reuse/sm_history.h"
+#include "core/analysis/sharing/overlap.h"
 #include "core/analysis/sums.h"
 
 namespace warpglass::analysis {
@@ -20,9 +20,9 @@ struct SmState {
 class SmCounter {
  public:
   /// `warps` is told what the warps of block 0 touch. Both must outlive it.
-  SmCounter(const trace::Launch& launch, Overlap& warps);
+  SmCounter(const events::LaunchInfo& launch, Overlap& warps);
 
-  void add(SmState& sm, const trace::SmBatch& batch);
+  void add(SmState& sm, const events::SmBatch& batch);
 
   /// To be called once.
   void hand_over(Sums& sums);
@@ -42,27 +42,27 @@ class SmCounter {
     CacheSums* l1 = nullptr;
     uint64_t* accesses_by_group = nullptr;
     RequestSums* requests = nullptr;
-    trace::Operation operation = trace::Operation::load;
+    events::Operation operation = events::Operation::load;
     bool continues = false;
-    trace::Figures shape;
+    events::Figures shape;
   };
 
-  [[gnu::noinline]] void open(Kind& kind, const trace::Request& request);
+  [[gnu::noinline]] void open(Kind& kind, const events::Request& request);
   static void close(Kind& kind);
 
-  [[gnu::noinline]] void add_footprints(Overlap::Footprint& footprint, const trace::Request& request,
-                                        uint64_t block, trace::LineId line, uint64_t not_by_block,
+  [[gnu::noinline]] void add_footprints(Overlap::Footprint& footprint, const events::Request& request,
+                                        uint64_t block, events::LineId line, uint64_t not_by_block,
                                         uint64_t not_by_warp);
   template <typename CountSet>
-  const trace::LineAccess* add_requests(SmState& sm, const trace::SmBatch& batch, CountSet count_set);
+  const events::LineAccess* add_requests(SmState& sm, const events::SmBatch& batch, CountSet count_set);
 
-  const trace::Launch& launch_;
+  const events::LaunchInfo& launch_;
   Overlap& warps_;
   Cells<RequestSums> requests_;
   LevelSums l1_;
   static constexpr uint32_t kFewSets = 64;
   std::array<SetTally::Count, kFewSets> batch_counts_;  ///< For each set, where there are few.
-  std::vector<Kind> kinds_{trace::kKindSlots};
+  std::vector<Kind> kinds_{events::kKindSlots};
 };
 
 }  // namespace warpglass::analysis

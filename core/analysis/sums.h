@@ -1,19 +1,19 @@
 #pragma once
 
-#include "core/analysis/cache_sums.h"
 #include "core/analysis/cells.h"
 #include "core/analysis/request_sums.h"
-#include "core/analysis/set_tally.h"
-#include "core/trace/launch.h"
+#include "core/analysis/reuse/cache_sums.h"
+#include "core/analysis/reuse/set_tally.h"
+#include "core/sim/events/launch_info.h"
 
 namespace warpglass::analysis {
 
 struct LevelSums {
-  LevelSums(const trace::Launch& launch, const trace::Cache& cache)
-      : cells(launch.places.size()), sets(cache, launch.sm_count) {}
+  LevelSums(const events::LaunchInfo& launch, const events::Cache& cache)
+      : cells(launch.locations.size()), sets(cache, launch.sm_count) {}
 
-  CacheSums& cell_of(const trace::Launch& launch, const trace::Requester& who) {
-    CacheSums& cell = cells.at({launch.sites[who.site].place, who.space, who.buffer});
+  CacheSums& cell_of(const events::LaunchInfo& launch, const events::Requester& who) {
+    CacheSums& cell = cells.at({launch.memory_instructions[who.instruction].location, who.space, who.buffer});
     if (cell.accesses_by_group.empty()) [[unlikely]]
       cell.accesses_by_group.resize(sets.groups());
     return cell;
@@ -30,8 +30,8 @@ struct LevelSums {
 
 /// All that was counted over some part of a launch.
 struct Sums {
-  explicit Sums(const trace::Launch& launch)
-      : requests(launch.sites.size()), l1(launch, launch.l1), l2(launch, launch.l2) {}
+  explicit Sums(const events::LaunchInfo& launch)
+      : requests(launch.memory_instructions.size()), l1(launch, launch.l1), l2(launch, launch.l2) {}
 
   void merge(const Sums& other) {
     requests.merge(other.requests);

@@ -4,20 +4,20 @@
 #include <span>
 #include <vector>
 
-#include "core/analysis/cache_sums.h"
 #include "core/analysis/cells.h"
 #include "core/analysis/request_sums.h"
-#include "core/trace/launch.h"
+#include "core/analysis/reuse/cache_sums.h"
+#include "core/sim/events/launch_info.h"
 
 namespace warpglass::analysis {
 
 /// All that was counted in one launch, from which its tables and findings are drawn.
 struct Totals {
-  const trace::Launch& launch;
+  const events::LaunchInfo& launch;
   const Cells<RequestSums>& requests;  ///< By site.
   const Cells<CacheSums>& l1;          ///< By place.
   const Cells<CacheSums>& l2;
-  std::span<const trace::Issued> issued;
+  std::span<const events::Issued> issued;
   CacheSums::Reach l1_reach;
 
   /// The buffer, or the shared array that holds the cell's example, or "local memory".
@@ -25,10 +25,10 @@ struct Totals {
 };
 
 /// Adds to an access what the events do not tell.
-using DescribeSite = std::function<void(const trace::Site&, report::Access&)>;
+using DescribeInstruction = std::function<void(const events::MemoryInstruction&, report::Access&)>;
 
 /// Fills in the kernel's own counters and histograms, its sharing classes, its lines and its buffers.
-void tabulate(const Totals& totals, const DescribeSite& describe, report::Kernel& kernel);
+void tabulate(const Totals& totals, const DescribeInstruction& describe, report::Kernel& kernel);
 
 /// The chief users of each group of sets.
 std::vector<report::SetGroup> set_users(const Totals& totals, const Cells<CacheSums>& level, uint32_t groups);

@@ -5,9 +5,9 @@
 namespace warpglass::analysis {
 namespace {
 
-using trace::Form;
-using trace::Operation;
-using trace::Space;
+using events::Form;
+using events::Operation;
+using events::Space;
 
 uint64_t sum_of(const CacheSums::ByOperation& counts) { return std::reduce(counts.begin(), counts.end()); }
 
@@ -21,11 +21,12 @@ uint64_t hits(const CacheSums& level, Operation operation) {
 
 }  // namespace
 
-void TrafficSums::add_requests(const CellKey& key, const trace::Site& site, const RequestSums& sums) {
-  requests_[{key.space, site.operation, site.form}] += sums;
+void TrafficSums::add_requests(const CellKey& key, const events::MemoryInstruction& instruction,
+                               const RequestSums& sums) {
+  requests_[{key.space, instruction.operation, instruction.form}] += sums;
 }
 
-void TrafficSums::add_issued(const trace::Issued& issued) {
+void TrafficSums::add_issued(const events::Issued& issued) {
   if (!issued_) issued_.emplace();
   issued_->warp_instructions += issued.warp_instructions;
   issued_->thread_instructions += issued.thread_instructions;
@@ -133,7 +134,7 @@ report::SharingClasses TrafficSums::sharing() const {
 
 uint64_t TrafficSums::footprint_bytes() const {
   const report::SharingClasses classes = sharing();
-  return trace::kSectorBytes * (classes.first_touch + classes.earlier_kernel);
+  return events::kSectorBytes * (classes.first_touch + classes.earlier_kernel);
 }
 
 }  // namespace warpglass::analysis

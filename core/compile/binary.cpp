@@ -5,6 +5,9 @@
 #include <algorithm>
 #include <set>
 
+#include "core/base/errors.h"
+#include "core/base/files.h"
+#include "core/base/text.h"
 #include "core/compile/bounds.h"
 #include "core/compile/cache.h"
 #include "core/compile/join.h"
@@ -12,9 +15,6 @@
 #include "core/compile/ptxas_options.h"
 #include "core/compile/tools.h"
 #include "core/ptx/signature.h"
-#include "core/support/errors.h"
-#include "core/support/files.h"
-#include "core/support/text.h"
 
 namespace warpglass::compile {
 namespace {
@@ -38,12 +38,12 @@ std::string dump_of(const fs::path& file, const std::stop_token& stop) {
   const WorkFolder folder;
   const Outcome outcome = run_program(*cuobjdump, {"-all", "-ptx", fs::absolute(file).string()},
                                       folder.path(), kToolTimeLimit, stop);
-  if (outcome.timed_out || fs::file_size(folder.path() / kOutputFile) > kMostPtxBytes) {
+  if (outcome.timed_out || fs::file_size(folder.path() / kOutputFile) > kMaxPtxBytes) {
     throw InputError(
         fmt::format("{} holds more PTX than {} MiB or {} s allow; take one module out with cuobjdump -xptx",
-                    file.string(), kMostPtxBytes >> 20, kToolTimeLimit.count()));
+                    file.string(), kMaxPtxBytes >> 20, kToolTimeLimit.count()));
   }
-  std::string dump = read_file(folder.path() / kOutputFile, kMostPtxBytes);
+  std::string dump = read_file(folder.path() / kOutputFile, kMaxPtxBytes);
   if (dump.find(kPtxHeading) == std::string::npos) {
     throw InputError(
         fmt::format("{} holds no PTX, and machine code cannot be read; build it with PTX, as -arch=sm_80 or "

@@ -7,18 +7,18 @@
 #include <functional>
 #include <tuple>
 
+#include "core/base/errors.h"
+#include "core/base/files.h"
+#include "core/base/text.h"
 #include "core/compile/tools.h"
-#include "core/support/errors.h"
-#include "core/support/files.h"
-#include "core/support/text.h"
 
 namespace warpglass::compile {
 namespace {
 
 namespace fs = std::filesystem;
 
-constexpr uint64_t kMostCacheBytes = 512 << 20;
-constexpr size_t kMostEntries = 2000;
+constexpr uint64_t kMaxCacheBytes = 512 << 20;
+constexpr size_t kMaxEntries = 2000;
 
 std::optional<fs::path> path_for(const std::string& key) {
   fs::path root = environment("XDG_CACHE_HOME");
@@ -40,7 +40,7 @@ void prune(const fs::path& folder) {
   size_t count = 0;
   for (const auto& [time, size, path] : entries) {
     bytes += size;
-    if (++count > kMostEntries || bytes > kMostCacheBytes) fs::remove(path, error);
+    if (++count > kMaxEntries || bytes > kMaxCacheBytes) fs::remove(path, error);
   }
 }
 
@@ -56,7 +56,7 @@ std::optional<CacheEntry> find_cached(const std::string& key) {
   if (!path) return std::nullopt;
   std::string file;
   try {
-    file = read_file(*path, kMostCacheBytes);
+    file = read_file(*path, kMaxCacheBytes);
   } catch (const InputError&) {
     return std::nullopt;
   }

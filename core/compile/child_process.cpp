@@ -15,8 +15,8 @@
 #include <system_error>
 #include <thread>
 
+#include "core/base/text.h"
 #include "core/compile/tools.h"
-#include "core/support/text.h"
 
 // The supervisor adopts the program's orphans, so that it can find every descendant. It sends the errno of
 // the start and then the program's status, and awaits an order. The socket's end means that this process

@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
-#include "core/support/errors.h"
-#include "core/support/files.h"
-#include "core/support/text.h"
+#include "core/base/errors.h"
+#include "core/base/files.h"
+#include "core/base/text.h"
 
 namespace warpglass::compile {
 namespace {
@@ -15,7 +15,7 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr const char* kFileName = "compile_commands.json";
-constexpr uint64_t kMostDatabaseBytes = 256 << 20;
+constexpr uint64_t kMaxDatabaseBytes = 256 << 20;
 constexpr int kFoldersSearched = 6;
 
 struct Command {
@@ -54,7 +54,7 @@ std::optional<Flags> read_flags(const fs::path& source, const fs::path& database
                                 std::vector<std::string>& notes) {
   std::optional<Command> command;
   try {
-    command = command_for(source, nlohmann::json::parse(read_text_file(database, kMostDatabaseBytes)),
+    command = command_for(source, nlohmann::json::parse(read_text_file(database, kMaxDatabaseBytes)),
                           fs::absolute(database).parent_path());
   } catch (const nlohmann::json::exception& error) {
     throw InputError(fmt::format("{} is not a compilation database: {}", database.string(), error.what()));

@@ -5,13 +5,13 @@
 #include <sstream>
 #include <vector>
 
-#include "core/support/text.h"
+#include "core/base/text.h"
 
 namespace warpglass::compile {
 namespace {
 
-constexpr size_t kMostLines = 24;
-constexpr size_t kMostLineBytes = 500;
+constexpr size_t kMaxLines = 24;
+constexpr size_t kMaxLineBytes = 500;
 
 // Each property has its own stand-in, since a program may declare variables of several of these names.
 constexpr std::pair<const char*, const char*> kDroppedNames[] = {
@@ -55,11 +55,11 @@ std::string readable_errors(const std::string& output) {
         contains(line, "from <command-line>") || line == "compilation terminated.") {
       continue;
     }
-    if (lines.size() == kMostLines) {
+    if (lines.size() == kMaxLines) {
       lines.emplace_back("(more errors follow)");
       break;
     }
-    lines.push_back(with_usual_place(line.substr(0, kMostLineBytes)));
+    lines.push_back(with_usual_place(line.substr(0, kMaxLineBytes)));
   }
   if (contains(output, "No such file or directory")) {
     lines.emplace_back(

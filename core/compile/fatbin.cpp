@@ -6,11 +6,11 @@
 #include <algorithm>
 #include <vector>
 
+#include "core/base/errors.h"
 #include "core/compile/binary.h"
 #include "core/compile/bounds.h"
 #include "core/compile/join.h"
 #include "core/compile/ptxas_options.h"
-#include "core/support/errors.h"
 
 // NVIDIA does not document the format. These fields are as seen in the output of nvcc 13.
 namespace warpglass::compile {
@@ -84,7 +84,7 @@ Function* unpacker(const char* library, const char* name) {
 
 std::string unpacked(const FatbinEntry& entry, std::string_view body) {
   if ((entry.flags & (kPackedByLz4 | kPackedByZstd)) == 0) return std::string(body);
-  if (entry.unpacked_bytes > kMostPtxBytes || entry.packed_bytes > body.size()) throw damaged_fatbin();
+  if (entry.unpacked_bytes > kMaxPtxBytes || entry.packed_bytes > body.size()) throw damaged_fatbin();
   std::string text(entry.unpacked_bytes, '\0');
   const size_t made =
       (entry.flags & kPackedByZstd) != 0

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "core/support/text.h"
+#include "core/base/text.h"
 
 namespace warpglass::compile {
 namespace {

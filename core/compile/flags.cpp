@@ -7,18 +7,18 @@
 #include <span>
 #include <utility>
 
+#include "core/base/errors.h"
+#include "core/base/files.h"
+#include "core/base/text.h"
 #include "core/compile/flag_table.h"
 #include "core/compile/ptxas_options.h"
-#include "core/support/errors.h"
-#include "core/support/files.h"
-#include "core/support/text.h"
 
 namespace warpglass::compile {
 namespace {
 
 namespace fs = std::filesystem;
 
-constexpr uint64_t kMostResponseFileBytes = 1 << 20;
+constexpr uint64_t kMaxResponseFileBytes = 1 << 20;
 
 /// The items of a list as nvcc reads it: a comma between quotes or after a backslash separates nothing.
 std::vector<std::string> list_items(std::string_view value) {
@@ -148,7 +148,7 @@ class FlagReader {
       case FlagUse::response_file:  // where CMake puts the include folders
         if (origin != Origin::build) return false;
         for (const std::string& path : paths())
-          read(split_command(read_text_file(folder_ / path, kMostResponseFileBytes)), Origin::response_file,
+          read(split_command(read_text_file(folder_ / path, kMaxResponseFileBytes)), Origin::response_file,
                is_for_nvcc);
         return true;
     }

@@ -3,13 +3,13 @@
 #include <map>
 #include <set>
 
+#include "core/base/errors.h"
+#include "core/base/files.h"
+#include "core/base/text.h"
 #include "core/compile/bounds.h"
 #include "core/compile/cache.h"
 #include "core/compile/tools.h"
 #include "core/ptx/toolkit_headers.h"
-#include "core/support/errors.h"
-#include "core/support/files.h"
-#include "core/support/text.h"
 
 // The compiler lists the files that it found, but not the places where it found none. So every name that it
 // may have looked for is tried in every folder where it may have looked. A name too many costs only a
@@ -68,7 +68,7 @@ std::optional<HeaderState> header_state(const std::vector<std::string>& read, co
   for (const std::string& word : flags.preprocessor) add_delimited_names(names, word);
   for (const std::string& file : read) {
     try {
-      const std::string text = read_file(file, kMostSourceBytes);
+      const std::string text = read_file(file, kMaxSourceBytes);
       digests += digest_of(text);
       add_tested_names(names, file, text);
     } catch (const InputError&) {

@@ -6,19 +6,19 @@
 #include <cctype>
 #include <map>
 
+#include "core/base/errors.h"
+#include "core/base/files.h"
+#include "core/base/text.h"
 #include "core/compile/bounds.h"
 #include "core/compile/cache.h"
 #include "core/compile/diagnostics.h"
-#include "core/compile/drafts.h"
 #include "core/compile/headers.h"
 #include "core/compile/process.h"
 #include "core/compile/ptxas_options.h"
 #include "core/compile/toolkit.h"
 #include "core/compile/tools.h"
+#include "core/compile/unsaved_files.h"
 #include "core/ptx/toolkit_headers.h"
-#include "core/support/errors.h"
-#include "core/support/files.h"
-#include "core/support/text.h"
 
 // nvcc hands its arguments to a shell. So it sees only fixed words and the names of files written here, and
 // all of the user's text, the source's own path included, is in a response file that the preprocessor reads.
@@ -169,14 +169,14 @@ Compiled compile_cached(const Unit& unit, NvccRun command, Compiled compiled, co
                     "unit.d", "-o", "unit.out", command.unit_name});
   std::string key =
       joined({identity_of(command.nvcc), joined(arguments), command.response_file, command.unit_text,
-              digest_of(read_text_file(unit.file, kMostSourceBytes)), digest_of(kLockHeaderText)},
+              digest_of(read_text_file(unit.file, kMaxSourceBytes)), digest_of(kLockHeaderText)},
              "\n");
   for (const char* name : {"NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS", "NVCC_CCBIN", "CPATH", "C_INCLUDE_PATH",
                            "CPLUS_INCLUDE_PATH"}) {
     key.append("\n").append(environment(name));
   }
   if (const auto host = find_tool("gcc")) key.append("\n").append(identity_of(*host));
-  for (const auto& [path, text] : unit.drafts) key += fmt::format("\n{} {}", path, digest_of(text));
+  for (const auto& [path, text] : unit.unsaved_files) key += fmt::format("\n{} {}", path, digest_of(text));
 
   enum Field { output, replaced_names, headers, headers_digest, fields };
   std::optional<CacheEntry> entry = find_cached(key);
@@ -190,14 +190,14 @@ Compiled compile_cached(const Unit& unit, NvccRun command, Compiled compiled, co
     write_mirror(unit, folder.path());
     const auto start = fs::file_time_type::clock::now();
     const std::vector<std::string> replaced = run_nvcc(command.nvcc, arguments, unit, folder.path(), stop);
-    std::vector<std::string> files = dependencies_in(read_file(folder.path() / "unit.d", kMostSourceBytes));
-    check_drafts_were_read(unit.drafts, files, folder.path());
+    std::vector<std::string> files = dependencies_in(read_file(folder.path() / "unit.d", kMaxSourceBytes));
+    check_unsaved_files_were_read(unit.unsaved_files, files, folder.path());
     for (std::string& file : files) file = with_real_paths(file, folder.path());
     std::erase_if(files, [](const std::string& file) { return !file.starts_with('/'); });
     state = header_state(files, unit.flags);
-    entry = {read_file(folder.path() / "unit.out", kMostPtxBytes), joined(replaced), joined(files, "\n"),
+    entry = {read_file(folder.path() / "unit.out", kMaxPtxBytes), joined(replaced), joined(files, "\n"),
              state ? state->digest : ""};
-    if (!unit.drafts.empty())
+    if (!unit.unsaved_files.empty())
       (*entry)[output] = with_real_line_table(std::move((*entry)[output]), folder.path());
     if (state && !any_changed_since(state->files, start)) store_cached(key, *entry);
   }
@@ -214,7 +214,7 @@ Compiled compile_cached(const Unit& unit, NvccRun command, Compiled compiled, co
 }  // namespace
 
 Compiled compile_to_ptx(const Unit& unit, const std::stop_token& stop) {
-  read_text_file(unit.file, kMostSourceBytes);  // a bad file is named before a missing compiler
+  read_text_file(unit.file, kMaxSourceBytes);  // a bad file is named before a missing compiler
   const Toolkit toolkit = toolkit_for("opening " + unit.file.string(), stop);
   Compiled compiled;
   compiled.target = target_for(toolkit, unit.flags, unit.compute_capability, compiled.notes);

@@ -16,7 +16,7 @@ struct Unit {
   Flags flags;
   uint32_t compute_capability = 0;
   std::vector<std::string> instances;  ///< Kernel templates to instantiate, with their arguments.
-  Drafts drafts;
+  UnsavedFiles unsaved_files;
 };
 
 struct Compiled {

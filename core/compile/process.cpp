@@ -7,16 +7,16 @@
 #include <fstream>
 #include <memory>
 
+#include "core/base/errors.h"
 #include "core/compile/child_process.h"
-#include "core/support/errors.h"
 
 namespace warpglass::compile {
 namespace {
 
-constexpr size_t kMostOutputBytes = 1 << 20;
+constexpr size_t kMaxOutputBytes = 1 << 20;
 
 std::string start_of(const std::filesystem::path& path) {
-  std::string text(kMostOutputBytes, '\0');
+  std::string text(kMaxOutputBytes, '\0');
   std::ifstream file(path, std::ios::binary);
   file.read(text.data(), std::ssize(text));
   text.resize(file.gcount());

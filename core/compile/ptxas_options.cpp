@@ -4,10 +4,10 @@
 
 #include <algorithm>
 
+#include "core/base/text.h"
 #include "core/compile/flag_table.h"
 #include "core/compile/flags.h"
 #include "core/ptx/syntax/lexer.h"
-#include "core/support/text.h"
 
 namespace warpglass::compile {
 namespace {

@@ -4,15 +4,15 @@
 
 #include <algorithm>
 
+#include "core/base/errors.h"
+#include "core/base/files.h"
+#include "core/base/text.h"
 #include "core/compile/bounds.h"
 #include "core/compile/cache.h"
 #include "core/compile/process.h"
 #include "core/compile/ptxas_options.h"
 #include "core/compile/tools.h"
 #include "core/ptx/syntax/lexer.h"
-#include "core/support/errors.h"
-#include "core/support/files.h"
-#include "core/support/text.h"
 
 namespace warpglass::compile {
 namespace {

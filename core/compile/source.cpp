@@ -5,6 +5,9 @@
 #include <algorithm>
 #include <fstream>
 
+#include "core/base/errors.h"
+#include "core/base/files.h"
+#include "core/base/text.h"
 #include "core/compile/binary.h"
 #include "core/compile/bounds.h"
 #include "core/compile/compile_commands.h"
@@ -14,9 +17,6 @@
 #include "core/compile/tools.h"
 #include "core/ptx/names.h"
 #include "core/ptx/signature.h"
-#include "core/support/errors.h"
-#include "core/support/files.h"
-#include "core/support/text.h"
 
 namespace warpglass::compile {
 namespace {
@@ -40,7 +40,7 @@ void resolve_files(ptx::Module& module, const fs::path& folder) {
 }
 
 Source compile_unit(const Unit& unit, const std::stop_token& stop) {
-  constexpr int kMostTries = 3;
+  constexpr int kMaxTries = 3;
   for (int tries = 1;; ++tries) {
     const auto start = fs::file_time_type::clock::now();
     Compiled compiled = compile_to_ptx(unit, stop);
@@ -48,9 +48,9 @@ Source compile_unit(const Unit& unit, const std::stop_token& stop) {
         link_modules({{std::move(compiled.output), unit.flags.ptxas}}, unit.file.string() + ".ptx");
     source.notes = std::move(compiled.notes);
     source.includes = std::move(compiled.includes);
-    keep_texts(source, unit.drafts);
+    keep_texts(source, unit.unsaved_files);
     // A file that was saved meanwhile may not be the text that was compiled.
-    if (tries == kMostTries || !any_changed_since(source.includes, start)) return source;
+    if (tries == kMaxTries || !any_changed_since(source.includes, start)) return source;
   }
 }
 
@@ -93,7 +93,9 @@ void refuse_kernels_beyond(uint32_t compute_capability, Source& source) {
 Source open_cuda(const fs::path& file, const Options& options, uint32_t capability,
                  const std::vector<std::string>& kernels, const std::stop_token& stop) {
   std::vector<std::string> notes;
-  Unit unit{.file = draft_key(file), .compute_capability = capability, .drafts = options.drafts};
+  Unit unit{.file = unsaved_file_key(file),
+            .compute_capability = capability,
+            .unsaved_files = options.unsaved_files};
   unit.flags = flags_for(unit.file, options, notes);
   add_ptxas_options_of_environment(unit.flags.ptxas);
   Source source = compile_unit(unit, stop);
@@ -132,7 +134,7 @@ std::string_view Source::text_of(const Part& part) const {
   return std::string_view(ptx_text).substr(part.first_byte, end - part.first_byte);
 }
 
-std::string draft_key(const fs::path& file) {
+std::string unsaved_file_key(const fs::path& file) {
   std::error_code error;
   return (fs::weakly_canonical(fs::absolute(file, error).parent_path(), error) / file.filename()).string();
 }
@@ -149,9 +151,9 @@ Source open_source(const fs::path& file, const Options& options, uint32_t comput
   if (is_binary(start)) {
     source = open_binary(file, flags.ptxas, compute_capability, kernels, stop);
   } else if (extension == ".ptx" || start.find(".version") != std::string::npos) {
-    const auto draft = options.drafts.find(draft_key(file));
+    const auto unsaved = options.unsaved_files.find(unsaved_file_key(file));
     const std::string text =
-        draft != options.drafts.end() ? draft->second : read_text_file(file, kMostPtxBytes);
+        unsaved != options.unsaved_files.end() ? unsaved->second : read_text_file(file, kMaxPtxBytes);
     source = link_modules(modules_in(text, flags.ptxas), file.string());
   } else {
     throw InputError(fmt::format(

@@ -14,18 +14,18 @@
 
 namespace warpglass::compile {
 
-/// Unsaved text that stands in for files, by their `draft_key`.
-using Drafts = std::map<std::string, std::string>;
+/// Unsaved text that stands in for files, by their `unsaved_file_key`.
+using UnsavedFiles = std::map<std::string, std::string>;
 
 /// The absolute path, through no link but perhaps the file itself.
-std::string draft_key(const std::filesystem::path& file);
+std::string unsaved_file_key(const std::filesystem::path& file);
 
 struct Options {
   std::vector<std::string> flags;      ///< As for nvcc; only those that cannot start a program are taken.
   std::filesystem::path flags_folder;  ///< What relative paths in `flags` start from.
   std::optional<std::filesystem::path> compile_commands;  ///< A compile_commands.json, or its folder.
   std::vector<std::string> later_flags;  ///< These follow `flags`, with paths from the working folder.
-  Drafts drafts;
+  UnsavedFiles unsaved_files;
 };
 
 /// Options of ptxas by their short names, such as "-dlcm", with their values.

@@ -4,16 +4,16 @@
 
 #include <algorithm>
 
+#include "core/base/errors.h"
+#include "core/base/files.h"
+#include "core/base/text.h"
 #include "core/compile/bounds.h"
 #include "core/ptx/toolkit_headers.h"
-#include "core/support/errors.h"
-#include "core/support/files.h"
-#include "core/support/text.h"
 
 namespace warpglass::compile {
 namespace {
 
-constexpr uint64_t kMostQuotedFileBytes = 16 << 20;
+constexpr uint64_t kMaxQuotedFileBytes = 16 << 20;
 
 bool ends_in_any(const std::filesystem::path& file, std::initializer_list<std::string_view> extensions) {
   return std::ranges::count(extensions, lower_case(file.extension().string())) != 0;
@@ -44,7 +44,7 @@ std::optional<std::string> read_if_source(const std::filesystem::path& file) {
   if (!has_source_extension(file) || !has_source_extension(std::filesystem::canonical(file, error)))
     return std::nullopt;
   try {
-    std::string text = read_text_file(file, kMostQuotedFileBytes);
+    std::string text = read_text_file(file, kMaxQuotedFileBytes);
     if (text.find('\0') == std::string::npos) return text;
   } catch (const InputError&) {
     return std::nullopt;
@@ -52,13 +52,14 @@ std::optional<std::string> read_if_source(const std::filesystem::path& file) {
   return std::nullopt;
 }
 
-void keep_texts(Source& source, const Drafts& drafts) {
+void keep_texts(Source& source, const UnsavedFiles& unsaved_files) {
   uint64_t bytes = 0;
-  for (size_t i = 1; i < source.module.files.size() && bytes < kMostSourceBytes; ++i) {
+  for (size_t i = 1; i < source.module.files.size() && bytes < kMaxSourceBytes; ++i) {
     const std::string& file = source.module.files[i];
     if (source.texts.contains(file) || ptx::is_toolkit_header(file)) continue;
-    const auto draft = drafts.empty() ? drafts.end() : drafts.find(draft_key(file));
-    if (auto text = draft != drafts.end() ? draft->second : read_if_source(file)) {
+    const auto unsaved =
+        unsaved_files.empty() ? unsaved_files.end() : unsaved_files.find(unsaved_file_key(file));
+    if (auto text = unsaved != unsaved_files.end() ? unsaved->second : read_if_source(file)) {
       bytes += text->size();
       source.texts[file] = std::move(*text);
     }

@@ -20,6 +20,6 @@ void check_output_name(const std::filesystem::path& path);
 std::optional<std::string> read_if_source(const std::filesystem::path& file);
 
 /// Fills Source::texts with the user's files that the line table names, or their drafts.
-void keep_texts(Source& source, const Drafts& drafts = {});
+void keep_texts(Source& source, const UnsavedFiles& unsaved_files = {});
 
 }  // namespace warpglass::compile

@@ -5,12 +5,12 @@
 #include <algorithm>
 #include <cstdlib>
 
+#include "core/base/errors.h"
+#include "core/base/text.h"
 #include "core/compile/bounds.h"
 #include "core/compile/cache.h"
 #include "core/compile/process.h"
 #include "core/compile/tools.h"
-#include "core/support/errors.h"
-#include "core/support/text.h"
 
 namespace warpglass::compile {
 namespace {

@@ -9,8 +9,8 @@
 #include <cstring>
 #include <mutex>
 
-#include "core/support/errors.h"
-#include "core/support/text.h"
+#include "core/base/errors.h"
+#include "core/base/text.h"
 
 namespace warpglass::compile {
 namespace fs = std::filesystem;

@@ -4,11 +4,11 @@
 
 #include <filesystem>
 
+#include "core/base/errors.h"
+#include "core/base/files.h"
+#include "core/base/text.h"
+#include "core/base/toml.h"
 #include "core/device/fields.h"
-#include "core/support/errors.h"
-#include "core/support/files.h"
-#include "core/support/text.h"
-#include "core/support/toml.h"
 
 namespace warpglass::device {
 namespace {
@@ -84,14 +84,16 @@ std::vector<std::string> preset_names() {
 }
 
 Device load_device(const std::string& name_or_path, const Settings& settings,
-                   const std::map<std::string, std::string>& places) {
-  const auto place_of = [&](const std::string& key) { return places.contains(key) ? places.at(key) : ""; };
+                   const std::map<std::string, std::string>& locations) {
+  const auto location_of = [&](const std::string& key) {
+    return locations.contains(key) ? locations.at(key) : "";
+  };
   const bool is_file = names_toml_file(name_or_path);
-  const TomlValue file = is_file ? read_toml(name_or_path) : preset_file(name_or_path, place_of("device"));
+  const TomlValue file = is_file ? read_toml(name_or_path) : preset_file(name_or_path, location_of("device"));
 
   Figures figures = figures_of(file);
   Figures overrides;
-  for (const auto& [key, text] : settings) overrides[key] = {text, "set", place_of(key)};
+  for (const auto& [key, text] : settings) overrides[key] = {text, "set", location_of(key)};
   overlay(figures, overrides);
 
   const std::string name =

@@ -13,9 +13,9 @@ using Settings = std::map<std::string, std::string>;
 
 std::vector<std::string> preset_names();
 
-/// A preset, or the device file at that path. Throws InputError. For messages, `places` may give the
+/// A preset, or the device file at that path. Throws InputError. For messages, `locations` may give the
 /// FILE:LINE of each setting, and under "device" that of the name.
 Device load_device(const std::string& name_or_path, const Settings& settings = {},
-                   const std::map<std::string, std::string>& places = {});
+                   const std::map<std::string, std::string>& locations = {});
 
 }  // namespace warpglass::device

@@ -6,20 +6,20 @@
 #include <cmath>
 #include <functional>
 
+#include "core/base/errors.h"
+#include "core/base/text.h"
 #include "core/device/occupancy.h"
-#include "core/support/errors.h"
-#include "core/support/text.h"
 
 namespace warpglass::device {
 namespace {
 
-constexpr uint64_t kMostL1Lines = 65'535;
-constexpr uint64_t kMostL2Lines = 4 << 20;
-constexpr uint64_t kMostWays = 65'536;
-constexpr uint64_t kMostL1Kib = kMostL1Lines / 8;
-constexpr uint64_t kLeastLatency = 8;
-constexpr uint64_t kMostLatency = 100'000;
-constexpr uint64_t kMostBandwidth = 1'000'000;
+constexpr uint64_t kMaxL1Lines = 65'535;
+constexpr uint64_t kMaxL2Lines = 4 << 20;
+constexpr uint64_t kMaxWays = 65'536;
+constexpr uint64_t kMaxL1Kib = kMaxL1Lines / 8;
+constexpr uint64_t kMinLatency = 8;
+constexpr uint64_t kMaxLatency = 100'000;
+constexpr uint64_t kMaxBandwidth = 1'000'000;
 
 using Reader = std::function<void(const std::string& text, const std::string& what)>;
 
@@ -30,9 +30,9 @@ struct Field {
 };
 
 template <typename Target>
-Reader number(Target& target, uint64_t least, uint64_t most, uint64_t unit = 1) {
+Reader number(Target& target, uint64_t minimum, uint64_t maximum, uint64_t unit = 1) {
   return [=, &target](const std::string& text, const std::string& what) {
-    target = unit * parse_bounded(text, least, most, what);
+    target = unit * parse_bounded(text, minimum, maximum, what);
   };
 }
 
@@ -68,7 +68,7 @@ Reader fetch_size(uint32_t& target) {
 Reader kib_list(std::vector<uint32_t>& target) {
   return [&target](const std::string& text, const std::string& what) {
     for (const auto& item : split(text, ','))
-      target.push_back(1024 * parse_bounded(item, 0, kMostL1Kib, what));
+      target.push_back(1024 * parse_bounded(item, 0, kMaxL1Kib, what));
     std::ranges::sort(target);
   };
 }
@@ -83,49 +83,49 @@ std::vector<Field> fields_of(Device& device) {
       {"registers_per_sm", number(device.registers_per_sm, 1024, 1 << 20)},
       {"scheduling", choice(device.scheduling, {"independent", "lockstep"})},
       {"head_start_cycles", number(device.head_start_cycles, 0, 1000)},
-      {"l1_and_shared_kib", number(device.l1_and_shared_bytes, 1, kMostL1Kib, 1024)},
+      {"l1_and_shared_kib", number(device.l1_and_shared_bytes, 1, kMaxL1Kib, 1024)},
       {"shared.carve_outs_kib", kib_list(device.shared_carve_outs)},
 
       {"shared.reserved_bytes", number(device.shared_reserved_per_block, 0, 65'536)},
-      {"shared.latency", number(device.shared_latency, kLeastLatency, kMostLatency)},
-      {"l2.kib", number(device.l2.bytes, 1, kMostL2Lines / 8, 1024)},
+      {"shared.latency", number(device.shared_latency, kMinLatency, kMaxLatency)},
+      {"l2.kib", number(device.l2.bytes, 1, kMaxL2Lines / 8, 1024)},
       {"l2.atomic_cycles", number(device.l2.atomic_cycles, 0, 1000)},
-      {"l1.reserved_kib", number(device.l1.reserved_bytes, 0, kMostL1Kib, 1024)},
+      {"l1.reserved_kib", number(device.l1.reserved_bytes, 0, kMaxL1Kib, 1024)},
       {"l1.index_bits", number(device.l1.index_bits, 8, 64), false},
       {"l1.store_hits", choice(device.l1.store_hits, {"sector", "line"})},
       {"l1.queue_lines", number(device.l1.queue_lines, 0, 64)},
       {"l1.request_cycles", number(device.l1.request_cycles, 1, 64)},
       {"l1.lines_in_flight", number(device.l1.lines_in_flight, 1, 65'536)},
       {"l1.merge_lines", number(device.l1.merge_lines, 0, 64)},
-      {"l1.read_bytes_per_cycle", number(device.l1.read_bytes_per_cycle, 1, kMostBandwidth)},
-      {"l1.write_bytes_per_cycle", number(device.l1.write_bytes_per_cycle, 1, kMostBandwidth)},
+      {"l1.read_bytes_per_cycle", number(device.l1.read_bytes_per_cycle, 1, kMaxBandwidth)},
+      {"l1.write_bytes_per_cycle", number(device.l1.write_bytes_per_cycle, 1, kMaxBandwidth)},
       {"l2.partitions", number(device.l2.partitions, 1, 2)},
-      {"l2.crossing_latency", number(device.l2.crossing_latency, 0, kMostLatency), false},
+      {"l2.crossing_latency", number(device.l2.crossing_latency, 0, kMaxLatency), false},
       {"l2.slices", number(device.l2.slices, 1, 4096)},
-      {"l2.slice_bytes_per_cycle", number(device.l2.slice_bytes_per_cycle, 1, kMostBandwidth)},
-      {"dram.latency", number(device.dram.latency, kLeastLatency, kMostLatency)},
-      {"dram.bytes_per_cycle", number(device.dram.bytes_per_cycle, 1, kMostBandwidth)},
+      {"l2.slice_bytes_per_cycle", number(device.l2.slice_bytes_per_cycle, 1, kMaxBandwidth)},
+      {"dram.latency", number(device.dram.latency, kMinLatency, kMaxLatency)},
+      {"dram.bytes_per_cycle", number(device.dram.bytes_per_cycle, 1, kMaxBandwidth)},
       {"dram.fetch_bytes", fetch_size(device.dram.fetch_bytes)},
       {"dram.partial_writes",
        choice(device.dram.partial_writes, {"masked", "filled_at_once", "filled_on_eviction"})},
       {"dram.ecc_bytes", number(device.dram.ecc_bytes, 0, 32)},
   };
-  const auto add_cache = [&](const std::string& level, CacheFields& cache, uint64_t most_lines) {
-    fields.push_back({level + ".sets", number(cache.sets, 1, most_lines), false});
-    fields.push_back({level + ".ways", number(cache.ways, 1, kMostWays), false});
+  const auto add_cache = [&](const std::string& level, CacheFields& cache, uint64_t max_lines) {
+    fields.push_back({level + ".sets", number(cache.sets, 1, max_lines), false});
+    fields.push_back({level + ".ways", number(cache.ways, 1, kMaxWays), false});
     fields.push_back({level + ".index", choice(cache.index, {"modulo", "hashed"}), false});
     fields.push_back({level + ".replacement", choice(cache.replacement, {"lru"}), false});
-    fields.push_back({level + ".latency", number(cache.latency, kLeastLatency, kMostLatency)});
+    fields.push_back({level + ".latency", number(cache.latency, kMinLatency, kMaxLatency)});
   };
-  add_cache("l1", device.l1, kMostL1Lines);
-  add_cache("l2", device.l2, kMostL2Lines);
+  add_cache("l1", device.l1, kMaxL1Lines);
+  add_cache("l2", device.l2, kMaxL2Lines);
   return fields;
 }
 
-void check_cache(const std::string& what, const CacheGeometry& cache, uint64_t most_lines) {
-  if (cache.lines() > most_lines || cache.ways > kMostWays) {
+void check_cache(const std::string& what, const CacheGeometry& cache, uint64_t max_lines) {
+  if (cache.lines() > max_lines || cache.ways > kMaxWays) {
     throw InputError(fmt::format("{} would have {} sets of {} ways; the limits are {} lines and {} ways",
-                                 what, cache.sets, cache.ways, most_lines, kMostWays));
+                                 what, cache.sets, cache.ways, max_lines, kMaxWays));
   }
 }
 
@@ -140,8 +140,8 @@ void check_agreement(const Device& device) {
         fmt::format("{}: shared.carve_outs_kib reaches {}, which leaves no L1 of l1_and_shared_kib = {}",
                     device.name, device.shared_carve_outs.back() / 1024, device.l1_and_shared_bytes / 1024));
   }
-  check_cache(device.name + ": L1", l1_geometry(device, {}), kMostL1Lines);
-  check_cache(device.name + ": L2", l2_geometry(device), kMostL2Lines);
+  check_cache(device.name + ": L1", l1_geometry(device, {}), kMaxL1Lines);
+  check_cache(device.name + ": L2", l2_geometry(device), kMaxL2Lines);
 }
 
 }  // namespace

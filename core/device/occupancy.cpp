@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "core/support/errors.h"
+#include "core/base/errors.h"
 
 namespace warpglass::device {
 namespace {
@@ -49,9 +49,9 @@ Occupancy occupancy_of(const Device& device, const BlockNeeds& block) {
   // Each scheduler has its own part of the register file, and a warp cannot straddle two.
   const uint64_t warps_by_registers =
       device.registers_per_sm / device.schedulers_per_sm / warp_registers * device.schedulers_per_sm;
-  const uint64_t most_shared = device.shared_carve_outs.back();
+  const uint64_t max_shared = device.shared_carve_outs.back();
   const uint64_t shared =
-      round_up(std::min(block.shared_bytes, most_shared + 1) + device.shared_reserved_per_block,
+      round_up(std::min(block.shared_bytes, max_shared + 1) + device.shared_reserved_per_block,
                device.compute_capability >= 80 ? 128 : 256);
 
   if (warps > device.warps_per_sm) {
@@ -66,10 +66,10 @@ Occupancy occupancy_of(const Device& device, const BlockNeeds& block) {
                     block.threads, block.registers_per_thread, device.registers_per_sm, device.name,
                     32 * warps_by_registers));
   }
-  if (shared > most_shared) {
+  if (shared > max_shared) {
     throw InputError(fmt::format(
         "a block needs {} bytes of shared memory, and {} gives one at most {}", block.shared_bytes,
-        device.name, most_shared - std::min<uint64_t>(most_shared, device.shared_reserved_per_block)));
+        device.name, max_shared - std::min<uint64_t>(max_shared, device.shared_reserved_per_block)));
   }
 
   Occupancy occupancy{.blocks_per_sm = static_cast<uint32_t>(device.warps_per_sm / warps),
@@ -82,9 +82,9 @@ Occupancy occupancy_of(const Device& device, const BlockNeeds& block) {
   std::optional<uint32_t> preferred;
   if (block.carve_out_pct) {
     preferred = *std::ranges::lower_bound(
-        device.shared_carve_outs, std::max(shared, most_shared * std::min(*block.carve_out_pct, 100U) / 100));
+        device.shared_carve_outs, std::max(shared, max_shared * std::min(*block.carve_out_pct, 100U) / 100));
   }
-  if (shared > 0) limit(preferred.value_or(most_shared) / shared, "shared memory");
+  if (shared > 0) limit(preferred.value_or(max_shared) / shared, "shared memory");
   if (block.barriers > 0 && device.compute_capability >= 90)
     limit(std::max(1U, barriers_per_sm(device) / block.barriers), "barriers");
   occupancy.shared_carve_out =

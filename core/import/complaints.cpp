@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "core/support/text.h"
+#include "core/base/text.h"
 
 namespace warpglass::ncu {
 namespace {
@@ -29,14 +29,14 @@ constexpr Cause kCauses[] = {
 }  // namespace
 
 std::vector<std::string> complaints_in(const Printout& printout) {
-  constexpr size_t kMostComplaints = 4;
-  constexpr size_t kMostBytes = 300;
+  constexpr size_t kMaxComplaints = 4;
+  constexpr size_t kMaxBytes = 300;
   std::vector<std::string> complaints;
   for (const std::string_view line : printout.lines()) {
     if (!line.starts_with("==ERROR==") && !line.starts_with("==WARNING==")) continue;
-    const std::string text(trimmed(line.substr(0, kMostBytes)));
+    const std::string text(trimmed(line.substr(0, kMaxBytes)));
     if (std::ranges::count(complaints, text) == 0) complaints.push_back(text);
-    if (complaints.size() == kMostComplaints) break;
+    if (complaints.size() == kMaxComplaints) break;
   }
   return complaints;
 }

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <optional>
 
+#include "core/base/text.h"
 #include "core/import/printout.h"
 #include "core/import/vocabulary.h"
-#include "core/support/text.h"
 
 namespace warpglass::ncu {
 namespace {

@@ -7,10 +7,10 @@
 #include <map>
 #include <optional>
 
+#include "core/base/text.h"
 #include "core/import/csv_row.h"
 #include "core/import/printout.h"
 #include "core/import/vocabulary.h"
-#include "core/support/text.h"
 
 namespace warpglass::ncu {
 namespace {
@@ -173,7 +173,7 @@ class TableReader {
     if (row.at(metric_).empty()) return;  // a rule's advice
     printout_.add_value(
         known->second, {std::string(row.at(metric_)), std::string(row.at(unit_)), std::string(row.at(value_)),
-                        index, std::string(row.at(least_)), std::string(row.at(most_))});
+                        index, std::string(row.at(minimum_)), std::string(row.at(maximum_))});
   }
 
   void read_wide(const CsvRow& row, size_t index) {
@@ -196,8 +196,8 @@ class TableReader {
   size_t metric_ = header_.column("metric name");
   size_t unit_ = header_.column("metric unit");
   size_t value_ = header_.value_column();
-  size_t least_ = header_.column("minimum");
-  size_t most_ = header_.column("maximum");
+  size_t minimum_ = header_.column("minimum");
+  size_t maximum_ = header_.column("maximum");
   std::vector<size_t> identity_;
   std::map<std::string, size_t> launches_;
   std::vector<std::pair<uint64_t, size_t>> order_;

@@ -4,15 +4,15 @@
 
 #include <memory>
 
-#include "core/support/text.h"
+#include "core/base/text.h"
 
 namespace warpglass::ncu {
 
 CsvRow split_row(std::string_view line, char separator) {
-  static constexpr size_t kMostCells = 100'000;
+  static constexpr size_t kMaxCells = 100'000;
   const auto add_cell = [](void* bytes, size_t size, void* target) {
     auto& cells = static_cast<CsvRow*>(target)->cells;
-    if (cells.size() < kMostCells) cells.emplace_back(trimmed({static_cast<const char*>(bytes), size}));
+    if (cells.size() < kMaxCells) cells.emplace_back(trimmed({static_cast<const char*>(bytes), size}));
   };
   csv_parser parser{};
   csv_init(&parser, 0);

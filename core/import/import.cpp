@@ -5,20 +5,20 @@
 
 #include <fstream>
 
+#include "core/base/files.h"
+#include "core/base/text.h"
 #include "core/compile/process.h"
 #include "core/compile/tools.h"
 #include "core/import/complaints.h"
 #include "core/import/interpret.h"
 #include "core/report/json.h"
-#include "core/support/files.h"
-#include "core/support/text.h"
 
 namespace warpglass::ncu {
 namespace {
 
 namespace fs = std::filesystem;
 
-constexpr uint64_t kMostFileBytes = uint64_t{256} << 20;
+constexpr uint64_t kMaxFileBytes = uint64_t{256} << 20;
 constexpr std::chrono::minutes kNcuTimeLimit{10};
 constexpr std::string_view kUtf8Mark = "\xEF\xBB\xBF";
 
@@ -35,7 +35,7 @@ std::string first_bytes(const fs::path& path) {
 
 /// Windows PowerShell's `>` writes UTF-16, so much of ncu's output is in it.
 std::string text_in(const fs::path& path) {
-  std::string bytes = read_file(path, kMostFileBytes);
+  std::string bytes = read_file(path, kMaxFileBytes);
   if (!bytes.starts_with("\xFF\xFE") && !bytes.starts_with("\xFE\xFF")) return bytes;
   std::string text(bytes.size() / 2 * 3, '\0');
   char* in = bytes.data();
@@ -88,12 +88,12 @@ std::string printed_by_ncu(const fs::path& path, const std::stop_token& stop) {
     throw InputError(
         fmt::format("ncu took over {} minutes to read {}", kNcuTimeLimit.count(), path.string()));
   }
-  std::string text = fs::exists(printed) ? read_file(printed, kMostFileBytes) : "";
+  std::string text = fs::exists(printed) ? read_file(printed, kMaxFileBytes) : "";
   if (outcome.succeeded) return text;
-  constexpr size_t kMostQuotedBytes = 1000;
+  constexpr size_t kMaxQuotedBytes = 1000;
   throw InputError(fmt::format("{} cannot read {}, which may be damaged or from a later version:\n{}",
                                program->string(), path.string(),
-                               (outcome.output + text).substr(0, kMostQuotedBytes)));
+                               (outcome.output + text).substr(0, kMaxQuotedBytes)));
 }
 
 }  // namespace

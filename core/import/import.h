@@ -6,8 +6,8 @@
 #include <string>
 #include <string_view>
 
+#include "core/base/errors.h"
 #include "core/report/report.h"
-#include "core/support/errors.h"
 
 // Reading what Nsight Compute wrote.
 namespace warpglass::ncu {

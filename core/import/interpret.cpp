@@ -5,12 +5,12 @@
 #include <algorithm>
 #include <set>
 
+#include "core/base/text.h"
 #include "core/import/numeral.h"
 #include "core/import/vocabulary.h"
+#include "core/report/compare/pairing.h"
 #include "core/report/derived.h"
-#include "core/report/pairing.h"
 #include "core/report/readable.h"
-#include "core/support/text.h"
 
 namespace warpglass::ncu {
 namespace {
@@ -18,13 +18,13 @@ namespace {
 using report::Counters;
 using report::value_of;
 
-constexpr size_t kMostWarnings = 8;
+constexpr size_t kMaxWarnings = 8;
 
 /// Whether ncu prints this value as a whole number, so that "1,234" can only be in the thousands.
 bool is_whole_count(const std::string& name, const PrintedValue& value) {
   const bool counts = name.ends_with(".sum") || name.starts_with("memory_") || name == "launch__grid_size" ||
                       name == "launch__block_size" || name == "launch__thread_count";
-  return counts && value.least.empty() && unit_exponent(value.unit) == 0;
+  return counts && value.minimum.empty() && unit_exponent(value.unit) == 0;
 }
 
 /// The decimal mark that a file's numbers agree on, if they show one.
@@ -190,21 +190,21 @@ class Interpreter {
     kernel.counters[name] = *read;
     has_scaled_ |= unit_exponent(value.unit) != 0;
     if (!kernel.measurement) return;
-    const std::optional<double> least = number(value.least, value);
-    const std::optional<double> most = number(value.most, value);
-    if (least && most > least) kernel.measurement->spread[name] = *most - *least;
+    const std::optional<double> minimum = number(value.minimum, value);
+    const std::optional<double> maximum = number(value.maximum, value);
+    if (minimum && maximum > minimum) kernel.measurement->spread[name] = *maximum - *minimum;
   }
 
   void leave_out(const std::string& name, const PrintedValue& value, report::Kernel& kernel) {
-    constexpr size_t kMostShownBytes = 40;
+    constexpr size_t kMaxShownBytes = 40;
     if (lower_case(value.text).ends_with("n/a")) missing_.insert(name);
     // Metrics with no suffix may be text; a spreadsheet turns others into dates.
     const bool is_damaged = name.find('.') != std::string::npos &&
                             value.text.find_first_of("0123456789#") != std::string::npos &&
                             !value.text.starts_with('(');
-    if (!is_damaged || kernel.warnings.size() >= kMostWarnings) return;
+    if (!is_damaged || kernel.warnings.size() >= kMaxWarnings) return;
     kernel.warnings.push_back(fmt::format("Left out {}, since '{}' on line {} is not a number.", name,
-                                          value.text.substr(0, kMostShownBytes), value.line + 1));
+                                          value.text.substr(0, kMaxShownBytes), value.line + 1));
   }
 
   const Printout& printout_;

@@ -5,12 +5,12 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/support/text.h"
+#include "core/base/text.h"
 
 namespace warpglass::ncu {
 namespace {
 
-constexpr size_t kMostNumeralBytes = 100;
+constexpr size_t kMaxNumeralBytes = 100;
 
 bool is_digits(std::string_view text) {
   return !text.empty() && std::ranges::all_of(text, [](char c) { return c >= '0' && c <= '9'; });
@@ -55,7 +55,7 @@ std::optional<double> read_digits(std::string_view digits, char decimal, char gr
 Numeral::Numeral(std::string_view text, int exponent) {
   // After a total may come its instances, "12 (4; 8)", or their number, "12 {2}".
   text = trimmed(text.substr(0, text.find_first_of("({%")));
-  if (text.size() > kMostNumeralBytes) return;
+  if (text.size() > kMaxNumeralBytes) return;
   const double sign = text.starts_with('-') ? -1 : 1;
   if (text.starts_with('-') || text.starts_with('+')) text.remove_prefix(1);
   if (const size_t e = text.find_first_of("eE"); e != std::string_view::npos) {

@@ -14,8 +14,8 @@ struct PrintedValue {
   std::string unit;
   std::string text;
   size_t line = 0;
-  std::string least;  ///< With `most`, where `text` is a summary's average.
-  std::string most;
+  std::string minimum;  ///< With `maximum`, where `text` is a summary's average.
+  std::string maximum;
 };
 
 /// Members that the file lacks are empty.

@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <optional>
 
+#include "core/base/text.h"
 #include "core/ptx/names.h"
+#include "core/report/compare/pairing.h"
 #include "core/report/counters.h"
-#include "core/report/pairing.h"
-#include "core/support/text.h"
 
 namespace warpglass::ncu {
 namespace {

@@ -4,16 +4,16 @@
 
 #include <algorithm>
 
+#include "core/base/errors.h"
+#include "core/base/text.h"
 #include "core/launch/memory.h"
 #include "core/launch/parameters.h"
 #include "core/ptx/source_parameters.h"
-#include "core/support/errors.h"
-#include "core/support/text.h"
 
 namespace warpglass::launch {
 namespace {
 
-constexpr uint32_t kMostParameterBytes = 32'764;
+constexpr uint32_t kMaxParameterBytes = 32'764;
 
 std::string text_of(const Dim3& size) { return fmt::format("{},{},{}", size[0], size[1], size[2]); }
 
@@ -26,15 +26,15 @@ void check_size(const char* what, const Dim3& size, const Dim3& largest) {
   }
 }
 
-BoundLaunch bind_launch(const Launch& launch, const LaunchFile& file, const compile::Source& source,
+BoundLaunch bind_launch(const LaunchSpec& launch, const LaunchFile& file, const compile::Source& source,
                         Memory& memory) {
   BoundLaunch bound{
       .kernel = ptx::signature_of(source.module, kernel_for(launch, file, source), source.texts),
       .grid = launch.grid,
       .dynamic_shared_bytes = launch.shared_bytes};
-  if (bound.kernel.parameter_bytes > kMostParameterBytes) {
+  if (bound.kernel.parameter_bytes > kMaxParameterBytes) {
     throw InputError(fmt::format("{} has {} bytes of parameters; CUDA allows {}", bound.kernel.name,
-                                 bound.kernel.parameter_bytes, kMostParameterBytes));
+                                 bound.kernel.parameter_bytes, kMaxParameterBytes));
   }
   const ptx::Function& function = source.module.functions[bound.kernel.function];
   bound.block = block_for(launch.block, source.module, bound.kernel);
@@ -44,7 +44,7 @@ BoundLaunch bind_launch(const Launch& launch, const LaunchFile& file, const comp
   bound.parameters = std::move(parameters.bytes);
   bound.pointers = std::move(parameters.pointers);
   bound.registers =
-      launch.registers.value_or(std::min(bound.registers, function.most_registers.value_or(255)));
+      launch.registers.value_or(std::min(bound.registers, function.max_registers.value_or(255)));
   if (launch.registers) bound.registers_origin = "launch";
   return bound;
 }
@@ -59,9 +59,9 @@ Dim3 block_for(const std::optional<Dim3>& given, const ptx::Module& module, cons
   if (!given && !function.required_block) throw InputError(fmt::format("{} needs a block size", name));
   const Dim3 block = given ? *given : *function.required_block;
   check_size("block", block, kLargestBlock);
-  if (volume(block) > kMostBlockThreads) {
+  if (volume(block) > kMaxBlockThreads) {
     throw InputError(fmt::format("a block of {} has {} threads; CUDA allows {}", text_of(block),
-                                 volume(block), kMostBlockThreads));
+                                 volume(block), kMaxBlockThreads));
   }
   if (function.required_block && block != *function.required_block) {
     throw InputError(fmt::format("{} requires a block of {} (.reqntid), not {}", name,
@@ -74,7 +74,7 @@ Dim3 block_for(const std::optional<Dim3>& given, const ptx::Module& module, cons
   return block;
 }
 
-uint32_t kernel_for(const Launch& launch, const LaunchFile& file, const compile::Source& source) {
+uint32_t kernel_for(const LaunchSpec& launch, const LaunchFile& file, const compile::Source& source) {
   const std::vector<uint32_t> kernels = ptx::kernel_functions(source.module);
   if (kernels.empty()) {
     throw InputError(
@@ -95,7 +95,7 @@ uint32_t kernel_for(const Launch& launch, const LaunchFile& file, const compile:
 Workload bind_workload(const LaunchFile& file, const compile::Source& source) {
   Memory memory(file, source.module);
   std::vector<BoundLaunch> launches;
-  for (const Launch& launch : file.launches) {
+  for (const LaunchSpec& launch : file.launches) {
     try {
       launches.push_back(bind_launch(launch, file, source, memory));
     } catch (const InputError& error) {

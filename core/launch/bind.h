@@ -8,7 +8,7 @@ namespace warpglass::launch {
 
 inline constexpr Dim3 kLargestGrid = {0x7FFF'FFFF, 65'535, 65'535};
 inline constexpr Dim3 kLargestBlock = {1024, 1024, 64};
-inline constexpr uint32_t kMostBlockThreads = 1024;
+inline constexpr uint32_t kMaxBlockThreads = 1024;
 
 /// Checks each launch against its kernel and against CUDA's limits. Data files are read only as far as
 /// their headers. Throws InputError.
@@ -21,6 +21,6 @@ void check_grid(const Dim3& grid);
 Dim3 block_for(const std::optional<Dim3>& given, const ptx::Module& module, const ptx::Signature& kernel);
 
 /// The kernel that a launch names, in Module::functions. Throws InputError.
-uint32_t kernel_for(const Launch& launch, const LaunchFile& file, const compile::Source& source);
+uint32_t kernel_for(const LaunchSpec& launch, const LaunchFile& file, const compile::Source& source);
 
 }  // namespace warpglass::launch

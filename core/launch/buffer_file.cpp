@@ -4,9 +4,9 @@
 
 #include <fstream>
 
+#include "core/base/errors.h"
+#include "core/base/text.h"
 #include "core/launch/npy.h"
-#include "core/support/errors.h"
-#include "core/support/text.h"
 
 namespace warpglass::launch {
 namespace {

@@ -6,7 +6,7 @@
 #include <cstring>
 #include <memory>
 
-#include "core/support/errors.h"
+#include "core/base/errors.h"
 
 namespace warpglass::launch {
 namespace {

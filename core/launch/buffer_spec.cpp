@@ -2,11 +2,11 @@
 
 #include <fmt/core.h>
 
+#include "core/base/errors.h"
+#include "core/base/text.h"
 #include "core/launch/element.h"
 #include "core/launch/npy.h"
 #include "core/launch/workload.h"
-#include "core/support/errors.h"
-#include "core/support/text.h"
 
 namespace warpglass::launch {
 
@@ -20,7 +20,7 @@ std::optional<BufferSpec> parse_buffer_spec(const std::string& text, const std::
         fmt::format("'{}' is not TYPE:COUNT, TYPE:COUNT:FILL or TYPE:COUNT:random:MIN:MAX", text));
   }
   BufferSpec spec{.type = std::string(element_named(parts[0]).name)};
-  spec.count = parse_bounded(parts[1], 0, kMostBufferBytes, fmt::format("the count of buffer '{}'", text));
+  spec.count = parse_bounded(parts[1], 0, kMaxBufferBytes, fmt::format("the count of buffer '{}'", text));
   if (parts.size() > 2) spec.fill = parts[2];
   if (parts.size() > 3) {
     spec.min = parts[3];

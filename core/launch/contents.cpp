@@ -4,10 +4,10 @@
 
 #include <algorithm>
 
+#include "core/base/errors.h"
+#include "core/base/text.h"
 #include "core/launch/npy.h"
 #include "core/launch/parameters.h"
-#include "core/support/errors.h"
-#include "core/support/text.h"
 
 namespace warpglass::launch {
 namespace {

@@ -6,8 +6,8 @@
 #include <bit>
 #include <cmath>
 
-#include "core/support/errors.h"
-#include "core/support/text.h"
+#include "core/base/errors.h"
+#include "core/base/text.h"
 
 namespace warpglass::launch {
 namespace {
@@ -42,16 +42,16 @@ uint64_t encode_integer(std::string_view text, const Element& type) {
   const auto size = parse_unsigned(text.substr(is_negative || text.starts_with('+') ? 1 : 0));
   const bool takes_negatives = type.kind == signed_integer || type.kind == bits;
   const uint64_t most_negative = takes_negatives ? uint64_t{1} << (8 * type.bytes - 1) : 0;
-  if (!size || *size > (is_negative ? most_negative : type.most())) {
+  if (!size || *size > (is_negative ? most_negative : type.maximum())) {
     throw InputError(fmt::format("'{}' is not a whole number from {}{} to {}", text,
-                                 takes_negatives ? "-" : "", most_negative, type.most()));
+                                 takes_negatives ? "-" : "", most_negative, type.maximum()));
   }
   return is_negative ? 0 - *size : *size;
 }
 
 }  // namespace
 
-uint64_t Element::most() const {
+uint64_t Element::maximum() const {
   if (kind == boolean) return 1;
   return ~uint64_t{0} >> (64 - 8 * bytes + (kind == signed_integer ? 1 : 0));
 }
@@ -101,12 +101,12 @@ uint64_t encode_real(double value, const Element& type) {
   if (std::isnan(value)) return 0x7FFF;
   if (std::isinf(value)) return sign | infinity_of(type);
   const int mantissa_bits = static_cast<int>(type.mantissa_bits);
-  const int least_exponent = 2 - (1 << (14 - mantissa_bits));
-  const int exponent = value == 0 ? least_exponent : std::max(std::ilogb(value), least_exponent);
+  const int min_exponent = 2 - (1 << (14 - mantissa_bits));
+  const int exponent = value == 0 ? min_exponent : std::max(std::ilogb(value), min_exponent);
   // The leading one, and any carry out of the rounding, add themselves to the exponent field.
   const auto mantissa =
       static_cast<uint64_t>(std::nearbyint(std::ldexp(std::abs(value), mantissa_bits - exponent)));
-  const uint64_t magnitude = (static_cast<uint64_t>(exponent - least_exponent) << mantissa_bits) + mantissa;
+  const uint64_t magnitude = (static_cast<uint64_t>(exponent - min_exponent) << mantissa_bits) + mantissa;
   return sign | std::min(magnitude, infinity_of(type));
 }
 

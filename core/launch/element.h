@@ -19,7 +19,7 @@ struct Element {
 
   bool is_floating() const { return kind == Kind::floating; }
   /// The largest value of an integer type.
-  uint64_t most() const;
+  uint64_t maximum() const;
 };
 
 const Element* find_element(std::string_view name);

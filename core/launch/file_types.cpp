@@ -4,9 +4,9 @@
 
 #include <set>
 
+#include "core/base/errors.h"
 #include "core/launch/parameters.h"
 #include "core/launch/pointee.h"
-#include "core/support/errors.h"
 
 namespace warpglass::launch {
 namespace {

@@ -7,8 +7,8 @@
 #include <cstring>
 #include <random>
 
-#include "core/support/errors.h"
-#include "core/support/text.h"
+#include "core/base/errors.h"
+#include "core/base/text.h"
 
 namespace warpglass::launch {
 namespace {
@@ -23,8 +23,8 @@ Engine engine_for(const BufferSpec& spec) {
   return Engine(seeds);
 }
 
-uint64_t draw_up_to(Engine& engine, uint64_t most) {
-  return static_cast<uint64_t>((__uint128_t{most} + 1) * engine() >> 64);
+uint64_t draw_up_to(Engine& engine, uint64_t maximum) {
+  return static_cast<uint64_t>((__uint128_t{maximum} + 1) * engine() >> 64);
 }
 
 /// A fill from a function of the element's index, which starts afresh each time that the fill runs.
@@ -61,9 +61,9 @@ Fill random(const BufferSpec& spec, const Element& type, uint64_t count) {
   // By default an integer is a valid index into a buffer as long as its own.
   const std::string max = or_else(
       spec.max,
-      type.is_floating() ? "1" : std::to_string(std::min(type.most(), std::max<uint64_t>(count, 1) - 1)));
-  const uint64_t least = encode(min, type);
-  const uint64_t most = encode(max, type);
+      type.is_floating() ? "1" : std::to_string(std::min(type.maximum(), std::max<uint64_t>(count, 1) - 1)));
+  const uint64_t minimum = encode(min, type);
+  const uint64_t maximum = encode(max, type);
   const auto bad_bounds = [&] {
     return InputError(fmt::format("cannot draw numbers from {} to {}", min, max));
   };
@@ -76,14 +76,15 @@ Fill random(const BufferSpec& spec, const Element& type, uint64_t count) {
     });
   }
   const bool is_signed = type.kind == Element::Kind::signed_integer;
-  if (is_signed ? static_cast<int64_t>(least) > static_cast<int64_t>(most) : least > most) throw bad_bounds();
+  if (is_signed ? static_cast<int64_t>(minimum) > static_cast<int64_t>(maximum) : minimum > maximum)
+    throw bad_bounds();
   return each_element(type, [=, engine = engine_for(spec)](uint64_t) mutable {
-    return least + draw_up_to(engine, most - least);
+    return minimum + draw_up_to(engine, maximum - minimum);
   });
 }
 
 Fill permutation(const BufferSpec& spec, const Element& type, uint64_t count) {
-  if (!type.is_floating() && count > 0 && count - 1 > type.most()) {
+  if (!type.is_floating() && count > 0 && count - 1 > type.maximum()) {
     throw InputError(fmt::format("a permutation of {} elements does not fit {}", count, type.name));
   }
   return [spec, size = type.bytes, in_order = iota(spec, type)](std::span<std::byte> bytes) {

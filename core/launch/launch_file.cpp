@@ -2,11 +2,11 @@
 
 #include <fmt/core.h>
 
+#include "core/base/errors.h"
+#include "core/base/files.h"
+#include "core/base/text.h"
+#include "core/base/toml.h"
 #include "core/launch/workload.h"
-#include "core/support/errors.h"
-#include "core/support/files.h"
-#include "core/support/text.h"
-#include "core/support/toml.h"
 
 namespace warpglass::launch {
 namespace {
@@ -14,8 +14,8 @@ namespace {
 namespace fs = std::filesystem;
 using Kind = TomlValue::Kind;
 
-constexpr uint32_t kMostSize = 0x7FFF'FFFF;
-constexpr int kMostStructDepth = 32;
+constexpr uint32_t kMaxSize = 0x7FFF'FFFF;
+constexpr int kMaxStructDepth = 32;
 
 Argument argument_from(const TomlValue& value) {
   if (value.kind != Kind::array) return {value.scalar()};
@@ -36,7 +36,7 @@ Dim3 dim3_from(const TomlValue& value) {
     return parse_dim3(value.scalar(), fmt::format("{}: {}", value.where, value.key));
   if (value.items.empty() || value.items.size() > 3) value.fail(value.key + " must have one to three sizes");
   Dim3 size{1, 1, 1};
-  for (size_t i = 0; i < value.items.size(); ++i) size[i] = value.items[i].integer(1, kMostSize);
+  for (size_t i = 0; i < value.items.size(); ++i) size[i] = value.items[i].integer(1, kMaxSize);
   return size;
 }
 
@@ -46,7 +46,7 @@ BufferSpec spec_from_table(const TomlValue& table, const fs::path& folder) {
   BufferSpec spec;
   for (const TomlValue& value : table.items) {
     if (value.key == "type") spec.type = value.string();
-    if (value.key == "count") spec.count = value.integer(0, kMostBufferBytes);
+    if (value.key == "count") spec.count = value.integer(0, kMaxBufferBytes);
     if (value.key == "file") spec.file = folder / value.string();
     if (value.key == "values") spec.values = arguments_from(value);
     if (value.key == "fill") spec.fill = value.scalar();
@@ -64,7 +64,7 @@ BufferSpec spec_from_table(const TomlValue& table, const fs::path& folder) {
       spec.holds_pointers = value.scalar() == "true";
     }
     if (value.key == "shape") {
-      for (const TomlValue& size : value.array()) spec.shape.push_back(size.integer(0, kMostBufferBytes));
+      for (const TomlValue& size : value.array()) spec.shape.push_back(size.integer(0, kMaxBufferBytes));
     }
   }
   return spec;
@@ -101,20 +101,20 @@ std::vector<BufferSpec> specs_from(const TomlValue& table, const fs::path& folde
   return specs;
 }
 
-Launch launch_from(const TomlValue& table) {
+LaunchSpec launch_from(const TomlValue& table) {
   table.allow_only({"kernel", "grid", "threads", "block", "shared", "registers", "args"});
   const bool has_grid = table.find("grid") != nullptr;
   if (has_grid == (table.find("threads") != nullptr)) {
     table.fail(has_grid ? "give this launch a grid or its total threads, not both"
                         : "this launch has no grid, and no total of threads");
   }
-  Launch launch{.where = table.where};
+  LaunchSpec launch{.where = table.where};
   for (const TomlValue& value : table.items) {
     if (value.key == "kernel") launch.kernel = value.string();
     if (value.key == "grid") launch.grid = dim3_from(value);
     if (value.key == "threads") launch.threads = dim3_from(value);
     if (value.key == "block") launch.block = dim3_from(value);
-    if (value.key == "shared") launch.shared_bytes = value.integer(0, kMostSize);
+    if (value.key == "shared") launch.shared_bytes = value.integer(0, kMaxSize);
     if (value.key == "registers") launch.registers = value.integer(1, 255);
     if (value.key == "args") launch.arguments = arguments_from(value);
   }
@@ -145,8 +145,8 @@ Argument take_argument(std::string_view& rest, int depth, const std::string& who
     rest.remove_prefix(text.size());
     return {std::string(trimmed(text))};
   }
-  if (depth == kMostStructDepth)
-    throw InputError(fmt::format("structs nest {} deep at most", kMostStructDepth));
+  if (depth == kMaxStructDepth)
+    throw InputError(fmt::format("structs nest {} deep at most", kMaxStructDepth));
   Argument argument;
   do {
     rest.remove_prefix(1);
@@ -172,14 +172,14 @@ LaunchFile read_launch_file(const fs::path& path) {
     if (value.key == "variables") file.variables = specs_from(value, file.folder, variable_from);
     if (value.key == "device") {
       file.device = names_toml_file(value.string()) ? (file.folder / value.text).string() : value.text;
-      file.places["device"] = value.where;
+      file.locations["device"] = value.where;
     }
     if (value.key == "set") {
       for (const TomlValue& setting : value.flattened()) {
         const bool is_list = setting.kind == Kind::array;
         const std::string text = to_text(argument_from(setting));
         file.settings[setting.key] = is_list ? text.substr(1, text.size() - 2) : text;
-        file.places[setting.key] = setting.where;
+        file.locations[setting.key] = setting.where;
       }
     }
     if (value.key == "launch") {
@@ -203,7 +203,7 @@ Dim3 parse_dim3(const std::string& text, const std::string& what) {
   if (sizes.size() > 3) throw InputError(fmt::format("{} must be X, X,Y or X,Y,Z, not '{}'", what, text));
   Dim3 size{1, 1, 1};
   for (size_t i = 0; i < sizes.size(); ++i) {
-    size[i] = parse_bounded(sizes[i], 1, kMostSize, what + " is X[,Y[,Z]], and each size");
+    size[i] = parse_bounded(sizes[i], 1, kMaxSize, what + " is X[,Y[,Z]], and each size");
   }
   return size;
 }

@@ -7,13 +7,13 @@
 #include <string>
 #include <vector>
 
+#include "core/base/dim3.h"
 #include "core/compile/source.h"
 #include "core/launch/buffer_spec.h"
-#include "core/support/dim3.h"
 
 namespace warpglass::launch {
 
-struct Launch {
+struct LaunchSpec {
   std::string kernel;  ///< May be empty where the source has only one.
   Dim3 grid{1, 1, 1};
   std::optional<Dim3> block;  ///< May be left out where the kernel requires one size.
@@ -35,9 +35,9 @@ struct LaunchFile {
   compile::Options compile;
   std::map<std::string, std::string> settings;
   std::vector<BufferSpec> buffers;
-  std::vector<Launch> launches;
-  std::vector<BufferSpec> variables;          ///< Contents for __constant__ and __device__ variables.
-  std::map<std::string, std::string> places;  ///< "FILE:LINE" of "device" and of each setting.
+  std::vector<LaunchSpec> launches;
+  std::vector<BufferSpec> variables;             ///< Contents for __constant__ and __device__ variables.
+  std::map<std::string, std::string> locations;  ///< "FILE:LINE" of "device" and of each setting.
 };
 
 /// Throws InputError with FILE:LINE.

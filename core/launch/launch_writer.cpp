@@ -6,12 +6,12 @@
 #include <cctype>
 #include <cmath>
 
+#include "core/base/errors.h"
+#include "core/base/files.h"
+#include "core/base/text.h"
+#include "core/base/toml.h"
 #include "core/compile/flags.h"
 #include "core/launch/npy.h"
-#include "core/support/errors.h"
-#include "core/support/files.h"
-#include "core/support/text.h"
-#include "core/support/toml.h"
 
 namespace warpglass::launch {
 namespace {
@@ -70,7 +70,7 @@ class LaunchWriter {
     text += section("set", settings);
     text += section("buffers", spec_lines(file_.buffers));
     text += section("variables", spec_lines(file_.variables));
-    for (const Launch& launch : file_.launches) text += section("[launch]", launch_lines(launch));
+    for (const LaunchSpec& launch : file_.launches) text += section("[launch]", launch_lines(launch));
     return text;
   }
 
@@ -147,7 +147,7 @@ class LaunchWriter {
     return lines;
   }
 
-  std::string launch_lines(const Launch& launch) const {
+  std::string launch_lines(const LaunchSpec& launch) const {
     std::string lines = launch.kernel.empty() ? "" : fmt::format("kernel = {}\n", toml_string(launch.kernel));
     lines += fmt::format("{} = {}\n", launch.threads ? "threads" : "grid",
                          sizes_text(launch.threads.value_or(launch.grid)));

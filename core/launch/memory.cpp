@@ -5,18 +5,18 @@
 #include <algorithm>
 #include <cstring>
 
+#include "core/base/errors.h"
+#include "core/base/text.h"
 #include "core/launch/buffer_file.h"
 #include "core/launch/buffer_pointers.h"
 #include "core/launch/file_types.h"
 #include "core/launch/fill.h"
 #include "core/launch/npy.h"
-#include "core/support/errors.h"
-#include "core/support/text.h"
 
 namespace warpglass::launch {
 namespace {
 
-constexpr size_t kMostBuffers = 65'536;
+constexpr size_t kMaxBuffers = 65'536;
 
 /// Runs the work, and puts the spec's place and name before any complaint.
 template <typename Work>
@@ -138,8 +138,8 @@ Memory::Memory(const LaunchFile& file, const ptx::Module& module) : folder_(file
 }
 
 size_t Memory::add(const std::string& name) {
-  if (workload_.buffers.size() == kMostBuffers) {
-    throw InputError(fmt::format("there are more than {} buffers and variables", kMostBuffers));
+  if (workload_.buffers.size() == kMaxBuffers) {
+    throw InputError(fmt::format("there are more than {} buffers and variables", kMaxBuffers));
   }
   const int use = ++uses_of_name_[name];
   if (use > 1) return add(fmt::format("{}.{}", name, use));
@@ -150,9 +150,9 @@ size_t Memory::add(const std::string& name) {
 void Memory::define(size_t index, Buffer buffer) {
   Buffer& slot = workload_.buffers[index];
   total_bytes_ -= slot.bytes.value_or(0);
-  if (buffer.bytes.value_or(0) > kMostBufferBytes - total_bytes_) {
+  if (buffer.bytes.value_or(0) > kMaxBufferBytes - total_bytes_) {
     throw InputError(fmt::format("'{}' takes the buffers past their limit of {} GiB in all", slot.name,
-                                 kMostBufferBytes >> 30));
+                                 kMaxBufferBytes >> 30));
   }
   total_bytes_ += buffer.bytes.value_or(0);
   buffer.name = slot.name;
@@ -300,7 +300,7 @@ uint64_t Memory::pointer_for(const std::string& text, const std::string& name) {
   const std::vector<std::string> parts = split(text, '+');
   if (parts.size() == 2 && named_.contains(parts[0]) && !has_npy_extension(text)) {
     return buffer_address(named_[parts[0]]) +
-           parse_bounded(parts[1], 0, kMostBufferBytes, "an offset in bytes");
+           parse_bounded(parts[1], 0, kMaxBufferBytes, "an offset in bytes");
   }
   return buffer_address(buffer_for(text, name));
 }

@@ -3,7 +3,7 @@
 #include <string>
 #include <utility>
 
-#include "core/support/errors.h"
+#include "core/base/errors.h"
 
 namespace warpglass::launch {
 

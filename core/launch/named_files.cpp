@@ -1,7 +1,7 @@
 #include "core/launch/named_files.h"
 
+#include "core/base/output_guard.h"
 #include "core/launch/npy.h"
-#include "core/support/output_guard.h"
 
 namespace warpglass::launch {
 namespace {
@@ -24,7 +24,7 @@ std::vector<std::filesystem::path> data_files_of(const LaunchFile& file) {
       add_argument_files(buffer.values, file.folder, files);
     }
   }
-  for (const Launch& launch : file.launches) add_argument_files(launch.arguments, file.folder, files);
+  for (const LaunchSpec& launch : file.launches) add_argument_files(launch.arguments, file.folder, files);
   return files;
 }
 

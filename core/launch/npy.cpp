@@ -7,16 +7,16 @@
 #include <cstring>
 #include <fstream>
 
-#include "core/support/errors.h"
-#include "core/support/files.h"
-#include "core/support/text.h"
+#include "core/base/errors.h"
+#include "core/base/files.h"
+#include "core/base/text.h"
 
 namespace warpglass::launch {
 namespace {
 
 constexpr std::string_view kMagic = "\x93NUMPY";
-constexpr size_t kMostHeaderBytes = 65'536 + 12;
-constexpr size_t kMostDimensions = 64;
+constexpr size_t kMaxHeaderBytes = 65'536 + 12;
+constexpr size_t kMaxDimensions = 64;
 
 /// What follows that key in the header's Python dictionary.
 std::string_view after_key(std::string_view header, std::string_view key) {
@@ -51,11 +51,11 @@ std::vector<uint64_t> shape_in(std::string_view header) {
   if (!rest.starts_with('(') || end == std::string_view::npos) throw InputError("its header has no shape");
   std::vector<std::string> sizes = split(rest.substr(1, end - 1), ',');
   if (sizes.back().empty()) sizes.pop_back();
-  if (sizes.size() > kMostDimensions) throw InputError("its shape has too many dimensions");
+  if (sizes.size() > kMaxDimensions) throw InputError("its shape has too many dimensions");
   std::vector<uint64_t> shape;
   for (std::string& size : sizes) {
     if (size.ends_with('L')) size.pop_back();  // as Python 2 wrote it
-    shape.push_back(parse_bounded(size, 0, kMostBufferBytes, "each size of its shape"));
+    shape.push_back(parse_bounded(size, 0, kMaxBufferBytes, "each size of its shape"));
   }
   return shape;
 }
@@ -96,7 +96,7 @@ bool has_npy_extension(const std::filesystem::path& path) {
 }
 
 uint64_t count_of(const std::vector<uint64_t>& shape) {
-  constexpr uint64_t kTooMany = kMostBufferBytes + 1;
+  constexpr uint64_t kTooMany = kMaxBufferBytes + 1;
   uint64_t count = 1;
   for (const uint64_t size : shape) count = size != 0 && count > kTooMany / size ? kTooMany : count * size;
   return count;
@@ -107,7 +107,7 @@ NpyHeader read_npy_header(const std::filesystem::path& path) {
     std::error_code error;
     const uint64_t size = std::filesystem::file_size(path, error);
     if (error) throw InputError(error.message());
-    std::string start(std::min<uint64_t>(size, kMostHeaderBytes), '\0');
+    std::string start(std::min<uint64_t>(size, kMaxHeaderBytes), '\0');
     std::ifstream file(path, std::ios::binary);
     if (!file.read(start.data(), std::ssize(start))) throw InputError(std::strerror(errno));
     return parse_header(start, size);

@@ -26,7 +26,7 @@ NpyHeader read_npy_header(const std::filesystem::path& path);
 /// Saves a buffer's contents with its type and shape, whole or not at all. Throws InputError.
 void write_npy(const std::filesystem::path& path, const Buffer& buffer, std::span<const std::byte> contents);
 
-/// The product of the sizes, or anything above kMostBufferBytes if it is larger than that.
+/// The product of the sizes, or anything above kMaxBufferBytes if it is larger than that.
 uint64_t count_of(const std::vector<uint64_t>& shape);
 
 }  // namespace warpglass::launch

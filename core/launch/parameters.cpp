@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <cstring>
 
+#include "core/base/errors.h"
+#include "core/base/text.h"
 #include "core/launch/file_types.h"
 #include "core/launch/pointee.h"
-#include "core/support/errors.h"
-#include "core/support/text.h"
 
 namespace warpglass::launch {
 namespace {

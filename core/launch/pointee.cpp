@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <map>
 
-#include "core/support/text.h"
+#include "core/base/text.h"
 
 namespace warpglass::launch {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "core/support/text.h"
+#include "core/base/text.h"
 
 namespace warpglass::launch {
 

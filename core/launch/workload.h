@@ -8,8 +8,8 @@
 #include <string>
 #include <vector>
 
+#include "core/base/dim3.h"
 #include "core/ptx/signature.h"
-#include "core/support/dim3.h"
 
 namespace warpglass::launch {
 
@@ -22,7 +22,7 @@ constexpr uint64_t window_start(uint64_t window) { return (2 * window + 1) << (k
 constexpr uint64_t buffer_address(size_t buffer) { return window_start(kFirstBufferWindow + buffer); }
 constexpr uint64_t function_address(size_t function) { return window_start(1) + 16 * function; }
 
-inline constexpr uint64_t kMostBufferBytes = uint64_t{128} << 30;  ///< Of all sized buffers together.
+inline constexpr uint64_t kMaxBufferBytes = uint64_t{128} << 30;  ///< Of all sized buffers together.
 
 struct Buffer {
   std::string name;
@@ -52,7 +52,7 @@ struct BoundLaunch {
   uint32_t registers = 32;
   std::string registers_origin = "assumed";  ///< "launch", "ptxas" or "assumed".
   uint32_t spill_bytes = 0;                  ///< Spill stores and loads that ptxas reports.
-  uint32_t most_output_bytes = 64 << 10;     ///< Of printf.
+  uint32_t max_output_bytes = 64 << 10;      ///< Of printf.
   std::optional<uint32_t> carve_out_pct;     ///< As in device::BlockNeeds.
   uint64_t stack_bytes = 0;  ///< Per thread, as cudaLimitStackSize sets it; 0 for the default.
 };

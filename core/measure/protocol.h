@@ -8,8 +8,8 @@
 #include <variant>
 #include <vector>
 
+#include "core/base/dim3.h"
 #include "core/report/counters.h"
-#include "core/support/dim3.h"
 
 // What passes between a caller and the `warpglass measure --serve` that drives the GPU for it. The caller
 // sends a Request, gets GpuFacts, and may then send an Order with the buffers' contents.
@@ -21,7 +21,7 @@ inline constexpr std::string_view kProtocolVersion = "2";
 
 inline constexpr size_t kChunkBytes = 8 << 20;
 /// The least time that is allowed for what is no kernel, such as assembling the PTX.
-inline constexpr uint32_t kLeastSetupSeconds = 120;
+inline constexpr uint32_t kMinSetupSeconds = 120;
 
 #define WARPGLASS_MEMBERS(...) \
   auto members() { return std::tie(__VA_ARGS__); }
@@ -51,9 +51,9 @@ struct GpuFacts {
 
 struct Order {
   struct Code {
-    std::string ptx;              ///< Empty if no launch needs it.
-    uint32_t most_registers = 0;  ///< 0 for no limit.
-    WARPGLASS_MEMBERS(ptx, most_registers)
+    std::string ptx;             ///< Empty if no launch needs it.
+    uint32_t max_registers = 0;  ///< 0 for no limit.
+    WARPGLASS_MEMBERS(ptx, max_registers)
   };
   struct Module {
     Code plain;
@@ -70,7 +70,7 @@ struct Order {
     bool is_kept = false;  ///< Its last contents are wanted.
     WARPGLASS_MEMBERS(name, bytes, sent_bytes, pointers, variable, module, is_kept)
   };
-  struct Launch {
+  struct KernelLaunch {
     uint32_t module = 0;
     std::string function;
     Dim3 grid{};
@@ -86,7 +86,7 @@ struct Order {
 
   std::vector<Module> modules;
   std::vector<Buffer> buffers;
-  std::vector<Launch> launches;
+  std::vector<KernelLaunch> launches;
   uint32_t repeats = 0;
   uint64_t log_words = 0;  ///< 0 for no trace.
   WARPGLASS_MEMBERS(modules, buffers, launches, repeats, log_words)

@@ -7,6 +7,9 @@
 #include <fstream>
 #include <set>
 
+#include "core/base/errors.h"
+#include "core/base/files.h"
+#include "core/base/text.h"
 #include "core/compile/bounds.h"
 #include "core/compile/compile_commands.h"
 #include "core/compile/diagnostics.h"
@@ -14,9 +17,6 @@
 #include "core/compile/process.h"
 #include "core/compile/toolkit.h"
 #include "core/compile/tools.h"
-#include "core/support/errors.h"
-#include "core/support/files.h"
-#include "core/support/text.h"
 
 // From app/runtime/CMakeLists.txt.
 extern "C" const char warpglass_runtime_image[];
@@ -196,7 +196,8 @@ class Builder {
       if (extension == ".so") host_.library_folders.push_back(path.parent_path());
       return;
     }
-    compile::Unit unit{.file = path, .compute_capability = capability_, .drafts = options_.drafts};
+    compile::Unit unit{
+        .file = path, .compute_capability = capability_, .unsaved_files = options_.unsaved_files};
     unit.flags = compile::flags_for(path, options_, notes_);
     unit.flags.host.insert(unit.flags.host.end(), host_.compiler.begin(), host_.compiler.end());
     const compile::Compiled compiled = compile::compile_to_object(unit, stop_);

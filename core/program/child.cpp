@@ -6,7 +6,7 @@
 
 #include <csignal>
 
-#include "core/support/errors.h"
+#include "core/base/errors.h"
 
 namespace warpglass::program {
 namespace {

@@ -7,8 +7,8 @@
 #include <thread>
 
 #include "core/compile/child_process.h"
-#include "core/program/channel.h"
 #include "core/program/program.h"
+#include "core/program/protocol/channel.h"
 
 namespace warpglass::program {
 

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <set>
 
+#include "core/base/errors.h"
 #include "core/launch/memory.h"
-#include "core/support/errors.h"
 
 namespace warpglass::program {
 namespace {
@@ -41,7 +41,7 @@ launch::Workload vacant_workload() {
 
 /// This machine's memory, which is what holds the device's.
 uint64_t host_memory_bytes() {
-  return std::min<uint64_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE), launch::kMostBufferBytes);
+  return std::min<uint64_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE), launch::kMaxBufferBytes);
 }
 
 std::string plain_name(uint64_t number) { return fmt::format("allocation{}", number); }
@@ -52,13 +52,13 @@ DeviceMemory::DeviceMemory(const device::Device& device, unsigned threads, const
                            uint64_t padding_bytes)
     : file_(channel.memory.get()),
       bytes_(protocol::map_memory(channel)),
-      padding_(exec::round_up(padding_bytes, kPoolAlignment)),
+      padding_(sim::round_up(padding_bytes, kPoolAlignment)),
       capacity_(host_memory_bytes()),
       workload_(vacant_workload()),
       gpu_(device, workload_, threads),
       slots_(kSlots + 1),
-      host_visible_{.kept_vacant = kSlotsForManagedVariables, .pool = exec::Heap(kPoolBytes)},
-      device_only_{.kept_vacant = kSlotsForVariables, .pool = exec::Heap(kPoolBytes)} {
+      host_visible_{.kept_vacant = kSlotsForManagedVariables, .pool = sim::Heap(kPoolBytes)},
+      device_only_{.kept_vacant = kSlotsForVariables, .pool = sim::Heap(kPoolBytes)} {
   if (!bytes_) {
     throw MissingToolError(
         fmt::format("cannot reserve {} GiB of addresses for the device's memory; lift `ulimit -v`",
@@ -68,7 +68,7 @@ DeviceMemory::DeviceMemory(const device::Device& device, unsigned threads, const
     if (slot < kHostVisibleSlots || slot >= kFirstDeviceSlot) bank_of(slot).vacant.push_back(slot);
   }
   offsets_.allocate(kExecutorsBytes);
-  resize_heap(exec::Heap::kBytes);
+  resize_heap(sim::Heap::kBytes);
 }
 
 DeviceMemory::Bank& DeviceMemory::bank_of(uint32_t slot) {
@@ -76,10 +76,9 @@ DeviceMemory::Bank& DeviceMemory::bank_of(uint32_t slot) {
 }
 
 bool DeviceMemory::reserve(uint32_t slot, Slot::Use use, uint64_t bytes) {
-  const uint64_t alignment =
-      std::max(exec::alignment_for(bytes), slot < kHostVisibleSlots ? kLargestPage : 1);
+  const uint64_t alignment = std::max(sim::alignment_for(bytes), slot < kHostVisibleSlots ? kLargestPage : 1);
   const std::optional<uint64_t> offset = offsets_.allocate(bytes, alignment);
-  if (offset) slots_[slot] = {use, *offset, exec::round_up(std::max<uint64_t>(bytes, 1), alignment)};
+  if (offset) slots_[slot] = {use, *offset, sim::round_up(std::max<uint64_t>(bytes, 1), alignment)};
   return offset.has_value();
 }
 
@@ -91,8 +90,8 @@ std::optional<uint32_t> DeviceMemory::occupy(Bank& bank, Slot::Use use, uint64_t
 }
 
 void DeviceMemory::show(uint32_t slot, launch::Buffer buffer) {
-  gpu_.place(slot, {.name = buffer.name, .bytes = buffer.bytes, .is_constant = buffer.is_constant},
-             slots_[slot].offset, bytes_.get() + slots_[slot].offset);
+  gpu_.location(slot, {.name = buffer.name, .bytes = buffer.bytes, .is_constant = buffer.is_constant},
+                slots_[slot].offset, bytes_.get() + slots_[slot].offset);
   (slot == kHeapSlot ? heap_ : workload_.buffers[slot]) = std::move(buffer);
 }
 
@@ -189,7 +188,7 @@ void DeviceMemory::reset() {
     const uint64_t address = (next++)->first;
     if (!release(address)) initialise(slot_of(address));
   }
-  resize_heap(exec::Heap::kBytes);
+  resize_heap(sim::Heap::kBytes);
 }
 
 std::vector<std::optional<uint32_t>> DeviceMemory::add_variables(const ptx::Module& module,

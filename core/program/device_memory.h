@@ -5,9 +5,9 @@
 #include <optional>
 #include <span>
 
-#include "core/exec/gpu.h"
-#include "core/exec/machine/memory.h"
-#include "core/program/channel.h"
+#include "core/program/protocol/channel.h"
+#include "core/sim/gpu.h"
+#include "core/sim/machine/memory.h"
 
 namespace warpglass::program {
 
@@ -24,7 +24,7 @@ class DeviceMemory {
   DeviceMemory(const device::Device& device, unsigned threads, const protocol::Channel& channel,
                uint64_t padding_bytes);
 
-  exec::Gpu& gpu() { return gpu_; }
+  sim::Gpu& gpu() { return gpu_; }
   launch::Workload& workload() { return workload_; }
   uint64_t capacity() const { return capacity_; }
   uint64_t free_bytes() const { return capacity_ - used_; }
@@ -70,7 +70,7 @@ class DeviceMemory {
     std::deque<uint32_t> vacant;
     size_t kept_vacant = 0;  ///< For variables, and the pool.
     std::optional<uint32_t> pool_slot;
-    exec::Heap pool;
+    sim::Heap pool;
   };
 
   Bank& bank_of(uint32_t slot);
@@ -90,8 +90,8 @@ class DeviceMemory {
   uint64_t allocations_made_ = 0;
   launch::Workload workload_;
   launch::Buffer heap_;
-  exec::Gpu gpu_;
-  exec::Heap offsets_{protocol::kMemoryBytes};
+  sim::Gpu gpu_;
+  sim::Heap offsets_{protocol::kMemoryBytes};
   std::vector<Slot> slots_;  ///< The heap's is the last.
   Bank host_visible_;
   Bank device_only_;

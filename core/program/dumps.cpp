@@ -2,9 +2,9 @@
 
 #include <fmt/core.h>
 
+#include "core/base/errors.h"
 #include "core/launch/npy.h"
 #include "core/program/reach.h"
-#include "core/support/errors.h"
 
 namespace warpglass::program {
 

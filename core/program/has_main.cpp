@@ -1,10 +1,10 @@
 #include <algorithm>
 #include <cctype>
 
+#include "core/base/errors.h"
+#include "core/base/files.h"
 #include "core/compile/bounds.h"
 #include "core/program/program.h"
-#include "core/support/errors.h"
-#include "core/support/files.h"
 
 namespace warpglass::program {
 namespace {
@@ -37,7 +37,7 @@ std::string_view take_token(std::string_view& text) {
 bool has_main(const std::filesystem::path& source) {
   std::string whole;
   try {
-    whole = read_text_file(source, compile::kMostSourceBytes);
+    whole = read_text_file(source, compile::kMaxSourceBytes);
   } catch (const InputError&) {
     return false;
   }

@@ -3,8 +3,8 @@
 #include <optional>
 #include <vector>
 
-#include "core/job.h"
-#include "core/source_lines.h"
+#include "core/predict/job.h"
+#include "core/predict/source_lines.h"
 
 namespace warpglass::program {
 

@@ -8,8 +8,8 @@
 namespace warpglass::program {
 namespace {
 
-constexpr size_t kMostMessages = 100;
-constexpr size_t kMostKeptOutputBytes = 64 << 10;
+constexpr size_t kMaxMessages = 100;
+constexpr size_t kMaxKeptOutputBytes = 64 << 10;
 
 /// What a launch's rate counts for in a mean; nothing for a counter that adds up.
 std::optional<double> weight_of(const std::string& name, const report::Counters& counters) {
@@ -33,7 +33,7 @@ LaunchLog::LaunchLog(report::Report start, Listener listener)
 }
 
 bool LaunchLog::keep(std::vector<std::string>& messages, const std::string& message) {
-  if (messages.size() == kMostMessages || std::ranges::count(messages, message) != 0) return false;
+  if (messages.size() == kMaxMessages || std::ranges::count(messages, message) != 0) return false;
   messages.push_back(message);
   return true;
 }
@@ -73,8 +73,8 @@ void LaunchLog::add(report::Kernel launch, bool is_analysed) {
       if (weight) tallies_[index].weights[name] += *weight;
     }
   }
-  launch.output.resize(std::min(launch.output.size(), kMostKeptOutputBytes));
-  const bool has_room = report_.kernels.size() < kMostListedLaunches;
+  launch.output.resize(std::min(launch.output.size(), kMaxKeptOutputBytes));
+  const bool has_room = report_.kernels.size() < kMaxListedLaunches;
   if (!has_room && launch.sharing)
     launch.sharing->launches.clear();  // they refer to launches that are not listed
   const bool is_costliest = is_analysed && take_as_costliest(tallies_[index], launch, has_room);

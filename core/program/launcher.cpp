@@ -4,20 +4,20 @@
 
 #include <algorithm>
 
+#include "core/base/errors.h"
 #include "core/launch/bind.h"
-#include "core/predict.h"
-#include "core/support/errors.h"
-#include "core/trace/unobserved.h"
-#include "core/verdict.h"
-#include "core/whatif/advice.h"
-#include "core/whatif/spec.h"
+#include "core/predict/predict.h"
+#include "core/predict/verdict.h"
+#include "core/predict/whatif/advice.h"
+#include "core/predict/whatif/spec.h"
+#include "core/sim/events/unobserved.h"
 
 namespace warpglass::program {
 namespace {
 
 using protocol::Status;
 
-constexpr size_t kMostPlans = 32;
+constexpr size_t kMaxPlans = 32;
 constexpr uint64_t kMaxStackBytes = 512 << 10;  ///< The local memory that a thread may have.
 /// An Analyser remembers which launch touched each line. Only the listed launches, which come first, show
 /// that.
@@ -29,11 +29,11 @@ struct Rejection {
   std::string why;
 };
 
-std::optional<Rejection> check_sizes(const ptx::Function& function, const protocol::Launch& asked) {
+std::optional<Rejection> check_sizes(const ptx::Function& function, const protocol::LaunchRequest& asked) {
   bool fits = true;
   for (size_t i = 0; i < 3; ++i)
     fits &= asked.grid[i] - 1 < launch::kLargestGrid[i] && asked.block[i] - 1 < launch::kLargestBlock[i];
-  if (!fits || volume(asked.block) > launch::kMostBlockThreads) {
+  if (!fits || volume(asked.block) > launch::kMaxBlockThreads) {
     return Rejection{Status::invalid_configuration,
                      fmt::format("CUDA allows no grid of ({}) with blocks of ({})",
                                  fmt::join(asked.grid, ", "), fmt::join(asked.block, ", "))};
@@ -47,7 +47,7 @@ std::optional<Rejection> check_sizes(const ptx::Function& function, const protoc
 }
 
 std::optional<Rejection> check_room(const device::Device& device, const launch::BoundLaunch& launch,
-                                    const exec::Program& program, const protocol::Launch& asked) {
+                                    const sim::Program& program, const protocol::LaunchRequest& asked) {
   if (asked.allowed_shared_bytes >= 0
           ? asked.shared_bytes > static_cast<uint64_t>(asked.allowed_shared_bytes)
           : asked.shared_bytes != 0 && program.shared_bytes > protocol::kDefaultSharedLimit) {
@@ -58,7 +58,7 @@ std::optional<Rejection> check_room(const device::Device& device, const launch::
   }
   try {
     const uint64_t resident = uint64_t{device.sm_count} *
-                              device::occupancy_of(device, exec::needs_of(program, launch)).blocks_per_sm;
+                              device::occupancy_of(device, sim::needs_of(program, launch)).blocks_per_sm;
     if (asked.is_cooperative == 0 || volume(launch.grid) <= resident) return std::nullopt;
     return Rejection{Status::too_large_to_cooperate,
                      fmt::format("a cooperative launch of it has {} blocks at most, not {}", resident,
@@ -68,7 +68,7 @@ std::optional<Rejection> check_room(const device::Device& device, const launch::
   }
 }
 
-std::optional<uint32_t> carve_out_of(const protocol::Launch& asked) {
+std::optional<uint32_t> carve_out_of(const protocol::LaunchRequest& asked) {
   return asked.carve_out_pct >= 0 ? std::optional<uint32_t>(asked.carve_out_pct) : std::nullopt;
 }
 
@@ -114,10 +114,10 @@ Launcher::Launcher(const Request& request, const device::Device& device, DeviceM
 const PlannedLaunch& Launcher::plan(const Kernel& kernel, const launch::BoundLaunch& launch) {
   Key key{&kernel, launch.grid, launch.block, launch.dynamic_shared_bytes, launch.parameters};
   if (const auto found = plans_.find(key); found != plans_.end()) return found->second;
-  if (plans_.size() == kMostPlans) plans_.clear();
+  if (plans_.size() == kMaxPlans) plans_.clear();
   const Job& job = kernel.module->job;
   memory_.workload().buffer_of_variable = job.workload.buffer_of_variable;
-  PlannedLaunch planned{exec::decode(job.source.module, memory_.workload(), launch, exec::origin::kAnywhere)};
+  PlannedLaunch planned{sim::decode(job.source.module, memory_.workload(), launch, sim::origin::kAnywhere)};
   return plans_[std::move(key)] = std::move(planned);
 }
 
@@ -131,7 +131,7 @@ Status Launcher::set_limit(const protocol::Limit& limit) {
     case protocol::Limit::Kind::printf_fifo:
       if (limits_.has_printed) break;
       limits_.printf_bytes =
-          std::clamp<uint64_t>(limit.bytes, Limits().printf_bytes, protocol::kMostMessageBytes / 2);
+          std::clamp<uint64_t>(limit.bytes, Limits().printf_bytes, protocol::kMaxMessageBytes / 2);
       return Status::ok;
     case protocol::Limit::Kind::malloc_heap:
       if (limits_.has_used_heap) break;
@@ -155,7 +155,7 @@ protocol::KernelFacts Launcher::describe(const Kernel& kernel) {
   for (const ptx::Variable& variable : source.module.variables)
     facts.constant_bytes += variable.space == ptx::Space::constant ? variable.bytes : 0;
   try {
-    const exec::Program& program = plan(kernel, kernel.launch).program;
+    const sim::Program& program = plan(kernel, kernel.launch).program;
     facts.shared_bytes = program.shared_bytes;
     facts.local_bytes = program.stack_bytes;
     facts.barriers = program.barriers;
@@ -163,16 +163,15 @@ protocol::KernelFacts Launcher::describe(const Kernel& kernel) {
     facts.shared_bytes = 0;  // it is refused if it is launched
   }
   const ptx::Function& function = kernel.function();
-  facts.most_threads = volume(function.required_block.value_or(
-      function.largest_block.value_or(Dim3{launch::kMostBlockThreads, 1, 1})));
-  while (facts.most_threads > exec::kLanes &&
-         blocks_per_sm(kernel, {.block = {facts.most_threads, 1, 1}}) == 0)
-    facts.most_threads -= exec::kLanes;
+  facts.max_threads = volume(function.required_block.value_or(
+      function.largest_block.value_or(Dim3{launch::kMaxBlockThreads, 1, 1})));
+  while (facts.max_threads > sim::kLanes && blocks_per_sm(kernel, {.block = {facts.max_threads, 1, 1}}) == 0)
+    facts.max_threads -= sim::kLanes;
   return facts;
 }
 
-uint32_t Launcher::blocks_per_sm(const Kernel& kernel, const protocol::Launch& asked) {
-  if (asked.block[0] > launch::kMostBlockThreads || asked.shared_bytes > INT32_MAX) return 0;
+uint32_t Launcher::blocks_per_sm(const Kernel& kernel, const protocol::LaunchRequest& asked) {
+  if (asked.block[0] > launch::kMaxBlockThreads || asked.shared_bytes > INT32_MAX) return 0;
   try {
     const protocol::KernelFacts facts = describe(kernel);
     return device::occupancy_of(device_, {.threads = asked.block[0],
@@ -186,12 +185,13 @@ uint32_t Launcher::blocks_per_sm(const Kernel& kernel, const protocol::Launch& a
   }
 }
 
-Reply Launcher::launch(const Kernel& kernel, const protocol::Launch& asked, std::string_view parameters) {
+Reply Launcher::launch(const Kernel& kernel, const protocol::LaunchRequest& asked,
+                       std::string_view parameters) {
   launch::BoundLaunch launch = kernel.launch;
   launch.grid = asked.grid;
   launch.block = asked.block;
   launch.dynamic_shared_bytes = std::min<uint64_t>(asked.shared_bytes, INT32_MAX);
-  launch.most_output_bytes = limits_.printf_bytes;
+  launch.max_output_bytes = limits_.printf_bytes;
   launch.stack_bytes = limits_.stack_bytes;
   launch.carve_out_pct = carve_out_of(asked);
   parameters.copy(reinterpret_cast<char*>(launch.parameters.data()), launch.parameters.size());
@@ -239,22 +239,22 @@ void Launcher::save(const Kernel& kernel, const launch::BoundLaunch& launch) {
 }
 
 report::Kernel Launcher::execute(const launch::BoundLaunch& launch, const PlannedLaunch& planned) {
-  const auto steer = [&](const exec::Tally& tally) {
+  const auto steer = [&](const sim::Tally& tally) {
     progress_.fraction = static_cast<double>(tally.blocks_ended) / static_cast<double>(volume(launch.grid));
-    return exec::Pace::untimed;
+    return sim::Pace::untimed;
   };
-  trace::Unobserved nobody;
-  exec::Outcome outcome = memory_.gpu().run(planned.program, launch, nobody,
-                                            {.seed = options_.seed,
-                                             .step_budget = options_.step_budget,
-                                             .stop = stop_,
-                                             .steer = steer,
-                                             .is_timed = false});
+  events::Unobserved nobody;
+  sim::Outcome outcome = memory_.gpu().run(planned.program, launch, nobody,
+                                           {.seed = options_.seed,
+                                            .step_budget = options_.step_budget,
+                                            .stop = stop_,
+                                            .steer = steer,
+                                            .is_timed = false});
   report::Kernel result{.name = launch.kernel.name,
                         .grid = launch.grid,
                         .block = launch.block,
                         .output = std::move(outcome.output)};
-  if (outcome.status != exec::Outcome::Status::completed)
+  if (outcome.status != sim::Outcome::Status::completed)
     add_verdict(memory_.gpu().describe(planned.program, launch), outcome, {}, options_, result);
   return result;
 }
@@ -276,7 +276,7 @@ report::Kernel Launcher::analyse(const Kernel& kernel, const launch::BoundLaunch
     PredictOptions in_full{.threads = options_.threads,
                            .seed = options_.seed,
                            .step_budget = options_.step_budget,
-                           .most_lock_spans = options_.most_lock_spans,
+                           .max_lock_spans = options_.max_lock_spans,
                            .compute_all = true,
                            .sample = 1};
     analyser_.emplace(memory_.gpu(), threads_for(options_, device_), std::move(in_full), stop_);

@@ -3,7 +3,7 @@
 #include <map>
 #include <tuple>
 
-#include "core/analyser.h"
+#include "core/predict/analyser.h"
 #include "core/program/device_memory.h"
 #include "core/program/dumps.h"
 #include "core/program/kernel.h"
@@ -33,9 +33,9 @@ class Launcher {
 
   protocol::KernelFacts describe(const Kernel& kernel);
   /// 0 if not even one fits.
-  uint32_t blocks_per_sm(const Kernel& kernel, const protocol::Launch& asked);
+  uint32_t blocks_per_sm(const Kernel& kernel, const protocol::LaunchRequest& asked);
   /// The body is what the kernel printed. Throws Cancelled.
-  Reply launch(const Kernel& kernel, const protocol::Launch& asked, std::string_view parameters);
+  Reply launch(const Kernel& kernel, const protocol::LaunchRequest& asked, std::string_view parameters);
 
  private:
   using Key = std::tuple<const Kernel*, Dim3, Dim3, uint32_t, std::vector<std::byte>>;

@@ -3,12 +3,12 @@
 #include <fmt/core.h>
 #include <poll.h>
 
+#include "core/base/errors.h"
 #include "core/compile/tools.h"
 #include "core/device/device_file.h"
 #include "core/program/build.h"
 #include "core/program/child.h"
 #include "core/program/server.h"
-#include "core/support/errors.h"
 
 namespace warpglass::program {
 namespace {

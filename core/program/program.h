@@ -10,15 +10,15 @@
 #include <string_view>
 #include <vector>
 
+#include "core/base/progress.h"
 #include "core/compile/source.h"
-#include "core/predict_options.h"
+#include "core/predict/predict_options.h"
 #include "core/report/report.h"
-#include "core/support/progress.h"
 
 // Runs a whole CUDA program, with its kernels executed and analysed here.
 namespace warpglass::program {
 
-inline constexpr size_t kMostListedLaunches = 100;
+inline constexpr size_t kMaxListedLaunches = 100;
 
 /// Which launches are analysed. The others only execute.
 struct Filter {

@@ -3,15 +3,15 @@
 #include <algorithm>
 #include <set>
 
+#include "core/base/text.h"
 #include "core/launch/element.h"
-#include "core/support/text.h"
 
 // Nothing marks a word as a pointer, and two 32-bit indices can look like one. So words are taken for
 // pointers only where types allow it, and where more of them look so than chance would explain.
 namespace warpglass::program {
 namespace {
 
-constexpr uint64_t kMostWordsPerPointer = 256;
+constexpr uint64_t kMaxWordsPerPointer = 256;
 
 /// What a pointer's type says of its elements; empty if it says nothing.
 std::string_view element_named_by(std::string type) {
@@ -122,7 +122,7 @@ std::map<uint32_t, Reached> memory_in_reach(const Kernel& kernel, const launch::
         ++pointers;
       }
     });
-    if (pointers == 0 || (words > pointers * kMostWordsPerPointer && !of_pointers.contains(slot))) continue;
+    if (pointers == 0 || (words > pointers * kMaxWordsPerPointer && !of_pointers.contains(slot))) continue;
     reached[slot].holds_pointers = true;
     std::ranges::for_each(targets, add);
   }

@@ -7,27 +7,27 @@
 #include <cmath>
 #include <set>
 
+#include "core/base/errors.h"
+#include "core/base/files.h"
+#include "core/base/text.h"
+#include "core/base/toml.h"
 #include "core/compile/cache.h"
 #include "core/device/device_file.h"
 #include "core/launch/npy.h"
 #include "core/program/reach.h"
-#include "core/support/errors.h"
-#include "core/support/files.h"
-#include "core/support/text.h"
-#include "core/support/toml.h"
 
 namespace warpglass::program {
 namespace {
 
 constexpr int kNumberDigits = 8;
-constexpr size_t kMostNameBytes = 60;
+constexpr size_t kMaxNameBytes = 60;
 
 using SlotNames = std::map<uint32_t, std::string>;
 
 /// The text with only what is safe in the name of a file or a buffer.
 std::string plain_word(std::string text) {
   std::ranges::replace_if(text, [](unsigned char c) { return std::isalnum(c) == 0 && c != '.'; }, '_');
-  return text.substr(0, kMostNameBytes);
+  return text.substr(0, kMaxNameBytes);
 }
 
 uint64_t bits_in(std::span<const std::byte> bytes) {

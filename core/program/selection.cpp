@@ -4,23 +4,23 @@
 
 #include <algorithm>
 
-#include "core/support/errors.h"
-#include "core/support/text.h"
+#include "core/base/errors.h"
+#include "core/base/text.h"
 
 namespace warpglass::program {
 namespace {
 
 constexpr std::string_view kExpressionMark = "regex:";
-constexpr size_t kMostExpressionBytes = 1000;
-constexpr size_t kMostSearchedBytes = 2000;  ///< std::regex recurses for each character.
+constexpr size_t kMaxExpressionBytes = 1000;
+constexpr size_t kMaxSearchedBytes = 2000;  ///< std::regex recurses for each character.
 
 }  // namespace
 
 Selection::Selection(Filter filter) : filter_(std::move(filter)) {
   for (const std::string& name : filter_.kernels) {
     if (!name.starts_with(kExpressionMark)) continue;
-    if (name.size() > kMostExpressionBytes)
-      throw InputError(fmt::format("a kernel's expression has {} characters at most", kMostExpressionBytes));
+    if (name.size() > kMaxExpressionBytes)
+      throw InputError(fmt::format("a kernel's expression has {} characters at most", kMaxExpressionBytes));
     try {
       expressions_.emplace_back(name.substr(kExpressionMark.size()));
     } catch (const std::regex_error& error) {
@@ -31,7 +31,7 @@ Selection::Selection(Filter filter) : filter_(std::move(filter)) {
 
 bool Selection::names(const Kernel& kernel) const {
   const ptx::Signature& signature = kernel.launch.kernel;
-  const std::string searched = signature.name.substr(0, kMostSearchedBytes);
+  const std::string searched = signature.name.substr(0, kMaxSearchedBytes);
   const auto means_it = [&](const std::string& name) {
     return std::ranges::count(ptx::kernels_named(kernel.module->job.source.module, name),
                               signature.function) != 0;

@@ -4,13 +4,13 @@
 
 #include <algorithm>
 
+#include "core/base/errors.h"
+#include "core/base/text.h"
 #include "core/compile/fatbin.h"
 #include "core/compile/join.h"
 #include "core/compile/registers.h"
 #include "core/compile/source_texts.h"
-#include "core/listing.h"
-#include "core/support/errors.h"
-#include "core/support/text.h"
+#include "core/predict/listing.h"
 
 namespace warpglass::program {
 namespace {
@@ -33,15 +33,15 @@ Server::Server(const Request& request, device::Device device, const protocol::Ch
       log_({.device = describe_device(device_), .seed = request.predict.seed}, listener),
       memory_(device_, threads_for(request.predict, device_), channel, request.padding_bytes),
       launcher_(request, device_, memory_, log_, progress, stop_),
-      drafts_(request.compile.drafts) {}
+      unsaved_files_(request.compile.unsaved_files) {}
 
 Reply Server::answer(Call call, std::string_view body) {
   using enum protocol::Status;
   switch (call) {
     case Call::hello: return greet(take<uint32_t>(body));
     case Call::allocate: {
-      const auto wish = take<protocol::Wish>(body);
-      return reply_with(memory_.allocate(wish.bytes, wish.kind), out_of_memory);
+      const auto allocation = take<protocol::AllocationRequest>(body);
+      return reply_with(memory_.allocate(allocation.bytes, allocation.kind), out_of_memory);
     }
     case Call::release: return {memory_.release(take<uint64_t>(body)) ? ok : invalid_value};
     case Call::locate: return reply_with(memory_.locate(take<uint64_t>(body)), invalid_value);
@@ -66,7 +66,7 @@ Reply Server::answer(Call call, std::string_view body) {
     }
     case Call::occupancy:
     case Call::launch: {
-      const auto asked = take<protocol::Launch>(body);
+      const auto asked = take<protocol::LaunchRequest>(body);
       if (asked.kernel >= kernels_.size()) break;
       if (call == Call::launch) return launcher_.launch(kernels_[asked.kernel], asked, body);
       return {ok, packed(launcher_.blocks_per_sm(kernels_[asked.kernel], asked))};
@@ -86,7 +86,7 @@ Reply Server::greet(uint32_t version) {
   if (version != protocol::kVersion) return {protocol::Status::unsupported};
   has_met_program_ = true;
   protocol::DeviceFacts facts{.memory_bytes = memory_.capacity(),
-                              .l2_bytes = device::l2_geometry(device_).lines() * trace::kLineBytes,
+                              .l2_bytes = device::l2_geometry(device_).lines() * events::kLineBytes,
                               .compute_capability = device_.compute_capability,
                               .sm_count = device_.sm_count,
                               .warps_per_sm = device_.warps_per_sm,
@@ -114,7 +114,7 @@ Reply Server::load_module(std::string_view body) {
         memory_.add_variables(job.source.module, split(names.substr(0, length), '\n'));
     if (job.source.module.files.size() == 1)
       log_.note("Some of the program was built without -lineinfo, so its lines are those of its PTX.");
-    compile::keep_texts(job.source, drafts_);
+    compile::keep_texts(job.source, unsaved_files_);
     SourceLines lines(job.source);
     modules_.push_back({std::move(job), std::move(lines)});
     return {.body = packed(static_cast<uint32_t>(modules_.size() - 1))};
@@ -145,7 +145,7 @@ Reply Server::find_kernel(Module& module, std::string_view name) {
   Kernel kernel{&module, {.kernel = ptx::signature_of(source.module, function)}};
   launch::BoundLaunch& launch = kernel.launch;
   launch.parameters.resize(launch.kernel.parameter_bytes);
-  launch.registers = std::min(launch.registers, found->most_registers.value_or(launch.registers));
+  launch.registers = std::min(launch.registers, found->max_registers.value_or(launch.registers));
   if (const auto use = compile::register_use(source, function, device_.compute_capability, stop_)) {
     launch.registers = use->registers;
     launch.spill_bytes = use->spill_bytes;

@@ -36,7 +36,7 @@ class Server {
   Launcher launcher_;
   std::deque<Module> modules_;
   std::deque<Kernel> kernels_;
-  compile::Drafts drafts_;
+  compile::UnsavedFiles unsaved_files_;
   uint32_t ptx_capability_ = device_.compute_capability;
   bool has_met_program_ = false;
 };

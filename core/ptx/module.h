@@ -6,8 +6,8 @@
 #include <string_view>
 #include <vector>
 
+#include "core/base/dim3.h"
 #include "core/ptx/types.h"
-#include "core/support/dim3.h"
 
 namespace warpglass::ptx {
 
@@ -115,9 +115,9 @@ struct Function {
   std::vector<Register> registers;
   std::vector<Instruction> instructions;
 
-  std::optional<Dim3> required_block;      ///< .reqntid
-  std::optional<Dim3> largest_block;       ///< .maxntid
-  std::optional<uint32_t> most_registers;  ///< .maxnreg
+  std::optional<Dim3> required_block;     ///< .reqntid
+  std::optional<Dim3> largest_block;      ///< .maxntid
+  std::optional<uint32_t> max_registers;  ///< .maxnreg
   /// "FILE:LINE: ..." if the body holds valid-looking PTX that the parser could not take in. It refuses
   /// this function alone.
   std::optional<std::string> unsupported;

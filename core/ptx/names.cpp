@@ -9,13 +9,13 @@
 #include <cstdlib>
 #include <memory>
 
+#include "core/base/errors.h"
 #include "core/ptx/signature.h"
-#include "core/support/errors.h"
 
 namespace warpglass::ptx {
 namespace {
 
-constexpr size_t kMostKernelsListed = 20;
+constexpr size_t kMaxKernelsListed = 20;
 constexpr size_t kRustHashLength = 19;  // "::h" and 16 digits
 
 int nesting_step(char c) {
@@ -135,8 +135,8 @@ int closeness(const SourceName& wanted, std::string_view symbol) {
 
 std::string listed(const Module& module, const std::vector<uint32_t>& kernels) {
   std::vector<SourceName> names;
-  names.reserve(kMostKernelsListed);
-  for (size_t i = 0; i < std::min(kernels.size(), kMostKernelsListed); ++i) {
+  names.reserve(kMaxKernelsListed);
+  for (size_t i = 0; i < std::min(kernels.size(), kMaxKernelsListed); ++i) {
     names.push_back(demangled(module.functions[kernels[i]].name));
   }
   std::string text;

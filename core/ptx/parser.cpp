@@ -135,7 +135,7 @@ class ModuleReader {
       } else if (directive == ".maxntid") {
         function.largest_block = read_block_size();
       } else if (directive == ".maxnreg") {
-        function.most_registers = read_count(lexer_);
+        function.max_registers = read_count(lexer_);
       } else if (directive == ".pragma") {
         skip_statement(lexer_);
       } else {

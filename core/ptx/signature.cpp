@@ -6,16 +6,16 @@
 #include <charconv>
 #include <limits>
 
+#include "core/base/errors.h"
 #include "core/ptx/names.h"
 #include "core/ptx/parameter_use.h"
 #include "core/ptx/source_parameters.h"
-#include "core/support/errors.h"
 
 namespace warpglass::ptx {
 namespace {
 
-constexpr uint32_t kMostArrayDimensions = 32;
-constexpr size_t kMostHiddenPointers = 2;
+constexpr uint32_t kMaxArrayDimensions = 32;
+constexpr size_t kMaxHiddenPointers = 2;
 
 constexpr std::string_view kConst = " const";
 
@@ -44,7 +44,7 @@ std::vector<SourceParameter> spread_out(const std::string& name, const std::stri
   }
   parts.push_back({name, arguments[0] + "*"});
   for (const char* field : {"shape", "strides"}) {
-    for (uint32_t axis = 0; axis < std::min(dimensions, kMostArrayDimensions); ++axis) {
+    for (uint32_t axis = 0; axis < std::min(dimensions, kMaxArrayDimensions); ++axis) {
       parts.push_back({fmt::format("{}.{}[{}]", name, field, axis), "long"});
     }
   }
@@ -70,7 +70,7 @@ std::vector<SourceParameter> from_symbol(const std::vector<std::string>& types, 
 std::vector<SourceParameter> from_source(const std::vector<std::vector<SourceParameter>>& lists,
                                          const Function& function, const std::vector<ParameterUse>& uses) {
   for (const auto& list : lists) {
-    bool fits = list.size() <= uses.size() && list.size() + kMostHiddenPointers >= uses.size();
+    bool fits = list.size() <= uses.size() && list.size() + kMaxHiddenPointers >= uses.size();
     for (size_t i = list.size(); fits && i < uses.size(); ++i) {
       fits = uses[i] == ParameterUse::none && function.variables[function.parameters[i]].is_pointer;
     }

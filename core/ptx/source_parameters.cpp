@@ -5,17 +5,17 @@
 #include <filesystem>
 #include <optional>
 
+#include "core/base/errors.h"
+#include "core/base/files.h"
 #include "core/ptx/names.h"
 #include "core/ptx/signature.h"
-#include "core/support/errors.h"
-#include "core/support/files.h"
 
 namespace warpglass::ptx {
 namespace {
 
 constexpr size_t kLongestParameterList = 16384;
-constexpr size_t kMostFilesSearched = 8;
-constexpr size_t kMostMentions = 256;
+constexpr size_t kMaxFilesSearched = 8;
+constexpr size_t kMaxMentions = 256;
 
 void blank_comments(std::string& text, bool is_python) {
   for (size_t i = 0; i < text.size(); ++i) {
@@ -125,7 +125,7 @@ std::vector<std::vector<SourceParameter>> SourceReader::parameter_lists(const Fu
   std::map<uint32_t, uint32_t> first_lines;
   for (const Instruction& instruction : function.instructions) {
     const Location& place = instruction.location;
-    if (place.file != 0 && !place.in_toolkit && first_lines.size() < kMostFilesSearched) {
+    if (place.file != 0 && !place.in_toolkit && first_lines.size() < kMaxFilesSearched) {
       first_lines.emplace(place.file, place.line);
     }
   }
@@ -135,7 +135,7 @@ std::vector<std::vector<SourceParameter>> SourceReader::parameter_lists(const Fu
     const std::string_view text = text_of(file);
     int64_t line = 1;
     size_t counted = 0, mentions = 0;
-    for (size_t at = text.find(name); at != kNowhere && mentions++ < kMostMentions;
+    for (size_t at = text.find(name); at != kNowhere && mentions++ < kMaxMentions;
          at = text.find(name, at + 1)) {
       line += std::ranges::count(text.substr(counted, at - counted), '\n');
       counted = at;

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "core/support/text.h"
+#include "core/base/text.h"
 
 namespace warpglass::ptx {
 

@@ -32,14 +32,14 @@ SpanCounts count_spans(const Kernel& kernel) {
   return counts;
 }
 
-void keep_earliest_spans(Kernel& kernel, uint64_t most) {
-  if (count_spans(kernel).kept <= most) return;
+void keep_earliest_spans(Kernel& kernel, uint64_t maximum) {
+  if (count_spans(kernel).kept <= maximum) return;
   std::vector<Lock>& locks = *kernel.locks;
   std::vector<std::pair<uint64_t, size_t>> acquisitions;  // each one's time and lock
   for (size_t i = 0; i < locks.size(); ++i) {
     for (const LockSpan& span : locks[i].spans) acquisitions.emplace_back(span.acquired, i);
   }
-  const auto first_cut = acquisitions.begin() + static_cast<ptrdiff_t>(most);
+  const auto first_cut = acquisitions.begin() + static_cast<ptrdiff_t>(maximum);
   std::ranges::nth_element(acquisitions, first_cut);
   for (auto late = first_cut; late != acquisitions.end(); ++late) {
     locks[late->second].spans.pop_back();

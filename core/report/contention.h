@@ -28,6 +28,6 @@ struct SpanCounts {
 SpanCounts count_spans(const Kernel& kernel);
 
 /// Keeps that many spans, the first to be acquired, and counts the others in their locks' `spans_cut`.
-void keep_earliest_spans(Kernel& kernel, uint64_t most);
+void keep_earliest_spans(Kernel& kernel, uint64_t maximum);
 
 }  // namespace warpglass::report

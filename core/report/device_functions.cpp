@@ -5,7 +5,7 @@
 #include <optional>
 #include <string>
 
-#include "core/support/text.h"
+#include "core/base/text.h"
 
 namespace warpglass::report {
 namespace {

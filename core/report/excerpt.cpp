@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <map>
 
+#include "core/base/text.h"
 #include "core/report/device_functions.h"
-#include "core/support/text.h"
 
 namespace warpglass::report {
 namespace {

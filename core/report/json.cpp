@@ -6,18 +6,18 @@
 #include <nlohmann/json.hpp>
 #include <utility>
 
+#include "core/base/errors.h"
+#include "core/base/files.h"
 #include "core/report/derived.h"
 #include "core/report/fields.h"
 #include "core/report/validate.h"
-#include "core/support/errors.h"
-#include "core/support/files.h"
 
 namespace warpglass::report {
 namespace {
 
 constexpr uint64_t kMaxReportBytes = uint64_t{16} << 30;
 constexpr size_t kMaxReadLaunches = 1'000'000;
-constexpr int kMostNesting = 32;
+constexpr int kMaxNesting = 32;
 
 template <typename T, template <typename...> typename Template>
 constexpr bool kIsA = false;
@@ -193,8 +193,7 @@ Outline split_launches(std::string_view text) {
     } else if (in_string) {
       if (letter == '\\') ++i;
     } else if (letter == '[' || letter == '{') {
-      if (++depth > kMostNesting)
-        throw InputError(fmt::format("it is nested more than {} deep", kMostNesting));
+      if (++depth > kMaxNesting) throw InputError(fmt::format("it is nested more than {} deep", kMaxNesting));
       if (depth == kLaunchDepth) start = i;
     } else if ((letter == ']' || letter == '}') && depth-- == kLaunchDepth && in_launches &&
                text[start] == '{') {

@@ -19,14 +19,14 @@ std::string state_text(const std::string& state) {
 
 }  // namespace
 
-ThreadPlace place_of_thread(const Kernel& kernel, uint64_t thread) {
+ThreadPosition location_of_thread(const Kernel& kernel, uint64_t thread) {
   constexpr uint64_t kWarpLanes = 32;
   const uint64_t threads = std::max<uint64_t>(1, volume(kernel.block));  // a damaged size may wrap to 0
   return {thread / threads, thread % threads / kWarpLanes, thread % threads % kWarpLanes};
 }
 
 std::string thread_name(const Kernel& kernel, uint64_t thread) {
-  const ThreadPlace place = place_of_thread(kernel, thread);
+  const ThreadPosition place = location_of_thread(kernel, thread);
   return fmt::format("Thread {} (block {}, warp {}, lane {})", thread, place.block, place.warp, place.lane);
 }
 

@@ -9,13 +9,13 @@
 namespace warpglass::report {
 
 /// Where a thread is in its launch.
-struct ThreadPlace {
+struct ThreadPosition {
   uint64_t block = 0;
   uint64_t warp = 0;  ///< In its block.
   uint64_t lane = 0;
 };
 
-ThreadPlace place_of_thread(const Kernel& kernel, uint64_t thread);
+ThreadPosition location_of_thread(const Kernel& kernel, uint64_t thread);
 
 std::string thread_name(const Kernel& kernel, uint64_t thread);     ///< "Thread 69 (block 1, warp 0, lane 5)"
 std::string word_name(const std::string& buffer, uint64_t offset);  ///< "locks+4"

@@ -57,7 +57,7 @@ std::string counted(uint64_t count, std::string_view noun) {
   return fmt::format("{} {}{}", with_commas(count), noun, count == 1 ? "" : plural);
 }
 
-std::string readable_place(std::string_view file, uint32_t line) {
+std::string readable_location(std::string_view file, uint32_t line) {
   return fmt::format("{}:{}", file.substr(file.find_last_of("/\\") + 1), line);
 }
 

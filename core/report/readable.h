@@ -19,7 +19,7 @@ std::string readable_size(const Dim3& size);  ///< "256", "16×16"
 std::string counted(uint64_t count, std::string_view noun);
 
 /// "transpose.cu:12", without the file's folder.
-std::string readable_place(std::string_view file, uint32_t line);
+std::string readable_location(std::string_view file, uint32_t line);
 
 /// A report's word for something, as a label: "Bank conflict" for bank_conflict.
 std::string readable_name(std::string_view key);

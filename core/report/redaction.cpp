@@ -4,9 +4,9 @@
 #include <set>
 #include <utility>
 
+#include "core/base/short_paths.h"
 #include "core/report/excerpt.h"
 #include "core/report/fields.h"
-#include "core/support/short_paths.h"
 
 namespace warpglass::report {
 namespace {

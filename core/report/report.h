@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "core/base/dim3.h"
 #include "core/report/counters.h"
 #include "core/report/listing.h"
 #include "core/report/locks.h"
@@ -12,7 +13,6 @@
 #include "core/report/program.h"
 #include "core/report/sampling.h"
 #include "core/report/what_if.h"
-#include "core/support/dim3.h"
 
 // Plain data, laid out as its JSON is: docs/report.md defines every member. A part that the origin cannot
 // know is absent, never zero.

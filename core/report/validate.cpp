@@ -4,16 +4,16 @@
 
 #include <algorithm>
 
+#include "core/base/errors.h"
 #include "core/report/contention.h"
 #include "core/report/derived.h"
-#include "core/support/errors.h"
 
 namespace warpglass::report {
 namespace {
 
 constexpr size_t kLanes = 32;
-constexpr size_t kMostMapSide = 256;
-constexpr uint32_t kMostAccessBytes = 128;
+constexpr size_t kMaxMapSide = 256;
+constexpr uint32_t kMaxAccessBytes = 128;
 
 void expect(bool holds, const std::string& where, std::string_view wanted) {
   if (!holds) throw InputError(fmt::format("{} should {}", where, wanted));
@@ -44,7 +44,7 @@ void check(const Heatmap& map, size_t groups, const std::string& where) {
   const auto is_whole = [&](const auto& row) { return row.size() == columns; };
   expect(std::ranges::all_of(map.accesses, is_whole) && std::ranges::all_of(map.misses, is_whole), where,
          "have rows of one length");
-  expect(groups <= kMostMapSide && columns <= kMostMapSide, where, "have at most 256 rows and 256 columns");
+  expect(groups <= kMaxMapSide && columns <= kMaxMapSide, where, "have at most 256 rows and 256 columns");
 }
 
 void check(const Sets& sets, const std::string& where) {
@@ -59,14 +59,14 @@ void check(const Sets& sets, const std::string& where) {
 
 void check(const Sharing& sharing, const std::string& where) {
   const auto& blocks = sharing.blocks;
-  expect(blocks.size() <= kMostMapSide &&
+  expect(blocks.size() <= kMaxMapSide &&
              std::ranges::adjacent_find(blocks, std::greater_equal{}) == blocks.end(),
          where + ".blocks", "be at most 256 ascending indices");
   for (const auto& [a, b, sectors] : sharing.block_pairs) {
     expect(a < b && std::ranges::binary_search(blocks, a) && std::ranges::binary_search(blocks, b),
            where + ".block_pairs", "pair entries of `blocks`, the smaller first");
   }
-  expect(sharing.warps <= kMostMapSide, where + ".warps", "be at most 256");
+  expect(sharing.warps <= kMaxMapSide, where + ".warps", "be at most 256");
   for (const auto& [a, b, sectors] : sharing.warp_pairs) {
     expect(a < b && b < sharing.warps, where + ".warp_pairs", "pair warps below `warps`, the smaller first");
   }
@@ -85,7 +85,7 @@ void check_traffic(const Traffic& traffic, const std::string& where) {
 void check(const Access& access, const std::string& where) {
   const size_t lanes = access.example.offsets.size();
   expect(lanes == 0 || lanes == kLanes, where + ".example.offsets", "have 32 lanes");
-  expect(access.width <= kMostAccessBytes, where + ".width", "be at most 128");
+  expect(access.width <= kMaxAccessBytes, where + ".width", "be at most 128");
 }
 
 void check(const Line& line, const std::string& where) {

@@ -1,5 +1,5 @@
-add_library(wg_scoring STATIC scoring.cpp)
-target_link_libraries(wg_scoring PUBLIC wg_core wg_test_support PRIVATE nlohmann_json::nlohmann_json)
+warpglass_module(wg_scoring tests/accuracy WITHOUT accuracy_test.cpp main.cpp
+  PUBLIC wg_predict wg_test_support PRIVATE nlohmann_json::nlohmann_json)
 
 add_executable(accuracy_tests accuracy_test.cpp)
 target_link_libraries(accuracy_tests PRIVATE wg_scoring GTest::gmock_main)

@@ -2,7 +2,7 @@
 
 #include <cstdlib>
 
-#include "core/support/errors.h"
+#include "core/base/errors.h"
 #include "tests/accuracy/scoring.h"
 #include "tests/support/scratch_folder.h"
 

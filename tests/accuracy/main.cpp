@@ -6,8 +6,8 @@
 #include <cmath>
 #include <span>
 
+#include "core/base/files.h"
 #include "core/report/json.h"
-#include "core/support/files.h"
 #include "tests/accuracy/scoring.h"
 
 namespace warpglass::testing {

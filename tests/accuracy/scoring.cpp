@@ -4,7 +4,7 @@
 #include <fstream>
 #include <nlohmann/json.hpp>
 
-#include "core/predict.h"
+#include "core/predict/predict.h"
 
 namespace warpglass::testing {
 namespace {
@@ -30,10 +30,10 @@ double mean_error(const std::vector<Score>& scores, std::optional<Pair> Score::*
 std::vector<Profiled> read_profiles(const std::string& table) {
   std::vector<Profiled> profiles;
   for (const auto& row : nlohmann::json::parse(std::ifstream(kFolder + table))) {
-    launch::Launch launch{.kernel = row.at("kernel"),
-                          .grid = row.at("grid"),
-                          .block = row.at("block").get<Dim3>(),
-                          .shared_bytes = row.at("shared")};
+    launch::LaunchSpec launch{.kernel = row.at("kernel"),
+                              .grid = row.at("grid"),
+                              .block = row.at("block").get<Dim3>(),
+                              .shared_bytes = row.at("shared")};
     for (const auto& argument : row.at("args"))
       launch.arguments.push_back({argument.is_string() ? argument.get<std::string>() : argument.dump()});
     profiles.push_back({row.at("id"),
@@ -63,8 +63,8 @@ Score score(const Profiled& profiled) {
     result.l2 = {100 * hits->predicted / std::max(reads->predicted, 1.0),
                  100 * hits->measured / reads->measured};
   // A kernel that reads next to nothing shows only the reads of its own code.
-  constexpr double kLeastDramBytes = 1e5;
-  if (const auto bytes = pair_of(kDramRead); bytes && bytes->measured > kLeastDramBytes)
+  constexpr double kMinDramBytes = 1e5;
+  if (const auto bytes = pair_of(kDramRead); bytes && bytes->measured > kMinDramBytes)
     result.dram_read = bytes;
   for (const char* name : {kLoadRequests, kLoadSectors, kStoreRequests, kStoreSectors, kWavefronts}) {
     const auto count = pair_of(name);

@@ -1,8 +1,8 @@
 #include <benchmark/benchmark.h>
 
-#include "core/exec/gpu.h"
-#include "core/job.h"
-#include "core/trace/unobserved.h"
+#include "core/predict/job.h"
+#include "core/sim/events/unobserved.h"
+#include "core/sim/gpu.h"
 
 namespace warpglass {
 namespace {
@@ -13,19 +13,17 @@ void execute_only(benchmark::State& state, const std::string& example) {
   const Job job =
       prepare_job(launch::read_launch_file(WARPGLASS_SOURCE_DIR "/resources/examples/" + example));
   const launch::BoundLaunch& launch = job.workload.launches.at(0);
-  const exec::Program program =
-      exec::decode(job.source.module, job.workload, launch, exec::origin::kAnywhere);
-  exec::Gpu gpu(job.device, job.workload, 2);
-  trace::Unobserved nobody;
+  const sim::Program program = sim::decode(job.source.module, job.workload, launch, sim::origin::kAnywhere);
+  sim::Gpu gpu(job.device, job.workload, 2);
+  events::Unobserved nobody;
   uint64_t instructions = 0;
-  for (const trace::Issued& issued : gpu.run(program, launch, nobody, {.step_budget = UINT64_MAX}).issued)
+  for (const events::Issued& issued : gpu.run(program, launch, nobody, {.step_budget = UINT64_MAX}).issued)
     instructions += issued.thread_instructions;
 
   for ([[maybe_unused]] auto turn : state) {
-    const exec::Outcome outcome =
+    const sim::Outcome outcome =
         gpu.run(program, launch, nobody, {.step_budget = UINT64_MAX, .is_timed = false});
-    if (outcome.status != exec::Outcome::Status::completed)
-      state.SkipWithError("the launch did not complete");
+    if (outcome.status != sim::Outcome::Status::completed) state.SkipWithError("the launch did not complete");
   }
   state.counters["thread_instructions"] = {static_cast<double>(instructions),
                                            benchmark::Counter::kIsIterationInvariantRate};

@@ -6,11 +6,11 @@
 #include <thread>
 #include <vector>
 
-#include "core/exec/gpu.h"
-#include "core/plan.h"
-#include "core/predict.h"
-#include "core/support/errors.h"
-#include "core/trace/unobserved.h"
+#include "core/base/errors.h"
+#include "core/predict/plan.h"
+#include "core/predict/predict.h"
+#include "core/sim/events/unobserved.h"
+#include "core/sim/gpu.h"
 
 namespace warpglass {
 namespace {
@@ -159,12 +159,12 @@ void sparse_product(benchmark::State& state) {
   const Job job =
       prepare_job(launch::read_launch_file(WARPGLASS_SOURCE_DIR "/tests/bench/sparse_product.toml"));
   const double seconds = time_prediction(state, job);
-  exec::Gpu gpu(job.device, job.workload, 2);
-  trace::Unobserved nobody;
+  sim::Gpu gpu(job.device, job.workload, 2);
+  events::Unobserved nobody;
   double instructions = 0;
-  for (const trace::Issued& issued : gpu.run(plan_launches(job, 0)[0].program, job.workload.launches[0],
-                                             nobody, {.step_budget = UINT64_MAX, .is_timed = false})
-                                         .issued)
+  for (const events::Issued& issued : gpu.run(plan_launches(job, 0)[0].program, job.workload.launches[0],
+                                              nobody, {.step_budget = UINT64_MAX, .is_timed = false})
+                                          .issued)
     instructions += static_cast<double>(issued.thread_instructions);
   state.counters["thread_instructions_a_second"] = instructions / seconds;
 }

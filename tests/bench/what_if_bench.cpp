@@ -2,7 +2,7 @@
 
 #include <chrono>
 
-#include "core/predict.h"
+#include "core/predict/predict.h"
 
 namespace warpglass {
 namespace {

@@ -6,7 +6,7 @@ if(NOT CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
   message(FATAL_ERROR "WARPGLASS_FUZZ needs clang: configure with -DCMAKE_CXX_COMPILER=clang++-19")
 endif()
 
-# Public options, so that every program in this tree links the sanitizers that these rooms now need.
+# Public options, so that every program in this tree links the sanitizers that these modules now need.
 set(sanitizers -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all)
 target_compile_options(wg_ptx PUBLIC ${sanitizers} -D_GLIBCXX_ASSERTIONS)
 target_link_options(wg_ptx PUBLIC ${sanitizers})

@@ -11,9 +11,9 @@
 
 #include "core/address/addresses.h"
 #include "core/address/print.h"
+#include "core/base/errors.h"
 #include "core/ptx/parser.h"
 #include "core/ptx/signature.h"
-#include "core/support/errors.h"
 
 namespace warpglass::ptx {
 namespace {

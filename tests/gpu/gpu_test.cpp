@@ -10,8 +10,8 @@
 #include "core/compile/tools.h"
 #include "core/device/device_file.h"
 #include "core/launch/bind.h"
-#include "core/measure/measure.h"
-#include "core/predict.h"
+#include "core/measure/client/measure.h"
+#include "core/predict/predict.h"
 #include "core/report/derived.h"
 #include "core/report/json.h"
 #include "tests/support/scratch_folder.h"
@@ -246,7 +246,8 @@ TEST_F(Gpu, TheExecutorsKernelsGiveTheSameResults) {
   options.trace = true;
   for (const auto& [name, flag] :
        {std::pair{"language.cu", "-O3"}, {"toolkit.cu", "-O3"}, {"language.cu", "-G"}}) {
-    launch::LaunchFile file{.source = fmt::format("{}/tests/core/kernels/{}", WARPGLASS_SOURCE_DIR, name)};
+    launch::LaunchFile file{.source =
+                                fmt::format("{}/tests/core/predict/kernels/{}", WARPGLASS_SOURCE_DIR, name)};
     file.compile.flags = {flag};
     Job job = prepare_job(file);
     PredictOptions wanted;

@@ -4,7 +4,7 @@
 #include <stdexcept>
 #include <string>
 
-#include "core/support/files.h"
+#include "core/base/files.h"
 
 namespace warpglass::testing {
 

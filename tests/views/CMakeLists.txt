@@ -1,7 +1,6 @@
 find_package(Qt6 REQUIRED COMPONENTS Test GLOBAL)
 
-warpglass_tests(views_tests tests/views wg_views Qt6::Test)
-target_include_directories(views_tests PRIVATE ${PROJECT_SOURCE_DIR})
+warpglass_tests(views_tests tests/views wg_source wg_widgets Qt6::Test)
 
 target_sources(warpglass-bench PRIVATE bench/timeline_bench.cpp)
-target_link_libraries(warpglass-bench PRIVATE wg_views)
+target_link_libraries(warpglass-bench PRIVATE wg_widgets)

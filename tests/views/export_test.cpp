@@ -3,10 +3,10 @@
 #include <thread>
 
 #include "tests/views/views_fixture.h"
-#include "views/export/report_page.h"
 #include "views/plot/axes.h"
 #include "views/plot/diagram_layout.h"
 #include "views/plot/plot.h"
+#include "views/plot/report_page.h"
 
 namespace warpglass::views {
 namespace {

@@ -5,11 +5,11 @@
 #include <QWheelEvent>
 
 #include "tests/views/views_fixture.h"
-#include "views/pages/lock_tables.h"
+#include "views/figures/pages/lock_tables.h"
+#include "views/figures/timeline/binning.h"
+#include "views/figures/timeline/hover.h"
 #include "views/plot/axes.h"
 #include "views/plot/plot.h"
-#include "views/timeline/binning.h"
-#include "views/timeline/hover.h"
 
 namespace warpglass::views {
 namespace {

@@ -8,14 +8,14 @@
 #include <QTextBrowser>
 
 #include "tests/views/views_fixture.h"
-#include "views/compare/sides.h"
-#include "views/line_match.h"
-#include "views/pages/lock_tables.h"
-#include "views/pages/summary.h"
-#include "views/pages/table_text.h"
-#include "views/relations.h"
+#include "views/figures/compare/sides.h"
+#include "views/figures/pages/lock_tables.h"
+#include "views/figures/pages/summary.h"
+#include "views/figures/pages/table_text.h"
+#include "views/plot/theme.h"
+#include "views/selection/line_match.h"
+#include "views/selection/relations.h"
 #include "views/source/line_notes.h"
-#include "views/theme.h"
 #include "views/widgets/selection_bar.h"
 
 namespace warpglass::views {

@@ -1,6 +1,6 @@
 #include "tests/views/views_fixture.h"
-#include "views/compare/sides.h"
-#include "views/pages/summary.h"
+#include "views/figures/compare/sides.h"
+#include "views/figures/pages/summary.h"
 #include "views/source/line_notes.h"
 
 namespace warpglass::views {

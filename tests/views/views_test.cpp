@@ -4,7 +4,7 @@
 #include <QTextBrowser>
 
 #include "tests/views/views_fixture.h"
-#include "views/pages/summary.h"
+#include "views/figures/pages/summary.h"
 
 namespace warpglass::views {
 namespace {

@@ -4,10 +4,10 @@
 
 #include <algorithm>
 
+#include "core/base/errors.h"
 #include "core/report/readable.h"
-#include "core/support/errors.h"
-#include "views/absence.h"
-#include "views/export/figure_data.h"
+#include "views/figures/figure_data.h"
+#include "views/selection/absence.h"
 
 namespace warpglass::views {
 

@@ -6,10 +6,10 @@
 #include <utility>
 #include <vector>
 
-#include "core/report/basis.h"
+#include "core/report/compare/basis.h"
 #include "views/figures/figure.h"
-#include "views/pages/tables.h"
-#include "views/selection.h"
+#include "views/figures/pages/tables.h"
+#include "views/selection/selection.h"
 
 namespace warpglass::views {
 

@@ -5,11 +5,11 @@
 
 #include "core/report/derived.h"
 #include "core/report/readable.h"
-#include "views/compare/counterpart.h"
 #include "views/figures/catalogue.h"
+#include "views/figures/compare/counterpart.h"
 #include "views/figures/parts.h"
 #include "views/figures/warp_picture.h"
-#include "views/relations.h"
+#include "views/selection/relations.h"
 
 namespace warpglass::views {
 namespace {
@@ -17,8 +17,8 @@ namespace {
 using report::Access;
 
 constexpr size_t kWords = 32;
-constexpr size_t kMostStrips = 64;
-constexpr size_t kMostPictures = 3;
+constexpr size_t kMaxStrips = 64;
+constexpr size_t kMaxPictures = 3;
 
 struct Strip {
   std::string label;
@@ -38,7 +38,7 @@ std::vector<Strip> strips_of(const Subject& subject, const std::optional<Counter
   std::ranges::stable_sort(lines, std::greater{}, [&](size_t i) {
     return std::pair(i == subject.selection.line, report::cost_bytes(kernel.lines[i].counters));
   });
-  left_out = lines.size() - std::min(lines.size(), kMostStrips);
+  left_out = lines.size() - std::min(lines.size(), kMaxStrips);
   lines.resize(lines.size() - left_out);
   std::ranges::sort(lines);
 
@@ -52,7 +52,7 @@ std::vector<Strip> strips_of(const Subject& subject, const std::optional<Counter
                       counterpart ? counterpart->buffer_like(buffer) : nullptr});
   }
   for (const size_t i : lines) {
-    strips.push_back({shortened(place_label(kernel.lines[i])),
+    strips.push_back({shortened(location_label(kernel.lines[i])),
                       &*kernel.lines[i].coalescing,
                       {i},
                       counterpart ? counterpart->line_like(i) : nullptr});
@@ -140,7 +140,7 @@ std::vector<const Access*> pictured_accesses(const report::Line& line, const rep
     const auto is_alike = [&](const Access* other) {
       return other->buffer == access->buffer && other->operation == access->operation;
     };
-    if (pictured.size() < kMostPictures && std::ranges::none_of(pictured, is_alike))
+    if (pictured.size() < kMaxPictures && std::ranges::none_of(pictured, is_alike))
       pictured.push_back(access);
   }
   return pictured;
@@ -151,7 +151,7 @@ void add_pictures(Figure& figure, const report::Line& line, const report::Buffer
   if (accesses.empty()) {
     figure.rows.push_back(
         {100,
-         {absent_panel(place_label(line),
+         {absent_panel(location_label(line),
                        "This line has no global or shared request to draw. Choose another above.")}});
     return;
   }

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "views/palette.h"
+#include "views/figures/palette.h"
 
 // The memory system as boxes joined by arrows. It has no positions, since those depend on the room for text.
 // Each vector of values, meters or streams has an entry for each report that is shown.

@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "views/figures/diagram.h"
-#include "views/palette.h"
-#include "views/selection.h"
+#include "views/figures/palette.h"
+#include "views/selection/selection.h"
 
 // A figure as plain shapes on axes. The window and every export draw the same description. All text is
 // plain: none of it is ever read as markup.
@@ -29,7 +29,7 @@ struct Range {
 /// How far the user may zoom and pan an axis. All x axes of a figure that have one move together.
 struct Zoom {
   Range whole;
-  double least = 1;
+  double minimum = 1;
 };
 
 struct Tick {
@@ -45,7 +45,7 @@ struct Axis {
   double from = 0;  ///< At the left or the bottom; it may be the larger.
   double to = 1;
   std::vector<Tick> ticks;
-  int most_ticks = 6;          ///< Roughly, for `counts` and `name_of_cell`.
+  int max_ticks = 6;           ///< Roughly, for `counts` and `name_of_cell`.
   bool numbers_cells = false;  ///< For `counts`: tick n stands in the middle of the cell from n to n + 1.
   bool has_line = true;
   bool has_grid = false;

@@ -3,18 +3,18 @@
 #include <algorithm>
 #include <memory>
 
+#include "core/base/text.h"
 #include "core/report/contention.h"
 #include "core/report/derived.h"
 #include "core/report/lock_text.h"
 #include "core/report/readable.h"
-#include "core/support/text.h"
-#include "views/compare/counterpart.h"
 #include "views/figures/catalogue.h"
+#include "views/figures/compare/counterpart.h"
+#include "views/figures/pages/lock_tables.h"
 #include "views/figures/parts.h"
-#include "views/pages/lock_tables.h"
-#include "views/relations.h"
-#include "views/timeline/binning.h"
-#include "views/timeline/hover.h"
+#include "views/figures/timeline/binning.h"
+#include "views/figures/timeline/hover.h"
+#include "views/selection/relations.h"
 
 namespace warpglass::views {
 namespace {
@@ -22,22 +22,22 @@ namespace {
 using SharedTimeline = std::shared_ptr<const Timeline>;
 
 std::vector<Remark> hang_remarks(const report::Kernel& kernel) {
-  constexpr size_t kMostLinks = 6;
-  constexpr size_t kMostTextBytes = 1200;
+  constexpr size_t kMaxLinks = 6;
+  constexpr size_t kMaxTextBytes = 1200;
   if (!kernel.hang) return {};
   const report::Hang& hang = *kernel.hang;
   std::vector<Remark> remarks;
   const auto add = [&](const std::string& lead, const std::string& text, const Pick& pick = {}) {
-    remarks.push_back({shortened(lead), shortened(text, kMostTextBytes), colour::kVermilion, pick});
+    remarks.push_back({shortened(lead), shortened(text, kMaxTextBytes), colour::kVermilion, pick});
   };
   add(report::readable_name(kernel.status), hang.message);
-  for (size_t i = 0; i < std::min(hang.waits.size(), kMostLinks); ++i) {
+  for (size_t i = 0; i < std::min(hang.waits.size(), kMaxLinks); ++i) {
     const report::Wait& wait = hang.waits[i];
-    add(wait.file.empty() ? "" : report::readable_place(wait.file, wait.line),
+    add(wait.file.empty() ? "" : report::readable_location(wait.file, wait.line),
         fmt::format("{}. {}", i + 1, report::wait_text(kernel, wait)), pick_of(kernel, wait));
   }
-  if (hang.waits.size() > kMostLinks)
-    add("", fmt::format("The summary has {}.", report::counted(hang.waits.size() - kMostLinks, "more link")));
+  if (hang.waits.size() > kMaxLinks)
+    add("", fmt::format("The summary has {}.", report::counted(hang.waits.size() - kMaxLinks, "more link")));
   if (!hang.advice.empty()) add("To change", hang.advice);
   if (!kernel.measurement) add("Seed", std::to_string(hang.seed));
   return remarks;
@@ -90,7 +90,7 @@ Row turns_row(const SharedTimeline& timeline, const std::string& noun) {
   Panel panel{.title = "Holds and waits of " + report::counted(rows, noun),
               .x = time_axis(*timeline, ""),
               .y = rows_axis(rows)};
-  panel.y.most_ticks = height / kLabelPixels;
+  panel.y.max_ticks = height / kLabelPixels;
   panel.y.name_of_cell = [timeline](size_t row) { return shortened(timeline->row_name(row)); };
   panel.y.zoom = {{0, static_cast<double>(rows)}, 4};
   panel.binned = {[timeline](const Viewport& view) { return bin_turns(*timeline, view); },
@@ -106,7 +106,7 @@ Row waiters_row(const SharedTimeline& timeline) {
                            report::with_commas(timeline->most_waiting)),
       .x = time_axis(*timeline, time_label(timeline->kernel)),
       .y = count_axis("", 0, 1.05 * std::max<uint32_t>(1, timeline->most_waiting))};
-  panel.y.most_ticks = 3;
+  panel.y.max_ticks = 3;
   panel.y.has_grid = true;
   panel.binned = {[timeline](const Viewport& view) { return bin_waiters(*timeline, view); },
                   [timeline](const Viewport& view, Point at) { return probe_waiters(*timeline, view, at); }};
@@ -126,11 +126,11 @@ std::vector<LegendEntry> legend_of(const std::vector<Turn>& turns) {
 }
 
 void mark_selection(Figure& figure, const Timeline& timeline, const Selection& selection) {
-  constexpr size_t kMostMarkedRows = 32;  // more marks would hide the spans
+  constexpr size_t kMaxMarkedRows = 32;  // more marks would hide the spans
   const std::vector<report::Lock>& locks = *timeline.kernel.locks;
   Panel& turns = figure.rows[0].panels[0];
   if (timeline.by == RowsBy::lock) {
-    const bool marks_related = !selection.lock && locks.size() <= kMostMarkedRows;
+    const bool marks_related = !selection.lock && locks.size() <= kMaxMarkedRows;
     for (size_t i = 0; i < locks.size(); ++i)
       highlight_row(turns, i, i == selection.lock,
                     marks_related && is_lock_related(timeline.kernel, selection, locks[i]));

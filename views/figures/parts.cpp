@@ -3,8 +3,8 @@
 #include <fmt/core.h>
 
 #include "core/report/readable.h"
-#include "views/absence.h"
-#include "views/relations.h"
+#include "views/selection/absence.h"
+#include "views/selection/relations.h"
 
 namespace warpglass::views {
 
@@ -20,9 +20,9 @@ Axis rows_axis(size_t rows) {
   return {.style = Axis::Style::named, .from = static_cast<double>(rows), .to = 0, .has_line = false};
 }
 
-Panel colour_scale(std::string label, double most) {
+Panel colour_scale(std::string label, double maximum) {
   constexpr int kSteps = 128;
-  Panel scale{.fixed_width = 12, .right = count_axis(std::move(label), 0, most)};
+  Panel scale{.fixed_width = 12, .right = count_axis(std::move(label), 0, maximum)};
   scale.y.to = kSteps;
   scale.map.columns = 1;
   for (int step = 1; step <= kSteps; ++step) scale.map.shares.push_back(1.0 * step / kSteps);
@@ -58,11 +58,11 @@ size_t stepped(std::optional<size_t> present, size_t count, int direction, size_
 }
 
 std::string selection_sentence(const Subject& subject) {
-  constexpr size_t kMostNamed = 3;
+  constexpr size_t kMaxNamed = 3;
   const Relation relation = relation_of(subject.kernel(), subject.selection).value_or(Relation{});
   std::string users;
   for (const std::vector<Related>* all : {&relation.lines, &relation.buffers}) {
-    for (size_t i = 0; i < std::min(all->size(), kMostNamed); ++i) {
+    for (size_t i = 0; i < std::min(all->size(), kMaxNamed); ++i) {
       users += users.empty() ? ", chiefly from " : (i == 0 ? "; in " : ", ");
       users += shortened(share_text((*all)[i], relation.total), 60);
     }
@@ -70,16 +70,14 @@ std::string selection_sentence(const Subject& subject) {
   return fmt::format("Outlined: {}{}. ", shortened(relation.subject, 60), users);
 }
 
-std::string shortened(const std::string& label, size_t most) {
-  if (label.size() <= most) return label;
+std::string shortened(const std::string& label, size_t maximum) {
+  if (label.size() <= maximum) return label;
   const auto is_inside_letter = [&](size_t at) { return (label[at] & 0xc0) == 0x80; };
-  size_t head = most / 2;
-  size_t tail = label.size() - (most - head - 1);
+  size_t head = maximum / 2;
+  size_t tail = label.size() - (maximum - head - 1);
   while (head > 0 && is_inside_letter(head)) --head;
   while (tail < label.size() && is_inside_letter(tail)) ++tail;
   return label.substr(0, head) + "…" + label.substr(tail);
 }
-
-std::string place_label(const report::Line& line) { return report::readable_place(line.file, line.line); }
 
 }  // namespace warpglass::views

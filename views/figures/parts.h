@@ -5,7 +5,7 @@
 #include <string_view>
 
 #include "views/figures/figure.h"
-#include "views/selection.h"
+#include "views/selection/selection.h"
 
 // Pieces that several figures use.
 namespace warpglass::views {
@@ -16,8 +16,8 @@ Axis named_axis(std::string label, double from, double to, std::vector<Tick> tic
 /// An axis with no line, for that many rows of height 1 from the top down. The caller names them.
 Axis rows_axis(size_t rows);
 
-/// A narrow panel that keys the colours of a map whose largest value is `most`.
-Panel colour_scale(std::string label, double most);
+/// A narrow panel that keys the colours of a map whose largest value is `maximum`.
+Panel colour_scale(std::string label, double maximum);
 
 Panel absent_panel(std::string title, std::string why);
 
@@ -40,9 +40,6 @@ size_t stepped(std::optional<size_t> present, size_t count, int direction, size_
 std::string selection_sentence(const Subject& subject);
 
 /// A label of at most that many bytes, cut in the middle so that a line number at its end survives.
-std::string shortened(const std::string& label, size_t most = 26);
-
-/// "file.cu:12".
-std::string place_label(const report::Line& line);
+std::string shortened(const std::string& label, size_t maximum = 26);
 
 }  // namespace warpglass::views

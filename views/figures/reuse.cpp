@@ -6,10 +6,10 @@
 #include "core/report/derived.h"
 #include "core/report/glossary.h"
 #include "core/report/readable.h"
-#include "views/compare/counterpart.h"
 #include "views/figures/catalogue.h"
+#include "views/figures/compare/counterpart.h"
 #include "views/figures/parts.h"
-#include "views/relations.h"
+#include "views/selection/relations.h"
 
 namespace warpglass::views {
 namespace {
@@ -76,7 +76,7 @@ std::vector<Layer> layers_of(const report::Kernel& kernel, const std::string& st
   if (stack == "buffer") {
     for (const report::Buffer& buffer : kernel.buffers) add(buffer.name, buffer);
   } else if (stack == "line") {
-    for (const report::Line& line : kernel.lines) add(place_label(line), line);
+    for (const report::Line& line : kernel.lines) add(location_label(line), line);
   }
   return largest_layers(std::move(layers));
 }

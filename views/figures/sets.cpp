@@ -5,10 +5,10 @@
 #include <span>
 
 #include "core/report/readable.h"
-#include "views/compare/counterpart.h"
 #include "views/figures/catalogue.h"
+#include "views/figures/compare/counterpart.h"
 #include "views/figures/parts.h"
-#include "views/relations.h"
+#include "views/selection/relations.h"
 
 namespace warpglass::views {
 namespace {
@@ -118,7 +118,7 @@ Probe probe_group(const Shown& shown, double y, std::optional<size_t> column) {
 }
 
 /// Also gives the largest cell.
-Panel map_panel(const Shown& shown, double& most) {
+Panel map_panel(const Shown& shown, double& maximum) {
   const auto width = static_cast<double>(shown.map.column_width);
   Panel panel{
       .title = fmt::format("{} by {}", report::readable_name(shown.metric()), shown.by_time ? "time" : "SM"),
@@ -138,8 +138,8 @@ Panel map_panel(const Shown& shown, double& most) {
   }
   for (const auto& row : shown.cells())
     panel.map.shares.insert(panel.map.shares.end(), row.begin(), row.end());
-  most = std::max(1.0, std::ranges::max(panel.map.shares));
-  for (double& share : panel.map.shares) share /= most;
+  maximum = std::max(1.0, std::ranges::max(panel.map.shares));
+  for (double& share : panel.map.shares) share /= maximum;
   panel.probe = [shown, width](Point at) {
     return probe_group(shown, at.y, cell_at(at.x, shown.columns(), width));
   };
@@ -149,7 +149,7 @@ Panel map_panel(const Shown& shown, double& most) {
 /// An empty panel for a bar beside each row of the map.
 Panel bars_panel(const Shown& shown, std::string title, std::string label) {
   Panel panel{.title = std::move(title), .x = count_axis(std::move(label), 0, 1)};
-  panel.x.most_ticks = 2;
+  panel.x.max_ticks = 2;
   panel.y.to = static_cast<double>(shown.totals().size());
   panel.probe = [shown](Point at) { return probe_group(shown, at.y, std::nullopt); };
   return panel;
@@ -248,8 +248,8 @@ Figure describe_sets(const Subject& subject, const Choices& choices) {
                                        level, shown.metric()))}}};
     return figure;
   }
-  double most = 0;
-  Row row{300, {map_panel(shown, most), profile_panel(shown)}};
+  double maximum = 0;
+  Row row{300, {map_panel(shown, maximum), profile_panel(shown)}};
   if (const auto counterpart = Counterpart::of(subject))
     figure.note = add_other_profile(row, shown, *counterpart, choices);
   if (const auto part = chosen_part(subject); part && !sets.groups.empty()) {
@@ -263,7 +263,7 @@ Figure describe_sets(const Subject& subject, const Choices& choices) {
   }
   if (selection.time && !shown.by_time)
     figure.note += "Counts by SM are of the whole run, whatever time is chosen. ";
-  row.panels.push_back(colour_scale(fmt::format("Line {} in a cell of the map", shown.metric()), most));
+  row.panels.push_back(colour_scale(fmt::format("Line {} in a cell of the map", shown.metric()), maximum));
   figure.rows = {std::move(row)};
   figure.note += note_of(shown);
   return figure;

@@ -7,11 +7,11 @@
 #include "core/report/derived.h"
 #include "core/report/glossary.h"
 #include "core/report/readable.h"
-#include "views/compare/counterpart.h"
 #include "views/figures/catalogue.h"
+#include "views/figures/compare/counterpart.h"
+#include "views/figures/pages/program.h"
 #include "views/figures/parts.h"
-#include "views/pages/program.h"
-#include "views/relations.h"
+#include "views/selection/relations.h"
 
 namespace warpglass::views {
 namespace {
@@ -19,12 +19,12 @@ namespace {
 using report::kSharingClasses;
 using report::SharingClasses;
 
-constexpr size_t kMostBars = 12;
+constexpr size_t kMaxBars = 12;
 
 Axis members_axis(const std::string& noun, const std::vector<uint64_t>& members) {
   Axis axis = named_axis(noun, 0, static_cast<double>(members.size()));
-  const size_t most_ticks = members.back() < 1000 ? 8 : 4;
-  const size_t step = std::bit_ceil((members.size() + most_ticks - 1) / most_ticks);
+  const size_t max_ticks = members.back() < 1000 ? 8 : 4;
+  const size_t step = std::bit_ceil((members.size() + max_ticks - 1) / max_ticks);
   for (size_t i = 0; i < members.size(); i += step) {
     axis.ticks.push_back({static_cast<double>(i) + 0.5, std::to_string(members[i])});
   }
@@ -47,12 +47,12 @@ void add_matrix(Row& row, const std::string& title, const std::string& noun,
   for (const auto& [a, b, count] : pairs) {
     sectors[place(a) * side + place(b)] = sectors[place(b) * side + place(a)] = count;
   }
-  const double most = std::max(1.0, static_cast<double>(std::ranges::max(sectors)));
+  const double maximum = std::max(1.0, static_cast<double>(std::ranges::max(sectors)));
 
   const Axis axis = members_axis(report::readable_name(noun), members);
   Panel panel{.title = title, .x = axis, .y = axis, .map = {.columns = side}};
   std::swap(panel.y.from, panel.y.to);
-  for (const uint64_t count : sectors) panel.map.shares.push_back(static_cast<double>(count) / most);
+  for (const uint64_t count : sectors) panel.map.shares.push_back(static_cast<double>(count) / maximum);
   panel.probe = [noun, members, sectors](Point at) -> Probe {
     const auto a = cell_at(at.y, members.size());
     const auto b = cell_at(at.x, members.size());
@@ -61,7 +61,7 @@ void add_matrix(Row& row, const std::string& title, const std::string& noun,
                         report::counted(sectors[*a * members.size() + *b], "sector"))};
   };
   row.panels.push_back(std::move(panel));
-  row.panels.push_back(colour_scale("Sectors that both touch", most));
+  row.panels.push_back(colour_scale("Sectors that both touch", maximum));
 }
 
 Row matrices_row(const report::Kernel& kernel) {
@@ -95,11 +95,11 @@ std::vector<Bar> largest_bars(std::vector<Bar> bars, size_t& left_out) {
   std::erase_if(bars, [](const Bar& bar) { return bar.total() == 0; });
   std::ranges::stable_sort(bars, std::greater{}, &Bar::total);
   if (const auto chosen = std::ranges::find_if(bars, &Bar::is_chosen);
-      chosen != bars.end() && chosen - bars.begin() >= std::ptrdiff_t{kMostBars})
-    std::swap(*chosen, bars[kMostBars - 1]);
-  if (bars.size() > kMostBars) {
-    left_out += bars.size() - kMostBars;
-    bars.resize(kMostBars);
+      chosen != bars.end() && chosen - bars.begin() >= std::ptrdiff_t{kMaxBars})
+    std::swap(*chosen, bars[kMaxBars - 1]);
+  if (bars.size() > kMaxBars) {
+    left_out += bars.size() - kMaxBars;
+    bars.resize(kMaxBars);
   }
   return bars;
 }
@@ -170,7 +170,7 @@ Row breakdowns_row(const Subject& subject, const std::optional<Counterpart>& cou
   std::vector<Bar> lines;
   for (size_t i = 0; i < kernel.lines.size(); ++i) {
     if (!kernel.lines[i].sharing) continue;
-    lines.push_back({place_label(kernel.lines[i]),
+    lines.push_back({location_label(kernel.lines[i]),
                      &*kernel.lines[i].sharing,
                      {i},
                      counterpart ? classes_of(counterpart->line_like(i)) : nullptr,

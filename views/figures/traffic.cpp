@@ -8,8 +8,8 @@
 #include "core/report/readable.h"
 #include "views/figures/diagram.h"
 #include "views/figures/parts.h"
-#include "views/line_match.h"
-#include "views/relations.h"
+#include "views/selection/line_match.h"
+#include "views/selection/relations.h"
 
 namespace warpglass::views {
 namespace traffic {
@@ -202,15 +202,15 @@ class Builder {
  public:
   explicit Builder(const std::vector<TrafficSide>& sides) : sides_(sides) {
     for (const StagePlan& plan : kLevelPlans)
-      most_bytes_ = std::max({most_bytes_, largest(plan.read[0]), largest(plan.written[0])});
-    most_bytes_ = std::max(most_bytes_, largest(kThroughShared[0]));
+      max_bytes_ = std::max({max_bytes_, largest(plan.read[0]), largest(plan.written[0])});
+    max_bytes_ = std::max(max_bytes_, largest(kThroughShared[0]));
   }
 
   double largest(const Quantity& quantity) const {
-    double most = 0;
+    double maximum = 0;
     for (const TrafficSide& side : sides_)
-      most = std::max(most, evaluate(quantity, side).value_or(Reading{}).value);
-    return most;
+      maximum = std::max(maximum, evaluate(quantity, side).value_or(Reading{}).value);
+    return maximum;
   }
 
   Stage stage(const StagePlan& plan) {
@@ -220,9 +220,9 @@ class Builder {
     stage.written.facts = facts(plan.written);
     if (!plan.read.empty())
       stage.read.streams =
-          gauges(plan.read[0], most_bytes_, &plan == &kSharedPlan ? colour::kPurple : colour::kBlue);
+          gauges(plan.read[0], max_bytes_, &plan == &kSharedPlan ? colour::kPurple : colour::kBlue);
     if (!plan.written.empty() && plan.written[0].unit == Unit::bytes)
-      stage.written.streams = gauges(plan.written[0], most_bytes_, colour::kGreen);
+      stage.written.streams = gauges(plan.written[0], max_bytes_, colour::kGreen);
     return stage;
   }
 
@@ -278,7 +278,7 @@ class Builder {
   }
 
   const std::vector<TrafficSide>& sides_;
-  double most_bytes_ = 0;
+  double max_bytes_ = 0;
 };
 
 const report::Traffic* part_with_counters(const Subject& subject) {
@@ -305,16 +305,16 @@ void add_key(Figure& figure, const TrafficScope& scope, const Builder& builder, 
 }
 
 void add_caption(Figure& figure, const TrafficScope& scope) {
-  constexpr size_t kMostBytes = 300;
+  constexpr size_t kMaxBytes = 300;
   for (const TrafficSide& side : scope.sides) {
     if (scope.sides.size() > 1) figure.caption += (figure.caption.empty() ? "" : "\n") + side.name + ": ";
-    figure.caption += shortened(report::caption_of(side.subject.report, side.subject.kernel()), kMostBytes);
+    figure.caption += shortened(report::caption_of(side.subject.report, side.subject.kernel()), kMaxBytes);
     if (report::is_sampled(side.subject.kernel())) figure.caption += " · sampled";
   }
   if (scope.sides.size() == 1) return;
   for (const report::Mismatch& mismatch : scope.compared->comparison.mismatches) {
     figure.remarks.push_back({figure.remarks.empty() ? "Not alike" : "",
-                              shortened(mismatch.message, kMostBytes), colour::kVermilion});
+                              shortened(mismatch.message, kMaxBytes), colour::kVermilion});
   }
 }
 

@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "views/compare/sides.h"
+#include "views/figures/compare/sides.h"
 
 // What the traffic diagram is drawn from.
 namespace warpglass::views {

@@ -133,7 +133,7 @@ std::string title_of(const report::Line& line, const Access& access) {
     return report::readable_count(report::per_request(access, total));
   };
   return fmt::format("{} · {} {}{} · {} a request: {}, ideal {} · warp {} of block {}",
-                     shortened(place_label(line)), access.space, access.operation,
+                     shortened(location_label(line)), access.space, access.operation,
                      access.buffer.empty() ? "" : ", " + shortened(access.buffer),
                      access.space == "shared" ? "wavefronts" : "sectors", each(access.actual),
                      each(access.ideal), access.example.warp, access.example.block);

@@ -11,7 +11,7 @@ namespace {
 std::vector<Tick> count_ticks(const Axis& axis) {
   const Range range = range_of(axis);
   double step = 1;
-  for (int i = 0; range.size() / step > axis.most_ticks + 0.5; ++i)
+  for (int i = 0; range.size() / step > axis.max_ticks + 0.5; ++i)
     step *= i % 3 == 1 ? 2.5 : 2;                        // 1, 2, 5, 10
   const bool keeps_digits = step < 10'000 || axis.zoom;  // rounded, a zoomed axis's ticks would read alike
   const double first = std::ceil(std::max(0.0, range.from) / step) * step;
@@ -27,7 +27,7 @@ std::vector<Tick> count_ticks(const Axis& axis) {
 
 std::vector<Tick> cell_ticks(const Axis& axis) {
   const Range range = range_of(axis);
-  const auto step = static_cast<size_t>(std::ceil(range.size() / axis.most_ticks));
+  const auto step = static_cast<size_t>(std::ceil(range.size() / axis.max_ticks));
   std::vector<Tick> ticks;
   for (size_t cell = static_cast<size_t>(range.from) / step * step;; cell += step) {
     const double middle = static_cast<double>(cell) + 0.5;
@@ -65,7 +65,7 @@ void zoom_axis(Axis& axis, double fixed_point, double magnification) {
   if (!axis.zoom) return;
   const Range range = range_of(axis);
   const double size =
-      std::min(std::max(range.size() / magnification, axis.zoom->least), axis.zoom->whole.size());
+      std::min(std::max(range.size() / magnification, axis.zoom->minimum), axis.zoom->whole.size());
   move_axis(axis, fixed_point - (fixed_point - range.from) * size / range.size(), size);
 }
 

@@ -8,14 +8,14 @@
 #include "views/plot/axes.h"
 #include "views/plot/lettering.h"
 #include "views/plot/painting.h"
-#include "views/qt_text.h"
+#include "views/plot/qt_text.h"
 
 namespace warpglass::views {
 namespace {
 
 constexpr int kNarrowWidth = 600;
 constexpr int kColumnGap = 8;
-constexpr int kLeastPanelHeight = 40;
+constexpr int kMinPanelHeight = 40;
 
 /// A strip of text in the layout.
 class Band : public QCPLayoutElement {
@@ -39,9 +39,9 @@ class Band : public QCPLayoutElement {
   Content content_;
 };
 
-Band::Content paragraph(const std::string& text, const QFont& font, QColor ink, int most_lines) {
-  return [text = qt_text(text), font, ink, most_lines](QPainter* painter, const QRect& area) {
-    const int height = flow_lines(painter, wrapped(text, font, area.width(), most_lines), font, ink, area);
+Band::Content paragraph(const std::string& text, const QFont& font, QColor ink, int max_lines) {
+  return [text = qt_text(text), font, ink, max_lines](QPainter* painter, const QRect& area) {
+    const int height = flow_lines(painter, wrapped(text, font, area.width(), max_lines), font, ink, area);
     return height > 0 ? height + 2 : 0;
   };
 }
@@ -131,7 +131,7 @@ QCPAxisRect* make_panel(QCustomPlot* plot, const Panel& panel, const Medium& med
   rect->setMinimumMargins(
       {panel.x.style == Axis::Style::hidden ? 0 : 4, has_upright_ticks ? 7 : 4, overhang, 4});
   if (panel.fixed_width > 0) rect->setMaximumSize(panel.fixed_width, QWIDGETSIZE_MAX);
-  rect->setMinimumSize(panel.fixed_width > 0 ? panel.fixed_width : 56, kLeastPanelHeight);
+  rect->setMinimumSize(panel.fixed_width > 0 ? panel.fixed_width : 56, kMinPanelHeight);
   style_axis(*rect->axis(QCPAxis::atBottom), panel.x, medium);
   style_axis(*rect->axis(QCPAxis::atLeft), panel.y, medium);
   style_axis(*rect->axis(QCPAxis::atRight), panel.right, medium);
@@ -221,7 +221,7 @@ void Canvas::lay_out(const Figure& figure, int width, Theme theme) {
   for (int round = 0; round < 3; ++round) {
     plot_->setViewport({0, 0, width, natural_height_});
     fit();
-    natural_height_ = least_height_ = page->minimumOuterSizeHint().height();
+    natural_height_ = min_height_ = page->minimumOuterSizeHint().height();
     for (const Strip& strip : strips_) natural_height_ += strip.slack;
   }
 }
@@ -255,21 +255,21 @@ void Canvas::fit_strip(Strip& strip) const {
   constexpr int kNominalTop = 27;
   int title_height = 0;
   int bottom = 0;
-  int least = kLeastPanelHeight;
+  int minimum = kMinPanelHeight;
   bool is_rigid = false;
   for (const auto& [panel, rect, title] : strip.cells) {
     title_height = std::max(title_height, static_cast<Band*>(title)->height_at(title->rect().width()));
     bottom = std::max(bottom, nominal_bottom(panel->x));
-    least = std::max(
-        {least, mark_axes(*rect, *panel, strip.row.plot_width), content_height(*panel, rect->width())});
+    minimum = std::max(
+        {minimum, mark_axes(*rect, *panel, strip.row.plot_width), content_height(*panel, rect->width())});
     is_rigid |= names_rows(panel->y);
   }
-  const int natural = std::max(least, strip.row.height - kNominalTop - bottom);
-  if (is_rigid) least = natural;
-  strip.slack = natural - least;
+  const int natural = std::max(minimum, strip.row.height - kNominalTop - bottom);
+  if (is_rigid) minimum = natural;
+  strip.slack = natural - minimum;
   for (const Cell& cell : strip.cells) {
     static_cast<Band*>(cell.title)->fix_height(title_height);
-    cell.rect->setMinimumSize(cell.rect->minimumSize().width(), least);
+    cell.rect->setMinimumSize(cell.rect->minimumSize().width(), minimum);
   }
 }
 

@@ -31,7 +31,7 @@ class Canvas {
   void lay_out(const Figure& figure, int width, Theme theme);
 
   int natural_height() const { return natural_height_; }  ///< At which it reads well.
-  int least_height() const { return least_height_; }      ///< At which all of it still shows.
+  int min_height() const { return min_height_; }          ///< At which all of it still shows.
   void set_height(int height);
 
   /// Follows the figure's axes and shapes as they are now, and repaints soon.
@@ -66,7 +66,7 @@ class Canvas {
   std::vector<Strip> strips_;
   std::vector<QCPLayoutElement*> remarks_;
   int natural_height_ = 0;
-  int least_height_ = 0;
+  int min_height_ = 0;
 };
 
 }  // namespace warpglass::views

@@ -47,7 +47,9 @@ void paint_as_bitmap(QPainter& painter, const std::vector<CellRun>& runs, const 
                      const Medium& medium) {
   QImage image(area.size() * medium.density, QImage::Format_RGB32);
   image.fill(medium.paint(colour::kPaper));
-  const auto dot = [&](double pixel, int most) { return std::min(qRound(pixel * medium.density), most); };
+  const auto dot = [&](double pixel, int maximum) {
+    return std::min(qRound(pixel * medium.density), maximum);
+  };
   std::map<Colour, QRgb> shown;
   for (const CellRun& run : runs) {
     const auto [known, is_new] = shown.try_emplace(run.fill);
@@ -63,13 +65,13 @@ void paint_as_bitmap(QPainter& painter, const std::vector<CellRun>& runs, const 
 
 void paint_cell_runs(QPainter& painter, const std::vector<CellRun>& runs, const QRect& area,
                      const Medium& medium) {
-  (runs.size() <= medium.most_vectors ? paint_as_paths : paint_as_bitmap)(painter, runs, area, medium);
+  (runs.size() <= medium.max_vectors ? paint_as_paths : paint_as_bitmap)(painter, runs, area, medium);
 }
 
 /// Merges cells until there are at most that many each way, keeping the largest of each merger.
-Map pooled(const Map& map, size_t most_columns, size_t most_rows) {
-  const size_t rows = std::min(map.rows(), most_rows);
-  Map result{.columns = std::min(map.columns, most_columns)};
+Map pooled(const Map& map, size_t max_columns, size_t max_rows) {
+  const size_t rows = std::min(map.rows(), max_rows);
+  Map result{.columns = std::min(map.columns, max_columns)};
   result.shares.resize(rows * result.columns);
   for (size_t y = 0; y < map.rows(); ++y) {
     for (size_t x = 0; x < map.columns; ++x) {

@@ -7,7 +7,7 @@
 #include <ranges>
 
 #include "views/plot/lettering.h"
-#include "views/qt_text.h"
+#include "views/plot/qt_text.h"
 
 namespace warpglass::views {
 namespace {
@@ -17,7 +17,7 @@ constexpr double kFactGap = 8;
 constexpr double kBoxPadding = 8;
 constexpr double kMeterPitch = 7;
 constexpr double kArrowHead = 4;  // on either side of the shaft
-constexpr double kLeastBoxWidth = 76;
+constexpr double kMinBoxWidth = 76;
 
 double width_of(const std::string& text, bool is_bold = false) {
   return text_width(qt_text(text), figure_font(kTickPixels, is_bold));
@@ -162,20 +162,20 @@ double DiagramLayout::place_band(std::span<const Stage> stages, const std::vecto
 }
 
 bool DiagramLayout::place_across(bool is_stacked) {
-  constexpr double kMostWidth = 1200;
+  constexpr double kMaxWidth = 1200;
   std::vector<double> widths;  // of boxes and of the gaps between them, in turn
   const auto widen = [&](size_t gap, const Stage& stage) {
     widths.resize(std::max(widths.size(), gap + 2));
     for (const Arrow* arrow : {&stage.read, &stage.written})
       widths[gap] = std::max(widths[gap], FactTable(arrow->facts, is_stacked).width() + 2 * kBoxPadding);
     const double text = std::max(FactTable(stage.facts, true).width(), width_of(stage.name, true));
-    widths[gap + 1] = std::max({widths[gap + 1], kLeastBoxWidth, text + 2 * kBoxPadding});
+    widths[gap + 1] = std::max({widths[gap + 1], kMinBoxWidth, text + 2 * kBoxPadding});
   };
   widen(0, diagram_.kernel);
   for (size_t i = 0; i < diagram_.levels.size(); ++i) widen(2 * i + 2, diagram_.levels[i]);
   if (diagram_.shared) widen(2, *diagram_.shared);
   widths.erase(widths.begin());
-  const double width = std::min<double>(area_.width() - 1, kMostWidth);
+  const double width = std::min<double>(area_.width() - 1, kMaxWidth);
   const double spare = width - std::accumulate(widths.begin(), widths.end(), 0.0);
   if (spare < 0) return false;
 
@@ -202,7 +202,7 @@ double DiagramLayout::place_flat_box(const Stage& stage, Range across, double to
   explained_.push_back({rect, &stage.tooltip});
   const QPointF corner(rect.left() + kBoxPadding, rect.center().y() - heading / 2);
   texts_.push_back({{corner, QSizeF(0, kFactHeight)}, qt_text(stage.name), colour::kInk, true});
-  place_meters(stage, corner + QPointF(0, kFactHeight), kLeastBoxWidth);
+  place_meters(stage, corner + QPointF(0, kFactHeight), kMinBoxWidth);
   facts.place(*this,
               {rect.right() - kBoxPadding - facts.width() / 2, rect.center().y() - facts.height() / 2});
   return rect.bottom();
@@ -222,11 +222,11 @@ void DiagramLayout::place_downwards() {
     left = std::max(left, FactTable(stage->read.facts, false).width() + 4 + reads);
     right = std::max(right, FactTable(stage->written.facts, false).width() + 4 + writes);
     width = std::max({width, left + right,
-                      std::max(kLeastBoxWidth, width_of(stage->name, true)) +
+                      std::max(kMinBoxWidth, width_of(stage->name, true)) +
                           FactTable(stage->facts, false).width() + 3 * kBoxPadding});
   }
   const double axis = (width + left - right) / 2;
-  const auto place_link = [&](const Stage& stage, double top, bool is_above_kernel) {
+  const auto location_link = [&](const Stage& stage, double top, bool is_above_kernel) {
     const FactTable read(stage.read.facts, false);
     const FactTable written(stage.written.facts, false);
     const double height = std::max({read.height(), written.height(), 2 * kFactHeight}) + kBoxPadding;
@@ -239,9 +239,9 @@ void DiagramLayout::place_downwards() {
   double top = 0.5;
   for (const Stage* stage : stages) {
     const bool is_shared = diagram_.shared && stage == &*diagram_.shared;
-    if (!is_shared && stage != &diagram_.kernel) top = place_link(*stage, top, false);
+    if (!is_shared && stage != &diagram_.kernel) top = location_link(*stage, top, false);
     top = place_flat_box(*stage, {0.5, width - 0.5}, top);
-    if (is_shared) top = place_link(*stage, top, true);
+    if (is_shared) top = location_link(*stage, top, true);
   }
   size_ = {width, top + 1};
 }

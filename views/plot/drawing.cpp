@@ -21,8 +21,8 @@ void replay(QPainter& painter, const QByteArray& recording) {
 
 }  // namespace
 
-void paint_drawing(QPainter& painter, const Drawing& drawing, double density, size_t most_vectors) {
-  const Medium medium{drawing.theme, density, most_vectors};
+void paint_drawing(QPainter& painter, const Drawing& drawing, double density, size_t max_vectors) {
+  const Medium medium{drawing.theme, density, max_vectors};
   painter.setRenderHint(QPainter::LosslessImageRendering);  // else a PDF holds bitmaps as JPEG
   painter.fillRect(QRect({}, drawing.size), medium.paint(colour::kPaper));
   for (const auto& [panel, area, grid] : drawing.parts) paint_panel(painter, panel, area, grid, medium);

@@ -27,7 +27,7 @@ struct Drawing {
   QByteArray frame;  ///< A QPicture's data: the axes, curves and text.
 };
 
-/// `density` and `most_vectors` are those of a Medium.
-void paint_drawing(QPainter& painter, const Drawing& drawing, double density, size_t most_vectors);
+/// `density` and `max_vectors` are those of a Medium.
+void paint_drawing(QPainter& painter, const Drawing& drawing, double density, size_t max_vectors);
 
 }  // namespace warpglass::views

@@ -7,7 +7,7 @@
 
 #include "views/plot/axes.h"
 #include "views/plot/lettering.h"
-#include "views/qt_text.h"
+#include "views/plot/qt_text.h"
 
 namespace warpglass::views {
 namespace {
@@ -31,7 +31,7 @@ std::vector<PanelGroup> groups_of(const Row& row) {
   return groups;
 }
 
-int least_width_of(const PanelGroup& group) {
+int min_width_of(const PanelGroup& group) {
   if (!group[0]->absence.empty() || !group[0]->dots.empty()) return 160;
   return 200 + 90 * static_cast<int>(std::ranges::count(group, 0, &Panel::fixed_width));
 }
@@ -97,8 +97,8 @@ std::vector<FittedTick> spaced_ticks(Axis axis, int length, const auto& extent) 
   const bool chooses_ticks = axis.style == Axis::Style::counts || axis.name_of_cell;
   std::vector<FittedTick> ticks = shown_ticks(axis);
   while (std::ranges::adjacent_find(ticks, touch) != ticks.end()) {
-    if (chooses_ticks && axis.most_ticks > 2) {
-      axis.most_ticks = axis.most_ticks * 3 / 4;
+    if (chooses_ticks && axis.max_ticks > 2) {
+      axis.max_ticks = axis.max_ticks * 3 / 4;
       ticks = shown_ticks(axis);
       continue;
     }
@@ -135,9 +135,9 @@ std::vector<FittedRow> fitted_rows(const Figure& figure, int width, bool is_comp
   for (std::span<const Row> rest = figure.rows; !rest.empty();) {
     const Row& row = rest.front();
     const std::vector<PanelGroup> groups = groups_of(row);
-    int least_width = 1;
-    for (const PanelGroup& group : groups) least_width = std::max(least_width, least_width_of(group));
-    const size_t across = std::max(1, width / least_width);
+    int min_width = 1;
+    for (const PanelGroup& group : groups) min_width = std::max(min_width, min_width_of(group));
+    const size_t across = std::max(1, width / min_width);
     size_t alike = 1;
     if (groups.size() <= across) {
       const size_t plots = groups.size() + std::ranges::count_if(row.panels, is_blank);
@@ -160,14 +160,13 @@ bool names_rows(const Axis& axis) {
   return axis.style == Axis::Style::named && !axis.has_line && !axis.name_of_cell;
 }
 
-std::vector<FittedTick> upright_ticks(const Axis& axis, int length, int most_width, bool is_left) {
+std::vector<FittedTick> upright_ticks(const Axis& axis, int length, int max_width, bool is_left) {
   const QFont font = figure_font(kTickPixels);
   std::vector<FittedTick> ticks =
       names_rows(axis) ? shown_ticks(axis) : spaced_ticks(axis, length, label_height);
   for (FittedTick& tick : ticks) {
-    if (names_rows(axis)) tick.label = flush_lines(wrapped(tick.label, font, most_width, 3), font, is_left);
-    if (axis.name_of_cell)
-      tick.label = QFontMetrics(font).elidedText(tick.label, Qt::ElideMiddle, most_width);
+    if (names_rows(axis)) tick.label = flush_lines(wrapped(tick.label, font, max_width, 3), font, is_left);
+    if (axis.name_of_cell) tick.label = QFontMetrics(font).elidedText(tick.label, Qt::ElideMiddle, max_width);
   }
   return ticks;
 }

@@ -26,8 +26,8 @@ struct FittedTick {
 /// Whether an upright axis names rows of bars, every one of which needs its name.
 bool names_rows(const Axis& axis);
 
-/// The ticks of an upright axis whose labels stay apart, wrapped or shortened to `most_width`.
-std::vector<FittedTick> upright_ticks(const Axis& axis, int length, int most_width, bool is_left);
+/// The ticks of an upright axis whose labels stay apart, wrapped or shortened to `max_width`.
+std::vector<FittedTick> upright_ticks(const Axis& axis, int length, int max_width, bool is_left);
 
 /// The least length at which the labels of an axis that names rows stay apart.
 int length_for_rows(const Axis& axis, const std::vector<FittedTick>& ticks);

@@ -9,10 +9,10 @@ namespace {
 /// The pixels of a range between two edges, widened until it can be seen; nothing if it is out of view.
 /// SVG does not clip, so the cutting is done here.
 std::optional<Range> pixels_between(std::optional<Range> range, double scale, double shift, Range edges) {
-  constexpr double kLeastPixels = 6;
+  constexpr double kMinPixels = 6;
   if (!range) return edges;
   const double middle = (range->from + range->to) / 2 * scale + shift;
-  const double half = std::max(kLeastPixels, std::abs(range->size() * scale)) / 2;
+  const double half = std::max(kMinPixels, std::abs(range->size() * scale)) / 2;
   const Range shown{std::max(edges.from, middle - half), std::min(edges.to, middle + half)};
   return shown.size() > 0 ? std::optional(shown) : std::nullopt;
 }

@@ -5,7 +5,7 @@
 #include <QTextLayout>
 #include <algorithm>
 
-#include "views/qt_text.h"
+#include "views/plot/qt_text.h"
 
 namespace warpglass::views {
 
@@ -24,16 +24,16 @@ int text_width(const QString& text, const QFont& font) {
   return width;
 }
 
-QStringList wrapped(const QString& text, const QFont& font, int width, int most_lines) {
+QStringList wrapped(const QString& text, const QFont& font, int width, int max_lines) {
   if (text.isEmpty()) return {};
   width = std::max(width, 2 * font.pixelSize());
   QTextOption option;
   option.setWrapMode(QTextOption::WrapAtWordBoundaryOrAnywhere);
-  const qsizetype most_letters = qsizetype{2} * most_lines * width / font.pixelSize();
+  const qsizetype max_letters = qsizetype{2} * max_lines * width / font.pixelSize();
   QStringList lines;
   for (QString paragraph : text.split('\n')) {
-    if (paragraph.size() > most_letters)
-      paragraph = paragraph.left(most_letters / 2) + "…" + paragraph.right(most_letters / 2);
+    if (paragraph.size() > max_letters)
+      paragraph = paragraph.left(max_letters / 2) + "…" + paragraph.right(max_letters / 2);
     QTextLayout layout(paragraph, font);
     layout.setTextOption(option);
     layout.beginLayout();

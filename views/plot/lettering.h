@@ -20,8 +20,8 @@ QFont figure_font(int pixels, bool bold = false);
 /// Of the longest line.
 int text_width(const QString& text, const QFont& font);
 
-/// The lines of `text` at that width. A paragraph of many more than `most_lines` loses its middle.
-QStringList wrapped(const QString& text, const QFont& font, int width, int most_lines = 40);
+/// The lines of `text` at that width. A paragraph of many more than `max_lines` loses its middle.
+QStringList wrapped(const QString& text, const QFont& font, int width, int max_lines = 40);
 
 // Each of these lays its text out across `area`, paints it if there is a painter, and returns its height.
 

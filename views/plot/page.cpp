@@ -10,11 +10,11 @@
 #include <QSvgGenerator>
 #include <cmath>
 
-#include "core/support/errors.h"
-#include "core/support/text.h"
+#include "core/base/errors.h"
+#include "core/base/text.h"
 #include "views/plot/canvas.h"
 #include "views/plot/lettering.h"
-#include "views/qt_text.h"
+#include "views/plot/qt_text.h"
 
 namespace warpglass::views {
 namespace {
@@ -23,20 +23,20 @@ constexpr double kPointsAnInch = 72;
 constexpr double kVectorDensity = 4;  // bitmaps are enlarged, since viewers of PDF and SVG blur a small one
 
 void check_room(const PageStyle& style) {
-  constexpr int kLeastPixels = 280;
-  constexpr int kMostPixels = 6000;
+  constexpr int kMinPixels = 280;
+  constexpr int kMaxPixels = 6000;
   const double pixel = pixel_millimetres(style.font_points);
-  if (!(style.width / pixel >= kLeastPixels)) {
+  if (!(style.width / pixel >= kMinPixels)) {
     throw InputError(fmt::format("{:.4g} mm is too narrow for {:g} pt text: use {:.0f} mm, or a smaller font",
-                                 style.width, style.font_points, std::ceil(kLeastPixels * pixel)));
+                                 style.width, style.font_points, std::ceil(kMinPixels * pixel)));
   }
-  if (std::max(style.width, style.height.value_or(0)) / pixel > kMostPixels) {
+  if (std::max(style.width, style.height.value_or(0)) / pixel > kMaxPixels) {
     throw InputError(fmt::format("with {:g} pt text, a figure can be at most {:.0f} mm each way",
-                                 style.font_points, std::floor(kMostPixels * pixel)));
+                                 style.font_points, std::floor(kMaxPixels * pixel)));
   }
 }
 
-void write_pdf(const Page& page, size_t most_vectors, QBuffer& file) {
+void write_pdf(const Page& page, size_t max_vectors, QBuffer& file) {
   QPdfWriter writer(&file);
   writer.setTitle(page.title);
   writer.setCreator("Warpglass");
@@ -46,10 +46,10 @@ void write_pdf(const Page& page, size_t most_vectors, QBuffer& file) {
   QPainter painter(&writer);
   const QSize size = page.drawing.size;  // Qt rounds a page to whole points
   painter.scale(1.0 * writer.width() / size.width(), 1.0 * writer.height() / size.height());
-  paint_drawing(painter, page.drawing, kVectorDensity, most_vectors);
+  paint_drawing(painter, page.drawing, kVectorDensity, max_vectors);
 }
 
-void write_svg(const Page& page, size_t most_vectors, QBuffer& file) {
+void write_svg(const Page& page, size_t max_vectors, QBuffer& file) {
   constexpr int kStepsAMillimetre = 10;
   QSvgGenerator generator;
   generator.setOutputDevice(&file);
@@ -59,7 +59,7 @@ void write_svg(const Page& page, size_t most_vectors, QBuffer& file) {
   generator.setSize((page.millimetres * kStepsAMillimetre).toSize());
   generator.setViewBox(QRect({}, page.drawing.size));
   QPainter painter(&generator);
-  paint_drawing(painter, page.drawing, kVectorDensity, most_vectors);
+  paint_drawing(painter, page.drawing, kVectorDensity, max_vectors);
 }
 
 /// Qt writes a group for every change of state, drawn with or not, and names the font by an alias that
@@ -98,19 +98,18 @@ Page lay_out_page(Figure figure, const PageStyle& style) {
   canvas.lay_out(figure, width, style.theme);
   int height = canvas.natural_height() * (figure.grows && width >= kRoomyWidth ? 6 : 5) / 5;
   if (style.height) height = qRound(*style.height / pixel);
-  if (height < canvas.least_height()) {
+  if (height < canvas.min_height()) {
     throw InputError(fmt::format("{:.4g} mm is too low for this figure with {:g} pt text: it needs {:.0f} mm",
-                                 height * pixel, style.font_points,
-                                 std::ceil(canvas.least_height() * pixel)));
+                                 height * pixel, style.font_points, std::ceil(canvas.min_height() * pixel)));
   }
   canvas.set_height(height);
   return {canvas.record(), {style.width, style.height.value_or(height * pixel)}, style.dpi, title};
 }
 
 void check_dots(QSize dots) {
-  constexpr double kMostDots = 100e6;
-  constexpr int kMostSide = 32'000;  // Qt paints no further
-  if (1.0 * dots.width() * dots.height() > kMostDots || std::max(dots.width(), dots.height()) > kMostSide) {
+  constexpr double kMaxDots = 100e6;
+  constexpr int kMaxSide = 32'000;  // Qt paints no further
+  if (1.0 * dots.width() * dots.height() > kMaxDots || std::max(dots.width(), dots.height()) > kMaxSide) {
     throw InputError(fmt::format("{} by {} dots is too large an image: use a lower DPI, or PDF or SVG",
                                  dots.width(), dots.height()));
   }
@@ -144,13 +143,13 @@ ImageFormat image_format_of(const std::filesystem::path& path) {
       fmt::format("cannot export to {}: the name must end in .png, .pdf, .svg or .csv", path.string()));
 }
 
-std::string encode_page(const Page& page, ImageFormat format, size_t most_vectors) {
+std::string encode_page(const Page& page, ImageFormat format, size_t max_vectors) {
   QBuffer file;
   file.open(QIODevice::WriteOnly);
   switch (format) {
     case ImageFormat::png: image_of_page(page, page.dots()).save(&file, "PNG"); break;
-    case ImageFormat::pdf: write_pdf(page, most_vectors, file); break;
-    case ImageFormat::svg: write_svg(page, most_vectors, file); break;
+    case ImageFormat::pdf: write_pdf(page, max_vectors, file); break;
+    case ImageFormat::svg: write_svg(page, max_vectors, file); break;
   }
   return (format == ImageFormat::svg ? tidied_svg(file.data()) : file.data()).toStdString();
 }

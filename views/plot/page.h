@@ -13,10 +13,10 @@ namespace warpglass::views {
 inline constexpr double kMillimetresAnInch = 25.4;
 inline constexpr double kColumnMillimetres = 85;
 inline constexpr double kTwoColumnsMillimetres = 178;
-inline constexpr double kLeastFontPoints = 4;
-inline constexpr double kMostFontPoints = 48;
-inline constexpr int kLeastDpi = 30;
-inline constexpr int kMostDpi = 2400;
+inline constexpr double kMinFontPoints = 4;
+inline constexpr double kMaxFontPoints = 48;
+inline constexpr int kMinDpi = 30;
+inline constexpr int kMaxDpi = 2400;
 
 /// How a figure is put on a page. By default it is as 1,000 pixels of a screen, at twice their resolution.
 struct PageStyle {
@@ -62,8 +62,8 @@ bool names_csv(const std::filesystem::path& path);
 ImageFormat image_format_of(const std::filesystem::path& path);
 
 /// The bytes of a page's file. In PDF and SVG, a heatmap or a timeline of more rectangles than
-/// `most_vectors` is a lossless bitmap.
-std::string encode_page(const Page& page, ImageFormat format, size_t most_vectors = 40'000);
+/// `max_vectors` is a lossless bitmap.
+std::string encode_page(const Page& page, ImageFormat format, size_t max_vectors = 40'000);
 
 inline std::string render_figure(const Figure& figure, ImageFormat format, const PageStyle& style = {}) {
   return encode_page(lay_out_page(figure, style), format);

@@ -10,7 +10,7 @@
 #include "views/plot/diagram_layout.h"
 #include "views/plot/highlights.h"
 #include "views/plot/lettering.h"
-#include "views/qt_text.h"
+#include "views/plot/qt_text.h"
 
 namespace warpglass::views {
 namespace {

@@ -8,8 +8,8 @@
 #include "views/plot/axes.h"
 #include "views/plot/canvas.h"
 #include "views/plot/painting.h"
-#include "views/qt_text.h"
-#include "views/theme.h"
+#include "views/plot/qt_text.h"
+#include "views/plot/theme.h"
 
 namespace warpglass::views {
 namespace {
@@ -39,11 +39,11 @@ void Plot::lay_out() {
   laid_out_width_ = width();
   theme_ = screen_theme();
   canvas_->lay_out(figure_, width(), theme_);
-  const int least = canvas_->natural_height();
-  setMinimumHeight(least);
+  const int minimum = canvas_->natural_height();
+  setMinimumHeight(minimum);
   const bool has_diagram =
       std::ranges::any_of(panels_, [](const Panel* panel) { return panel->diagram != nullptr; });
-  setMaximumHeight(figure_.grows ? QWIDGETSIZE_MAX : (has_diagram ? least : least * 5 / 4));
+  setMaximumHeight(figure_.grows ? QWIDGETSIZE_MAX : (has_diagram ? minimum : minimum * 5 / 4));
   canvas_->set_height(height());
 }
 

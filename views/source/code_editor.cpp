@@ -7,10 +7,10 @@
 #include <QHelpEvent>
 #include <algorithm>
 
-#include "views/qt_text.h"
+#include "views/plot/qt_text.h"
+#include "views/plot/theme.h"
 #include "views/source/cost_margin.h"
 #include "views/source/syntax.h"
-#include "views/theme.h"
 
 namespace warpglass::views {
 namespace {
@@ -150,10 +150,10 @@ std::string_view CodeEditor::text() const {
 }
 
 void CodeEditor::set_text(std::string_view text, std::vector<uint32_t> numbers) {
-  constexpr size_t kMostWrappedBytes = 256 << 10;  // wrapping lays out every line
+  constexpr size_t kMaxWrappedBytes = 256 << 10;  // wrapping lays out every line
   if (text != this->text()) {
     const bool is_read_only = editor_->isReadOnly();
-    const bool wraps = language_ != Language::ptx && text.size() <= kMostWrappedBytes;
+    const bool wraps = language_ != Language::ptx && text.size() <= kMaxWrappedBytes;
     editor_->setWrapMode(wraps ? QsciScintilla::WrapWhitespace : QsciScintilla::WrapNone);
     is_loading_ = true;
     // While annotations are on show, Scintilla wraps every new line at once.
@@ -211,7 +211,7 @@ void CodeEditor::follow_edit(long position, int rows_added) {
   if (on_edit) on_edit();
 }
 
-bool CodeEditor::take_origins_from(std::string_view compiled) {
+bool CodeEditor::take_buffers_from(std::string_view compiled) {
   const std::vector<std::string_view> before = rows_in(compiled);
   const std::vector<std::string_view> now = rows_in(text());
   const auto [head, tail] = shared_ends(before, now);
@@ -231,11 +231,11 @@ void CodeEditor::set_notes(LineNotes notes) { margin_->set_notes(std::move(notes
 void CodeEditor::set_stale(bool is_stale) { margin_->set_stale(is_stale); }
 
 void CodeEditor::highlight(const std::set<uint32_t>& chosen, const std::set<uint32_t>& related) {
-  constexpr int kMostMarked = 20'000;
+  constexpr int kMaxMarked = 20'000;
   send(*editor_, Scintilla::SCI_MARKERDELETEALL, chosen_marker);
   send(*editor_, Scintilla::SCI_MARKERDELETEALL, related_marker);
   int marked = 0;
-  for (size_t row = 0; row < origins_.size() && marked < kMostMarked; ++row) {
+  for (size_t row = 0; row < origins_.size() && marked < kMaxMarked; ++row) {
     const bool is_chosen = chosen.contains(origins_[row]);
     if (origins_[row] == 0 || !(is_chosen || related.contains(origins_[row]))) continue;
     send(*editor_, Scintilla::SCI_MARKERADD, row, is_chosen ? chosen_marker : related_marker);
@@ -243,7 +243,7 @@ void CodeEditor::highlight(const std::set<uint32_t>& chosen, const std::set<uint
   }
 }
 
-std::vector<uint32_t> CodeEditor::chosen_origins() const {
+std::vector<uint32_t> CodeEditor::chosen_buffers() const {
   std::vector<uint32_t> chosen;
   for (int row = 0; (row = editor_->markerFindNext(row, 1U << chosen_marker)) >= 0; ++row)
     chosen.push_back(origins_.at(row));

@@ -35,7 +35,7 @@ class CodeEditor : public QWidget {
 
   /// Gives each row its line in the text that a report was made from. Rows from the first that differs to the
   /// last get none. Returns whether the texts are the same, line ends apart.
-  bool take_origins_from(std::string_view compiled);
+  bool take_buffers_from(std::string_view compiled);
 
   void set_notes(LineNotes notes);
   void set_stale(bool is_stale);
@@ -56,7 +56,7 @@ class CodeEditor : public QWidget {
 
   uint32_t caret_origin() const;
   const LineNote* note_at_line(uint32_t line) const;
-  std::vector<uint32_t> chosen_origins() const;
+  std::vector<uint32_t> chosen_buffers() const;
 
   std::function<void(uint32_t origin)> on_chosen;  ///< The user clicked a row, or moved the caret to it.
   std::function<void()> on_edit;

@@ -8,9 +8,9 @@
 #include <algorithm>
 
 #include "core/report/readable.h"
-#include "views/qt_text.h"
+#include "views/plot/qt_text.h"
+#include "views/plot/theme.h"
 #include "views/source/syntax.h"
-#include "views/theme.h"
 
 namespace warpglass::views {
 namespace {
@@ -58,8 +58,9 @@ void CostMargin::set_stale(bool is_stale) {
 
 void CostMargin::fit_width() {
   const QFontMetrics metrics = fontMetrics();
-  const size_t most = numbers_by_origin && !origins_.empty() ? std::ranges::max(origins_) : origins_.size();
-  number_width_ = metrics.horizontalAdvance(QString::number(std::max<size_t>(most, 99))) + 6;
+  const size_t maximum =
+      numbers_by_origin && !origins_.empty() ? std::ranges::max(origins_) : origins_.size();
+  number_width_ = metrics.horizontalAdvance(QString::number(std::max<size_t>(maximum, 99))) + 6;
   bar_width_ = notes_.full_bar > 0 ? metrics.horizontalAdvance("1,000 MiB") + 6 : 0;
   change_width_ = has_changes_ ? metrics.horizontalAdvance("+99.9%") + 3 : 0;
   setFixedWidth(number_width_ + kMarkWidth + bar_width_ + change_width_ + 3);

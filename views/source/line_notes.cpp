@@ -8,8 +8,8 @@
 #include "core/report/derived.h"
 #include "core/report/glossary.h"
 #include "core/report/readable.h"
-#include "views/compare/counterpart.h"
-#include "views/pages/html.h"
+#include "views/figures/compare/counterpart.h"
+#include "views/figures/pages/html.h"
 
 namespace warpglass::views {
 namespace {
@@ -166,7 +166,7 @@ std::map<std::string, LineNotes> source_notes(const Subject& subject) {
     full_bar = std::max({full_bar, note.cost, note.other_cost.value_or(0)});
     const std::string rows =
         (note.cost > 0 || note.other_cost > 0 ? cost_rows(note) : "") + counter_rows(line.counters);
-    if (!rows.empty()) note.tooltip = tip_table(report::readable_place(line.file, line.line), rows);
+    if (!rows.empty()) note.tooltip = tip_table(report::readable_location(line.file, line.line), rows);
     notes[line.file].by_line[line.line] = std::move(note);
   }
   add_marks(kernel, notes);

@@ -5,8 +5,8 @@
 #include <optional>
 #include <string>
 
-#include "views/change.h"
-#include "views/selection.h"
+#include "views/selection/change.h"
+#include "views/selection/selection.h"
 
 namespace warpglass::views {
 

@@ -5,7 +5,7 @@
 #include <QPainter>
 #include <QPushButton>
 
-#include "views/theme.h"
+#include "views/plot/theme.h"
 
 namespace warpglass::views {
 

@@ -4,7 +4,7 @@
 #include <map>
 #include <utility>
 
-#include "core/support/text.h"
+#include "core/base/text.h"
 
 namespace warpglass::views {
 namespace {
@@ -23,7 +23,7 @@ std::string_view symbol_of(const ListedFunction& function) {
 /// A fused launch has a name of its own, and nothing names what a table calls, so accesses count too.
 std::vector<const ListedFunction*> functions_of(const report::Listing& listing,
                                                 const report::Kernel& kernel) {
-  constexpr size_t kMostSearchedBytes = 64 << 20;
+  constexpr size_t kMaxSearchedBytes = 64 << 20;
   std::map<uint32_t, const report::Line*> accessed;
   for (const report::Line& line : kernel.lines) {
     for (const report::Access& access : line.accesses) accessed[access.ptx_line] = &line;
@@ -43,7 +43,7 @@ std::vector<const ListedFunction*> functions_of(const report::Listing& listing,
   size_t searched = 0;
   for (size_t caller = 0; caller < shown.size(); ++caller) {
     for (const ListedFunction*& other : others) {
-      if (searched > kMostSearchedBytes) return shown;
+      if (searched > kMaxSearchedBytes) return shown;
       if (other == nullptr) continue;
       const std::string_view symbol = symbol_of(*other);
       searched += shown[caller]->text.size() + other->text.size();

@@ -12,12 +12,12 @@
 #include <filesystem>
 
 #include "core/report/excerpt.h"
-#include "views/qt_text.h"
-#include "views/relations.h"
+#include "views/plot/qt_text.h"
+#include "views/plot/theme.h"
+#include "views/selection/relations.h"
 #include "views/source/code_editor.h"
 #include "views/source/find_bar.h"
 #include "views/source/syntax.h"
-#include "views/theme.h"
 
 namespace warpglass::views {
 namespace {
@@ -123,7 +123,7 @@ SourcePane::SourcePane()
   connect(ptx_toggle_, &QAction::toggled, this, [this] { show_page(); });
   connect(footer_, &QLabel::linkActivated, this, [this] {
     if (problems_.empty()) return;
-    const SourcePlace first = problems_.begin()->first;
+    const SourcePosition first = problems_.begin()->first;
     show_file(first.file);
     if (page_ == nullptr) return;
     page_->editor->go_to_line(first.line);
@@ -156,12 +156,12 @@ const report::ListedFile* SourcePane::listed(const std::string& file) const {
 }
 
 std::vector<std::string> SourcePane::files() const {
-  constexpr size_t kMostFiles = 500;
+  constexpr size_t kMaxFiles = 500;
   if (shown_.is_live) return live_files_;
   std::vector<std::string> names;
   if (!shown_.report || !shown_.report->listing) return names;
   for (const report::ListedFile& file : shown_.report->listing->files) {
-    if (names.size() < kMostFiles) names.push_back(file.file);
+    if (names.size() < kMaxFiles) names.push_back(file.file);
   }
   return names;
 }
@@ -200,7 +200,7 @@ void SourcePane::match_page(Page& page, const std::string& file) {
   const std::string_view assumed = is_stale_ && shown_.is_live ? std::string_view() : page.editor->text();
   const report::ListedFile* compiled = listed(file);
   const bool is_whole = compiled != nullptr && !compiled->excerpt;
-  page.differs = !page.editor->take_origins_from(is_whole ? std::string_view(compiled->text) : assumed);
+  page.differs = !page.editor->take_buffers_from(is_whole ? std::string_view(compiled->text) : assumed);
 }
 
 bool SourcePane::present(Shown shown) {
@@ -317,7 +317,7 @@ void SourcePane::set_stale(bool is_stale) {
   if (std::exchange(is_stale_, is_stale) != is_stale) show_footer();
 }
 
-void SourcePane::set_problems(std::map<SourcePlace, std::string> problems, const QString& summary) {
+void SourcePane::set_problems(std::map<SourcePosition, std::string> problems, const QString& summary) {
   problems_ = std::move(problems);
   problem_summary_ = summary;
   show_problems();
@@ -360,15 +360,15 @@ void SourcePane::show_footer() {
 // With no line chosen, the worst one is brought into view and not marked.
 void SourcePane::follow_selection(bool reveals) {
   const std::optional<size_t> line = kernel() ? focused_line(*kernel(), shown_.selection) : std::nullopt;
-  place_ =
-      line ? SourcePlace{name_of(kernel()->lines[*line].file), kernel()->lines[*line].line} : SourcePlace{};
+  place_ = line ? SourcePosition{name_of(kernel()->lines[*line].file), kernel()->lines[*line].line}
+                : SourcePosition{};
   mark_place(reveals, nullptr);
   if (shown_.selection.line) return;
   place_ = {};
   mark_place(false, nullptr);
 }
 
-void SourcePane::choose(SourcePlace place, const CodeEditor* from) {
+void SourcePane::choose(SourcePosition place, const CodeEditor* from) {
   place_ = std::move(place);
   for (size_t line = 0; kernel() != nullptr && line < kernel()->lines.size(); ++line) {
     const report::Line& one = kernel()->lines[line];

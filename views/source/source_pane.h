@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "views/selection.h"
+#include "views/selection/selection.h"
 #include "views/source/line_notes.h"
 #include "views/source/notice_bar.h"
 #include "views/source/ptx_rows.h"
@@ -24,11 +24,11 @@ namespace warpglass::views {
 class CodeEditor;
 class FindBar;
 
-struct SourcePlace {
+struct SourcePosition {
   std::string file;
   uint32_t line = 0;
 
-  auto operator<=>(const SourcePlace&) const = default;
+  auto operator<=>(const SourcePosition&) const = default;
 };
 
 /// Source beside PTX, each linked to the other and to the selection. The text is the report's listing, or
@@ -61,7 +61,7 @@ class SourcePane : public QWidget {
   void set_stale(bool is_stale);
 
   /// The errors of a compile, by their places in the live files. `summary` is empty if there is none.
-  void set_problems(std::map<SourcePlace, std::string> problems, const QString& summary);
+  void set_problems(std::map<SourcePosition, std::string> problems, const QString& summary);
 
   void set_notice(Notice notice) { notice_->set(std::move(notice)); }
 
@@ -112,7 +112,7 @@ class SourcePane : public QWidget {
   void show_problems();
   void show_footer();
   void follow_selection(bool reveals);
-  void choose(SourcePlace place, const CodeEditor* from);
+  void choose(SourcePosition place, const CodeEditor* from);
   void choose_ptx(uint32_t ptx_line, const CodeEditor* from);
   void mark_place(bool reveals, const CodeEditor* from);
 
@@ -121,7 +121,7 @@ class SourcePane : public QWidget {
   LineNotes ptx_notes_;
   PtxRows ptx_rows_;
   QString total_change_;
-  SourcePlace place_;  ///< The chosen line, which may have no entry in Kernel::lines.
+  SourcePosition place_;  ///< The chosen line, which may have no entry in Kernel::lines.
   bool is_choosing_ = false;
   bool is_stale_ = false;
 
@@ -131,7 +131,7 @@ class SourcePane : public QWidget {
   std::map<std::string, Page> live_pages_;
   std::map<std::string, Page> listed_pages_;
   Page* page_ = nullptr;
-  std::map<SourcePlace, std::string> problems_;
+  std::map<SourcePosition, std::string> problems_;
   QString problem_summary_;
 
   QHBoxLayout* tools_;

@@ -6,8 +6,8 @@
 #include <algorithm>
 #include <array>
 
-#include "core/support/text.h"
-#include "views/theme.h"
+#include "core/base/text.h"
+#include "views/plot/theme.h"
 
 namespace warpglass::views {
 namespace {

@@ -12,20 +12,20 @@
 #include "views/figures/parts.h"
 #include "views/plot/axes.h"
 #include "views/plot/plot.h"
-#include "views/qt_text.h"
+#include "views/plot/qt_text.h"
 #include "views/widgets/view.h"
 
 namespace warpglass::views {
 namespace {
 
 // A figure of more than these could hold the window up, so it is made on another thread.
-constexpr uint64_t kMostSpansAtOnce = 50'000;
-constexpr size_t kMostLaunchesAtOnce = 1000;
+constexpr uint64_t kMaxSpansAtOnce = 50'000;
+constexpr size_t kMaxLaunchesAtOnce = 1000;
 
 bool is_slow(const FigureKind& kind, const Choices& choices, const Subject& subject) {
   const auto shown = choices.find("show");
   if (shown != choices.end() && shown->second == "launches")
-    return subject.report.kernels.size() > kMostLaunchesAtOnce;
+    return subject.report.kernels.size() > kMaxLaunchesAtOnce;
   const bool compares_locks = shown != choices.end() && shown->second == "locks";
   if (kind.part != report::Part::locks && !compares_locks) return false;
   const auto spans_of = [](const report::Kernel& kernel) {
@@ -35,7 +35,7 @@ bool is_slow(const FigureKind& kind, const Choices& choices, const Subject& subj
   if (compares_locks && subject.against) {
     for (const report::Kernel& kernel : subject.against->kernels) spans += spans_of(kernel);
   }
-  return spans > kMostSpansAtOnce;
+  return spans > kMaxSpansAtOnce;
 }
 
 /// Gives `target` the zoom of `source`, and that of its rows where they are the same rows.
@@ -230,7 +230,7 @@ class FigureView : public View {
     const std::optional<size_t> focused = focused_line(subject.kernel(), subject.selection);
     for (size_t i = 0; i < lines.size(); ++i) {
       if (lines[i].accesses.empty() && focused != i) continue;
-      lines_->addItem(qt_text(place_label(lines[i])) + "    " + qt_text(report::source_text(lines[i])),
+      lines_->addItem(qt_text(location_label(lines[i])) + "    " + qt_text(report::source_text(lines[i])),
                       qulonglong{i});
       if (focused == i) lines_->setCurrentIndex(lines_->count() - 1);
     }

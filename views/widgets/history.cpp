@@ -5,38 +5,38 @@
 
 namespace warpglass::views {
 
-void History::visit(const Place& place, bool is_step) {
-  constexpr size_t kMostPlaces = 100;
-  if (!places_.empty() && places_[present_] == place) return;
+void History::visit(const Entry& entry, bool is_step) {
+  constexpr size_t kMaxPlaces = 100;
+  if (!entries_.empty() && entries_[present_] == entry) return;
   const bool replaces = std::exchange(was_step_, is_step) && is_step;
-  places_.resize(std::min(places_.size(), present_ + (replaces ? 0 : 1)));
-  if (places_.empty() || places_.back() != place) places_.push_back(place);
-  if (places_.size() > kMostPlaces) places_.erase(places_.begin());
-  present_ = places_.size() - 1;
+  entries_.resize(std::min(entries_.size(), present_ + (replaces ? 0 : 1)));
+  if (entries_.empty() || entries_.back() != entry) entries_.push_back(entry);
+  if (entries_.size() > kMaxPlaces) entries_.erase(entries_.begin());
+  present_ = entries_.size() - 1;
 }
 
-History::Place History::go(int direction) {
+History::Entry History::go(int direction) {
   was_step_ = false;
   present_ += direction;
-  return places_[present_];
+  return entries_[present_];
 }
 
 void History::carry(const std::function<std::optional<Selection>(const Selection&)>& translate,
-                    const Place& present) {
-  std::vector<Place> kept;
-  const auto keep = [&](const Place& place) {
-    if (kept.empty() || kept.back() != place) kept.push_back(place);
+                    const Entry& present) {
+  std::vector<Entry> kept;
+  const auto keep = [&](const Entry& entry) {
+    if (kept.empty() || kept.back() != entry) kept.push_back(entry);
   };
   const auto keep_between = [&](size_t from, size_t to) {
     for (size_t i = from; i < to; ++i) {
-      if (const auto selection = translate(places_[i].selection)) keep({*selection, places_[i].tab});
+      if (const auto selection = translate(entries_[i].selection)) keep({*selection, entries_[i].tab});
     }
   };
   keep_between(0, present_);
   keep(present);
   const size_t index = kept.size() - 1;
-  keep_between(present_ + 1, places_.size());
-  places_ = std::move(kept);
+  keep_between(present_ + 1, entries_.size());
+  entries_ = std::move(kept);
   present_ = index;
 }
 

@@ -1,7 +1,7 @@
 #include <QSplitter>
 #include <QVBoxLayout>
 
-#include "views/pages/line_details.h"
+#include "views/figures/pages/line_details.h"
 #include "views/widgets/view.h"
 
 namespace warpglass::views {

@@ -5,8 +5,8 @@
 #include <QToolTip>
 #include <QVBoxLayout>
 
-#include "views/qt_text.h"
-#include "views/theme.h"
+#include "views/plot/qt_text.h"
+#include "views/plot/theme.h"
 #include "views/widgets/view.h"
 
 namespace warpglass::views {

@@ -2,7 +2,7 @@
 #include <QTabBar>
 #include <QVBoxLayout>
 
-#include "views/qt_text.h"
+#include "views/plot/qt_text.h"
 #include "views/widgets/view.h"
 
 namespace warpglass::views {

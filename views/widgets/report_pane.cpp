@@ -5,11 +5,11 @@
 #include <map>
 #include <utility>
 
-#include "core/report/pairing.h"
-#include "views/compare/sides.h"
-#include "views/line_match.h"
-#include "views/pages/summary.h"
-#include "views/qt_text.h"
+#include "core/report/compare/pairing.h"
+#include "views/figures/compare/sides.h"
+#include "views/figures/pages/summary.h"
+#include "views/plot/qt_text.h"
+#include "views/selection/line_match.h"
 
 namespace warpglass::views {
 namespace {
@@ -67,11 +67,11 @@ void ReportPane::set_report(std::shared_ptr<const report::Report> report,
     return carried_over(old, from, kernels[old.kernel], old.line ? matches[old.kernel] : LineMatches{});
   };
   const Selection fresh{kernel};
-  const History::Place place{kernel == selection().kernel ? translate(selection()).value_or(fresh) : fresh,
+  const History::Entry entry{kernel == selection().kernel ? translate(selection()).value_or(fresh) : fresh,
                              currentIndex()};
-  history_.carry(translate, place);
-  scene_ = {std::move(report), std::move(against), baseline, place.selection};
-  show_place(place, true);
+  history_.carry(translate, entry);
+  scene_ = {std::move(report), std::move(against), baseline, entry.selection};
+  show_entry(entry, true);
 }
 
 void ReportPane::clear_report() {
@@ -107,27 +107,27 @@ void ReportPane::select_launch(size_t kernel) {
 }
 
 void ReportPane::go(int direction) {
-  if (can_go(direction)) show_place(history_.go(direction));
+  if (can_go(direction)) show_entry(history_.go(direction));
 }
 
-void ReportPane::visit(const History::Place& place, bool is_step) {
-  if (scene_.report) history_.visit(place, is_step);
-  show_place(place);
+void ReportPane::visit(const History::Entry& entry, bool is_step) {
+  if (scene_.report) history_.visit(entry, is_step);
+  show_entry(entry);
 }
 
-void ReportPane::show_place(History::Place place, bool is_new_report) {
-  const Selection before = std::exchange(scene_.selection, place.selection);
-  if (before.kernel != place.selection.kernel) chosen_launch_ = place.selection.kernel;
+void ReportPane::show_entry(History::Entry entry, bool is_new_report) {
+  const Selection before = std::exchange(scene_.selection, entry.selection);
+  if (before.kernel != entry.selection.kernel) chosen_launch_ = entry.selection.kernel;
   {
     const QScopedValueRollback turning(is_turning_, true);
-    setCurrentIndex(place.tab);
+    setCurrentIndex(entry.tab);
   }
   if (scene_.report) current_view().set_scene(scene_);
-  if (is_new_report || before != place.selection) {
+  if (is_new_report || before != entry.selection) {
     for (const auto& update : selection_watchers_) update();
   }
   for (const auto& update : place_watchers_) update();
-  if (before.kernel != place.selection.kernel && on_launch_shown) on_launch_shown();
+  if (before.kernel != entry.selection.kernel && on_launch_shown) on_launch_shown();
 }
 
 void ReportPane::watch_selection(std::function<void()> update) {

@@ -60,8 +60,8 @@ class ReportPane : public QTabWidget {
  private:
   View* add_view(View* view, const QString& label);
   View& current_view() const { return *static_cast<View*>(currentWidget()); }
-  void visit(const History::Place& place, bool is_step);
-  void show_place(History::Place place, bool is_new_report = false);
+  void visit(const History::Entry& entry, bool is_step);
+  void show_entry(History::Entry entry, bool is_new_report = false);
 
   Scene scene_;
   History history_;

@@ -13,12 +13,12 @@
 
 #include "core/report/lock_text.h"
 #include "core/report/readable.h"
+#include "views/figures/pages/program.h"
+#include "views/figures/pages/relation_page.h"
 #include "views/figures/parts.h"
-#include "views/pages/program.h"
-#include "views/pages/relation_page.h"
-#include "views/qt_text.h"
-#include "views/relations.h"
-#include "views/theme.h"
+#include "views/plot/qt_text.h"
+#include "views/plot/theme.h"
+#include "views/selection/relations.h"
 #include "views/widgets/report_pane.h"
 
 namespace warpglass::views {
@@ -35,7 +35,7 @@ struct Facet {
 constexpr std::array<Facet, 6> kFacets = {{
     {"line", "Reuse and Coalescing show this line, Counters and Sets its part, and the other views mark it.",
      [](const report::Kernel& kernel, const Selection& all) {
-       return all.line ? place_label(kernel.lines[*all.line]) : "";
+       return all.line ? location_label(kernel.lines[*all.line]) : "";
      },
      [](Selection& all) { all.line.reset(); }},
     {"buffer",
@@ -188,7 +188,7 @@ class SelectionBar : public QFrame {
   }
 
   void list_launches(const Subject& subject) {
-    constexpr int kMostLetters = 44;
+    constexpr int kMaxLetters = 44;
     if (std::exchange(listed_, pane_.shown()).lock() != pane_.shown()) {
       QStringList labels;
       int letters = 0;
@@ -201,7 +201,7 @@ class SelectionBar : public QFrame {
       if (labels != labels_) {  // else a running program's news would close the list
         labels_ = labels;
         launches_->setModel(new QStringListModel(labels, launches_));
-        launches_->setMinimumContentsLength(std::min(letters, kMostLetters) * 4 /
+        launches_->setMinimumContentsLength(std::min(letters, kMaxLetters) * 4 /
                                             5);  // Qt counts in wide letters
       }
     }

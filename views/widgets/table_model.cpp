@@ -4,8 +4,8 @@
 #include <QPainter>
 #include <algorithm>
 
-#include "views/qt_text.h"
-#include "views/theme.h"
+#include "views/plot/qt_text.h"
+#include "views/plot/theme.h"
 
 namespace warpglass::views {
 namespace {

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "views/pages/tables.h"
+#include "views/figures/pages/tables.h"
 
 namespace warpglass::views {
 

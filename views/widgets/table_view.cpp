@@ -9,8 +9,8 @@
 #include <QVBoxLayout>
 #include <algorithm>
 
-#include "views/pages/table_text.h"
-#include "views/qt_text.h"
+#include "views/figures/pages/table_text.h"
+#include "views/plot/qt_text.h"
 #include "views/widgets/table_model.h"
 #include "views/widgets/view.h"
 
@@ -121,14 +121,14 @@ class TableView : public View {
 
   /// Code takes the width that the figures leave, but never so little that it cannot be read.
   void fit_code_column() {
-    constexpr int kLeastWidth = 130;
+    constexpr int kMinWidth = 130;
     const auto& columns = model_->table().columns;
     const auto code = std::ranges::find(columns, Column::Kind::code, &Column::kind);
     if (code == columns.end()) return;
     const auto column = static_cast<int>(code - columns.begin());
     const int others = grid_->horizontalHeader()->length() - grid_->columnWidth(column);
     grid_->setColumnWidth(
-        column, std::max(kLeastWidth, width() - others - style()->pixelMetric(QStyle::PM_ScrollBarExtent)));
+        column, std::max(kMinWidth, width() - others - style()->pixelMetric(QStyle::PM_ScrollBarExtent)));
   }
 
   /// In their order on screen.

@@ -3,8 +3,8 @@
 #include <QUrl>
 #include <QVBoxLayout>
 
-#include "views/pages/html.h"
-#include "views/relations.h"
+#include "views/figures/pages/html.h"
+#include "views/selection/relations.h"
 
 namespace warpglass::views {
 

@@ -7,8 +7,8 @@
 #include <utility>
 
 #include "views/figures/catalogue.h"
-#include "views/pages/tables.h"
-#include "views/selection.h"
+#include "views/figures/pages/tables.h"
+#include "views/selection/selection.h"
 
 class QVBoxLayout;
 

@@ -70,7 +70,7 @@ uint32_t LineTable::add_frame(const Position& position, uint32_t caller) {
   return latest_frame_[position] = frames_.size() - 1;
 }
 
-std::vector<Location> LineTable::places_of_frames(std::vector<std::string>& file_names) const {
+std::vector<Location> LineTable::locations_of_frames(std::vector<std::string>& file_names) const {
   std::map<uint32_t, Location> file_places;
   for (const auto& [number, path] : files_) {
     file_places[number] = {static_cast<uint32_t>(file_names.size()), 0, is_toolkit_header(path)};
@@ -91,7 +91,7 @@ std::vector<Location> LineTable::places_of_frames(std::vector<std::string>& file
 }
 
 void LineTable::resolve(Module& module) const {
-  const std::vector<Location> places = places_of_frames(module.files);
+  const std::vector<Location> places = locations_of_frames(module.files);
   for (Function& function : module.functions) place_instructions(function, places);
 }
 

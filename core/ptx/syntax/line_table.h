@@ -34,7 +34,7 @@ class LineTable {
   };
 
   uint32_t add_frame(const Position& position, uint32_t caller);
-  std::vector<Location> places_of_frames(std::vector<std::string>& file_names) const;
+  std::vector<Location> locations_of_frames(std::vector<std::string>& file_names) const;
 
   std::map<uint32_t, std::string> files_;
   std::vector<Frame> frames_{1};

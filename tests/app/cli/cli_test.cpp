@@ -5,9 +5,9 @@
 #include <sstream>
 
 #include "app/cli/layout.h"
+#include "core/base/files.h"
 #include "core/launch/npy.h"
 #include "core/report/json.h"
-#include "core/support/files.h"
 #include "tests/app/cli/command_fixture.h"
 #include "tests/app/spin_lock.h"
 #include "tests/support/scratch_folder.h"

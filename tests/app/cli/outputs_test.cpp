@@ -2,10 +2,10 @@
 
 #include <gmock/gmock.h>
 
+#include "core/base/files.h"
 #include "core/compile/tools.h"
+#include "core/predict/stored_report.h"
 #include "core/report/json.h"
-#include "core/stored_report.h"
-#include "core/support/files.h"
 #include "tests/app/cli/command_fixture.h"
 #include "tests/app/private_project.h"
 

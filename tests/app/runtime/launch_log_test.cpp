@@ -18,6 +18,7 @@ TEST(LaunchLog, ListsEachKernelsFirstAndCostliestAfterTheFirstHundred) {
 
   const report::Report report = log.finish();
   std::vector<uint64_t> numbers;
+  numbers.reserve(report.kernels.size());
   for (const report::Kernel& launch : report.kernels) numbers.push_back(*launch.launch_number);
   ASSERT_GT(numbers.size(), 99);
   EXPECT_THAT(std::vector(numbers.begin() + 99, numbers.end()),

@@ -9,15 +9,15 @@
 #include <sstream>
 
 #include "app/cli/command_line.h"
+#include "core/base/errors.h"
+#include "core/base/files.h"
+#include "core/base/text.h"
 #include "core/compile/fatbin.h"
 #include "core/compile/process.h"
 #include "core/compile/tools.h"
-#include "core/predict.h"
+#include "core/predict/predict.h"
 #include "core/program/build.h"
 #include "core/report/json.h"
-#include "core/support/errors.h"
-#include "core/support/files.h"
-#include "core/support/text.h"
 #include "tests/support/scratch_folder.h"
 
 namespace warpglass::program {
@@ -104,7 +104,7 @@ TEST_F(Programs, TheRuntimeBehavesAsCudasWhetherLaunchesAreAnalysedOrNot) {
 TEST_F(Programs, LaunchesPastTheHundredthAreSummarised) {
   const Ran result = ran(scene({"repeat", "4200"}, {.kernels = {"regex:^ad"}, .skip = 10, .count = 120}));
   EXPECT_EQ(result.ending().exit_status, 0) << result.output;
-  ASSERT_EQ(result.report.kernels.size(), kMostListedLaunches);
+  ASSERT_EQ(result.report.kernels.size(), kMaxListedLaunches);
   EXPECT_EQ(result.report.kernels[0].launch_number, 10);
   EXPECT_EQ(result.report.kernels[0].buffers.at(0).name, "numbers");
   const report::LaunchSummary& summary = result.report.summaries->at(0);

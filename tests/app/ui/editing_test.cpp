@@ -5,9 +5,9 @@
 #include <QTimer>
 #include <QToolButton>
 
+#include "core/base/files.h"
 #include "core/compile/tools.h"
 #include "core/report/derived.h"
-#include "core/support/files.h"
 #include "tests/app/ui/window_fixture.h"
 #include "views/source/code_editor.h"
 #include "views/source/source_pane.h"
@@ -191,10 +191,10 @@ TEST_F(Editing, LinksSourceAndPtxBothWaysInASavedReportWithoutItsFiles) {
   EXPECT_THAT(editor().note_at_line(2)->tooltip, HasSubstr("896 B"));
 
   click_row(editor(), 1);
-  EXPECT_THAT(ptx_editor().chosen_origins(), ElementsAre(7, 8, 9));
+  EXPECT_THAT(ptx_editor().chosen_buffers(), ElementsAre(7, 8, 9));
   click_row(ptx_editor(), 7);
   EXPECT_EQ(ptx_editor().note_at_line(7)->cost, 32 * 32);
-  EXPECT_THAT(editor().chosen_origins(), ElementsAre(3));
+  EXPECT_THAT(editor().chosen_buffers(), ElementsAre(3));
   EXPECT_EQ(selected_line(), 3);
 }
 
@@ -218,7 +218,7 @@ TEST_F(Editing, ShowsADamagedListing) {
   ASSERT_EQ(error(), "");
   click_row(ptx_editor(), 1);
   click_row(editor(), 2);
-  EXPECT_THAT(editor().chosen_origins(), ::testing::Each(::testing::Le(2)));
+  EXPECT_THAT(editor().chosen_buffers(), ::testing::Each(::testing::Le(2)));
   EXPECT_FALSE(pane().grab().isNull());
 }
 

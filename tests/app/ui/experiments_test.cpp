@@ -1,11 +1,11 @@
 #include <QInputDialog>
 #include <QListWidget>
 
-#include "app/ui/sweep_dialog.h"
+#include "app/ui/experiments/sweep_dialog.h"
+#include "core/base/files.h"
 #include "core/compile/tools.h"
 #include "core/program/build.h"
 #include "core/report/json.h"
-#include "core/support/files.h"
 #include "tests/app/ui/window_fixture.h"
 #include "views/source/line_notes.h"
 

@@ -3,10 +3,10 @@
 #include <QMimeData>
 #include <QSpinBox>
 
-#include "app/ui/export_dialog.h"
-#include "app/ui/exports.h"
-#include "core/support/errors.h"
-#include "core/support/files.h"
+#include "app/ui/export/export_dialog.h"
+#include "app/ui/export/exports.h"
+#include "core/base/errors.h"
+#include "core/base/files.h"
 #include "tests/app/ui/window_fixture.h"
 
 namespace warpglass::ui {

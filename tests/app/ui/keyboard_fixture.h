@@ -2,8 +2,8 @@
 
 #include <QDockWidget>
 
-#include "app/ui/focus.h"
-#include "core/support/files.h"
+#include "app/ui/shell/focus.h"
+#include "core/base/files.h"
 #include "tests/app/ui/window_fixture.h"
 
 namespace warpglass::ui {

@@ -1,4 +1,4 @@
-#include "app/ui/launch_form.h"
+#include "app/ui/launch_form/launch_form.h"
 #include "tests/app/ui/keyboard_fixture.h"
 
 // No key goes where it cannot be seen, and no launch is lost or saved broken.

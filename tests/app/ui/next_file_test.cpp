@@ -1,6 +1,6 @@
 #include <QScrollBar>
 
-#include "app/ui/launch_form.h"
+#include "app/ui/launch_form/launch_form.h"
 #include "core/report/json.h"
 #include "tests/app/ui/keyboard_fixture.h"
 #include "tests/core/report/sample_report.h"

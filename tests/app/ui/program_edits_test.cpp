@@ -1,4 +1,4 @@
-#include "app/ui/host_code.h"
+#include "app/ui/editor/host_code.h"
 #include "core/compile/tools.h"
 #include "core/program/build.h"
 #include "tests/app/ui/keyboard_fixture.h"

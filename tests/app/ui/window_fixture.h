@@ -16,8 +16,8 @@
 #include <QTextBrowser>
 #include <QTimer>
 
-#include "app/ui/chrome.h"
-#include "app/ui/main_window.h"
+#include "app/ui/shell/chrome.h"
+#include "app/ui/shell/main_window.h"
 #include "tests/support/scratch_folder.h"
 #include "tests/views/qt_fixture.h"
 #include "views/widgets/report_pane.h"

@@ -6,14 +6,14 @@
 #include <QTextBrowser>
 #include <set>
 
-#include "app/ui/examples.h"
-#include "app/ui/launch_form.h"
-#include "core/measure/measure.h"
+#include "app/ui/launch_form/launch_form.h"
+#include "app/ui/shell/examples.h"
+#include "core/base/files.h"
+#include "core/measure/client/measure.h"
 #include "core/report/json.h"
-#include "core/support/files.h"
 #include "tests/app/ui/window_fixture.h"
 #include "tests/core/report/sample_report.h"
-#include "views/theme.h"
+#include "views/plot/theme.h"
 
 namespace warpglass::ui {
 namespace {

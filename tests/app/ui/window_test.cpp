@@ -4,17 +4,17 @@
 #include <QToolButton>
 #include <future>
 
-#include "app/ui/launch_form.h"
+#include "app/ui/launch_form/launch_form.h"
+#include "core/base/files.h"
+#include "core/base/text.h"
 #include "core/device/device_file.h"
-#include "core/measure/measure.h"
+#include "core/measure/client/measure.h"
 #include "core/report/json.h"
 #include "core/report/readable.h"
-#include "core/support/files.h"
-#include "core/support/text.h"
 #include "tests/app/spin_lock.h"
 #include "tests/app/ui/window_fixture.h"
 #include "tests/core/report/sample_report.h"
-#include "views/qt_text.h"
+#include "views/plot/qt_text.h"
 
 namespace warpglass::ui {
 namespace {
@@ -172,7 +172,7 @@ TEST_F(Window, LeadsFromAHangToItsLockAndItsLineAndShowsTheCure) {
   EXPECT_THAT(summary().toPlainText().toStdString(), AllOf(HasSubstr("Deadlock"), HasSubstr("To change")));
 
   const report::Wait& first = pane.subject()->kernel().hang->waits.at(0);
-  click_link(views::qt_text(report::readable_place(first.file, first.line)));
+  click_link(views::qt_text(report::readable_location(first.file, first.line)));
   ASSERT_TRUE(pane.selection().line && pane.selection().lock);
   EXPECT_THAT(pane.subject()->kernel().lines.at(*pane.selection().line).text, HasSubstr("atomicCAS"));
   EXPECT_EQ(find<QComboBox>("source_file")->currentText(), "spin_locks.cuh");

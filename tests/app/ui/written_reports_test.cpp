@@ -3,10 +3,10 @@
 #include <QDockWidget>
 #include <QListWidget>
 
-#include "app/ui/exports.h"
-#include "app/ui/program_pane.h"
-#include "core/support/errors.h"
-#include "core/support/files.h"
+#include "app/ui/export/exports.h"
+#include "app/ui/programs/program_pane.h"
+#include "core/base/errors.h"
+#include "core/base/files.h"
 #include "tests/app/private_project.h"
 #include "tests/app/ui/window_fixture.h"
 #include "views/source/code_editor.h"

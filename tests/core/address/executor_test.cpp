@@ -7,8 +7,8 @@
 
 #include "core/address/addresses.h"
 #include "core/device/device_file.h"
-#include "core/exec/gpu.h"
 #include "core/ptx/parser.h"
+#include "core/sim/gpu.h"
 #include "tests/core/address/kernels.h"
 
 namespace warpglass::address {
@@ -22,18 +22,18 @@ constexpr uint64_t kBufferBytes = 1 << 16;
 int32_t element_of_b(uint64_t index) { return static_cast<int32_t>(index * 37 % 101); }
 
 /// For each site, block and thread, its addresses in order.
-struct Recorder : trace::Observer {
-  void observe_sm(unsigned /*worker*/, const trace::SmBatch& batch) override {
-    for (const trace::Request& request : batch.requests) {
-      trace::for_each_bit(request.shape->mask, [&](uint32_t lane) {
-        const uint32_t block = batch.blocks[request.slot], thread = request.warp * trace::kLanes + lane;
-        addresses[{request.site, block, thread}].push_back(launch::buffer_address(request.buffer) +
-                                                           request.origin + request.shape->offsets[lane]);
+struct Recorder : events::Observer {
+  void observe_sm(unsigned /*worker*/, const events::SmBatch& batch) override {
+    for (const events::Request& request : batch.requests) {
+      events::for_each_bit(request.shape->mask, [&](uint32_t lane) {
+        const uint32_t block = batch.blocks[request.slot], thread = request.warp * events::kLanes + lane;
+        addresses[{request.instruction, block, thread}].push_back(
+            launch::buffer_address(request.buffer) + request.origin + request.shape->offsets[lane]);
       });
     }
   }
-  void observe_l2(std::span<const trace::L2Access> /*accesses*/) override {}
-  void observe_sync(std::span<const trace::SyncEvent> /*events*/) override {}
+  void observe_l2(std::span<const events::L2Access> /*accesses*/) override {}
+  void observe_sync(std::span<const events::SyncEvent> /*events*/) override {}
 
   std::map<std::array<uint32_t, 3>, std::vector<int64_t>> addresses;
 };
@@ -60,11 +60,11 @@ using Counters = std::function<std::pair<int64_t, int64_t>(size_t access, int64_
 void expect_agreement(const std::string& body, const Counters& counters) {
   const ptx::Module module = ptx::parse(kernel_with(body), "k.ptx");
   const launch::Workload workload = workload_for(module);
-  const exec::Program program = exec::decode(module, workload, workload.launches[0], {});
+  const sim::Program program = sim::decode(module, workload, workload.launches[0], {});
   Recorder recorder;
-  exec::Gpu gpu(device::load_device("a100"), workload, 1);
+  sim::Gpu gpu(device::load_device("a100"), workload, 1);
   ASSERT_EQ(gpu.run(program, workload.launches[0], recorder, {.step_budget = 1'000'000}).status,
-            exec::Outcome::Status::completed);
+            sim::Outcome::Status::completed);
 
   const auto accesses = describe_accesses(module, workload.launches[0].kernel);
   ASSERT_EQ(recorder.addresses.size(), accesses.size() * volume(kGrid) * volume(kBlock));
@@ -74,7 +74,8 @@ void expect_agreement(const std::string& body, const Counters& counters) {
     return element_of_b((at - launch::buffer_address(1)) / 4);
   };
   for (const auto& [who, addresses] : recorder.addresses) {
-    const auto access = std::ranges::find(accesses, program.sites[who[0]].instruction, &Access::instruction);
+    const auto access =
+        std::ranges::find(accesses, program.memory_instructions[who[0]].instruction, &Access::instruction);
     ASSERT_NE(access, accesses.end());
     bindings.block[0] = who[1];
     bindings.thread[0] = who[2];

@@ -4,10 +4,10 @@
 #include <map>
 #include <random>
 
-#include "core/analysis/cache_sums.h"
-#include "core/analysis/device_history.h"
-#include "core/analysis/overlap.h"
-#include "core/analysis/sm_history.h"
+#include "core/analysis/reuse/cache_sums.h"
+#include "core/analysis/reuse/device_history.h"
+#include "core/analysis/reuse/sm_history.h"
+#include "core/analysis/sharing/overlap.h"
 
 namespace warpglass::analysis {
 namespace {
@@ -15,7 +15,7 @@ namespace {
 /// Lines in order of their last touch: a distance is how deep the line lies.
 class NaiveStack {
  public:
-  std::optional<uint32_t> touch(trace::LineId line) {
+  std::optional<uint32_t> touch(events::LineId line) {
     const auto found = std::find(lines_.rbegin(), lines_.rend(), line);
     if (found == lines_.rend()) {
       lines_.push_back(line);
@@ -26,18 +26,18 @@ class NaiveStack {
   }
 
  private:
-  std::vector<trace::LineId> lines_;
+  std::vector<events::LineId> lines_;
 };
 
 std::optional<uint32_t> distance_of(const Touch& touch) {
   return touch.line == Toucher::nobody ? std::nullopt : std::optional(touch.distance);
 }
 
-Touch touch_in(SmHistory& sm, const trace::LineAccess& access, uint32_t slot, uint32_t warp) {
+Touch touch_in(SmHistory& sm, const events::LineAccess& access, uint32_t slot, uint32_t warp) {
   return sm.touch(access, sm.name_of(slot, warp)).in_full(access.sectors);
 }
 
-trace::LineId draw_line(std::mt19937& random) { return random() % (1U << random() % 12) * 37; }
+events::LineId draw_line(std::mt19937& random) { return random() % (1U << random() % 12) * 37; }
 
 TEST(ReuseDistance, BothHistoriesMatchANaiveStackOnRandomTraces) {
   std::mt19937 random(4);
@@ -46,7 +46,7 @@ TEST(ReuseDistance, BothHistoriesMatchANaiveStackOnRandomTraces) {
   device.begin_launch();
   NaiveStack naive;
   for (int step = 0; step < 400'000; ++step) {
-    const trace::LineAccess access{.line = draw_line(random), .sectors = 1};
+    const events::LineAccess access{.line = draw_line(random), .sectors = 1};
     const auto expected = naive.touch(access.line);
     ASSERT_EQ(distance_of(touch_in(sm, access, 0, 0)), expected) << step;
     ASSERT_EQ(distance_of(device.touch({{}, access})), expected) << step;
@@ -73,16 +73,16 @@ TEST(LastToucher, MatchesAPlainMapAsThousandsOfBlocksComeAndGo) {
   std::mt19937 random(5);
   SmHistory sm(2, 3);
   std::array<uint64_t, 2> blocks{0, 1};
-  std::map<std::pair<trace::LineId, uint32_t>, std::pair<uint64_t, uint32_t>> last;
+  std::map<std::pair<events::LineId, uint32_t>, std::pair<uint64_t, uint32_t>> last;
   for (uint64_t step = 0, next_block = 2; step < 100'000; ++step) {
     if (random() % 20 == 0) blocks[random() % 50 == 0 ? 0 : 1] = next_block++;
     sm.seat(blocks);
     const uint32_t slot = random() % 2;
     const std::pair<uint64_t, uint32_t> own{blocks[slot], random() % 3};
-    const trace::LineAccess access{.line = draw_line(random),
-                                   .sectors = static_cast<uint8_t>(1 + random() % 15)};
+    const events::LineAccess access{.line = draw_line(random),
+                                    .sectors = static_cast<uint8_t>(1 + random() % 15)};
     Touch expected;
-    trace::for_each_bit(access.sectors, [&](uint32_t sector) {
+    events::for_each_bit(access.sectors, [&](uint32_t sector) {
       const auto [entry, is_new] = last.try_emplace({access.line, sector}, own);
       const auto before = std::exchange(entry->second, own);
       expected.add_sectors(is_new                      ? Toucher::nobody

@@ -175,7 +175,7 @@ TEST(Locks, SleepersAreCountedAndTheReportDoesNotDependOnThreads) {
 
 TEST(Locks, SpansAreCutButFiguresAreNot) {
   const report::Lock lock =
-      only_lock(run({.body = take("%in") + give("%in"), .options = {.most_lock_spans = 10}}));
+      only_lock(run({.body = take("%in") + give("%in"), .options = {.max_lock_spans = 10}}));
   EXPECT_EQ(std::tuple(lock.spans.size(), lock.spans_cut, lock.acquisitions), std::tuple(10, 22, 32));
 }
 

@@ -5,8 +5,8 @@
 #include <cstdlib>
 #include <map>
 
+#include "core/base/errors.h"
 #include "core/compile/tools.h"
-#include "core/support/errors.h"
 #include "tests/support/scratch_folder.h"
 
 namespace warpglass::compile {

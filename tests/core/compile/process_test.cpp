@@ -6,8 +6,8 @@
 #include <csignal>
 #include <thread>
 
+#include "core/base/files.h"
 #include "core/compile/child_process.h"
-#include "core/support/files.h"
 #include "fixtures.h"
 
 namespace warpglass::compile {

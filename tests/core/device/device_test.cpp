@@ -1,8 +1,8 @@
 #include <gmock/gmock.h>
 
+#include "core/base/errors.h"
 #include "core/device/device_file.h"
 #include "core/device/occupancy.h"
-#include "core/support/errors.h"
 #include "tests/support/scratch_folder.h"
 
 namespace warpglass::device {

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "core/base/errors.h"
 #include "core/ptx/parser.h"
-#include "core/support/errors.h"
 
 namespace warpglass::testing {
 namespace {

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "core/device/device_file.h"
-#include "core/predict.h"
+#include "core/predict/predict.h"
 
 namespace warpglass::testing {
 

@@ -1,6 +1,6 @@
 #include <gmock/gmock.h>
 
-#include "core/report/comparison.h"
+#include "core/report/compare/comparison.h"
 #include "core/report/derived.h"
 
 namespace warpglass::report {

@@ -1,7 +1,7 @@
 #include <gmock/gmock.h>
 
 #include "core/import/import.h"
-#include "core/report/pairing.h"
+#include "core/report/compare/pairing.h"
 
 namespace warpglass::ncu {
 namespace {

@@ -5,7 +5,7 @@
 #include <random>
 
 #include "core/import/import.h"
-#include "core/report/basis.h"
+#include "core/report/compare/basis.h"
 #include "core/report/derived.h"
 #include "core/report/json.h"
 #include "tests/support/scratch_folder.h"

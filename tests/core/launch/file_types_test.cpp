@@ -1,14 +1,14 @@
 #include <fmt/core.h>
 #include <gmock/gmock.h>
 
+#include "core/base/errors.h"
+#include "core/base/text.h"
 #include "core/launch/argument_values.h"
 #include "core/launch/bind.h"
 #include "core/launch/contents.h"
 #include "core/launch/launch_writer.h"
 #include "core/launch/npy.h"
 #include "core/launch/pointee.h"
-#include "core/support/errors.h"
-#include "core/support/text.h"
 #include "tests/support/scratch_folder.h"
 
 namespace warpglass::launch {

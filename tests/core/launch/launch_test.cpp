@@ -6,9 +6,9 @@
 #include <cstring>
 #include <numeric>
 
+#include "core/base/errors.h"
 #include "core/launch/bind.h"
 #include "core/launch/npy.h"
-#include "core/support/errors.h"
 #include "tests/support/scratch_folder.h"
 
 namespace warpglass::launch {

@@ -1,7 +1,7 @@
 #include <gmock/gmock.h>
 
+#include "core/base/errors.h"
 #include "core/launch/launch_writer.h"
-#include "core/support/errors.h"
 #include "tests/support/scratch_folder.h"
 
 namespace warpglass::launch {

@@ -1,6 +1,5 @@
-warpglass_tests(measure_tests tests/core/measure wg_measure wg_test_harness)
-add_dependencies(measure_tests warpglass)
-target_compile_definitions(measure_tests PRIVATE WARPGLASS_PROGRAM="$<TARGET_FILE:warpglass>")
+warpglass_tests(measure_tests tests/core/measure wg_measure wg_import wg_test_harness)
+warpglass_tests_run_the_program(measure_tests)
 
 # One library stands in for both the driver and CUPTI, in a folder that only these tests put on the path.
 if(TARGET wg_cuda_headers)

@@ -7,14 +7,14 @@
 #include <algorithm>
 #include <thread>
 
+#include "core/base/errors.h"
+#include "core/base/files.h"
+#include "core/base/text.h"
 #include "core/device/device_file.h"
-#include "core/measure/gpu/metric_plan.h"
-#include "core/measure/measure.h"
-#include "core/measure/server_process.h"
+#include "core/measure/client/measure.h"
+#include "core/measure/client/server_process.h"
+#include "core/measure/server/gpu/metric_plan.h"
 #include "core/report/json.h"
-#include "core/support/errors.h"
-#include "core/support/files.h"
-#include "core/support/text.h"
 #include "tests/support/scratch_folder.h"
 
 namespace warpglass::testing {

@@ -3,7 +3,7 @@
 #include <dlfcn.h>
 #include <gtest/gtest.h>
 
-#include "core/measure/gpu/cupti.h"
+#include "core/measure/server/gpu/cupti.h"
 #include "tests/support/scratch_folder.h"
 
 namespace warpglass::testing {

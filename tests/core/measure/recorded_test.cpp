@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "core/predict.h"
+#include "core/predict/predict.h"
 #include "core/report/json.h"
 
 namespace warpglass::testing {

@@ -9,12 +9,12 @@
 
 #include "core/compile/process.h"
 #include "core/compile/tools.h"
-#include "core/measure/instrument.h"
-#include "core/measure/kernel_report.h"
-#include "core/measure/log.h"
-#include "core/measure/replay.h"
-#include "core/measure/sync_order.h"
-#include "core/predict.h"
+#include "core/measure/client/kernel_report.h"
+#include "core/measure/trace/instrument.h"
+#include "core/measure/trace/log.h"
+#include "core/measure/trace/replay.h"
+#include "core/measure/trace/sync_order.h"
+#include "core/predict/predict.h"
 #include "core/report/json.h"
 #include "tests/support/scratch_folder.h"
 
@@ -219,8 +219,8 @@ TEST(SyncOrder, PutsLateRecordsBackInTurn) {
     for (const auto& [time, access] : log) order.add(access);
     uint64_t value = 0;
     std::vector<uint64_t> changers;
-    const std::vector<trace::SyncEvent> events = order.finish();
-    for (const trace::SyncEvent& event : events) {
+    const std::vector<events::SyncEvent> events = order.finish();
+    for (const events::SyncEvent& event : events) {
       ASSERT_EQ(event.before, value) << "seed " << seed;
       value = event.after;
       if (event.changes()) changers.push_back(event.thread);
@@ -228,7 +228,7 @@ TEST(SyncOrder, PutsLateRecordsBackInTurn) {
     ASSERT_EQ(changers.size(), 2 * kThreads);
     for (size_t index = 0; index < changers.size(); ++index)
       ASSERT_EQ(changers[index], index / 2) << "seed " << seed;
-    EXPECT_TRUE(std::ranges::is_sorted(events, {}, &trace::SyncEvent::time));
+    EXPECT_TRUE(std::ranges::is_sorted(events, {}, &events::SyncEvent::time));
   }
 }
 

@@ -5,9 +5,9 @@
 #include <bit>
 #include <cstring>
 
+#include "core/base/errors.h"
 #include "core/ptx/limits.h"
 #include "core/ptx/toolkit_headers.h"
-#include "core/support/errors.h"
 
 namespace warpglass::ptx {
 namespace {
@@ -67,7 +67,7 @@ TEST(Parser, ReadsHeaderParametersAndDirectives) {
   EXPECT_EQ(kernel.variables[1].bytes, 24U);
   EXPECT_EQ(kernel.required_block, (Dim3{128, 1, 1}));
   EXPECT_EQ(kernel.largest_block, (Dim3{16, 8, 1}));
-  EXPECT_EQ(kernel.most_registers, 40U);
+  EXPECT_EQ(kernel.max_registers, 40U);
 }
 
 TEST(Parser, ReadsGuardsModifiersAndAddresses) {

@@ -2,8 +2,8 @@
 
 #include <gmock/gmock.h>
 
+#include "core/base/errors.h"
 #include "core/ptx/parser.h"
-#include "core/support/errors.h"
 #include "tests/support/scratch_folder.h"
 
 namespace warpglass::ptx {

@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <functional>
 
+#include "core/base/errors.h"
 #include "core/report/contention.h"
 #include "core/report/derived.h"
 #include "core/report/json.h"
 #include "core/report/readable.h"
-#include "core/support/errors.h"
 #include "sample_report.h"
 #include "tests/support/scratch_folder.h"
 

@@ -10,8 +10,8 @@
 #include <QTimer>
 #include <array>
 
-#include "app/ui/main_window.h"
-#include "core/support/files.h"
+#include "app/ui/shell/main_window.h"
+#include "core/base/files.h"
 #include "views/widgets/report_pane.h"
 
 namespace warpglass::ui {

@@ -1,0 +1,202 @@
+#include "app/runtime/client/connection.h"
+
+#include <dlfcn.h>
+#include <link.h>
+#include <pthread.h>
+#include <spawn.h>
+#include <sys/wait.h>
+
+#include <cstdio>
+#include <cstdlib>
+#include <vector>
+
+#include "core/program/protocol/channel.h"
+
+namespace warpglass::runtime {
+namespace {
+
+constexpr int kMissingTool = 3;  ///< As Warpglass's own exit status.
+
+struct Connection {
+  std::recursive_mutex lock;
+  protocol::Channel channel;
+  std::byte* memory = nullptr;
+  protocol::DeviceFacts facts;
+  cudaError_t lost = cudaSuccess;
+  pid_t server = 0;  ///< If this program started it.
+  bool is_closed = false;
+};
+
+[[noreturn]] void give_up(const std::string& why, int status = kMissingTool) {
+  std::fflush(stdout);
+  if (!why.empty()) std::fprintf(stderr, "warpglass: %s\n", why.c_str());
+  _exit(status);
+}
+
+cudaError_t error_for(protocol::Status status) {
+  using protocol::Status;
+  switch (status) {
+    case Status::ok: return cudaSuccess;
+    case Status::invalid_value: return cudaErrorInvalidValue;
+    case Status::out_of_memory: return cudaErrorMemoryAllocation;
+    case Status::invalid_configuration: return cudaErrorInvalidConfiguration;
+    case Status::out_of_resources: return cudaErrorLaunchOutOfResources;
+    case Status::too_large_to_cooperate: return cudaErrorCooperativeLaunchTooLarge;
+    case Status::not_found: return cudaErrorSymbolNotFound;
+    case Status::unsupported: return cudaErrorNotSupported;
+    case Status::illegal_address: return cudaErrorIllegalAddress;
+    case Status::misaligned_address: return cudaErrorMisalignedAddress;
+    case Status::assertion: return cudaErrorAssert;
+    case Status::launch_failure: return cudaErrorLaunchFailure;
+    case Status::hung: return cudaErrorLaunchTimeout;
+  }
+  return cudaErrorUnknown;
+}
+
+/// $WARPGLASS, or the one that was installed with this library, or the one on the PATH.
+std::string server_program() {
+  if (const char* given = std::getenv("WARPGLASS")) return given;
+  Dl_info library{};
+  dladdr(reinterpret_cast<void*>(&server_program), &library);
+  const std::string path = library.dli_fname != nullptr ? library.dli_fname : "";
+  const std::string beside = path.substr(0, path.rfind('/') + 1) + "../../bin/warpglass";
+  return path.find('/') != std::string::npos && access(beside.c_str(), X_OK) == 0 ? beside : "warpglass";
+}
+
+/// Returns the exit status of the Warpglass that this program started.
+int wait_for_server(Connection& connection) {
+  connection.is_closed = true;
+  shutdown(connection.channel.socket.get(), SHUT_RDWR);
+  int status = 0;
+  while (waitpid(connection.server, &status, 0) < 0 && errno == EINTR) {
+  }
+  return WIFEXITED(status) ? WEXITSTATUS(status) : kMissingTool;
+}
+
+/// The report is then there when the program has ended.
+void disconnect(int status, void* /*data*/) {
+  auto& connection = lasting<Connection>();
+  const std::scoped_lock lock(connection.lock);
+  if (connection.is_closed) return;
+  ask(Call::exit, packed(status & 0xFF));
+  std::fflush(stdout);
+  wait_for_server(connection);
+}
+
+/// Returns 0 or an errno. The server ends when its socket does.
+int spawn_server(const std::string& program, Connection& connection) {
+  const std::string setting = std::string(protocol::kChannelVariable) + "=1";
+  std::vector<const char*> variables{setting.c_str()};
+  for (char** variable = environ; *variable != nullptr; ++variable) {
+    if (!std::string_view(*variable).starts_with("LD_PRELOAD=")) variables.push_back(*variable);
+  }
+  variables.push_back(nullptr);
+  const std::array<const char*, 4> words{"warpglass", "run", "--serve", nullptr};
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  posix_spawn_file_actions_adddup2(&actions, STDERR_FILENO, STDOUT_FILENO);  // the output stays the program's
+  posix_spawn_file_actions_adddup2(&actions, connection.channel.far_socket.get(),
+                                   protocol::kSocketDescriptor);
+  posix_spawn_file_actions_adddup2(&actions, connection.channel.memory.get(), protocol::kMemoryDescriptor);
+  const int error =
+      posix_spawnp(&connection.server, program.c_str(), &actions, nullptr,
+                   const_cast<char* const*>(words.data()), const_cast<char* const*>(variables.data()));
+  posix_spawn_file_actions_destroy(&actions);
+  return error;
+}
+
+void start_server(Connection& connection) {
+  std::optional<protocol::Channel> channel = protocol::make_channel();
+  if (!channel) give_up(std::string("cannot make the device's memory: ") + std::strerror(errno));
+  connection.channel = std::move(*channel);
+  const std::string program = server_program();
+  const int error = spawn_server(program, connection);
+  connection.channel.far_socket = {};
+  if (error != 0) {
+    give_up("cannot start " + program + ": " + std::strerror(error) +
+            "; put warpglass on the PATH, or set WARPGLASS to it");
+  }
+  on_exit(disconnect, nullptr);
+}
+
+int name_library(dl_phdr_info* library, size_t /*size*/, void* /*data*/) {
+  const std::string_view path = library->dlpi_name;
+  const std::string_view name = path.substr(path.rfind('/') + 1);
+  for (const char* start : {"libcublas.", "libcufft.", "libcurand.", "libcusparse.", "libcusolver.",
+                            "libcudnn.", "libnccl.", "libnppc.", "libcuda."}) {
+    if (name.starts_with(start)) ask(Call::library, name);
+  }
+  return 0;
+}
+
+}  // namespace
+
+void connect() {
+  auto& connection = lasting<Connection>();
+  const std::scoped_lock lock(connection.lock);
+  if (connection.memory != nullptr) return;
+  if (std::optional<protocol::Channel> inherited = protocol::inherit_channel()) {
+    connection.channel = std::move(*inherited);
+  } else {
+    start_server(connection);
+  }
+  connection.memory = protocol::map_memory(connection.channel);
+  if (connection.memory == nullptr)
+    give_up(std::string("cannot map the device's memory: ") + std::strerror(errno));
+  // As with CUDA, the device is not passed on by fork.
+  pthread_atfork(nullptr, nullptr, [] {
+    auto& inherited = lasting<Connection>();
+    new (&inherited.lock) std::recursive_mutex;
+    inherited.channel = {};
+    inherited.is_closed = true;
+    inherited.lost = cudaErrorInitializationError;
+  });
+
+  const Answer greeting = ask(Call::hello, packed(protocol::kVersion));
+  if (greeting.error != cudaSuccess) give_up("this libcudart belongs to another version of Warpglass");
+  connection.facts = greeting.as<protocol::DeviceFacts>();
+  if (connection.facts.wants_lines != 0) std::setvbuf(stdout, nullptr, _IOLBF, 0);
+  dl_iterate_phdr(name_library, nullptr);
+}
+
+Answer ask(Call call, std::string_view body) {
+  auto& connection = lasting<Connection>();
+  if (connection.is_closed)
+    return {connection.lost != cudaSuccess ? connection.lost : cudaErrorCudartUnloading};
+  const int socket = connection.channel.socket.get();
+  std::optional<protocol::Message> message;
+  if (protocol::send_message(socket, static_cast<uint32_t>(call), body))
+    message = protocol::receive_message(socket);
+  if (!message) {
+    // One that this program started has said why itself.
+    if (connection.server != 0) give_up("", std::max(wait_for_server(connection), 1));
+    give_up("the program has lost its connection to Warpglass");
+  }
+  const auto status = static_cast<protocol::Status>(message->code);
+  if (status >= protocol::Status::illegal_address) connection.lost = error_for(status);
+  return {error_for(status), std::move(message->body)};
+}
+
+const protocol::DeviceFacts& device_facts() { return lasting<Connection>().facts; }
+std::byte* device_memory() { return lasting<Connection>().memory; }
+int memory_descriptor() { return lasting<Connection>().channel.memory.get(); }
+std::recursive_mutex& runtime_lock() { return lasting<Connection>().lock; }
+cudaError_t lost_device() { return lasting<Connection>().lost; }
+
+cudaError_t refuse(std::string_view what) {
+  ask(Call::unsupported, what);
+  return cudaErrorNotSupported;
+}
+
+cudaError_t& last_error() {
+  thread_local cudaError_t error = cudaSuccess;
+  return error;
+}
+
+}  // namespace warpglass::runtime
+
+/// What each function that is not defined here does: see CMakeLists.txt.
+extern "C" int warpglass_unsupported(const char* name) {
+  using namespace warpglass::runtime;
+  return guarded_query([&] { return refuse(name); });
+}

@@ -1,0 +1,91 @@
+// Calls that change no result here, and only have their arguments checked.
+#include "app/runtime/cudart/memory.h"
+#include "app/runtime/cudart/streams.h"
+
+namespace warpglass::runtime {
+namespace {
+
+/// The managed allocation that holds all of these bytes.
+std::optional<protocol::Range> managed_range(const void* start, size_t bytes) {
+  const std::optional<protocol::Allocation> allocation = allocation_at(start);
+  if (!allocation || allocation->kind != protocol::MemoryKind::managed) return std::nullopt;
+  const protocol::Range& range = allocation->range;
+  const bool fits = bytes <= range.address + range.bytes - reinterpret_cast<uint64_t>(start);
+  return fits ? std::optional(range) : std::nullopt;
+}
+
+#if CUDART_VERSION >= 13000
+using Location = cudaMemLocation;
+
+cudaError_t check_location(Location location) {
+  if (location.type == cudaMemLocationTypeDevice)
+    return location.id == 0 ? cudaSuccess : cudaErrorInvalidDevice;
+  return checked(location.type > cudaMemLocationTypeDevice &&
+                 location.type <= cudaMemLocationTypeHostNumaCurrent);
+}
+#else
+using Location = int;
+
+cudaError_t check_location(Location device) {
+  return device == 0 || device == cudaCpuDeviceId ? cudaSuccess : cudaErrorInvalidDevice;
+}
+#endif
+
+cudaError_t check_prefetch(const void* start, size_t bytes, Location location, cudaStream_t stream) {
+  return on_stream(stream, [&] {
+    return guarded(
+        [&] { return managed_range(start, bytes) ? check_location(location) : cudaErrorInvalidValue; });
+  });
+}
+
+}  // namespace
+}  // namespace warpglass::runtime
+
+using namespace warpglass::runtime;
+
+// NOLINTBEGIN(readability-identifier-naming)
+#if CUDART_VERSION >= 13000
+cudaError_t cudaMemPrefetchAsync(const void* start, size_t bytes, Location location, unsigned flags,
+                                 cudaStream_t stream) {
+  return flags == 0 ? check_prefetch(start, bytes, location, stream) : noted(cudaErrorInvalidValue);
+}
+#else
+cudaError_t cudaMemPrefetchAsync(const void* start, size_t bytes, Location location, cudaStream_t stream) {
+  return check_prefetch(start, bytes, location, stream);
+}
+#endif
+
+cudaError_t cudaMemAdvise(const void* start, size_t bytes, cudaMemoryAdvise advice, Location location) {
+  return guarded([&] {
+    if (!managed_range(start, bytes) || advice < cudaMemAdviseSetReadMostly ||
+        advice > cudaMemAdviseUnsetAccessedBy)
+      return cudaErrorInvalidValue;
+    const bool has_location =
+        advice == cudaMemAdviseSetPreferredLocation || advice >= cudaMemAdviseSetAccessedBy;
+    return has_location ? check_location(location) : cudaSuccess;
+  });
+}
+
+cudaError_t cudaStreamAttachMemAsync(cudaStream_t stream, void* start, size_t bytes, unsigned flags) {
+  const bool fits_stream = flags == cudaMemAttachGlobal || flags == cudaMemAttachHost ||
+                           (flags == cudaMemAttachSingle && stream != nullptr);
+  return on_stream(stream, [&] {
+    return guarded([&] {
+      const std::optional<protocol::Range> range = managed_range(start, bytes);
+      return checked(fits_stream && range && (bytes == 0 || bytes == range->bytes));
+    });
+  });
+}
+
+cudaError_t cudaStreamSetAttribute(cudaStream_t stream, cudaStreamAttrID, const cudaStreamAttrValue* value) {
+  return on_stream(stream, [&] { return checked(value != nullptr); });
+}
+
+cudaError_t cudaMemPoolSetAttribute(cudaMemPool_t pool, cudaMemPoolAttr, void* value) {
+  return guarded([&] { return checked(pool == default_pool() && value != nullptr); });
+}
+
+cudaError_t cudaMemPoolTrimTo(cudaMemPool_t pool, size_t) {
+  return guarded([&] { return checked(pool == default_pool()); });
+}
+// NOLINTEND(readability-identifier-naming)

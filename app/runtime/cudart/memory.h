@@ -1,0 +1,20 @@
+#pragma once
+
+#include "app/runtime/client/connection.h"
+
+// These need the lock.
+namespace warpglass::runtime {
+
+inline constexpr size_t kMaxPitch = INT32_MAX;
+
+inline void* pointer_to(uint64_t address) {
+  return reinterpret_cast<void*>(address);  // NOLINT(performance-no-int-to-ptr): Warpglass chooses addresses
+}
+
+/// The allocation or variable that holds the address; nothing for ordinary host memory.
+std::optional<protocol::Allocation> allocation_at(const void* pointer);
+
+/// Lets the host reach a managed or pinned allocation.
+cudaError_t map_pages(const protocol::Allocation& allocation);
+
+}  // namespace warpglass::runtime

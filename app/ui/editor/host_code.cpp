@@ -1,0 +1,36 @@
+#include "app/ui/editor/host_code.h"
+
+#include <QRegularExpression>
+#include <QStringList>
+
+namespace warpglass::ui {
+
+QString host_code_of(const QString& source) {
+  static const QRegularExpression tokens(
+      R"(//[^\n]*|/\*[\s\S]*?\*/|#(?:\\\r?\n|[^\n])*+|"(?:\\.|[^"\\\n])*+"|'(?:\\.|[^'\\\n])*+'|\w+|\S)");
+  QStringList host;
+  QStringList declaration;  // since the last brace or semicolon
+  int device_depth = 0;
+  for (const QRegularExpressionMatch& match : tokens.globalMatch(source)) {
+    const QString token = match.captured();
+    if (token.startsWith("//") || token.startsWith("/*")) continue;
+    if (token.startsWith('#') && token.mid(1).trimmed().startsWith("pragma unroll")) continue;
+    if (token.startsWith('#')) {
+      host << token.trimmed();
+    } else if (device_depth > 0) {
+      device_depth += int{token == "{"} - int{token == "}"};
+    } else {
+      declaration << token;
+      if (token != "{" && token != "}" && token != ";") continue;
+      const bool is_for_device = (declaration.contains("__global__") || declaration.contains("__device__")) &&
+                                 !declaration.contains("__host__");
+      // A lambda's declaration starts with the host's own statement.
+      if (!is_for_device || declaration.contains("]")) host << declaration;
+      if (is_for_device && token == "{") device_depth = 1;
+      declaration.clear();
+    }
+  }
+  return (host + declaration).join(' ');
+}
+
+}  // namespace warpglass::ui

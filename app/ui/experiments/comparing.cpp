@@ -1,0 +1,79 @@
+#include <QMainWindow>
+#include <QMessageBox>
+#include <QPushButton>
+
+#include "app/ui/shell/features.h"
+#include "app/ui/shell/file_dialog.h"
+#include "app/ui/shell/inputs.h"
+#include "views/plot/qt_text.h"
+#include "views/widgets/report_pane.h"
+
+namespace warpglass::ui {
+namespace {
+
+void ask_for_decimal(QWidget& parent, const std::string& problem,
+                     const std::function<void(ncu::Decimal)>& use) {
+  auto* question = new QMessageBox(QMessageBox::Question, "Ambiguous number", views::qt_text(problem + "."),
+                                   QMessageBox::Cancel, &parent);
+  question->setTextFormat(Qt::PlainText);
+  question->setAttribute(Qt::WA_DeleteOnClose);
+  const auto offer = [&](const char* name, const QString& text, ncu::Decimal decimal) {
+    QPushButton* button = question->addButton(text, QMessageBox::AcceptRole);
+    button->setObjectName(name);
+    QObject::connect(button, &QPushButton::clicked, &parent, [use, decimal] { use(decimal); });
+  };
+  offer("point", "Decimal point: 1,234.5", ncu::Decimal::point);
+  offer("comma", "Decimal comma: 1.234,5", ncu::Decimal::comma);
+  question->open();
+}
+
+}  // namespace
+
+void read_report(Workbench& bench, Lane lane, const std::filesystem::path& path,
+                 std::optional<ncu::Decimal> decimal, const std::function<void(SharedReport)>& use) {
+  bench.start(lane, {"Reading"}, [&bench, lane, path, decimal, use](TaskContext& context) -> Outcome {
+    try {
+      return [use, read = std::make_shared<const report::Report>(
+                       ncu::read_report_or_profile(path, decimal, context.stop))] { use(read); };
+    } catch (const ncu::AmbiguousNumber& error) {
+      return [&bench, lane, path, use, problem = std::string(error.what())] {
+        ask_for_decimal(bench.window, problem, [&bench, lane, path, use](ncu::Decimal chosen) {
+          read_report(bench, lane, path, chosen, use);
+        });
+      };
+    }
+  });
+}
+
+void open_beside(Workbench& bench, const std::filesystem::path& path, std::optional<ncu::Decimal> decimal) {
+  const auto use = [&bench, path](SharedReport read) {
+    bench.results.set_beside(std::move(read), views::qt_text(path.filename().string()));
+    if (bench.results.result() || bench.jobs.is_busy(Lane::result)) bench.results.pane().show_comparison();
+  };
+  if (input_kind_of(path) != InputKind::launch_file)
+    return read_report(bench, Lane::beside, path, decimal, use);
+  bench.start(
+      Lane::beside, {"Preparing the other", "Predicting the other"}, [path, use](TaskContext& context) {
+        return
+            [use, other = std::make_shared<const report::Report>(predict_launches(
+                      launch::read_launch_file(path), {}, context.progress, context.stop))] { use(other); };
+      });
+}
+
+void add_comparing(Workbench& bench, QMenu& menu) {
+  bench.add_action(menu, "&Import a profile or a report…", Qt::CTRL | Qt::Key_I, [&bench] {
+    ask_to_read(
+        bench.window, "Import", bench.path,
+        {"Nsight Compute's output and reports (*.csv *.tsv *.txt *.log *.ncu-rep *.ncu-repz *.json *.toml)",
+         "All files (*)"},
+        [&bench](const std::filesystem::path& path) { open_beside(bench, path); });
+  });
+  bench.add_action(
+      menu, "Keep as &baseline", Qt::CTRL | Qt::Key_B, [&bench] { bench.results.pin_baseline(); },
+      [&bench] { return bench.results.result() != nullptr; });
+  bench.add_action(
+      menu, "S&top comparing", Qt::CTRL | Qt::SHIFT | Qt::Key_B, [&bench] { bench.results.remove_beside(); },
+      [&bench] { return bench.results.beside() != nullptr; });
+}
+
+}  // namespace warpglass::ui

@@ -1,0 +1,81 @@
+#pragma once
+
+#include <QDialog>
+#include <QTimer>
+#include <functional>
+#include <optional>
+
+#include "app/ui/shell/results.h"
+#include "app/ui/shell/worker.h"
+#include "views/plot/page.h"
+
+class QCheckBox;
+class QComboBox;
+class QDoubleSpinBox;
+class QLabel;
+class QPushButton;
+class QScrollArea;
+class QSpinBox;
+
+namespace warpglass::ui {
+
+/// A figure as the user sees it. A run may end while it is exported, so it holds its reports.
+struct ShownFigure {
+  views::Figure figure;
+  QSize size;  ///< On the screen, in pixels.
+  std::vector<SharedReport> kept;
+};
+
+/// That size on the screen, with a font that keeps its proportions.
+views::PageStyle screen_style(QSize size, double font_points = views::PageStyle().font_points);
+
+/// A figure's size, type and theme beside a preview of it. It remembers the choices that were last used.
+class ExportDialog : public QDialog {
+ public:
+  ExportDialog(QWidget& parent, ShownFigure shown);
+
+  /// As the choices have it. Nothing while they do not fit the figure.
+  const std::optional<views::Page>& page() const { return page_; }
+  const ShownFigure& shown() const { return shown_; }
+  QString extension() const;  ///< "pdf"
+
+  std::function<void()> on_save;
+  std::function<void()> on_save_data;
+  std::function<void()> on_copy;
+
+  void done(int result) override;
+
+ protected:
+  void resizeEvent(QResizeEvent* event) override;
+
+ private:
+  QLayout* new_form();
+  QLayout* new_buttons();
+  void recall();
+  void follow_size();
+  views::PageStyle chosen_style() const;
+  void lay_out();
+  void draw_preview();
+
+  ShownFigure shown_;
+  std::optional<views::Page> page_;
+  QComboBox* format_;
+  QComboBox* size_;
+  QDoubleSpinBox* width_;
+  QDoubleSpinBox* height_;
+  QCheckBox* fits_height_;
+  QDoubleSpinBox* font_;
+  QSpinBox* dpi_;
+  QComboBox* theme_;
+  QCheckBox* has_notes_;
+  QLabel* facts_;
+  QLabel* problem_;
+  QScrollArea* stage_;
+  QLabel* preview_;
+  QPushButton* copy_;
+  QPushButton* save_;
+  QTimer poller_;
+  Worker previewer_;
+};
+
+}  // namespace warpglass::ui

@@ -1,0 +1,199 @@
+#include "app/ui/export/exports.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "app/ui/shell/inputs.h"
+#include "core/base/errors.h"
+#include "core/base/files.h"
+#include "core/base/output_guard.h"
+#include "core/base/text.h"
+#include "core/compile/source_texts.h"
+#include "core/launch/named_files.h"
+#include "core/report/compare/comparison.h"
+#include "core/report/readable.h"
+#include "core/report/redaction.h"
+#include "views/plot/report_page.h"
+
+namespace warpglass::ui {
+namespace {
+
+struct Target {
+  const views::FigureKind* kind = nullptr;  ///< Null for the page of the whole report.
+  std::filesystem::path path;
+  std::optional<views::ImageFormat> format;  ///< Nothing for a figure's data.
+  std::string bytes;
+
+  bool compares() const { return kind && kind->name == "compare"; }
+};
+
+Target parse_target(const std::string& text) {
+  const size_t equals = text.find('=');
+  if (equals == std::string::npos) throw InputError(fmt::format("--export takes VIEW=PATH, not '{}'", text));
+  const std::string view = text.substr(0, equals);
+  const std::filesystem::path path = text.substr(equals + 1);
+  const std::string extension = lower_case(path.extension().string());
+  if ((view == "report") != (extension == ".html" || extension == ".htm"))
+    throw InputError(fmt::format("cannot export {}: a whole report is HTML, as in report=PATH.html", text));
+  Target target{.path = path};
+  if (view != "report") target.kind = &views::figure_kind_named(view);
+  if (target.kind && !views::names_csv(path)) target.format = views::image_format_of(path);
+  std::error_code ignored;
+  if (path.has_parent_path() && !std::filesystem::is_directory(path.parent_path(), ignored)) {
+    throw InputError(fmt::format("cannot write {}: there is no such folder", path.string()));
+  }
+  compile::check_output_name(path);
+  declare_output(path);
+  return target;
+}
+
+report::Report read_or_predict(const std::filesystem::path& input, std::optional<ncu::Decimal> decimal) {
+  if (input_kind_of(input) == InputKind::launch_file) {
+    Progress progress;
+    const launch::LaunchFile file = launch::read_launch_file(input);
+    launch::note_inputs_of(file);
+    return predict_launches(file, {}, progress);
+  }
+  try {
+    return ncu::read_report_or_profile(input, decimal);
+  } catch (const ncu::AmbiguousNumber& error) {
+    throw InputError(fmt::format("{}; give --decimal point or --decimal comma", error.what()));
+  }
+}
+
+report::Report report_of(const std::filesystem::path& input, std::optional<ncu::Decimal> decimal) {
+  note_input(input);
+  report::Report report = read_or_predict(input, decimal);
+  check_outputs();
+  report::remove_absolute_paths(report);
+  return report;
+}
+
+void check_inputs(const ExportRequest& request, const std::vector<Target>& targets) {
+  if (input_kind_of(request.input) == InputKind::source) {
+    throw InputError(fmt::format(
+        "--export takes a report (.json), a launch file (.toml) or Nsight Compute's output (.csv, .txt, "
+        ".ncu-rep), not {}; `warpglass predict -o` makes a report from a source",
+        request.input.string()));
+  }
+  if (request.against.empty() && std::ranges::any_of(targets, &Target::compares))
+    throw InputError("--export compare needs --against FILE");
+}
+
+/// The launch that was asked for, or else the first that has a partner, or else the first.
+size_t exported_launch(const report::Report& report, const report::Report* against,
+                       const ExportRequest& request, bool needs_partner) {
+  if (request.launch.value_or(1) > report.kernels.size()) {
+    throw InputError(fmt::format("there is no launch {}: {} has {}", request.launch.value_or(1),
+                                 request.input.string(), report::counted(report.kernels.size(), "launch")));
+  }
+  const auto pairs = against ? report::pair_launches(report, *against) : std::vector<report::LaunchPair>();
+  if (needs_partner && pairs.empty())
+    throw InputError(fmt::format("nothing to compare. {}", report::why_unpaired(report, *against)));
+  if (!request.launch) return pairs.empty() ? 0 : pairs[0].left;
+  if (needs_partner && std::ranges::count(pairs, *request.launch - size_t{1}, &report::LaunchPair::left) == 0)
+    throw InputError(fmt::format("launch {} has no partner in the other report", *request.launch));
+  return *request.launch - 1;
+}
+
+views::Selection selection_of(const report::Report& report, size_t launch, const ExportRequest& request) {
+  views::Selection selection{launch};
+  const report::Kernel& kernel = report.kernels[launch];
+  if (!request.buffer.empty()) {
+    selection.buffer = views::find_buffer(kernel, request.buffer);
+    std::vector<std::string> names(kernel.buffers.size());
+    std::ranges::transform(kernel.buffers, names.begin(), &report::Buffer::name);
+    if (!selection.buffer) {
+      throw InputError(fmt::format("{} has no buffer named '{}'; the report lists {}", kernel.name,
+                                   request.buffer, names.empty() ? "none" : joined(names)));
+    }
+  }
+  if (!request.line) return selection;
+  const auto found = std::ranges::find(kernel.lines, *request.line, &report::Line::line);
+  if (found == kernel.lines.end()) {
+    throw InputError(fmt::format("{} has no memory instruction on line {}", kernel.name, *request.line));
+  }
+  selection.line = found - kernel.lines.begin();
+  return selection;
+}
+
+std::string bytes_of(const Target& target, const views::Subject& subject, const ExportRequest& request) {
+  if (!target.kind) {
+    views::ReportPage page(subject, request.style.theme);
+    while (page.lay_out_next()) {
+    }
+    return page.markup();
+  }
+  const views::Figure figure = views::make_figure(*target.kind, subject, request.choices);
+  return target.format ? views::render_figure(figure, *target.format, request.style) : figure.data();
+}
+
+/// "85", "85x60mm" or "3.3x2.5in", in millimetres.
+std::vector<double> lengths_in(const std::string& size) {
+  std::string text = lower_case(trimmed(size));
+  const double unit = text.ends_with("in") ? views::kMillimetresAnInch : 1;
+  if (text.ends_with("in") || text.ends_with("mm")) text.resize(text.size() - 2);
+  std::vector<double> lengths;
+  for (const std::string& piece : split(text, 'x')) lengths.push_back(unit * parse_real(piece).value_or(0));
+  if (lengths.empty() || lengths.size() > 2 ||
+      !std::ranges::all_of(lengths, [](double length) { return length > 0; })) {
+    throw InputError(fmt::format(
+        "--size takes column, two-columns or WIDTH[xHEIGHT] in mm, as in 120x80 or 3.3in, not '{}'", size));
+  }
+  return lengths;
+}
+
+}  // namespace
+
+views::PageStyle parse_style(const StyleWords& words) {
+  views::PageStyle style;
+  if (words.size == "column") {
+    style = views::printed_style(views::kColumnMillimetres);
+  } else if (words.size == "two-columns") {
+    style = views::printed_style(views::kTwoColumnsMillimetres);
+  } else if (words.size) {
+    const std::vector<double> lengths = lengths_in(*words.size);
+    style = views::printed_style(lengths[0]);
+    if (lengths.size() == 2) style.height = lengths[1];
+  }
+  if (words.font_size) {
+    std::string_view number = *words.font_size;
+    if (number.ends_with("pt")) number.remove_suffix(2);
+    style.font_points = parse_real(number).value_or(0);
+    if (std::isnan(style.font_points) || style.font_points < views::kMinFontPoints ||
+        style.font_points > views::kMaxFontPoints) {
+      throw InputError(fmt::format("--font-size takes points from {} to {}, not '{}'", views::kMinFontPoints,
+                                   views::kMaxFontPoints, *words.font_size));
+    }
+  }
+  if (words.dpi)
+    style.dpi = static_cast<int>(parse_bounded(*words.dpi, views::kMinDpi, views::kMaxDpi, "--dpi"));
+  if (words.theme && words.theme != "light" && words.theme != "dark")
+    throw InputError(fmt::format("--theme takes light or dark, not '{}'", *words.theme));
+  style.theme = words.theme == "dark" ? views::Theme::dark : views::Theme::light;
+  style.is_bare = words.is_bare;
+  return style;
+}
+
+void export_figures(const ExportRequest& request) {
+  const OutputGuard guard;
+  std::vector<Target> targets;
+  targets.reserve(request.targets.size());
+  for (const std::string& text : request.targets) targets.push_back(parse_target(text));
+
+  check_inputs(request, targets);
+
+  std::optional<report::Report> other;
+  if (!request.against.empty()) other = report_of(request.against, request.decimal);
+  const report::Report* against = other ? &*other : nullptr;
+  const report::Report report = report_of(request.input, request.decimal);
+  for (Target& target : targets) {
+    const size_t launch = exported_launch(report, against, request, target.compares());
+    target.bytes = bytes_of(target, {report, selection_of(report, launch, request), against}, request);
+  }
+  for (const Target& target : targets) write_file(target.path, target.bytes);
+}
+
+}  // namespace warpglass::ui

@@ -1,0 +1,476 @@
+#include "app/ui/launch_form/launch_form.h"
+
+#include <fmt/core.h>
+
+#include <QApplication>
+#include <QBoxLayout>
+#include <QComboBox>
+#include <QLabel>
+#include <QLineEdit>
+#include <QPushButton>
+#include <QScrollArea>
+#include <QToolButton>
+#include <utility>
+
+#include "app/ui/launch_form/form_rows.h"
+#include "app/ui/shell/chrome.h"
+#include "app/ui/shell/command_words.h"
+#include "app/ui/shell/focus.h"
+#include "core/base/errors.h"
+#include "core/base/text.h"
+#include "views/figures/parts.h"
+#include "views/plot/qt_text.h"
+
+namespace warpglass::ui {
+namespace {
+
+using views::plain_tooltip;
+using views::qt_text;
+
+constexpr auto kDefaultShare = "10%";
+
+enum SamplingChoice { automatic, exact, sampled };
+
+QComboBox* new_box(const char* name, const QString& tip) {
+  QComboBox* box = new_steady_box();
+  box->setObjectName(name);
+  box->setToolTip(tip);
+  // A long name must not widen the form.
+  box->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
+  box->setMinimumContentsLength(6);
+  box->setMaxVisibleItems(20);
+  return box;
+}
+
+QString row_label(const std::string& name) { return qt_text(views::shortened(name, 12)).replace('&', "&&"); }
+
+QString example_for(const ptx::Parameter& parameter) {
+  switch (parameter.kind) {
+    case ptx::Parameter::Kind::pointer: return "auto, f32:1024 or x.npy";
+    case ptx::Parameter::Kind::floating: return "A number";
+    case ptx::Parameter::Kind::aggregate: return "{i32:1, f32:0.5}";
+    case ptx::Parameter::Kind::integer: break;
+  }
+  return "A whole number";
+}
+
+std::string tip_for(const ptx::Parameter& parameter, const launch::LaunchFile& file) {
+  constexpr size_t kMaxNames = 12;
+  std::string declared = fmt::format("{} {}", parameter.type, parameter.name);
+  if (parameter.kind == ptx::Parameter::Kind::aggregate)
+    return fmt::format("{}\nA struct of {} bytes: its fields in braces, each number with its type", declared,
+                       parameter.bytes);
+  if (parameter.kind != ptx::Parameter::Kind::pointer) return declared;
+  std::vector<std::string> names;
+  for (size_t i = 0; i < std::min(file.buffers.size(), kMaxNames); ++i) names.push_back(file.buffers[i].name);
+  return fmt::format(
+      "{}\nauto: zeros, as many as the kernel needs\nTYPE:COUNT[:FILL], such as f32:1024:random\n"
+      "A .npy file, which you can drop here\nnull{}{}",
+      declared, names.empty() ? "" : "\nA buffer of the launch file: ", joined(names));
+}
+
+}  // namespace
+
+LaunchForm::LaunchForm()
+    : checker_([this](const std::string& cause) { show_mistakes({{"launch", cause}}); }) {
+  constexpr int kPauseMilliseconds = 400;
+  source_ = new_label("", "title");
+  source_->setMinimumWidth(1);
+  head_ = new QHBoxLayout;
+  head_->addWidget(source_, 1);
+  argument_place_ = new QVBoxLayout;
+  fixed_rows_ = {new_launch_rows(), new_target_rows(), new_model_rows()};
+
+  auto* fields = new QWidget;
+  auto* column = new QVBoxLayout(fields);
+  column->setContentsMargins(12, 8, 12, 4);
+  column->setSpacing(5);
+  column->addLayout(head_);
+  column->addWidget(program_note_ = new_program_note());
+  column->addWidget(fixed_rows_[0]);
+  column->addLayout(argument_place_);
+  column->addWidget(fixed_rows_[1]);
+  column->addWidget(fixed_rows_[2]);
+  column->addStretch(1);
+  auto* scroll = new QScrollArea;
+  scroll->setFrameShape(QFrame::NoFrame);
+  scroll->setFocusPolicy(Qt::NoFocus);
+  scroll->setWidgetResizable(true);
+  scroll->setWidget(fields);
+  connect(qApp, &QApplication::focusChanged, scroll, [scroll, fields](QWidget*, QWidget* now) {
+    // Qt scrolls to a field for Tab, but not for a mnemonic.
+    if (now != nullptr && fields->isAncestorOf(now) && !is_in_sight(*now)) scroll->ensureWidgetVisible(now);
+  });
+
+  QPushButton* predict = new_primary_button("&Predict", "predict");
+  predict->setToolTip("Predict every launch (F5)");
+  connect(predict, &QPushButton::clicked, this, [this] { on_predict(); });
+  buttons_ = new QHBoxLayout;
+  buttons_->setContentsMargins(12, 8, 12, 10);
+  buttons_->setSpacing(8);
+  buttons_->addWidget(predict, 1);
+  auto* layout = new QVBoxLayout(this);
+  layout->setContentsMargins({});
+  layout->setSpacing(0);
+  layout->addWidget(scroll);
+  layout->addLayout(buttons_);
+  setMinimumWidth(260);
+  setFocusProxy(kernel_);
+
+  pause_.setSingleShot(true);
+  pause_.setInterval(kPauseMilliseconds);
+  connect(&pause_, &QTimer::timeout, this, &LaunchForm::check);
+  connect(&check_poller_, &QTimer::timeout, this, [this] {
+    checker_.poll();
+    if (checker_.is_idle()) check_poller_.stop();
+  });
+}
+
+void LaunchForm::add_button(QWidget* button) { buttons_->addWidget(button, 1); }
+
+void LaunchForm::add_tool(QWidget* button) { head_->addWidget(button); }
+
+QLineEdit* LaunchForm::new_field(const QString& name, const QString& example, const QString& tip) {
+  auto* field = new QLineEdit;
+  field->setObjectName(name);
+  field->setPlaceholderText(example);
+  field->setToolTip(tip);
+  connect(field, &QLineEdit::returnPressed, this, [this] { on_predict(); });
+  connect(field, &QLineEdit::textEdited, this, &LaunchForm::check_soon);
+  return field;
+}
+
+FormRows* LaunchForm::new_launch_rows() {
+  launches_ = new_box("launch", "The launch to edit. All of them run, in order.");
+  launches_->setAccessibleName("Launch");
+  kernel_ = new_box("kernel", "Choose a kernel, or type a template's name with its arguments");
+  kernel_->setEditable(true);
+  kernel_->setInsertPolicy(QComboBox::NoInsert);
+  kernel_->setCompleter(nullptr);
+  kernel_->lineEdit()->setPlaceholderText("name<float, 4>");
+  grid_ = new_field("grid", "X[,Y[,Z]]", "Blocks in the grid");
+  block_ = new_field("block", "As the kernel requires", "Threads in a block, as X[,Y[,Z]]");
+  shared_ = new_field("shared", "0", "Bytes of dynamic shared memory a block");
+  auto* rows = new FormRows;
+  rows->add("", launches_);
+  rows->add("&Kernel", kernel_);
+  rows->add("&Grid", grid_);
+  rows->add("&Block", block_);
+  rows->add("Sh&ared", shared_);
+
+  connect(launches_, &QComboBox::activated, this, [this](int index) {
+    show_launch();
+    on_launch_chosen(index);
+  });
+  connect(kernel_->lineEdit(), &QLineEdit::returnPressed, this, [this] { on_predict(); });
+  connect(kernel_, &QComboBox::activated, this, &LaunchForm::commit_kernel);
+  connect(kernel_->lineEdit(), &QLineEdit::editingFinished, this, &LaunchForm::commit_kernel);
+  connect(grid_, &QLineEdit::textEdited, this, [this](const QString& text) { shown_launch().grid = text; });
+  connect(block_, &QLineEdit::textEdited, this, [this](const QString& text) { shown_launch().block = text; });
+  connect(shared_, &QLineEdit::textEdited, this,
+          [this](const QString& text) { shown_launch().shared = text; });
+  return rows;
+}
+
+FormRows* LaunchForm::new_target_rows() {
+  device_ = new_box("device", "The GPU to model");
+  auto* edit = new QToolButton;
+  edit->setObjectName("edit_device");
+  edit->setText("Edit…");
+  edit->setAccessibleName("Edit the device");
+  edit->setToolTip("Make your own device file from this device");
+  settings_ = new_field("settings", "Such as l1.ways=8",
+                        "Overrides of the device's fields, as KEY=VALUE with spaces between");
+  flags_ = new_field("flags", "Such as -DTILE=32 -Iinclude", "Flags for nvcc");
+  auto* rows = new FormRows;
+  rows->add_across(new_label("Target", "section"));
+  rows->add("&Device", device_, edit);
+  rows->add("Se&t", settings_);
+  rows->add("F&lags", flags_);
+
+  connect(edit, &QToolButton::clicked, this, [this] { on_edit_device(); });
+  connect(device_, &QComboBox::currentIndexChanged, this, [this] {
+    text_.device = device_->currentData().toString();
+    check_soon();
+  });
+  connect(settings_, &QLineEdit::textEdited, this, [this](const QString& text) { text_.settings = text; });
+  connect(flags_, &QLineEdit::textEdited, this, [this](const QString& text) { text_.flags = text; });
+  return rows;
+}
+
+FormRows* LaunchForm::new_model_rows() {
+  sampling_ = new_box("sampling", "Automatic models all of a small launch, and samples a large one");
+  sampling_->addItems({"Automatic", "Exact", "Sample"});
+  share_ = new_field("fraction", "", "The share of the work to model, such as 0.1 or 10%");
+  share_->setAccessibleName("Share to sample");
+  share_->setText(kDefaultShare);
+  share_->setFixedWidth(48);
+  share_->setEnabled(false);
+  scheduling_ = new_box("scheduling",
+                        "Independent lanes each make progress, as since Volta.\n"
+                        "In lock-step, lanes that branch apart wait to reconverge.");
+  scheduling_->addItem("As on the device", "");
+  scheduling_->addItem("Independent", "independent");
+  scheduling_->addItem("Lock-step", "lockstep");
+  seed_ = new_field("seed", "0", "Fixes the order in which warps and lanes run");
+  tries_ = new_field("seeds", "1",
+                     "How many seeds to try, from that one on. The first to hang or fault is shown.");
+  auto* rows = new FormRows;
+  rows->add_across(new_label("Model", "section"));
+  rows->add("&Work", sampling_, share_);
+  rows->add("La&nes", scheduling_);
+  rows->add("&Seed", seed_);
+  rows->add("Tr&ies", tries_);
+
+  connect(sampling_, &QComboBox::currentIndexChanged, this, [this](int choice) {
+    share_->setEnabled(choice == sampled);
+    check_soon();
+  });
+  connect(scheduling_, &QComboBox::currentIndexChanged, this, [this] {
+    text_.scheduling = scheduling_->currentData().toString();
+    check_soon();
+  });
+  return rows;
+}
+
+QWidget* LaunchForm::new_program_note() {
+  QLabel* note = new_label("The program makes the launches. Predict runs it again, with your edits.", "hint");
+  note->setWordWrap(true);
+  auto* describe = new QPushButton("Describe one launch instead");
+  describe->setObjectName("describe_launch");
+  connect(describe, &QPushButton::clicked, this, [this] {
+    set_runs_program(false);
+    on_describe_launch();
+  });
+  auto* rows = new FormRows;
+  rows->add_across(note);
+  rows->add_across(describe);
+  rows->hide();
+  return rows;
+}
+
+void LaunchForm::set_runs_program(bool runs_program) {
+  if (std::exchange(runs_program_, runs_program) == runs_program) return;
+  program_note_->setVisible(runs_program);
+  fixed_rows_[0]->setVisible(!runs_program);
+  if (arguments_) arguments_->setVisible(!runs_program);
+  setFocusProxy(runs_program ? device_ : kernel_);
+}
+
+void LaunchForm::reset_options() {
+  sampling_->setCurrentIndex(automatic);
+  share_->setText(kDefaultShare);
+  seed_->clear();
+  tries_->clear();
+}
+
+LaunchText& LaunchForm::shown_launch() { return text_.launches[launches_->currentIndex()]; }
+
+void LaunchForm::use_device(const std::string& name_or_path) {
+  if (device_->findData(qt_text(name_or_path)) < 0) {
+    device_->addItem(qt_text(std::filesystem::path(name_or_path).filename().string()), qt_text(name_or_path));
+    device_->setItemData(device_->count() - 1, plain_tooltip(name_or_path), Qt::ToolTipRole);
+  }
+  device_->setCurrentIndex(device_->findData(qt_text(name_or_path)));
+}
+
+void LaunchForm::set_file(launch::LaunchFile file) {
+  file_ = std::move(file);
+  outline_ = {};
+  set_aside_.clear();
+  renamed_.clear();
+  set_runs_program(false);
+  show_text(text_of(file_), 0);
+}
+
+void LaunchForm::set_saved_file(launch::LaunchFile file) {
+  file_ = std::move(file);
+  set_text(text_of(file_));
+}
+
+void LaunchForm::set_text(FileText text, std::optional<size_t> launch) {
+  show_text(std::move(text), launch ? static_cast<int>(*launch) : launches_->currentIndex());
+}
+
+void LaunchForm::show_text(FileText text, int launch) {
+  text_ = std::move(text);
+  source_->setText(qt_text(views::shortened(file_.source.filename().string())));
+  source_->setToolTip(plain_tooltip(file_.source.string()));
+  launches_->clear();
+  for (const LaunchText& one : text_.launches)
+    launches_->addItem(QString("Launch %1: ").arg(launches_->count() + 1) + one.kernel);
+  launches_->setCurrentIndex(launch);
+  launches_->setVisible(launches_->count() > 1);
+  list_kernels();
+  const std::string chosen = device();  // filling the box changes it
+  device_->clear();
+  for (const std::string& name : device::preset_names()) device_->addItem(qt_text(name), qt_text(name));
+  use_device(chosen);
+  scheduling_->setCurrentIndex(std::max(0, scheduling_->findData(text_.scheduling)));
+  settings_->setText(text_.settings);
+  flags_->setText(text_.flags);
+  show_launch();
+}
+
+void LaunchForm::show_launch() {
+  const LaunchText& launch = shown_launch();
+  const int index = launches_->currentIndex();
+  launches_->setItemText(index, QString("Launch %1: ").arg(index + 1) + launch.kernel);
+  kernel_->setCurrentIndex(kernel_->findText(launch.kernel));
+  kernel_->setEditText(launch.kernel);
+  kernel_->lineEdit()->setCursorPosition(0);
+  grid_->setPlaceholderText(file_.launches[index].threads ? "From the file's total of threads" : "X[,Y[,Z]]");
+  grid_->setText(launch.grid);
+  block_->setText(launch.block);
+  shared_->setText(launch.shared);
+  show_arguments();
+  check();
+}
+
+void LaunchForm::show_arguments() {
+  const QWidget* focused = focusWidget();
+  const QString refocused =
+      arguments_ && arguments_->isAncestorOf(focused) && focused->hasFocus() ? focused->objectName() : "";
+  delete arguments_;
+  arguments_ = new FormRows;
+  arguments_->add_across(new_label("Arguments", "section"));
+  argument_place_->addWidget(arguments_);
+  arguments_->setHidden(runs_program_);
+
+  const KernelOutline* kernel = outline_.find(shown_launch().kernel.toStdString());
+  const qsizetype named = kernel ? std::ssize(kernel->signature.parameters) : 0;
+  const qsizetype count =
+      std::max<qsizetype>(kernel ? kernel->shown_parameters : 0, given_arguments(shown_launch()).size());
+  for (qsizetype i = 0; i < count; ++i)
+    add_argument_row(
+        i, i < named ? kernel->signature.parameters[i] : ptx::Parameter{.name = fmt::format("arg{}", i)});
+  if (count == 0)
+    arguments_->add_across(new_label(kernel ? "None" : "Known once the kernel is found", "hint"));
+  add_contents_rows();
+  QWidget* previous = shared_;
+  for (QLineEdit* field : arguments_->findChildren<QLineEdit*>()) {
+    setTabOrder(std::exchange(previous, field), field);
+    if (field->objectName() == refocused) field->setFocus();
+  }
+}
+
+void LaunchForm::add_argument_row(qsizetype index, const ptx::Parameter& parameter) {
+  const QString tip = plain_tooltip(tip_for(parameter, file_));
+  QLineEdit* field = new_field(QString("argument%1").arg(index), example_for(parameter), tip);
+  field->setAccessibleName(qt_text(parameter.type + " " + parameter.name));
+  field->setText(shown_launch().arguments.value(index));
+  field->setCursorPosition(0);
+  connect(field, &QLineEdit::textEdited, this, [this, index](const QString& text) {
+    QStringList& arguments = shown_launch().arguments;
+    if (arguments.size() <= index) arguments.resize(index + 1);
+    arguments[index] = text;
+  });
+  QLabel* type = new_label(qt_text(views::shortened(parameter.type, 14)), "hint");
+  type->setToolTip(tip);
+  arguments_->add(row_label(parameter.name), field, type)->setToolTip(tip);
+}
+
+void LaunchForm::add_contents_rows() {
+  if (!text_.contents.empty()) arguments_->add_across(new_label("Contents", "section"));
+  for (const auto& [name, contents] : text_.contents) {
+    QLineEdit* field = new_field("contents:" + name, "As in the file", "TYPE:COUNT:FILL, or a .npy file");
+    field->setText(contents);
+    field->setCursorPosition(0);
+    connect(field, &QLineEdit::textEdited, this,
+            [this, key = name](const QString& text) { text_.contents[key] = text; });
+    arguments_->add(row_label(name.toStdString()), field);
+  }
+}
+
+void LaunchForm::check_soon() {
+  checker_.cancel();
+  pause_.start();
+}
+
+FormState LaunchForm::state() const {
+  return {file_,
+          text_,
+          outline_,
+          static_cast<size_t>(launches_->currentIndex()),
+          seed_->text(),
+          tries_->text(),
+          sampling_->currentIndex() == sampled ? std::optional(share_->text()) : std::nullopt};
+}
+
+bool LaunchForm::is_as_suggested() const {
+  FileText suggested = text_of(file_);
+  if (!outline_.kernels.empty()) suggested.launches = {text_of(outline_.kernels[0].suggestion)};
+  return text_ == suggested;
+}
+
+void LaunchForm::check() {
+  constexpr int kPollMilliseconds = 10;
+  pause_.stop();
+  if (text_.launches.empty()) return;
+  checker_.start([this, checked = state()](TaskContext&) {
+    return [this, mistakes = find_mistakes(checked)] { show_mistakes(mistakes); };
+  });
+  check_poller_.start(kPollMilliseconds);
+}
+
+void LaunchForm::show_mistakes(const Mistakes& mistakes) {
+  for (FormRows* rows : fixed_rows_) rows->show_mistakes(mistakes);
+  arguments_->show_mistakes(mistakes);
+  if (on_checked) on_checked(mistakes.size());
+}
+
+std::vector<std::string> LaunchForm::parameter_names() const {
+  std::vector<std::string> names;
+  for (const LaunchText& one : text_.launches) {
+    const KernelOutline* kernel = outline_.find(one.kernel.toStdString());
+    if (!kernel) continue;
+    for (const ptx::Parameter& parameter : kernel->signature.parameters) {
+      if (parameter.kind != ptx::Parameter::Kind::pointer && std::ranges::count(names, parameter.name) == 0)
+        names.push_back(parameter.name);
+    }
+  }
+  return names;
+}
+
+PredictOptions LaunchForm::options() const {
+  PredictOptions chosen;
+  chosen.seed = seed_in(seed_->text());
+  chosen.seed_count = tries_in(tries_->text());
+  if (sampling_->currentIndex() == exact) chosen.sample = 1;
+  if (sampling_->currentIndex() == sampled) chosen.sample = share_in(share_->text());
+  return chosen;
+}
+
+launch::LaunchFile LaunchForm::file_to_outline() const {
+  launch::LaunchFile file = file_;
+  file.device = device();
+  file.compile.flags = command_words(text_.flags);
+  file.settings = settings_in(text_);
+  if (file.device != file_.device || file.settings != file_.settings) file.locations.clear();
+  for (size_t i = 0; i < file.launches.size(); ++i)
+    file.launches[i].kernel = text_.launches[i].kernel.toStdString();
+  if (amend) amend(file);
+  return file;
+}
+
+launch::LaunchFile LaunchForm::edited_file() const {
+  launch::LaunchFile file = file_to_outline();
+  for (size_t i = 0; i < file.launches.size(); ++i) {
+    if (text_.launches[i].kernel.isEmpty() && text_.launches[i].awaits_suggestion) {
+      throw InputError(fmt::format("choose a kernel of {}, or type a template's name with its arguments",
+                                   file_.source.filename().string()));
+    }
+    file.launches[i] = launch_in(text_.launches[i], file_.launches[i]);
+  }
+  for (const auto& [name, contents] : text_.contents) set_contents_in(file, name, contents);
+  return file;
+}
+
+launch::LaunchFile LaunchForm::file_to_run() const {
+  if (runs_program_)
+    throw InputError(
+        "This needs a launch in the form, and the program makes its own. Press Describe one launch instead.");
+  return edited_file();
+}
+
+}  // namespace warpglass::ui

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <set>
+#include <stop_token>
+#include <string>
+#include <vector>
+
+#include "core/launch/launch_file.h"
+#include "core/ptx/signature.h"
+
+namespace warpglass::ui {
+
+struct KernelOutline {
+  ptx::Signature signature;
+  launch::LaunchSpec suggestion;  ///< Its `kernel` tells this kernel from all others of the source.
+  size_t shown_parameters = 0;    ///< Less those that Triton appends and nobody gives.
+
+  bool takes_same_arguments(const KernelOutline& other) const;
+  bool operator==(const KernelOutline& other) const;
+};
+
+/// What the form needs to know of a source.
+struct Outline {
+  std::vector<KernelOutline> kernels;
+  /// Each suggestion's name, and each launch's that means one kernel.
+  std::map<std::string, size_t> by_name;
+  std::vector<std::string> includes;  ///< The user's files that the compiler read.
+  std::set<std::string> asked;        ///< The launches' names, whether they were found or not.
+  std::shared_ptr<const ptx::Module> module;
+
+  const KernelOutline* find(const std::string& name) const;
+  bool has_same_kernels(const Outline& other) const {
+    return kernels == other.kernels && by_name == other.by_name;
+  }
+};
+
+/// Compiles the file's source, with the templates that its launches name. Throws as open_source does.
+Outline outline_of(const launch::LaunchFile& file, const std::stop_token& stop);
+
+}  // namespace warpglass::ui

@@ -1,0 +1,244 @@
+#include <fmt/core.h>
+
+#include <QAction>
+#include <QMainWindow>
+#include <QMenu>
+
+#include "app/ui/launch_form/launch_form.h"
+#include "app/ui/programs/program_dialog.h"
+#include "app/ui/programs/program_feed.h"
+#include "app/ui/programs/program_pane.h"
+#include "app/ui/shell/chrome.h"
+#include "app/ui/shell/features.h"
+#include "core/base/errors.h"
+#include "core/base/text.h"
+#include "core/compile/source_texts.h"
+#include "core/launch/element.h"
+#include "core/report/readable.h"
+#include "views/figures/pages/program.h"
+#include "views/plot/qt_text.h"
+#include "views/widgets/report_pane.h"
+
+namespace warpglass::ui {
+namespace {
+
+Recipe recipe_for(const program::Request& first) {
+  const auto run = [first](const PredictOptions& options, TaskContext& context) {
+    program::Request again = first;
+    again.predict = options;
+    report::Report after = program::run(again, {[](std::string_view) {}}, context.progress, context.stop);
+    if (std::ranges::none_of(after.kernels,
+                             [](const report::Kernel& one) { return one.what_ifs.has_value(); }))
+      throw InputError("The what-if fits no launch of the program.\n" + joined(after.notes, "\n"));
+    return after;
+  };
+  return {first.predict, run, ". Its launches each start with an empty L2, which the program's do not"};
+}
+
+std::string outcome_text(const report::Report& report) {
+  const report::Program& program = *report.program;
+  std::string text =
+      fmt::format("{} · launches: {}, analysed: {}", views::ending_text(program),
+                  report::with_commas(program.launches), report::with_commas(program.analysed));
+  if (report.kernels.size() < program.analysed) text += fmt::format(", listed: {}", report.kernels.size());
+  if (!program.unsupported.empty()) text += fmt::format(" · refused: {}", program.unsupported.size());
+  return text;
+}
+
+/// Passes a program's news to its pane and to the views.
+class ProgramRunner : public QObject {
+ public:
+  ProgramRunner(Workbench& bench, ProgramPane& pane) : QObject(&pane), bench_(bench), pane_(pane) {
+    connect(&reader_, &QTimer::timeout, this, [this] { read_news(); });
+    pane.on_cancel = [this] {
+      if (is_newest()) bench_.jobs.cancel(Lane::result);
+    };
+    pane.on_launch_chosen = [this](size_t launch) {
+      if (bench_.results.result() != report_ && !bench_.jobs.is_busy(Lane::result)) show_report();
+      if (bench_.results.result() != report_) return;
+      bench_.form.set_runs_program(true);
+      bench_.results.unswap();
+      bench_.results.pane().select_launch(launch);
+    };
+    bench.watch([this] {
+      const bool is_reopened = report_ && !feed_ && !bench_.results.result();
+      if (bench_.path != path_ || is_reopened) forget();
+      const bool is_shown = report_ && bench_.results.shown() == report_;
+      pane_.mark_launch(is_shown ? std::optional(bench_.results.pane().selection().kernel) : std::nullopt);
+    });
+  }
+
+  /// Runs what the dialog asks for, and shows its launches as they finish.
+  void start(program::Request request) {
+    forget();
+    asked_ = std::move(request);
+    form_flags_ = bench_.form.file_to_outline().compile.flags;
+    is_repeat_ = false;
+    run(Errors::in_banner);
+    pane_.show();
+  }
+
+  /// The last result stays until this one is whole, so that the selection does.
+  void repeat(Errors errors) {
+    is_repeat_ = true;
+    run(errors);
+  }
+
+ private:
+  bool is_newest() const { return bench_.jobs.count_started(Lane::result) == job_; }
+
+  /// What was asked for, with the form's device and options and the editors' text as they are now.
+  program::Request current_request() const {
+    const launch::LaunchFile file = bench_.form.file_to_outline();
+    program::Request request = asked_;
+    request.device = file.device;
+    request.settings = file.settings;
+    if (file.compile.flags != form_flags_) request.compile.flags = file.compile.flags;
+    const bool is_built_here = std::ranges::any_of(request.files, compile::is_cuda_source);
+    request.compile.unsaved_files = is_built_here ? file.compile.unsaved_files : compile::UnsavedFiles();
+    request.predict = bench_.form.options();
+    if (request.predict.sample == 1.0) request.predict.sample.reset();  // its launches are exact anyway
+    return request;
+  }
+
+  void run(Errors errors) {
+    constexpr int kReadMilliseconds = 100;
+    const program::Request request = current_request();
+    bench_.results.banner().hide();
+    bench_.form.set_runs_program(true);
+    pane_.clear();
+    report_ = nullptr;
+    feed_ = std::make_shared<ProgramFeed>();
+    recipe_ = recipe_for(request);
+    name_ = views::qt_text(request.files[0].filename().string());
+    start_predicting_job(bench_, {"Building", "Running the program"}, errors,
+                         [this, feed = feed_, request](TaskContext& context) {
+                           feed->run(request, context.progress, context.stop);
+                           return [this] {
+                             bench_.on_compiled({}, {});
+                             read_news();
+                           };
+                         });
+    job_ = bench_.predicting_job;
+    show_state("Building", true);
+    reader_.start(kReadMilliseconds);
+  }
+
+  void forget() {
+    path_ = bench_.path;
+    feed_ = nullptr;
+    report_ = nullptr;
+    reader_.stop();
+    pane_.clear();
+    pane_.show_state("No program has run", false);
+    pane_.hide();
+  }
+
+  void show_state(const std::string& text, bool is_running, bool has_failed = false) {
+    pane_.show_state(name_ + " · " + views::qt_text(text), is_running, has_failed);
+  }
+
+  void show_report() { bench_.results.set_result(report_, feed_ ? std::nullopt : std::optional(recipe_)); }
+
+  void take_report(report::Report report) {
+    pane_.add_launches(report);
+    report_ = report.kernels.empty() ? nullptr : std::make_shared<const report::Report>(std::move(report));
+    if (is_newest() && (!is_repeat_ || !feed_)) show_report();
+  }
+
+  void read_news() {
+    if (!feed_) return;
+    ProgramFeed::News news = feed_->take();
+    if (news.is_output_cut) pane_.add_output("\n[Some output is left out here.]\n");
+    pane_.add_output(news.output);
+    if (news.is_over) return finish(std::move(news.report));
+    if (news.has_started) show_state("Running", true);
+    if (news.launches) take_report(std::move(*news.launches));
+  }
+
+  void finish(std::optional<report::Report> report) {
+    feed_ = nullptr;
+    reader_.stop();
+    if (!report) return show_state("It did not run", false, true);
+    const report::Program& program = *report->program;
+    show_state(outcome_text(*report), false,
+               program.exit_status.value_or(0) != 0 || !program.unsupported.empty());
+    take_report(std::move(*report));
+  }
+
+  Workbench& bench_;
+  ProgramPane& pane_;
+  QTimer reader_;
+  std::filesystem::path path_;         ///< The file that was open when it started.
+  std::shared_ptr<ProgramFeed> feed_;  ///< While it runs.
+  program::Request asked_;
+  std::vector<std::string> form_flags_;  ///< When that was asked for. Later ones replace the dialog's.
+  bool is_repeat_ = false;
+  uint64_t job_ = 0;
+  QString name_;
+  Recipe recipe_;
+  SharedReport report_;
+};
+
+/// Starts the form from the program's launch that is on show, unless the user has typed another.
+void describe_shown_launch(Workbench& bench) {
+  const std::optional<views::Subject> subject = bench.results.pane().subject();
+  if (!subject || input_kind_of(bench.path) != InputKind::source || !bench.form.is_as_suggested()) return;
+  const report::Kernel& shown = subject->kernel();
+  FormState form = bench.form.state();
+  const KernelOutline* kernel = form.outline.find(shown.name);
+  if (kernel == nullptr || !shown.launch_number || !shown.arguments) return;
+  launch::LaunchSpec launch = kernel->suggestion;
+  launch.grid = shown.grid;
+  launch.block = shown.block;
+  for (size_t i = 0; i < launch.arguments.size(); ++i) {
+    const auto value = shown.arguments->find(kernel->signature.parameters[i].name);
+    if (value != shown.arguments->end() && launch::is_number(value->second))
+      launch.arguments[i] = {value->second};
+  }
+  form.text.launches = {text_of(launch)};
+  bench.form.set_text(std::move(form.text));
+}
+
+}  // namespace
+
+void add_running(Workbench& bench, QMenu& menu) {
+  constexpr int kPaneHeight = 170;
+  auto* pane = new ProgramPane;
+  bench.window.addDockWidget(Qt::BottomDockWidgetArea, pane);
+  bench.window.resizeDocks({pane}, {kPaneHeight}, Qt::Vertical);
+  pane->hide();
+  auto* runner = new ProgramRunner(bench, *pane);
+  auto* dialog = new ProgramDialog(bench.window);
+  QObject::connect(dialog, &QDialog::accepted, runner, [&bench, runner, dialog] {
+    bench.attempt([&] { runner->start(dialog->request(bench.form.file_to_outline())); });
+  });
+  bench.run_program = [&bench, runner, dialog](Errors errors) {
+    bench.attempt([&] {
+      if (bench.form.runs_program()) return runner->repeat(errors);
+      const launch::LaunchFile file = bench.form.file_to_outline();
+      dialog->fill_from(file);
+      runner->start(dialog->request(file));
+    });
+  };
+  bench.form.on_describe_launch = [&bench] { describe_shown_launch(bench); };
+  const auto ask = [&bench, dialog] {
+    bench.attempt([&] {
+      dialog->fill_from(bench.form.file_to_outline());
+      dialog->open();
+    });
+  };
+  QAction* run = bench.add_action(menu, "&Run program…", Qt::CTRL | Qt::Key_R, ask,
+                                  [&bench] { return !bench.form.isHidden(); });
+
+  QWidget* offer = new_program_offer(run);
+  QWidget* working = new_notice("Working on it…", "The status bar shows the progress, and Esc cancels.");
+  bench.results.add_page(offer);
+  bench.results.add_page(working);
+  bench.watch([&bench, offer, working] {
+    QWidget* idle = bench.has_main ? offer : nullptr;
+    bench.results.set_placeholder(bench.jobs.is_busy(Lane::result) ? working : idle);
+  });
+}
+
+}  // namespace warpglass::ui

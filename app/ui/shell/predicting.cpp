@@ -1,0 +1,97 @@
+#include <QKeySequence>
+
+#include "app/ui/launch_form/launch_form.h"
+#include "app/ui/shell/chrome.h"
+#include "app/ui/shell/features.h"
+#include "app/ui/shell/inputs.h"
+
+namespace warpglass::ui {
+namespace {
+
+void predict_outlined(Workbench& bench, Errors errors) {
+  const auto task = [&bench, file = bench.form.file_to_run(),
+                     options = bench.form.options()](TaskContext& context) -> Outcome {
+    const auto show_estimate = [&](report::Report estimate) {
+      context.post([&bench, shared = std::make_shared<const report::Report>(std::move(estimate))] {
+        bench.results.set_estimate(shared);
+      });
+    };
+    const auto run_again = [file](const PredictOptions& changed, TaskContext& later) {
+      return predict_launches(file, changed, later.progress, later.stop);
+    };
+    try {
+      return [&bench, recipe = Recipe{options, run_again},
+              result = std::make_shared<const report::Report>(
+                  predict_launches(file, options, context.progress, context.stop, show_estimate))] {
+        bench.results.set_result(result, recipe);
+      };
+    } catch (const launch::MissingContents& error) {
+      return [&bench, error, has_main = is_whole_program(file.source)] {
+        ask_for_contents(bench, error, has_main);
+      };
+    }
+  };
+  start_predicting_job(bench, {"Preparing", "Predicting"}, errors, task);
+}
+
+}  // namespace
+
+void start_predicting_job(Workbench& bench, Activity activity, Errors errors, Task task) {
+  bench.predicting_job = bench.jobs.count_started(Lane::result) + 1;
+  bench.jobs.start(Lane::result, std::move(activity),
+                   [&bench, errors, task = std::move(task)](TaskContext& context) -> Outcome {
+                     try {
+                       return task(context);
+                     } catch (const std::exception& error) {
+                       return [&bench, errors, message = std::string(error.what())] {
+                         if (errors == Errors::in_banner) bench.show_error(message);
+                         bench.on_compiled({}, message);
+                       };
+                     }
+                   });
+}
+
+void outline_source(Workbench& bench, std::function<void()> then, Errors errors) {
+  if (errors == Errors::in_pane) bench.results.banner().hide();
+  bench.jobs.cancel(Lane::result);  // also if the form cannot be read
+  bench.attempt([&] {
+    start_predicting_job(
+        bench, {"Compiling"}, errors,
+        [&bench, file = bench.form.file_to_outline(), then = std::move(then)](TaskContext& context) {
+          return [&bench, then, outline = outline_of(file, context.stop)] {
+            bench.form.set_outline(outline);
+            bench.on_compiled(outline.includes, {});
+            if (then) bench.attempt(then);
+          };
+        });
+  });
+}
+
+// The source may have changed on disk, or the flags in the form, so its kernels are listed afresh.
+void predict(Workbench& bench, Errors errors) {
+  if (bench.form.runs_program()) return bench.run_program(errors);
+  bench.form.commit_kernel();
+  outline_source(bench, [&bench, errors] { predict_outlined(bench, errors); }, errors);
+}
+
+void add_predicting(Workbench& bench, QMenu& menu) {
+  bench.form.on_predict = [&bench] {
+    bench.results.banner().hide();
+    predict(bench);
+  };
+  bench.form.on_unknown_kernel = [&bench] {
+    bench.results.banner().hide();
+    outline_source(bench);
+  };
+  bench.add_action(menu, "&Predict", Qt::Key_F5, bench.form.on_predict,
+                   [&bench] { return !bench.form.isHidden(); });
+  bench.add_action(
+      menu, "&Cancel", Qt::Key_Escape, [&bench] { bench.jobs.cancel_all(); },
+      [&bench] { return bench.jobs.can_cancel(); });
+  // An estimate never outlasts its run, however that ends.
+  bench.watch([&bench] {
+    if (!bench.jobs.is_busy(Lane::result)) bench.results.set_estimate(nullptr);
+  });
+}
+
+}  // namespace warpglass::ui

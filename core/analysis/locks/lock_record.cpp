@@ -1,0 +1,151 @@
+#include "core/analysis/locks/lock_record.h"
+
+#include <algorithm>
+
+namespace warpglass::analysis {
+namespace {
+
+/// The longest queue is looked for among this many of a lock's first acquisitions.
+constexpr size_t kMaxQueueSamples = 1 << 20;
+
+/// The top byte of a held word of warpglass/lock.cuh. The 24 bits below it tell addresses apart.
+bool has_table_mark(uint64_t value) { return value >> 56 == 0xA5; }
+
+}  // namespace
+
+std::vector<LockRecord::Party> LockRecord::waiters(events::Cycle since) const {
+  std::vector<Party> waiting;
+  for (const auto& [seat, waiter] : waiters_) {
+    if (waiter.latest >= since) waiting.push_back(waiter);
+  }
+  std::ranges::sort(waiting, {}, &Party::thread);
+  return waiting;
+}
+
+std::optional<size_t> LockRecord::holder_for(uint64_t thread, bool or_its_block) const {
+  auto found = std::ranges::find(holders_, thread, &Party::thread);
+  if (found == holders_.end() && or_its_block) {
+    const auto block_of = [&](const Party& holder) { return holder.thread / launch_.threads_per_block; };
+    found = std::ranges::find(holders_, thread / launch_.threads_per_block, block_of);
+  }
+  return found != holders_.end() ? std::optional<size_t>(found - holders_.begin()) : std::nullopt;
+}
+
+bool LockRecord::is_same_warp(uint64_t a, uint64_t b) const {
+  const uint32_t threads = launch_.threads_per_block;
+  return a / threads == b / threads && a % threads / events::kLanes == b % threads / events::kLanes;
+}
+
+void LockRecord::count_conflict(const events::SyncEvent& event) {
+  if (!has_table_mark(event.before) || !has_table_mark(event.proposed)) return;
+  (event.before >> 32 == event.proposed >> 32 ? conflicts_.same_address : conflicts_.other_address) +=
+      event.repeats;
+}
+
+void LockRecord::fail(const events::SyncEvent& event, std::optional<events::Cycle> requested) {
+  const auto [entry, is_new] = waiters_.try_emplace(event.seat);
+  Party& waiter = entry->second;
+  if (is_new || waiter.thread != event.thread) {
+    waiter = {.thread = event.thread,
+              .requested = requested.value_or(event.time),
+              .acquisitions_before = figures_.acquisitions};
+  }
+  waiter.instruction = event.instruction;
+  waiter.latest = event.time;
+  // A holder that looks at its own lock has not failed, though it hangs if it goes on looking.
+  if (std::ranges::find(holders_, event.thread, &Party::thread) != holders_.end()) return;
+  waiter.failed_attempts += event.repeats;
+  figures_.failed_attempts += event.repeats;
+  count_conflict(event);
+  report::Contenders& from = figures_.contenders;
+  const bool is_in_block = event.thread - holders_block_start_ < launch_.threads_per_block;
+  const bool is_in_warp = event.seat / events::kLanes == holders_seat_ / events::kLanes;
+  (!is_in_block ? from.other_block : is_in_warp ? from.same_warp : from.same_block) += event.repeats;
+}
+
+// It was in the queue before each acquisition since its first attempt, its own included.
+void LockRecord::count_in_queue(const Party& waiter) {
+  queued_ += figures_.acquisitions - waiter.acquisitions_before;
+  if (figures_.acquisitions >= kMaxQueueSamples) return;
+  queue_changes_.resize(figures_.acquisitions + 2);
+  ++queue_changes_[waiter.acquisitions_before];
+  --queue_changes_.back();
+}
+
+void LockRecord::acquire(const events::SyncEvent& event, std::optional<events::Cycle> requested) {
+  Party holder{.requested = requested.value_or(event.time), .acquisitions_before = figures_.acquisitions};
+  if (const auto waiter = waiters_.find(event.seat); waiter != waiters_.end()) {
+    if (waiter->second.thread == event.thread && waiter->second.failed_attempts != 0) holder = waiter->second;
+    waiters_.erase(waiter);
+  }
+  holder.thread = event.thread;
+  holders_block_start_ = event.thread - event.thread % launch_.threads_per_block;
+  holders_seat_ = event.seat;
+  holder.instruction = event.instruction;
+  holder.barriers = event.barriers;
+  holder.latest = advance_to(std::max(event.time, holder.requested));
+  holders_.push_back(holder);
+  conflicts_.is_virtual |= has_table_mark(event.after);
+
+  if (figures_.acquisitions == 0) {
+    const events::SourceLocation& location =
+        launch_.locations[launch_.memory_instructions[event.instruction].location];
+    figures_.file = location.file;
+    figures_.line = location.line;
+  }
+  figures_.wait_cycles += holder.latest - holder.requested;
+  figures_.longest_wait = std::max(figures_.longest_wait, holder.latest - holder.requested);
+  if (holder.failed_attempts != 0) count_in_queue(holder);
+  ++figures_.acquisitions;
+}
+
+void LockRecord::end_hold(size_t holder, events::Cycle time, bool is_stolen, uint64_t& spans_left) {
+  const Party ended = holders_[holder];
+  holders_.erase(holders_.begin() + static_cast<ptrdiff_t>(holder));
+  const events::Cycle released = advance_to(std::max(time, ended.latest + 1));
+  figures_.hold_cycles += released - ended.latest;
+  figures_.longest_hold = std::max(figures_.longest_hold, released - ended.latest);
+  if (spans_left == 0) {
+    ++figures_.spans_cut;
+    return;
+  }
+  --spans_left;
+  const events::SourceLocation& location =
+      launch_.locations[launch_.memory_instructions[ended.instruction].location];
+  figures_.spans.push_back({ended.thread, ended.requested, ended.latest, released, ended.failed_attempts,
+                            location.file == figures_.file ? location.line : figures_.line,
+                            is_stolen ? std::optional(true) : std::nullopt});
+}
+
+void LockRecord::release(const events::SyncEvent& event, size_t holder, uint64_t& spans_left) {
+  const Party& party = holders_[holder];
+  if (party.thread != event.thread || party.barriers != event.barriers) figures_.owner = "block";
+  was_released_ = true;
+  if (waiters_.empty()) waiters_.rehash(0);  // a kernel may have a lock for each of a million blocks
+  end_hold(holder, event.time, false, spans_left);
+}
+
+void LockRecord::steal(const events::SyncEvent& event, uint64_t& spans_left) {
+  ++figures_.steals;
+  if (!waiters_.contains(event.seat)) count_conflict(event);
+  end_hold(0, event.time, true, spans_left);
+  acquire(event);
+}
+
+report::Lock LockRecord::finish(events::Cycle end, std::span<const Party> still_waiting,
+                                uint64_t& spans_left) {
+  for (const Party& waiter : still_waiting) count_in_queue(waiter);
+  while (!holders_.empty()) end_hold(0, end, false, spans_left);
+  std::ranges::stable_sort(figures_.spans, {}, &report::LockSpan::acquired);
+  if (figures_.owner.empty()) figures_.owner = "thread";
+  figures_.mean_queue =
+      static_cast<double>(queued_) / static_cast<double>(std::max<uint64_t>(figures_.acquisitions, 1));
+  int64_t queue = 0;
+  for (int32_t change : queue_changes_) {
+    queue += change;
+    figures_.longest_queue = std::max<uint64_t>(figures_.longest_queue, queue);
+  }
+  return std::move(figures_);
+}
+
+}  // namespace warpglass::analysis

@@ -1,0 +1,102 @@
+#include "core/analysis/reuse/cache_sums.h"
+
+#include <algorithm>
+#include <numeric>
+
+#include "core/analysis/cells.h"
+
+namespace warpglass::analysis {
+namespace {
+
+uint64_t start_of(uint32_t bin) { return bin < 8 ? bin : uint64_t{4 + bin % 4} << (bin / 4 - 1); }
+
+}  // namespace
+
+void CacheSums::add_miss(const events::LineAccess& access, events::Operation operation, const Touch& touch,
+                         uint64_t capacity) {
+  const int missed = std::popcount(access.missed);
+  missed_sectors[static_cast<size_t>(operation)] += missed;
+  if (touch.line == Toucher::nobody) {
+    ++misses.compulsory;
+  } else if (access.lookup == events::Lookup::bypassed ||
+             (access.lookup == events::Lookup::absent && touch.follows_transient &&
+              touch.distance < capacity)) {
+    ++misses.bypass;
+  } else if (access.lookup == events::Lookup::present) {
+    ++misses.sector;
+  } else if (touch.distance < capacity) {
+    ++misses.conflict;
+    conflict_sectors += std::popcount<uint8_t>(access.missed & ~touch.sectors_of(Toucher::nobody));
+  } else {
+    ++misses.capacity;
+    const bool is_load = operation == events::Operation::load;
+    if (is_load && touch.distance < 2 * capacity && touch.line != Toucher::earlier_kernel) {
+      const auto reused = std::popcount<uint8_t>(access.missed & ~touch.sectors_of(Toucher::nobody));
+      (touch.line == Toucher::other_block ? others_nearly_kept_sectors : nearly_kept_sectors) += reused;
+    }
+  }
+}
+
+CacheSums& CacheSums::operator+=(const CacheSums& more) {
+  add_each(sectors, more.sectors);
+  add_each(missed_sectors, more.missed_sectors);
+  add_each(sectors_by_toucher, more.sectors_by_toucher);
+  misses.compulsory += more.misses.compulsory;
+  misses.capacity += more.misses.capacity;
+  misses.conflict += more.misses.conflict;
+  misses.sector += more.misses.sector;
+  misses.bypass += more.misses.bypass;
+  cold += more.cold;
+  dram_bytes_read += more.dram_bytes_read;
+  dram_bytes_written += more.dram_bytes_written;
+  add_each(missed_nearby, more.missed_nearby);
+  crossed += more.crossed;
+  crossed_missed += more.crossed_missed;
+  add_each(fresh.missed_sectors, more.fresh.missed_sectors);
+  add_each(fresh.missed_nearby, more.fresh.missed_nearby);
+  fresh.crossed_missed += more.fresh.crossed_missed;
+  fresh.dram_bytes_read += more.fresh.dram_bytes_read;
+  fresh.inherited_misses += more.fresh.inherited_misses;
+  conflict_sectors += more.conflict_sectors;
+  nearly_kept_sectors += more.nearly_kept_sectors;
+  others_nearly_kept_sectors += more.others_nearly_kept_sectors;
+  block_shared_sectors += more.block_shared_sectors;
+  accesses_by_group.resize(std::max(accesses_by_group.size(), more.accesses_by_group.size()));
+  add_each(accesses_by_group, more.accesses_by_group);
+  for (uint32_t bin = 0; bin < kBins; ++bin) add_each(bins[bin], more.bins[bin]);
+  return *this;
+}
+
+void CacheSums::scale(double factor) {
+  for (ByOperation* counts :
+       {&sectors, &missed_sectors, &missed_nearby, &fresh.missed_sectors, &fresh.missed_nearby})
+    scale_each(*counts, factor);
+  for (uint64_t* count :
+       {&misses.compulsory, &misses.capacity, &misses.conflict, &misses.sector, &misses.bypass, &cold,
+        &dram_bytes_read, &dram_bytes_written, &crossed, &crossed_missed, &fresh.crossed_missed,
+        &fresh.dram_bytes_read, &fresh.inherited_misses, &conflict_sectors, &nearly_kept_sectors,
+        &others_nearly_kept_sectors, &block_shared_sectors}) {
+    *count = scaled(*count, factor);
+  }
+  scale_each(sectors_by_toucher, factor);
+  scale_each(accesses_by_group, factor);
+  for (auto& bin : bins) scale_each(bin, factor);
+}
+
+report::Histogram CacheSums::histogram(Reach reach, std::optional<Toucher> only) const {
+  report::Histogram result{.cold = only ? 0 : cold};
+  for (uint32_t bin = 0; bin < kBins; ++bin) {
+    const uint64_t count =
+        only ? bins[bin][static_cast<size_t>(*only)] : std::reduce(bins[bin].begin(), bins[bin].end());
+    if (count == 0) continue;
+    const uint64_t from = std::min(start_of(bin), reach.horizon);
+    if (result.bins.empty() || result.bins.back().from != from) {
+      result.bins.push_back(
+          {from, from == reach.horizon ? std::max(from, reach.farthest) : start_of(bin + 1) - 1});
+    }
+    result.bins.back().count += count;
+  }
+  return result;
+}
+
+}  // namespace warpglass::analysis

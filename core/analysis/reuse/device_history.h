@@ -1,0 +1,75 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "core/analysis/reuse/recency.h"
+#include "core/analysis/reuse/touch.h"
+#include "core/sim/events/prefetch.h"
+
+namespace warpglass::analysis {
+
+/// When, and by whom, each line was last touched in L2. It lasts from launch to launch, as L2 does.
+class DeviceHistory {
+ public:
+  /// Throws InputError past 65,535 launches.
+  void begin_launch();
+
+  /// To be called well before `prefetch_stamp`, which is to be called well before the touch.
+  void prefetch(events::LineId line) const {
+    if (const Entry* entry = find(line)) events::fetch_ahead(entry);
+  }
+
+  void prefetch_stamp(events::LineId line) const {
+    if (const Entry* entry = find(line)) recency_.prefetch(entry->stamp);
+  }
+
+  /// Of the sectors it tells only those that are new to the launch: `nobody` and `earlier_kernel`.
+  Touch touch(const events::L2Access& access);
+
+  /// Takes it that this launch touched all of these lines, of which a sample saw only some.
+  void assume_touched(events::LineId first, uint32_t count);
+
+  /// For each earlier launch, the global sectors that it was the last to touch before this one did.
+  std::span<const uint64_t> sectors_inherited() const { return std::span(inherited_).subspan(1); }
+
+ private:
+  static constexpr uint32_t kPageLines = 256;
+  static constexpr uint32_t kDirectoryPages = 4096;
+  static constexpr uint32_t kDirectories = (uint64_t{1} << 32) / kPageLines / kDirectoryPages;
+
+  struct Entry {
+    Recency::Stamp stamp = 0;
+    uint32_t warp = 0;  ///< The low bits of its block's index, then its index in the block.
+    std::array<uint16_t, events::kSectorsPerLine> launches{};  ///< Counted from 1.
+
+    uint16_t latest_launch() const { return std::max({launches[0], launches[1], launches[2], launches[3]}); }
+  };
+  using Page = std::array<Entry, kPageLines>;
+
+  Entry* find(events::LineId line) const {
+    const auto& directory = directories_[line / kPageLines / kDirectoryPages];
+    Page* page = directory.empty() ? nullptr : directory[line / kPageLines % kDirectoryPages].get();
+    return page != nullptr ? &(*page)[line % kPageLines] : nullptr;
+  }
+
+  Entry& entry_of(events::LineId line) {
+    Entry* entry = find(line);
+    return entry != nullptr ? *entry : add_page(line);
+  }
+
+  [[gnu::noinline]] Entry& add_page(events::LineId line);
+  [[gnu::noinline]] void renumber();
+
+  std::vector<std::vector<std::unique_ptr<Page>>> directories_{kDirectories};
+  std::vector<Page*> used_pages_;
+  Recency recency_;
+  uint16_t launch_ = 0;
+  std::vector<uint64_t> inherited_{0};
+};
+
+}  // namespace warpglass::analysis

@@ -1,0 +1,96 @@
+#include "core/analysis/reuse/set_tally.h"
+
+#include <utility>
+
+#include "core/analysis/cells.h"
+
+namespace warpglass::analysis {
+
+SetTally::SetTally(const events::Cache& cache, uint32_t sm_count)
+    : cache_(cache),
+      sets_per_group_((cache.sets + kMaxGroups - 1) / kMaxGroups),
+      groups_((cache.sets + sets_per_group_ - 1) / sets_per_group_),
+      sets_(cache.sets),
+      by_time_(size_t{kTimeColumns} * groups_) {
+  for (uint32_t set = 0; set < cache.sets; ++set) group_of_.push_back(set / sets_per_group_);
+  while ((sm_count - 1) >> sm_shift_ >= kMaxSmColumns) ++sm_shift_;
+  by_sm_.resize((((sm_count - 1) >> sm_shift_) + size_t{1}) * groups_);
+}
+
+void SetTally::widen_columns() {
+  ++time_shift_;
+  for (size_t cell = groups_; cell < by_time_.size(); ++cell) {
+    by_time_[cell / groups_ / 2 * groups_ + cell % groups_] += std::exchange(by_time_[cell], {});
+  }
+}
+
+void SetTally::widen_columns_for(events::Cycle time) {
+  while (time >> time_shift_ >= kTimeColumns) widen_columns();
+}
+
+void SetTally::add(events::Cycle time, uint32_t sm, std::span<const Count> counts) {
+  const Columns columns = at(time, sm);
+  for (size_t set = 0; set < counts.size(); ++set) {
+    columns.by_time[set] += counts[set];
+    columns.by_sm[set] += counts[set];
+  }
+}
+
+void SetTally::merge(const SetTally& other) {
+  while (time_shift_ < other.time_shift_) widen_columns();
+  for (size_t cell = 0; cell < by_time_.size(); ++cell) {
+    const size_t column = cell / groups_ >> (time_shift_ - other.time_shift_);
+    by_time_[column * groups_ + cell % groups_] += other.by_time_[cell];
+  }
+  add_each(sets_, other.sets_);
+  add_each(by_sm_, other.by_sm_);
+}
+
+void SetTally::scale_to(Count total) {
+  Count counted;
+  for (const Count& count : by_sm_) counted += count;
+  const auto ratio = [](uint64_t to, uint64_t from) {
+    return static_cast<double>(to) / static_cast<double>(std::max<uint64_t>(from, 1));
+  };
+  for (std::vector<Count>* counts : {&sets_, &by_time_, &by_sm_}) {
+    for (Count& count : *counts) {
+      count.accesses = scaled(count.accesses, ratio(total.accesses, counted.accesses));
+      count.misses = std::min(count.accesses, scaled(count.misses, ratio(total.misses, counted.misses)));
+    }
+  }
+}
+
+report::Heatmap SetTally::heatmap(const std::vector<Count>& cells, uint64_t columns, unsigned shift) const {
+  report::Heatmap map{.column_width = uint64_t{1} << shift};
+  for (uint32_t group = 0; group < groups_; ++group) {
+    auto& accesses = map.accesses.emplace_back(columns);
+    auto& misses = map.misses.emplace_back(columns);
+    for (uint64_t column = 0; column < columns; ++column) {
+      accesses[column] = cells[column * groups_ + group].accesses;
+      misses[column] = cells[column * groups_ + group].misses;
+    }
+  }
+  return map;
+}
+
+report::Sets SetTally::finish(events::Cycle cycles) {
+  widen_columns_for(cycles);
+  report::Sets result{.ways = cache_.ways,
+                      .index = cache_.is_hashed ? "hashed" : "modulo",
+                      .sets_per_group = sets_per_group_,
+                      .by_time = heatmap(by_time_, (cycles >> time_shift_) + 1, time_shift_),
+                      .by_sm = heatmap(by_sm_, by_sm_.size() / groups_, sm_shift_)};
+  std::vector<Count> sets = sets_;
+  if (sets_per_group_ == 1) {
+    for (size_t cell = 0; cell < by_sm_.size(); ++cell) sets[cell % groups_] += by_sm_[cell];
+  }
+  result.accesses.reserve(sets.size());
+  result.misses.reserve(sets.size());
+  for (const Count& count : sets) {
+    result.accesses.push_back(count.accesses);
+    result.misses.push_back(count.misses);
+  }
+  return result;
+}
+
+}  // namespace warpglass::analysis

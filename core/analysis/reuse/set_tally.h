@@ -1,0 +1,94 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "core/report/report.h"
+#include "core/sim/events/launch_info.h"
+#include "core/sim/events/prefetch.h"
+
+namespace warpglass::analysis {
+
+/// One cache's line accesses and misses: for each set, and for groups of sets against time and SM.
+class SetTally {
+ public:
+  SetTally(const events::Cache& cache, uint32_t sm_count);
+
+  uint32_t groups() const { return groups_; }
+
+  struct Count {
+    uint64_t accesses = 0;
+    uint64_t misses = 0;
+
+    void operator+=(const Count& more) {
+      accesses += more.accesses;
+      misses += more.misses;
+    }
+  };
+
+  /// The cells of one time and one SM, a group of sets each. They stay valid until the next call of `at`.
+  struct Columns {
+    Count* by_time;
+    Count* by_sm;
+  };
+
+  Columns at(events::Cycle time, uint32_t sm) {
+    if (time >> time_shift_ >= kTimeColumns) [[unlikely]]
+      widen_columns_for(time);
+    return {&by_time_[(time >> time_shift_) * groups_], &by_sm_[size_t{sm >> sm_shift_} * groups_]};
+  }
+
+  /// Adds one to `what` of a set, and returns the set's group.
+  uint32_t add(Columns columns, uint32_t set, uint64_t Count::* what) {
+    uint32_t group = set;
+    if (sets_per_group_ != 1) {
+      group = group_of_[set];
+      ++(sets_[set].*what);
+    }
+    ++(columns.by_time[group].*what);
+    ++(columns.by_sm[group].*what);
+    return group;
+  }
+
+  /// Whether two times fall in one column, now and after any widening.
+  bool share_a_column(events::Cycle a, events::Cycle b) const { return (a ^ b) >> time_shift_ == 0; }
+
+  /// Adds a count for each set, where every set is a group.
+  void add(events::Cycle time, uint32_t sm, std::span<const Count> counts);
+
+  void prefetch(uint32_t set, uint32_t sm) const {
+    events::fetch_ahead(&sets_[set]);
+    events::fetch_ahead(&by_sm_[(sm >> sm_shift_) * groups_ + group_of_[set]]);
+  }
+
+  void merge(const SetTally& other);
+
+  /// Scales the accesses, and apart from them the misses, to these totals.
+  void scale_to(Count total);
+
+  /// All but the groups' users. The time axis runs to `cycles`.
+  report::Sets finish(events::Cycle cycles);
+
+ private:
+  static constexpr uint32_t kMaxGroups = 256;
+  static constexpr uint32_t kMaxSmColumns = 256;
+  static constexpr uint32_t kTimeColumns = 128;
+
+  /// The length of a launch is not known until it ends, so columns double in width as it goes on.
+  void widen_columns();
+  [[gnu::noinline]] void widen_columns_for(events::Cycle time);
+  report::Heatmap heatmap(const std::vector<Count>& cells, uint64_t columns, unsigned shift) const;
+
+  events::Cache cache_;
+  uint32_t sets_per_group_;
+  uint32_t groups_;
+  unsigned time_shift_ = 0;
+  unsigned sm_shift_ = 0;
+  std::vector<uint8_t> group_of_;
+  std::vector<Count> sets_;     ///< Counted only where groups are more than one set.
+  std::vector<Count> by_time_;  ///< Column after column.
+  std::vector<Count> by_sm_;
+};
+
+}  // namespace warpglass::analysis

@@ -1,0 +1,90 @@
+#include "core/analysis/sharing/overlap.h"
+
+#include <algorithm>
+#include <array>
+
+namespace warpglass::analysis {
+namespace {
+
+constexpr size_t kMaxFootprintLines = 4 << 20;  ///< Of all members together.
+
+using MemberSet = std::array<uint64_t, Overlap::kMaxMembers / 64>;
+
+}  // namespace
+
+Overlap::Overlap(std::vector<uint64_t> members)
+    : members_(std::move(members)),
+      footprints_(members_.size(), Footprint(kMaxFootprintLines / members_.size())) {}
+
+Overlap::Footprint* Overlap::footprint_of(uint64_t member) {
+  if (member > members_.back()) return nullptr;
+  const auto found = std::ranges::lower_bound(members_, member);
+  return *found == member ? &footprints_[found - members_.begin()] : nullptr;
+}
+
+bool Overlap::has_touched(uint64_t member) const {
+  return !footprints_[std::ranges::lower_bound(members_, member) - members_.begin()].lines_.empty();
+}
+
+bool Overlap::is_cut() const { return std::ranges::any_of(footprints_, &Footprint::is_cut_); }
+
+// Whole rows and tiles are shared by the same members, so sectors are first counted by their set of members.
+std::vector<report::SharedSectors> Overlap::pairs() const {
+  struct Use {
+    events::LineId line;
+    uint8_t member;
+    events::SectorMask sectors;
+  };
+  std::vector<Use> uses;
+  for (size_t member = 0; member < footprints_.size(); ++member) {
+    for (const auto& [line, sectors] : footprints_[member].lines_)
+      uses.push_back({line, static_cast<uint8_t>(member), sectors});
+  }
+  std::ranges::sort(uses, {}, &Use::line);
+
+  boost::unordered_flat_map<MemberSet, uint64_t> sectors_of_set;
+  for (auto first = uses.begin(), last = first; first != uses.end(); first = last) {
+    std::array<MemberSet, events::kSectorsPerLine> sets{};
+    for (; last != uses.end() && last->line == first->line; ++last) {
+      events::for_each_bit(last->sectors, [&](uint32_t sector) {
+        sets[sector][last->member / 64] |= uint64_t{1} << last->member % 64;
+      });
+    }
+    if (last - first == 1) continue;
+    for (const MemberSet& set : sets) ++sectors_of_set[set];
+  }
+
+  const size_t count = members_.size();
+  std::vector<uint64_t> shared(count * count);
+  std::vector<uint32_t> in_set;
+  for (const auto& [set, sectors] : sectors_of_set) {
+    in_set.clear();
+    for (uint32_t word = 0; word < set.size(); ++word) {
+      events::for_each_bit(set[word], [&](uint32_t bit) { in_set.push_back(64 * word + bit); });
+    }
+    for (size_t a = 0; a < in_set.size(); ++a) {
+      for (size_t b = a + 1; b < in_set.size(); ++b) shared[in_set[a] * count + in_set[b]] += sectors;
+    }
+  }
+  std::vector<report::SharedSectors> result;
+  for (size_t cell = 0; cell < shared.size(); ++cell) {
+    if (shared[cell] != 0) result.push_back({members_[cell / count], members_[cell % count], shared[cell]});
+  }
+  return result;
+}
+
+std::vector<uint64_t> corner_blocks(const Dim3& grid) {
+  constexpr uint32_t kMax = Overlap::kMaxMembers;
+  Dim3 corner;
+  corner[0] = std::min(grid[0], kMax / std::min(grid[1], 16U));
+  corner[1] = std::min(grid[1], kMax / corner[0]);
+  corner[2] = std::min(grid[2], kMax / (corner[0] * corner[1]));
+  std::vector<uint64_t> blocks;
+  for (uint64_t index = 0; index < volume(corner); ++index) {
+    const auto [x, y, z] = coordinates_of(index, corner);
+    blocks.push_back((uint64_t{z} * grid[1] + y) * grid[0] + x);
+  }
+  return blocks;
+}
+
+}  // namespace warpglass::analysis

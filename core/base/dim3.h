@@ -1,0 +1,19 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+namespace warpglass {
+
+/// The x, y and z of a grid, a block, or a place in one.
+using Dim3 = std::array<uint32_t, 3>;
+
+constexpr uint64_t volume(const Dim3& size) { return uint64_t{size[0]} * size[1] * size[2]; }
+
+/// The place with that linear index, x running fastest.
+constexpr Dim3 coordinates_of(uint64_t index, const Dim3& size) {
+  return {static_cast<uint32_t>(index % size[0]), static_cast<uint32_t>(index / size[0] % size[1]),
+          static_cast<uint32_t>(index / size[0] / size[1])};
+}
+
+}  // namespace warpglass

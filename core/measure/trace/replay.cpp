@@ -1,0 +1,218 @@
+#include "core/measure/trace/replay.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include <optional>
+
+#include "core/analysis/profile.h"
+#include "core/measure/trace/log.h"
+#include "core/measure/trace/log_reader.h"
+#include "core/predict/analyser.h"
+#include "core/report/readable.h"
+#include "core/sim/cache/l2.h"
+#include "core/sim/events/expansion.h"
+#include "core/sim/gpu.h"
+#include "core/sim/machine/memory.h"
+
+namespace warpglass::measure {
+namespace {
+
+/// The model's caches for one launch. The log has settled the order, so each access is served at once.
+class CacheFeeder {
+ public:
+  CacheFeeder(const device::Device& device, const device::CacheGeometry& l1, sim::Memory& memory,
+              cache::L2& l2, analysis::Profile& profile, uint32_t warps_per_block, uint32_t stack_bytes)
+      : device_(device),
+        geometry_(l1),
+        memory_(memory),
+        l2_(l2),
+        profile_(profile),
+        warps_per_block_(warps_per_block),
+        stack_bytes_(std::max(stack_bytes, 16U)),
+        l1s_(device.sm_count) {}
+
+  void feed(const LoggedAccess& access) {
+    events::Shape shape{{.mask = access.mask, .width = access.point->access.width}, {}, access.offsets};
+    if (access.space == ptx::Space::local) return feed_local(access, shape);
+    if (access.reload_instruction != 0) return feed_swap_loop(access, shape);
+    if (access.space == ptx::Space::shared) {
+      events::measure_wavefronts(shape, access.point->access.banking);
+      return request(access, shape, events::Space::shared, 0, false);
+    }
+    events::measure_sectors(shape);
+    request(access, shape, events::Space::global, memory_.regions()[access.buffer].first_line(),
+            access.continues);
+  }
+
+ private:
+  /// The loop that ptxas makes of a shared floating-point addition, as a prediction has it.
+  void feed_swap_loop(const LoggedAccess& access, const events::Shape& whole) {
+    const TracePoint loads{.access = {.width = whole.width}};
+    LoggedAccess reload = access;
+    reload.point = &loads;
+    reload.instruction = access.reload_instruction;
+    for (events::LaneMask left = whole.mask; left != 0; left = events::losers_of_swap(whole.offsets, left)) {
+      events::Shape shape = whole;
+      shape.mask = left;
+      events::measure_wavefronts(shape, events::Banking::broadcast);
+      request(reload, shape, events::Space::shared, 0, false);
+      events::count_as_swap(shape);
+      request(access, shape, events::Space::shared, 0, false);
+    }
+  }
+
+  /// Where the GPU's stack starts is not known, nor needed.
+  void feed_local(const LoggedAccess& access, const events::Shape& whole) {
+    constexpr uint32_t kWord = events::kLocalWordBytes;
+    const uint32_t warp = access.sm * device_.warps_per_sm + access.slot * warps_per_block_ + access.warp;
+    for (uint32_t part = 0; part < whole.width; part += kWord) {
+      events::Shape shape{{.mask = whole.mask, .width = std::min<uint8_t>(whole.width, kWord)}};
+      events::for_each_bit(shape.mask, [&](uint32_t lane) {
+        shape.offsets[lane] = events::interleaved((whole.offsets[lane] + part) % stack_bytes_, lane);
+      });
+      events::measure_sectors(shape);
+      request(access, shape, events::Space::local, sim::kFirstLocalLine + warp * (stack_bytes_ / kWord),
+              part != 0);
+    }
+  }
+
+  void request(const LoggedAccess& access, const events::Shape& shape, events::Space space,
+               events::LineId first_line, bool continues) {
+    events::Request request;
+    request.time = access.time;
+    request.instruction = access.instruction;
+    request.buffer = access.buffer;
+    request.slot = access.slot;
+    request.warp = access.warp;
+    request.space = space;
+    request.operation = access.point->access.operation;
+    request.shape = &shape;
+    request.origin = access.origin;
+    request.continues = continues;
+    if (request.operation > events::Operation::store)
+      request.turns = events::turns_of(shape, access.point->access.banking);
+
+    std::optional<cache::L1>& l1 = l1s_[access.sm];
+    if (!l1) l1.emplace(device_, geometry_, access.sm);
+    l1->begin_epoch(0);
+    l1->advance_to(~events::Cycle{0});
+    const cache::Policy policy =
+        space == events::Space::local ? cache::Policy::normal : access.point->access.policy;
+    std::array<events::LineAccess, events::kLanes> lines;
+    l1->access(request, first_line, access.blocks[access.slot], policy,
+               request.operation == events::Operation::load, lines.data());
+    profile_.observe_sm(0, {access.sm, access.blocks, {&request, 1}, {lines.data(), shape.line_count}});
+    const std::array outboxes{&l1->sent_in(0)};
+    profile_.observe_l2(l2_.serve(outboxes));
+  }
+
+  const device::Device& device_;
+  device::CacheGeometry geometry_;
+  sim::Memory& memory_;
+  cache::L2& l2_;
+  analysis::Profile& profile_;
+  uint32_t warps_per_block_;
+  uint32_t stack_bytes_;
+  std::vector<std::optional<cache::L1>> l1s_;
+};
+
+void place_shared_arrays(const TracePlan& plan, const Logged& logged, events::LaunchInfo& launch) {
+  launch.shared_arrays.clear();
+  for (size_t index = 0; index < plan.shared_arrays.size(); ++index) {
+    if (const uint64_t noted = logged.table.at(log::shared_arrays + index); noted != 0)
+      launch.shared_arrays.push_back(
+          {ptx::short_name(plan.shared_arrays[index]->name), static_cast<uint32_t>(noted - 1) % (1 << 24)});
+  }
+  std::ranges::sort(launch.shared_arrays, {}, &events::SharedArray::offset);
+  if (launch.shared_arrays.empty()) return;
+  launch.shared_bytes = std::max<uint64_t>(launch.shared_bytes + launch.shared_arrays.front().offset,
+                                           launch.shared_arrays.back().offset);
+}
+
+void describe_log(const Logged& logged, LogReader& reader, uint32_t clock_khz, report::Kernel& kernel) {
+  const uint64_t needed = logged.table.at(log::cursor);
+  const double share = needed > reader.words_read()
+                           ? static_cast<double>(reader.words_read()) / static_cast<double>(needed)
+                           : 1;
+  kernel.measurement.emplace().trace = {reader.requests(), 8 * needed, share, clock_khz / 1000.0,
+                                        reader.tick_ns()};
+  if (share < 1) {
+    kernel.warnings.push_back(
+        fmt::format("The trace's log filled, so reuse, sets, sharing, buffers and locks cover only the first "
+                    "{} of the launch. --trace-mib {} would have held it all.",
+                    report::readable_percent(100 * share), (needed >> 17) + 1));
+  }
+  if (reader.strays() != 0) {
+    kernel.warnings.push_back(
+        fmt::format("The trace leaves out lanes of {} that were in no buffer: in the malloc heap or a grid's "
+                    "barrier, or out of bounds.",
+                    report::counted(reader.strays(), "request")));
+  }
+  if (reader.waited_on().is_cut())
+    kernel.warnings.push_back(
+        fmt::format("Locks were followed through only their first {} accesses.", SyncOrder::kMaxEvents));
+}
+
+}  // namespace
+
+struct Replay::Parts {
+  const Job& job;
+  const TracePlan& plan;
+  device::Device device;
+  std::vector<uint64_t> buffer_bytes;
+  uint32_t clock_khz;
+  uint64_t max_lock_spans;
+  sim::Memory memory{job.workload};
+  cache::L2 l2{device};
+  analysis::DeviceHistory history{};
+};
+
+Replay::Replay(const Job& job, const TracePlan& plan, const device::Device& device,
+               std::vector<uint64_t> buffer_bytes, uint32_t clock_khz, uint64_t max_lock_spans)
+    : parts_(new Parts{job, plan, device, std::move(buffer_bytes), clock_khz, max_lock_spans}) {}
+
+Replay::~Replay() = default;
+
+report::Kernel Replay::run(size_t launch, const device::Occupancy& occupancy, const Logged& logged,
+                           const std::function<std::string()>& next_chunk) {
+  const device::Device& device = parts_->device;
+  const launch::BoundLaunch& bound = parts_->job.workload.launches.at(launch);
+  const TracedLaunch& traced = parts_->plan.launches[launch];
+  const sim::Program& program = traced.program;
+  const device::CacheGeometry l1 = device::l1_geometry(device, occupancy);
+  events::LaunchInfo described = sim::describe_launch(program, bound, device, occupancy, parts_->memory);
+  described.blocks_per_sm = std::clamp(occupancy.blocks_per_sm, 1U, 64 / described.warps_per_block());
+  place_shared_arrays(parts_->plan, logged, described);
+
+  analysis::Profile profile(described, 1, parts_->history, parts_->max_lock_spans);
+  CacheFeeder caches(device, l1, parts_->memory, parts_->l2, profile, described.warps_per_block(),
+                     program.stack_bytes);
+  LogReader reader(
+      parts_->plan, launch, logged,
+      {parts_->buffer_bytes, described.threads_per_block, device.sm_count, described.blocks_per_sm,
+       parts_->clock_khz},
+      [&](const LoggedAccess& access) { caches.feed(access); },
+      [&](const events::SyncEvent& event) { profile.observe_sync({&event, 1}); });
+  for (uint64_t bytes = 0; bytes < 8 * logged.words;) {
+    const std::string chunk = next_chunk();
+    reader.read(chunk);
+    bytes += chunk.size();
+  }
+  profile.observe_sync(reader.waited_on().finish());
+  parts_->l2.end_launch();
+
+  report::Kernel kernel{.name = bound.kernel.name,
+                        .grid = bound.grid,
+                        .block = bound.block,
+                        .data_dependent = program.deciding != 0,
+                        .warnings = traced.warnings};
+  analysis::Sums sums = profile.take_sums();
+  profile.finish(sums, {}, reader.time() + 1, std::nullopt,
+                 describe_instructions(parts_->job.source.module, bound), kernel);
+  describe_log(logged, reader, parts_->clock_khz, kernel);
+  return kernel;
+}
+
+}  // namespace warpglass::measure

@@ -1,0 +1,80 @@
+#include "core/predict/plan.h"
+
+#include <algorithm>
+
+#include "core/base/errors.h"
+#include "core/launch/missing_contents.h"
+#include "core/sim/events/unobserved.h"
+#include "core/sim/gpu.h"
+
+namespace warpglass {
+
+std::vector<PlannedLaunch> plan_launches(const Job& job, sim::BufferSet wanted) {
+  const auto& launches = job.workload.launches;
+  std::vector<PlannedLaunch> plan(launches.size());
+  const bool has_defaults = std::ranges::any_of(job.workload.buffers, &launch::Buffer::has_default_fill);
+  sim::BufferSet deciding = 0;
+  for (size_t index = launches.size(); index-- > 0;) {
+    sim::Program& program = plan[index].program;
+    program = sim::decode(job.source.module, job.workload, launches[index], wanted);
+    wanted |= program.read & sim::origin::kBuffers;
+    deciding |= program.deciding & sim::origin::kBuffers;
+    program.tracks_definedness = has_defaults && deciding != 0;
+  }
+  return plan;
+}
+
+void check_contents_given(const Job& job, const std::stop_token& stop) {
+  constexpr uint64_t kMaxSteps = 100'000'000;
+  sim::BufferSet defaults = 0;
+  for (size_t buffer = 0; buffer < job.workload.buffers.size(); ++buffer) {
+    if (job.workload.buffers[buffer].has_default_fill) defaults |= sim::origin::of_buffer(buffer);
+  }
+  try {
+    std::vector<PlannedLaunch> plan = defaults != 0 ? plan_launches(job, 0) : std::vector<PlannedLaunch>();
+    while (!plan.empty() && (plan.back().program.addressing & sim::origin::kBuffers) == 0) plan.pop_back();
+    if (std::ranges::none_of(plan,
+                             [&](const PlannedLaunch& one) { return (one.program.read & defaults) != 0; }))
+      return;
+
+    sim::Gpu gpu(job.device, job.workload, 1);
+    events::Unobserved nobody;
+    const auto steer = [](const sim::Tally& tally) {
+      return tally.steps < kMaxSteps ? sim::Pace::untimed : sim::Pace::stop;
+    };
+    for (size_t index = 0; index < plan.size(); ++index) {
+      const launch::BoundLaunch& launch = job.workload.launches[index];
+      const sim::Outcome outcome =
+          gpu.run(plan[index].program, launch, nobody, {.stop = stop, .steer = steer, .is_timed = false});
+      if (outcome.tally.blocks_ended != volume(launch.grid)) return;
+    }
+  } catch (const launch::MissingContents&) {
+    throw;
+  } catch (const InputError&) {
+    return;  // a GPU runs kernels that the model cannot
+  }
+}
+
+std::optional<std::string> refusal_of(const ptx::Module& module, const ptx::Signature& kernel) {
+  launch::Workload workload;
+  for (const ptx::Variable& variable : module.variables) {
+    workload.buffer_of_variable.emplace_back(workload.buffers.size());
+    workload.buffers.push_back({.name = variable.name});
+  }
+  // A null pointer could point anywhere, and would tie every load to every store.
+  std::vector<std::byte> parameters(kernel.parameter_bytes);
+  for (const ptx::Parameter& parameter : kernel.parameters) {
+    const uint64_t address = launch::buffer_address(workload.buffers.size());
+    if (parameter.kind != ptx::Parameter::Kind::pointer || parameter.bytes != sizeof address) continue;
+    std::ranges::copy(std::as_bytes(std::span(&address, 1)), &parameters[parameter.offset]);
+    workload.buffers.push_back({.name = parameter.name});
+  }
+  try {
+    sim::decode(module, workload, {.kernel = kernel, .parameters = parameters}, 0);
+    return std::nullopt;
+  } catch (const InputError& refusal) {
+    return refusal.what();
+  }
+}
+
+}  // namespace warpglass

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/predict/job.h"
+#include "core/sim/program.h"
+
+namespace warpglass {
+
+struct PlannedLaunch {
+  sim::Program program;
+};
+
+/// Decodes each launch to compute what it, the launches after it, and the caller need. Throws InputError.
+std::vector<PlannedLaunch> plan_launches(const Job& job, sim::BufferSet wanted);
+
+/// For launches that will run on a GPU. Throws launch::MissingContents as a prediction would, if that shows
+/// within a few seconds of executing them.
+void check_contents_given(const Job& job, const std::stop_token& stop);
+
+/// Why the executor cannot run this kernel, with FILE:LINE; nothing if it can.
+std::optional<std::string> refusal_of(const ptx::Module& module, const ptx::Signature& kernel);
+
+}  // namespace warpglass

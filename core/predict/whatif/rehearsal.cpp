@@ -1,0 +1,45 @@
+#include "core/predict/whatif/rehearsal.h"
+
+#include <algorithm>
+
+namespace warpglass::whatif {
+
+std::unique_ptr<sim::Gpu> rehearse(const Request& request, const Job& job,
+                                   const std::vector<PlannedLaunch>& plan, std::map<size_t, Scene>& scenes,
+                                   unsigned threads) {
+  events::Unobserved nobody;
+  std::map<size_t, Scene> runs;
+  sim::BufferSet needed = 0;
+  for (size_t index = plan.size(); index-- > 0;) {
+    const sim::Program& program = plan[index].program;
+    const bool feeds = (program.written & needed) != 0;
+    if (!feeds && !scenes.contains(index)) continue;
+    Scene unwatched{&nobody};
+    Scene& scene = scenes.contains(index) ? scenes[index] : unwatched;
+    if (feeds || std::ranges::any_of(program.ops, [](const sim::Op& op) { return op.loop.polls; }))
+      scene.corner = job.workload.launches[index].grid;
+    runs[index] = scene;
+    needed |= program.read & sim::origin::kBuffers;
+  }
+
+  auto gpu = std::make_unique<sim::Gpu>(job.device, job.workload, threads);
+  for (const auto& [index, scene] : runs) {
+    // The kernel still sees the whole grid's size, which was decoded as a constant.
+    launch::BoundLaunch launch = job.workload.launches[index];
+    launch.grid = scene.corner;
+    gpu->run(plan[index].program, launch, *scene.observer,
+             {request.options.seed, request.options.step_budget, request.stop});
+  }
+  return gpu;
+}
+
+Dim3 corner_of(const Dim3& grid, uint64_t max_blocks) {
+  Dim3 corner = grid;
+  while (volume(corner) > std::max<uint64_t>(max_blocks, 1)) {
+    uint32_t& longest = *std::ranges::max_element(corner);
+    longest = (longest + 1) / 2;
+  }
+  return corner;
+}
+
+}  // namespace warpglass::whatif

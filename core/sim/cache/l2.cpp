@@ -1,0 +1,239 @@
+#include "core/sim/cache/l2.h"
+
+#include <algorithm>
+#include <bit>
+#include <numeric>
+
+#include "core/device/occupancy.h"
+#include "core/sim/events/widest.h"
+
+namespace warpglass::cache {
+namespace {
+
+using events::Cycle;
+using events::kSectorBytes;
+using events::SectorMask;
+
+SectorMask whole_sectors(uint32_t words) {
+  SectorMask whole = 0;
+  for (uint32_t sector = 0; sector < events::kSectorsPerLine; ++sector)
+    whole |= (words >> 8 * sector & 0xFF) == 0xFF ? 1U << sector : 0;
+  return whole;
+}
+
+uint32_t words_of(SectorMask sectors) { return (sectors * 0x00204081U & 0x01010101U) * 0xFF; }
+
+device::CacheGeometry partition_geometry(const device::Device& device) {
+  device::CacheGeometry geometry = device::l2_geometry(device);
+  geometry.sets /= geometry.partitions;
+  return geometry;
+}
+
+}  // namespace
+
+using events::Operation;
+
+L2::L2(const device::Device& device)
+    : l2_(device.l2),
+      dram_(device.dram),
+      geometry_(partition_geometry(device)),
+      set_of_(geometry_),
+      slices_(l2_.slices),
+      slices_free_at_(l2_.slices) {
+  for (uint32_t partition = 0; partition < geometry_.partitions; ++partition) {
+    partitions_.push_back(
+        {L2Tags(geometry_), std::vector<State>(geometry_.lines()), std::vector<uint32_t>(geometry_.lines())});
+  }
+}
+
+void L2::State::fill(uint32_t sectors, Cycle now, Cycle at) {
+  filling = (filled_at > now ? filling : 0) | sectors;
+  filled_at = std::max<Cycle>(filled_at, at);
+}
+
+// A counting sort, since an epoch has few cycles and many transfers.
+void L2::sort_by_time(std::span<std::vector<Transfer>* const> outboxes) {
+  events::Cycle first = ~events::Cycle{0};
+  events::Cycle last = 0;
+  size_t count = 0;
+  for (const auto* outbox : outboxes) {
+    if (outbox->empty()) continue;
+    first = std::min(first, outbox->front().access.time);
+    last = std::max(last, outbox->back().access.time);
+    count += outbox->size();
+  }
+  order_.resize(count);
+  if (count == 0) return;
+  starts_.assign(last - first + 2, 0);
+  times_.resize(count);
+  auto time = times_.begin();
+  for (const auto* outbox : outboxes) {
+    events::for_each_fetched(std::span(*outbox), [&](const Transfer& transfer) {
+      *time = transfer.access.time - first;
+      ++starts_[*time++ + 1];
+    });
+  }
+  std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
+  time = times_.begin();
+  for (auto* outbox : outboxes) {
+    for (Transfer& transfer : *outbox) order_[starts_[*time++]++] = &transfer;
+  }
+}
+
+/// Notes the transfer's set within a partition, and fetches what serving it will read.
+void L2::prepare(Transfer& transfer) const {
+  const uint32_t set = transfer.access.set = set_of_(transfer.access.line);
+  for (const uint32_t number : {home_of(transfer.access.line), partition_of(transfer.access.sm)}) {
+    const Partition& partition = partitions_[number];
+    partition.tags.prefetch(set);
+    const State* const states = &partition.states[size_t{set} * geometry_.ways];
+    for (const uint32_t way : {0U, geometry_.ways / 2, geometry_.ways - 1}) events::fetch_ahead(states + way);
+  }
+}
+
+std::span<const events::L2Access> L2::serve(std::span<std::vector<Transfer>* const> outboxes) {
+  static constexpr size_t kLookAhead = 8;
+  sort_by_time(outboxes);
+  served_.swap(served_before_);
+  served_.clear();
+  served_.reserve(order_.size());
+  events::with_widest_instructions([this, order = std::span(order_)] {
+    for (size_t i = 0; i < order.size() + kLookAhead; ++i) {
+      if (i + kLookAhead < order.size()) {
+        events::fetch_to_write(order[i + kLookAhead]);
+        events::fetch_to_write(&order[i + kLookAhead]->policy);
+        events::fetch_to_write(served_.data() + i + kLookAhead);
+      }
+      if (i < order.size()) prepare(*order[i]);
+      if (i < kLookAhead) continue;
+      Transfer& transfer = *order[i - kLookAhead];
+      transfer.answered_at = answer(served_.emplace_back(transfer.access), transfer);
+    }
+  });
+  return served_;
+}
+
+void L2::preload(events::LineId first, uint32_t count, double copied_share) {
+  const auto put = [&](uint32_t partition, events::LineId line) {
+    events::L2Access access{{}, {.line = line}};
+    partitions_[partition].states[take_slot(partition, access, set_of_(line), Policy::normal)].valid = 0b1111;
+  };
+  double copies_due = 0;
+  for (events::LineId line = first; line != first + count; ++line) {
+    put(home_of(line), line);
+    copies_due += partitions_.size() > 1 ? copied_share : 0;
+    if (copies_due < 1) continue;
+    put(1 - home_of(line), line);
+    copies_due -= 1;
+  }
+}
+
+uint32_t L2::fetched_for(uint32_t missed) const {
+  if (dram_.fetch_bytes == kSectorBytes || missed == 0) return missed;
+  return dram_.fetch_bytes == events::kLineBytes ? 0b1111
+                                                 : missed | (missed & 0b0101) << 1 | (missed & 0b1010) >> 1;
+}
+
+uint32_t L2::take_slot(uint32_t partition, events::L2Access& access, uint32_t set, Policy policy) {
+  auto& [tags, states, lacking] = partitions_[partition];
+  const auto [slot, was_present] = tags.take(access.line, set, policy);
+  access.lookup = was_present ? events::Lookup::present : events::Lookup::absent;
+  access.set = partition * geometry_.sets + set;
+  const State before = states[slot];
+  const State displaced = was_present ? State{} : before;
+  states[slot] = was_present ? before : State{};
+  access.onward.dram_bytes_written +=
+      std::popcount<uint8_t>(displaced.dirty) * (kSectorBytes + dram_.ecc_bytes);
+  if (displaced.lacks_words != 0) {
+    access.onward.dram_bytes_read +=
+        (events::kSectorsPerLine - std::popcount(whole_sectors(~lacking[slot]))) * kSectorBytes;
+  }
+  return slot;
+}
+
+/// Returns when the slice gets to the access.
+Cycle L2::pass_slice(uint32_t partition, uint32_t set, SectorMask sectors, Cycle now) {
+  double& free_at = slices_free_at_[slices_.divide(set * geometry_.partitions + partition).remainder];
+  const double start = std::max(free_at, static_cast<double>(now));
+  free_at = start + static_cast<double>(std::popcount(sectors) * kSectorBytes) / l2_.slice_bytes_per_cycle;
+  return static_cast<Cycle>(start);
+}
+
+Cycle L2::access_home(events::L2Access& access, uint32_t sectors, const Transfer& transfer, Cycle now) {
+  const uint32_t home = home_of(access.line);
+  const uint32_t slot = take_slot(home, access, transfer.access.set, transfer.policy);
+  State& state = partitions_[home].states[slot];
+  now = pass_slice(home, transfer.access.set, sectors, now);
+
+  uint32_t missed = sectors & ~state.valid;
+  const bool is_store = access.operation == Operation::store;
+  if (is_store && dram_.partial_writes == device::PartialWrites::filled_on_eviction) {
+    uint32_t& lacking = partitions_[home].lacking[slot];
+    const uint32_t words = ((state.lacks_words != 0 ? lacking : 0) | words_of(missed)) & ~transfer.words;
+    state.lacks_words = words != 0 ? 1 : 0;
+    if (words != 0) lacking = words;
+  }
+  if (is_store)
+    missed &=
+        dram_.partial_writes == device::PartialWrites::filled_at_once ? ~whole_sectors(transfer.words) : 0;
+  const uint32_t fetched = is_store ? missed : fetched_for(missed) & ~state.valid;
+
+  access.missed = missed & access.sectors;
+  access.onward.crossed_missed = std::popcount(missed);
+  access.onward.dram_bytes_read += std::popcount(fetched) * (kSectorBytes + dram_.ecc_bytes);
+  state.valid |= sectors | fetched;
+  state.dirty |= access.operation != Operation::load ? sectors : 0;
+
+  Cycle done = now + l2_.latency;
+  if (const uint32_t bytes = access.onward.dram_bytes_read + access.onward.dram_bytes_written; bytes != 0) {
+    const double start = std::max(dram_free_at_, static_cast<double>(now));
+    dram_free_at_ = start + static_cast<double>(bytes) / dram_.bytes_per_cycle;
+    if (fetched != 0) state.fill(fetched, now, static_cast<Cycle>(start) + dram_.latency);
+    done = static_cast<Cycle>(start) + l2_.latency;
+  }
+  if (access.turns != 0) {
+    // Atomics on a line queue, and the lanes on one address take turns.
+    state.fill(sectors, now, std::max<Cycle>(state.filled_at, done) + access.turns * l2_.atomic_cycles);
+  }
+  return is_store && fetched != 0 ? done : std::max(done, state.ready_for(sectors));
+}
+
+Cycle L2::access_copy(events::L2Access& access, const Transfer& transfer, Cycle now) {
+  const uint32_t partition = partition_of(access.sm);
+  State& state =
+      partitions_[partition].states[take_slot(partition, access, transfer.access.set, transfer.policy)];
+  now = pass_slice(partition, transfer.access.set, access.sectors, now);
+  const bool is_load = access.operation == Operation::load;
+  const uint32_t missed = is_load ? access.sectors & ~state.valid : 0;
+  const uint32_t crossing = is_load ? fetched_for(missed) & ~state.valid : access.sectors;
+  access.onward.missed_nearby = std::popcount(missed);
+  access.onward.crossed = std::popcount(crossing);
+  state.valid |= crossing;
+  if (crossing != 0) {
+    const Cycle back = access_home(access, crossing, transfer, now) + l2_.crossing_latency;
+    if (!is_load) return back;
+    state.fill(crossing, now, back);
+  }
+  return std::max(now + l2_.latency, state.ready_for(access.sectors));
+}
+
+Cycle L2::answer(events::L2Access& access, const Transfer& transfer) {
+  const Cycle now = launch_start_ + access.time;
+  const uint32_t home = home_of(access.line);
+  Cycle done = 0;
+  if (home != partition_of(access.sm) && access.operation <= Operation::store) {
+    done = access_copy(access, transfer, now);
+  } else {
+    done = access_home(access, access.sectors, transfer, now);
+    access.onward.missed_nearby = std::exchange(access.onward.crossed_missed, 0);
+    if (partitions_.size() > 1 && access.operation != Operation::load) {
+      Partition& other = partitions_[1 - home];
+      if (const auto stale = other.tags.find(access.line, transfer.access.set))
+        other.states[*stale].valid &= ~access.sectors;
+    }
+  }
+  latest_answer_ = std::max(latest_answer_, done);
+  return done - launch_start_;
+}
+
+}  // namespace warpglass::cache

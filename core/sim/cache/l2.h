@@ -1,0 +1,84 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "core/sim/cache/l1.h"
+#include "core/sim/cache/l2_tags.h"
+
+namespace warpglass::cache {
+
+/// The L2 with DRAM behind it: sectored and write-back, in slices that each have their own bandwidth.
+///
+/// Where it has two partitions, each line has its home in one, and each SM is attached to one. An SM's
+/// partition also keeps a copy of what it passes to or from the other.
+class L2 {
+ public:
+  explicit L2(const device::Device& device);
+
+  /// Serves the SMs' outboxes in order of time, then of outbox, and writes each answer into its transfer.
+  /// Returns the accesses in that order, valid until the call after the next.
+  std::span<const events::L2Access> serve(std::span<std::vector<Transfer>* const> outboxes);
+
+  /// Keeps the contents for a launch whose clock starts again from zero.
+  void end_launch() { launch_start_ = latest_answer_; }
+
+  /// Puts clean lines in their home partitions, and a share of them in the other too, at no cost in time.
+  void preload(events::LineId first, uint32_t count, double copied_share);
+
+ private:
+  struct State {
+    events::Cycle filled_at : 48 = 0;
+    uint64_t valid : 4 = 0;
+    uint64_t filling : 4 = 0;  ///< Valid sectors whose data arrives at `filled_at`.
+    uint64_t dirty : 4 = 0;
+    uint64_t lacks_words : 1 = 0;
+
+    void fill(uint32_t sectors, events::Cycle now, events::Cycle at);
+    events::Cycle ready_for(events::SectorMask sectors) const {
+      return (filling & sectors) != 0 ? filled_at : 0;
+    }
+  };
+
+  struct Partition {
+    L2Tags tags;
+    std::vector<State> states;
+    /// Where a state says so: the words of partly written sectors that nothing has supplied.
+    std::vector<uint32_t> lacking;
+  };
+
+  uint32_t home_of(events::LineId line) const {
+    return line * 0x85EBCA6BU >> 31 & (geometry_.partitions - 1);
+  }
+  uint32_t partition_of(uint16_t sm) const { return sm / 2U & (geometry_.partitions - 1); }
+  uint32_t fetched_for(uint32_t missed) const;
+
+  void sort_by_time(std::span<std::vector<Transfer>* const> outboxes);
+  void prepare(Transfer& transfer) const;
+  uint32_t take_slot(uint32_t partition, events::L2Access& access, uint32_t set, Policy policy);
+  events::Cycle pass_slice(uint32_t partition, uint32_t set, events::SectorMask sectors, events::Cycle now);
+  events::Cycle access_home(events::L2Access& access, uint32_t sectors, const Transfer& transfer,
+                            events::Cycle now);
+  events::Cycle access_copy(events::L2Access& access, const Transfer& transfer, events::Cycle now);
+  events::Cycle answer(events::L2Access& access, const Transfer& transfer);
+
+  device::L2Fields l2_;
+  device::DramFields dram_;
+  device::CacheGeometry geometry_;  ///< Of one partition.
+  SetMap set_of_;
+  Divisor slices_;
+  std::vector<Partition> partitions_;
+  std::vector<double> slices_free_at_;
+  double dram_free_at_ = 0;
+  events::Cycle launch_start_ = 0;
+  events::Cycle latest_answer_ = 0;
+
+  std::vector<uint32_t> starts_;
+  std::vector<uint32_t> times_;  ///< Of the transfers being sorted, so that they are read once.
+  std::vector<Transfer*> order_;
+  std::vector<events::L2Access> served_;
+  std::vector<events::L2Access> served_before_;
+};
+
+}  // namespace warpglass::cache

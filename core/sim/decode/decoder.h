@@ -1,0 +1,105 @@
+#pragma once
+
+#include <initializer_list>
+#include <optional>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "core/sim/decode/emitter.h"
+
+namespace warpglass::sim {
+
+using ptx::Type;
+
+constexpr uint8_t kPredicateBits = 1;
+uint8_t bits_of(Type type);
+
+/// One PTX instruction, for its family to take apart. A modifier or an operand that no one takes refuses the
+/// kernel, so none is ever ignored by accident.
+class Decoder {
+ public:
+  using Names = std::initializer_list<std::string_view>;
+
+  Decoder(Emitter& target, const ptx::Instruction& decoded);
+
+  bool is(std::string_view opcode) const { return instruction.opcode == opcode; }
+  bool take(std::string_view modifier);
+  /// The place in `modifiers` of the one that the instruction has.
+  std::optional<uint32_t> take_one_of(Names modifiers);
+  /// Takes modifiers that change nothing in the model. A name that ends in `*` is a prefix, and `*` alone
+  /// takes the operands too.
+  void ignore(Names modifiers);
+  ptx::Space take_space();
+  Type type(size_t index = 0) const;
+  bool has_type() const { return !types_.empty(); }
+
+  size_t operand_count() const { return instruction.operands.size(); }
+  const ptx::Operand& operand(size_t index);
+  /// A vector's elements, or the operand alone.
+  std::span<const ptx::Operand> elements(size_t index);
+  void ignore_further_operands() { operands_taken_ = operand_count(); }
+
+  Operand source(const ptx::Operand& given, Type as);
+  Operand source(size_t index, Type as) { return source(operand(index), as); }
+  /// Operands 1 to `count`, all of one type.
+  std::vector<Operand> sources(size_t count, Type as);
+  /// `as` only tells a predicate from a number.
+  Operand result(const ptx::Operand& given, Type as = Type::b64);
+  Operand result(Type as = Type::b64) { return result(operand(0), as); }
+  /// The two sides of `d|p`; the second is absent if there is no bar.
+  std::pair<Operand, std::optional<Operand>> result_pair(Type first);
+  bool is_predicate(const ptx::Operand& given) const;
+  Operand upper_half(const ptx::Operand& given);
+
+  struct Address {
+    Operand base;
+    int64_t offset = 0;
+  };
+  Address address(size_t index, ptx::Space space);
+
+  /// Has the lanes that fail the guard branch round this instruction, for one that may make lanes wait.
+  void branch_around_if_guarded();
+  void end();
+
+  [[noreturn]] void refuse(const std::string& why) const;
+
+  Emitter& out;
+  const ptx::Instruction& instruction;
+
+ private:
+  void check_types() const;
+  void check_vector_length() const;
+  void check_all_taken() const;
+  Operand register_of(const ptx::Operand& given) const;
+  Operand literal(const ptx::Operand& given, Type as);
+  Operand variable_address(const ptx::Operand& given, bool as_generic);
+
+  std::vector<Type> types_;
+  std::vector<std::string_view> untaken_;
+  size_t operands_taken_ = 0;
+  std::optional<uint32_t> skip_label_;
+};
+
+/// Each decodes the instruction and returns true if it belongs to that family.
+bool decode_integer(Decoder& in);
+bool decode_packed_integer(Decoder& in);
+bool decode_scalar_video(Decoder& in);
+bool decode_bits(Decoder& in);
+bool decode_floating(Decoder& in);
+bool decode_conversion(Decoder& in);
+bool decode_comparison(Decoder& in);
+bool decode_move(Decoder& in);
+bool decode_load_store(Decoder& in);
+bool decode_atomic(Decoder& in);
+bool decode_async_copy(Decoder& in);
+bool decode_matrix(Decoder& in);
+bool decode_collective(Decoder& in);
+bool decode_barrier(Decoder& in);
+bool decode_mbarrier(Decoder& in);
+bool decode_flow(Decoder& in);
+bool decode_call(Decoder& in);
+
+Operand decode_special_register(Decoder& in, const std::string& name);
+
+}  // namespace warpglass::sim

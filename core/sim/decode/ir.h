@@ -1,0 +1,87 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <vector>
+
+#include "core/sim/program.h"
+
+// A program on its way from PTX to the executor, and the passes that it goes through, in their order.
+namespace warpglass::sim {
+
+struct Ir {
+  struct Block {
+    uint32_t first_op = 0;
+    uint32_t end_op = 0;
+    std::vector<uint32_t> successors;  ///< A branch's targets, then the next block.
+    uint32_t post_dominator = kNoOp;   ///< None if that is the function's end.
+  };
+
+  Program program;
+  std::vector<bool> is_temporary;  ///< For each register: whether it lives within one instruction.
+  std::vector<bool> is_steering;   ///< Whether it decides an address or a branch.
+  std::vector<bool> is_vital;      ///< Whether it decides more than how long its thread pauses.
+  std::vector<BufferSet> constant_buffers;
+  std::vector<BufferSet> parameter_buffers;  ///< For each 8 bytes of the kernel's parameters.
+  BufferSet library_tables = 0;              ///< libdevice's constants, which are no data of the user's.
+  std::vector<Block> blocks;
+  /// The ops with each function after its first call, so that one sweep follows a value through many calls.
+  std::vector<uint32_t> flow_order;
+  std::vector<BufferSet> targets;  ///< For each op that accesses memory, what it may reach.
+
+  /// For an op, the branches, other than a loop's exits, that choose whether its result or another is used.
+  std::multimap<uint32_t, uint32_t> selecting_branches;
+
+  /// Whether addresses in these memories are the user's, and not the compiler's or the math library's.
+  bool has_own_addresses(BufferSet memories) const {
+    return (memories & ~(origin::kLocal | origin::kParameters | library_tables)) != 0;
+  }
+
+  size_t register_count() const { return is_temporary.size(); }
+  Op& last_op(const Block& block) { return program.ops[block.end_op - 1]; }
+};
+
+/// Turns the kernel, and each function that it calls, into ops on numbered registers.
+Ir lower(const ptx::Module& module, const launch::Workload& workload, const launch::BoundLaunch& launch);
+
+/// Finds the basic blocks, and who controls each.
+void find_blocks(Ir& ir);
+
+/// Fills in Program::regions.
+void find_convergence(Ir& ir);
+
+/// Links the shuffles and votes that lanes on different sides of a branch can execute together.
+void pair_collectives(Ir& ir);
+
+/// Has each copy of a register that is sure to hold one constant copy the constant.
+void forward_constants(Ir& ir);
+
+/// Follows pointers and loaded values through the registers: fills in `targets`, and marks what depends
+/// on data.
+void trace_values(Ir& ir);
+
+/// Fills in Program::instruction_uses, and the sites' elements.
+void describe_instructions(Ir& ir);
+
+/// Marks the loads whose values go into addresses.
+void mark_address_sources(Ir& ir);
+
+/// Decides where a warp waits for its loads.
+void place_waits(Ir& ir);
+
+/// Fills in `is_steering`, and leaves the memories that steer in Program::needed.
+void find_steering(Ir& ir, BufferSet declared_locks);
+
+/// Fills in `is_vital`, which leaves out the clocks, counters and random numbers of a back-off.
+void find_vital(Ir& ir);
+
+/// Marks the accesses and the loops through which threads may wait for each other.
+void mark_waiting(Ir& ir, BufferSet declared_locks);
+
+/// Drops the arithmetic that decides neither the trace nor the contents of `wanted`.
+void slice(Ir& ir, BufferSet wanted);
+
+/// Packs the registers into as few slots as their lifetimes allow.
+void assign_slots(Ir& ir);
+
+}  // namespace warpglass::sim

@@ -1,0 +1,97 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+
+#include "core/sim/events/shape.h"
+#include "core/sim/events/sync.h"
+
+namespace warpglass::events {
+
+using Cycle = uint64_t;
+
+/// A 128-byte line of the device's memory, in which buffers lie one after another.
+using LineId = uint32_t;
+
+enum class Space : uint8_t { global, shared, local };
+enum class Operation : uint8_t { load, store, atomic, reduction };
+
+enum class Lookup : uint8_t {
+  present,   ///< The line was in the cache, though perhaps not each sector.
+  absent,    ///< It was not.
+  bypassed,  ///< The instruction goes past this cache.
+};
+
+/// What one request did to one line of one cache.
+struct LineAccess {
+  LineId line = 0;
+  uint32_t set = 0;
+  SectorMask sectors = 0;
+  SectorMask missed = 0;
+  Lookup lookup = Lookup::absent;
+  bool is_transient = false;  ///< It bypasses the cache, or asks to be evicted first.
+};
+
+/// Who made a request, and when.
+struct Requester {
+  Cycle time = 0;
+  uint32_t instruction = 0;  ///< In LaunchInfo::memory_instructions.
+  uint32_t buffer = 0;       ///< In LaunchInfo::buffers; 0 outside global memory.
+  uint8_t slot = 0;          ///< The block's place in its SM.
+  uint8_t warp = 0;          ///< In its block.
+  Space space = Space::global;
+  Operation operation = Operation::load;
+  uint8_t turns = 0;  ///< Of an atomic: its lanes for each address.
+};
+
+inline constexpr uint32_t kKindSlots = 2048;
+
+/// One warp's access to one buffer, or to shared or local memory.
+struct Request : Requester {
+  const Shape* shape = nullptr;
+  int64_t origin = 0;      ///< What the shape's offsets count from, in bytes from the buffer's start.
+  bool continues = false;  ///< A further part of the request before, such as its lanes in another buffer.
+  /// If not 0, it is shared by one worker's requests of one site, buffer and shape, so that they can be
+  /// counted together. At most one kind is in use for each value modulo kKindSlots.
+  uint32_t kind = 0;
+};
+
+/// An SM's requests over a short time, in order. It is valid only during the call that passes it.
+struct SmBatch {
+  uint32_t sm = 0;
+  std::span<const uint64_t> blocks;  ///< The linear index of the block in each slot.
+  std::span<const Request> requests;
+  std::span<const LineAccess> lines;  ///< Shape::line_count for each request in turn.
+};
+
+/// What an access to L2 caused beyond the partition that its SM belongs to.
+struct Onward {
+  uint16_t dram_bytes_read = 0;
+  uint16_t dram_bytes_written = 0;
+  uint8_t missed_nearby = 0;   ///< Sectors that the SM's own partition lacked: Nsight Compute's misses.
+  uint8_t crossed = 0;         ///< Sectors passed to the other partition,
+  uint8_t crossed_missed = 0;  ///< and those that it lacked.
+};
+
+/// Its sectors are `missed` if they had to come from DRAM.
+struct L2Access : Requester, LineAccess {
+  uint32_t block = 0;  ///< The low bits of its index.
+  uint16_t sm = 0;
+  Onward onward;
+};
+
+class Observer {
+ public:
+  virtual ~Observer() = default;
+
+  /// Called from several threads at once, but never twice at once for one worker or for one SM.
+  virtual void observe_sm(unsigned worker, const SmBatch& batch) = 0;
+
+  /// Called by one thread at a time, in order of time and SM, while SMs are being observed.
+  virtual void observe_l2(std::span<const L2Access> accesses) = 0;
+
+  /// Called while nothing else runs. The events of one word come in the order in which they took effect.
+  virtual void observe_sync(std::span<const SyncEvent> events) = 0;
+};
+
+}  // namespace warpglass::events

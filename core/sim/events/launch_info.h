@@ -1,0 +1,93 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/sim/events/events.h"
+
+// What the numbers in events refer to, and the totals that need no events.
+namespace warpglass::events {
+
+/// A line of source.
+struct SourceLocation {
+  std::string file;
+  uint32_t line = 0;
+  bool data_dependent = false;  ///< Loaded values decide an address or a branch here.
+};
+
+/// The instructions that Nsight Compute counts apart from plain loads and stores.
+enum class Form : uint8_t { plain, matrix, async_copy, mbarrier };
+
+/// A memory instruction.
+struct MemoryInstruction {
+  uint32_t location = 0;
+  uint32_t function = 0;  ///< In the PTX module.
+  uint32_t index = 0;     ///< In that function.
+  uint32_t ptx_line = 0;
+  Operation operation = Operation::load;
+  Form form = Form::plain;
+  uint8_t element_bytes = 0;  ///< The access could be split into parts of this size, and no smaller.
+  uint32_t unread_bytes = 0;  ///< A bit for each byte of a vector load that nothing uses.
+};
+
+struct Buffer {
+  std::string name;
+  uint64_t bytes = 0;
+  bool is_auto = false;
+  std::optional<bool> holds_locks;  ///< If the user has said.
+  LineId first_line = 0;
+};
+
+struct SharedArray {
+  std::string name;
+  uint32_t offset = 0;
+};
+
+struct Cache {
+  uint32_t sets = 1;
+  uint32_t ways = 1;
+  bool is_hashed = false;
+  uint32_t partitions = 1;  ///< A line may be held once in each.
+
+  uint64_t lines() const { return uint64_t{sets} * ways; }
+};
+
+struct LaunchInfo {
+  std::vector<SourceLocation> locations;
+  std::vector<MemoryInstruction> memory_instructions;
+  std::vector<Buffer> buffers;
+  std::vector<SharedArray> shared_arrays;  ///< By ascending offset.
+  uint64_t shared_bytes = 0;
+  std::array<uint32_t, 3> grid{1, 1, 1};
+  uint32_t threads_per_block = 0;
+  uint32_t sm_count = 0;
+  uint32_t blocks_per_sm = 0;
+  Cache l1;
+  Cache l2;
+
+  /// A buffer or a shared array, and an offset in it.
+  struct Spot {
+    std::string name;
+    uint64_t offset = 0;
+    uint64_t bytes = 0;  ///< Of the whole; 0 if it has no stated size.
+  };
+  Spot spot_of(Word word) const;
+
+  uint32_t warps_per_block() const { return (threads_per_block + kLanes - 1) / kLanes; }
+};
+
+/// The PTX instructions executed for one place.
+struct Issued {
+  uint64_t warp_instructions = 0;
+  uint64_t thread_instructions = 0;
+  uint64_t branches = 0;  ///< Conditional ones.
+  uint64_t divergent_branches = 0;
+  /// Lanes that sat out instructions between this place's divergent branches and their reconvergence.
+  uint64_t idle_lanes = 0;
+  bool has_stalled_lanes = false;  ///< When the launch stopped.
+};
+
+}  // namespace warpglass::events

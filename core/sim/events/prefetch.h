@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cstddef>
+#include <span>
+
+namespace warpglass::events {
+
+/// Asks the host's cache for an address. GCC takes a function that does nothing else to have no effect, and
+/// drops its calls, unless it also holds a volatile statement.
+inline void fetch_ahead(const void* address) {
+  __builtin_prefetch(address);
+  asm volatile("");
+}
+
+/// As that, and takes it from the core that last read it.
+inline void fetch_to_write(const void* address) {
+#ifdef __x86_64__
+  asm volatile("prefetchw %a0"
+               :
+               : "p"(address));  // the builtin gives this only when compiled for one processor
+#else
+  fetch_ahead(address);
+#endif
+}
+
+template <typename T>
+void fetch_all_ahead(std::span<const T> items) {
+  constexpr size_t kHostLineBytes = 64;
+  const auto bytes = std::as_bytes(items);
+  for (size_t offset = 0; offset < bytes.size(); offset += kHostLineBytes) fetch_ahead(&bytes[offset]);
+}
+
+/// Visits a list that has left the host's cache. The processor's own look-ahead stops at each page.
+template <typename T>
+void for_each_fetched(std::span<T> items, auto visit) {
+  constexpr size_t kItemsAhead = 32;
+  for (size_t i = 0; i < items.size(); ++i) {
+    if (i + kItemsAhead < items.size()) fetch_ahead(&items[i + kItemsAhead]);
+    visit(items[i]);
+  }
+}
+
+}  // namespace warpglass::events

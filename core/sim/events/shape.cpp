@@ -1,0 +1,158 @@
+#include "core/sim/events/shape.h"
+
+#include <algorithm>
+
+#include "core/sim/events/widest.h"
+
+namespace warpglass::events {
+namespace {
+
+/// The distinct lines of a request, in the order of their first lanes.
+class LineSet {
+ public:
+  /// A new line gets the place `next`.
+  uint32_t location_of(int32_t line, uint32_t next) {
+    for (uint32_t slot = static_cast<uint32_t>(line) * 0x9E3779B1U >> 24;; slot = (slot + 1) % kSlots) {
+      if (locations_[slot] == 0) {
+        locations_[slot] = next + 1;
+        lines_[next] = line;
+        return next;
+      }
+      if (lines_[locations_[slot] - 1] == line) return locations_[slot] - 1U;
+    }
+  }
+
+  int32_t operator[](uint32_t location) const { return lines_[location]; }
+
+ private:
+  static constexpr uint32_t kSlots = 256;
+  std::array<uint8_t, kSlots> locations_{};
+  std::array<int32_t, kLanes> lines_{};
+};
+
+/// Whether every lane has the address of the lane `distance` away, where both take part.
+bool neighbours_agree(const Shape& shape, uint32_t distance) {
+  bool agree = true;
+  for_each_bit(shape.mask, [&](uint32_t lane) {
+    const uint32_t other = lane ^ distance;
+    agree &= (shape.mask >> other & 1) == 0 || shape.offsets[other] == shape.offsets[lane];
+  });
+  return agree;
+}
+
+/// The lanes that the banks serve at a time: 128 bytes' worth, or twice that where neighbours pair up.
+uint32_t lanes_per_phase(const Shape& shape, Banking banking) {
+  if (shape.width <= 4) return kLanes;
+  const bool paired =
+      banking == Banking::broadcast && (neighbours_agree(shape, 1) || neighbours_agree(shape, 2));
+  return kLineBytes / shape.width * (paired ? 2 : 1);
+}
+
+/// Idle lanes stand in for the first active one, so that the loop has no branch.
+void find_extent(Shape& shape) {
+  const int64_t first = shape.offsets[std::countr_zero(shape.mask)];
+  const LaneMask mask = shape.mask;
+  int64_t lowest = first;
+  int64_t highest = first;
+  int64_t any_bits = 0;
+  for (uint64_t lane = 0; lane < kLanes; ++lane) {
+    const int64_t is_active = -static_cast<int64_t>(uint64_t{mask} >> lane & 1);
+    const int64_t offset = (shape.offsets[lane] & is_active) | (first & ~is_active);
+    lowest = std::min(lowest, offset);
+    highest = std::max(highest, offset);
+    any_bits |= offset;
+  }
+  shape.lowest = lowest;
+  shape.end = highest + shape.width;
+  shape.misaligned = 0;
+  if ((any_bits & (shape.width - 1)) == 0) return;
+  for_each_bit(mask, [&](uint32_t lane) {
+    shape.misaligned |= LaneMask{(shape.offsets[lane] & (shape.width - 1)) != 0} << lane;
+  });
+}
+
+/// The words of half a line that are touched whole, given the bytes at which accesses start.
+uint32_t whole_words(uint64_t starts, uint32_t width) {
+  uint64_t bytes = starts * ((uint64_t{1} << width) - 1);
+  bytes &= bytes >> 1;
+  bytes = bytes & bytes >> 2 & 0x1111111111111111;
+  bytes = (bytes | bytes >> 3) & 0x0303030303030303;
+  bytes = (bytes | bytes >> 6) & 0x000F000F000F000F;
+  return bytes * 0x0001001001001000 >> 48;
+}
+
+void find_sectors(Shape& shape) {
+  find_extent(shape);
+  LineSet lines;
+  std::array<std::array<uint64_t, 2>, kLanes> starts;
+  std::array<uint8_t, kLanes + 1> strip{};  // the last cell takes the lanes outside the window
+  const int64_t window = shape.offsets[std::countr_zero(shape.mask)] & -int64_t{kSectorBytes};
+  uint32_t count = 0;
+  for_each_bit(shape.mask, [&](uint32_t lane) {
+    const int64_t offset = shape.offsets[lane];
+    const uint32_t location = lines.location_of(static_cast<int32_t>(offset >> 7), count);
+    if (location == count) starts[count++] = {};
+    starts[location][offset >> 6 & 1] |= uint64_t{1} << (offset & 63);
+    ++strip[std::min<uint64_t>(static_cast<uint64_t>(offset - window) / 4, kLanes)];
+  });
+
+  uint32_t actual = 0;
+  uint32_t addresses = 0;
+  for (uint32_t location = 0; location < count; ++location) {
+    const auto [low, high] = starts[location];
+    const auto sectors_of = [](uint64_t half) {
+      return (half << 32 != 0 ? 1U : 0U) | (half >> 32 != 0 ? 2U : 0U);
+    };
+    const auto sectors = static_cast<SectorMask>(sectors_of(low) | sectors_of(high) << 2);
+    shape.lines[location] = {lines[location], sectors,
+                             whole_words(low, shape.width) | whole_words(high, shape.width) << 16};
+    actual += std::popcount(sectors);
+    addresses += std::popcount(low) + std::popcount(high);
+  }
+  std::copy_n(strip.begin(), kLanes, shape.strip.begin());
+  shape.line_count = count;
+  shape.actual = actual;
+  shape.addresses = addresses;
+  shape.ideal =
+      std::min<uint32_t>(actual, (std::popcount(shape.mask) * shape.width + kSectorBytes - 1) / kSectorBytes);
+}
+
+}  // namespace
+
+void measure_extent(Shape& shape) {
+  with_widest_instructions([&] { find_extent(shape); });
+}
+
+void measure_sectors(Shape& shape) {
+  with_widest_instructions([&] { find_sectors(shape); });
+}
+
+void measure_wavefronts(Shape& shape, Banking banking) {
+  measure_extent(shape);
+  shape.line_count = 0;
+  shape.actual = shape.ideal = shape.addresses = 0;
+  const uint32_t phase_lanes = lanes_per_phase(shape, banking);
+  // An aligned wide access covers a run of banks, and conflicts only with lanes on the same run.
+  const int unit_bits = std::countr_zero(std::max<uint32_t>(shape.width, 4));
+  const uint32_t runs = kLineBytes >> unit_bits;
+
+  for (uint32_t first = 0; first < kLanes; first += phase_lanes) {
+    const LaneMask phase = shape.mask & kAllLanes >> (kLanes - phase_lanes) << first;
+    if (phase == 0) continue;
+    std::array<LaneMask, kBanks> served{};
+    int deepest = 0;
+    for_each_bit(phase, [&](uint32_t lane) {
+      const int64_t unit = shape.offsets[lane] >> unit_bits;
+      LaneMask& in_bank = served[unit & (runs - 1)];
+      bool repeats = false;
+      for_each_bit(in_bank, [&](uint32_t other) { repeats |= shape.offsets[other] >> unit_bits == unit; });
+      shape.addresses += repeats ? 0 : 1;
+      if (!repeats || banking == Banking::serial) in_bank |= 1U << lane;
+      deepest = std::max(deepest, std::popcount(in_bank));
+    });
+    shape.actual += deepest;
+    ++shape.ideal;
+  }
+}
+
+}  // namespace warpglass::events

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <cstdint>
+
+namespace warpglass::events {
+
+/// A word of a buffer, or of one block's shared memory.
+class Word {
+ public:
+  Word() = default;
+  static Word global(uint32_t buffer, uint64_t offset) {
+    return Word(uint64_t{buffer} << kGlobalBits | offset);
+  }
+  static Word shared(uint64_t block, uint64_t offset) {
+    return Word(kShared | block << kSharedBits | offset);
+  }
+
+  bool is_shared() const { return (bits_ & kShared) != 0; }
+  uint64_t offset() const { return bits_ % (uint64_t{1} << (is_shared() ? kSharedBits : kGlobalBits)); }
+  uint32_t buffer() const { return bits_ >> kGlobalBits; }
+  uint64_t block() const { return (bits_ & ~kShared) >> kSharedBits; }
+
+  Word plus(uint64_t bytes) const { return Word(bits_ + bytes); }
+  /// The aligned eight bytes that hold it, and any word that overlaps it.
+  Word surrounding() const { return Word(bits_ & ~uint64_t{7}); }
+
+  bool operator==(const Word&) const = default;
+  bool operator<(const Word& other) const { return bits_ < other.bits_; }
+  friend uint64_t hash_value(Word word) { return word.bits_; }
+
+ private:
+  static constexpr uint64_t kShared = uint64_t{1} << 63;
+  static constexpr unsigned kGlobalBits = 40;
+  static constexpr unsigned kSharedBits = 24;
+
+  explicit Word(uint64_t bits) : bits_(bits) {}
+
+  uint64_t bits_ = 0;
+};
+
+/// One lane's atomic, or its volatile load or its store where a thread may be waiting for the word.
+struct SyncEvent {
+  enum class Kind : uint8_t { load, store, compare_and_swap, exchange, add, bitwise, other };
+
+  uint64_t time = 0;
+  Word word;
+  uint64_t thread = 0;  ///< Its linear index in the grid.
+  uint64_t before = 0;
+  uint64_t after = 0;
+  uint64_t proposed = 0;  ///< What a compare-and-swap offered.
+  uint32_t instruction = 0;
+  uint32_t seat = 0;      ///< Its place among the threads that the device can hold at once.
+  uint32_t barriers = 0;  ///< How many its block has passed.
+  uint32_t repeats = 1;   ///< More than one for the polls that a sleeping lane skipped.
+  Kind kind = Kind::load;
+  bool has_values = false;  ///< Only where a loop may wait on this memory.
+
+  bool changes() const { return before != after; }
+};
+
+}  // namespace warpglass::events

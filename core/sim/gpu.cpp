@@ -1,0 +1,106 @@
+#include "core/sim/gpu.h"
+
+#include <fmt/core.h>
+
+#include "core/base/errors.h"
+#include "core/sim/cache/l2.h"
+#include "core/sim/machine/epochs.h"
+
+namespace warpglass::sim {
+namespace {
+
+events::Cache describe_cache(const device::CacheGeometry& geometry) {
+  return {geometry.sets, geometry.ways, geometry.index == device::SetIndex::hashed, geometry.partitions};
+}
+
+}  // namespace
+
+events::LaunchInfo describe_launch(const Program& program, const launch::BoundLaunch& launch,
+                                   const device::Device& device, const device::Occupancy& resident,
+                                   Memory& memory) {
+  events::LaunchInfo described{.locations = program.locations,
+                               .memory_instructions = program.memory_instructions,
+                               .shared_arrays = program.shared_arrays,
+                               .shared_bytes = program.shared_bytes,
+                               .grid = launch.grid,
+                               .threads_per_block = static_cast<uint32_t>(volume(launch.block)),
+                               .sm_count = device.sm_count,
+                               .blocks_per_sm = resident.blocks_per_sm,
+                               .l1 = describe_cache(device::l1_geometry(device, resident)),
+                               .l2 = describe_cache(device::l2_geometry(device))};
+  for (const Region& region : memory.regions()) {
+    described.buffers.push_back({region.buffer().name, region.limit(), !region.buffer().bytes,
+                                 region.buffer().holds_locks, region.first_line()});
+  }
+  return described;
+}
+
+device::BlockNeeds needs_of(const Program& program, const launch::BoundLaunch& launch) {
+  return {static_cast<uint32_t>(volume(launch.block)),
+          launch.registers,
+          program.shared_bytes,
+          launch.dynamic_shared_bytes,
+          program.barriers,
+          launch.carve_out_pct};
+}
+
+bool runs_in_lockstep(const Program& program, const device::Device& device) {
+  return device.scheduling == device::Scheduling::lockstep ||
+         (program.predates_volta && !device.settings.contains("scheduling"));
+}
+
+struct Gpu::Parts {
+  Parts(const device::Device& modelled, const launch::Workload& workload, unsigned threads)
+      : device(modelled), memory(workload), l2(device), pool(threads) {}
+
+  device::Device device;
+  Memory memory;
+  cache::L2 l2;
+  TaskPool pool;
+};
+
+Gpu::Gpu(const device::Device& device, const launch::Workload& workload, unsigned threads)
+    : parts_(std::make_unique<Parts>(device, workload, threads)) {}
+
+Gpu::~Gpu() = default;
+
+const device::Device& Gpu::device() const { return parts_->device; }
+
+cache::L2& Gpu::l2() { return parts_->l2; }
+
+device::Occupancy Gpu::occupancy(const Program& program, const launch::BoundLaunch& launch) const {
+  return device::occupancy_of(parts_->device, needs_of(program, launch));
+}
+
+events::LaunchInfo Gpu::describe(const Program& program, const launch::BoundLaunch& launch) const {
+  return describe_launch(program, launch, parts_->device, occupancy(program, launch), parts_->memory);
+}
+
+Outcome Gpu::run(const Program& program, const launch::BoundLaunch& launch, events::Observer& observer,
+                 const RunOptions& options) {
+  const device::Device& device = parts_->device;
+  const uint64_t local_lines = uint64_t{device.sm_count} * device.warps_per_sm * (program.stack_bytes / 4);
+  if (local_lines >= kFirstLocalLine) {
+    throw InputError(
+        fmt::format("kernel '{}' needs {} bytes of local memory a thread, more than {} SMs can have",
+                    launch.kernel.name, program.stack_bytes, device.sm_count));
+  }
+  parts_->memory.give_contents(program.needed);
+  std::string output;
+  std::vector<events::SyncEvent> sync_events;
+  const Grid grid{program, launch,      device,       parts_->memory,
+                  output,  sync_events, options.seed, runs_in_lockstep(program, device)};
+  cache::L2& l2 = options.l2 != nullptr ? *options.l2 : parts_->l2;
+  Outcome outcome = run_epochs(grid, occupancy(program, launch), l2, parts_->pool, observer, options);
+  l2.end_launch();
+  outcome.output = std::move(output);
+  return outcome;
+}
+
+std::vector<std::byte> Gpu::read(size_t buffer) const { return parts_->memory.regions()[buffer].copy(); }
+
+void Gpu::location(size_t index, launch::Buffer buffer, uint64_t start, std::byte* contents) {
+  parts_->memory.location(index, std::move(buffer), start, contents);
+}
+
+}  // namespace warpglass::sim

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <vector>
+
+#include "core/device/occupancy.h"
+#include "core/sim/events/launch_info.h"
+#include "core/sim/program.h"
+#include "core/sim/run.h"
+
+namespace warpglass::sim {
+
+/// The modelled device. Its memory and its L2 last from one launch to the next.
+class Gpu {
+ public:
+  Gpu(const device::Device& device, const launch::Workload& workload, unsigned threads);
+  ~Gpu();
+
+  const device::Device& device() const;
+  cache::L2& l2();
+
+  /// Throws InputError if a block does not fit an SM.
+  device::Occupancy occupancy(const Program& program, const launch::BoundLaunch& launch) const;
+
+  /// What the events of that launch will refer to.
+  events::LaunchInfo describe(const Program& program, const launch::BoundLaunch& launch) const;
+
+  /// The observer is called with worker numbers below `threads`. Throws InputError or Cancelled.
+  Outcome run(const Program& program, const launch::BoundLaunch& launch, events::Observer& observer,
+              const RunOptions& options);
+
+  /// A buffer's bytes; an `auto` buffer's up to the last that was written. They are right only if every
+  /// launch was decoded with that buffer wanted.
+  std::vector<std::byte> read(size_t buffer) const;
+
+  /// Replaces one of the workload's buffers, or the heap, between launches, as a program's cudaMalloc does.
+  /// The caches see it at byte `start`. Its contents are the caller's, and reach to the end of a line.
+  void location(size_t index, launch::Buffer buffer, uint64_t start, std::byte* contents);
+
+ private:
+  struct Parts;
+  std::unique_ptr<Parts> parts_;
+};
+
+device::BlockNeeds needs_of(const Program& program, const launch::BoundLaunch& launch);
+
+/// PTX for a target below sm_70 keeps Pascal's scheduling on every GPU, unless the user sets `scheduling`.
+bool runs_in_lockstep(const Program& program, const device::Device& device);
+
+class Memory;
+
+/// As Gpu::describe, for a launch that ran elsewhere.
+events::LaunchInfo describe_launch(const Program& program, const launch::BoundLaunch& launch,
+                                   const device::Device& device, const device::Occupancy& resident,
+                                   Memory& memory);
+
+}  // namespace warpglass::sim

@@ -1,0 +1,205 @@
+#include "core/sim/instructions/collective.h"
+
+#include <algorithm>
+
+#include "core/sim/instructions/arithmetic.h"
+#include "core/sim/machine/divergence.h"
+
+// Instructions through which a warp's lanes see each other's values. Their last source is the member mask.
+namespace warpglass::sim {
+namespace {
+
+const Op* run_convergence(Context& context, const Op& op) {
+  context.warp->exchanges.forget(context.mask);
+  if (context.mask == context.warp->live) return op.next();
+  if (op.sources.size() > 1) {
+    for_each_bit(context.active, [&](uint32_t lane) {
+      context.warp->exchanges.offer(lane, context.lane(op.sources[1], lane));
+    });
+  }
+  LaneMask members = 0;
+  for_each_bit(context.active, [&](uint32_t lane) { members |= context.lane(op.sources[0], lane); });
+  return arrive_at_sync(context, op, members);
+}
+
+/// The lanes that take part, and their first sources. Some may be at a like instruction in another branch.
+class Participants {
+ public:
+  Participants(const Context& context, const Op& op) : context_(context), op_(op) {
+    const Exchanges::Exchange* exchange = context.warp->exchanges.find(context.active);
+    lanes_ = exchange != nullptr ? exchange->lanes : context.active;
+    values_ = exchange != nullptr ? &exchange->values : &context.lanes(op.sources[0], scratch_);
+  }
+
+  bool has(uint32_t lane) const { return (lanes_ >> lane & 1) != 0; }
+  uint64_t value_of(uint32_t lane) const { return (*values_)[lane]; }
+  LaneMask members_of(uint32_t lane) const {
+    return static_cast<LaneMask>(context_.lane(op_.sources.back(), lane)) & lanes_;
+  }
+
+ private:
+  const Context& context_;
+  const Op& op_;
+  LaneMask lanes_;
+  const Lanes* values_;
+  Lanes scratch_;
+};
+
+/// Writes what `value_of` gives each active lane, and a second result if the op has one.
+template <typename ValueOf>
+const Op* give_each_lane(Context& context, const Op& op, ValueOf value_of) {
+  Lanes values{};
+  LaneMask flags = 0;
+  for_each_bit(context.active, [&](uint32_t lane) {
+    bool flag = false;
+    values[lane] = value_of(lane, flag);
+    flags |= LaneMask{flag} << lane;
+  });
+  context.set_lanes(op.results[0], values, op);
+  if (op.results.size() > 1) context.set_predicate(op.results[1], flags);
+  return op.next();
+}
+
+/// Reading a lane that takes no part is undefined, and gives zero here.
+const Op* run_shuffle(Context& context, const Op& op) {
+  enum Mode : uint8_t { up, down, butterfly, index };
+  const Participants others(context, op);
+  return give_each_lane(context, op, [&](uint32_t lane, bool& in_range) {
+    const auto own = static_cast<int>(lane);
+    const auto step = static_cast<int>(context.lane(op.sources[1], lane) % kLanes);
+    const uint64_t bounds = context.lane(op.sources[2], lane);
+    const auto segment = static_cast<int>(bounds >> 8 & 31);
+    const int limit = (own & segment) | (static_cast<int>(bounds & 31) & ~segment);
+    const int other = op.mode == up          ? own - step
+                      : op.mode == down      ? own + step
+                      : op.mode == butterfly ? own ^ step
+                                             : (own & segment) | (step & ~segment);
+    in_range = op.mode == up ? other >= limit : other <= limit;
+    const int read = in_range ? other : own;
+    return others.has(read) ? others.value_of(read) : 0;
+  });
+}
+
+const Op* run_vote(Context& context, const Op& op) {
+  enum Mode : uint8_t { all, any, uniform, ballot };
+  const Participants others(context, op);
+  LaneMask holds = 0;
+  for (uint32_t lane = 0; lane < kLanes; ++lane) holds |= LaneMask{others.value_of(lane) != 0} << lane;
+  return give_each_lane(context, op, [&](uint32_t lane, bool& /*flag*/) -> uint64_t {
+    const LaneMask members = others.members_of(lane);
+    const LaneMask votes = holds & members;
+    if (op.mode == ballot) return votes;
+    const bool passes = op.mode == all   ? votes == members
+                        : op.mode == any ? votes != 0
+                                         : votes == members || votes == 0;
+    return passes ? 1 : 0;
+  });
+}
+
+const Op* run_match(Context& context, const Op& op) {
+  const bool needs_all = op.mode == 1;
+  const Participants others(context, op);
+  const uint64_t width = low_bits(~uint64_t{0}, bits_of(op.type));
+  return give_each_lane(context, op, [&](uint32_t lane, bool& all_match) {
+    const LaneMask members = others.members_of(lane);
+    LaneMask same = 0;
+    for_each_bit(members, [&](uint32_t other) {
+      same |= LaneMask{((others.value_of(other) ^ others.value_of(lane)) & width) == 0} << other;
+    });
+    all_match = same == members;
+    return needs_all && !all_match ? 0 : same;
+  });
+}
+
+const Op* run_reduction(Context& context, const Op& op) {
+  enum Mode : uint8_t { add, min, max, bit_and, bit_or, bit_xor };
+  const Participants others(context, op);
+  const auto value_of = [&](uint32_t lane) -> int64_t {
+    const uint64_t bits = others.value_of(lane);
+    return ptx::is_signed(op.type) ? sign_extend(bits, 32) : static_cast<int64_t>(low_bits(bits, 32));
+  };
+  LaneMask reduced = 0;
+  int64_t total = 0;
+  return give_each_lane(context, op, [&](uint32_t lane, bool& /*flag*/) {
+    const LaneMask members = others.members_of(lane) | 1U << lane;
+    if (std::exchange(reduced, members) == members) return total;
+    total = value_of(lane);
+    for_each_bit(members & ~(1U << lane), [&](uint32_t other) {
+      const int64_t next = value_of(other);
+      const std::array<int64_t, 6> by_mode{total + next, std::min(total, next), std::max(total, next),
+                                           total & next, total | next,          total ^ next};
+      total = by_mode[op.mode];
+    });
+    return total;
+  });
+}
+
+const Op* run_election(Context& context, const Op& op) {
+  const Participants others(context, op);
+  return give_each_lane(context, op, [&](uint32_t lane, bool& is_leader) {
+    const auto leader = static_cast<uint32_t>(std::countr_zero(others.members_of(lane)));
+    is_leader = leader == lane;
+    return leader;
+  });
+}
+
+const Op* run_active_mask(Context& context, const Op& op) {
+  context.set(op.results[0], {context.active});
+  return op.next();
+}
+
+void emit_collective(Decoder& in, Handler run, std::optional<uint32_t> mode,
+                     std::initializer_list<Type> source_types) {
+  if (!mode) in.refuse("it names no mode that is supported");
+  in.branch_around_if_guarded();
+  const bool synchronises = in.take("sync");
+  const Operand members =
+      synchronises ? in.source(source_types.size() + 1, Type::b32) : in.out.constant(kAllLanes);
+  std::vector<Operand> sources;
+  for (Type type : source_types) sources.push_back(in.source(sources.size() + 1, type));
+  sources.push_back(members);
+  if (synchronises) emit_convergence(in, members, true);
+  const auto [first, second] = in.result_pair(in.has_type() ? in.type() : Type::b32);
+  Op& op =
+      in.out.emit(Op::Kind::compute, run, second ? std::vector{first, *second} : std::vector{first}, sources);
+  op.mode = *mode;
+  op.type = in.has_type() ? in.type() : Type::b32;
+  op.may_compact = true;
+}
+
+}  // namespace
+
+void emit_convergence(Decoder& in, Operand members, bool exchanges_values) {
+  in.out.emit(Op::Kind::effect, run_convergence, {}, {members}).mode =
+      exchanges_values ? sync_mode::kSameInstruction : sync_mode::kNoExchange;
+}
+
+bool precedes_collective(const Op& op) {
+  constexpr std::array kCollectives{run_shuffle, run_vote, run_match, run_reduction, run_election};
+  return op.run == run_convergence && op.mode != sync_mode::kNoExchange &&
+         std::ranges::count(kCollectives, op.next()->run) != 0;
+}
+
+bool decode_collective(Decoder& in) {
+  if (in.is("shfl")) {
+    emit_collective(in, run_shuffle, in.take_one_of({"up", "down", "bfly", "idx"}),
+                    {Type::b32, Type::b32, Type::b32});
+  } else if (in.is("vote")) {
+    emit_collective(in, run_vote, in.take_one_of({"all", "any", "uni", "ballot"}), {Type::pred});
+  } else if (in.is("match")) {
+    emit_collective(in, run_match, in.take_one_of({"any", "all"}), {in.type()});
+  } else if (in.is("redux") && ptx::is_integer(in.type())) {
+    emit_collective(in, run_reduction, in.take_one_of({"add", "min", "max", "and", "or", "xor"}),
+                    {in.type()});
+  } else if (in.is("elect")) {
+    emit_collective(in, run_election, 0, {});
+  } else if (in.is("activemask")) {
+    in.branch_around_if_guarded();
+    in.out.emit(Op::Kind::compute, run_active_mask, {in.result()}, {});
+  } else {
+    return false;
+  }
+  return true;
+}
+
+}  // namespace warpglass::sim

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <bit>
+#include <cmath>
+#include <cstdint>
+#include <type_traits>
+
+#include "core/ptx/types.h"
+
+// Conversions between PTX's scalar floating-point types, of any width, with any rounding.
+namespace warpglass::sim {
+
+enum class Rounding : uint8_t { nearest_even, toward_zero, down, up, nearest_away };
+
+/// A GPU's float arithmetic gives one NaN, whatever went in. Its doubles keep their payloads, as the host's
+/// do.
+template <typename T>
+T canonical(T value) {
+  if constexpr (std::is_same_v<T, float>)
+    return std::isnan(value) ? std::bit_cast<float>(0x7FFFFFFFU) : value;
+  return value;
+}
+
+/// Exact, since a double holds every value of every type.
+double decode_float(uint64_t bits, ptx::Type type);
+
+/// With `stays_finite`, what would be infinite becomes the largest finite value.
+uint64_t encode_float(double value, ptx::Type type, Rounding rounding = Rounding::nearest_even,
+                      bool stays_finite = false);
+
+uint64_t encode_integer_as_float(uint64_t magnitude, bool is_negative, ptx::Type type, Rounding rounding);
+
+/// A subnormal value becomes a zero of its sign.
+uint64_t flush_subnormal(uint64_t bits, ptx::Type type);
+
+/// The element of a packed pair such as f16x2; any other type is its own.
+ptx::Type element_of(ptx::Type type);
+
+bool is_floating(ptx::Type type);
+
+}  // namespace warpglass::sim

@@ -1,0 +1,127 @@
+#include "core/sim/instructions/flow.h"
+
+#include "core/sim/decode/decoder.h"
+#include "core/sim/machine/divergence.h"
+
+#include "core/sim/machine/sleepers.h"
+
+namespace warpglass::sim {
+namespace {
+
+/// A loop on plainly loaded values is taken for a wait after this many turns, so that no lane starves.
+constexpr uint32_t kTurnsBeforeYielding = 1 << 16;
+
+Worker::BlockCount& count_block(Context& context, const Op& op) {
+  Worker::BlockCount& count = context.worker.block_counts[op.block];
+  ++count.warps;
+  count.lanes += std::popcount(context.mask);
+  return count;
+}
+
+/// All of the group's lanes go round a loop that waits on memory.
+const Op* go_round(Context& context, const Op& op, const Op* next) {
+  if (op.loop.is_tight_spin && !could_run_other_lanes(context) && try_to_sleep(context, op, next))
+    return nullptr;
+  const bool is_waiting = op.loop.polls || ++context.group().spins % kTurnsBeforeYielding == 0;
+  return is_waiting ? yield_to_other_lanes(context, next) : next;
+}
+
+const Op* run_table_branch(Context& context, const Op& op) {
+  Worker::BlockCount& count = count_block(context, op);
+  const auto target_of = [&](uint32_t lane) {
+    const auto index = static_cast<uint32_t>(context.lane(op.sources[0], lane));
+    if (index >= op.targets.size()) throw KernelFault{&op, lane, "branches past the end of its table"};
+    return context.op_at(op.targets[index]);
+  };
+  count.divergent += scatter(context, op, target_of) ? 1 : 0;
+  return context.enter(*context.warp);
+}
+
+void decode_branch(Decoder& in) {
+  Emitter& out = in.out;
+  const uint32_t first_label = out.current->first_label;
+  if (in.is("brx")) {
+    in.ignore({"idx"});
+    in.branch_around_if_guarded();
+    if (in.operand(1).kind != ptx::Operand::Kind::label_table || in.operand(1).items.empty())
+      in.refuse("it names no table of labels");
+    Op& op = out.emit(Op::Kind::branch, run_table_branch, {}, {in.source(0, Type::u32)});
+    for (const ptx::Operand& label : in.operand(1).items) op.targets.push_back(first_label + label.index);
+    return;
+  }
+  // A function has one return, so that its lanes have reconverged when they come to it.
+  const bool returns = in.is("ret");
+  if (!returns && in.operand(0).kind != ptx::Operand::Kind::label) in.refuse("its target is no label");
+  const size_t target = returns ? out.current->function->instructions.size() : in.operand(0).index;
+  out.emit(Op::Kind::branch, run_branch, {}, {}).targets = {static_cast<uint32_t>(first_label + target)};
+}
+
+}  // namespace
+
+const Op* run_label(Context& context, const Op& op) {
+  return context.warp->joins.empty() ? op.next() : arrive_at_label(context, op);
+}
+
+const Op* run_end_of_block(Context& context, const Op& op) {
+  count_block(context, op);
+  return op.next();
+}
+
+const Op* run_branch(Context& context, const Op& op) {
+  Worker::BlockCount& count = count_block(context, op);
+  const Op* target = context.op_at(op.targets[0]);
+  const LaneMask taken = context.active;
+  const bool repeats_itself =
+      op.loop.goes_back && !context.sm.watches.empty() && taken != 0 && check_in(context, op);
+  if (taken != context.mask && op.loop.is_tight_spin) context.warp->spin.branch = nullptr;
+  if (taken == context.mask && repeats_itself && !op.loop.polls) return yield_to_other_lanes(context, target);
+  if (taken == context.mask) return op.loop.goes_on_if_taken ? go_round(context, op, target) : target;
+  if (taken == 0) return op.loop.goes_on_if_not_taken ? go_round(context, op, op.next()) : op.next();
+
+  ++count.divergent;
+  expect_join(context, op);
+  const bool taken_first = op.mode == kTakenLanesFirst;
+  context.group().pc = taken_first ? op.next() : target;
+  split_off(context, taken_first ? taken : context.mask & ~taken, taken_first ? target : op.next());
+  return context.enter(*context.warp);
+}
+
+const Op* run_exit(Context& context, const Op& op) {
+  Worker::BlockCount& count = count_block(context, op);
+  if (context.active == 0) return op.loop.goes_on_if_not_taken ? go_round(context, op, op.next()) : op.next();
+  count.divergent += context.active != context.mask ? 1 : 0;
+  return exit_lanes(context, op.next());
+}
+
+const Op* run_return(Context& context, const Op& op) {
+  count_block(context, op);
+  Group& group = context.group();
+  group.pc = group.calls.back().return_to;
+  group.calls.pop_back();
+  return context.enter(*context.warp);
+}
+
+const Op* run_trap(Context& context, const Op& op) {
+  count_block(context, op);
+  if (context.active == 0) return op.next();
+  throw KernelFault{&op, context.first_lane(), context.grid.program.texts[op.mode]};
+}
+
+bool decode_flow(Decoder& in) {
+  Emitter& out = in.out;
+  if (in.is("exit") || (in.is("ret") && out.current->function->is_kernel)) {
+    out.emit(Op::Kind::leave, run_exit, {}, {});
+  } else if (in.is("bra") || in.is("brx") || in.is("ret")) {
+    decode_branch(in);
+  } else if (in.is("trap") || in.is("brkpt")) {
+    const uint32_t text = out.add_text("reaches a '" + in.instruction.opcode + "' instruction");
+    out.emit(Op::Kind::leave, run_trap, {}, {}).mode = text;
+  } else {
+    return false;
+  }
+  in.ignore({"uni"});
+  out.start_block();
+  return true;
+}
+
+}  // namespace warpglass::sim

@@ -1,0 +1,216 @@
+#include "core/sim/instructions/load_store.h"
+
+#include <algorithm>
+
+#include "core/sim/instructions/parameters.h"
+#include "core/sim/machine/sync_events.h"
+
+namespace warpglass::sim {
+namespace {
+
+using events::Operation;
+
+/// Tells of a load or a store, before it is made, word by word.
+void report_piece(Context& context, const Op& op, const Piece& piece) {
+  const bool is_load = op.access.operation == Operation::load;
+  const size_t count = is_load ? op.results.size() : op.sources.size() - 1;
+  const uint32_t size = op.access.width / count;
+  for (uint32_t element = 0; element < count; ++element) {
+    for_each_bit(context.active, [&](uint32_t lane) {
+      const uint64_t offset = piece.offset(lane) + element * size;
+      const uint64_t before = read_bytes(bytes_to_read(context, piece, lane, offset), size);
+      const uint64_t after =
+          is_load ? before : low_bits(context.lane(op.sources[1 + element], lane), 8 * size);
+      using EventKind = events::SyncEvent::Kind;
+      report_word(context, op, piece, lane, offset,
+                  {.before = before, .after = after, .kind = is_load ? EventKind::load : EventKind::store});
+    });
+  }
+}
+
+/// Calls `visit` with a size that is a constant where it is a common one.
+void with_size(uint32_t size, auto visit) {
+  size == 4 ? visit(std::integral_constant<uint32_t, 4>{}) : visit(size);
+}
+
+void load_piece(Context& context, const Op& op, const Piece& piece) {
+  if (tracks_definedness(context, piece)) check_defined(context, op, piece);
+  if (is_reported(context, op.access)) report_piece(context, op, piece);
+  const uint32_t bytes = op.access.width / static_cast<uint32_t>(op.results.size());
+  const unsigned sign_bits = ptx::is_signed(op.type) ? 8 * bytes : 64;
+  const bool is_local = piece.space == ptx::Space::local;
+  const bool is_uniform = !is_local && piece.shape->end - piece.shape->lowest == op.access.width;
+  // A line's bytes lie together, and so do all of shared memory's.
+  const bool is_all_together = piece.space == ptx::Space::shared && !context.warp->block->shared.empty();
+  const uint64_t within = is_all_together           ? ~uint64_t{0}
+                          : piece.region != nullptr ? events::kLineBytes - 1
+                                                    : 0;
+  for (uint32_t element = 0; element < op.results.size(); ++element) {
+    if (is_uniform) {
+      const std::byte* from =
+          bytes_to_read(context, piece, 0, piece.offset(context.first_lane()) + element * bytes);
+      context.set(op.results[element],
+                  {static_cast<uint64_t>(sign_extend(read_bytes(from, bytes), sign_bits))});
+      continue;
+    }
+    uint64_t* const lanes = context.open(op.results[element]).data();
+    with_size(bytes,
+              [&, origin = piece.origin + element * bytes, offsets = piece.shape->offsets.data()](auto size) {
+                uint64_t start = ~uint64_t{0};
+                const std::byte* from = nullptr;
+                for_each_bit(context.active, [&](uint32_t lane) {
+                  const uint64_t offset = origin + offsets[lane];
+                  if ((offset & ~within) != start) {
+                    from = bytes_to_read(context, piece, lane, offset & ~within);
+                    start = is_local ? start : offset & ~within;
+                  }
+                  lanes[lane] = sign_extend(read_bytes(from + (offset & within), size), sign_bits);
+                });
+              });
+  }
+}
+
+/// Lanes that write every byte of a range take their room a line at a time.
+void store_without_gaps(Context& context, const Op& op, const Piece& piece) {
+  const uint32_t count = op.sources.size() - 1;
+  const uint32_t bytes = op.access.width / count;
+  std::array<std::byte, size_t{kLanes} * events::kSectorBytes> gathered;
+  for (uint32_t element = 0; element < count; ++element) {
+    Lanes scratch;
+    const Lanes& lanes = context.lanes(op.sources[1 + element], scratch);
+    with_size(bytes, [&, to = gathered.data() + element * bytes, offsets = piece.shape->offsets.data(),
+                      lowest = piece.shape->lowest](auto size) {
+      for_each_bit(context.active,
+                   [&](uint32_t lane) { write_bytes(to + (offsets[lane] - lowest), lanes[lane], size); });
+    });
+  }
+  const uint64_t first = piece.origin + piece.shape->lowest;
+  const uint64_t end = piece.origin + piece.shape->end;
+  for (uint64_t offset = first; offset < end; offset = round_up(offset + 1, events::kLineBytes)) {
+    const auto run = static_cast<uint32_t>(std::min(end, round_up(offset + 1, events::kLineBytes)) - offset);
+    if (std::byte* to = bytes_to_write(context, piece, 0, offset, run))
+      std::memcpy(to, &gathered[offset - first], run);
+  }
+}
+
+void store_piece(Context& context, const Op& op, const Piece& piece) {
+  if (tracks_definedness(context, piece)) define(context, op, piece);
+  if (is_reported(context, op.access)) report_piece(context, op, piece);
+  if (piece.region != nullptr && piece.shape->has_no_gaps()) return store_without_gaps(context, op, piece);
+  const uint32_t count = op.sources.size() - 1;
+  const uint32_t bytes = op.access.width / count;
+  std::byte* const shared =
+      piece.space == ptx::Space::shared ? bytes_to_write(context, piece, 0, 0, 0) : nullptr;
+  for (uint32_t element = 0; element < count; ++element) {
+    Lanes scratch;
+    const Lanes& lanes = context.lanes(op.sources[1 + element], scratch);
+    with_size(bytes,
+              [&, origin = piece.origin + element * bytes, offsets = piece.shape->offsets.data()](auto size) {
+                for_each_bit(context.active, [&](uint32_t lane) {
+                  const uint64_t offset = origin + offsets[lane];
+                  std::byte* to = shared != nullptr ? shared + offset
+                                                    : bytes_to_write(context, piece, lane, offset, size);
+                  if (to != nullptr) write_bytes(to, lanes[lane], size);
+                });
+              });
+  }
+}
+
+const Op* run_load_or_store(Context& context, const Op& op) {
+  return perform(context, op, [&](const Piece& piece) { op.move(context, op, piece); });
+}
+
+std::vector<Operand> data_operands(Decoder& in, size_t index, bool are_results) {
+  std::vector<Operand> found;
+  for (const ptx::Operand& element : in.elements(index)) {
+    found.push_back(are_results ? in.result(element) : in.source(element, in.type()));
+    if (in.type() == Type::b128) found.push_back(in.upper_half(element));
+  }
+  return found;
+}
+
+void decode_load_or_store(Decoder& in, bool is_load) {
+  Access access = take_access(in);
+  const size_t data_index = is_load ? 0 : 1;
+  const size_t address_index = 1 - data_index;
+  access.width = checked_width(in, in.elements(data_index).size());
+  std::vector<Operand> data = data_operands(in, data_index, is_load);
+  if (access.space == ptx::Space::param) {
+    if (decode_named_parameter(in, in.operand(address_index), data, is_load)) return;
+    if (!in.out.current->function->is_kernel) access.space = ptx::Space::local;
+  }
+  const auto [base, offset] = in.address(address_index, access.space);
+  access.offset = offset;
+  if (is_load) {
+    emit_load(in.out, access, base, std::move(data)).type = in.type();
+  } else {
+    emit_store(in.out, access, base, std::move(data));
+  }
+}
+
+}  // namespace
+
+// .nc needs nothing: from Volta on, the read-only path is the L1 itself.
+Access take_access(Decoder& in) {
+  Access access{.space = in.take_space()};
+  in.ignore({"weak", "nc", "ca", "wb", "wt", "unified", "v2", "v4", "v8", "cluster", "gpu", "sys"});
+  if (in.take_one_of({"cs", "lu", "L1::evict_first"})) access.policy = cache::Policy::evict_first;
+  if (in.take("L1::no_allocate")) access.policy = cache::Policy::no_allocate;
+  if (in.take_one_of({"cg", "cv"})) access.policy = cache::Policy::bypass_l1;
+  in.ignore({"L1::*", "L2::*", "mmio"});
+
+  access.is_ordered = in.take_one_of({"volatile", "relaxed", "acquire", "release", "acq_rel"}).has_value();
+  const bool stays_in_block = in.take("cta");
+  if (access.is_ordered && !stays_in_block) access.policy = cache::Policy::bypass_l1;
+  return access;
+}
+
+uint8_t checked_width(Decoder& in, size_t count) {
+  const size_t width = count * ptx::bytes_of(in.type());
+  if (in.type() == Type::pred || !std::has_single_bit(width) || width > events::kSectorBytes) {
+    in.refuse("no access has that width");
+  }
+  return width;
+}
+
+Op& emit_access(Emitter& out, Handler run, Access access, std::vector<Operand> results,
+                std::vector<Operand> sources, events::Form form) {
+  access.instruction = out.add_memory_instruction(access.operation, form);
+  Op& op = out.emit(Op::Kind::access, run, std::move(results), std::move(sources));
+  op.access = access;
+  op.deciding_sources = 1;
+  return op;
+}
+
+Op& emit_load(Emitter& out, Access access, Operand address, std::vector<Operand> results, events::Form form) {
+  access.operation = Operation::load;
+  Op& op = emit_access(out, run_load_or_store, access, std::move(results), {address}, form);
+  op.move = load_piece;
+  return op;
+}
+
+Op& emit_store(Emitter& out, Access access, Operand address, std::vector<Operand> values, events::Form form) {
+  access.operation = Operation::store;
+  values.insert(values.begin(), address);
+  Op& op = emit_access(out, run_load_or_store, access, {}, std::move(values), form);
+  op.move = store_piece;
+  return op;
+}
+
+bool decode_load_store(Decoder& in) {
+  if (in.is("ld") || in.is("ldu") || in.is("st")) {
+    decode_load_or_store(in, !in.is("st"));
+  } else if (in.is("createpolicy")) {
+    in.ignore({"*"});
+    in.out.warn("L2 eviction policies are not modelled");
+    emit_move(in.out, in.result(), in.out.constant(0));
+  } else if (in.is("prefetch") || in.is("prefetchu") || in.is("applypriority") || in.is("discard")) {
+    in.ignore({"*"});
+    in.out.warn("'" + in.instruction.opcode + "' is not modelled, so hit rates may be lower than on a GPU");
+  } else {
+    return false;
+  }
+  return true;
+}
+
+}  // namespace warpglass::sim

@@ -1,0 +1,120 @@
+#include <fmt/core.h>
+
+#include <functional>
+
+#include "core/sim/instructions/arithmetic.h"
+
+namespace warpglass::sim {
+namespace {
+
+const Op* run_constant_of_warp(Context& context, const Op& op) {
+  context.set(op.results[0], context.grid.program.constants[op.mode + context.warp->index]);
+  return op.next();
+}
+
+template <typename Read>
+Operand emit_reading(Emitter& out, Read /*read*/, uint32_t mode = 0) {
+  const Handler run = [](Context& context, const Op& op) {
+    context.set(op.results[0], {Read{}(context, op.mode)});
+    return op.next();
+  };
+  Op& op = out.emit(Op::Kind::compute, run, {out.temporary(64)}, {});
+  op.mode = mode;
+  return op.results[0];
+}
+
+/// A value that depends only on the thread's linear index in its block, worked out here for each warp.
+Operand emit_by_thread(Emitter& out, const std::function<uint64_t(uint32_t)>& value_of) {
+  Program& program = out.ir.program;
+  const auto first = static_cast<uint32_t>(program.constants.size());
+  for (uint32_t thread = 0; thread < volume(out.launch.block); thread += kLanes) {
+    Lanes lanes;
+    for (uint32_t lane = 0; lane < kLanes; ++lane) lanes[lane] = value_of(thread + lane);
+    uint16_t allowance = 1;
+    program.constants.push_back(program.patterns->compact(lanes, kAllLanes, 32, allowance));
+    out.ir.constant_buffers.push_back(0);
+  }
+  Op& op = out.emit(Op::Kind::compute, run_constant_of_warp, {out.temporary(32)}, {});
+  op.mode = first;
+  return op.results[0];
+}
+
+Operand emit_lane_index(Emitter& out) {
+  return emit_by_thread(out, [](uint32_t thread) { return thread % kLanes; });
+}
+
+std::optional<Operand> decode_index(Emitter& out, std::string_view name) {
+  const size_t axis = std::string_view("xyz").find(name.back());
+  if (axis > 2 || name.size() < 3 || name[name.size() - 2] != '.') return std::nullopt;
+  name.remove_suffix(2);
+  const Dim3 block = out.launch.block;
+  if (name == "%ntid") return out.constant(block[axis]);
+  if (name == "%nctaid") return out.constant(out.launch.grid[axis]);
+  if (name == "%tid")
+    return emit_by_thread(out, [&](uint32_t thread) { return coordinates_of(thread, block)[axis]; });
+  if (name != "%ctaid") return std::nullopt;
+  return emit_reading(
+      out, [](Context& context, uint32_t along) { return context.warp->block->coordinates[along]; }, axis);
+}
+
+// Kernels also run on idle lanes, whose index may be anything.
+std::optional<Operand> decode_lane_mask(Emitter& out, std::string_view name) {
+  LaneHandler handler = nullptr;
+  if (name == "%lanemask_eq") handler = lanewise<uint32_t>([](uint32_t lane) { return 1U << lane % kLanes; });
+  if (name == "%lanemask_lt")
+    handler = lanewise<uint32_t>([](uint32_t lane) { return (1U << lane % kLanes) - 1; });
+  if (name == "%lanemask_le")
+    handler = lanewise<uint32_t>([](uint32_t lane) { return (2U << lane % kLanes) - 1; });
+  if (name == "%lanemask_gt")
+    handler = lanewise<uint32_t>([](uint32_t lane) { return ~1U << lane % kLanes; });
+  if (name == "%lanemask_ge")
+    handler = lanewise<uint32_t>([](uint32_t lane) { return ~0U << lane % kLanes; });
+  if (handler == nullptr) return std::nullopt;
+  return emit_temporary(out, handler, 32, {emit_lane_index(out)});
+}
+
+/// The global timer counts a nanosecond for each model cycle.
+std::optional<Operand> decode_clock(Emitter& out, std::string_view name) {
+  const bool is_upper = name == "%clock_hi" || name == "%globaltimer_hi";
+  if (!is_upper && name != "%clock" && name != "%clock64" && name != "%globaltimer" &&
+      name != "%globaltimer_lo") {
+    return std::nullopt;
+  }
+  const auto read = [](Context& context, uint32_t shift) { return to_cycles(context.sm.clock) >> shift; };
+  const Operand time = emit_reading(out, read, is_upper ? 32 : 0);
+  out.ir.program.ops.back().has_own_state = true;
+  return time;
+}
+
+std::optional<Operand> decode_other(Emitter& out, std::string_view name) {
+  // Cooperative groups finds its grid barrier through these two.
+  const uint64_t workspace = launch::buffer_address(grid_workspace_buffer(out.workload));
+  if (name == "%envreg1") return out.constant(workspace >> 32, origin::kGridWorkspace);
+  if (name == "%envreg2") return out.constant(low_bits(workspace, 32), origin::kGridWorkspace);
+  if (name.starts_with("%envreg") || name == "%gridid") return out.constant(0);
+  // Cooperative groups passes values between warps through the shared memory that the driver reserves.
+  static const ptx::Variable scratch{.name = "cooperative_groups_scratch", .bytes = 512, .alignment = 16};
+  if (name == "%reserved_smem_offset_1") return out.shared_address(scratch, 0);
+  if (name == "%laneid") return emit_lane_index(out);
+  if (name == "%dynamic_smem_size") return out.constant(out.launch.dynamic_shared_bytes);
+  if (name == "%total_smem_size")
+    return emit_reading(out, [](Context& c, uint32_t) { return c.grid.program.shared_bytes; });
+  if (name == "%warpid")
+    return emit_reading(out, [](Context& c, uint32_t) { return SmUnits::number_of(*c.warp); });
+  if (name == "%nwarpid")
+    return emit_reading(out, [](Context& c, uint32_t) { return c.grid.device.warps_per_sm; });
+  if (name == "%smid") return emit_reading(out, [](Context& c, uint32_t) { return c.sm.index; });
+  if (name == "%nsmid") return emit_reading(out, [](Context& c, uint32_t) { return c.grid.device.sm_count; });
+  return std::nullopt;
+}
+
+}  // namespace
+
+Operand decode_special_register(Decoder& in, const std::string& name) {
+  for (const auto decode_some : {decode_index, decode_lane_mask, decode_clock, decode_other}) {
+    if (const auto found = decode_some(in.out, name)) return *found;
+  }
+  in.refuse(fmt::format("the special register {} is not supported", name));
+}
+
+}  // namespace warpglass::sim

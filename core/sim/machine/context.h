@@ -1,0 +1,189 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+#include <functional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "core/device/device.h"
+#include "core/sim/cache/l1.h"
+#include "core/sim/machine/access_cache.h"
+#include "core/sim/machine/event_list.h"
+#include "core/sim/machine/memory.h"
+#include "core/sim/machine/patterns.h"
+#include "core/sim/machine/ready_queue.h"
+#include "core/sim/machine/shapes.h"
+#include "core/sim/machine/warp.h"
+#include "core/sim/machine/warp_watch.h"
+#include "core/sim/program.h"
+
+namespace warpglass::sim {
+
+class RelaidShapes;
+
+/// What all SMs share during a launch. Only ops in the global order may change what it points to.
+struct Grid {
+  const Program& program;
+  const launch::BoundLaunch& launch;
+  const device::Device& device;
+  Memory& memory;
+  std::string& output;
+  std::vector<events::SyncEvent>& sync_events;  ///< Of this epoch, in the global order.
+  uint64_t seed = 0;
+  bool is_lockstep = false;
+};
+
+/// One host thread's caches, counts and events. Nothing in it affects a result but through sums.
+struct Worker {
+  struct BlockCount {
+    uint64_t warps = 0;
+    uint64_t lanes = 0;
+    uint64_t divergent = 0;
+  };
+
+  explicit Worker(const Program& program)
+      : allowances(program.ops.size(), Patterns::kAllowance), block_counts(program.blocks.size()) {}
+
+  /// No event or piece may still point at a shape.
+  void recycle() {
+    if (shapes.recycle()) access_cache.forget();
+  }
+
+  AccessCache access_cache;
+  Patterns patterns;
+  Shapes shapes;
+  std::shared_ptr<RelaidShapes> relaid;  ///< Made on first use.
+  std::vector<uint16_t> allowances;      ///< For each op.
+  std::vector<BlockCount> block_counts;
+  std::set<uint32_t> deciding_defaults;  ///< As in Outcome.
+  EventList<events::Request> requests;
+  EventList<events::LineAccess> lines;
+};
+
+/// An op that waits for its turn in the global order.
+struct Deferred {
+  Warp* warp = nullptr;
+  const Op* op = nullptr;
+  LaneMask active = 0;
+};
+
+/// The parts of an SM that instructions use.
+struct SmUnits {
+  cache::L1 l1;
+  uint32_t index = 0;
+  Tick clock = 0;
+  Tick turn_end = 0;  ///< The running warp stops at its first timed op from then on.
+  Tick memory_pipe_free_at = 0;
+  bool is_timed = true;  ///< If not, memory takes no time and there are no events.
+  ReadyQueue ready;
+  StoreBuffer stores;
+  DefinednessBuffer definedness;
+  std::vector<Deferred> deferred;
+  std::vector<events::SyncEvent> sync_events;  ///< Those outside the global order.
+  std::vector<Warp*> falling_asleep;
+  std::vector<WarpWatch> watches;  ///< For each warp, while a HangWatch is on.
+
+  void wake(Warp& warp, Tick time) {
+    warp.state = Warp::State::ready;
+    ready.push(std::max(time, warp.free_at), number_of(warp));
+  }
+
+  static uint32_t number_of(const Warp& warp) {
+    return warp.block->slot * static_cast<uint32_t>(warp.block->warps.size()) + warp.index;
+  }
+};
+
+/// What the kernel did wrong. It is thrown by an op, and ends the launch.
+struct KernelFault {
+  const Op* op = nullptr;
+  uint32_t lane = 0;
+  std::string what;  ///< Follows the thread's name: "reads 4 bytes at ...".
+  std::string buffer;
+};
+
+/// The lanes that are running, their registers, and the machine around them.
+class Context {
+ public:
+  Context(const Grid& running, SmUnits& units, Worker& host)
+      : grid(running), sm(units), worker(host), ops_(running.program.ops.data()) {
+    banks_[1] = running.program.constants.data();
+  }
+
+  /// Takes up the warp's last group, and returns its next op.
+  const Op* enter(Warp& entered);
+
+  const Op* op_at(uint32_t index) const { return ops_ + index; }
+  Group& group() const { return warp->groups.back(); }
+  uint32_t first_lane() const { return std::countr_zero(active); }
+  uint16_t& allowance(const Op& op) const { return worker.allowances[&op - ops_]; }
+
+  Value value(const Operand& operand) const { return banks_[operand.is_constant ? 1 : 0][operand.index]; }
+
+  LaneMask predicate(const Operand& operand) const {
+    return static_cast<LaneMask>(value(operand).base) ^ (operand.negated ? kAllLanes : 0);
+  }
+
+  uint64_t lane(Operand operand, uint32_t index) const;
+
+  /// Every lane of an operand, in its own storage or in `scratch`. A predicate gives zeros and ones.
+  const Lanes& lanes(Operand operand, Lanes& scratch) const;
+
+  // Each of these writes the active lanes.
+  void set(const Operand& operand, Value written) {
+    if (may_overwrite(operand)) [[likely]] {
+      registers_[operand.index] = written;
+    } else {
+      merge(operand, written);
+    }
+  }
+
+  void set_predicate(const Operand& operand, LaneMask written) {
+    Value& stored = registers_[operand.index];
+    written ^= operand.negated ? kAllLanes : 0;
+    // Lanes that are elsewhere may hold a number in this slot. It moves out of the base, which the bits take.
+    const bool is_shared = !may_overwrite(operand);
+    if (is_shared) open(operand);
+    stored = {(written & active) | (static_cast<LaneMask>(stored.base) & ~active),
+              is_shared ? &kOwnLanes : nullptr};
+  }
+
+  void set_lanes(Operand operand, const Lanes& written, const Op& op);
+
+  /// The register's lanes, for the caller to write the active ones.
+  Lanes& open(Operand operand);
+
+  /// Stops the warp until the epoch's end, when the op runs again with `in_global_order` set.
+  const Op* defer(const Op& op);
+
+  /// Throws InputError for something that only shows itself to be unsupported when it runs.
+  [[noreturn]] void refuse(const Op& op, const std::string& why) const;
+
+  const Grid& grid;
+  SmUnits& sm;
+  Worker& worker;
+  Warp* warp = nullptr;
+  LaneMask mask = 0;    ///< The group's lanes.
+  LaneMask active = 0;  ///< Those that the op's guard lets through.
+  bool in_global_order = false;
+
+ private:
+  /// Whether no lane outside `active` will read what the register holds now.
+  bool may_overwrite(const Operand& operand) const {
+    if (active == warp->live) [[likely]]
+      return true;
+    return active == mask && !operand.in_callee && (others_slots_ >> operand.index % 64 & 1) == 0;
+  }
+
+  void merge(Operand operand, Value written);
+
+  const Op* ops_;
+  std::array<const Value*, 2> banks_{};  ///< Registers, then constants.
+  Value* registers_ = nullptr;
+  Lanes* lanes_ = nullptr;
+  uint64_t others_slots_ = 0;
+};
+
+}  // namespace warpglass::sim

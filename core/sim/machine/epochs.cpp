@@ -1,0 +1,333 @@
+#include "core/sim/machine/epochs.h"
+
+#include <atomic>
+#include <deque>
+
+#include "core/base/errors.h"
+#include "core/sim/machine/changes/changes.h"
+#include "core/sim/machine/epoch_length.h"
+#include "core/sim/machine/hang_watch.h"
+#include "core/sim/machine/issued.h"
+#include "core/sim/machine/sleepers.h"
+#include "core/sim/machine/sm.h"
+
+namespace warpglass::sim {
+namespace {
+
+/// With less work than this in an epoch, handing it to other threads costs more than it saves.
+constexpr uint64_t kWorkWorthSharing = 300;
+
+// A unit of work is a request or a line access. These are what the rest costs beside them.
+constexpr uint64_t kWorkPerTransfer = 4;
+constexpr uint64_t kStepsPerWork = 4;
+
+/// An epoch takes about as long as this many instructions, and the step budget should bound time.
+constexpr uint64_t kStepsPerEpoch = 16;
+
+/// Without timing, nothing but atomics and new blocks waits for an epoch's end, so epochs can be long.
+constexpr uint64_t kUntimedStretch = 16;
+
+/// What the end of an epoch needs to know of an SM. The thread that ran the SM writes it, so that the serial
+/// part reads little of each SM and leaves the rest where it is.
+struct alignas(128) Status {
+  std::optional<events::Cycle> next_work;
+  Sm::Work done;
+  uint64_t events = 0;
+  uint64_t transfers = 0;  ///< So far.
+  float usual_delay = 0;
+  bool has_room = true;
+  bool needs_global_order = false;
+  bool has_failed = false;
+};
+
+class Epochs {
+ public:
+  Epochs(const Grid& grid, const device::Occupancy& occupancy, cache::L2& l2, TaskPool& pool,
+         events::Observer& observer, const RunOptions& options)
+      : grid_(grid),
+        l2_(l2),
+        pool_(pool),
+        observer_(observer),
+        options_(options),
+
+        blocks_(options.turns.empty() ? volume(grid.launch.grid) - options.first_turn : options.turns.size()),
+        statuses_(std::min<uint64_t>(grid.device.sm_count, blocks_)),
+        length_(grid, std::min<uint64_t>(blocks_, statuses_.size() * occupancy.blocks_per_sm)),
+        pace_(options.is_timed ? Pace::timed : Pace::untimed) {
+    const auto l1 = device::l1_geometry(grid.device, occupancy);
+    for (uint32_t sm = 0; sm < statuses_.size(); ++sm)
+      sms_.emplace_back(grid, sm, occupancy.blocks_per_sm, l1);
+    for (unsigned worker = 0; worker < pool.workers(); ++worker) workers_.emplace_back(grid.program);
+  }
+
+  Outcome run() {
+    using Ending = Outcome::Status;
+    Outcome outcome;
+    for (dispatch_blocks(); choose_running_sms(); ++epoch_, start_ = end_) {
+      if (options_.stop.stop_requested()) throw Cancelled();
+      run_in_parallel();
+      const bool has_ordered = run_global_order();
+      take_stock(has_ordered);
+      outcome.fault = first_fault();
+      if (outcome.fault) {
+        outcome.status = Ending::fault;
+      } else if (const auto ending = watch_.check(steps_since_an_exit_, sms_[running_.front()], end_)) {
+        outcome.status = *ending;
+      } else if (options_.step_budget != 0 && steps_since_an_exit_ > options_.step_budget) {
+        outcome.status = Ending::undecided;
+      } else if (options_.steer) {
+        pace_ = options_.steer(tally_);
+      }
+      if (outcome.status != Ending::completed || pace_ == Pace::stop) {
+        ++epoch_;
+        observe_l2(serve_l2());
+        break;
+      }
+      dispatch_blocks();
+    }
+    observe_l2({});
+    if (outcome.status == Ending::completed && pace_ != Pace::stop && tally_.blocks_ended < blocks_)
+      outcome.status = Ending::hung;
+    sum_up(outcome);
+    return outcome;
+  }
+
+ private:
+  void sum_up(Outcome& outcome) {
+    for (Sm& sm : sms_) outcome.cycles = std::max(outcome.cycles, to_cycles(sm.units().clock));
+    outcome.tally = tally_;
+    outcome.issued = count_issued(grid_, workers_);
+    for (Worker& worker : workers_) outcome.deciding_defaults.merge(worker.deciding_defaults);
+    if (outcome.status == Outcome::Status::hung || outcome.status == Outcome::Status::undecided) {
+      outcome.standstill = watch_.standstill(grid_);
+      for (const Stalled& stalled : outcome.standstill.lanes)
+        outcome.issued[stalled.location].has_stalled_lanes = true;
+      outcome.standstill.steps = steps_since_an_exit_;
+      outcome.standstill.blocks_waiting = blocks_ - next_block_;
+      sleepers_.report_all(outcome.cycles);
+      observer_.observe_sync(grid_.sync_events);
+    }
+    outcome.skipped_polls = sleepers_.skipped_requests();
+  }
+
+  /// One block to each SM with room in turn, for as long as any has.
+  void dispatch_blocks() {
+    for (size_t full = 0; next_block_ < blocks_ && full < statuses_.size();) {
+      Status& status = statuses_[next_sm_];
+      full = status.has_room ? 0 : full + 1;
+      if (status.has_room) {
+        Sm& sm = sms_[next_sm_];
+        const uint64_t turn =
+            options_.turns.empty() ? options_.first_turn + next_block_ : options_.turns[next_block_];
+        sm.assign(block_in_turn(grid_.program, turn));
+        ++next_block_;
+        status.has_room = sm.has_room();
+        status.next_work = 0;
+      }
+      if (++next_sm_ == statuses_.size()) next_sm_ = 0;
+    }
+  }
+
+  /// Skips the epochs in which nothing would happen. False if nothing ever will.
+  bool choose_running_sms() {
+    std::optional<events::Cycle> first;
+    for (const Status& status : statuses_) {
+      if (status.next_work) first = std::min(*status.next_work, first.value_or(*status.next_work));
+    }
+    if (!first) return false;
+    start_ = std::max(start_, *first / length_.shortest() * length_.shortest());
+    end_ = start_ + (pace_ == Pace::timed ? length_.next() : length_.shortest() * kUntimedStretch);
+    running_.clear();
+    for (uint32_t sm = 0; sm < statuses_.size(); ++sm) {
+      if (statuses_[sm].next_work.value_or(end_) < end_) running_.push_back(sm);
+    }
+    return true;
+  }
+
+  std::span<const events::L2Access> serve_l2() {
+    outboxes_.clear();
+    for (uint32_t sm : running_) outboxes_.push_back(&sms_[sm].units().l1.sent_in(epoch_ - 1));
+    return l2_.serve(outboxes_);
+  }
+
+  /// What L2 serves in one epoch is observed in the next, so that the two can run side by side.
+  void observe_l2(std::span<const events::L2Access> next) {
+    if (!served_.empty()) observer_.observe_l2(served_);
+    served_ = next;
+  }
+
+  void run_sm(unsigned number, uint32_t index) {
+    Worker& worker = workers_[number];
+    Sm& sm = sms_[index];
+    uint64_t events = 0;
+    const auto pass_on_events = [&] {
+      const events::SmBatch batch{index, sm.block_indices(), worker.requests.events(), worker.lines.events()};
+      if (!batch.requests.empty()) observer_.observe_sm(number, batch);
+      events += batch.requests.size() + batch.lines.size();
+      worker.requests.clear();
+      worker.lines.clear();
+      worker.recycle();
+    };
+    sm.run_epoch(worker, {epoch_, start_, end_, pace_ == Pace::timed, end_ - start_ > length_.shortest()},
+                 std::ref(pass_on_events));
+    pass_on_events();
+
+    const SmUnits& units = sm.units();
+    Status& status = statuses_[index];
+    const uint64_t transfers = units.l1.transfers_sent();
+    status = {sm.next_work(),
+              sm.take_work(),
+              events + kWorkPerTransfer * (transfers - status.transfers),
+              transfers,
+              static_cast<float>(units.l1.usual_delay()),
+              sm.has_room(),
+              !units.stores.is_empty() || !units.deferred.empty() || !units.sync_events.empty() ||
+                  !units.falling_asleep.empty(),
+              sm.failure().has_value()};
+  }
+
+  void run_in_parallel() {
+    if (pool_.workers() == 1 || last_work_ < kWorkWorthSharing) {
+      observe_l2(serve_l2());
+      for (uint32_t sm : running_) run_sm(0, sm);
+      return;
+    }
+    // The two long tasks each start a worker's share.
+    const auto tasks = static_cast<uint32_t>(running_.size() + 2);
+    const uint32_t observing = std::max(1U, tasks / pool_.workers());
+    std::span<const events::L2Access> served;
+    std::exception_ptr error;
+    std::atomic<bool> has_error = false;
+    pool_.run(tasks, [&](unsigned worker, uint32_t task) {
+      if (has_error.load(std::memory_order_relaxed)) return;
+      try {
+        if (task == 0) {
+          served = serve_l2();
+        } else if (task == observing) {
+          observe_l2({});
+        } else {
+          run_sm(worker, running_[task - (task < observing ? 1 : 2)]);
+        }
+      } catch (...) {
+        if (!has_error.exchange(true)) error = std::current_exception();
+      }
+    });
+    served_ = served;
+    if (error) std::rethrow_exception(error);
+  }
+
+  /// Stores go first, so whoever sees an atomic also sees what its thread wrote before it. Returns whether
+  /// any warp may have been woken.
+  bool run_global_order() {
+    deferred_.clear();
+    bool has_sleepers = false;
+    for (uint32_t index : running_) {
+      if (!statuses_[index].needs_global_order) continue;
+      SmUnits& units = sms_[index].units();
+      units.stores.commit();
+      units.definedness.commit();
+      std::ranges::copy(units.sync_events, std::back_inserter(grid_.sync_events));
+      units.sync_events.clear();
+      for (const Deferred& one : units.deferred) deferred_.emplace_back(one, &sms_[index]);
+      units.deferred.clear();
+      has_sleepers |= !units.falling_asleep.empty();
+    }
+    if (deferred_.empty() && grid_.sync_events.empty() && !has_sleepers) return false;
+
+    std::ranges::stable_sort(deferred_, {}, [](const auto& one) { return one.first.warp->deferred_at; });
+    for (const auto& [one, sm] : deferred_) {
+      if (!sm->failure()) sm->run_deferred(workers_.front(), one);
+      workers_.front().recycle();
+    }
+    sleepers_.wake_on_changes();
+    for (uint32_t sm : running_) sleepers_.admit(sms_[sm].units());
+    if (!grid_.sync_events.empty() && pace_ == Pace::timed) observer_.observe_sync(grid_.sync_events);
+    grid_.sync_events.clear();
+    return true;
+  }
+
+  void take_stock(bool has_ordered) {
+    Sm::Work total;
+    uint64_t events = 0;
+    double usual_delay = 0;
+    for (uint32_t sm : running_) {
+      const Status& status = statuses_[sm];
+      total.steps += status.done.steps + (has_ordered ? sms_[sm].take_work().steps : 0);
+      total.warps_ended += status.done.warps_ended;
+      tally_.blocks_ended += status.done.blocks_ended;
+      events += status.events;
+      total.busy += status.done.busy;
+      usual_delay += status.usual_delay;
+    }
+    for (size_t sm = 0; has_ordered && sm < statuses_.size(); ++sm) {
+      statuses_[sm].next_work = sms_[sm].next_work();
+      statuses_[sm].has_failed = sms_[sm].failure().has_value();
+    }
+    const uint64_t work = events + total.steps / kStepsPerWork;
+    tally_.steps += total.steps;
+    if (pace_ == Pace::timed) {
+      tally_.work += work;
+      const auto sms = static_cast<double>(running_.size());
+      const double idle =
+          sms * static_cast<double>(end_ - start_) - static_cast<double>(to_cycles(total.busy));
+      length_.note({end_ - start_, end_, sms, idle, usual_delay, work, tally_.blocks_ended});
+    }
+    // Warps that wait for memory together make work come in bursts, so quiet epochs are forgiven.
+    last_work_ = std::max(work, last_work_ / 2);
+    steps_since_an_exit_ = total.warps_ended != 0 ? 0 : steps_since_an_exit_ + total.steps + kStepsPerEpoch;
+  }
+
+  /// Passes on any failure that is not the kernel's.
+  std::optional<Fault> first_fault() const {
+    for (uint32_t sm : running_) {
+      if (!statuses_[sm].has_failed) continue;
+      const Sm::Failure failure = sms_[sm].failure().value_or(Sm::Failure{});
+      try {
+        std::rethrow_exception(failure.cause);
+      } catch (const KernelFault& fault) {
+        const Warp& warp = *failure.warp;
+        const Dim3 thread = coordinates_of(warp.index * kLanes + fault.lane, grid_.launch.block);
+        return Fault{fault.op->location, warp.block->coordinates, thread, fault.what, fault.buffer};
+      }
+    }
+    return std::nullopt;
+  }
+
+  const Grid& grid_;
+  cache::L2& l2_;
+  TaskPool& pool_;
+  events::Observer& observer_;
+  const RunOptions& options_;
+
+  const uint64_t blocks_;
+
+  std::deque<Sm> sms_;
+  std::vector<Status> statuses_;
+  std::deque<Worker> workers_;
+  Sleepers sleepers_{grid_};
+  HangWatch watch_{sms_, std::max(options_.patience, options_.step_budget)};
+  std::vector<uint32_t> running_;
+  std::vector<std::vector<cache::Transfer>*> outboxes_;
+  std::span<const events::L2Access> served_;  ///< And not yet observed.
+  std::vector<std::pair<Deferred, Sm*>> deferred_;
+
+  EpochLength length_;
+  Pace pace_;
+  Tally tally_;
+  uint64_t epoch_ = 0;
+  events::Cycle start_ = 0;
+  events::Cycle end_ = 0;
+  uint64_t next_block_ = 0;
+  size_t next_sm_ = 0;
+  uint64_t last_work_ = 0;
+  uint64_t steps_since_an_exit_ = 0;
+};
+
+}  // namespace
+
+Outcome run_epochs(const Grid& grid, const device::Occupancy& occupancy, cache::L2& l2, TaskPool& pool,
+                   events::Observer& observer, const RunOptions& options) {
+  return Epochs(grid, occupancy, l2, pool, observer, options).run();
+}
+
+}  // namespace warpglass::sim

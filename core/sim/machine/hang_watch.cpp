@@ -1,0 +1,161 @@
+#include "core/sim/machine/hang_watch.h"
+
+namespace warpglass::sim {
+namespace {
+
+constexpr uint32_t kRoundsOfATry = 3;
+
+/// With memory at rest, one repeat proves a cycle. While it changes, chance might yet break one.
+constexpr uint64_t kSpareRepeats = 2;
+constexpr uint64_t kSpareRepeatsOfLivelock = 64;
+
+bool can_run(const Warp& warp) {
+  return warp.state == Warp::State::ready || warp.state == Warp::State::deferred;
+}
+
+Stalled::State state_of(const Grid& grid, const Warp& warp, const Group& group) {
+  switch (group.state) {
+    case Group::State::at_join: return Stalled::State::at_join;
+    case Group::State::at_sync: return Stalled::State::at_sync;
+    case Group::State::at_barrier: return Stalled::State::at_barrier;
+    case Group::State::runnable: break;
+  }
+  const bool takes_turns = !grid.is_lockstep;
+  return takes_turns || &group == &warp.groups.back() ? Stalled::State::spinning : Stalled::State::starved;
+}
+
+uint64_t state_of(const Context& context, const Op& branch) {
+  const auto number_of = [&](const Op* op) { return static_cast<uint64_t>(op - context.op_at(0)); };
+  uint64_t state = scramble(number_of(&branch) << 32 | context.mask);
+  for (const Frame& frame : context.group().calls) state = scramble(state + number_of(frame.return_to));
+  for (Operand steering : branch.loop.steering) {
+    Lanes scratch;
+    const Lanes& values = context.lanes(steering, scratch);
+    for_each_bit(context.mask, [&](uint32_t lane) {
+      state = std::rotl(state, 23) * kGolden + low_bits(values[lane], steering.bits);
+    });
+  }
+  return state;
+}
+
+}  // namespace
+
+bool check_in(Context& context, const Op& branch) {
+  WarpWatch& watch = context.sm.watches[SmUnits::number_of(*context.warp)];
+  Group& group = context.group();
+  group.loop = &branch;
+  if (watch.progress)
+    watch.progress->note_turn(context, branch, watch.written + context.warp->block->written);
+  const bool can_repeat = !branch.loop.reads_clock && !watch.is_full();
+  const uint64_t state = can_repeat ? state_of(context, branch) : 0;
+  const bool is_as_before = std::exchange(group.loop_state, state) == state && can_repeat;
+  bool repeats = is_as_before;
+  if (branch.loop.is_idle) {
+    watch.idle_turns += is_as_before ? 0 : 1;
+  } else {
+    watch.longest_idling = std::max(watch.longest_idling, std::exchange(watch.idle_turns, 0));
+    watch.is_novel |= !can_repeat;
+    // Memory is part of the state: a search may go through the same registers with another stack.
+    repeats = can_repeat && !watch.note(scramble(state + watch.written) + context.warp->block->written);
+  }
+  watch.repeats += repeats ? 1 : 0;
+  return repeats;
+}
+
+void HangWatch::start_round(uint64_t steps, events::Cycle now) {
+  next_check_ = steps + round_steps_;
+  round_began_ = now;
+  doubts_progress_ = steps > patience_;
+  for (Sm* sm : watched_) {
+    auto& watches = sm->units().watches;
+    watches.resize(sm->warps().size());
+    for (size_t warp = 0; warp < watches.size(); ++warp)
+      watches[warp].start_round(sm->warps()[warp].free_at, doubts_progress_);
+  }
+}
+
+void HangWatch::stop(uint64_t next_try) {
+  for (Sm* sm : watched_) sm->units().watches.clear();
+  watched_.clear();
+  next_check_ = next_try;
+}
+
+bool HangWatch::has_only_repeated() {
+  memory_changes_ = false;
+  for (Sm* sm : watched_)
+    memory_changes_ |= std::ranges::any_of(sm->units().watches, &WarpWatch::changed_memory);
+  const uint64_t spare = memory_changes_ ? kSpareRepeatsOfLivelock : kSpareRepeats;
+  return std::ranges::all_of(watched_, [&](Sm* sm) {
+    return std::ranges::equal(
+        sm->warps(), sm->units().watches, [&](const Warp& warp, const WarpWatch& watch) {
+          const bool stayed_blocked = !can_run(warp) && warp.free_at == watch.free_at_first;
+          // A delay much longer than its back-offs may be the work that the others wait for.
+          const bool goes_round = watch.repeats >= 2 * watch.seen.size() + spare &&
+                                  watch.idle_turns <= 4 * watch.longest_idling + 1;
+          return !watch.is_novel && (stayed_blocked || goes_round);
+        });
+  });
+}
+
+bool HangWatch::has_progressed() const {
+  return std::ranges::any_of(watched_, [](Sm* sm) {
+    return std::ranges::any_of(sm->units().watches, [](const WarpWatch& watch) {
+      return watch.progress && watch.progress->has_progressed();
+    });
+  });
+}
+
+std::optional<Outcome::Status> HangWatch::check(uint64_t steps_since_an_exit, Sm& running,
+                                                events::Cycle now) {
+  if (steps_since_an_exit == 0) stop(kFirstTry);
+  if (steps_since_an_exit < next_check_) return std::nullopt;
+
+  const bool is_stalled = !watched_.empty() && doubts_progress_ && !has_progressed();
+  if (watched_.empty()) {
+    watched_ = {&running};
+    round_steps_ = steps_since_an_exit / 4;
+    rounds_left_ = kRoundsOfATry;
+  } else if (watched_.size() < sms_.size() && (is_stalled || has_only_repeated())) {
+    watched_.clear();
+    for (Sm& sm : sms_) watched_.push_back(&sm);
+    rounds_left_ = kRoundsOfATry;
+  } else if (has_only_repeated()) {
+    has_found_hang_ = true;
+    return Outcome::Status::hung;
+  } else if (is_stalled && rounds_left_ == 1) {
+    return Outcome::Status::undecided;
+  } else if (--rounds_left_ == 0 || (doubts_progress_ && !is_stalled)) {
+    stop(steps_since_an_exit + 4 * round_steps_);
+    return std::nullopt;
+  }
+  start_round(steps_since_an_exit, now);
+  return std::nullopt;
+}
+
+Standstill HangWatch::standstill(const Grid& grid) const {
+  Standstill result{.memory_changes = has_found_hang_ && memory_changes_,
+                    .since = has_found_hang_ ? round_began_ : 0};
+  for (Sm& sm : sms_) {
+    const auto& watches = sm.units().watches;
+    for (const Warp& warp : sm.warps()) {
+      for (const Group& group : warp.groups) {
+        Stalled stalled{
+            .first_thread = warp.block->index * volume(grid.launch.block) + warp.index * kLanes,
+            .lanes = group.mask,
+            .state = state_of(grid, warp, group),
+            .location = (group.pc->kind == Op::Kind::label ? group.pc->next() : group.pc)->location};
+        if (stalled.state == Stalled::State::spinning && group.loop != nullptr) {
+          stalled.location = group.loop->location;
+          stalled.rereads = group.loop->loop.rereads;
+          if (!watches.empty()) stalled.poll = watches[SmUnits::number_of(warp)].poll;
+          if (warp.state == Warp::State::asleep) stalled.poll = warp.spin.polls.front();
+        }
+        result.lanes.push_back(stalled);
+      }
+    }
+  }
+  std::ranges::stable_sort(result.lanes, {}, &Stalled::first_thread);
+  return result;
+}
+
+}  // namespace warpglass::sim

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <array>
+#include <boost/unordered/unordered_flat_map.hpp>
+#include <cstdint>
+#include <deque>
+
+#include "core/sim/value.h"
+
+namespace warpglass::sim {
+
+/// One thread's patterns. Whether a register is compact never changes a result, so threads need not agree
+/// on them, and any call may give up and answer kOwnLanes.
+class Patterns {
+ public:
+  /// The pattern of `first + factor * second`.
+  const Pattern* combine(const Pattern* first, const Pattern* second, int64_t factor, uint16_t& allowance) {
+    if (second == nullptr) return first;
+    if (first == nullptr && factor == 1) return second;
+    const auto key = (reinterpret_cast<uintptr_t>(first) * 31 + reinterpret_cast<uintptr_t>(second)) ^ factor;
+    Combination& known = combinations_[key * kGolden >> 54];
+    if (known.first == first && known.second == second && known.factor == factor) return known.result;
+    if (allowance == 0) return &kOwnLanes;
+    known = {first, second, factor, work_out(first, *second, factor, allowance)};
+    return known.result;
+  }
+
+  /// The lanes in `mask` as a base and a pattern, modulo 2 to the `bits`.
+  Value compact(const Lanes& lanes, LaneMask mask, unsigned bits, uint16_t& allowance);
+
+  /// How many new patterns, or failures, one instruction is allowed. Past that its lanes are taken to be
+  /// irregular, and it stops paying for the attempt.
+  static constexpr uint16_t kAllowance = 256;
+
+ private:
+  struct Combination {
+    const Pattern* first = nullptr;
+    const Pattern* second = nullptr;
+    int64_t factor = 0;
+    const Pattern* result = nullptr;
+  };
+
+  const Pattern* work_out(const Pattern* first, const Pattern& second, int64_t factor, uint16_t& allowance);
+  const Pattern* intern(const events::LaneOffsets& offsets, uint16_t& allowance);
+
+  std::array<Combination, 1024> combinations_{};
+  std::deque<Pattern> patterns_;
+  boost::unordered_flat_map<uint64_t, const Pattern*> by_hash_;
+};
+
+}  // namespace warpglass::sim

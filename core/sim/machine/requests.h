@@ -1,0 +1,77 @@
+#pragma once
+
+#include <boost/container/static_vector.hpp>
+#include <cstddef>
+
+#include "core/sim/machine/context.h"
+
+// From a warp's addresses to requests, and to the bytes behind them.
+namespace warpglass::sim {
+
+/// The active lanes of an access that fall in one memory, all of them in bounds and aligned.
+struct Piece {
+  ptx::Space space = ptx::Space::global;
+  Region* region = nullptr;  ///< For global and constant memory.
+  const events::Shape* shape = nullptr;
+  int64_t origin = 0;
+
+  uint64_t offset(uint32_t lane) const { return origin + shape->offsets[lane]; }
+};
+using Pieces = boost::container::static_vector<Piece, kLanes>;
+
+/// Finds where `lanes` point with `address`, taken as `access` describes. Throws KernelFault.
+void locate(Context& context, const Op& op, const Access& access, Operand address, LaneMask lanes,
+            Pieces& pieces);
+
+inline void locate(Context& context, const Op& op, Pieces& pieces) {
+  locate(context, op, op.access, op.sources[0], context.active, pieces);
+}
+
+/// As `locate`, for one lane's load from a generic address.
+Piece locate_one(Context& context, const Op& op, uint32_t lane, uint64_t address, uint8_t width);
+
+/// Sends the pieces through the caches, notes their arrival in the scoreboard, and records the events.
+void issue(Context& context, const Access& access, const Pieces& pieces);
+
+/// Gives the commonest loads and stores a shorter way, by remembered routes.
+void cache_plain_accesses(Program& program);
+
+/// The bytes at an offset of a piece's memory, as one lane sees them.
+const std::byte* bytes_to_read(Context& context, const Piece& piece, uint32_t lane, uint64_t offset);
+
+/// Null if no kernel needs that memory's contents.
+std::byte* bytes_to_write(Context& context, const Piece& piece, uint32_t lane, uint64_t offset,
+                          uint32_t width);
+
+inline bool tracks_definedness(const Context& context, const Piece& piece) {
+  return context.grid.program.tracks_definedness && piece.region != nullptr;
+}
+
+/// Runs an op's access: issues it, then calls `move` on each piece now or, where other SMs could tell the
+/// difference, in the global order. Atomics are passed on even when they move no data, since their addresses
+/// are counted.
+template <typename Move>
+const Op* perform(Context& context, const Op& op, Move&& move) {
+  Pieces pieces;
+  locate(context, op, pieces);
+  if (!context.in_global_order) {
+    issue(context, op.access, pieces);
+    const auto is_global = [](const Piece& piece) { return piece.space == ptx::Space::global; };
+    if (op.access.is_ordered && std::ranges::any_of(pieces, is_global)) return context.defer(op);
+  }
+  if (op.access.is_tight_spin) {
+    context.warp->spin.polls.clear();
+    context.warp->spin.word_bytes = std::min<uint32_t>(op.access.width, ptx::bytes_of(op.type));
+  }
+  if (op.moves_data || op.access.operation > events::Operation::store) {
+    const LaneMask active = context.active;
+    for (const Piece& piece : pieces) {
+      context.active = piece.shape->mask;
+      move(piece);
+    }
+    context.active = active;
+  }
+  return op.next();
+}
+
+}  // namespace warpglass::sim

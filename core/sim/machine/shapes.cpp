@@ -1,0 +1,38 @@
+#include "core/sim/machine/shapes.h"
+
+namespace warpglass::sim {
+
+const events::Shape& Shapes::measured(events::Shape& shape, Layout layout) {
+  shape.mask = layout.mask;
+  shape.width = layout.width;
+  if (layout.is_shared) {
+    events::measure_wavefronts(shape, layout.banking);
+  } else {
+    events::measure_sectors(shape);
+  }
+  return shape;
+}
+
+void Shapes::remember(Known& known, const Pattern* pattern, Layout layout) {
+  events::Shape& shape = remembered_.take();
+  for (uint32_t lane = 0; lane < kLanes; ++lane) {
+    shape.offsets[lane] = layout.in_line + (pattern != nullptr ? pattern->offsets[lane] : 0);
+  }
+  known = {pattern, layout.packed(), &measured(shape, layout)};
+}
+
+const events::Shape& Shapes::of_offsets(const events::LaneOffsets& offsets, Layout layout) {
+  events::Shape& shape = passing_.take();
+  shape.offsets = offsets;
+  return measured(shape, layout);
+}
+
+bool Shapes::recycle() {
+  passing_.used = 0;
+  if (remembered_.used <= known_.size()) return false;
+  known_ = {};
+  remembered_.used = 0;
+  return true;
+}
+
+}  // namespace warpglass::sim

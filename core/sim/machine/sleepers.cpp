@@ -1,0 +1,96 @@
+#include "core/sim/machine/sleepers.h"
+
+#include <algorithm>
+#include <cstring>
+
+namespace warpglass::sim {
+namespace {
+
+/// Where a warp's words change all the time, sleeping costs more than spinning, so after a sleep of fewer
+/// turns than this it spins for a while.
+constexpr uint64_t kShortSleep = 2;
+constexpr uint32_t kTurnsAfterShortSleep = 16;
+
+}  // namespace
+
+bool try_to_sleep(Context& context, const Op& branch, const Op* loop_start) {
+  Spin& spin = context.warp->spin;
+  const auto is_steady = [](const events::SyncEvent& poll) {
+    return !poll.changes() && !poll.word.is_shared();
+  };
+  const bool is_second_turn = std::exchange(spin.branch, &branch) == &branch && spin.lanes == context.mask;
+  spin.lanes = context.mask;
+  spin.period = to_cycles(context.sm.clock) - std::exchange(spin.turned_at, to_cycles(context.sm.clock));
+  if (spin.turns_awake != 0) {
+    --spin.turns_awake;
+    return false;
+  }
+  if (!is_second_turn || spin.polls.empty() || !std::ranges::all_of(spin.polls, is_steady)) return false;
+  context.group().pc = loop_start;
+  context.group().loop = &branch;
+  context.warp->state = Warp::State::asleep;
+  context.sm.falling_asleep.push_back(context.warp);
+  return true;
+}
+
+void Sleepers::admit(SmUnits& sm) {
+  for (Warp* warp : sm.falling_asleep) {
+    Spin& spin = warp->spin;
+    const auto is_unchanged = [&](const events::SyncEvent& poll) {
+      const std::byte* now = grid_.memory.regions()[poll.word.buffer()].read(poll.word.offset());
+      return std::memcmp(now, &poll.after, spin.word_bytes) == 0;
+    };
+    if (!std::ranges::all_of(spin.polls, is_unchanged)) {
+      sm.wake(*warp, to_ticks(spin.turned_at));
+      continue;
+    }
+    const uint32_t seat = spin.polls.front().seat;
+    by_seat_[seat] = {&sm, warp};
+    for (const events::SyncEvent& poll : spin.polls) {
+      auto& seats = seats_by_word_[poll.word.surrounding()];
+      if (seats.empty() || seats.back() != seat) seats.push_back(seat);
+    }
+  }
+  sm.falling_asleep.clear();
+}
+
+void Sleepers::report_skipped(Warp& warp, events::Cycle until) {
+  Spin& spin = warp.spin;
+  const events::Cycle period = std::max<events::Cycle>(spin.period, 1);
+  const uint64_t turns =
+      std::min<uint64_t>((std::max(until, spin.turned_at) - spin.turned_at) / period, UINT32_MAX);
+  if (turns < kShortSleep) spin.turns_awake = kTurnsAfterShortSleep;
+  spin.turned_at += turns * period;
+  skipped_requests_ += turns;
+  for (events::SyncEvent poll : spin.polls) {
+    poll.time = std::max(until, spin.turned_at);
+    poll.repeats = turns;
+    grid_.sync_events.push_back(poll);
+  }
+}
+
+// A word stays listed with a warp that another word woke. At worst that wakes it once for nothing.
+void Sleepers::wake_on_changes() {
+  if (by_seat_.empty()) return seats_by_word_.clear();
+  const std::vector<events::SyncEvent> events = std::exchange(grid_.sync_events, {});
+  for (const events::SyncEvent& event : events) {
+    const auto listed =
+        event.changes() ? seats_by_word_.find(event.word.surrounding()) : seats_by_word_.end();
+    if (listed != seats_by_word_.end()) {
+      for (uint32_t seat : listed->second) {
+        const auto sleeper = by_seat_.extract(seat);
+        if (!sleeper) continue;
+        report_skipped(*sleeper.mapped().warp, event.time);
+        sleeper.mapped().sm->wake(*sleeper.mapped().warp, to_ticks(event.time));
+      }
+      seats_by_word_.erase(listed);
+    }
+    grid_.sync_events.push_back(event);
+  }
+}
+
+void Sleepers::report_all(events::Cycle time) {
+  for (const auto& [seat, sleeper] : by_seat_) report_skipped(*sleeper.warp, time);
+}
+
+}  // namespace warpglass::sim

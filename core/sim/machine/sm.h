@@ -1,0 +1,85 @@
+#pragma once
+
+#include <cstdint>
+#include <exception>
+#include <optional>
+#include <vector>
+
+#include "core/sim/machine/context.h"
+
+namespace warpglass::sim {
+
+struct Epoch {
+  uint64_t number = 0;
+  events::Cycle start = 0;
+  events::Cycle end = 0;
+  bool is_timed = true;
+  bool is_long = false;  ///< See EpochLength.
+};
+
+/// One SM during one launch: its resident blocks, and the scheduler that interleaves their warps.
+class Sm {
+ public:
+  /// Why it stopped: a KernelFault in `warp`, or any other exception.
+  struct Failure {
+    std::exception_ptr cause;
+    const Warp* warp = nullptr;
+  };
+
+  Sm(const Grid& grid, uint32_t index, uint32_t block_slots, const device::CacheGeometry& l1);
+  Sm(const Sm&) = delete;
+  Sm& operator=(const Sm&) = delete;
+
+  bool has_room() const { return !free_slots_.empty(); }
+
+  /// The block starts with the next epoch.
+  void assign(uint64_t block);
+
+  /// The first cycle at which it has something to do; nothing if only another SM could change that.
+  std::optional<events::Cycle> next_work() const;
+
+  /// Runs warps for the epoch, and leaves their events in the worker. A long epoch has them passed on as it
+  /// goes.
+  void run_epoch(Worker& worker, const Epoch& epoch, const std::function<void()>& pass_on_events);
+
+  /// Runs one of `units().deferred`, while no SM runs and every store is committed.
+  void run_deferred(Worker& worker, const Deferred& deferred);
+
+  SmUnits& units() { return units_; }
+  std::span<const uint64_t> block_indices() const { return block_indices_; }
+  std::span<const Warp> warps() const { return warps_; }
+  const std::optional<Failure>& failure() const { return failure_; }
+
+  /// What it has done since the last call.
+  struct Work {
+    uint64_t steps = 0;
+    uint64_t warps_ended = 0;
+    uint64_t blocks_ended = 0;
+    Tick busy = 0;
+  };
+  Work take_work() { return std::exchange(work_, {}); }
+
+ private:
+  void start_block(Block& block, events::Cycle start);
+  void rank_blocks();
+  static void prefetch(const Warp& warp);
+  void wake_answered_warps();
+  [[gnu::always_inline]] cache::Arrival last_arrival(Warp& warp, unsigned entries) const;
+  void run_warp(Context& context, Warp& warp);
+
+  const Grid& grid_;
+  SmUnits units_;
+  Tick issue_ticks_;
+  std::vector<Warp> warps_;
+  std::vector<Block> blocks_;
+  std::vector<uint64_t> block_indices_;
+  std::vector<uint8_t> free_slots_;
+  std::vector<uint8_t> starting_slots_;
+  std::vector<uint8_t> slots_by_age_;
+  std::vector<std::pair<cache::Arrival, Warp*>>
+      unanswered_;  ///< Warps that wait for transfers that L2 has yet to serve.
+  Work work_;
+  std::optional<Failure> failure_;
+};
+
+}  // namespace warpglass::sim

@@ -1,0 +1,41 @@
+#include "core/sim/machine/sync_events.h"
+
+namespace warpglass::sim {
+
+void report_word(Context& context, const Op& op, const Piece& piece, uint32_t lane, uint64_t offset,
+                 events::SyncEvent event) {
+  using Kind = events::SyncEvent::Kind;
+  Warp& warp = *context.warp;
+  SmUnits& sm = context.sm;
+  const uint32_t number = SmUnits::number_of(warp);
+  const bool is_local = piece.space == ptx::Space::local;
+  event.word = piece.region != nullptr ? events::Word::global(piece.region->index(), offset)
+                                       : events::Word::shared(warp.block->index, offset);
+  event.has_values = op.access.is_polled;
+  event.instruction = op.access.instruction;
+
+  if (!sm.watches.empty()) {
+    WarpWatch& watch = sm.watches[number];
+    if (event.changes() && op.access.steers) {
+      watch.changed_memory |= !is_local;
+      const uint64_t word = scramble(scramble(hash_value(event.word)) + (is_local ? lane + 1 : 0));
+      (piece.space == ptx::Space::shared ? warp.block->written : watch.written) ^=
+          scramble(word + event.before) ^ scramble(word + event.after);
+      watch.note(scramble(word + event.after));
+    } else if (event.has_values && event.kind != Kind::store) {
+      watch.poll = event;
+      if (watch.progress && !event.changes()) watch.progress->note_failed_poll();
+    }
+  }
+  if (is_local || (!event.has_values && event.kind <= Kind::store)) return;
+  if (!event.has_values) event.before = event.after = 0;
+
+  event.time = to_cycles(context.in_global_order ? warp.deferred_at : sm.clock);
+  event.thread = warp.block->index * volume(context.grid.launch.block) + warp.index * kLanes + lane;
+  event.seat = (sm.index * context.grid.device.warps_per_sm + number) * kLanes + lane;
+  event.barriers = warp.block->barriers_passed;
+  (context.in_global_order ? context.grid.sync_events : sm.sync_events).push_back(event);
+  if (op.access.is_tight_spin) warp.spin.polls.push_back(event);
+}
+
+}  // namespace warpglass::sim

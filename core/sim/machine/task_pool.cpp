@@ -1,0 +1,63 @@
+#include "core/sim/machine/task_pool.h"
+
+#include <bit>
+
+namespace warpglass::sim {
+namespace {
+
+/// Waking a sleeping thread takes about as long as a round, so it looks for a while before it sleeps.
+void await_change(const std::atomic<uint32_t>& watched, uint32_t from) {
+  constexpr int kLooks = 400;
+  for (int look = 0; look < kLooks && watched == from; ++look) std::this_thread::yield();
+  watched.wait(from);
+}
+
+}  // namespace
+
+TaskPool::TaskPool(unsigned workers) : shares_(workers) {}
+
+TaskPool::~TaskPool() {
+  is_closing_ = true;
+  ++round_;
+  round_.notify_all();
+}
+
+void TaskPool::run(uint32_t count, const Task& task) {
+  while (threads_.size() + 1 < workers()) {
+    threads_.emplace_back([this, worker = threads_.size() + 1] { serve(worker); });
+  }
+  task_ = &task;
+  unfinished_ = count;
+  for (unsigned worker = 0; worker < workers(); ++worker) {
+    const Range range{count * worker / workers(), count * (worker + 1) / workers()};
+    shares_[worker].range = std::bit_cast<uint64_t>(range);
+  }
+  ++round_;
+  round_.notify_all();
+  work(0);
+  for (uint32_t left = unfinished_; left != 0; left = unfinished_) await_change(unfinished_, left);
+}
+
+void TaskPool::work(unsigned worker) {
+  for (unsigned step = 0; step < workers(); ++step) {
+    auto& share = shares_[(worker + step) % workers()].range;
+    for (uint64_t seen = share;;) {
+      auto rest = std::bit_cast<Range>(seen);
+      if (rest.first == rest.end) break;
+      const uint32_t taken = step == 0 ? rest.first++ : --rest.end;
+      if (!share.compare_exchange_weak(seen, std::bit_cast<uint64_t>(rest))) continue;
+      (*task_)(worker, taken);
+      if (--unfinished_ == 0) unfinished_.notify_one();
+      seen = share;
+    }
+  }
+}
+
+void TaskPool::serve(unsigned worker) {
+  for (uint32_t round = round_; !is_closing_; round = round_) {
+    work(worker);
+    await_change(round_, round);
+  }
+}
+
+}  // namespace warpglass::sim

@@ -1,0 +1,141 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <span>
+#include <vector>
+
+#include "core/base/dim3.h"
+#include "core/sim/cache/l1.h"
+#include "core/sim/machine/exchanges.h"
+#include "core/sim/op.h"
+
+namespace warpglass::sim {
+
+/// An SM's clock runs in parts of a cycle, since its schedulers issue several instructions in one.
+using Tick = uint64_t;
+inline constexpr unsigned kTickBits = 4;
+constexpr Tick to_ticks(events::Cycle cycles) { return cycles << kTickBits; }
+constexpr events::Cycle to_cycles(Tick ticks) { return ticks >> kTickBits; }
+
+/// A call in progress.
+struct Frame {
+  const Op* return_to = nullptr;
+  uint32_t function = 0;
+  uint32_t first_slot = 0;
+  uint32_t first_local_byte = 0;
+
+  bool operator==(const Frame&) const = default;
+};
+
+/// Lanes of a warp that run together.
+struct Group {
+  enum class State : uint8_t { runnable, at_join, at_sync, at_barrier };
+
+  const Op* pc = nullptr;
+  LaneMask mask = 0;
+  State state = State::runnable;
+  uint32_t awaits = 0;  ///< The lanes of a .sync instruction, or a barrier's number.
+  uint32_t spins = 0;
+  const Op* loop = nullptr;  ///< The branch at which it was last seen to go round.
+  uint64_t loop_state = 0;   ///< Its hash there.
+  std::vector<Frame> calls;
+
+  Frame frame() const { return calls.empty() ? Frame{} : calls.back(); }
+};
+
+/// Lanes that parted at a branch, and where they are to meet.
+struct Join {
+  const Op* at = nullptr;
+  uint32_t region = 0;  ///< In Program::regions.
+  uint32_t call_depth = 0;
+  LaneMask mask = 0;
+  LaneMask arrived = 0;
+};
+
+/// A warp's latest turn of a tight spin.
+struct Spin {
+  const Op* branch = nullptr;
+  LaneMask lanes = 0;
+  uint32_t turns_awake = 0;  ///< Before it tries to sleep again.
+  uint32_t word_bytes = 0;
+  events::Cycle turned_at = 0;
+  events::Cycle period = 0;
+  std::vector<events::SyncEvent> polls;
+};
+
+struct Block;
+
+struct Warp {
+  enum class State : uint8_t {
+    ready,     ///< Running, or in the ready queue.
+    deferred,  ///< Its op waits for its turn in the global order.
+    asleep,    ///< Until a word that it polls changes.
+    at_barrier,
+    stuck,  ///< Its lanes wait for each other.
+    exited,
+  };
+
+  State state = State::exited;
+  uint8_t index = 0;                ///< In its block.
+  scoreboard::Mask next_waits = 0;  ///< What the next timed op waits for, besides its own entries.
+  LaneMask live = 0;
+  Block* block = nullptr;
+  Tick free_at = 0;  ///< When it may issue again.
+
+  std::vector<Group> groups;  ///< The last is the one that runs.
+  std::vector<Join> joins;    ///< Inner ones come later.
+  std::vector<Value> registers;
+  std::vector<Lanes> lanes;  ///< For each register that is not compact.
+  std::array<cache::Arrival, scoreboard::kEntries> arrivals{};
+
+  Tick deferred_at = 0;
+  Spin spin;
+  Exchanges exchanges;
+  std::vector<std::byte> local;  ///< The lanes' stacks, interleaved by sector, as far as they are used.
+  uint32_t async_groups = 0;     ///< Committed so far.
+  uint32_t barrier_threads = 0;  ///< What the barrier that it is arriving at expects; 0 for the block.
+  uint32_t barrier_votes = 0;    ///< Of the last bar.red: the threads that said yes,
+  uint32_t barrier_voters = 0;   ///< and all that took part.
+};
+
+struct Barrier {
+  uint64_t waiting = 0;  ///< A bit for each warp.
+  uint32_t arrived_warps = 0;
+  uint32_t expected_warps = 0;  ///< 0 for every warp that has not exited.
+  uint32_t votes = 0;
+  uint32_t voters = 0;
+};
+
+/// An mbarrier. It is kept beside shared memory, so that it works when the slice moves no data.
+struct PhaseBarrier {
+  uint64_t phase = 0;
+  int64_t expected = 0;
+  int64_t pending = 0;
+  int64_t transactions = 0;
+};
+
+struct Block {
+  static constexpr uint32_t kBarriers = 16;
+
+  struct UndefinedRead {
+    uint64_t memory = 0;  ///< A BufferSet.
+    uint32_t source = 0;  ///< As in UndefinedBytes.
+  };
+
+  uint64_t index = 0;
+  Dim3 coordinates{};
+  uint8_t slot = 0;
+  uint32_t live_warps = 0;
+  uint32_t barriers_passed = 0;
+  uint64_t written = 0;  ///< As WarpWatch::written, for shared memory.
+  std::span<Warp> warps;
+  std::vector<std::byte> shared;
+  std::array<Barrier, kBarriers> barriers{};
+  std::map<uint32_t, PhaseBarrier> phase_barriers;  ///< By shared address.
+  std::vector<UndefinedRead> undefined_reads;
+};
+
+}  // namespace warpglass::sim

@@ -1,1 +1,0 @@
-warpglass_tests(import_tests tests/core/import wg_import)

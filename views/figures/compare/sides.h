@@ -1,0 +1,75 @@
+#pragma once
+
+#include <array>
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "core/report/compare/comparison.h"
+#include "views/figures/catalogue.h"
+#include "views/selection/change.h"
+
+// The parts of the compare view.
+namespace warpglass::views {
+
+inline constexpr std::array<Colour, 2> kSideColours = {colour::kBlue, colour::kOrange};
+
+/// The selected launch and its partner in the other report. A baseline, or what came before a what-if, is
+/// first.
+struct Sides {
+  std::array<Subject, 2> subjects;
+  std::array<std::string, 2> names;
+  report::KernelComparison comparison;
+  std::shared_ptr<const report::Report> summed;  ///< The report of one subject, if that sums launches.
+  size_t own = 0;                                ///< The side of the report on show.
+
+  /// Whether a change can be called better or worse: both sides did the same work, all of it, and neither
+  /// is a measurement of what the other predicts.
+  bool has_verdicts() const;
+
+  Aim aim_for(std::string_view counter) const {
+    return aim_of(counter, subjects[0].kernel().counters, subjects[1].kernel().counters);
+  }
+};
+
+size_t count_what_ifs(const report::Report& report);
+
+/// For the subject's report and then the other: "Baseline" and "Current", "Before" and "After" for a what-if,
+/// and otherwise their origins.
+std::array<std::string, 2> names_of(const Subject& subject);
+
+/// Whether the subject's report is the second side.
+bool is_later(const Subject& subject);
+
+/// The two launches, the subject's and then the other's, as sides in their order.
+Sides arranged_sides(const Subject& subject, const Subject& own, const Subject& other);
+
+/// A fused launch and the sum of those that it joins, if the selected launch is one of them.
+std::optional<Sides> fused_sides(const Subject& subject);
+
+std::vector<Remark> what_if_remarks(const Sides& sides);
+
+/// Nothing if there is no other report, or no partner in it.
+std::optional<Sides> sides_of(const Subject& subject);
+
+std::string why_no_sides(const Subject& subject);
+
+/// "modelled", with a question mark if the value is unreliable.
+std::string basis_label(const report::Reading& reading);
+
+Change change_of(const Sides& sides, const report::ComparedCounter& compared);
+
+Figure paired_bars(const Sides& sides);
+
+/// One side against the other over all paired launches. The subject has another report.
+Figure agreement_figure(const Subject& subject);
+
+Figure reuse_side_by_side(const Sides& sides);
+Figure sets_side_by_side(const Sides& sides, const Choices& choices);
+Figure locks_side_by_side(const Sides& sides, const Choices& choices);
+
+Table differences_table(const Subject& subject);
+Table line_differences_table(const Subject& subject);
+Table launch_differences_table(const Subject& subject);
+
+}  // namespace warpglass::views

@@ -1,0 +1,95 @@
+#include "views/figures/pages/source_page.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+
+#include "core/report/derived.h"
+#include "core/report/excerpt.h"
+#include "core/report/readable.h"
+#include "views/figures/pages/html.h"
+#include "views/figures/parts.h"
+
+namespace warpglass::views {
+namespace {
+
+struct ListedLine {
+  std::string_view text;
+  std::optional<size_t> entry;  ///< In Kernel::lines.
+};
+
+using ListedLines = std::map<uint32_t, ListedLine>;
+
+/// Adds all of a short excerpt, and of a long one the lines near those that are listed.
+void add_context(ListedLines& listed, std::string_view excerpt) {
+  constexpr size_t kMaxWholeLines = 400;
+  constexpr uint32_t kNear = 8;
+  const std::vector<report::ExcerptRow> rows = report::excerpt_rows(excerpt);
+  const ListedLines counted = listed;
+  for (const auto& [number, line] : rows) {
+    const auto near = counted.lower_bound(number - std::min(number, kNear));
+    if (rows.size() <= kMaxWholeLines || (near != counted.end() && near->first <= number + kNear))
+      listed[number].text = line;
+  }
+}
+
+std::string cost_cells(const report::Counters& counters, double maximum) {
+  const double cost = report::cost_bytes(counters);
+  if (!(cost > 0)) return "<td></td><td></td>";
+  const double excess = std::min(cost, report::excess_bytes(counters));
+  return fmt::format(
+      "<td class='number'>{}</td><td class='bar' title='{} beyond the ideal'><i style='width:{:.1f}%'></i>"
+      "<i class='waste' style='width:{:.1f}%'></i></td>",
+      report::readable_bytes(cost), report::readable_bytes(excess), 99 * (cost - excess) / maximum,
+      99 * excess / maximum);
+}
+
+}  // namespace
+
+std::string line_anchor(size_t launch, size_t line) {
+  return fmt::format("launch-{}-line-{}", launch + 1, line);
+}
+
+std::string source_html(const Subject& subject) {
+  constexpr size_t kMaxRows = 3000;
+  constexpr size_t kMaxLineBytes = 400;
+  const std::vector<report::Line>& lines = subject.kernel().lines;
+  std::map<std::string_view, ListedLines> files;
+  double maximum = 0;
+  for (size_t i = 0; i < lines.size(); ++i) {
+    files[lines[i].file][lines[i].line] = {lines[i].text, i};
+    maximum = std::max(maximum, report::cost_bytes(lines[i].counters));
+  }
+  if (const auto& listing = subject.report.listing) {
+    for (const report::ListedFile& file : listing->files) {
+      if (files.contains(file.file)) add_context(files[file.file], file.text);
+    }
+  }
+  std::string markup;
+  size_t rows = 0;
+  for (const auto& [file, listed] : files) {
+    if (rows >= kMaxRows) break;
+    markup += fmt::format("<h4>{}</h4><div class='wide'><table class='source'>", html::escaped(file));
+    uint32_t previous = listed.begin()->first - 1;
+    for (const auto& [number, line] : listed) {
+      if (++rows > kMaxRows) break;
+      if (std::exchange(previous, number) != number - 1)
+        markup += "<tr><td></td><td></td><td class='place'>⋮</td></tr>";
+      markup += line.entry ? fmt::format("<tr id='{}'>{}", line_anchor(subject.selection.kernel, *line.entry),
+                                         cost_cells(lines[*line.entry].counters, maximum))
+                           : "<tr><td></td><td></td>";
+      markup += fmt::format("<td class='place'>{}</td><td class='code'>{}</td></tr>\n", number,
+                            html::escaped(shortened(std::string(line.text), kMaxLineBytes)));
+    }
+    markup += "</table></div>";
+  }
+  if (markup.empty()) return markup;
+  return markup +
+         fmt::format(
+             "<p class='note'>A line's cost is 32 bytes a sector and 128 a shared-memory wavefront; the "
+             "orange part is beyond the ideal. It is not a time.{}</p>",
+             rows >= kMaxRows ? " The listing ends after " + report::counted(kMaxRows, "line") + "." : "");
+}
+
+}  // namespace warpglass::views

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <string>
+
+#include "views/selection/selection.h"
+
+namespace warpglass::views {
+
+/// A launch's source as HTML tables, with the cost of each line. A long file is cut down to the lines near
+/// those with a cost. Empty if the report has no lines.
+std::string source_html(const Subject& subject);
+
+/// The id of the row for an entry of Kernel::lines.
+std::string line_anchor(size_t launch, size_t line);
+
+}  // namespace warpglass::views

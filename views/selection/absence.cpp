@@ -1,0 +1,31 @@
+#include "views/selection/absence.h"
+
+#include <fmt/core.h>
+
+#include "core/report/compare/basis.h"
+#include "core/report/readable.h"
+
+namespace warpglass::views {
+
+std::string why_absent(const Subject& subject, std::string_view part) {
+  const std::string& origin = subject.report.origin;
+  const char* reason = "They come from a trace of addresses.";
+  if (origin == "imported") {
+    reason =
+        "Nsight Compute's counters are totals with no addresses. Predict the kernel, or measure it with a "
+        "trace.";
+  } else if (origin == "measured") {
+    reason = "A GPU's counters are totals with no addresses. Measure with a trace to get them.";
+  } else if (report::is_sampled(subject.kernel())) {
+    reason = "It is an estimate from a sample of the work; an exact prediction has them.";
+  }
+  return fmt::format("This {} report holds no {}. {}", origin, part, reason);
+}
+
+std::string logged_part(const report::Kernel& kernel) {
+  if (!kernel.measurement || !kernel.measurement->trace) return {};
+  const double logged = kernel.measurement->trace->logged_fraction;
+  return logged < 1 ? fmt::format("first {} of the launch", report::readable_percent(100 * logged)) : "";
+}
+
+}  // namespace warpglass::views

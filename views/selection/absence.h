@@ -1,0 +1,16 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "views/selection/selection.h"
+
+namespace warpglass::views {
+
+/// Why a kernel lacks a part that comes from a trace of addresses, and how to get it.
+std::string why_absent(const Subject& subject, std::string_view part);
+
+/// "first 12% of the launch" if a trace's log filled, and else nothing.
+std::string logged_part(const report::Kernel& kernel);
+
+}  // namespace warpglass::views

@@ -1,0 +1,267 @@
+#include "views/selection/relations.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+#include <numeric>
+
+#include "core/report/contention.h"
+#include "core/report/derived.h"
+#include "core/report/lock_text.h"
+#include "core/report/readable.h"
+
+namespace warpglass::views {
+namespace {
+
+using report::counted;
+using report::Kernel;
+using report::with_commas;
+
+uint64_t sum_between(const std::vector<uint64_t>& counts, size_t from, size_t to) {
+  return std::accumulate(counts.begin() + std::min(from, counts.size()),
+                         counts.begin() + std::min(to, counts.size()), uint64_t{0});
+}
+
+Relation sets_relation(const Kernel& kernel, ChosenSets chosen, std::optional<Cycles> time) {
+  const report::Sets& sets = at_level(*kernel.sets, chosen.level);
+  const size_t first = chosen.group * sets.sets_per_group;
+  const size_t end = first + sets.sets_per_group;
+  Relation relation{.subject = sets_label(kernel, chosen),
+                    .heading = "Accesses to\nthe sets",
+                    .definition =
+                        "Line accesses to the chosen sets over the whole run. The report names only their "
+                        "chief users, so a blank may hide a smaller count.",
+                    .total = sum_between(sets.accesses, first, end)};
+  relation.facts = fmt::format("{}, {}", counted(relation.total, "access"),
+                               counted(sum_between(sets.misses, first, end), "miss"));
+  if (time && !sets.by_time.accesses.empty()) {
+    const auto [from, to] = columns_in(sets.by_time, *time);
+    relation.facts +=
+        fmt::format(" over the whole run, which the shares are of; {} and {} in the chosen time",
+                    with_commas(sum_between(sets.by_time.accesses[chosen.group], from, to)),
+                    with_commas(sum_between(sets.by_time.misses[chosen.group], from, to)));
+  }
+  if (sets.groups.empty()) return relation;
+  for (const auto& [name, accesses] : sets.groups[chosen.group].lines) {
+    const auto found = std::ranges::find(kernel.lines, name, location_label);
+    relation.lines.push_back({name, std::nullopt, accesses});
+    if (found != kernel.lines.end()) relation.lines.back().index = found - kernel.lines.begin();
+  }
+  for (const auto& [name, accesses] : sets.groups[chosen.group].buffers)
+    relation.buffers.push_back({name, find_buffer(kernel, name), accesses});
+  return relation;
+}
+
+Relation bin_relation(const Kernel& kernel, ChosenBin bin) {
+  const auto count_of = [&](const report::Traffic& part) {
+    return part.reuse ? count_in_bin(at_level(*part.reuse, bin.level), bin.from) : 0;
+  };
+  Relation relation{.subject = bin_label(kernel, bin),
+                    .heading = "Accesses in\nthe bin",
+                    .definition = "Line accesses in the chosen bar of the reuse histogram.",
+                    .total = count_of(kernel)};
+  relation.facts = counted(relation.total, "access") + " of the whole launch";
+  for (size_t i = 0; i < kernel.lines.size(); ++i) {
+    if (const uint64_t count = count_of(kernel.lines[i]))
+      relation.lines.push_back({location_label(kernel.lines[i]), i, count});
+  }
+  for (size_t i = 0; i < kernel.buffers.size(); ++i) {
+    if (const uint64_t count = count_of(kernel.buffers[i]))
+      relation.buffers.push_back({kernel.buffers[i].name, i, count});
+  }
+  return relation;
+}
+
+/// The acquisitions of some locks, by line and by buffer.
+Relation acquisitions_of(const Kernel& kernel, std::span<const report::Lock> locks,
+                         std::optional<Cycles> time) {
+  Relation relation{.heading = "Locks\ntaken",
+                    .definition =
+                        "Acquisitions of the chosen lock, or in the chosen time, among the spans that the "
+                        "report keeps."};
+  std::map<std::string_view, std::map<uint32_t, uint64_t>> lines;
+  std::map<std::string_view, uint64_t> buffers;
+  for (const report::Lock& lock : locks) {
+    const auto spans = spans_acquired_in(lock, time);
+    if (spans.empty() && time) continue;
+    std::map<uint32_t, uint64_t>& in_file = lines[lock.file];
+    if (spans.empty()) in_file[lock.line] += 0;
+    for (const report::LockSpan& span : spans) ++in_file[span.line];
+    buffers[lock.buffer] += spans.size();
+    relation.total += spans.size();
+  }
+  for (const auto& [file, counts] : lines) {
+    for (const auto& [line, count] : counts)
+      relation.lines.push_back(
+          {report::readable_location(file, line), report::find_line(kernel, file, line), count});
+  }
+  for (const auto& [name, count] : buffers)
+    relation.buffers.push_back({std::string(name), find_buffer(kernel, name), count});
+  return relation;
+}
+
+Relation lock_relation(const Kernel& kernel, size_t index, std::optional<Cycles> time) {
+  const report::Lock& lock = (*kernel.locks)[index];
+  Relation relation = acquisitions_of(kernel, {&lock, 1}, time);
+  relation.subject = "Lock " + report::lock_name(lock);
+  relation.facts = fmt::format("{}, {}", counted(lock.acquisitions, "acquisition"),
+                               counted(lock.failed_attempts, "failed attempt"));
+  if (const uint64_t stuck = lock.waiters.size() + lock.waiters_cut)
+    relation.facts += fmt::format("; {} never got it", counted(stuck, "thread"));
+  if (time) relation.facts += fmt::format("; {} in the chosen time", counted(relation.total, "acquisition"));
+  if (lock.spans_cut > 0) relation.facts += fmt::format("; {} left out", counted(lock.spans_cut, "span"));
+  return relation;
+}
+
+Relation time_relation(const Kernel& kernel, Cycles time) {
+  Relation relation = acquisitions_of(kernel, *kernel.locks, time);
+  relation.subject = cycles_label(time);
+  relation.facts = counted(relation.total, "lock acquisition");
+  if (report::count_spans(kernel).cut > 0 || kernel.locks_cut > 0) relation.facts += " among the spans kept";
+  return relation;
+}
+
+constexpr auto kInstructionsCaveat =
+    " The report lists a line's costliest instructions, each with the buffer of one request, so others may "
+    "be "
+    "missing.";
+
+bool uses_buffer(const report::Line& line, const std::string& name) {
+  return std::ranges::any_of(line.accesses, [&](const report::Access& access) {
+    return access.buffer == name && access.space == "global";
+  });
+}
+
+std::string cost_text(const report::Traffic& part) {
+  return fmt::format("cost {}, {} of it beyond the ideal",
+                     report::readable_bytes(report::cost_bytes(part.counters)),
+                     report::readable_bytes(report::excess_bytes(part.counters)));
+}
+
+Relation buffer_relation(const Kernel& kernel, size_t index) {
+  const report::Buffer& buffer = kernel.buffers[index];
+  Relation relation{"Buffer " + buffer.name, cost_text(buffer), "Uses the\nbuffer",
+                    std::string("Marks the lines that use the chosen buffer.") + kInstructionsCaveat};
+  for (size_t i = 0; i < kernel.lines.size(); ++i) {
+    if (uses_buffer(kernel.lines[i], buffer.name))
+      relation.lines.push_back({location_label(kernel.lines[i]), i});
+  }
+  return relation;
+}
+
+Relation line_relation(const Kernel& kernel, size_t index) {
+  const report::Line& line = kernel.lines[index];
+  Relation relation{location_label(line), cost_text(line), "Used by\nthe line",
+                    std::string("Marks the buffers that the chosen line uses.") + kInstructionsCaveat};
+  for (size_t i = 0; i < kernel.buffers.size(); ++i) {
+    if (uses_buffer(line, kernel.buffers[i].name)) relation.buffers.push_back({kernel.buffers[i].name, i});
+  }
+  return relation;
+}
+
+std::optional<Relation> unsorted_relation(const Kernel& kernel, const Selection& selection) {
+  if (selection.sets) return sets_relation(kernel, *selection.sets, selection.time);
+  if (selection.bin) return bin_relation(kernel, *selection.bin);
+  if (selection.lock) return lock_relation(kernel, *selection.lock, selection.time);
+  if (selection.time && kernel.locks && !kernel.locks->empty()) return time_relation(kernel, *selection.time);
+  if (selection.buffer) return buffer_relation(kernel, *selection.buffer);
+  if (selection.line) return line_relation(kernel, *selection.line);
+  return std::nullopt;
+}
+
+}  // namespace
+
+std::optional<Relation> relation_of(const Kernel& kernel, const Selection& selection) {
+  std::optional<Relation> relation = unsorted_relation(kernel, selection);
+  if (!relation) return relation;
+  for (std::vector<Related>* all : {&relation->lines, &relation->buffers})
+    std::ranges::stable_sort(*all, std::greater{}, [](const Related& one) { return one.count.value_or(0); });
+  return relation;
+}
+
+std::vector<size_t> highlighted_lines(const Kernel& kernel, const Selection& selection) {
+  std::vector<size_t> lines;
+  for (const Related& line : relation_of(kernel, selection).value_or(Relation{}).lines) {
+    if (line.index) lines.push_back(*line.index);
+  }
+  return lines;
+}
+
+Pick pick_of(const Kernel& kernel, const report::Wait& wait) {
+  Pick pick{report::find_line(kernel, wait.file, wait.line)};
+  const uint64_t block = report::location_of_thread(kernel, wait.thread).block;
+  for (size_t i = 0; kernel.locks && wait.holder && i < kernel.locks->size(); ++i) {
+    const report::Lock& lock = (*kernel.locks)[i];
+    const auto is_named = [&](const std::string& name) { return wait.waits_for == "the lock " + name; };
+    if (lock.block.value_or(block) == block &&
+        (is_named(report::word_name(lock.buffer, lock.offset)) || is_named(report::lock_name(lock))))
+      pick.lock = i;
+  }
+  return pick;
+}
+
+const Related* find_related(const std::vector<Related>& all, size_t index) {
+  const auto found = std::ranges::find_if(all, [&](const Related& one) { return one.index == index; });
+  return found == all.end() ? nullptr : &*found;
+}
+
+std::string share_text(const Related& related, uint64_t total) {
+  if (!related.count || total == 0) return related.name;
+  // Sampled counts are scaled and rounded one by one, so a part may pass its whole by a hair.
+  const double share = std::min(1.0, static_cast<double>(*related.count) / static_cast<double>(total));
+  return fmt::format("{} ({})", related.name, report::readable_percent(100 * share));
+}
+
+std::optional<ChosenPart> chosen_part(const Subject& subject) {
+  const Kernel& kernel = subject.kernel();
+  if (const auto line = subject.selection.line)
+    return {{location_label(kernel.lines[*line]), &kernel.lines[*line]}};
+  if (const auto buffer = subject.selection.buffer)
+    return {{kernel.buffers[*buffer].name, &kernel.buffers[*buffer]}};
+  return std::nullopt;
+}
+
+bool is_lock_related(const Kernel& kernel, const Selection& selection, const report::Lock& lock) {
+  if (selection.buffer && kernel.buffers[*selection.buffer].name != lock.buffer) return false;
+  if (!selection.line) return selection.buffer.has_value();
+  const report::Line& line = kernel.lines[*selection.line];
+  return line.line == lock.line && line.file == lock.file;
+}
+
+std::span<const report::LockSpan> spans_acquired_in(const report::Lock& lock, std::optional<Cycles> time) {
+  if (!time) return lock.spans;
+  const auto first_from = [&](uint64_t cycle) {
+    return std::ranges::lower_bound(lock.spans, cycle, {}, &report::LockSpan::acquired);
+  };
+  return {first_from(time->from), first_from(std::max(time->from, time->to))};
+}
+
+std::pair<size_t, size_t> columns_in(const report::Heatmap& map, Cycles time) {
+  const size_t columns = map.accesses.empty() ? 0 : map.accesses.front().size();
+  const uint64_t end = time.to / map.column_width + (time.to % map.column_width != 0 ? 1 : 0);
+  return {std::min<uint64_t>(time.from / map.column_width, columns), std::min<uint64_t>(end, columns)};
+}
+
+std::string sets_label(const Kernel& kernel, ChosenSets sets) {
+  const report::Sets& all = at_level(*kernel.sets, sets.level);
+  const uint64_t first = sets.group * all.sets_per_group;
+  const uint64_t last = std::min<uint64_t>(first + all.sets_per_group, all.accesses.size()) - 1;
+  if (first == last) return fmt::format("{} set {}", name_of(sets.level), with_commas(first));
+  return fmt::format("{} sets {} to {}", name_of(sets.level), with_commas(first), with_commas(last));
+}
+
+std::string bin_label(const Kernel& kernel, ChosenBin bin) {
+  if (!bin.from) return fmt::format("{} cold accesses", name_of(bin.level));
+  std::string label = fmt::format("{} distance {}", name_of(bin.level), with_commas(*bin.from));
+  const report::Bin* found = find_bin(at_level(*kernel.reuse, bin.level), bin.from);
+  if (!found || found->from == found->to) return label;
+  return report::is_open_ended(*found) ? label + " or more"
+                                       : fmt::format("{} to {}", label, with_commas(found->to));
+}
+
+std::string cycles_label(Cycles time) {
+  return fmt::format("Cycles {} to {}", with_commas(time.from), with_commas(time.to - 1));
+}
+
+}  // namespace warpglass::views

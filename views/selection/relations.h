@@ -1,0 +1,67 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "views/selection/selection.h"
+
+// What a selection has to do with a kernel's lines, buffers and locks, as far as its report holds that.
+namespace warpglass::views {
+
+/// A line or a buffer that takes part in what is chosen.
+struct Related {
+  std::string name;
+  std::optional<size_t> index;    ///< In Kernel::lines or Kernel::buffers, if that lists it.
+  std::optional<uint64_t> count;  ///< Its part of Relation::total, where the report counts it.
+};
+
+struct Relation {
+  std::string subject;     ///< "L2 set 37".
+  std::string facts;       ///< "1,024 accesses, 12 misses".
+  std::string heading;     ///< Of a column of the counts.
+  std::string definition;  ///< What they count, and what the report leaves out.
+  uint64_t total = 0;
+  std::vector<Related> lines;  ///< The largest first.
+  std::vector<Related> buffers;
+};
+
+/// For the chosen sets, bin or lock, or else for the time range, the buffer or the line, in that order.
+std::optional<Relation> relation_of(const report::Kernel& kernel, const Selection& selection);
+
+/// The entries of Kernel::lines that take part in the selection, besides its own line.
+std::vector<size_t> highlighted_lines(const report::Kernel& kernel, const Selection& selection);
+
+/// The line at which a link of a hang's chain waits, and the lock that it waits for.
+Pick pick_of(const report::Kernel& kernel, const report::Wait& wait);
+
+/// Null if it is not among them.
+const Related* find_related(const std::vector<Related>& all, size_t index);
+
+/// "k.cu:7 (62%)".
+std::string share_text(const Related& related, uint64_t total);
+
+/// A line or a buffer, with the figures that the report holds for it.
+struct ChosenPart {
+  std::string name;
+  const report::Traffic* traffic = nullptr;
+};
+
+/// The chosen line, or else the chosen buffer.
+std::optional<ChosenPart> chosen_part(const Subject& subject);
+
+/// Whether a lock is in the chosen buffer and was first taken at the chosen line, if either is chosen.
+bool is_lock_related(const report::Kernel& kernel, const Selection& selection, const report::Lock& lock);
+
+/// The spans whose acquisition is in that time, or all.
+std::span<const report::LockSpan> spans_acquired_in(const report::Lock& lock, std::optional<Cycles> time);
+
+/// The columns of a map by time that overlap a range: the first, and one past the last.
+std::pair<size_t, size_t> columns_in(const report::Heatmap& map, Cycles time);
+
+std::string sets_label(const report::Kernel& kernel, ChosenSets sets);  ///< "L2 sets 4 to 7"
+std::string bin_label(const report::Kernel& kernel, ChosenBin bin);     ///< "L1 distance 8 to 9"
+std::string cycles_label(Cycles time);                                  ///< "Cycles 100 to 199"
+
+}  // namespace warpglass::views
