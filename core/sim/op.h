@@ -57,6 +57,7 @@ struct Access {
   uint32_t instruction = 0;
   uint32_t reload_instruction =
       0;  ///< If not 0, it is a loop of loads and compare-and-swaps, and this is the loads' site.
+  uint32_t address_bytes = 0;  ///< A bit for each byte of a lane's result that goes into an address.
   ptx::Space space = ptx::Space::generic;
   events::Operation operation = events::Operation::load;
   events::Banking banking = events::Banking::broadcast;
@@ -68,8 +69,7 @@ struct Access {
   bool may_become_reduction = false;
   bool is_polled = false;       ///< Some loop may wait on this memory, so its values are reported.
   bool steers = false;          ///< It writes memory that decides addresses or branches.
-  bool gives_steering = false;  ///< What it reads decides an address or a branch,
-  bool gives_address = false;   ///< or an address.
+  bool gives_steering = false;  ///< What it reads decides an address or a branch.
   bool is_tight_spin = false;
   bool is_relaid = false;  ///< A what-if may move what it reaches: see changes/changes.h.
 };
@@ -88,6 +88,7 @@ struct Loop {
   bool is_idle = false;           ///< It only computes or sleeps, as a delay does.
   bool is_tight_spin = false;     ///< One block that polls one word, and keeps nothing from turn to turn.
   std::vector<Operand> steering;  ///< The live registers that decide what its thread will do.
+  std::vector<Operand> ending;    ///< Those of them that bear on when a loop ends.
 };
 
 inline constexpr uint32_t kNoOp = ~uint32_t{0};

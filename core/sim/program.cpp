@@ -25,6 +25,7 @@ Program decode(const ptx::Module& module, const launch::Workload& workload, cons
   find_steering(ir, declared_locks);
   find_vital(ir);
   mark_waiting(ir, declared_locks);
+  find_ending(ir);
   slice(ir, wanted | declared_locks);
   assign_slots(ir);
   cache_plain_accesses(ir.program);

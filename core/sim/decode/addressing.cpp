@@ -2,7 +2,7 @@
 // a kernel is refused for what is in it.
 #include <algorithm>
 #include <ranges>
-#include <set>
+#include <span>
 
 #include "core/sim/decode/ir.h"
 
@@ -11,9 +11,17 @@ namespace {
 
 using events::Operation;
 
+/// The 32-bit halves of a register, as a mask: two fields of a struct can share one register.
+using Halves = uint8_t;
+constexpr Halves kLowerHalf = 1;
+constexpr Halves kUpperHalf = 2;
+constexpr Halves kBothHalves = 3;
+
+/// Follows addresses back through registers and local memory. What passes through global or shared memory is
+/// followed byte by byte as the launch runs.
 class AddressSlice {
  public:
-  explicit AddressSlice(Ir& ir) : ir_(ir), is_needed_(ir.register_count()) {}
+  explicit AddressSlice(Ir& ir) : ir_(ir), needed_(ir.register_count()), needed_words_(ir.frame_objects) {}
 
   void close() {
     do {
@@ -23,12 +31,13 @@ class AddressSlice {
   }
 
  private:
-  static constexpr uint32_t kAnyArray = ~uint32_t{0};
+  static constexpr Facts kNeeded{.halves = {1, 1}};
 
-  void need(Operand operand) {
-    if (operand.is_constant || is_needed_[operand.index]) return;
-    is_needed_[operand.index] = true;
-    changed_ = true;
+  void need(Operand operand, Halves halves = kBothHalves) {
+    if (operand.is_constant || halves == 0) return;
+    if (operand.bits <= 32) halves = kBothHalves;
+    changed_ |= (halves & ~needed_[operand.index]) != 0;
+    needed_[operand.index] |= halves;
   }
 
   void need_sources(const Op& op) {
@@ -39,43 +48,73 @@ class AddressSlice {
   void visit(uint32_t index) {
     Op& op = ir_.program.ops[index];
     const bool gives_needed =
-        std::ranges::any_of(op.results, [&](Operand result) -> bool { return is_needed_[result.index]; });
+        std::ranges::any_of(op.results, [&](Operand result) { return needed_[result.index] != 0; });
     if (gives_needed) {
       const auto [first, last] = ir_.selecting_branches.equal_range(index);
       for (auto branch = first; branch != last; ++branch) need_sources(ir_.program.ops[branch->second]);
     }
     if (op.kind == Op::Kind::access && !op.has_own_state) {
-      visit_access(op, ir_.targets[index], gives_needed);
+      if (gives_needed || is_indexed_by_user(ir_.targets[index])) need(op.sources[0]);
+      visit_results(op, ir_.frame_spots[index]);
+      if (op.access.operation != Operation::load) visit_stored(op, ir_.frame_spots[index]);
     } else if (gives_needed) {
-      need_sources(op);
+      visit_compute(op);
     }
   }
 
-  // What passes through global memory is followed as the launches run.
-  void visit_access(Op& op, BufferSet target, bool gives_needed) {
-    if (gives_needed || ir_.has_own_addresses(target)) need(op.sources[0]);
-    const bool is_shared = (target & origin::kShared) != 0;
-    const bool is_local = (target & origin::kLocal) != 0;
-    const uint32_t array =
-        ir_.program.instruction_uses[op.access.instruction].shared_array.value_or(kAnyArray);
-    if (gives_needed) {
-      op.access.gives_address = true;
-      if (is_shared) changed_ |= shared_arrays_.insert(array).second;
-      if (is_local) changed_ |= !std::exchange(needs_local_, true);
+  /// In a debug build, `max(a[i], 0.f)` returns a reference to the element or to a temporary. That is no
+  /// index.
+  bool is_indexed_by_user(BufferSet target) const {
+    return target == origin::kAnywhere || (ir_.has_own_addresses(target) && (target & origin::kLocal) == 0);
+  }
+
+  void visit_compute(const Op& op) {
+    using enum Op::Carries;
+    const Halves halves = op.results[0].bits <= 32 ? kLowerHalf : needed_[op.results[0].index];
+    if (op.is_guarded) need(op.guard);
+    switch (op.carries) {
+      case copy: return need(op.sources[0], halves);
+      case lower_half: return need(op.sources[0], kLowerHalf);
+      case upper_half: return need(op.sources[0], kUpperHalf);
+      case both_halves:
+        if ((halves & kLowerHalf) != 0) need(op.sources[0], kLowerHalf);
+        if ((halves & kUpperHalf) != 0) need(op.sources[1], kLowerHalf);
+        return;
+      default: return need_sources(op);
     }
-    if (op.access.operation == Operation::load) return;
-    const bool is_needed_array = array == kAnyArray
-                                     ? !shared_arrays_.empty()
-                                     : shared_arrays_.contains(array) || shared_arrays_.contains(kAnyArray);
-    if ((is_shared && is_needed_array) || (is_local && needs_local_)) {
-      for (Operand source : op.sources) need(source);
+  }
+
+  /// Calls `visit_word` with each element of an access, each half of it, and that half's first byte and size.
+  static void for_each_word(const Op& op, std::span<const Operand> elements, auto visit_word) {
+    for (uint32_t element = 0; element < elements.size(); ++element) {
+      const uint32_t size = op.access.width / elements.size();
+      visit_word(elements[element], size == 8 ? kLowerHalf : kBothHalves, element * size,
+                 size == 8 ? 4 : size);
+      if (size == 8) visit_word(elements[element], kUpperHalf, element * size + 4, 4);
     }
+  }
+
+  void visit_results(Op& op, const Spot& spot) {
+    for_each_word(op, op.results, [&](Operand result, Halves half, uint32_t byte, uint32_t size) {
+      if ((needed_[result.index] & half) == 0) return;
+      op.access.address_bytes |= static_cast<uint32_t>(low_bits(~uint64_t{0}, size) << byte);
+      if (spot.kind != Spot::Kind::none) changed_ |= needed_words_.store(spot.plus(byte), kNeeded);
+    });
+  }
+
+  void visit_stored(const Op& op, const Spot& spot) {
+    if (spot.kind == Spot::Kind::none) return;
+    const auto values = std::span(op.sources).subspan(op.deciding_sources);
+    for_each_word(op, values, [&](Operand value, Halves half, uint32_t byte, uint32_t /*size*/) {
+      if (needed_words_.load(spot.plus(byte)).loaded_from() == 0) return;
+      need(value, half);
+      need(op.sources[0]);
+    });
   }
 
   Ir& ir_;
-  std::vector<bool> is_needed_;
-  std::set<uint32_t> shared_arrays_;  ///< By offset.
-  bool needs_local_ = false;
+  std::vector<Halves> needed_;
+  Frames needed_words_;  ///< Each needed load is entered as a store, since overlap is symmetric.
   bool changed_ = false;
 };
 

@@ -4,6 +4,7 @@
 #include <map>
 #include <vector>
 
+#include "core/sim/decode/frames.h"
 #include "core/sim/program.h"
 
 // A program on its way from PTX to the executor, and the passes that it goes through, in their order.
@@ -21,6 +22,7 @@ struct Ir {
   std::vector<bool> is_temporary;  ///< For each register: whether it lives within one instruction.
   std::vector<bool> is_steering;   ///< Whether it decides an address or a branch.
   std::vector<bool> is_vital;      ///< Whether it decides more than how long its thread pauses.
+  std::vector<bool> is_ending;     ///< Whether it bears on when a loop ends, in its thread or another.
   std::vector<BufferSet> constant_buffers;
   std::vector<BufferSet> parameter_buffers;  ///< For each 8 bytes of the kernel's parameters.
   BufferSet library_tables = 0;              ///< libdevice's constants, which are no data of the user's.
@@ -28,6 +30,8 @@ struct Ir {
   /// The ops with each function after its first call, so that one sweep follows a value through many calls.
   std::vector<uint32_t> flow_order;
   std::vector<BufferSet> targets;  ///< For each op that accesses memory, what it may reach.
+  std::vector<Spot> frame_spots;   ///< And where in a local frame, if it may reach one.
+  Frames frame_objects;            ///< Where the frames' objects start. It holds no stores.
 
   /// For an op, the branches, other than a loop's exits, that choose whether its result or another is used.
   std::multimap<uint32_t, uint32_t> selecting_branches;
@@ -77,6 +81,9 @@ void find_vital(Ir& ir);
 
 /// Marks the accesses and the loops through which threads may wait for each other.
 void mark_waiting(Ir& ir, BufferSet declared_locks);
+
+/// Fills in `is_ending`, which also leaves out a counter that only decides when results are written.
+void find_ending(Ir& ir);
 
 /// Drops the arithmetic that decides neither the trace nor the contents of `wanted`.
 void slice(Ir& ir, BufferSet wanted);

@@ -119,8 +119,10 @@ void note_steering(Ir& ir, const std::vector<Lifetime>& lifetimes, const std::ve
     const Lifetime& lifetime = lifetimes[reg];
     for (auto at = std::ranges::lower_bound(branches, lifetime.first);
          at != branches.end() && *at <= lifetime.last; ++at) {
-      if (ops[*at].loop.is_idle || ir.is_vital[reg])
-        ops[*at].loop.steering.push_back({.index = slot_of[reg], .bits = lifetime.bits});
+      Loop& loop = ops[*at].loop;
+      const Operand slot{.index = slot_of[reg], .bits = lifetime.bits};
+      if (loop.is_idle || ir.is_vital[reg]) loop.steering.push_back(slot);
+      if (loop.is_idle || ir.is_ending[reg]) loop.ending.push_back(slot);
     }
   }
 }

@@ -23,6 +23,7 @@ class Tracer {
   explicit Tracer(Ir& ir)
       : ir_(ir), ops_(ir.program.ops), facts_(ir.register_count()), usage_(ir.register_count()) {
     ir.targets.resize(ops_.size());
+    ir.frame_spots.resize(ops_.size());
     for (uint32_t index = 0; index < ops_.size(); ++index) {
       const Op& op = ops_[index];
       for (Operand result : op.results) ++usage_[result.index].writes;
@@ -58,6 +59,7 @@ class Tracer {
     for (const Facts& facts : facts_) {
       if (facts.spot.is_exact()) frames_.note_object(facts.spot);
     }
+    ir_.frame_objects = frames_;
   }
 
   void settle() {
@@ -130,7 +132,8 @@ class Tracer {
       const uint32_t size = op.access.width / values.size();
       Facts stored = deciding(op);
       stored |= of(values[element]);
-      ir_.program.instruction_uses[op.access.instruction].stores_from |= stored.loaded_from();
+      ir_.program.instruction_uses[op.access.instruction].stores_from |=
+          (op.access.operation == Operation::store ? stored : of(values[element])).loaded_from();
       if (const Spot array = shared_array_of(op, target); array.kind != Spot::Kind::none)
         changed_ |= shared_.store(array, {.halves = stored.mixed().halves});
       if ((target & ~kInFrames) != 0) add(escaped_, {stored.points_into});
@@ -264,6 +267,7 @@ class Tracer {
       note_shared_array(op);
       const BufferSet target = ir_.targets[&op - ops_.data()];
       if (ir_.has_own_addresses(target)) program.addressing |= of(op.sources[0]).loaded_from();
+      ir_.frame_spots[&op - ops_.data()] = spot_of(op, target & origin::kLocal, 0);
       if (op.access.operation > Operation::store) program.updated |= target;
     }
     const Facts facts = deciding(op);

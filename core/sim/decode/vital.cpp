@@ -7,10 +7,13 @@ namespace warpglass::sim {
 namespace {
 
 /// A slice that also follows control: a branch is in it only if it decides whether something in it runs.
-class VitalSlice {
+class ControlSlice {
  public:
-  explicit VitalSlice(Ir& ir) : ir_(ir), runs_vital_(ir.blocks.size()) {
-    ir.is_vital.assign(ir.register_count(), false);
+  using IsRoot = bool (*)(const Op&);
+
+  ControlSlice(Ir& ir, std::vector<bool>& registers, IsRoot is_root)
+      : ir_(ir), registers_(registers), is_root_(is_root), blocks_(ir.blocks.size()) {
+    registers.assign(ir.register_count(), false);
   }
 
   void close() {
@@ -22,8 +25,8 @@ class VitalSlice {
 
  private:
   void need(Operand operand) {
-    if (operand.is_constant || ir_.is_vital[operand.index]) return;
-    ir_.is_vital[operand.index] = true;
+    if (operand.is_constant || registers_[operand.index]) return;
+    registers_[operand.index] = true;
     changed_ = true;
   }
 
@@ -37,8 +40,8 @@ class VitalSlice {
     for (std::vector<uint32_t> open{first}; !open.empty();) {
       const uint32_t block = open.back();
       open.pop_back();
-      if (runs_vital_[block]) continue;
-      runs_vital_[block] = true;
+      if (blocks_[block]) continue;
+      blocks_[block] = true;
       for (uint32_t controller : ir_.program.blocks[block].controllers) {
         need_sources(ir_.last_op(ir_.blocks[controller]));
         open.push_back(controller);
@@ -47,19 +50,30 @@ class VitalSlice {
   }
 
   void visit(const Op& op) {
-    const auto is_vital = [&](Operand result) -> bool { return ir_.is_vital[result.index]; };
-    if (!op.does_more_than_wait() && std::ranges::none_of(op.results, is_vital)) return;
+    const auto is_in_slice = [&](Operand result) -> bool { return registers_[result.index]; };
+    if (!is_root_(op) && std::ranges::none_of(op.results, is_in_slice)) return;
     need_sources(op);
     need_block(op.block);
   }
 
   Ir& ir_;
-  std::vector<bool> runs_vital_;
+  std::vector<bool>& registers_;
+  IsRoot is_root_;
+  std::vector<bool> blocks_;
   bool changed_ = false;
 };
 
 }  // namespace
 
-void find_vital(Ir& ir) { VitalSlice(ir).close(); }
+void find_vital(Ir& ir) {
+  ControlSlice(ir, ir.is_vital, [](const Op& op) { return op.does_more_than_wait(); }).close();
+}
+
+void find_ending(Ir& ir) {
+  ControlSlice(ir, ir.is_ending, [](const Op& op) {
+    if (op.kind == Op::Kind::access) return op.access.steers || op.has_own_state;
+    return op.does_more_than_wait() || (op.loop.goes_back && !op.loop.is_idle);
+  }).close();
+}
 
 }  // namespace warpglass::sim

@@ -63,7 +63,10 @@ events::SyncEvent::Kind kind_of(Update update) {
 
 /// Lanes take their turns lowest first under seed 0. Under others, each warp starts at a lane of its own.
 void update_piece(Context& context, const Op& op, const Piece& piece) {
-  if (op.moves_data && tracks_definedness(context, piece)) define(context, op, piece);
+  if (op.moves_data && tracks_definedness(context, piece)) {
+    define(context, op, piece);
+    if (!op.results.empty()) check_defined(context, op, piece);
+  }
   const auto update = static_cast<Update>(op.mode);
   const uint32_t size = ptx::bytes_of(op.type);
   const bool flushes = update == Update::add && op.type == Type::f32 && piece.region != nullptr;

@@ -11,15 +11,16 @@ namespace warpglass::sim {
 namespace {
 
 using ByteMask = std::bitset<events::kLineBytes>;
+constexpr uint32_t kAllBytes = ~uint32_t{0};
 
 void overwrite(UndefinedBytes& old, const ByteMask& written, const UndefinedBytes& with) {
   old.bytes = (old.bytes & ~written) | with.bytes;
   if (with.bytes.any()) old.source = with.source;
 }
 
-/// Calls `visit` with each run of lanes that lie in one line, and their bytes.
-void for_each_line(const Piece& piece, auto visit) {
-  const ByteMask of_lane(low_bits(~uint64_t{0}, piece.shape->width));
+/// Calls `visit` with each run of lanes that lie in one line, and their bytes among `lane_bytes`.
+void for_each_line(const Piece& piece, uint32_t lane_bytes, auto visit) {
+  const ByteMask of_lane(low_bits(lane_bytes, piece.shape->width));
   uint64_t line = piece.offset(std::countr_zero(piece.shape->mask)) / events::kLineBytes;
   ByteMask bytes;
   for_each_bit(piece.shape->mask, [&](uint32_t lane) {
@@ -31,10 +32,40 @@ void for_each_line(const Piece& piece, auto visit) {
   visit(line, bytes);
 }
 
-[[noreturn]] void refuse_address(const Context& context, const Op& op, const Region& read, uint32_t source) {
-  const std::string& name = context.grid.memory.regions()[source].buffer().name;
-  const std::string through =
-      source == read.index() ? "" : fmt::format(" (by way of '{}')", read.buffer().name);
+UndefinedBytes undefined_in(const Context& context, const Piece& piece, uint64_t line) {
+  if (piece.region != nullptr) return context.sm.definedness.read(*piece.region, line);
+  const auto& lines = context.warp->block->undefined_shared;
+  return line < lines.size() ? lines[line] : UndefinedBytes{};
+}
+
+bool may_be_undefined(const Context& context, const Piece& piece) {
+  if (piece.region == nullptr) return !context.warp->block->undefined_shared.empty();
+  return piece.region->may_be_undefined() || !context.sm.stores.is_empty();
+}
+
+void set_undefined(Context& context, const Piece& piece, uint64_t line, const ByteMask& written,
+                   const UndefinedBytes& undefined) {
+  if (piece.region == nullptr) {
+    auto& lines = context.warp->block->undefined_shared;
+    if (line >= lines.size()) lines.resize(line + 1);
+    overwrite(lines[line], written, undefined);
+  } else if (context.in_global_order) {
+    overwrite(piece.region->change_undefined(line), written, undefined);
+  } else {
+    context.sm.definedness.write(*piece.region, line, written, undefined);
+  }
+}
+
+bool is_own_default(const Piece& piece, const UndefinedBytes& found) {
+  return piece.region != nullptr && found.source == piece.region->index();
+}
+
+[[noreturn]] void refuse_address(const Context& context, const Op& op, const Piece& piece,
+                                 const UndefinedBytes& found) {
+  const std::string& name = context.grid.memory.regions()[found.source].buffer().name;
+  const std::string through = piece.region == nullptr || is_own_default(piece, found)
+                                  ? ""
+                                  : fmt::format(" (by way of '{}')", piece.region->buffer().name);
   throw launch::MissingContents(
       fmt::format(
           "{}: addresses in kernel '{}' depend on the contents of '{}'{}, which were never given or "
@@ -71,19 +102,28 @@ void DefinednessBuffer::commit() {
 }
 
 void check_defined(Context& context, const Op& op, const Piece& piece) {
+  if (!may_be_undefined(context, piece)) return;
   const Program& program = context.grid.program;
-  const Region& region = *piece.region;
-  const BufferSet memory = origin::of_buffer(region.index());
-  // Polling a word that atomics update is how a counter or a lock is read, and those start at zero.
-  if (op.access.is_ordered && (program.updated & memory) != 0) return;
-  if (!region.may_be_undefined() && context.sm.stores.is_empty()) return;
+  const BufferSet memory =
+      piece.region != nullptr ? origin::of_buffer(piece.region->index()) : origin::kShared;
+  // Counters and locks start at zero, and may be polled before any atomic has reached them. Lanes that each
+  // read an index of their own are reading a table.
+  const bool is_poll = op.access.is_ordered && (program.updated & memory) != 0;
+  const bool is_one_word = piece.shape->end - piece.shape->lowest == piece.shape->width;
+
+  if (op.access.address_bytes != 0 && (program.addressing & memory) != 0) {
+    for_each_line(piece, op.access.address_bytes, [&](uint64_t line, const ByteMask& bytes) {
+      const UndefinedBytes found = undefined_in(context, piece, line);
+      const bool is_counter = is_poll && is_one_word && is_own_default(piece, found);
+      if ((found.bytes & bytes).any() && !is_counter) refuse_address(context, op, piece, found);
+    });
+  }
+  if (piece.region == nullptr) return;
 
   auto& read = context.warp->block->undefined_reads;
-  for_each_line(piece, [&](uint64_t line, const ByteMask& bytes) {
-    const UndefinedBytes found = context.sm.definedness.read(region, line);
-    if ((found.bytes & bytes).none()) return;
-    if (op.access.gives_address && (program.addressing & memory) != 0)
-      refuse_address(context, op, region, found.source);
+  for_each_line(piece, kAllBytes, [&](uint64_t line, const ByteMask& bytes) {
+    const UndefinedBytes found = undefined_in(context, piece, line);
+    if ((found.bytes & bytes).none() || (is_poll && is_own_default(piece, found))) return;
     if (op.access.gives_steering && (program.deciding & memory) != 0)
       context.worker.deciding_defaults.insert(found.source);
     if (std::ranges::count(read, memory, &Block::UndefinedRead::memory) == 0)
@@ -92,25 +132,19 @@ void check_defined(Context& context, const Op& op, const Piece& piece) {
 }
 
 void define(Context& context, const Op& op, const Piece& piece) {
-  Region& region = *piece.region;
+  if (piece.region != nullptr && !piece.region->has_contents()) return;
   const auto& read = context.warp->block->undefined_reads;
-  const BufferSet inputs = op.access.operation == events::Operation::store
-                               ? context.grid.program.instruction_uses[op.access.instruction].stores_from
-                               : 0;
+  const BufferSet inputs = context.grid.program.instruction_uses[op.access.instruction].stores_from;
   const auto cause =
       std::ranges::find_if(read, [&](const Block::UndefinedRead& one) { return (one.memory & inputs) != 0; });
-  if (!region.has_contents() ||
-      (cause == read.end() && !region.may_be_undefined() && context.sm.stores.is_empty()))
-    return;
+  if (cause == read.end() && !may_be_undefined(context, piece)) return;
 
-  for_each_line(piece, [&](uint64_t line, const ByteMask& bytes) {
-    const UndefinedBytes undefined =
-        cause != read.end() ? UndefinedBytes{bytes, cause->source} : UndefinedBytes{};
-    if (context.in_global_order) {
-      overwrite(region.change_undefined(line), bytes, undefined);
-    } else {
-      context.sm.definedness.write(region, line, bytes, undefined);
-    }
+  const bool is_atomic = op.access.operation != events::Operation::store;
+  for_each_line(piece, kAllBytes, [&](uint64_t line, const ByteMask& bytes) {
+    if (cause != read.end()) return set_undefined(context, piece, line, bytes, {bytes, cause->source});
+    // An atomic builds on the old value, which counts as given only if it is the buffer's own zero.
+    if (!is_atomic || is_own_default(piece, undefined_in(context, piece, line)))
+      set_undefined(context, piece, line, bytes, {});
   });
 }
 

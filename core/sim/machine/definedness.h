@@ -1,4 +1,5 @@
-// Which bytes of global memory hold values that nobody gave: default zeros, and what was computed from them.
+// Which bytes of global and shared memory hold values that nobody gave: default zeros, and what was computed
+// from them.
 #pragma once
 
 #include <bitset>

@@ -3,37 +3,50 @@
 #include "core/sim/machine/context.h"
 
 namespace warpglass::sim {
+namespace {
+
+/// Hashes where the lanes are, and the registers that can end a loop, into `states`.
+Lanes with_registers(const Context& context, const Op& branch, uint64_t common, Lanes states) {
+  common = scramble(common + (&branch - context.op_at(0)));
+  for (const Frame& frame : context.group().calls)
+    common = scramble(common + (frame.return_to - context.op_at(0)));
+  for (uint64_t& state : states) state += common;
+  for (Operand ending : branch.loop.ending) {
+    Lanes scratch;
+    const Lanes& values = context.lanes(ending, scratch);
+    for (uint32_t lane = 0; lane < kLanes; ++lane)
+      states[lane] = std::rotl(states[lane], 23) * kGolden + low_bits(values[lane], ending.bits);
+  }
+  return states;
+}
+
+}  // namespace
+
+void ProgressWatch::Recurrence::note(LaneMask lanes, const Lanes& states) {
+  for_each_bit(lanes & has_first,
+               [&](uint32_t lane) { (states[lane] == first[lane] ? returned : moved) |= 1U << lane; });
+  for_each_bit(lanes & ~has_first, [&](uint32_t lane) { first[lane] = states[lane]; });
+  has_first |= lanes;
+}
 
 void ProgressWatch::note_turn(const Context& context, const Op& branch, uint64_t memory) {
   const Loop& loop = branch.loop;
   if (loop.only_polls) {
     has_waited_ = true;
+    // Memory is left out, since a wait may count its turns there.
+    polls_.note(context.mask, loop.reads_clock ? tickets_ : with_registers(context, branch, 0, tickets_));
     return;
   }
   (loop.is_idle ? computing_ : working_) |= context.mask;
 
   // A callee's registers say nothing of its caller's, so states are compared in the outermost function.
-  const auto& calls = context.group().calls;
-  if (calls.size() < call_depth_) {
-    call_depth_ = calls.size();
-    has_first_state_ = cycling_ = 0;
+  const size_t depth = context.group().calls.size();
+  if (depth < call_depth_) {
+    call_depth_ = depth;
+    turns_ = {};
   }
-  if (calls.size() != call_depth_ || loop.reads_clock) return;
-
-  uint64_t common = scramble(memory + (&branch - context.op_at(0)));
-  for (const Frame& frame : calls) common = scramble(common + (frame.return_to - context.op_at(0)));
-  Lanes states;
-  states.fill(common);
-  for (Operand steering : loop.steering) {
-    Lanes scratch;
-    const Lanes& values = context.lanes(steering, scratch);
-    for (uint32_t lane = 0; lane < kLanes; ++lane)
-      states[lane] = std::rotl(states[lane], 23) * kGolden + low_bits(values[lane], steering.bits);
-  }
-  for_each_bit(context.mask & has_first_state_,
-               [&](uint32_t lane) { cycling_ |= LaneMask{states[lane] == first_states_[lane]} << lane; });
-  for_each_bit(context.mask & ~has_first_state_, [&](uint32_t lane) { first_states_[lane] = states[lane]; });
-  has_first_state_ |= context.mask;
+  if (depth == call_depth_ && !loop.reads_clock)
+    turns_.note(context.mask, with_registers(context, branch, memory, tickets_));
 }
 
 }  // namespace warpglass::sim

@@ -9,26 +9,39 @@ namespace warpglass::sim {
 
 /// Whether one warp gets anywhere in one round of a HangWatch.
 ///
-/// A turn of any loop is progress, except for a loop that only polls, the delay inside such a loop, and the
-/// lanes that come back to the state in which they began the round.
+/// A turn of any loop is progress, except for lanes that come back to the state in which they began the
+/// round, a wait on a clock, and the delay between failed polls.
 class ProgressWatch {
  public:
   /// `memory` is a hash of what the warp has written.
   void note_turn(const Context& context, const Op& branch, uint64_t memory);
   void note_failed_poll() { has_failed_poll_ = true; }
+  /// A lane has drawn `value` from a counter, as from a queue of work.
+  void note_ticket(uint32_t lane, uint64_t value) { tickets_[lane] = value; }
 
   bool has_progressed() const {
     const bool is_backing_off = has_waited_ && has_failed_poll_;
-    return ((working_ | (is_backing_off ? 0 : computing_)) & ~cycling_) != 0;
+    const LaneMask busy = working_ | (is_backing_off ? 0 : computing_);
+    return ((busy & ~turns_.returned) | (polls_.moved & ~polls_.returned)) != 0;
   }
 
  private:
-  Lanes first_states_{};
-  LaneMask has_first_state_ = 0;
+  /// Compares each lane's state with its first in the round.
+  struct Recurrence {
+    Lanes first{};
+    LaneMask has_first = 0;
+    LaneMask moved = 0;
+    LaneMask returned = 0;
+
+    void note(LaneMask lanes, const Lanes& states);
+  };
+
+  Recurrence turns_;
+  Recurrence polls_;  ///< Kept apart, since a random back-off between them never repeats.
+  Lanes tickets_{};
   size_t call_depth_ = ~size_t{0};  ///< The least at which a loop has turned.
   LaneMask working_ = 0;
   LaneMask computing_ = 0;  ///< In loops that touch no memory.
-  LaneMask cycling_ = 0;
   bool has_waited_ = false;
   bool has_failed_poll_ = false;
 };

@@ -44,7 +44,10 @@ std::byte* bytes_to_write(Context& context, const Piece& piece, uint32_t lane, u
                           uint32_t width);
 
 inline bool tracks_definedness(const Context& context, const Piece& piece) {
-  return context.grid.program.tracks_definedness && piece.region != nullptr;
+  const Program& program = context.grid.program;
+  return program.tracks_definedness &&
+         (piece.region != nullptr ||
+          (piece.space == ptx::Space::shared && (program.addressing & origin::kShared) != 0));
 }
 
 /// Runs an op's access: issues it, then calls `move` on each piece now or, where other SMs could tell the

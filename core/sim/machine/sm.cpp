@@ -50,6 +50,7 @@ void Sm::start_block(Block& block, events::Cycle start) {
   block.barriers = {};
   block.phase_barriers.clear();
   block.undefined_reads.clear();
+  block.undefined_shared.clear();
   if ((program.needed & origin::kShared) != 0) block.shared.assign(program.shared_bytes, std::byte{0});
 
   std::erase(slots_by_age_, block.slot);

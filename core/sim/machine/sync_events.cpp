@@ -16,6 +16,8 @@ void report_word(Context& context, const Op& op, const Piece& piece, uint32_t la
 
   if (!sm.watches.empty()) {
     WarpWatch& watch = sm.watches[number];
+    if (watch.progress && event.kind == Kind::add && op.access.gives_steering)
+      watch.progress->note_ticket(lane, event.before);
     if (event.changes() && op.access.steers) {
       watch.changed_memory |= !is_local;
       const uint64_t word = scramble(scramble(hash_value(event.word)) + (is_local ? lane + 1 : 0));

@@ -9,6 +9,7 @@
 
 #include "core/base/dim3.h"
 #include "core/sim/cache/l1.h"
+#include "core/sim/machine/definedness.h"
 #include "core/sim/machine/exchanges.h"
 #include "core/sim/op.h"
 
@@ -136,6 +137,7 @@ struct Block {
   std::array<Barrier, kBarriers> barriers{};
   std::map<uint32_t, PhaseBarrier> phase_barriers;  ///< By shared address.
   std::vector<UndefinedRead> undefined_reads;
+  std::vector<UndefinedBytes> undefined_shared;  ///< By line, as far as any byte has been undefined.
 };
 
 }  // namespace warpglass::sim

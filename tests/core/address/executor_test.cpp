@@ -75,7 +75,7 @@ void expect_agreement(const std::string& body, const Counters& counters) {
   };
   for (const auto& [who, addresses] : recorder.addresses) {
     const auto access =
-        std::ranges::find(accesses, program.memory_instructions[who[0]].instruction, &Access::instruction);
+        std::ranges::find(accesses, program.memory_instructions[who[0]].index, &Access::instruction);
     ASSERT_NE(access, accesses.end());
     bindings.block[0] = who[1];
     bindings.thread[0] = who[2];

@@ -62,6 +62,43 @@ TEST(Definedness, DataBesideAnIndexIsNotAskedFor) {
             "");
 }
 
+TEST(Definedness, DataInTheSameObjectAsAnIndexIsNotAskedFor) {
+  const auto index_from = [](const std::string& space, const std::string& object, const std::string& offset) {
+    return asked_for(".local .align 4 .b8 stack[8]; mov.u64 %d2, " + object + ";" + kOwnIn +
+                     "ld.global.u32 %r1, [%d1]; st." + space + ".u32 [%d2+4], %r1; st." + space +
+                     ".u32 [%d2], %id; ld." + space + ".u32 %r0, [%d2+" + offset + "];" + kScatter);
+  };
+  EXPECT_EQ(index_from("shared", "first", "0"), "");
+  EXPECT_EQ(index_from("shared", "first", "4"), "in");
+  EXPECT_EQ(index_from("local", "stack", "0"), "");
+  EXPECT_EQ(index_from("local", "stack", "4"), "in");
+}
+
+TEST(Definedness, OnlyTheElementOfAVectorThatIsAnIndexHasToBeGiven) {
+  const auto loading = [](const std::string& elements) {
+    return asked_for(kOwnIn + "st.global.u32 [%d1], %id; ld.global.v2.u32 " + elements + ", [%d1];" +
+                     kScatter);
+  };
+  EXPECT_EQ(loading("{%r0, %r1}"), "");
+  EXPECT_EQ(loading("{%r1, %r0}"), "in");
+}
+
+TEST(Definedness, AnIndexIsFollowedThroughAtomics) {
+  const std::string count = kOwnIn + "ld.global.u32 %r1, [%d1];";
+  EXPECT_EQ(asked_for(count + "atom.global.add.u32 %r0, [%out], %r1;" + kScatter), "in");
+  EXPECT_EQ(asked_for(count +
+                      "red.global.max.u32 [%out], %r1; red.global.add.u32 [%out], 1;"
+                      "ld.global.u32 %r0, [%out];" +
+                      kScatter),
+            "in");
+}
+
+TEST(Definedness, ATableIsAskedForThoughAtomicsUpdateIt) {
+  const std::string update = "red.global.min.u32 [%in+4], 0;";
+  EXPECT_EQ(asked_for(kOwnIn + "ld.volatile.global.u32 %r0, [%d1];" + kScatter + update), "in");
+  EXPECT_EQ(asked_for("ld.volatile.global.u32 %r0, [%in];" + kScatter + update), "");
+}
+
 TEST(Definedness, OnlyTheBytesThatWereWrittenCountAsGiven) {
   const auto after_writing = [](uint32_t threads) {
     return asked_for(kOwnIn + "setp.lt.u32 %p0, %id, " + std::to_string(threads) +

@@ -31,11 +31,26 @@ TEST(Progress, AQueueOfWorkIsEmptied) {
     return "NEXT: atom.global.add.u32 %r0, [%in], 1; setp.ge.u32 %p0, %r0, 30000; @%p0 exit;" + work +
            "bra NEXT;";
   };
+  EXPECT_EQ(status_of({.body = queue("mul.lo.u32 %r1, %r0, %r0;"), .threads = 1}), "completed");
   EXPECT_EQ(status_of({.body = queue("st.global.u32 [%own], %r0;"), .threads = 1}), "completed");
   EXPECT_EQ(status_of({.body = queue(
                            "mov.u32 %r1, 0; A: add.u32 %r1, %r1, 1; setp.lt.u32 %p1, %r1, 9; @%p1 bra A;"),
                        .threads = 1}),
             "completed");
+}
+
+TEST(Progress, ASearchThatPollsAFlagFindsItsAnswer) {
+  EXPECT_EQ(status_of({.body = R"(A: add.u32 %r0, %r0, 1; setp.eq.u32 %p0, %r0, 200000;
+                         @%p0 st.volatile.global.u32 [%in], 1;
+                         ld.volatile.global.u32 %r1, [%in]; setp.eq.u32 %p1, %r1, 0; @%p1 bra A;)"}),
+            "completed");
+}
+
+TEST(Progress, ACounterThatOnlyDecidesWhenToWriteResultsIsNoProgress) {
+  EXPECT_EQ(status_of({.body = R"(A: add.u32 %r0, %r0, 1; rem.u32 %r2, %r0, 100; setp.eq.u32 %p0, %r2, 0;
+                         @%p0 st.global.u32 [%own], %r0;
+                         ld.volatile.global.u32 %r1, [%in]; setp.eq.u32 %p1, %r1, 0; @%p1 bra A;)"}),
+            "undecided");
 }
 
 TEST(Progress, BlocksWaitForOneThatWorks) {
