@@ -68,6 +68,11 @@ class AddressSlice {
     return target == origin::kAnywhere || (ir_.has_own_addresses(target) && (target & origin::kLocal) == 0);
   }
 
+  /// Where a debug build's stack pointer cannot be followed, all of its data would pass for indices.
+  static bool is_known(const Spot& spot) {
+    return spot.kind != Spot::Kind::none && spot.kind != Spot::Kind::unknown;
+  }
+
   void visit_compute(const Op& op) {
     using enum Op::Carries;
     const Halves halves = op.results[0].bits <= 32 ? kLowerHalf : needed_[op.results[0].index];
@@ -98,12 +103,12 @@ class AddressSlice {
     for_each_word(op, op.results, [&](Operand result, Halves half, uint32_t byte, uint32_t size) {
       if ((needed_[result.index] & half) == 0) return;
       op.access.address_bytes |= static_cast<uint32_t>(low_bits(~uint64_t{0}, size) << byte);
-      if (spot.kind != Spot::Kind::none) changed_ |= needed_words_.store(spot.plus(byte), kNeeded);
+      if (is_known(spot)) changed_ |= needed_words_.store(spot.plus(byte), kNeeded);
     });
   }
 
   void visit_stored(const Op& op, const Spot& spot) {
-    if (spot.kind == Spot::Kind::none) return;
+    if (!is_known(spot)) return;
     const auto values = std::span(op.sources).subspan(op.deciding_sources);
     for_each_word(op, values, [&](Operand value, Halves half, uint32_t byte, uint32_t /*size*/) {
       if (needed_words_.load(spot.plus(byte)).loaded_from() == 0) return;
