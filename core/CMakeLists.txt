@@ -17,7 +17,7 @@ warpglass_module(wg_events core/sim/events PUBLIC wg_base)
 warpglass_module(wg_cache core/sim/cache PUBLIC wg_device wg_events PRIVATE Boost::headers)
 warpglass_module(wg_sim core/sim WITHOUT cache events PUBLIC wg_cache wg_launch Boost::headers)
 
-warpglass_module(wg_report core/report PUBLIC wg_base PRIVATE ${json})
+warpglass_module(wg_report core/report PUBLIC wg_base Boost::headers PRIVATE ${json})
 warpglass_module(wg_analysis core/analysis PUBLIC wg_report wg_events Boost::headers)
 warpglass_module(wg_import core/import PUBLIC wg_report PRIVATE wg_compile ${CSV_LIBRARY})
 

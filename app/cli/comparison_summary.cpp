@@ -6,7 +6,7 @@
 
 #include "app/cli/layout.h"
 #include "core/base/text.h"
-#include "core/report/readable.h"
+#include "core/report/document/readable.h"
 
 namespace warpglass::cli {
 namespace {

@@ -9,7 +9,7 @@
 #include "app/cli/watcher.h"
 #include "core/base/errors.h"
 #include "core/base/files.h"
-#include "core/report/readable.h"
+#include "core/report/document/readable.h"
 
 namespace warpglass::cli {
 namespace {

@@ -8,7 +8,7 @@
 #include "core/base/errors.h"
 #include "core/base/text.h"
 #include "core/report/derived.h"
-#include "core/report/glossary.h"
+#include "core/report/document/glossary.h"
 
 namespace warpglass::cli {
 namespace {
@@ -66,7 +66,7 @@ ExitStatus judge(const report::Report& report, const std::vector<Condition>& con
                  const Console& console) {
   ExitStatus status = done;
   for (const report::Kernel& kernel : report.kernels) {
-    if (kernel.status != "completed") {
+    if (kernel.status != report::Status::completed) {
       console.complain(fmt::format("{} did not complete: {}", kernel.name, kernel.status));
       status = kernel_failed;
     }

@@ -8,7 +8,7 @@
 #include "app/cli/watcher.h"
 #include "core/report/compare/basis.h"
 #include "core/report/derived.h"
-#include "core/report/readable.h"
+#include "core/report/document/readable.h"
 
 namespace warpglass::cli {
 namespace {

@@ -13,7 +13,7 @@
 #include "core/base/short_paths.h"
 #include "core/launch/parameters.h"
 #include "core/predict/plan.h"
-#include "core/report/readable.h"
+#include "core/report/document/readable.h"
 
 namespace warpglass::cli {
 namespace {

@@ -7,8 +7,8 @@
 
 #include "app/cli/layout.h"
 #include "core/report/contention.h"
-#include "core/report/lock_text.h"
-#include "core/report/readable.h"
+#include "core/report/document/lock_text.h"
+#include "core/report/document/readable.h"
 
 namespace warpglass::cli {
 namespace {

@@ -5,8 +5,8 @@
 #include "app/cli/layout.h"
 #include "core/base/text.h"
 #include "core/report/derived.h"
-#include "core/report/glossary.h"
-#include "core/report/readable.h"
+#include "core/report/document/glossary.h"
+#include "core/report/document/readable.h"
 
 namespace warpglass::cli {
 

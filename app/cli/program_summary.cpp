@@ -7,7 +7,7 @@
 #include "app/cli/layout.h"
 #include "app/cli/summary.h"
 #include "core/report/derived.h"
-#include "core/report/readable.h"
+#include "core/report/document/readable.h"
 
 namespace warpglass::cli {
 namespace {
@@ -29,7 +29,7 @@ std::vector<const report::Kernel*> launches_to_show(const report::Report& report
   launches.reserve(report.kernels.size());
   for (const report::Kernel& launch : report.kernels) launches.push_back(&launch);
   std::ranges::stable_sort(launches, std::greater(), [](const report::Kernel* launch) {
-    return std::pair(launch->status != "completed", report::cost_bytes(launch->counters));
+    return std::pair(launch->status != report::Status::completed, report::cost_bytes(launch->counters));
   });
   std::vector<const report::Kernel*> shown;
   for (const report::Kernel* launch : launches) {

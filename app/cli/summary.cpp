@@ -10,8 +10,8 @@
 #include "app/cli/what_if_summary.h"
 #include "core/base/text.h"
 #include "core/report/derived.h"
-#include "core/report/glossary.h"
-#include "core/report/readable.h"
+#include "core/report/document/glossary.h"
+#include "core/report/document/readable.h"
 
 namespace warpglass::cli {
 namespace {
@@ -46,7 +46,7 @@ std::string load_hit_rate(const Counters& counters) {
 }
 
 std::string failure_of(const Kernel& kernel) {
-  if (kernel.status == "completed") return "";
+  if (kernel.status == report::Status::completed) return "";
   return fmt::format("\n{}\n{}{}", readable_name(kernel.status),
                      kernel.fault ? wrapped("  ", kernel.fault->message, 2) : hang_summary(kernel),
                      kernel.measurement ? "" : "  The figures below cover the run up to that point.\n");
@@ -54,7 +54,7 @@ std::string failure_of(const Kernel& kernel) {
 
 std::string findings_of(const Kernel& kernel) {
   if (!kernel.findings) return "";
-  if (kernel.findings->empty()) return kernel.status == "completed" ? "\nNo findings.\n" : "";
+  if (kernel.findings->empty()) return kernel.status == report::Status::completed ? "\nNo findings.\n" : "";
   std::string text = "\nFindings\n";
   const size_t count = std::min(kernel.findings->size(), kMaxFindings);
   for (size_t i = 0; i < count; ++i) {

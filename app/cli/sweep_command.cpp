@@ -12,7 +12,7 @@
 #include "core/base/files.h"
 #include "core/predict/sweep/sweep.h"
 #include "core/report/derived.h"
-#include "core/report/readable.h"
+#include "core/report/document/readable.h"
 
 namespace warpglass::cli {
 namespace {
@@ -61,7 +61,7 @@ std::string sweep_summary(const sweep::Results& results) {
       const bool is_sampled = report::value_of(kernel.counters, "sampled_fraction").value_or(1) < 1;
       std::vector<std::string> row = point.values;
       row.insert(row.end(), {has_several ? clipped(kernel.name, 14) : "",
-                             point.status != "completed" ? point.status : (is_sampled ? "sampled" : ""),
+                             !point.is_completed() ? point.status : (is_sampled ? "sampled" : ""),
                              cell(counter::kGlobalSectors, report::readable_count),
                              cell(counter::kWavefronts, report::readable_count),
                              cell(counter::kL1HitRate, report::readable_percent),
@@ -83,7 +83,7 @@ ExitStatus judge_points(const sweep::Results& results, const std::vector<Conditi
     if (failures++ < kMaxReasons) console.complain(fmt::format("{}: {}", label_of(results, point), what));
   };
   for (const sweep::Point& point : results.points) {
-    if (point.status != "completed") complain(point, fmt::format("{}: {}", point.status, point.reason));
+    if (!point.is_completed()) complain(point, fmt::format("{}: {}", point.status, point.reason));
     for (const sweep::KernelResult& result : point.kernels) {
       report::Kernel kernel{.name = result.name};
       kernel.counters = result.counters;

@@ -6,7 +6,7 @@
 
 #include "app/cli/layout.h"
 #include "core/report/derived.h"
-#include "core/report/readable.h"
+#include "core/report/document/readable.h"
 
 namespace warpglass::cli {
 namespace {
@@ -73,8 +73,8 @@ std::string offer_of(const report::Finding& finding) {
 
 std::string divergence_summary(const report::Kernel& kernel) {
   const auto is_reordering = [](const report::WhatIf& what_if) { return what_if.groups.has_value(); };
-  const bool diverges =
-      kernel.findings && std::ranges::count(*kernel.findings, "divergence", &report::Finding::rule) != 0;
+  const bool diverges = kernel.findings && std::ranges::count(*kernel.findings, report::Rule::divergence,
+                                                              &report::Finding::rule) != 0;
   const bool is_reordered = kernel.what_ifs && std::ranges::any_of(*kernel.what_ifs, is_reordering);
   if (!diverges && !is_reordered) return "";
   const auto divergent = [](const report::Line* line) {

@@ -128,7 +128,7 @@ Sums Profile::take_sums() {
 
 void Profile::finish(Sums& sums, std::span<const events::Issued> issued, events::Cycle cycles,
                      std::optional<events::Cycle> waiting_since, const DescribeInstruction& describe,
-                     report::Kernel& kernel) {
+                     report::Kernel& kernel, const WhatIfFacts* facts) {
   CacheSums::Reach reach{.horizon = SmHistory::kHorizon};
   for (const std::unique_ptr<SmState>& sm : sms_) {
     if (sm) reach.farthest = std::max(reach.farthest, sm->history.distinct_lines());
@@ -140,7 +140,7 @@ void Profile::finish(Sums& sums, std::span<const events::Issued> issued, events:
   locks_.finish(cycles, waiting_since, kernel);
   hot_addresses_.finish(launch_, locks_, kernel);
   for (report::HotAddress& hot : kernel.hot_addresses) hot.updates = scaled(hot.updates, 1 / observed_share_);
-  kernel.findings = find_waste(totals, kernel);
+  kernel.findings = find_waste(totals, kernel, facts);
   const auto sets_of = [&](LevelSums& level) {
     report::Sets sets = level.sets.finish(cycles);
     sets.groups = set_users(totals, level.cells, level.sets.groups());

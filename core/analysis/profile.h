@@ -4,6 +4,7 @@
 #include <span>
 #include <vector>
 
+#include "core/analysis/findings/findings.h"
 #include "core/analysis/locks/hot_addresses.h"
 #include "core/analysis/locks/lock_finder.h"
 #include "core/analysis/reuse/device_history.h"
@@ -38,7 +39,7 @@ class Profile final : public events::Observer {
   /// Writes the analyses' parts of the kernel's report. `waiting_since` is for a launch that hung.
   void finish(Sums& sums, std::span<const events::Issued> issued, events::Cycle cycles,
               std::optional<events::Cycle> waiting_since, const DescribeInstruction& describe,
-              report::Kernel& kernel);
+              report::Kernel& kernel, const WhatIfFacts* facts = nullptr);
 
  private:
   SmState& state_for(const events::SmBatch& batch);

@@ -2,7 +2,7 @@
 #include <set>
 
 #include "core/analysis/traffic.h"
-#include "core/report/readable.h"
+#include "core/report/document/readable.h"
 
 namespace warpglass::analysis {
 namespace {
@@ -14,8 +14,10 @@ constexpr size_t kMaxAccessesOfLine = 6;
 constexpr size_t kMaxInstructions = 2048;
 constexpr size_t kMaxUsersOfGroup = 3;
 
-constexpr std::array kSpaceNames{"global", "shared", "local"};
-constexpr std::array kOperationNames{"load", "store", "atomic", "reduction"};
+// In the order of events::Space and events::Operation.
+constexpr std::array kSpaces{report::Space::global, report::Space::shared, report::Space::local};
+constexpr std::array kOperations{report::Operation::load, report::Operation::store, report::Operation::atomic,
+                                 report::Operation::reduction};
 constexpr std::array kToucherNames{"same_warp", "same_block", "other_block", "earlier_kernel"};
 
 using Rows = std::map<uint32_t, TrafficSums>;
@@ -74,8 +76,8 @@ void add_accesses(const Totals& totals, const DescribeInstruction& describe, uin
     const RequestSums::Worst& worst = sums->worst;
     line.accesses.push_back(
         {.ptx_line = instruction.ptx_line,
-         .space = kSpaceNames[static_cast<size_t>(key.space)],
-         .operation = kOperationNames[static_cast<size_t>(instruction.operation)],
+         .space = kSpaces[static_cast<size_t>(key.space)],
+         .operation = kOperations[static_cast<size_t>(instruction.operation)],
          .buffer = totals.memory_name(key, sums),
          .width = worst.width,
          .requests = sums->requests_reaching(key.space),

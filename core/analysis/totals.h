@@ -33,7 +33,4 @@ void tabulate(const Totals& totals, const DescribeInstruction& describe, report:
 /// The chief users of each group of sets.
 std::vector<report::SetGroup> set_users(const Totals& totals, const Cells<CacheSums>& level, uint32_t groups);
 
-/// The largest waste first. The kernel must already have its locks and hot addresses.
-std::vector<report::Finding> find_waste(const Totals& totals, const report::Kernel& kernel);
-
 }  // namespace warpglass::analysis

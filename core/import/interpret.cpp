@@ -10,7 +10,7 @@
 #include "core/import/vocabulary.h"
 #include "core/report/compare/pairing.h"
 #include "core/report/derived.h"
-#include "core/report/readable.h"
+#include "core/report/document/readable.h"
 
 namespace warpglass::ncu {
 namespace {
@@ -209,7 +209,7 @@ class Interpreter {
 
   const Printout& printout_;
   std::optional<Decimal> decimal_;
-  report::Report report_{.origin = "imported"};
+  report::Report report_{.origin = report::Origin::imported};
   std::set<std::string> missing_;
   size_t empty_launches_ = 0;
   bool has_labels_ = false;

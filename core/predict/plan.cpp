@@ -4,7 +4,7 @@
 
 #include "core/base/errors.h"
 #include "core/launch/missing_contents.h"
-#include "core/sim/events/unobserved.h"
+#include "core/predict/launch_runner.h"
 #include "core/sim/gpu.h"
 
 namespace warpglass {
@@ -38,15 +38,13 @@ void check_contents_given(const Job& job, const std::stop_token& stop) {
       return;
 
     sim::Gpu gpu(job.device, job.workload, 1);
-    events::Unobserved nobody;
-    const auto steer = [](const sim::Tally& tally) {
-      return tally.steps < kMaxSteps ? sim::Pace::untimed : sim::Pace::stop;
-    };
-    for (size_t index = 0; index < plan.size(); ++index) {
-      const launch::BoundLaunch& launch = job.workload.launches[index];
-      const sim::Outcome outcome =
-          gpu.run(plan[index].program, launch, nobody, {.stop = stop, .steer = steer, .is_timed = false});
-      if (outcome.tally.blocks_ended != volume(launch.grid)) return;
+    LaunchRunner runner(gpu, 1, {}, stop);
+    bool has_time = true;
+    const auto goes_on = [&](const sim::Tally& tally) { return has_time = tally.steps < kMaxSteps; };
+    for (size_t index = 0; index < plan.size() && has_time; ++index) {
+      if (runner.execute(plan[index].program, job.workload.launches[index], goes_on).status !=
+          report::Status::completed)
+        return;
     }
   } catch (const launch::MissingContents&) {
     throw;

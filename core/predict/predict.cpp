@@ -5,8 +5,8 @@
 #include <algorithm>
 
 #include "core/base/errors.h"
-#include "core/predict/analyser.h"
-#include "core/predict/whatif/advice.h"
+#include "core/predict/launch_runner.h"
+#include "core/predict/whatif/facts.h"
 #include "core/predict/whatif/variant.h"
 #include "core/report/detail_budget.h"
 
@@ -47,7 +47,7 @@ class Predictor {
     // A block that does not fit is refused before anything runs.
     for (size_t index = 0; index < plan.size(); ++index) gpu_.occupancy(plan[index].program, launches[index]);
 
-    Analyser analyser(gpu_, threads_, options_, stop_);
+    LaunchRunner runner(gpu_, threads_, options_, stop_);
     progress_.stage = Progress::Stage::running;
     Prediction prediction{
         {.device = describe_device(job_.device), .seed = options_.seed, .notes = job_.source.notes}};
@@ -57,14 +57,14 @@ class Predictor {
         progress_.fraction =
             (seeds_done_ + (blocks_done_ + share * blocks) / all_blocks_) / std::max(options_.seed_count, 1U);
       };
-      report::Kernel& kernel = prediction.report.kernels.emplace_back(
-          analyser.run(job_.source, lines_, plan[index], launches[index], on_progress));
+      report::Kernel& kernel = prediction.report.kernels.emplace_back(runner.analyse(
+          {job_.source, job_.workload, launches[index], plan[index].program}, lines_, on_progress));
       if (variant_ != nullptr) variant_->describe(index, kernel);
-      whatif::advise(job_, launches[index], plan[index].program, gpu_, kernel);
+      whatif::drop_conflicting_what_ifs(kernel);
       plan[index] = {};
       details_.add(kernel, prediction.report.kernels);
       blocks_done_ += blocks;
-      if (kernel.status != "completed") return prediction;
+      if (kernel.status != report::Status::completed) return prediction;
     }
     for (const std::string& name : options_.kept_buffers) {
       const size_t buffer = buffer_named(job_.workload, name);
@@ -95,7 +95,8 @@ class Predictor {
 Prediction predict(const Job& job, const PredictOptions& options, Progress& progress,
                    const std::stop_token& stop) {
   const auto completed = [](const Prediction& prediction) {
-    return prediction.report.kernels.empty() || prediction.report.kernels.back().status == "completed";
+    return prediction.report.kernels.empty() ||
+           prediction.report.kernels.back().status == report::Status::completed;
   };
   std::optional<whatif::Variant> variant;
   if (!options.what_ifs.empty()) variant = whatif::variant_of(job, options, stop);

@@ -6,17 +6,20 @@
 #include <map>
 #include <set>
 
-#include "core/report/readable.h"
+#include "core/report/document/readable.h"
 
 namespace warpglass {
 namespace {
 
 using analysis::HeldLock;
+using report::HangCause;
+using report::WaitState;
 using sim::Stalled;
 using StalledState = sim::Stalled::State;
 
 constexpr size_t kMaxWaits = 32;
-constexpr std::array kStateNames{"spinning", "starved", "reconvergence", "warp_sync", "barrier"};
+constexpr std::array kWaitStates{WaitState::spinning, WaitState::starved, WaitState::reconvergence,
+                                 WaitState::warp_sync, WaitState::barrier};
 constexpr std::array kAwaited{"", "its warp to stop running other lanes", "the rest of its warp",
                               "the lanes of its .sync mask", "the rest of its block"};
 
@@ -57,7 +60,7 @@ class Diagnosis {
 
   report::Hang explain_budget(uint64_t max_steps) {
     if (max_steps != 0 && standstill_.steps > max_steps) {
-      conclude("step_budget",
+      conclude(HangCause::step_budget,
                fmt::format("No warp ended in {} steps, yet no hang could be shown.",
                            report::with_commas(max_steps)),
                "Raise --max-steps, or leave it out, if the kernel is meant to run this long; otherwise check "
@@ -65,7 +68,7 @@ class Diagnosis {
                "lines.");
     } else {
       conclude(
-          "step_budget",
+          HangCause::step_budget,
           fmt::format("No warp has ended in {} steps, and every thread now waits or goes round in circles. "
                       "The launch never repeats a state exactly, so a hang could not be proved.",
                       report::with_commas(standstill_.steps)),
@@ -99,8 +102,8 @@ class Diagnosis {
   }
   std::string where(uint64_t thread) const { return at(threads_.at(thread).location); }
 
-  void conclude(std::string cause, std::string message, std::string advice) {
-    hang_ = {std::move(cause), std::move(message), std::move(advice)};
+  void conclude(HangCause cause, std::string message, std::string advice) {
+    hang_ = {cause, std::move(message), std::move(advice)};
   }
 
   void explain_livelock() {
@@ -108,7 +111,7 @@ class Diagnosis {
                               return one.is(StalledState::spinning);
                             }).value_or(threads_.begin()->first);
     chain_ = {thread};
-    conclude("livelock",
+    conclude(HangCause::livelock,
              fmt::format("Threads go round the same states for ever, writing and undoing the same values: "
                          "thread {} retries at {}.",
                          thread, where(thread)),
@@ -133,13 +136,13 @@ class Diagnosis {
                                             where(waiter), lock->name, thread, at(taken_at));
     if (!threads_.contains(thread)) {
       exited_locations_[thread] = taken_at;
-      return conclude("owner_exited", opening + " and still held when it exited.",
+      return conclude(HangCause::owner_exited, opening + " and still held when it exited.",
                       "Release the lock on every path out of the critical section, early returns too.");
     }
     const Thread& holder = threads_.at(thread);
     if (holder.is_parked_by_warp()) {
       return conclude(
-          "reconvergence",
+          HangCause::reconvergence,
           fmt::format(
               "{}. In lock-step, that thread waits at {} until the lanes of its own warp stop spinning.",
               opening, where(thread)),
@@ -156,7 +159,7 @@ class Diagnosis {
       return explain_cycle(*mate);
     }
     if (mate && threads_.at(*mate).lock == nullptr) return explain_spin(*mate, opening + ". ");
-    conclude("divergent_barrier",
+    conclude(HangCause::divergent_barrier,
              fmt::format(
                  "{}. That thread waits at the barrier at {}, which threads that want the lock never reach.",
                  opening, where(thread)),
@@ -172,7 +175,8 @@ class Diagnosis {
       links.push_back(fmt::format("thread {} waits at {} for {}, held by thread {}", thread, where(thread),
                                   lock->name, lock->holders.front().thread));
     }
-    conclude("lock_cycle", fmt::format("Locks wait for each other in a cycle: {}.", fmt::join(links, "; ")),
+    conclude(HangCause::lock_cycle,
+             fmt::format("Locks wait for each other in a cycle: {}.", fmt::join(links, "; ")),
              chain_.size() == 1 ? "The thread takes a lock that it already holds. Check for equal addresses "
                                   "before taking the second lock."
                                 : "Take locks in one global order, such as by address, or release what is "
@@ -186,10 +190,10 @@ class Diagnosis {
     const std::string spins = fmt::format("{}Thread {} spins at {}", opening, thread, where(thread));
     if (!spinner.stalled->rereads) {
       if (std::ranges::none_of(launch_.locations, &events::SourceLocation::data_dependent)) {
-        return conclude("endless_loop", spins + " in a loop in which nothing changes.",
+        return conclude(HangCause::endless_loop, spins + " in a loop in which nothing changes.",
                         "Check the loop's step and its bounds against the launch's arguments.");
       }
-      return conclude("never_reread",
+      return conclude(HangCause::never_reread,
                       spins + " in a loop that reads nothing again, so no other thread can end it.",
                       "Read the awaited value through a volatile pointer or cuda::atomic; the compiler may "
                       "keep a plain one in a register.");
@@ -207,7 +211,7 @@ class Diagnosis {
                                             poll->kind != events::SyncEvent::Kind::add));
     if (standstill_.blocks_waiting != 0 && !is_within_block) {
       return conclude(
-          "not_resident",
+          HangCause::not_resident,
           fmt::format("{}, while {} cannot start: the device holds {} at once, and none of them ends.", waits,
                       report::counted(standstill_.blocks_waiting, "block"),
                       launch_.sm_count * launch_.blocks_per_sm),
@@ -221,18 +225,18 @@ class Diagnosis {
     if (parked) {
       chain_.push_back(*parked);
       conclude(
-          "reconvergence",
+          HangCause::reconvergence,
           fmt::format("{}. In lock-step, thread {} of the same warp waits at {} until that loop ends.", waits,
                       *parked, where(*parked)),
           "Do not let a lane wait for another lane of its own warp, or write the value before the wait.");
     } else if (at_barrier && only_block_could_write) {
       chain_.push_back(*at_barrier);
-      conclude("divergent_barrier",
+      conclude(HangCause::divergent_barrier,
                fmt::format("{}, while thread {} waits for it at the barrier at {}.", waits, *at_barrier,
                            where(*at_barrier)),
                "Write the awaited value before the barrier, or have every thread reach the barrier first.");
     } else {
-      conclude("never_written", waits + ", and no thread that can run will write it.",
+      conclude(HangCause::never_written, waits + ", and no thread that can run will write it.",
                "Check the word's first value, and that the thread meant to write it gets there.");
     }
   }
@@ -260,7 +264,7 @@ class Diagnosis {
     chain_ = {first};
     if (other) chain_.push_back(*other);
     conclude(
-        "divergent_barrier",
+        HangCause::divergent_barrier,
         fmt::format("Thread {} waits at the barrier at {} for threads that {}.", first, where(first),
                     other ? fmt::format("wait at another, as thread {} does at {}", *other, where(*other))
                           : "never arrive at it"),
@@ -272,10 +276,11 @@ class Diagnosis {
     const auto found = threads_.find(thread);
     const events::SourceLocation& location =
         launch_.locations[found != threads_.end() ? found->second.location : exited_locations_.at(thread)];
-    report::Wait wait{.thread = thread, .state = "exited", .file = location.file, .line = location.line};
+    report::Wait wait{
+        .thread = thread, .state = report::WaitState::exited, .file = location.file, .line = location.line};
     if (found == threads_.end()) return wait;
     const Stalled& stalled = *found->second.stalled;
-    wait.state = kStateNames[static_cast<size_t>(stalled.state)];
+    wait.state = kWaitStates[static_cast<size_t>(stalled.state)];
     wait.waits_for = kAwaited[static_cast<size_t>(stalled.state)];
     if (const HeldLock* lock = found->second.lock) {
       wait.waits_for = "the lock " + lock->name;
@@ -334,13 +339,15 @@ void add_verdict(const events::LaunchInfo& launch, const sim::Outcome& outcome,
     const std::string message =
         fmt::format("{}:{}: thread ({}) of block ({}) {}", location.file, location.line,
                     fmt::join(fault->thread, ", "), fmt::join(fault->block, ", "), fault->what);
-    kernel.status = "fault";
+    kernel.status = report::Status::fault;
     kernel.fault = {message, location.file, location.line, fault->buffer, fault->block, fault->thread};
     return;
   }
   Diagnosis diagnosis(launch, outcome.standstill, locks);
   const bool is_undecided = outcome.status == Status::undecided;
-  kernel.status = is_undecided ? "undecided" : outcome.standstill.memory_changes ? "livelock" : "deadlock";
+  kernel.status = is_undecided                        ? report::Status::undecided
+                  : outcome.standstill.memory_changes ? report::Status::livelock
+                                                      : report::Status::deadlock;
   kernel.hang = is_undecided ? diagnosis.explain_budget(options.step_budget) : diagnosis.explain();
   kernel.hang->seed = options.seed;
 }

@@ -3,14 +3,16 @@
 #include <optional>
 #include <vector>
 
-#include "core/predict/job.h"
+#include "core/compile/source.h"
+#include "core/launch/workload.h"
 #include "core/predict/source_lines.h"
 
 namespace warpglass::program {
 
 /// The device code of one of a program's files, or of all that were linked with -rdc.
 struct Module {
-  Job job;  ///< Its workload holds only `buffer_of_variable`, except while a launch is predicted apart.
+  compile::Source source;
+  decltype(launch::Workload::buffer_of_variable) buffer_of_variable;
   SourceLines lines;
 };
 
@@ -19,9 +21,7 @@ struct Kernel {
   launch::BoundLaunch launch;  ///< What all of its launches have in common.
   bool is_wanted = false;      ///< By the filter's names.
 
-  const ptx::Function& function() const {
-    return module->job.source.module.functions[launch.kernel.function];
-  }
+  const ptx::Function& function() const { return module->source.module.functions[launch.kernel.function]; }
 };
 
 }  // namespace warpglass::program

@@ -78,7 +78,7 @@ void LaunchLog::add(report::Kernel launch, bool is_analysed) {
   if (!has_room && launch.sharing)
     launch.sharing->launches.clear();  // they refer to launches that are not listed
   const bool is_costliest = is_analysed && take_as_costliest(tallies_[index], launch, has_room);
-  const bool is_listed = has_room || is_costliest || launch.status != "completed";
+  const bool is_listed = has_room || is_costliest || launch.status != report::Status::completed;
   const report::Kernel& told = is_listed ? report_.kernels.emplace_back(std::move(launch)) : launch;
   if (is_listed) details_.add(told, report_.kernels);
   if (listener_.on_launch) listener_.on_launch(report_, told);
@@ -91,7 +91,8 @@ bool LaunchLog::take_as_costliest(Tally& kernel, const report::Kernel& launch, b
   kernel.max_cost = cost;
   if (const auto outdone = std::exchange(kernel.listed_for_cost, std::nullopt))
     std::erase_if(report_.kernels, [&](const report::Kernel& one) { return one.launch_number == outdone; });
-  if (!is_first && !has_room && launch.status == "completed") kernel.listed_for_cost = launch.launch_number;
+  if (!is_first && !has_room && launch.status == report::Status::completed)
+    kernel.listed_for_cost = launch.launch_number;
   return true;
 }
 

@@ -7,10 +7,8 @@
 #include "core/base/errors.h"
 #include "core/launch/bind.h"
 #include "core/predict/predict.h"
-#include "core/predict/verdict.h"
-#include "core/predict/whatif/advice.h"
+#include "core/predict/whatif/facts.h"
 #include "core/predict/whatif/spec.h"
-#include "core/sim/events/unobserved.h"
 
 namespace warpglass::program {
 namespace {
@@ -19,9 +17,9 @@ using protocol::Status;
 
 constexpr size_t kMaxPlans = 32;
 constexpr uint64_t kMaxStackBytes = 512 << 10;  ///< The local memory that a thread may have.
-/// An Analyser remembers which launch touched each line. Only the listed launches, which come first, show
+/// A runner remembers which launch touched each line. Only the listed launches, which come first, show
 /// that.
-constexpr uint64_t kLaunchesPerAnalyser = 4096;
+constexpr uint64_t kLaunchesPerRunner = 4096;
 
 /// A launch that a GPU would refuse too.
 struct Rejection {
@@ -46,8 +44,8 @@ std::optional<Rejection> check_sizes(const ptx::Function& function, const protoc
   return std::nullopt;
 }
 
-std::optional<Rejection> check_room(const device::Device& device, const launch::BoundLaunch& launch,
-                                    const sim::Program& program, const protocol::LaunchRequest& asked) {
+std::optional<Rejection> check_resources(const device::Device& device, const launch::BoundLaunch& launch,
+                                         const sim::Program& program, const protocol::LaunchRequest& asked) {
   if (asked.allowed_shared_bytes >= 0
           ? asked.shared_bytes > static_cast<uint64_t>(asked.allowed_shared_bytes)
           : asked.shared_bytes != 0 && program.shared_bytes > protocol::kDefaultSharedLimit) {
@@ -73,7 +71,7 @@ std::optional<uint32_t> carve_out_of(const protocol::LaunchRequest& asked) {
 }
 
 Status status_of(const report::Kernel& launch) {
-  if (launch.status == "completed") return Status::ok;
+  if (launch.status == report::Status::completed) return Status::ok;
   if (!launch.fault) return Status::hung;
   const auto says = [&](const char* words) { return launch.fault->message.find(words) != std::string::npos; };
   if (says(" fails the assertion") || says(" fails an assertion")) return Status::assertion;
@@ -107,17 +105,18 @@ Launcher::Launcher(const Request& request, const device::Device& device, DeviceM
       stop_(std::move(stop)),
       selection_(request.filter),
       dumps_(request.dumps) {
-  whatif::parse_specs(options_.what_ifs);  // a slip should not wait for nvcc
+  whatif::parse_specs(options_.what_ifs);  // a typing error should not wait for nvcc
   if (!request.save_folder.empty()) saver_.emplace(request);
+  restart_runner();
 }
 
 const PlannedLaunch& Launcher::plan(const Kernel& kernel, const launch::BoundLaunch& launch) {
   Key key{&kernel, launch.grid, launch.block, launch.dynamic_shared_bytes, launch.parameters};
   if (const auto found = plans_.find(key); found != plans_.end()) return found->second;
   if (plans_.size() == kMaxPlans) plans_.clear();
-  const Job& job = kernel.module->job;
-  memory_.workload().buffer_of_variable = job.workload.buffer_of_variable;
-  PlannedLaunch planned{sim::decode(job.source.module, memory_.workload(), launch, sim::origin::kAnywhere)};
+  memory_.workload().buffer_of_variable = kernel.module->buffer_of_variable;
+  PlannedLaunch planned{
+      sim::decode(kernel.module->source.module, memory_.workload(), launch, sim::origin::kAnywhere)};
   return plans_[std::move(key)] = std::move(planned);
 }
 
@@ -149,7 +148,7 @@ protocol::KernelFacts Launcher::describe(const Kernel& kernel) {
   const auto [entry, is_new] = facts_.try_emplace(&kernel);
   protocol::KernelFacts& facts = entry->second;
   if (!is_new) return facts;
-  const compile::Source& source = kernel.module->job.source;
+  const compile::Source& source = kernel.module->source;
   facts.registers = kernel.launch.registers;
   facts.architecture = source.part_holding(kernel.launch.kernel.function).target.capability;
   for (const ptx::Variable& variable : source.module.variables)
@@ -199,7 +198,7 @@ Reply Launcher::launch(const Kernel& kernel, const protocol::LaunchRequest& aske
     std::optional<Rejection> rejection = check_sizes(kernel.function(), asked);
     if (!rejection) {
       const PlannedLaunch& planned = plan(kernel, launch);
-      rejection = check_room(device_, launch, planned.program, asked);
+      rejection = check_resources(device_, launch, planned.program, asked);
       if (!rejection) return run(kernel, launch, planned);
     }
     log_.warn(
@@ -214,7 +213,7 @@ Reply Launcher::launch(const Kernel& kernel, const protocol::LaunchRequest& aske
 Reply Launcher::run(const Kernel& kernel, const launch::BoundLaunch& launch, const PlannedLaunch& planned) {
   limits_.has_printed |= planned.program.prints;
   limits_.has_used_heap |= planned.program.uses_heap;
-  memory_.name_after_parameters(launch, kernel.module->job.workload.buffer_of_variable);
+  memory_.name_after_parameters(launch, kernel.module->buffer_of_variable);
   const bool is_analysed = kernel.is_wanted && selection_.takes_next();
   if (is_analysed && saver_) save(kernel, launch);
   report::Kernel result = is_analysed ? analyse(kernel, launch, planned) : execute(launch, planned);
@@ -238,63 +237,51 @@ void Launcher::save(const Kernel& kernel, const launch::BoundLaunch& launch) {
   }
 }
 
+void Launcher::restart_runner() {
+  runner_.emplace(memory_.gpu(), threads_for(options_, device_),
+                  PredictOptions{.seed = options_.seed,
+                                 .step_budget = options_.step_budget,
+                                 .max_lock_spans = options_.max_lock_spans,
+                                 .compute_all = true,
+                                 .sample = 1},
+                  stop_);
+}
+
 report::Kernel Launcher::execute(const launch::BoundLaunch& launch, const PlannedLaunch& planned) {
-  const auto steer = [&](const sim::Tally& tally) {
+  return runner_->execute(planned.program, launch, [&](const sim::Tally& tally) {
     progress_.fraction = static_cast<double>(tally.blocks_ended) / static_cast<double>(volume(launch.grid));
-    return sim::Pace::untimed;
-  };
-  events::Unobserved nobody;
-  sim::Outcome outcome = memory_.gpu().run(planned.program, launch, nobody,
-                                           {.seed = options_.seed,
-                                            .step_budget = options_.step_budget,
-                                            .stop = stop_,
-                                            .steer = steer,
-                                            .is_timed = false});
-  report::Kernel result{.name = launch.kernel.name,
-                        .grid = launch.grid,
-                        .block = launch.block,
-                        .output = std::move(outcome.output)};
-  if (outcome.status != sim::Outcome::Status::completed)
-    add_verdict(memory_.gpu().describe(planned.program, launch), outcome, {}, options_, result);
-  return result;
+    return true;
+  });
 }
 
 report::Kernel Launcher::analyse(const Kernel& kernel, const launch::BoundLaunch& launch,
                                  const PlannedLaunch& planned) {
   // These run a launch in part or several times, which the program must not see.
-  const bool goes_apart =
+  const bool needs_copy =
       !options_.what_ifs.empty() || options_.seed_count > 1 || options_.sample.value_or(1) < 1;
-  if (goes_apart) {
-    if (std::optional<report::Kernel> predicted = predict_apart(kernel, launch)) {
+  if (needs_copy) {
+    if (std::optional<report::Kernel> predicted = predict_on_copy(kernel, launch)) {
       report::Kernel executed = execute(launch, planned);
-      if (executed.status != "completed" && predicted->status == "completed") return executed;
+      if (executed.status != report::Status::completed && predicted->status == report::Status::completed)
+        return executed;
       predicted->output = std::move(executed.output);
       return std::move(*predicted);
     }
   }
-  if (!analyser_ || log_.program().analysed % kLaunchesPerAnalyser == 0) {
-    PredictOptions in_full{.threads = options_.threads,
-                           .seed = options_.seed,
-                           .step_budget = options_.step_budget,
-                           .max_lock_spans = options_.max_lock_spans,
-                           .compute_all = true,
-                           .sample = 1};
-    analyser_.emplace(memory_.gpu(), threads_for(options_, device_), std::move(in_full), stop_);
-  }
-  Job& job = kernel.module->job;
-  report::Kernel result = analyser_->run(job.source, kernel.module->lines, planned, launch,
-                                         [&](double share) { progress_.fraction = share; });
-  if (goes_apart && result.sharing) result.sharing->launches.clear();  // the analyser has not seen them all
-  job.workload.buffers.swap(memory_.workload().buffers);               // lent, since there are thousands
-  whatif::advise(job, launch, planned.program, memory_.gpu(), result);
-  job.workload.buffers.swap(memory_.workload().buffers);
+  if (log_.program().analysed % kLaunchesPerRunner == 0) restart_runner();
+  report::Kernel result =
+      runner_->analyse({kernel.module->source, memory_.workload(), launch, planned.program},
+                       kernel.module->lines, [&](double share) { progress_.fraction = share; });
+  if (needs_copy && result.sharing) result.sharing->launches.clear();  // the runner has not seen them all
+  whatif::drop_conflicting_what_ifs(result);
   return result;
 }
 
-std::optional<report::Kernel> Launcher::predict_apart(const Kernel& kernel,
-                                                      const launch::BoundLaunch& launch) {
-  launch::Workload& copy = kernel.module->job.workload;
-  copy.buffers = memory_.workload().buffers;
+std::optional<report::Kernel> Launcher::predict_on_copy(const Kernel& kernel,
+                                                        const launch::BoundLaunch& launch) {
+  Job job{device_, kernel.module->source, memory_.workload()};
+  launch::Workload& copy = job.workload;
+  copy.buffer_of_variable = kernel.module->buffer_of_variable;
   copy.launches = {launch};
   for (uint32_t slot = 0; slot < copy.buffers.size(); ++slot) {
     if (copy.buffers[slot].bytes == 0U) copy.buffers[slot].name = "$";  // such names are left out of messages
@@ -302,14 +289,12 @@ std::optional<report::Kernel> Launcher::predict_apart(const Kernel& kernel,
       std::ranges::copy(memory_.contents(slot), bytes.begin());
     };
   }
-  std::optional<report::Kernel> result;
   try {
-    result = std::move(predict(kernel.module->job, options_, progress_, stop_).report.kernels.at(0));
+    return std::move(predict(job, options_, progress_, stop_).report.kernels.at(0));
   } catch (const InputError& error) {
     log_.warn(fmt::format("{} is analysed as it stands: {}", launch.kernel.name, error.what()));
+    return std::nullopt;
   }
-  copy.buffers = {};
-  return result;
 }
 
 }  // namespace warpglass::program

@@ -3,7 +3,7 @@
 #include <map>
 #include <tuple>
 
-#include "core/predict/analyser.h"
+#include "core/predict/launch_runner.h"
 #include "core/program/device_memory.h"
 #include "core/program/dumps.h"
 #include "core/program/kernel.h"
@@ -50,10 +50,11 @@ class Launcher {
 
   const PlannedLaunch& plan(const Kernel& kernel, const launch::BoundLaunch& launch);
   Reply run(const Kernel& kernel, const launch::BoundLaunch& launch, const PlannedLaunch& planned);
+  void restart_runner();
   report::Kernel execute(const launch::BoundLaunch& launch, const PlannedLaunch& planned);
   report::Kernel analyse(const Kernel& kernel, const launch::BoundLaunch& launch,
                          const PlannedLaunch& planned);
-  std::optional<report::Kernel> predict_apart(const Kernel& kernel, const launch::BoundLaunch& launch);
+  std::optional<report::Kernel> predict_on_copy(const Kernel& kernel, const launch::BoundLaunch& launch);
   void save(const Kernel& kernel, const launch::BoundLaunch& launch);
 
   device::Device device_;
@@ -66,7 +67,7 @@ class Launcher {
   Selection selection_;
   Dumps dumps_;
   std::optional<Saver> saver_;
-  std::optional<Analyser> analyser_;
+  std::optional<LaunchRunner> runner_;
   std::map<Key, PlannedLaunch> plans_;
   std::map<const Kernel*, protocol::KernelFacts> facts_;
 };

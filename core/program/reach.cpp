@@ -102,10 +102,10 @@ std::map<uint32_t, Reached> memory_in_reach(const Kernel& kernel, const launch::
         reached[*slot].element_type = element;
     });
   }
-  const Job& job = kernel.module->job;
-  const CodeUse use(job.source.module, launch.kernel.function);
+  const Module& module = *kernel.module;
+  const CodeUse use(module.source.module, launch.kernel.function);
   for (const uint32_t variable : use.variables) {
-    if (const auto slot = job.workload.buffer_of_variable[variable]) add(*slot);
+    if (const auto slot = module.buffer_of_variable[variable]) add(*slot);
   }
 
   while (use.loads_wide_integers && !unread.empty()) {

@@ -103,7 +103,7 @@ std::string Saver::save_source(const Module& module) {
   if (const auto found = sources_.find(&module); found != sources_.end()) return found->second;
   std::error_code ignored;  // write_file names the path if the folder is missing
   std::filesystem::create_directories(folder_ / "data", ignored);
-  const std::string& text = module.job.source.ptx_text;
+  const std::string& text = module.source.ptx_text;
   const std::string name = fmt::format("data/{}.ptx", compile::digest_of(text));
   write_file(folder_ / name, text);
   return sources_[&module] = name;
@@ -120,13 +120,13 @@ std::string Saver::save_contents(const std::string& element_type, std::span<cons
 
 void Saver::save(uint64_t number, const Kernel& kernel, const launch::BoundLaunch& launch,
                  const DeviceMemory& memory) {
-  const Job& job = kernel.module->job;
+  const Module& module = *kernel.module;
   const std::string source = save_source(*kernel.module);
   std::map<uint32_t, const ptx::Variable*> variable_in;
   std::set<std::string> taken;
-  for (size_t i = 0; i < job.source.module.variables.size(); ++i) {
-    if (const auto slot = job.workload.buffer_of_variable[i]) {
-      variable_in[*slot] = &job.source.module.variables[i];
+  for (size_t i = 0; i < module.source.module.variables.size(); ++i) {
+    if (const auto slot = module.buffer_of_variable[i]) {
+      variable_in[*slot] = &module.source.module.variables[i];
       taken.insert(memory.buffer(*slot).name);
     }
   }

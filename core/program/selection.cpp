@@ -33,8 +33,8 @@ bool Selection::names(const Kernel& kernel) const {
   const ptx::Signature& signature = kernel.launch.kernel;
   const std::string searched = signature.name.substr(0, kMaxSearchedBytes);
   const auto means_it = [&](const std::string& name) {
-    return std::ranges::count(ptx::kernels_named(kernel.module->job.source.module, name),
-                              signature.function) != 0;
+    return std::ranges::count(ptx::kernels_named(kernel.module->source.module, name), signature.function) !=
+           0;
   };
   return filter_.kernels.empty() || std::ranges::any_of(filter_.kernels, means_it) ||
          std::ranges::any_of(expressions_,

@@ -105,18 +105,16 @@ Reply Server::load_module(std::string_view body) {
   const size_t length = std::min<uint64_t>(take<uint64_t>(body), names.size());
   try {
     std::vector<std::string> notes;
-    Job job{
-        .device = device_,
-        .source = compile::link_modules(compile::ptx_in_fatbins(body.substr(length), ptx_capability_, notes),
-                                        fmt::format("module{}.ptx", modules_.size()))};
+    compile::Source source =
+        compile::link_modules(compile::ptx_in_fatbins(body.substr(length), ptx_capability_, notes),
+                              fmt::format("module{}.ptx", modules_.size()));
     for (const std::string& note : notes) log_.note(note);
-    job.workload.buffer_of_variable =
-        memory_.add_variables(job.source.module, split(names.substr(0, length), '\n'));
-    if (job.source.module.files.size() == 1)
+    auto buffer_of_variable = memory_.add_variables(source.module, split(names.substr(0, length), '\n'));
+    if (source.module.files.size() == 1)
       log_.note("Some of the program was built without -lineinfo, so its lines are those of its PTX.");
-    compile::keep_texts(job.source, unsaved_files_);
-    SourceLines lines(job.source);
-    modules_.push_back({std::move(job), std::move(lines)});
+    compile::keep_texts(source, unsaved_files_);
+    SourceLines lines(source);
+    modules_.push_back({std::move(source), std::move(buffer_of_variable), std::move(lines)});
     return {.body = packed(static_cast<uint32_t>(modules_.size() - 1))};
   } catch (const std::runtime_error& error) {
     log_.refuse(fmt::format("a module of the program cannot be run: {}", error.what()));
@@ -125,15 +123,15 @@ Reply Server::load_module(std::string_view body) {
 }
 
 Reply Server::find_variable(const Module& module, std::string_view name) {
-  const auto& variables = module.job.source.module.variables;
+  const auto& variables = module.source.module.variables;
   const size_t index = std::ranges::find(variables, name, &ptx::Variable::name) - variables.begin();
-  const auto slot = index < variables.size() ? module.job.workload.buffer_of_variable[index] : std::nullopt;
+  const auto slot = index < variables.size() ? module.buffer_of_variable[index] : std::nullopt;
   return reply_with(slot ? memory_.locate(launch::buffer_address(*slot)) : std::nullopt,
                     protocol::Status::not_found);
 }
 
 Reply Server::find_kernel(Module& module, std::string_view name) {
-  const compile::Source& source = module.job.source;
+  const compile::Source& source = module.source;
   const auto found = std::ranges::find_if(source.module.functions, [&](const ptx::Function& function) {
     return function.is_kernel && function.has_body && function.name == name;
   });
@@ -167,7 +165,7 @@ report::Report Server::finish() {
   report.listing.emplace();
   for (const Kernel& kernel : kernels_) {
     if (std::ranges::count(report.kernels, kernel.launch.kernel.name, &report::Kernel::name) != 0)
-      add_to_listing(*report.listing, kernel.module->job.source, kernel.launch.kernel.function);
+      add_to_listing(*report.listing, kernel.module->source, kernel.launch.kernel.function);
   }
   return report;
 }

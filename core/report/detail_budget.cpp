@@ -61,7 +61,7 @@ std::vector<Kernel*> by_priority(std::vector<Kernel>& launches) {
   std::ranges::stable_sort(ranked, std::greater{}, [&](const Kernel* launch) {
     const Extremes& kernel = kernels.at(launch->name);
     const bool stands_out = launch == kernel.first || launch == kernel.costliest;
-    return std::tuple(launch->status != "completed", stands_out,
+    return std::tuple(launch->status != Status::completed, stands_out,
                       stands_out ? cost_bytes(launch->counters) : 0);
   });
   return ranked;

@@ -1,353 +1,87 @@
 #pragma once
 
-#include <concepts>
-#include <type_traits>
+#include <boost/describe.hpp>
+#include <boost/mp11/algorithm.hpp>
 
-#include "core/report/field.h"
 #include "core/report/report.h"
 
-// The members of each struct of a report, in the order of its JSON. Writing and reading both follow these
-// lists: `visit` is given each member's name and a pointer to it.
+// The members of each struct of a report, in the order of its JSON. Writing, reading and redaction all follow
+// these lists, so a new member has to be added here.
 namespace warpglass::report {
 
-template <typename Part>
-void for_each_field(std::type_identity<PerLevel<Part>>, const auto& visit) {
-  using Self = PerLevel<Part>;
-  WARPGLASS_FIELD(l1);
-  WARPGLASS_FIELD(l2);
-}
+BOOST_DESCRIBE_STRUCT(ListedFile, (), (file, text, excerpt))
+BOOST_DESCRIBE_STRUCT(PtxRun, (), (from, to, file, line))
+BOOST_DESCRIBE_STRUCT(ListedFunction, (), (name, first_line, text, runs))
+BOOST_DESCRIBE_STRUCT(Listing, (), (files, functions, cut))
+BOOST_DESCRIBE_STRUCT(TraceLog, (), (requests, bytes, logged_fraction, clock_mhz, tick_ns, counters))
+BOOST_DESCRIBE_STRUCT(Measurement, (), (repeats, spread, passes, trace, modelled))
+BOOST_DESCRIBE_STRUCT(LaunchSummary, (), (name, launches, analysed, counters))
+BOOST_DESCRIBE_STRUCT(Program, (), (exit_status, signal, interrupted, launches, analysed, unsupported))
+BOOST_DESCRIBE_STRUCT(Sampling, (), (method, errors))
+BOOST_DESCRIBE_STRUCT(Gain, (), (counter, before, after))
+BOOST_DESCRIBE_STRUCT(RecordField, (), (offset, bytes, loads_pct, stores_pct))
+BOOST_DESCRIBE_STRUCT(TagGroup, (), (tag, threads))
+BOOST_DESCRIBE_STRUCT(WhatIf, (), (spec, description, fields, groups, effects))
+BOOST_DESCRIBE_STRUCT(Bin, (), (from, to, count))
+BOOST_DESCRIBE_STRUCT(Histogram, (), (cold, bins))
+BOOST_DESCRIBE_STRUCT(NamedHistogram, (), (name, histogram))
+BOOST_DESCRIBE_STRUCT(MissCauses, (), (compulsory, capacity, conflict, sector, bypass))
+BOOST_DESCRIBE_STRUCT(Heatmap, (), (column_width, accesses, misses))
+BOOST_DESCRIBE_STRUCT(SetUser, (), (name, accesses))
+BOOST_DESCRIBE_STRUCT(SetGroup, (), (lines, buffers))
+BOOST_DESCRIBE_STRUCT(Sets, (), (ways, index, accesses, misses, sets_per_group, groups, by_time, by_sm))
+BOOST_DESCRIBE_STRUCT(SharingClasses, (), (first_touch, same_warp, same_block, other_block, earlier_kernel))
+BOOST_DESCRIBE_STRUCT(LaunchSectors, (), (launch, sectors))
+BOOST_DESCRIBE_STRUCT(Sharing, (SharingClasses),
+                      (blocks, block_pairs, warp_block, warps, warp_pairs, pairs_cut, launches))
+BOOST_DESCRIBE_STRUCT(Coalescing, (), (degree_pct, strip, used_bytes_pct))
+BOOST_DESCRIBE_STRUCT(WarpExample, (), (block, warp, offsets))
+BOOST_DESCRIBE_STRUCT(Access, (),
+                      (ptx_line, space, operation, buffer, width, requests, actual, ideal, expression,
+                       pattern, lane_stride, iteration_stride, block_stride, example))
+BOOST_DESCRIBE_STRUCT(Traffic, (), (counters, reuse, misses, coalescing))
+BOOST_DESCRIBE_STRUCT(Line, (Traffic), (file, line, text, data_dependent, sharing, accesses, accesses_cut))
+BOOST_DESCRIBE_STRUCT(Buffer, (Traffic), (name, bytes, is_auto, footprint_bytes, sharing))
+BOOST_DESCRIBE_STRUCT(Finding, (), (rule, file, line, message, advice, wasted_bytes, what_if, gain))
+BOOST_DESCRIBE_STRUCT(Fault, (), (message, file, line, buffer, block, thread))
+BOOST_DESCRIBE_STRUCT(LockSpan, (), (thread, requested, acquired, released, failed_attempts, line, stolen))
+BOOST_DESCRIBE_STRUCT(LockWaiter, (), (thread, requested, failed_attempts))
+BOOST_DESCRIBE_STRUCT(Contenders, (), (same_warp, same_block, other_block))
+BOOST_DESCRIBE_STRUCT(Lock, (),
+                      (buffer, offset, block, kind, owner, file, line, acquisitions, failed_attempts, steals,
+                       wait_cycles, longest_wait, hold_cycles, longest_hold, mean_queue, longest_queue,
+                       contenders, spans, spans_cut, waiters, waiters_cut))
+BOOST_DESCRIBE_STRUCT(LockTable, (),
+                      (buffer, bytes, locks, acquisitions, failed_attempts, steals, true_conflicts,
+                       false_conflicts))
+BOOST_DESCRIBE_STRUCT(HotAddress, (), (buffer, offset, updates, file, line))
+BOOST_DESCRIBE_STRUCT(Wait, (), (thread, others, state, file, line, waits_for, holder))
+BOOST_DESCRIBE_STRUCT(Hang, (), (cause, message, advice, lines, seed, waits))
+BOOST_DESCRIBE_STRUCT(Occupancy, (),
+                      (registers, registers_origin, shared_bytes, blocks_per_sm, warps_per_sm, limited_by,
+                       shared_carve_out))
+BOOST_DESCRIBE_STRUCT(Kernel, (Traffic),
+                      (name, grid, block, status, fault, hang, sampled_fraction, sampling, measurement,
+                       what_ifs, arguments, launch_number, data_dependent, occupancy, model_cycles,
+                       footprint_bytes, locks, locks_cut, lock_tables, hot_addresses, hot_addresses_cut,
+                       findings, warnings, output, sets, reuse_by_sharing, sharing, lines, lines_cut, buffers,
+                       buffers_cut, instruction_costs, instruction_costs_cut, details_cut))
+BOOST_DESCRIBE_STRUCT(Device, (), (name, title, compute_capability, sm_count, settings))
+BOOST_DESCRIBE_STRUCT(Report, (), (origin, device, seed, notes, kernels, program, summaries, listing))
+BOOST_DESCRIBE_STRUCT(PerLevel<Histogram>, (), (l1, l2))
+BOOST_DESCRIBE_STRUCT(PerLevel<MissCauses>, (), (l1, l2))
+BOOST_DESCRIBE_STRUCT(PerLevel<Sets>, (), (l1, l2))
+BOOST_DESCRIBE_STRUCT(PerLevel<std::vector<NamedHistogram>>, (), (l1, l2))
 
-template <std::same_as<Bin> Self>
-void for_each_field(std::type_identity<Self>, const auto& visit) {
-  WARPGLASS_FIELD(from);
-  WARPGLASS_FIELD(to);
-  WARPGLASS_FIELD(count);
-}
-
-template <std::same_as<Histogram> Self>
-void for_each_field(std::type_identity<Self>, const auto& visit) {
-  WARPGLASS_FIELD(cold);
-  WARPGLASS_FIELD(bins);
-}
-
-template <std::same_as<NamedHistogram> Self>
-void for_each_field(std::type_identity<Self>, const auto& visit) {
-  WARPGLASS_FIELD(name);
-  WARPGLASS_FIELD(histogram);
-}
-
-template <std::same_as<MissCauses> Self>
-void for_each_field(std::type_identity<Self>, const auto& visit) {
-  WARPGLASS_FIELD(compulsory);
-  WARPGLASS_FIELD(capacity);
-  WARPGLASS_FIELD(conflict);
-  WARPGLASS_FIELD(sector);
-  WARPGLASS_FIELD(bypass);
-}
-
-template <std::same_as<Heatmap> Self>
-void for_each_field(std::type_identity<Self>, const auto& visit) {
-  WARPGLASS_FIELD(column_width);
-  WARPGLASS_FIELD(accesses);
-  WARPGLASS_FIELD(misses);
-}
-
-template <std::same_as<SetUser> Self>
-void for_each_field(std::type_identity<Self>, const auto& visit) {
-  WARPGLASS_FIELD(name);
-  WARPGLASS_FIELD(accesses);
-}
-
-template <std::same_as<SetGroup> Self>
-void for_each_field(std::type_identity<Self>, const auto& visit) {
-  WARPGLASS_FIELD(lines);
-  WARPGLASS_FIELD(buffers);
-}
-
-template <std::same_as<Sets> Self>
-void for_each_field(std::type_identity<Self>, const auto& visit) {
-  WARPGLASS_FIELD(ways);
-  WARPGLASS_FIELD(index);
-  WARPGLASS_FIELD(accesses);
-  WARPGLASS_FIELD(misses);
-  WARPGLASS_FIELD(sets_per_group);
-  WARPGLASS_FIELD(groups);
-  WARPGLASS_FIELD(by_time);
-  WARPGLASS_FIELD(by_sm);
-}
-
-template <std::same_as<SharingClasses> Self>
-void for_each_field(std::type_identity<Self>, const auto& visit) {
-  WARPGLASS_FIELD(first_touch);
-  WARPGLASS_FIELD(same_warp);
-  WARPGLASS_FIELD(same_block);
-  WARPGLASS_FIELD(other_block);
-  WARPGLASS_FIELD(earlier_kernel);
-}
-
-template <std::same_as<LaunchSectors> Self>
-void for_each_field(std::type_identity<Self>, const auto& visit) {
-  WARPGLASS_FIELD(launch);
-  WARPGLASS_FIELD(sectors);
-}
-
-template <std::same_as<Sharing> Self>
-void for_each_field(std::type_identity<Self>, const auto& visit) {
-  for_each_field(std::type_identity<SharingClasses>{}, visit);
-  WARPGLASS_FIELD(blocks);
-  WARPGLASS_FIELD(block_pairs);
-  WARPGLASS_FIELD(warp_block);
-  WARPGLASS_FIELD(warps);
-  WARPGLASS_FIELD(warp_pairs);
-  WARPGLASS_FIELD(pairs_cut);
-  WARPGLASS_FIELD(launches);
-}
-
-template <std::same_as<Coalescing> Self>
-void for_each_field(std::type_identity<Self>, const auto& visit) {
-  WARPGLASS_FIELD(degree_pct);
-  WARPGLASS_FIELD(strip);
-  WARPGLASS_FIELD(used_bytes_pct);
-}
-
-template <std::same_as<WarpExample> Self>
-void for_each_field(std::type_identity<Self>, const auto& visit) {
-  WARPGLASS_FIELD(block);
-  WARPGLASS_FIELD(warp);
-  WARPGLASS_FIELD(offsets);
-}
-
-template <std::same_as<Access> Self>
-void for_each_field(std::type_identity<Self>, const auto& visit) {
-  WARPGLASS_FIELD(ptx_line);
-  WARPGLASS_FIELD(space);
-  WARPGLASS_FIELD(operation);
-  WARPGLASS_FIELD(buffer);
-  WARPGLASS_FIELD(width);
-  WARPGLASS_FIELD(requests);
-  WARPGLASS_FIELD(actual);
-  WARPGLASS_FIELD(ideal);
-  WARPGLASS_FIELD(expression);
-  WARPGLASS_FIELD(pattern);
-  WARPGLASS_FIELD(lane_stride);
-  WARPGLASS_FIELD(iteration_stride);
-  WARPGLASS_FIELD(block_stride);
-  WARPGLASS_FIELD(example);
-}
-
-template <std::same_as<Traffic> Self>
-void for_each_field(std::type_identity<Self>, const auto& visit) {
-  WARPGLASS_FIELD(counters);
-  WARPGLASS_FIELD(reuse);
-  WARPGLASS_FIELD(misses);
-  WARPGLASS_FIELD(coalescing);
-}
-
-template <std::same_as<Line> Self>
-void for_each_field(std::type_identity<Self>, const auto& visit) {
-  WARPGLASS_FIELD(file);
-  WARPGLASS_FIELD(line);
-  WARPGLASS_FIELD(text);
-  WARPGLASS_FIELD(data_dependent);
-  for_each_field(std::type_identity<Traffic>{}, visit);
-  WARPGLASS_FIELD(sharing);
-  WARPGLASS_FIELD(accesses);
-  WARPGLASS_FIELD(accesses_cut);
-}
-
-template <std::same_as<Buffer> Self>
-void for_each_field(std::type_identity<Self>, const auto& visit) {
-  WARPGLASS_FIELD(name);
-  WARPGLASS_FIELD(bytes);
-  WARPGLASS_FIELD(is_auto);
-  WARPGLASS_FIELD(footprint_bytes);
-  for_each_field(std::type_identity<Traffic>{}, visit);
-  WARPGLASS_FIELD(sharing);
-}
-
-template <std::same_as<Finding> Self>
-void for_each_field(std::type_identity<Self>, const auto& visit) {
-  WARPGLASS_FIELD(rule);
-  WARPGLASS_FIELD(file);
-  WARPGLASS_FIELD(line);
-  WARPGLASS_FIELD(message);
-  WARPGLASS_FIELD(advice);
-  WARPGLASS_FIELD(wasted_bytes);
-  WARPGLASS_FIELD(what_if);
-  WARPGLASS_FIELD(gain);
-}
-
-template <std::same_as<Fault> Self>
-void for_each_field(std::type_identity<Self>, const auto& visit) {
-  WARPGLASS_FIELD(message);
-  WARPGLASS_FIELD(file);
-  WARPGLASS_FIELD(line);
-  WARPGLASS_FIELD(buffer);
-  WARPGLASS_FIELD(block);
-  WARPGLASS_FIELD(thread);
-}
-
-template <std::same_as<LockSpan> Self>
-void for_each_field(std::type_identity<Self>, const auto& visit) {
-  WARPGLASS_FIELD(thread);
-  WARPGLASS_FIELD(requested);
-  WARPGLASS_FIELD(acquired);
-  WARPGLASS_FIELD(released);
-  WARPGLASS_FIELD(failed_attempts);
-  WARPGLASS_FIELD(line);
-  WARPGLASS_FIELD(stolen);
-}
-
-template <std::same_as<LockWaiter> Self>
-void for_each_field(std::type_identity<Self>, const auto& visit) {
-  WARPGLASS_FIELD(thread);
-  WARPGLASS_FIELD(requested);
-  WARPGLASS_FIELD(failed_attempts);
-}
-
-template <std::same_as<Contenders> Self>
-void for_each_field(std::type_identity<Self>, const auto& visit) {
-  WARPGLASS_FIELD(same_warp);
-  WARPGLASS_FIELD(same_block);
-  WARPGLASS_FIELD(other_block);
-}
-
-template <std::same_as<Lock> Self>
-void for_each_field(std::type_identity<Self>, const auto& visit) {
-  WARPGLASS_FIELD(buffer);
-  WARPGLASS_FIELD(offset);
-  WARPGLASS_FIELD(block);
-  WARPGLASS_FIELD(kind);
-  WARPGLASS_FIELD(owner);
-  WARPGLASS_FIELD(file);
-  WARPGLASS_FIELD(line);
-  WARPGLASS_FIELD(acquisitions);
-  WARPGLASS_FIELD(failed_attempts);
-  WARPGLASS_FIELD(steals);
-  WARPGLASS_FIELD(wait_cycles);
-  WARPGLASS_FIELD(longest_wait);
-  WARPGLASS_FIELD(hold_cycles);
-  WARPGLASS_FIELD(longest_hold);
-  WARPGLASS_FIELD(mean_queue);
-  WARPGLASS_FIELD(longest_queue);
-  WARPGLASS_FIELD(contenders);
-  WARPGLASS_FIELD(spans);
-  WARPGLASS_FIELD(spans_cut);
-  WARPGLASS_FIELD(waiters);
-  WARPGLASS_FIELD(waiters_cut);
-}
-
-template <std::same_as<LockTable> Self>
-void for_each_field(std::type_identity<Self>, const auto& visit) {
-  WARPGLASS_FIELD(buffer);
-  WARPGLASS_FIELD(bytes);
-  WARPGLASS_FIELD(locks);
-  WARPGLASS_FIELD(acquisitions);
-  WARPGLASS_FIELD(failed_attempts);
-  WARPGLASS_FIELD(steals);
-  WARPGLASS_FIELD(true_conflicts);
-  WARPGLASS_FIELD(false_conflicts);
-}
-
-template <std::same_as<HotAddress> Self>
-void for_each_field(std::type_identity<Self>, const auto& visit) {
-  WARPGLASS_FIELD(buffer);
-  WARPGLASS_FIELD(offset);
-  WARPGLASS_FIELD(updates);
-  WARPGLASS_FIELD(file);
-  WARPGLASS_FIELD(line);
-}
-
-template <std::same_as<Wait> Self>
-void for_each_field(std::type_identity<Self>, const auto& visit) {
-  WARPGLASS_FIELD(thread);
-  WARPGLASS_FIELD(others);
-  WARPGLASS_FIELD(state);
-  WARPGLASS_FIELD(file);
-  WARPGLASS_FIELD(line);
-  WARPGLASS_FIELD(waits_for);
-  WARPGLASS_FIELD(holder);
-}
-
-template <std::same_as<Hang> Self>
-void for_each_field(std::type_identity<Self>, const auto& visit) {
-  WARPGLASS_FIELD(cause);
-  WARPGLASS_FIELD(message);
-  WARPGLASS_FIELD(advice);
-  WARPGLASS_FIELD(lines);
-  WARPGLASS_FIELD(seed);
-  WARPGLASS_FIELD(waits);
-}
-
-template <std::same_as<Occupancy> Self>
-void for_each_field(std::type_identity<Self>, const auto& visit) {
-  WARPGLASS_FIELD(registers);
-  WARPGLASS_FIELD(registers_origin);
-  WARPGLASS_FIELD(shared_bytes);
-  WARPGLASS_FIELD(blocks_per_sm);
-  WARPGLASS_FIELD(warps_per_sm);
-  WARPGLASS_FIELD(limited_by);
-  WARPGLASS_FIELD(shared_carve_out);
-}
-
-template <std::same_as<Kernel> Self>
-void for_each_field(std::type_identity<Self>, const auto& visit) {
-  WARPGLASS_FIELD(name);
-  WARPGLASS_FIELD(grid);
-  WARPGLASS_FIELD(block);
-  WARPGLASS_FIELD(status);
-  WARPGLASS_FIELD(fault);
-  WARPGLASS_FIELD(hang);
-  WARPGLASS_FIELD(sampled_fraction);
-  WARPGLASS_FIELD(sampling);
-  WARPGLASS_FIELD(measurement);
-  WARPGLASS_FIELD(what_ifs);
-  WARPGLASS_FIELD(arguments);
-  WARPGLASS_FIELD(launch_number);
-  WARPGLASS_FIELD(data_dependent);
-  WARPGLASS_FIELD(occupancy);
-  WARPGLASS_FIELD(model_cycles);
-  WARPGLASS_FIELD(footprint_bytes);
-  WARPGLASS_FIELD(locks);
-  WARPGLASS_FIELD(locks_cut);
-  WARPGLASS_FIELD(lock_tables);
-  WARPGLASS_FIELD(hot_addresses);
-  WARPGLASS_FIELD(hot_addresses_cut);
-  WARPGLASS_FIELD(findings);
-  WARPGLASS_FIELD(warnings);
-  WARPGLASS_FIELD(output);
-  for_each_field(std::type_identity<Traffic>{}, visit);
-  WARPGLASS_FIELD(sets);
-  WARPGLASS_FIELD(reuse_by_sharing);
-  WARPGLASS_FIELD(sharing);
-  WARPGLASS_FIELD(lines);
-  WARPGLASS_FIELD(lines_cut);
-  WARPGLASS_FIELD(buffers);
-  WARPGLASS_FIELD(buffers_cut);
-  WARPGLASS_FIELD(instruction_costs);
-  WARPGLASS_FIELD(instruction_costs_cut);
-  WARPGLASS_FIELD(details_cut);
-}
-
-template <std::same_as<Device> Self>
-void for_each_field(std::type_identity<Self>, const auto& visit) {
-  WARPGLASS_FIELD(name);
-  WARPGLASS_FIELD(title);
-  WARPGLASS_FIELD(compute_capability);
-  WARPGLASS_FIELD(sm_count);
-  WARPGLASS_FIELD(settings);
-}
-
-template <std::same_as<Report> Self>
-void for_each_field(std::type_identity<Self>, const auto& visit) {
-  WARPGLASS_FIELD(origin);
-  WARPGLASS_FIELD(device);
-  WARPGLASS_FIELD(seed);
-  WARPGLASS_FIELD(notes);
-  WARPGLASS_FIELD(kernels);
-  WARPGLASS_FIELD(program);
-  WARPGLASS_FIELD(summaries);
-  WARPGLASS_FIELD(listing);
+/// Calls `visit` with the name of each member and a pointer to it. A struct's own members come before its
+/// base's, so that a kernel's JSON starts with its name.
+template <typename T>
+void for_each_field(const auto& visit) {
+  namespace describe = boost::describe;
+  boost::mp11::mp_for_each<describe::describe_members<T, describe::mod_public>>(
+      [&](auto member) { visit(member.name, member.pointer); });
+  boost::mp11::mp_for_each<describe::describe_bases<T, describe::mod_public>>(
+      [&]<typename Base>(Base) { for_each_field<typename Base::type>(visit); });
 }
 
 }  // namespace warpglass::report

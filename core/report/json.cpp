@@ -52,7 +52,7 @@ void erase_unknown_tables(Written& kernel) {
 
 template <typename T>
 void for_each_present(const T& value, const auto& visit) {
-  for_each_field(std::type_identity<T>{}, [&](const char* key, auto member) {
+  for_each_field<T>([&](const char* key, auto member) {
     if constexpr (!kIsA<std::remove_cvref_t<decltype(value.*member)>, std::optional>) {
       visit(key, value.*member);
     } else if (value.*member) {
@@ -67,6 +67,8 @@ Written write_value(const T& value) {
     return write_number(value);
   } else if constexpr (std::is_integral_v<T> || std::is_same_v<T, std::string>) {
     return value;
+  } else if constexpr (Kind<T>) {
+    return name_of(value);
   } else if constexpr (kIsA<T, std::vector> || kIsArray<T>) {
     Written list = Written::array();
     for (const auto& item : value) list.push_back(write_value(item));
@@ -148,6 +150,10 @@ void read_value(const Parsed& json, const Trail& trail, T& value) {
   } else if constexpr (std::is_same_v<T, std::string>) {
     trail.expect(json.is_string(), "a string");
     value = json.get<std::string>();
+  } else if constexpr (Kind<T>) {
+    trail.expect(
+        json.is_string() && boost::describe::enum_from_string(json.get<std::string>().c_str(), value),
+        "one of the values that this version of Warpglass knows");
   } else if constexpr (kIsArray<T>) {
     static_assert(std::tuple_size_v<T> == 3 || std::tuple_size_v<T> == 4);
     trail.expect(json.is_array() && json.size() == value.size(),
@@ -163,7 +169,7 @@ void read_value(const Parsed& json, const Trail& trail, T& value) {
     }
   } else {
     trail.expect(json.is_object(), "an object");
-    for_each_field(std::type_identity<T>{}, [&](const char* key, auto member) {
+    for_each_field<T>([&](const char* key, auto member) {
       const auto found = json.find(key);
       if (found != json.end() && !found->is_null()) read_value(*found, {&trail, key}, value.*member);
     });
@@ -243,7 +249,7 @@ Report from_json(const std::string& text) {
   for (size_t i = 0; i < report.kernels.size(); ++i) {
     const Parsed launch = parse(outline.launches[i], text);
     read_value(launch, {&launches, {}, i}, report.kernels[i]);
-    if (report.origin != "imported") continue;
+    if (report.origin != Origin::imported) continue;
     if (!launch.contains("grid")) report.kernels[i].grid = kUnknownSize;
     if (!launch.contains("block")) report.kernels[i].block = kUnknownSize;
   }

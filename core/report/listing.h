@@ -4,8 +4,6 @@
 #include <string>
 #include <vector>
 
-#include "core/report/field.h"
-
 namespace warpglass::report {
 
 /// A source file as it was when the report was made.
@@ -15,13 +13,6 @@ struct ListedFile {
   bool excerpt = false;  ///< It holds only device code: see excerpt.h.
 };
 
-template <std::same_as<ListedFile> Self>
-void for_each_field(std::type_identity<Self>, const auto& visit) {
-  WARPGLASS_FIELD(file);
-  WARPGLASS_FIELD(text);
-  WARPGLASS_FIELD(excerpt);
-}
-
 /// Lines of PTX that came from one source line.
 struct PtxRun {
   uint32_t from = 0;
@@ -29,14 +20,6 @@ struct PtxRun {
   std::string file;
   uint32_t line = 0;
 };
-
-template <std::same_as<PtxRun> Self>
-void for_each_field(std::type_identity<Self>, const auto& visit) {
-  WARPGLASS_FIELD(from);
-  WARPGLASS_FIELD(to);
-  WARPGLASS_FIELD(file);
-  WARPGLASS_FIELD(line);
-}
 
 /// The PTX of a kernel that was launched, or of a function that one calls.
 struct ListedFunction {
@@ -46,26 +29,11 @@ struct ListedFunction {
   std::vector<PtxRun> runs;
 };
 
-template <std::same_as<ListedFunction> Self>
-void for_each_field(std::type_identity<Self>, const auto& visit) {
-  WARPGLASS_FIELD(name);
-  WARPGLASS_FIELD(first_line);
-  WARPGLASS_FIELD(text);
-  WARPGLASS_FIELD(runs);
-}
-
 /// The text behind a report's lines, so that it can be read on a machine that lacks the files.
 struct Listing {
   std::vector<ListedFile> files;
   std::vector<ListedFunction> functions;
   bool cut = false;  ///< Some were too long to keep.
 };
-
-template <std::same_as<Listing> Self>
-void for_each_field(std::type_identity<Self>, const auto& visit) {
-  WARPGLASS_FIELD(files);
-  WARPGLASS_FIELD(functions);
-  WARPGLASS_FIELD(cut);
-}
 
 }  // namespace warpglass::report

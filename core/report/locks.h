@@ -5,6 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "core/report/kinds.h"
+
 // The parts of a report about locks, atomics and hangs. Times are model cycles from the launch's start, and
 // a thread is its linear index in the grid.
 namespace warpglass::report {
@@ -38,9 +40,9 @@ struct Lock {
   std::string buffer;             ///< Or the shared array.
   uint64_t offset = 0;            ///< In bytes. A ticket lock's is the word that says whose turn it is.
   std::optional<uint64_t> block;  ///< For a lock in shared memory.
-  std::string kind;               ///< "compare_and_swap", "exchange", "ticket", "semaphore" or "other".
-  std::string owner;              ///< "thread", or "block" if it is held across a barrier.
-  std::string file;               ///< Where it was first acquired.
+  LockKind kind = LockKind::other;
+  LockOwner owner = LockOwner::thread;
+  std::string file;  ///< Where it was first acquired.
   uint32_t line = 0;
 
   uint64_t acquisitions = 0;
@@ -86,8 +88,7 @@ struct HotAddress {
 struct Wait {
   uint64_t thread = 0;
   uint64_t others = 0;  ///< Further threads that wait at the same line for the same thing.
-  /// "spinning", "reconvergence", "barrier", "warp_sync", "starved" (its warp runs other lanes) or "exited".
-  std::string state;
+  WaitState state = WaitState::spinning;
   std::string file;
   uint32_t line = 0;
   std::string waits_for;           ///< In words: "the lock locks+4", "the rest of its warp".
@@ -95,9 +96,7 @@ struct Wait {
 };
 
 struct Hang {
-  /// "reconvergence", "lock_cycle", "owner_exited", "divergent_barrier", "not_resident", "never_reread",
-  /// "never_written", "endless_loop", "livelock" or "step_budget".
-  std::string cause;
+  HangCause cause{};
   std::string message;
   std::string advice;  ///< What to change.
   std::vector<uint32_t> lines;

@@ -6,7 +6,6 @@
 #include <vector>
 
 #include "core/report/counters.h"
-#include "core/report/field.h"
 
 namespace warpglass::report {
 
@@ -29,24 +28,5 @@ struct Measurement {
   /// The kernel's keys, such as "sets", that hold the model's answer to measured addresses or sizes.
   std::vector<std::string> modelled;
 };
-
-template <std::same_as<TraceLog> Self>
-void for_each_field(std::type_identity<Self>, const auto& visit) {
-  WARPGLASS_FIELD(requests);
-  WARPGLASS_FIELD(bytes);
-  WARPGLASS_FIELD(logged_fraction);
-  WARPGLASS_FIELD(clock_mhz);
-  WARPGLASS_FIELD(tick_ns);
-  WARPGLASS_FIELD(counters);
-}
-
-template <std::same_as<Measurement> Self>
-void for_each_field(std::type_identity<Self>, const auto& visit) {
-  WARPGLASS_FIELD(repeats);
-  WARPGLASS_FIELD(spread);
-  WARPGLASS_FIELD(passes);
-  WARPGLASS_FIELD(trace);
-  WARPGLASS_FIELD(modelled);
-}
 
 }  // namespace warpglass::report

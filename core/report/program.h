@@ -6,7 +6,6 @@
 #include <vector>
 
 #include "core/report/counters.h"
-#include "core/report/field.h"
 
 namespace warpglass::report {
 
@@ -18,14 +17,6 @@ struct LaunchSummary {
   Counters counters;  ///< Over all that were analysed: sums, and rates weighted by what they are rates of.
 };
 
-template <std::same_as<LaunchSummary> Self>
-void for_each_field(std::type_identity<Self>, const auto& visit) {
-  WARPGLASS_FIELD(name);
-  WARPGLASS_FIELD(launches);
-  WARPGLASS_FIELD(analysed);
-  WARPGLASS_FIELD(counters);
-}
-
 /// A whole program that was run.
 struct Program {
   /// As a shell gives it: 128 and the number for a signal. Absent if the program's end was not seen.
@@ -36,15 +27,5 @@ struct Program {
   uint64_t analysed = 0;
   std::vector<std::string> unsupported;  ///< The calls and kernels that were refused, a sentence each.
 };
-
-template <std::same_as<Program> Self>
-void for_each_field(std::type_identity<Self>, const auto& visit) {
-  WARPGLASS_FIELD(exit_status);
-  WARPGLASS_FIELD(signal);
-  WARPGLASS_FIELD(interrupted);
-  WARPGLASS_FIELD(launches);
-  WARPGLASS_FIELD(analysed);
-  WARPGLASS_FIELD(unsupported);
-}
 
 }  // namespace warpglass::report

@@ -22,9 +22,8 @@ void for_each_string(T& value, std::string_view key, const auto& visit) {
     for (auto& [name, item] : value) for_each_string(item, key, visit);
   } else if constexpr (std::ranges::range<T>) {
     for (auto& item : value) for_each_string(item, key, visit);
-  } else if constexpr (!std::is_arithmetic_v<T>) {
-    for_each_field(std::type_identity<T>{},
-                   [&](const char* name, auto member) { for_each_string(value.*member, name, visit); });
+  } else if constexpr (std::is_class_v<T>) {
+    for_each_field<T>([&](const char* name, auto member) { for_each_string(value.*member, name, visit); });
   }
 }
 

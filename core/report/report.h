@@ -7,6 +7,7 @@
 
 #include "core/base/dim3.h"
 #include "core/report/counters.h"
+#include "core/report/kinds.h"
 #include "core/report/listing.h"
 #include "core/report/locks.h"
 #include "core/report/measurement.h"
@@ -130,10 +131,10 @@ struct WarpExample {
 /// One memory instruction.
 struct Access {
   uint32_t ptx_line = 0;
-  std::string space;      ///< "global", "shared" or "local".
-  std::string operation;  ///< "load", "store", "atomic" or "reduction".
-  std::string buffer;     ///< The buffer or shared array of `example`.
-  uint32_t width = 0;     ///< Bytes a lane.
+  Space space = Space::global;
+  Operation operation = Operation::load;
+  std::string buffer;  ///< The buffer or shared array of `example`.
+  uint32_t width = 0;  ///< Bytes a lane.
   uint64_t requests = 0;
   uint64_t actual = 0;  ///< Sectors; wavefronts for shared memory.
   uint64_t ideal = 0;
@@ -176,7 +177,7 @@ struct Buffer : Traffic {
 };
 
 struct Finding {
-  std::string rule;
+  Rule rule{};
   std::string file;
   uint32_t line = 0;
   std::string message;  ///< What happens, with the evidence.
@@ -209,7 +210,7 @@ struct Kernel : Traffic {
   std::string name;
   Dim3 grid{1, 1, 1};
   Dim3 block{1, 1, 1};
-  std::string status = "completed";  ///< Or "fault", "deadlock", "livelock", "undecided".
+  Status status = Status::completed;
   std::optional<Fault> fault;
   std::optional<Hang> hang;
   std::optional<double> sampled_fraction;
@@ -251,7 +252,7 @@ struct Device {
 };
 
 struct Report {
-  std::string origin = "predicted";  ///< Or "measured", "imported".
+  Origin origin = Origin::predicted;
   Device device;
   std::optional<uint64_t> seed;
   std::vector<std::string> notes;  ///< What was done to open the source.

@@ -5,7 +5,6 @@
 #include <vector>
 
 #include "core/report/counters.h"
-#include "core/report/field.h"
 
 namespace warpglass::report {
 
@@ -14,11 +13,5 @@ struct Sampling {
   std::string method;
   Counters errors;  ///< Estimated, either way, in each counter's own unit.
 };
-
-template <std::same_as<Sampling> Self>
-void for_each_field(std::type_identity<Self>, const auto& visit) {
-  WARPGLASS_FIELD(method);
-  WARPGLASS_FIELD(errors);
-}
 
 }  // namespace warpglass::report

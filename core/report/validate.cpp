@@ -134,7 +134,7 @@ void check_each(const std::vector<Item>& items, const std::string& where) {
 void validate(const Report& report) {
   check_each(report.kernels, "kernels");
   const auto is_size = [&](const Dim3& size) {
-    return std::ranges::min(size) > 0 || (size == kUnknownSize && report.origin == "imported");
+    return std::ranges::min(size) > 0 || (size == kUnknownSize && report.origin == Origin::imported);
   };
   for (size_t i = 0; i < report.kernels.size(); ++i) {
     expect(is_size(report.kernels[i].grid) && is_size(report.kernels[i].block), fmt::format("kernels[{}]", i),

@@ -6,7 +6,6 @@
 #include <vector>
 
 #include "core/report/counters.h"
-#include "core/report/field.h"
 
 namespace warpglass::report {
 
@@ -17,13 +16,6 @@ struct Gain {
   double after = 0;
 };
 
-template <std::same_as<Gain> Self>
-void for_each_field(std::type_identity<Self>, const auto& visit) {
-  WARPGLASS_FIELD(counter);
-  WARPGLASS_FIELD(before);
-  WARPGLASS_FIELD(after);
-}
-
 /// A field of a record, or a run of bytes that no access was seen to touch.
 struct RecordField {
   uint32_t offset = 0;
@@ -33,25 +25,11 @@ struct RecordField {
   double stores_pct = 0;  ///< With the atomics.
 };
 
-template <std::same_as<RecordField> Self>
-void for_each_field(std::type_identity<Self>, const auto& visit) {
-  WARPGLASS_FIELD(offset);
-  WARPGLASS_FIELD(bytes);
-  WARPGLASS_FIELD(loads_pct);
-  WARPGLASS_FIELD(stores_pct);
-}
-
 /// The threads that have one tag.
 struct TagGroup {
   std::optional<uint64_t> tag;  ///< Its bits; absent for the threads that read none.
   uint64_t threads = 0;
 };
-
-template <std::same_as<TagGroup> Self>
-void for_each_field(std::type_identity<Self>, const auto& visit) {
-  WARPGLASS_FIELD(tag);
-  WARPGLASS_FIELD(threads);
-}
 
 /// A change that a kernel was predicted with.
 struct WhatIf {
@@ -61,14 +39,5 @@ struct WhatIf {
   std::optional<std::vector<TagGroup>> groups;     ///< Of `reorder`.
   std::optional<std::vector<Gain>> effects;        ///< Of `reorder`: what follows from the job order alone.
 };
-
-template <std::same_as<WhatIf> Self>
-void for_each_field(std::type_identity<Self>, const auto& visit) {
-  WARPGLASS_FIELD(spec);
-  WARPGLASS_FIELD(description);
-  WARPGLASS_FIELD(fields);
-  WARPGLASS_FIELD(groups);
-  WARPGLASS_FIELD(effects);
-}
 
 }  // namespace warpglass::report

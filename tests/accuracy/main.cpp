@@ -40,7 +40,7 @@ double coalescing_correlation(const report::Report& predicted, const report::Rep
 void score_table(const std::string& table, const std::string& folder) {
   const report::Device several{.name = "several", .title = "several GPUs"};
   report::Report predicted{.device = several};
-  report::Report measured{.origin = "imported", .device = several};
+  report::Report measured{.origin = report::Origin::imported, .device = several};
   std::array<std::vector<Score>, 2> scores;
   for (const Profiled& profiled : read_profiles(table)) {
     const Score& one = scores[profiled.is_held_out ? 1 : 0].emplace_back(score(profiled));

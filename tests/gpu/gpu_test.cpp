@@ -147,7 +147,7 @@ TEST_F(Gpu, TheLockExamplesExcludeEachOther) {
     for (size_t launch = 0; launch < 3; ++launch) {
       const report::Kernel& kernel = measured.kernels[launch];
       const report::LockTable& expected = predicted.kernels[launch].lock_tables.at(0);
-      ASSERT_EQ(kernel.status, "completed");
+      ASSERT_EQ(kernel.status, report::Status::completed);
       // The header's slots depend on the addresses, and its retries on the timing.
       const double slack = launch == 0 ? 0.5 : 0;
       EXPECT_NEAR(kernel.lock_tables.at(0).acquisitions, expected.acquisitions, slack * expected.acquisitions)
@@ -172,7 +172,7 @@ TEST_F(Gpu, TheLockHeaderHoldsUnderContention) {
                                    "args = [16384, 'i32:16384:random:0:{1}', 'i32:16384:random:0:{1}', "
                                    "'i32:{2}:25', 'u64:{3}:zeros', {3}]\n",
                                    WARPGLASS_SOURCE_DIR, accounts - 1, accounts, slots))));
-    ASSERT_EQ(report.kernels.at(0).status, "completed");
+    ASSERT_EQ(report.kernels.at(0).status, report::Status::completed);
     const std::vector<int32_t>& balances = words.at("balances");
     EXPECT_EQ(std::reduce(balances.begin(), balances.end()), 25 * accounts);
     EXPECT_THAT(balances, ::testing::AllOf(Each(::testing::Ge(0)), Not(Each(25))));
@@ -234,9 +234,9 @@ args = ["i32:32"]
 TEST_F(Gpu, ATrapAndASlowKernelBecomeStatuses) {
   if (!compile::find_tool("nvcc")) GTEST_SKIP() << "nvcc is not installed";
   constexpr auto kLaunch = "[[launch]]\nkernel = '{}'\ngrid = [1]\nblock = [1]\nargs = ['i32:1']";
-  EXPECT_EQ(measure(job_of(fmt::format(kLaunch, "traps"))).kernels.at(0).status, "fault");
+  EXPECT_EQ(measure(job_of(fmt::format(kLaunch, "traps"))).kernels.at(0).status, report::Status::fault);
   options.time_limit = std::chrono::seconds(1);
-  EXPECT_EQ(measure(job_of(fmt::format(kLaunch, "slow"))).kernels.at(0).status, "undecided");
+  EXPECT_EQ(measure(job_of(fmt::format(kLaunch, "slow"))).kernels.at(0).status, report::Status::undecided);
 }
 
 // The executor's own tests hold these kernels to the same verdicts.
@@ -264,7 +264,7 @@ TEST_F(Gpu, TheExecutorsKernelsGiveTheSameResults) {
     const Prediction predicted = predict(job, wanted, progress);
     for (const report::Kernel& kernel : measure(job).kernels) {
       SCOPED_TRACE(fmt::format("{} {}", kernel.name, flag));
-      ASSERT_EQ(kernel.status, "completed");
+      ASSERT_EQ(kernel.status, report::Status::completed);
       EXPECT_EQ(words.at(kernel.name), words_in(predicted.kept_buffers.at(kernel.name)));
       EXPECT_TRUE(kernel.measurement->trace) << kernel.warnings.back();
     }

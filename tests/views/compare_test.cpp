@@ -11,7 +11,7 @@ using ::testing::HasSubstr;
 class Compared : public Views {
  protected:
   Compared() {
-    other.origin = "measured";
+    other.origin = report::Origin::measured;
     measured.sampled_fraction.reset();
     measured.measurement.emplace().spread = {{report::counter::kLoadSectors, 8}};
     measured.counters[report::counter::kLoadSectors] = 96;
@@ -62,7 +62,7 @@ TEST_F(Compared, PicturesShareTheirAxesAndColours) {
 }
 
 TEST_F(Compared, ASideWithOnlyCountersSaysWhatItLacks) {
-  other = {.origin = "imported", .kernels = {{{measured.counters}, "k"}}};
+  other = {.origin = report::Origin::imported, .kernels = {{{measured.counters}, "k"}}};
   for (int turn = 0; turn < 2; ++turn) {
     for (const char* shown : {"reuse", "l1", "l2", "locks"})
       EXPECT_THAT(labels_of(compared(shown)), HasSubstr("This imported report holds no")) << shown;

@@ -163,7 +163,7 @@ TEST_F(Linking, TheSelectionAndItsHistoryFollowAnEditAndDropWhatIsGone) {
   EXPECT_EQ(pane.selection(), (Selection{.line = 1}));
 
   pane.go(1);
-  report = {.origin = "imported", .kernels = {{}}};
+  report = {.origin = report::Origin::imported, .kernels = {{}}};
   for (int tab = 0; tab < pane.count(); ++tab) show_tab(pane.tabText(tab));
   while (pane.can_go(-1)) {
     pane.go(-1);
@@ -245,7 +245,7 @@ TEST(LineMatching, GoesByNumberOnlyWithNoTextAndInTheSameFile) {
 class Baselines : public Views {
  protected:
   Baselines() {
-    kernel.status = "completed";
+    kernel.status = report::Status::completed;
     baseline = report;
     for (report::Traffic* part :
          std::array<report::Traffic*, 3>{&kernel, &kernel.lines[0], &kernel.buffers[0]})
@@ -299,10 +299,10 @@ TEST_F(Baselines, TheSourceMarginShowsThatSameChange) {
 
 TEST_F(Baselines, NeitherAMeasurementNorAHangIsBetterOrWorse) {
   const auto cost = [&] { return column_of(lines_table(subject), "Cost").cells.at(0).change.in_words(); };
-  baseline.origin = "measured";
+  baseline.origin = report::Origin::measured;
   EXPECT_EQ(cost(), "−75%");
-  baseline.origin = "predicted";
-  baseline.kernels[0].status = "deadlock";
+  baseline.origin = report::Origin::predicted;
+  baseline.kernels[0].status = report::Status::deadlock;
   EXPECT_EQ(cost(), "−75%");
   EXPECT_EQ(change_between({50}, {49.999}, report::CounterTerm::Unit::percent, Aim::higher).in_words(),
             "under 0.01 points");

@@ -14,7 +14,7 @@ using ::testing::Not;
 class Verdicts : public Views {
  protected:
   Verdicts() {
-    kernel.status = "completed";
+    kernel.status = report::Status::completed;
     kernel.sampled_fraction.reset();
     kernel.arguments = {{"n", "64"}, {"x", "buffer"}};
     earlier = report;

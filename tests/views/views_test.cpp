@@ -33,7 +33,7 @@ TEST_F(Views, EveryFigureExportsInEveryFormat) {
 }
 
 TEST_F(Views, AFigureWithNoDataSaysWhy) {
-  report = {.origin = "imported", .kernels = {{}}};
+  report = {.origin = report::Origin::imported, .kernels = {{}}};
   for (const FigureKind& kind : figure_kinds()) {
     if (!kind.part) continue;
     EXPECT_THAT(labels_of(figure(kind.name)), HasSubstr("This imported report holds no")) << kind.name;
@@ -131,8 +131,8 @@ TEST_F(Views, ASampleShowsItsErrorsAndATraceWhatIsModelled) {
               ::testing::AllOf(::testing::HasSubstr("A quarter of"), ::testing::HasSubstr("± 2 KiB")));
   EXPECT_THAT(lines_table({report}).note, ::testing::HasSubstr("Sampled from 25%"));
 
-  report = report::Report{.origin = "measured", .kernels = {report::Kernel{}}};
-  report.kernels[0].findings = {{report::Finding{.rule = "uncoalesced"}}};
+  report = report::Report{.origin = report::Origin::measured, .kernels = {report::Kernel{}}};
+  report.kernels[0].findings = {{report::Finding{.rule = report::Rule::uncoalesced}}};
   report.kernels[0].measurement = report::Measurement{.modelled = {"findings"}};
   EXPECT_THAT(summary_page({report}), ::testing::HasSubstr("Findings, modelled"));
 }

@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "core/base/errors.h"
-#include "core/report/readable.h"
+#include "core/report/document/readable.h"
 #include "views/figures/figure_data.h"
 #include "views/selection/absence.h"
 

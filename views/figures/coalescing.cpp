@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "core/report/derived.h"
-#include "core/report/readable.h"
+#include "core/report/document/readable.h"
 #include "views/figures/catalogue.h"
 #include "views/figures/compare/counterpart.h"
 #include "views/figures/parts.h"
@@ -129,7 +129,8 @@ Row strips_row(const Subject& subject, const std::vector<Strip>& strips, std::op
 std::vector<const Access*> pictured_accesses(const report::Line& line, const report::Buffer* only) {
   std::vector<const Access*> candidates;
   for (const Access& access : line.accesses) {
-    if (!access.example.offsets.empty() && access.space != "local") candidates.push_back(&access);
+    if (!access.example.offsets.empty() && access.space != report::Space::local)
+      candidates.push_back(&access);
   }
   const auto is_elsewhere = [&](const Access* access) { return access->buffer != only->name; };
   if (only && !std::ranges::all_of(candidates, is_elsewhere)) std::erase_if(candidates, is_elsewhere);
@@ -156,7 +157,7 @@ void add_pictures(Figure& figure, const report::Line& line, const report::Buffer
     return;
   }
   for (const Access* access : accesses) figure.rows.push_back(warp_picture(line, *access));
-  const auto shared = std::ranges::count(accesses, "shared", &Access::space);
+  const auto shared = std::ranges::count(accesses, report::Space::shared, &Access::space);
   figure.legend.push_back({"Bytes that a lane asks for", colour::kBlue});
   if (shared < std::ssize(accesses)) figure.legend.push_back({"Moved with them, unused", colour::kOrange});
   if (shared > 0) figure.legend.push_back({"Waiting for the same bank", colour::kVermilion});

@@ -8,7 +8,7 @@
 #include "core/base/short_paths.h"
 #include "core/base/text.h"
 #include "core/report/derived.h"
-#include "core/report/lock_text.h"
+#include "core/report/document/lock_text.h"
 #include "views/figures/compare/sides.h"
 #include "views/figures/pages/program.h"
 #include "views/figures/traffic.h"
@@ -68,7 +68,7 @@ using Reports = std::vector<NamedSubject>;
 
 /// The subject, and its partner if it has one.
 Reports reports_of(const Subject& subject, const std::optional<Sides>& sides) {
-  if (!sides) return {{subject.report.origin, subject}};
+  if (!sides) return {{name_of(subject.report.origin), subject}};
   return {{lower_case(sides->names[0]), sides->subjects[0]},
           {lower_case(sides->names[1]), sides->subjects[1]}};
 }
@@ -190,7 +190,7 @@ void add_access_rows(Csv& csv, const std::string& place, const report::Access& a
   const auto add = [&](const char* quantity, std::optional<size_t> index, auto value, const char* unit) {
     csv.add(place, access.ptx_line, trimmed(name), quantity, index, value, unit);
   };
-  const char* unit = access.space == "shared" ? "wavefronts" : "sectors";
+  const char* unit = access.space == report::Space::shared ? "wavefronts" : "sectors";
   add("requests", {}, access.requests, "requests");
   add("actual", {}, access.actual, unit);
   add("ideal", {}, access.ideal, unit);

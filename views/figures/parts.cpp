@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "core/report/readable.h"
+#include "core/report/document/readable.h"
 #include "views/selection/absence.h"
 #include "views/selection/relations.h"
 

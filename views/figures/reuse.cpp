@@ -4,8 +4,8 @@
 #include <cmath>
 
 #include "core/report/derived.h"
-#include "core/report/glossary.h"
-#include "core/report/readable.h"
+#include "core/report/document/glossary.h"
+#include "core/report/document/readable.h"
 #include "views/figures/catalogue.h"
 #include "views/figures/compare/counterpart.h"
 #include "views/figures/parts.h"

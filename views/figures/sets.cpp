@@ -4,7 +4,7 @@
 #include <numeric>
 #include <span>
 
-#include "core/report/readable.h"
+#include "core/report/document/readable.h"
 #include "views/figures/catalogue.h"
 #include "views/figures/compare/counterpart.h"
 #include "views/figures/parts.h"

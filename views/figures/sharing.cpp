@@ -5,8 +5,8 @@
 #include <numeric>
 
 #include "core/report/derived.h"
-#include "core/report/glossary.h"
-#include "core/report/readable.h"
+#include "core/report/document/glossary.h"
+#include "core/report/document/readable.h"
 #include "views/figures/catalogue.h"
 #include "views/figures/compare/counterpart.h"
 #include "views/figures/pages/program.h"

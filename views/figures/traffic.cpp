@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "core/report/derived.h"
-#include "core/report/readable.h"
+#include "core/report/document/readable.h"
 #include "views/figures/diagram.h"
 #include "views/figures/parts.h"
 #include "views/selection/line_match.h"
@@ -296,7 +296,9 @@ void add_key(Figure& figure, const TrafficScope& scope, const Builder& builder, 
     if (has_shared) figure.legend.push_back({"Shared memory, both ways", colour::kPurple});
     figure.legend.push_back({"Hit rate", colour::kFaintInk, true});
   }
-  const auto is_predicted = [](const TrafficSide& side) { return side.subject.report.origin == "predicted"; };
+  const auto is_predicted = [](const TrafficSide& side) {
+    return side.subject.report.origin == report::Origin::predicted;
+  };
   if (std::ranges::any_of(scope.sides, is_predicted))
     figure.note += "In a prediction, the hits and the traffic beyond L1 come from a model of the caches. ";
   if (builder.has_gap) figure.note += "A dash marks what a report does not count. ";

@@ -6,7 +6,7 @@
 #include <map>
 
 #include "core/report/derived.h"
-#include "core/report/readable.h"
+#include "core/report/document/readable.h"
 #include "views/figures/parts.h"
 
 namespace warpglass::views {
@@ -122,8 +122,9 @@ Probe probe_lane(const Access& access, Point at) {
   if (!lane || at.y > kLanesEnd) return {access.expression};
   const int64_t offset = access.example.offsets[*lane];
   if (offset < 0) return {fmt::format("Lane {} takes no part", *lane)};
-  const std::string place = access.space == "shared" ? fmt::format("bank {}", offset / kWordBytes % kBanks)
-                                                     : fmt::format("sector {}", offset / kSectorBytes);
+  const std::string place = access.space == report::Space::shared
+                                ? fmt::format("bank {}", offset / kWordBytes % kBanks)
+                                : fmt::format("sector {}", offset / kSectorBytes);
   return {fmt::format("Lane {}: {} at offset {}, in {}", *lane, report::counted(access.width, "byte"),
                       report::with_commas(offset), place)};
 }
@@ -135,7 +136,7 @@ std::string title_of(const report::Line& line, const Access& access) {
   return fmt::format("{} · {} {}{} · {} a request: {}, ideal {} · warp {} of block {}",
                      shortened(location_label(line)), access.space, access.operation,
                      access.buffer.empty() ? "" : ", " + shortened(access.buffer),
-                     access.space == "shared" ? "wavefronts" : "sectors", each(access.actual),
+                     access.space == report::Space::shared ? "wavefronts" : "sectors", each(access.actual),
                      each(access.ideal), access.example.warp, access.example.block);
 }
 
@@ -152,7 +153,7 @@ Row warp_picture(const report::Line& line, const Access& access) {
                            is_active ? colour::kRule : colour::kPanel,
                            is_active ? std::to_string(lane) : "–"});
   }
-  const bool is_shared = access.space == "shared";
+  const bool is_shared = access.space == report::Space::shared;
   const double bottom = is_shared ? add_banks(panel, access) : add_sectors(panel, access);
   panel.y =
       named_axis("", bottom, 0,

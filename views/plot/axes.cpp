@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/report/readable.h"
+#include "core/report/document/readable.h"
 
 namespace warpglass::views {
 namespace {

@@ -9,7 +9,7 @@
 
 #include "core/base/text.h"
 #include "core/report/derived.h"
-#include "core/report/readable.h"
+#include "core/report/document/readable.h"
 #include "core/report/redaction.h"
 #include "views/figures/compare/sides.h"
 #include "views/figures/pages/html.h"
@@ -89,7 +89,7 @@ std::vector<size_t> full_launches(const Subject& subject) {
       if (is_wanted(kernels[i]) && std::ranges::count(chosen, i) == 0) chosen.push_back(i);
     }
   };
-  add_if(in_order, [](const report::Kernel& kernel) { return kernel.status != "completed"; });
+  add_if(in_order, [](const report::Kernel& kernel) { return kernel.status != report::Status::completed; });
   std::set<std::string_view> seen;
   add_if(by_cost, [&](const report::Kernel& kernel) { return seen.insert(kernel.name).second; });
   add_if(in_order, [](const report::Kernel&) { return true; });
@@ -113,13 +113,14 @@ Table all_launches_table(const report::Report& report) {
   };
   for (size_t i = 0; i < report.kernels.size(); ++i) {
     const report::Kernel& kernel = report.kernels[i];
-    const std::array<std::string, 7> cells = {launch_label(report, i),
-                                              size(kernel.grid),
-                                              size(kernel.block),
-                                              kernel.status + (report::is_sampled(kernel) ? ", sampled" : ""),
-                                              bytes(report::flow_at_l1(kernel.counters)),
-                                              bytes(report::flow_at_l2(kernel.counters)),
-                                              bytes(report::flow_at_dram(kernel.counters))};
+    const std::array<std::string, 7> cells = {
+        launch_label(report, i),
+        size(kernel.grid),
+        size(kernel.block),
+        fmt::format("{}{}", kernel.status, report::is_sampled(kernel) ? ", sampled" : ""),
+        bytes(report::flow_at_l1(kernel.counters)),
+        bytes(report::flow_at_l2(kernel.counters)),
+        bytes(report::flow_at_dram(kernel.counters))};
     for (size_t column = 0; column < cells.size(); ++column)
       table.columns[column].cells.push_back({cells[column]});
   }
@@ -171,7 +172,7 @@ ReportPage::ReportPage(const Subject& given, Theme theme)
   const std::vector<size_t> launches = full_launches(subject);
   title_ = "Warpglass: " + (report.kernels.size() == 1 ? shortened(report.kernels[0].name, 120)
                                                        : report::counted(report.kernels.size(), "launch"));
-  std::string origin = report::device_label(report.device) + " · " + report.origin;
+  std::string origin = report::device_label(report.device) + " · " + name_of(report.origin);
   if (subject.against)
     origin += fmt::format(", compared with {} · {}", report::device_label(subject.against->device),
                           subject.against->origin);

@@ -3,18 +3,18 @@
 #include <fmt/core.h>
 
 #include "core/report/compare/basis.h"
-#include "core/report/readable.h"
+#include "core/report/document/readable.h"
 
 namespace warpglass::views {
 
 std::string why_absent(const Subject& subject, std::string_view part) {
-  const std::string& origin = subject.report.origin;
+  const report::Origin origin = subject.report.origin;
   const char* reason = "They come from a trace of addresses.";
-  if (origin == "imported") {
+  if (origin == report::Origin::imported) {
     reason =
         "Nsight Compute's counters are totals with no addresses. Predict the kernel, or measure it with a "
         "trace.";
-  } else if (origin == "measured") {
+  } else if (origin == report::Origin::measured) {
     reason = "A GPU's counters are totals with no addresses. Measure with a trace to get them.";
   } else if (report::is_sampled(subject.kernel())) {
     reason = "It is an estimate from a sample of the work; an exact prediction has them.";

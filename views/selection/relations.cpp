@@ -8,8 +8,8 @@
 
 #include "core/report/contention.h"
 #include "core/report/derived.h"
-#include "core/report/lock_text.h"
-#include "core/report/readable.h"
+#include "core/report/document/lock_text.h"
+#include "core/report/document/readable.h"
 
 namespace warpglass::views {
 namespace {
@@ -129,7 +129,7 @@ constexpr auto kInstructionsCaveat =
 
 bool uses_buffer(const report::Line& line, const std::string& name) {
   return std::ranges::any_of(line.accesses, [&](const report::Access& access) {
-    return access.buffer == name && access.space == "global";
+    return access.buffer == name && access.space == report::Space::global;
   });
 }
 

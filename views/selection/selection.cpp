@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "core/report/derived.h"
-#include "core/report/readable.h"
+#include "core/report/document/readable.h"
 #include "views/selection/relations.h"
 
 namespace warpglass::views {

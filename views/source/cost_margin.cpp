@@ -7,7 +7,7 @@
 #include <QToolTip>
 #include <algorithm>
 
-#include "core/report/readable.h"
+#include "core/report/document/readable.h"
 #include "views/plot/qt_text.h"
 #include "views/plot/theme.h"
 #include "views/source/syntax.h"

@@ -6,8 +6,8 @@
 #include <cmath>
 
 #include "core/report/derived.h"
-#include "core/report/glossary.h"
-#include "core/report/readable.h"
+#include "core/report/document/glossary.h"
+#include "core/report/document/readable.h"
 #include "views/figures/compare/counterpart.h"
 #include "views/figures/pages/html.h"
 
@@ -139,10 +139,11 @@ std::string access_rows(const report::Access& access) {
   const auto each = [&](uint64_t total) {
     return report::readable_count(report::per_request(access, total));
   };
-  std::string rows = tip_row("Requests", report::with_commas(access.requests),
-                             "One for each warp that runs this instruction.") +
-                     tip_row(access.space == "shared" ? "Wavefronts" : "Sectors", each(access.actual),
-                             fmt::format("For each request, where {} would do.", each(access.ideal)));
+  std::string rows =
+      tip_row("Requests", report::with_commas(access.requests),
+              "One for each warp that runs this instruction.") +
+      tip_row(access.space == report::Space::shared ? "Wavefronts" : "Sectors", each(access.actual),
+              fmt::format("For each request, where {} would do.", each(access.ideal)));
   if (!access.expression.empty()) rows += tip_row("Address", access.pattern, access.expression);
   return rows;
 }

@@ -35,7 +35,7 @@ QString short_name_of(const std::string& file, const std::vector<std::string>& a
 /// Why a report has no source to show.
 QString why_no_source(const report::Report* report, bool has_ptx, bool has_line_table) {
   if (report == nullptr) return "Open a source or a launch file to see its cost, line by line.";
-  if (report->origin == "imported")
+  if (report->origin == report::Origin::imported)
     return "A profile holds no source text. Open the kernel's source, and import the profile beside it.";
   if (report->program && !report->summaries) return "The source appears when the program ends.";
   if (!report->listing)

@@ -8,7 +8,7 @@
 #include <algorithm>
 
 #include "core/report/contention.h"
-#include "core/report/readable.h"
+#include "core/report/document/readable.h"
 #include "views/figures/parts.h"
 #include "views/plot/axes.h"
 #include "views/plot/plot.h"

@@ -53,7 +53,7 @@ void ReportPane::set_report(std::shared_ptr<const report::Report> report,
     const std::vector<report::LaunchPair> pairs = report::pair_launches(*scene_.report, *report);
     const auto pair = std::ranges::find(pairs, selection().kernel, &report::LaunchPair::left);
     if (pair != pairs.end()) chosen_launch_ = pair->right;
-  } else if (report != scene_.report && kernels.back().status != "completed")
+  } else if (report != scene_.report && kernels.back().status != report::Status::completed)
     chosen_launch_ = kernels.size() - 1;
   const size_t kernel = chosen_launch_ < kernels.size() ? chosen_launch_ : 0;
 

@@ -11,8 +11,8 @@
 #include <QToolButton>
 #include <QUrl>
 
-#include "core/report/lock_text.h"
-#include "core/report/readable.h"
+#include "core/report/document/lock_text.h"
+#include "core/report/document/readable.h"
 #include "views/figures/pages/program.h"
 #include "views/figures/pages/relation_page.h"
 #include "views/figures/parts.h"
@@ -193,9 +193,9 @@ class SelectionBar : public QFrame {
       QStringList labels;
       int letters = 0;
       for (size_t i = 0; i < subject.report.kernels.size(); ++i) {
-        const std::string& status = subject.report.kernels[i].status;
+        const report::Status status = subject.report.kernels[i].status;
         labels.push_back(qt_text(launch_label(subject.report, i) +
-                                 (status == "completed" ? "" : fmt::format(" ({})", shortened(status)))));
+                                 (status == report::Status::completed ? "" : fmt::format(" ({})", status))));
         letters = std::max(letters, static_cast<int>(labels.back().size()));
       }
       if (labels != labels_) {  // else a running program's news would close the list

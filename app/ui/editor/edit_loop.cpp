@@ -11,7 +11,7 @@
 #include "core/compile/source_texts.h"
 #include "core/compile/tools.h"
 #include "core/ptx/toolkit_headers.h"
-#include "core/report/readable.h"
+#include "core/report/document/readable.h"
 #include "views/plot/qt_text.h"
 #include "views/source/code_editor.h"
 #include "views/source/source_pane.h"

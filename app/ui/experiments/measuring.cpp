@@ -6,7 +6,7 @@
 #include "app/ui/experiments/measure_dialog.h"
 #include "app/ui/launch_form/launch_form.h"
 #include "app/ui/shell/features.h"
-#include "core/report/readable.h"
+#include "core/report/document/readable.h"
 #include "views/plot/qt_text.h"
 #include "views/widgets/report_pane.h"
 

@@ -11,7 +11,7 @@
 #include <algorithm>
 
 #include "core/base/errors.h"
-#include "core/report/glossary.h"
+#include "core/report/document/glossary.h"
 #include "views/figures/parts.h"
 #include "views/plot/plot.h"
 #include "views/plot/qt_text.h"

@@ -9,8 +9,8 @@
 #include "core/base/csv.h"
 #include "core/base/text.h"
 #include "core/report/derived.h"
-#include "core/report/glossary.h"
-#include "core/report/readable.h"
+#include "core/report/document/glossary.h"
+#include "core/report/document/readable.h"
 #include "views/figures/parts.h"
 
 namespace warpglass::ui {
@@ -38,7 +38,7 @@ bool adds_up(const std::string& counter) {
 }
 
 std::optional<double> value_at(const sweep::Point& point, const SweepChoice& choice) {
-  if (point.status != "completed") return std::nullopt;
+  if (!point.is_completed()) return std::nullopt;
   const size_t launches = point.kernels.size();
   if (choice.launch || !adds_up(choice.counter)) {
     const size_t launch = choice.launch.value_or(0);
@@ -163,7 +163,7 @@ std::vector<views::Remark> failure_remarks(const sweep::Results& results) {
   std::vector<views::Remark> remarks;
   size_t failures = 0;
   for (const sweep::Point& point : results.points) {
-    if (point.status == "completed" || ++failures > kMaxFailures) continue;
+    if (point.is_completed() || ++failures > kMaxFailures) continue;
     remarks.push_back({report::readable_name(point.status),
                        views::shortened(settings_text(results.keys, point.values) + ": " + point.reason, 300),
                        views::colour::kVermilion});

@@ -89,7 +89,7 @@ QString buffers_markup(const report::Report& report) {
     for (const report::Buffer& buffer : kernel.buffers) add(buffer.name);
     for (const report::Line& line : kernel.lines) {
       for (const report::Access& access : line.accesses) {
-        if (access.space == "shared") add(access.buffer);
+        if (access.space == report::Space::shared) add(access.buffer);
       }
     }
   }

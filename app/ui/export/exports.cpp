@@ -13,7 +13,7 @@
 #include "core/compile/source_texts.h"
 #include "core/launch/named_files.h"
 #include "core/report/compare/comparison.h"
-#include "core/report/readable.h"
+#include "core/report/document/readable.h"
 #include "core/report/redaction.h"
 #include "views/plot/report_page.h"
 

@@ -11,7 +11,7 @@
 #include "app/ui/shell/file_dialog.h"
 #include "core/base/files.h"
 #include "core/launch/launch_writer.h"
-#include "core/report/readable.h"
+#include "core/report/document/readable.h"
 #include "views/plot/qt_text.h"
 
 namespace warpglass::ui {

@@ -12,7 +12,7 @@
 #include <QSplitter>
 
 #include "app/ui/shell/chrome.h"
-#include "core/report/readable.h"
+#include "core/report/document/readable.h"
 #include "views/figures/pages/program.h"
 #include "views/plot/qt_text.h"
 
@@ -111,12 +111,13 @@ void ProgramPane::add_launches(const report::Report& report) {
     if (i < launches_->count()) continue;
     const size_t findings = launch.findings ? launch.findings->size() : 0;
     std::string remark = findings > 0 ? report::counted(findings, "finding") : "";
-    if (launch.status != "completed") remark = launch.status;
+    if (launch.status != report::Status::completed) remark = name_of(launch.status);
     auto* item = new QListWidgetItem(views::qt_text(
         fmt::format("{}{}{}", views::launch_label(report, i), remark.empty() ? "" : " · ", remark)));
     item->setData(Qt::UserRole, number);
     item->setToolTip(views::plain_tooltip(report::caption_of(report, launch)));
-    if (launch.status != "completed") item->setForeground(views::qt_colour(views::colour::kVermilion));
+    if (launch.status != report::Status::completed)
+      item->setForeground(views::qt_colour(views::colour::kVermilion));
     launches_->addItem(item);
   }
 }

@@ -14,7 +14,7 @@
 #include "core/base/text.h"
 #include "core/compile/source_texts.h"
 #include "core/launch/element.h"
-#include "core/report/readable.h"
+#include "core/report/document/readable.h"
 #include "views/figures/pages/program.h"
 #include "views/plot/qt_text.h"
 #include "views/widgets/report_pane.h"

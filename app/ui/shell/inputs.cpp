@@ -6,7 +6,7 @@
 
 #include "core/base/errors.h"
 #include "core/import/import.h"
-#include "core/predict/analyser.h"
+#include "core/predict/launch_runner.h"
 #include "core/predict/listing.h"
 #include "core/predict/predict.h"
 #include "core/program/program.h"

@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "app/ui/shell/chrome.h"
-#include "core/report/readable.h"
+#include "core/report/document/readable.h"
 #include "views/plot/qt_text.h"
 #include "views/widgets/report_pane.h"
 #include "views/widgets/selection_bar.h"

@@ -14,7 +14,6 @@ using EventKind = events::SyncEvent::Kind;
 constexpr size_t kMaxCandidates = 1 << 18;
 constexpr size_t kMaxLocks = 1024;
 constexpr size_t kMaxWaiters = 2048;  ///< Of all locks together.
-constexpr std::array kLockKindNames{"compare_and_swap", "exchange", "ticket", "semaphore", "other"};
 
 /// An addition takes a lock only where the user has declared one: it is mostly a counter's.
 std::optional<LockKind> kind_taken_by(const events::SyncEvent& event, bool is_declared) {
@@ -222,7 +221,7 @@ void LockFinder::finish(events::Cycle end, std::optional<events::Cycle> waiting_
     const events::LaunchInfo::Spot spot = launch_.spot_of(word);
     lock.buffer = spot.name;
     lock.offset = spot.offset;
-    lock.kind = kLockKindNames[static_cast<size_t>(candidate->kind)];
+    lock.kind = candidate->kind;
     if (word.is_shared()) lock.block = word.block();
     for (const auto& waiter : std::span(waiters).first(std::min(waiters.size(), max_waiters))) {
       lock.waiters.push_back({waiter.thread, waiter.requested, waiter.failed_attempts});

@@ -119,7 +119,8 @@ void LockRecord::end_hold(size_t holder, events::Cycle time, bool is_stolen, uin
 
 void LockRecord::release(const events::SyncEvent& event, size_t holder, uint64_t& spans_left) {
   const Party& party = holders_[holder];
-  if (party.thread != event.thread || party.barriers != event.barriers) figures_.owner = "block";
+  if (party.thread != event.thread || party.barriers != event.barriers)
+    figures_.owner = report::LockOwner::block;
   was_released_ = true;
   if (waiters_.empty()) waiters_.rehash(0);  // a kernel may have a lock for each of a million blocks
   end_hold(holder, event.time, false, spans_left);
@@ -137,7 +138,6 @@ report::Lock LockRecord::finish(events::Cycle end, std::span<const Party> still_
   for (const Party& waiter : still_waiting) count_in_queue(waiter);
   while (!holders_.empty()) end_hold(0, end, false, spans_left);
   std::ranges::stable_sort(figures_.spans, {}, &report::LockSpan::acquired);
-  if (figures_.owner.empty()) figures_.owner = "thread";
   figures_.mean_queue =
       static_cast<double>(queued_) / static_cast<double>(std::max<uint64_t>(figures_.acquisitions, 1));
   int64_t queue = 0;

@@ -12,7 +12,7 @@
 
 namespace warpglass::analysis {
 
-enum class LockKind : uint8_t { compare_and_swap, exchange, ticket, semaphore, other };
+using report::LockKind;
 
 /// Who holds one lock and who waits for it, with the sums and spans of its past.
 class LockRecord {

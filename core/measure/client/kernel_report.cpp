@@ -8,7 +8,7 @@
 #include "core/device/occupancy.h"
 #include "core/measure/trace/ptx_text.h"
 #include "core/report/derived.h"
-#include "core/report/readable.h"
+#include "core/report/document/readable.h"
 
 namespace warpglass::measure {
 namespace {
@@ -106,14 +106,14 @@ report::Kernel failed_kernel(const launch::BoundLaunch& launch, const Failure& f
                         .block = launch.block,
                         .measurement = report::Measurement{}};
   if (failure.kind == Failure::Kind::fault) {
-    kernel.status = "fault";
+    kernel.status = report::Status::fault;
     kernel.fault = {
         fmt::format("The GPU stopped the kernel: {}. It does not say where; `warpglass predict --full` names "
                     "the line and the thread.",
                     failure.message)};
   } else {
-    kernel.status = "undecided";
-    kernel.hang = {.cause = "time_limit",
+    kernel.status = report::Status::undecided;
+    kernel.hang = {.cause = report::HangCause::time_limit,
                    .message = fmt::format("On the GPU, {}, and was stopped.", failure.message),
                    .advice =
                        "Raise --time-limit if it is only slow. `warpglass predict` tells a hang from that, "

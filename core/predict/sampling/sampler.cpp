@@ -7,7 +7,7 @@
 
 #include "core/base/errors.h"
 #include "core/predict/sampling/strata.h"
-#include "core/report/readable.h"
+#include "core/report/document/readable.h"
 #include "core/sim/events/unobserved.h"
 
 namespace warpglass {

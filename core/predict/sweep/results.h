@@ -9,6 +9,7 @@
 
 #include "core/base/dim3.h"
 #include "core/report/counters.h"
+#include "core/report/kinds.h"
 
 namespace warpglass::sweep {
 
@@ -32,6 +33,7 @@ struct Point {
   std::string reason;               ///< Unless it completed.
   std::vector<KernelResult> kernels;
 
+  bool is_completed() const { return status == name_of(report::Status::completed); }
   bool operator==(const Point&) const = default;
 };
 

@@ -15,7 +15,7 @@
 #include "core/predict/sweep/digest.h"
 #include "core/predict/sweep/journal.h"
 #include "core/predict/whatif/spec.h"
-#include "core/report/readable.h"
+#include "core/report/document/readable.h"
 
 namespace warpglass::sweep {
 namespace {
@@ -35,7 +35,7 @@ KernelResult result_of(const report::Kernel& kernel) {
 std::string reason_of(const report::Kernel& kernel) {
   if (kernel.fault) return kernel.fault->message;
   if (kernel.hang) return report::readable_name(kernel.hang->cause);
-  return kernel.status == "completed" ? "" : "The step budget ran out.";
+  return kernel.status == report::Status::completed ? "" : "The step budget ran out.";
 }
 
 /// A compiler indents the source lines that it quotes, which may be host code.
@@ -122,7 +122,7 @@ class Runner {
         Progress unshown;
         const report::Report report = predict(job, setup.options, unshown, stopping_.get_token()).report;
         std::ranges::transform(report.kernels, std::back_inserter(point.kernels), result_of);
-        point.status = report.kernels.back().status;
+        point.status = name_of(report.kernels.back().status);
         point.reason = reason_of(report.kernels.back());
       }
     } catch (const InputError& error) {

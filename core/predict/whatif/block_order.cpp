@@ -5,9 +5,9 @@
 #include <numeric>
 
 #include "core/analysis/sharing/overlap.h"
-#include "core/predict/analyser.h"
+#include "core/predict/launch_runner.h"
 #include "core/predict/whatif/rehearsal.h"
-#include "core/report/readable.h"
+#include "core/report/document/readable.h"
 
 // Blocks are placed by the data that they share, as PAVER does.
 namespace warpglass::whatif {

@@ -5,7 +5,7 @@
 #include <set>
 
 #include "core/predict/whatif/rehearsal.h"
-#include "core/report/readable.h"
+#include "core/report/document/readable.h"
 
 // Structure of arrays, after Springer and Masuhara (Ikra, ARRAY 2016).
 namespace warpglass::whatif {

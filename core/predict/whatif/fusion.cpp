@@ -7,7 +7,7 @@
 #include "core/base/text.h"
 #include "core/predict/whatif/kernel_builder.h"
 #include "core/predict/whatif/rehearsal.h"
-#include "core/report/readable.h"
+#include "core/report/document/readable.h"
 
 // Kernel fusion, after Springer and Masuhara (Ikra, ARRAY 2016): each thread runs the bodies one after
 // another.

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "core/predict/launch_runner.h"
+
 namespace warpglass::whatif {
 
 std::unique_ptr<sim::Gpu> rehearse(const Request& request, const Job& job,
@@ -23,12 +25,12 @@ std::unique_ptr<sim::Gpu> rehearse(const Request& request, const Job& job,
   }
 
   auto gpu = std::make_unique<sim::Gpu>(job.device, job.workload, threads);
+  LaunchRunner runner(*gpu, threads, request.options, request.stop);
   for (const auto& [index, scene] : runs) {
     // The kernel still sees the whole grid's size, which was decoded as a constant.
     launch::BoundLaunch launch = job.workload.launches[index];
     launch.grid = scene.corner;
-    gpu->run(plan[index].program, launch, *scene.observer,
-             {request.options.seed, request.options.step_budget, request.stop});
+    runner.observe(plan[index].program, launch, *scene.observer);
   }
   return gpu;
 }

@@ -5,10 +5,10 @@
 #include <cstring>
 #include <set>
 
-#include "core/predict/analyser.h"
+#include "core/predict/launch_runner.h"
 #include "core/predict/whatif/kernel_builder.h"
 #include "core/predict/whatif/rehearsal.h"
-#include "core/report/readable.h"
+#include "core/report/document/readable.h"
 
 // Job reordering, after Springer and Masuhara (Ikra, ARRAY 2016): each thread looks up in an index array
 // which thread of the original launch it is to be.

@@ -23,11 +23,11 @@ bool follows_from_addresses(std::string_view name) {
 
 /// How often a thread retries a lock depends on the schedule, and so then does every count.
 bool counts_follow_schedule(const Kernel& kernel) {
-  return kernel.status != "completed" || (kernel.locks && !kernel.locks->empty());
+  return kernel.status != Status::completed || (kernel.locks && !kernel.locks->empty());
 }
 
 Basis counter_basis(const Report& report, const Kernel& kernel, std::string_view name) {
-  if (report.origin != "predicted") return Basis::measured;
+  if (report.origin != Origin::predicted) return Basis::measured;
   if (is_sampled(kernel)) return Basis::sampled;
   return follows_from_addresses(name) && !counts_follow_schedule(kernel) ? Basis::exact : Basis::modelled;
 }
@@ -79,14 +79,14 @@ std::string readable_reading(CounterTerm::Unit unit, const Reading& reading) {
 }
 
 Basis basis_of(const Report& report, const Kernel& kernel, Part part) {
-  if (report.origin != "predicted") return part == Part::sets ? Basis::modelled : Basis::measured;
+  if (report.origin != Origin::predicted) return part == Part::sets ? Basis::modelled : Basis::measured;
   if (is_sampled(kernel)) return Basis::sampled;
   return part == Part::coalescing && !counts_follow_schedule(kernel) ? Basis::exact : Basis::modelled;
 }
 
 std::string basis_text(const Report& report, const Kernel& kernel, Part part) {
   std::string text(name_of(basis_of(report, kernel, part)));
-  if (report.origin == "predicted") return text;
+  if (report.origin == Origin::predicted) return text;
   if (part == Part::sets) text += ", from measured addresses";
   if (part == Part::reuse) text += " at L1, modelled at L2";
   return text;

@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "core/report/glossary.h"
+#include "core/report/document/glossary.h"
 #include "core/report/report.h"
 
 // How each figure of a report was arrived at, and how far it can be trusted.

@@ -8,7 +8,7 @@
 
 #include "core/base/text.h"
 #include "core/report/derived.h"
-#include "core/report/readable.h"
+#include "core/report/document/readable.h"
 
 namespace warpglass::report {
 namespace {
@@ -29,7 +29,7 @@ std::optional<ComparedCounter> compare_counter(const Report& left, const Report&
 
 void add_side_warnings(const std::string& side, const Report& report, const Kernel& kernel,
                        std::vector<std::string>& warnings) {
-  if (kernel.status != "completed") {
+  if (kernel.status != Status::completed) {
     warnings.push_back(fmt::format(
         "{}: the launch did not complete ({}), so it counts only part of the work.", side, kernel.status));
   }

@@ -2,7 +2,7 @@
 #include <nlohmann/json.hpp>
 
 #include "core/report/compare/comparison.h"
-#include "core/report/readable.h"
+#include "core/report/document/readable.h"
 
 namespace warpglass::report {
 namespace {
@@ -46,7 +46,7 @@ Object kernel_json(const Report& left, const KernelComparison& kernel) {
 
 std::string to_json(const Report& left, const Report& right, const std::vector<KernelComparison>& kernels) {
   const auto side = [&](const Report& report, size_t LaunchPair::* index) -> Object {
-    return {{"origin", report.origin},
+    return {{"origin", name_of(report.origin)},
             {"device", device_label(report.device)},
             {"unpaired", unpaired(report.kernels.size(), kernels, index)}};
   };

@@ -180,12 +180,12 @@ void add_standing_gaps(const Kernel& measured, const KernelComparison& compariso
 }  // namespace
 
 std::vector<Gap> known_gaps(const Report& left, const Report& right, const KernelComparison& comparison) {
-  const bool left_predicts = left.origin == "predicted";
+  const bool left_predicts = left.origin == Origin::predicted;
   // Other sizes explain any difference, and finer reasons would only mislead.
   const auto is_of_size = [](const Mismatch& mismatch) {
     return mismatch.key == "grid" || mismatch.key == "block";
   };
-  if (left_predicts == (right.origin == "predicted") ||
+  if (left_predicts == (right.origin == Origin::predicted) ||
       std::ranges::any_of(comparison.mismatches, is_of_size))
     return {};
   const Kernel& a = left.kernels[comparison.launches.left];

@@ -8,7 +8,7 @@
 #include <set>
 
 #include "core/report/derived.h"
-#include "core/report/readable.h"
+#include "core/report/document/readable.h"
 
 namespace warpglass::report {
 namespace {
@@ -113,7 +113,7 @@ bool devices_differ(const Report& left, const Report& right) {
   const auto differ = []<typename T>(const T& one, const T& other) {
     return one != T{} && other != T{} && one != other;
   };
-  if (left.origin == "predicted" && right.origin == "predicted" &&
+  if (left.origin == Origin::predicted && right.origin == Origin::predicted &&
       (a.name != b.name || a.settings != b.settings))
     return true;
   return differ(a.compute_capability, b.compute_capability) || differ(a.sm_count, b.sm_count) ||

@@ -130,7 +130,7 @@ TEST(Predict, AFaultLeadsTheSummaryAndTheReportIsStillWritten) {
   EXPECT_EQ(result.status, kernel_failed);
   EXPECT_THAT(result.out.substr(0, result.out.find("Occupancy")),
               AllOf(HasSubstr("\nFault\n"), HasSubstr("saxpy.cu:5")));
-  EXPECT_EQ(report::read_report(folder.path() / "r.json").kernels.at(0).status, "fault");
+  EXPECT_EQ(report::read_report(folder.path() / "r.json").kernels.at(0).status, report::Status::fault);
   EXPECT_FALSE(fs::exists(folder.path() / "y.npy"));
 }
 

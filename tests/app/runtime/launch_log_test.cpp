@@ -7,7 +7,7 @@ namespace {
 
 TEST(LaunchLog, ListsEachKernelsFirstAndCostliestAfterTheFirstHundred) {
   LaunchLog log({}, {});
-  const auto add = [&](const char* name, double sectors, const char* status = "completed") {
+  const auto add = [&](const char* name, double sectors, const char* status = report::Status::completed) {
     report::Kernel launch{.name = name, .status = status};
     launch.counters[report::counter::kLoadSectors] = sectors;
     log.add(std::move(launch), true);

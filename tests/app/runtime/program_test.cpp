@@ -167,7 +167,7 @@ TEST_F(Programs, AKernelThatFailsIsListedAndGivesTheProgramCudasError) {
   }
   const Ran hung = ran(scene({"hang"}, {.count = 0}));
   EXPECT_EQ(hung.output, "cudaErrorLaunchTimeout\n");
-  EXPECT_EQ(hung.report.kernels.at(0).status, "deadlock");
+  EXPECT_EQ(hung.report.kernels.at(0).status, report::Status::deadlock);
   Request padded = scene({"overrun"});
   padded.padding_bytes = 4;
   EXPECT_EQ(ran(padded).output, "cudaSuccess\n");

@@ -37,7 +37,7 @@ class Remedies : public Keyboard {
 
   double sectors() const {
     const report::Report* shown = window->shown_report();
-    const bool is_whole = shown != nullptr && shown->kernels.at(0).status == "completed";
+    const bool is_whole = shown != nullptr && shown->kernels.at(0).status == report::Status::completed;
     return is_whole ? shown->kernels[0].counters.at(report::counter::kLoadSectors) : -1;
   }
 

@@ -9,8 +9,8 @@
 #include "core/base/text.h"
 #include "core/device/device_file.h"
 #include "core/measure/client/measure.h"
+#include "core/report/document/readable.h"
 #include "core/report/json.h"
-#include "core/report/readable.h"
 #include "tests/app/spin_lock.h"
 #include "tests/app/ui/window_fixture.h"
 #include "tests/core/report/sample_report.h"
@@ -156,7 +156,7 @@ TEST_F(Window, TheSchedulingBoxFollowsTheFileAndDecidesAHang) {
 
   QTest::keyClick(find<QComboBox>("scheduling"), Qt::Key_Up);
   predict_with("seeds", "2");
-  EXPECT_EQ(window->shown_report()->kernels.at(0).status, "completed");
+  EXPECT_EQ(window->shown_report()->kernels.at(0).status, report::Status::completed);
   predict_with("seeds", "0");
   EXPECT_THAT(error(), HasSubstr("Tries"));
 }

@@ -24,7 +24,7 @@ std::string take(const std::string& address, const std::string& label = "SPIN") 
 std::string give(const std::string& address) { return "atom.exch.b32 %r2, [" + address + "], 0;\n"; }
 
 report::Lock only_lock(const Result& result) {
-  EXPECT_EQ(result.kernel().status, "completed");
+  EXPECT_EQ(result.kernel().status, report::Status::completed);
   EXPECT_EQ(result.kernel().locks->size(), 1U);
   return result.kernel().locks->at(0);
 }
@@ -42,7 +42,7 @@ void expect_one_holder_at_a_time(const report::Lock& lock) {
   EXPECT_EQ(failures, lock.failed_attempts);
 }
 
-report::Hang hang_of(const Snippet& snippet, const std::string& status = "deadlock") {
+report::Hang hang_of(const Snippet& snippet, const std::string& status = report::Status::deadlock) {
   const report::Kernel kernel = run(snippet).kernel();
   EXPECT_EQ(kernel.status, status);
   return kernel.hang.value_or(report::Hang{});
@@ -196,11 +196,11 @@ TEST(Atomics, OnOneAddressQueueInModelTime) {
 TEST(Verdicts, ASpinLockInsideAWarpDeadlocksInLockstep) {
   const report::Hang hang =
       hang_of({.body = take("%in") + kCount + give("%in"), .blocks = 2, .settings = kLockstep});
-  EXPECT_EQ(hang.cause, "reconvergence");
+  EXPECT_EQ(hang.cause, report::HangCause::reconvergence);
   EXPECT_THAT(hang.lines, ElementsAre(10, 11));
   EXPECT_EQ(hang.waits.at(0).holder, hang.waits.at(1).thread);
   EXPECT_EQ(hang.waits.at(0).others, 62U);
-  EXPECT_EQ(hang.waits.at(1).state, "reconvergence");
+  EXPECT_EQ(hang.waits.at(1).state, report::WaitState::reconvergence);
 }
 
 const std::string kCrossed =
@@ -211,12 +211,13 @@ TEST(Verdicts, NameACycleAnExitedOwnerAndALockHeldAtABarrier) {
       hang_of({.body = kCrossed + take("%d0") + take("%d1", "B") + give("%d1") + give("%d0"),
                .blocks = 2,
                .threads = 1});
-  EXPECT_EQ(cycle.cause, "lock_cycle");
+  EXPECT_EQ(cycle.cause, report::HangCause::lock_cycle);
   EXPECT_THAT(cycle.message, AllOf(HasSubstr("in+4, held by thread 1"), HasSubstr("in+0, held by thread 0")));
-  EXPECT_EQ(hang_of({.body = take("%in") + take("%in", "B"), .threads = 1}).cause, "lock_cycle");
+  EXPECT_EQ(hang_of({.body = take("%in") + take("%in", "B"), .threads = 1}).cause,
+            report::HangCause::lock_cycle);
   const report::Hang gone = hang_of({.body = take("%in"), .blocks = 3});
-  EXPECT_EQ(gone.cause, "owner_exited");
-  EXPECT_EQ(gone.waits.at(1).state, "exited");
+  EXPECT_EQ(gone.cause, report::HangCause::owner_exited);
+  EXPECT_EQ(gone.waits.at(1).state, report::WaitState::exited);
   EXPECT_EQ(hang_of({.body = take("%in") + "bar.sync 0;" + give("%in"), .threads = 64}).cause,
             "divergent_barrier");
 }
@@ -248,7 +249,8 @@ TEST(Verdicts, LanesThatBackOffInStepAreALivelock) {
   const std::string polite = kCrossed + R"(
     A: atom.global.cas.b32 %r0, [%d0], 0, 1; atom.global.cas.b32 %r1, [%d1], 0, 1;
     setp.eq.u32 %p0, %r0, 0; @%p0 st.volatile.global.u32 [%d0], 0; setp.ne.u32 %p1, %r1, 0; @%p1 bra A;)";
-  EXPECT_EQ(hang_of({.body = polite, .threads = 2, .settings = kLockstep}, "livelock").cause, "livelock");
+  EXPECT_EQ(hang_of({.body = polite, .threads = 2, .settings = kLockstep}, "livelock").cause,
+            report::HangCause::livelock);
 }
 
 TEST(Verdicts, LongWaitsThatWillEndAreNotAccused) {
@@ -261,7 +263,8 @@ TEST(Verdicts, LongWaitsThatWillEndAreNotAccused) {
   const std::string watch_the_clock = "C: mov.u64 %d0, %clock64; setp.lt.u64 %p0, %d0, 2000000; @%p0 bra C;";
   for (const std::string& body :
        {"A: " + count_in_memory + wait.substr(2), count_in_register + wait, watch_the_clock}) {
-    EXPECT_EQ(run({.body = body, .blocks = 2, .threads = 1, .options = {}}).kernel().status, "completed")
+    EXPECT_EQ(run({.body = body, .blocks = 2, .threads = 1, .options = {}}).kernel().status,
+              report::Status::completed)
         << body;
   }
 }
@@ -271,7 +274,7 @@ TEST(Verdicts, AWriteWakesThoseThatPollAWordThatOverlapsIt) {
     setp.ne.u32 %p1, %id, 0; @%p1 bra A; nanosleep.u32 9000; st.volatile.global.u8 [%in+5], 1;
     A: ld.volatile.global.u64 %d0, [%in]; setp.eq.u64 %p0, %d0, 0; @%p0 bra A;)",
                              .blocks = 2});
-  EXPECT_EQ(result.kernel().status, "completed");
+  EXPECT_EQ(result.kernel().status, report::Status::completed);
 }
 
 TEST(Verdicts, ASearchWhoseStateIsAllInMemoryIsNotAccused) {
@@ -283,7 +286,8 @@ TEST(Verdicts, ASearchWhoseStateIsAllInMemoryIsNotAccused) {
   for (const std::string space : {"local", "shared"}) {
     std::string body = ".SPACE .b8 digits[17];" + count;
     for (size_t at = 0; (at = body.find("SPACE")) != std::string::npos;) body.replace(at, 5, space);
-    EXPECT_EQ(run({.body = body, .threads = 1, .options = {}}).kernel().status, "completed") << space;
+    EXPECT_EQ(run({.body = body, .threads = 1, .options = {}}).kernel().status, report::Status::completed)
+        << space;
   }
 }
 
@@ -293,7 +297,8 @@ TEST(Verdicts, ABackOffHidesNoHang) {
        {"mad.lo.u32 %r2, %r2, 1664525, 1013904223; shr.u32 %r3, %r2, 24; nanosleep.u32 %r3;",
         "mov.u32 %r2, %clock; B: mov.u32 %r3, %clock; sub.u32 %r3, %r3, %r2; setp.lt.u32 %p1, %r3, 40; @%p1 "
         "bra B;"}) {
-    EXPECT_EQ(hang_of({.body = kOneLane + attempt + pause + "bra A;", .blocks = 2}).cause, "owner_exited")
+    EXPECT_EQ(hang_of({.body = kOneLane + attempt + pause + "bra A;", .blocks = 2}).cause,
+              report::HangCause::owner_exited)
         << pause;
   }
 }
@@ -303,10 +308,10 @@ TEST(Verdicts, ManySeedsFindAHangThatOneOrderHides) {
   Snippet racy{.body = "atom.global.add.u32 %r0, [%in], 1; setp.eq.u32 %p0, %r0, %id; @%p0 exit; A: bra A;",
                .blocks = 2,
                .threads = 1};
-  while (run(racy).kernel().status != "completed") ++racy.options.seed;
+  while (run(racy).kernel().status != report::Status::completed) ++racy.options.seed;
   racy.options.seed_count = 40;
   const Result result = run(racy);
-  ASSERT_EQ(result.kernel().status, "deadlock");
+  ASSERT_EQ(result.kernel().status, report::Status::deadlock);
   EXPECT_GT(result.kernel().hang->seed, racy.options.seed);
   EXPECT_EQ(result.report.seed, result.kernel().hang->seed);
 }

@@ -133,7 +133,7 @@ TEST(Findings, NameScatteredAndMisalignedAccessButNoBroadcastOrWideLoad) {
   EXPECT_THAT(rules_of(strided_load(16, 0, "v4.u32 {%r1, %r2, %r3, %r4}")), IsEmpty());
   EXPECT_THAT(rules_of(strided_load(4, 4)), ElementsAre("misaligned"));
   const report::Finding finding = run(strided_load(64)).kernel().findings->at(0);
-  EXPECT_EQ(finding.rule, "uncoalesced");
+  EXPECT_EQ(finding.rule, report::Rule::uncoalesced);
   EXPECT_THAT(finding.message, HasSubstr("64 bytes apart"));
   EXPECT_EQ(finding.wasted_bytes, 16U * 28 * 32);
 }

@@ -19,7 +19,7 @@ TEST(Recorded, APredictionHasTheGpusExactCounters) {
     SCOPED_TRACE(name);
     ++reports;
     const report::Report recorded = report::read_report(entry.path());
-    ASSERT_EQ(recorded.origin, "measured");
+    ASSERT_EQ(recorded.origin, report::Origin::measured);
     const report::Kernel& measured = recorded.kernels.at(0);
     launch::LaunchFile file = launch::read_launch_file(root / "resources/examples" / (name + ".toml"));
     file.device = recorded.device.name;

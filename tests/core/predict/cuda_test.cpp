@@ -54,8 +54,8 @@ class CudaBuild {
       SCOPED_TRACE(name);
       Prediction prediction = run(name, "1", {.kept_buffers = {"first"}});
       const report::Kernel& kernel = prediction.report.kernels.at(0);
-      EXPECT_EQ(kernel.status, "completed") << kernel.fault.value_or(report::Fault{}).message;
-      if (kernel.status != "completed") continue;
+      EXPECT_EQ(kernel.status, report::Status::completed) << kernel.fault.value_or(report::Fault{}).message;
+      if (kernel.status != report::Status::completed) continue;
       std::array<int32_t, 128> verdicts{};
       std::memcpy(verdicts.data(), prediction.kept_buffers.at("first").data(), sizeof verdicts);
       EXPECT_THAT(verdicts, ::testing::Each(1)) << "any other number is the line of a failed check";
@@ -82,7 +82,7 @@ TEST_F(Nvcc, TheLanguageRuns) {
     build.expect_self_checks_to_pass(9);
     EXPECT_EQ(build.run("prints", "1", {.compute_all = true}).report.kernels.at(0).output,
               "glass  -1 0.50 10000000000!");
-    EXPECT_EQ(build.run("asserts", "2").report.kernels.at(0).status, "completed");
+    EXPECT_EQ(build.run("asserts", "2").report.kernels.at(0).status, report::Status::completed);
     EXPECT_THAT(
         build.run("asserts", "1").report.kernels.at(0).fault.value_or(report::Fault{}).message,
         ::testing::AllOf(::testing::HasSubstr("thread (37, 0, 0)"), ::testing::HasSubstr("one != 37")));

@@ -73,7 +73,7 @@ void for_each_seed(const Trial& trial, const std::string& scheduling, const Chec
 template <typename Check>
 void expect_completion(const Trial& trial, const std::string& scheduling, const Check& check) {
   for_each_seed(trial, scheduling, [&](const Ending& ending) {
-    ASSERT_EQ(ending.kernel.status, "completed");
+    ASSERT_EQ(ending.kernel.status, report::Status::completed);
     EXPECT_THAT(ending.buffers.at("locks"), Each(0));
     check(ending);
   });
@@ -286,7 +286,7 @@ TEST(LockExamples, AnEmptyOrDirtyTableIsAFault) {
   dirty.buffers["locks"] = "count = 16, fill = 7";
   for (const Trial& trial : {dirty, bank("stealing", 0)}) {
     for_each_seed(trial, "independent",
-                  [](const Ending& ending) { EXPECT_EQ(ending.kernel.status, "fault"); });
+                  [](const Ending& ending) { EXPECT_EQ(ending.kernel.status, report::Status::fault); });
   }
 }
 
@@ -362,7 +362,7 @@ TEST_F(LockHeader, WorksInDivergentCodeAndInBlocksOfAnyShape) {
 TEST_F(LockHeader, MisuseIsAFault) {
   for (const char* kernel : {"too_many", "nested"}) {
     for_each_seed(use(kernel, "grid = [1]\nblock = [3]"), "independent",
-                  [](const Ending& ending) { EXPECT_EQ(ending.kernel.status, "fault"); });
+                  [](const Ending& ending) { EXPECT_EQ(ending.kernel.status, report::Status::fault); });
   }
 }
 

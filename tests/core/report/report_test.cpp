@@ -6,8 +6,8 @@
 #include "core/base/errors.h"
 #include "core/report/contention.h"
 #include "core/report/derived.h"
+#include "core/report/document/readable.h"
 #include "core/report/json.h"
-#include "core/report/readable.h"
 #include "sample_report.h"
 #include "tests/support/scratch_folder.h"
 

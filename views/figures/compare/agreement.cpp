@@ -5,7 +5,7 @@
 #include <set>
 
 #include "core/base/text.h"
-#include "core/report/readable.h"
+#include "core/report/document/readable.h"
 #include "views/figures/compare/sides.h"
 #include "views/figures/pages/program.h"
 #include "views/figures/parts.h"

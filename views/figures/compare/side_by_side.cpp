@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "core/report/readable.h"
+#include "core/report/document/readable.h"
 #include "views/figures/compare/sides.h"
 #include "views/figures/parts.h"
 #include "views/selection/line_match.h"

@@ -42,8 +42,9 @@ bool Sides::has_verdicts() const {
     if (mismatch.key == "device" || (is_reshaped(second) && !is_reshaped(first))) return false;
     return mismatch.key != "name" || !first.arguments || !second.arguments;  // else it is another version
   };
-  return subjects[0].report.origin == subjects[1].report.origin && first.status == "completed" &&
-         second.status == "completed" && std::ranges::none_of(comparison.mismatches, is_other_work);
+  return subjects[0].report.origin == subjects[1].report.origin &&
+         first.status == report::Status::completed && second.status == report::Status::completed &&
+         std::ranges::none_of(comparison.mismatches, is_other_work);
 }
 
 size_t count_what_ifs(const report::Report& report) {

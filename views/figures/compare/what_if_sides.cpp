@@ -25,7 +25,7 @@ std::shared_ptr<const report::Report> summed(const report::Report& apart, size_t
     }
     if (report::is_sampled(part))
       sum.sampled_fraction = std::min(sum.sampled_fraction.value_or(1), part.sampled_fraction.value_or(1));
-    if (part.status != "completed") sum.status = part.status;
+    if (part.status != report::Status::completed) sum.status = part.status;
   }
   return std::make_shared<const report::Report>(
       report::Report{.origin = apart.origin, .device = apart.device, .kernels = {std::move(sum)}});

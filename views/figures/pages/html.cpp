@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <charconv>
 
-#include "core/report/readable.h"
+#include "core/report/document/readable.h"
 
 namespace warpglass::views::html {
 

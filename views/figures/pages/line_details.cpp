@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "core/report/derived.h"
-#include "core/report/readable.h"
+#include "core/report/document/readable.h"
 #include "views/figures/pages/html.h"
 
 namespace warpglass::views {
@@ -51,11 +51,12 @@ std::string access_row(const report::Access& access, const Subject& subject) {
   };
   const bool is_wasteful = access.actual > access.ideal;
   const std::string instruction =
-      fmt::format("<b>{}</b><br>{}", escaped(access.space + " " + access.operation),
+      fmt::format("<b>{}</b><br>{}", fmt::format("{} {}", access.space, access.operation),
                   faint(fmt::format("{} B, PTX line {}", access.width, access.ptx_line)));
   std::string address = html::code(access.expression.empty() ? access.buffer : access.expression);
   bool is_chosen = false;
-  if (const auto buffer = find_buffer(subject.kernel(), access.buffer); buffer && access.space == "global") {
+  if (const auto buffer = find_buffer(subject.kernel(), access.buffer);
+      buffer && access.space == report::Space::global) {
     address += faint(" in ") + html::link(html::kBufferLink, *buffer, access.buffer);
     is_chosen = *buffer == subject.selection.buffer.value_or(SIZE_MAX);
   }
@@ -63,7 +64,7 @@ std::string access_row(const report::Access& access, const Subject& subject) {
   const std::string cost =
       fmt::format("<b style='color:{}'>{}</b> {}<br>{}", css(is_wasteful ? colour::kVermilion : colour::kInk),
                   each(access.actual),
-                  std::string(access.space == "shared" ? "wavefront" : "sector") +
+                  std::string(access.space == report::Space::shared ? "wavefront" : "sector") +
                       (access.actual == access.requests ? "" : "s"),
                   faint("ideal " + each(access.ideal)));
   return row_of(is_chosen ? blend(colour::kPaper, colour::kOrange, 0.16) : colour::kPanel,

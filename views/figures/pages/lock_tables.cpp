@@ -4,7 +4,7 @@
 
 #include "core/report/contention.h"
 #include "core/report/derived.h"
-#include "core/report/lock_text.h"
+#include "core/report/document/lock_text.h"
 #include "views/figures/pages/table_parts.h"
 #include "views/selection/absence.h"
 #include "views/selection/relations.h"

@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "core/report/derived.h"
-#include "core/report/readable.h"
+#include "core/report/document/readable.h"
 #include "views/figures/pages/html.h"
 #include "views/figures/parts.h"
 

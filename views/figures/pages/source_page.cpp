@@ -6,8 +6,8 @@
 #include <map>
 
 #include "core/report/derived.h"
+#include "core/report/document/readable.h"
 #include "core/report/excerpt.h"
-#include "core/report/readable.h"
 #include "views/figures/pages/html.h"
 #include "views/figures/parts.h"
 

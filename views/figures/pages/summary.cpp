@@ -6,9 +6,9 @@
 
 #include "core/report/compare/basis.h"
 #include "core/report/derived.h"
-#include "core/report/glossary.h"
-#include "core/report/lock_text.h"
-#include "core/report/readable.h"
+#include "core/report/document/glossary.h"
+#include "core/report/document/lock_text.h"
+#include "core/report/document/readable.h"
 #include "views/figures/compare/counterpart.h"
 #include "views/figures/pages/html.h"
 #include "views/figures/pages/program.h"
@@ -42,7 +42,7 @@ std::string location_markup(const Kernel& kernel, const std::string& file, uint3
 
 std::string title_part(const Subject& subject) {
   const bool has_other = subject.against != nullptr && subject.against != &subject.report;
-  const bool is_predicted = subject.report.origin == "predicted";
+  const bool is_predicted = subject.report.origin == report::Origin::predicted;
   return fmt::format(
       "<p style='font-size:19px; font-weight:600; margin:0'>{}</p><p style='margin:2px 0'>{}</p>",
       escaped(subject.kernel().name) + (has_other ? faint(" · " + names_of(subject)[0]) : ""),
@@ -80,7 +80,7 @@ std::string hang_markup(const Kernel& kernel, const report::Hang& hang) {
 }
 
 std::string failure_part(const Kernel& kernel) {
-  if (kernel.status == "completed") return {};
+  if (kernel.status == report::Status::completed) return {};
   std::string markup = fmt::format("<b>{}</b> &nbsp; ", escaped(report::readable_name(kernel.status)));
   if (kernel.fault) {
     markup += location_markup(kernel, kernel.fault->file, kernel.fault->line, html::kLineLink) + "<br>" +
@@ -98,7 +98,7 @@ std::string findings_part(const Subject& subject) {
   if (!kernel.findings) return {};
   const auto& findings = *kernel.findings;
   if (findings.empty()) {
-    if (kernel.status != "completed") return {};
+    if (kernel.status != report::Status::completed) return {};
     return html::card(colour::kGreen, "<b>No findings.</b> No rule found enough wasted traffic to report.");
   }
   std::string markup = heading_for(kernel, "findings", "Findings");
@@ -178,10 +178,10 @@ std::string counterpart_part(const Subject& subject, const std::optional<Counter
   const Counterpart forward = counterpart->of_second_side();
   std::string markup = fmt::format("<b>Changes {}</b> &nbsp; {}", escaped(forward.direction()),
                                    headline_changes(sides.subjects[1].kernel(), forward));
-  if (other.status != kernel.status || other.status != "completed") {
-    markup += fmt::format("<br>{}: <b>{}</b>. Here: <b>{}</b>. {}", escaped(counterpart->name()),
-                          escaped(other.status), escaped(kernel.status),
-                          faint("A launch that stopped counts only part of its work."));
+  if (other.status != kernel.status || other.status != report::Status::completed) {
+    markup +=
+        fmt::format("<br>{}: <b>{}</b>. Here: <b>{}</b>. {}", escaped(counterpart->name()), other.status,
+                    kernel.status, faint("A launch that stopped counts only part of its work."));
   }
   markup += findings_elsewhere(kernel, *counterpart);
   for (const report::Mismatch& mismatch : sides.comparison.mismatches)

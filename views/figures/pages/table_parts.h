@@ -5,8 +5,8 @@
 #include <utility>
 #include <vector>
 
-#include "core/report/glossary.h"
-#include "core/report/readable.h"
+#include "core/report/document/glossary.h"
+#include "core/report/document/readable.h"
 #include "views/figures/compare/counterpart.h"
 #include "views/figures/pages/tables.h"
 

@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "core/base/text.h"
-#include "core/report/readable.h"
+#include "core/report/document/readable.h"
 #include "views/figures/pages/html.h"
 
 namespace warpglass::views {

@@ -7,8 +7,8 @@
 
 #include "core/report/compare/basis.h"
 #include "core/report/derived.h"
-#include "core/report/glossary.h"
-#include "core/report/readable.h"
+#include "core/report/document/glossary.h"
+#include "core/report/document/readable.h"
 #include "views/figures/pages/table_parts.h"
 #include "views/figures/parts.h"
 #include "views/selection/absence.h"

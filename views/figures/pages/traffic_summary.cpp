@@ -7,8 +7,8 @@
 
 #include "core/report/compare/basis.h"
 #include "core/report/derived.h"
-#include "core/report/glossary.h"
-#include "core/report/readable.h"
+#include "core/report/document/glossary.h"
+#include "core/report/document/readable.h"
 #include "views/figures/pages/html.h"
 
 namespace warpglass::views {
@@ -157,7 +157,8 @@ std::string shared_tile(const Kernel& kernel, const std::optional<Counterpart>& 
 }
 
 std::string traffic_basis(const Subject& subject) {
-  if (subject.report.origin != "predicted") return "Measured. A dash marks counters that were not collected.";
+  if (subject.report.origin != report::Origin::predicted)
+    return "Measured. A dash marks counters that were not collected.";
   if (report::is_sampled(subject.kernel()))
     return "Sampled. The Counters view has each figure's estimated error.";
   return "Hits, L2 and DRAM are modelled. The Counters view says which figures are exact.";

@@ -5,8 +5,8 @@
 #include <algorithm>
 
 #include "core/report/derived.h"
-#include "core/report/glossary.h"
-#include "core/report/readable.h"
+#include "core/report/document/glossary.h"
+#include "core/report/document/readable.h"
 #include "views/figures/pages/html.h"
 
 namespace warpglass::views {

@@ -5,8 +5,8 @@
 #include <cmath>
 
 #include "core/report/derived.h"
-#include "core/report/lock_text.h"
-#include "core/report/readable.h"
+#include "core/report/document/lock_text.h"
+#include "core/report/document/readable.h"
 #include "views/figures/timeline/binning.h"
 #include "views/figures/timeline/tracks.h"
 
@@ -51,7 +51,8 @@ Probe probe_span(const report::Kernel& kernel, const report::Lock& lock, const r
       period_text(kernel, span.acquired, span.released));
   if (span.stolen.value_or(false)) {
     text += "\nThen another lane stole it";
-  } else if (kernel.status != "completed" && kernel.model_cycles && span.released >= *kernel.model_cycles) {
+  } else if (kernel.status != report::Status::completed && kernel.model_cycles &&
+             span.released >= *kernel.model_cycles) {
     text += "\nStill held it when the launch stopped";
   }
   return {text, {report::find_line(kernel, lock.file, span.line)}};

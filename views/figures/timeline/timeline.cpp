@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "core/report/contention.h"
-#include "core/report/lock_text.h"
+#include "core/report/document/lock_text.h"
 
 namespace warpglass::views {
 namespace {

@@ -182,7 +182,7 @@ TEST(Padding, MatchesABufferWithALongerPitch) {
 
   Snippet too_few = with(rows(132), {"pad:in:132:28"});
   too_few.in_bytes -= 132;
-  EXPECT_EQ(run(too_few).kernel().status, "fault");
+  EXPECT_EQ(run(too_few).kernel().status, report::Status::fault);
 }
 
 TEST(Reordering, MatchesTheKernelThatLoadsItsJob) {

@@ -1,9 +1,9 @@
-#include "core/report/glossary.h"
+#include "core/report/document/glossary.h"
 
 #include <algorithm>
 #include <cmath>
 
-#include "core/report/readable.h"
+#include "core/report/document/readable.h"
 
 namespace warpglass::report {
 

@@ -1,4 +1,4 @@
-#include "core/predict/analyser.h"
+#include "core/predict/launch_runner.h"
 
 #include <fmt/format.h>
 
@@ -9,7 +9,9 @@
 #include "core/analysis/profile.h"
 #include "core/launch/argument_values.h"
 #include "core/predict/verdict.h"
-#include "core/report/readable.h"
+#include "core/predict/whatif/facts.h"
+#include "core/report/document/readable.h"
+#include "core/sim/events/unobserved.h"
 
 namespace warpglass {
 namespace {
@@ -62,7 +64,7 @@ std::vector<std::string> warnings_of(const Sampler::Subject& subject, const Pred
   if (!defaults.empty()) {
     warnings.insert(warnings.begin(),
                     fmt::format("Branches depend on the contents of '{}', left as zeros by "
-                                "default. Give real data or a fill, or these figures describe only zeros.",
+                                "default. Give real data or a fill, or these results describe only zeros.",
                                 fmt::join(defaults, "', '")));
   }
   if (subject.program.predates_volta && !subject.gpu.device().settings.contains("scheduling")) {
@@ -104,7 +106,7 @@ analysis::DescribeInstruction describe_instructions(const ptx::Module& module,
              const events::MemoryInstruction& instruction, report::Access& to) {
     const auto found = std::ranges::find_if(accesses, [&](const address::Access& access) {
       const bool is_same_side =
-          instruction.form != events::Form::async_copy || access.operation == to.operation;
+          instruction.form != events::Form::async_copy || access.operation == name_of(to.operation);
       return access.function == instruction.function && access.instruction == instruction.index &&
              is_same_side;
     });
@@ -127,11 +129,11 @@ unsigned threads_for(const PredictOptions& options, const device::Device& device
                     device.sm_count + 1);
 }
 
-Analyser::Analyser(sim::Gpu& gpu, unsigned threads, PredictOptions options, std::stop_token stop)
+LaunchRunner::LaunchRunner(sim::Gpu& gpu, unsigned threads, PredictOptions options, std::stop_token stop)
     : gpu_(gpu), threads_(threads), options_(std::move(options)), stop_(std::move(stop)) {}
 
-Modelled Analyser::run_whole(const Sampler::Subject& subject, std::optional<double> guessed_work,
-                             const std::function<void(double)>& on_progress) {
+Modelled LaunchRunner::run_whole(const Sampler::Subject& subject, std::optional<double> guessed_work,
+                                 const OnProgress& on_progress) {
   const events::LaunchInfo& launch = subject.described;
   Modelled whole{std::make_unique<analysis::Profile>(launch, threads_, history_, options_.max_lock_spans),
                  analysis::Sums(launch)};
@@ -155,21 +157,43 @@ Modelled Analyser::run_whole(const Sampler::Subject& subject, std::optional<doub
   return whole;
 }
 
-report::Kernel Analyser::run(const compile::Source& source, SourceLines& lines, const PlannedLaunch& planned,
-                             const launch::BoundLaunch& launch,
-                             const std::function<void(double)>& on_progress) {
-  const events::LaunchInfo described = gpu_.describe(planned.program, launch);
-  const Sampler::Subject subject{gpu_,
-                                 planned.program,
-                                 launch,
-                                 described,
-                                 {.seed = options_.seed,
-                                  .step_budget = options_.step_budget,
-                                  .stop = stop_,
-                                  .patience = options_.patience},
-                                 threads_};
-  const auto finished = [&](Modelled modelled) {
-    report::Kernel kernel = report_on(source, planned, subject, std::move(modelled));
+sim::RunOptions LaunchRunner::run_options() const {
+  return {.seed = options_.seed,
+          .step_budget = options_.step_budget,
+          .stop = stop_,
+          .patience = options_.patience};
+}
+
+sim::Outcome LaunchRunner::observe(const sim::Program& program, const launch::BoundLaunch& launch,
+                                   events::Observer& observer) {
+  return gpu_.run(program, launch, observer, run_options());
+}
+
+report::Kernel LaunchRunner::execute(const sim::Program& program, const launch::BoundLaunch& launch,
+                                     const std::function<bool(const sim::Tally&)>& goes_on) {
+  sim::RunOptions options = run_options();
+  options.is_timed = false;
+  options.steer = [&](const sim::Tally& tally) {
+    return goes_on(tally) ? sim::Pace::untimed : sim::Pace::stop;
+  };
+  events::Unobserved nobody;
+  sim::Outcome outcome = gpu_.run(program, launch, nobody, options);
+  report::Kernel kernel{.name = launch.kernel.name,
+                        .grid = launch.grid,
+                        .block = launch.block,
+                        .output = std::move(outcome.output)};
+  if (outcome.status != sim::Outcome::Status::completed)
+    add_verdict(gpu_.describe(program, launch), outcome, {}, options_, kernel);
+  return kernel;
+}
+
+report::Kernel LaunchRunner::analyse(const DecodedLaunch& decoded, SourceLines& lines,
+                                     const OnProgress& on_progress) {
+  const launch::BoundLaunch& launch = decoded.launch;
+  const events::LaunchInfo described = gpu_.describe(decoded.program, launch);
+  const Sampler::Subject subject{gpu_, decoded.program, launch, described, run_options(), threads_};
+  const auto finished = [&](Modelled modelled, const analysis::WhatIfFacts* facts = nullptr) {
+    report::Kernel kernel = report_on(decoded.source, subject, std::move(modelled), facts);
     for (report::Line& line : kernel.lines) line.text = lines.text_of(line.file, line.line);
     return kernel;
   };
@@ -177,7 +201,7 @@ report::Kernel Analyser::run(const compile::Source& source, SourceLines& lines, 
   Sampler sampler(subject);
   const bool is_asked = options_.sample.value_or(1) < 1;
   const bool may_sample =
-      can_skip_blocks(planned.program) && volume(launch.grid) >= (is_asked ? kMinBlocksIfAsked : kMinBlocks);
+      can_skip_blocks(decoded.program) && volume(launch.grid) >= (is_asked ? kMinBlocksIfAsked : kMinBlocks);
   const bool needs_guess = may_sample && (options_.sample != 1.0 || options_.on_estimate);
   const std::optional<double> work = needs_guess ? sampler.guess_work() : std::nullopt;
   const double budget = work ? budget_for(*work, options_.sample, described) : 0;
@@ -185,10 +209,14 @@ report::Kernel Analyser::run(const compile::Source& source, SourceLines& lines, 
     options_.on_estimate(finished(sampler.sample(early, nullptr, [](double) {})));
 
   const bool samples = work && budget < *work;
-  report::Kernel kernel = finished(samples ? sampler.sample(budget, &history_, on_progress)
-                                           : run_whole(subject, work, on_progress));
+  const analysis::WhatIfFacts facts =
+      whatif::facts_of(decoded.source.module, decoded.workload, decoded.program, gpu_);
+  report::Kernel kernel = finished(
+      samples ? sampler.sample(budget, &history_, on_progress) : run_whole(subject, work, on_progress),
+      &facts);
   if (is_asked && !samples) {
-    kernel.warnings.emplace_back("It was not sampled: it is too small, or what its blocks write is needed.");
+    kernel.warnings.emplace_back(
+        "The launch was not sampled, since it is too small or the values that its blocks write are needed.");
   }
   if (std::exchange(follows_sampling_, follows_sampling_ || samples)) {
     kernel.warnings.emplace_back(
@@ -198,9 +226,9 @@ report::Kernel Analyser::run(const compile::Source& source, SourceLines& lines, 
   return kernel;
 }
 
-report::Kernel Analyser::report_on(const compile::Source& source, const PlannedLaunch& planned,
-                                   const Sampler::Subject& subject, Modelled modelled) const {
-  const sim::Program& program = planned.program;
+report::Kernel LaunchRunner::report_on(const compile::Source& source, const Sampler::Subject& subject,
+                                       Modelled modelled, const analysis::WhatIfFacts* facts) const {
+  const sim::Program& program = subject.program;
   const launch::BoundLaunch& launch = subject.launch;
   const events::LaunchInfo& described = subject.described;
   sim::Outcome& outcome = modelled.outcome;
@@ -221,7 +249,7 @@ report::Kernel Analyser::report_on(const compile::Source& source, const PlannedL
               since ? profile.locks().held_locks(*since) : std::vector<analysis::HeldLock>{}, options_,
               kernel);
   profile.finish(modelled.sums, outcome.issued, outcome.cycles, since,
-                 describe_instructions(source.module, launch), kernel);
+                 describe_instructions(source.module, launch), kernel, facts);
   const auto warnings = warnings_of(subject, options_, outcome, kernel);
   kernel.warnings.insert(kernel.warnings.begin(), warnings.begin(), warnings.end());
   return kernel;

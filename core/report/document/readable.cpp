@@ -1,4 +1,4 @@
-#include "core/report/readable.h"
+#include "core/report/document/readable.h"
 
 #include <fmt/core.h>
 
@@ -106,7 +106,8 @@ std::string context_of(const Report& report, const Kernel& kernel) {
 
 std::string caption_of(const Report& report, const Kernel& kernel) {
   const std::string caption = kernel.name + " · " + context_of(report, kernel);
-  return kernel.status == "completed" ? caption : fmt::format("{} · incomplete ({})", caption, kernel.status);
+  return kernel.status == Status::completed ? caption
+                                            : fmt::format("{} · incomplete ({})", caption, kernel.status);
 }
 
 }  // namespace warpglass::report

@@ -1,20 +1,20 @@
-#include "core/report/lock_text.h"
+#include "core/report/document/lock_text.h"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 
-#include "core/report/readable.h"
+#include "core/report/document/readable.h"
 
 namespace warpglass::report {
 namespace {
 
-std::string state_text(const std::string& state) {
-  if (state == "reconvergence") return "stopped to reconverge";
-  if (state == "barrier") return "at a barrier";
-  if (state == "warp_sync") return "at a warp synchronisation";
-  if (state == "starved") return "starved while the warp runs other lanes";
-  return state;
+std::string state_text(WaitState state) {
+  if (state == WaitState::reconvergence) return "stopped to reconverge";
+  if (state == WaitState::barrier) return "at a barrier";
+  if (state == WaitState::warp_sync) return "at a warp synchronisation";
+  if (state == WaitState::starved) return "starved while the warp runs other lanes";
+  return name_of(state);
 }
 
 }  // namespace
@@ -40,8 +40,8 @@ std::string lock_name(const Lock& lock) {
 }
 
 std::string lock_kind(const Lock& lock) {
-  const std::string kind = lock.kind == "compare_and_swap" ? "CAS" : lock.kind;
-  return lock.owner == "block" ? kind + ", by block" : kind;
+  const std::string kind = lock.kind == LockKind::compare_and_swap ? "CAS" : name_of(lock.kind);
+  return lock.owner == LockOwner::block ? kind + ", by block" : kind;
 }
 
 std::string wait_text(const Kernel& kernel, const Wait& wait) {

@@ -23,6 +23,7 @@ std::string readable_location(std::string_view file, uint32_t line);
 
 /// A report's word for something, as a label: "Bank conflict" for bank_conflict.
 std::string readable_name(std::string_view key);
+std::string readable_name(Kind auto kind) { return readable_name(name_of(kind)); }
 
 /// A line's source without its indentation.
 std::string_view source_text(const Line& line);

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "core/analysis/findings/evidence.h"
+
+// One function for each report::Rule, in the file of that name, with its test, evidence, advice and what-if.
+// findings.cpp lists them.
+namespace warpglass::analysis {
+
+Candidates find_uncoalesced(const Evidence& evidence);
+Candidates find_misaligned(const Evidence& evidence);
+Candidates find_bank_conflict(const Evidence& evidence);
+Candidates find_contended_atomic(const Evidence& evidence);
+Candidates find_set_conflict(const Evidence& evidence);
+Candidates find_working_set(const Evidence& evidence);
+Candidates find_shared_memory_reuse(const Evidence& evidence);
+Candidates find_divergence(const Evidence& evidence);
+
+/// Whether lanes of one warp often update the same shared word. If not, their cost is a bank conflict.
+bool lanes_share_addresses(const LineRequests& atomics);
+
+}  // namespace warpglass::analysis

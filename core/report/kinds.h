@@ -1,0 +1,48 @@
+#pragma once
+
+#include <fmt/format.h>
+
+#include <boost/describe/enum.hpp>
+#include <boost/describe/enum_to_string.hpp>
+#include <cstdint>
+#include <string_view>
+
+// The report's closed sets of values. JSON spells each as its enumerator, so those names are part of the
+// format.
+namespace warpglass::report {
+
+BOOST_DEFINE_FIXED_ENUM_CLASS(Origin, uint8_t, predicted, measured, imported)
+BOOST_DEFINE_FIXED_ENUM_CLASS(Status, uint8_t, completed, fault, deadlock, livelock, undecided)
+
+BOOST_DEFINE_FIXED_ENUM_CLASS(Space, uint8_t, global, shared, local)
+BOOST_DEFINE_FIXED_ENUM_CLASS(Operation, uint8_t, load, store, atomic, reduction)
+
+/// The rule that made a finding. Each has a file in core/analysis/findings.
+BOOST_DEFINE_FIXED_ENUM_CLASS(Rule, uint8_t, uncoalesced, misaligned, bank_conflict, contended_atomic,
+                              set_conflict, working_set, shared_memory_reuse, divergence)
+
+BOOST_DEFINE_FIXED_ENUM_CLASS(LockKind, uint8_t, compare_and_swap, exchange, ticket, semaphore, other)
+/// A block owns a lock that is held across a barrier.
+BOOST_DEFINE_FIXED_ENUM_CLASS(LockOwner, uint8_t, thread, block)
+
+/// A thread is starved while its warp runs other lanes.
+BOOST_DEFINE_FIXED_ENUM_CLASS(WaitState, uint8_t, spinning, starved, reconvergence, warp_sync, barrier,
+                              exited)
+BOOST_DEFINE_FIXED_ENUM_CLASS(HangCause, uint8_t, reconvergence, lock_cycle, owner_exited, divergent_barrier,
+                              not_resident, never_reread, never_written, endless_loop, livelock, step_budget,
+                              time_limit)
+
+template <typename T>
+concept Kind = boost::describe::has_describe_enumerators<T>::value;
+
+/// As in JSON: "bank_conflict".
+const char* name_of(Kind auto kind) { return boost::describe::enum_to_string(kind, ""); }
+
+}  // namespace warpglass::report
+
+template <warpglass::report::Kind Kind>
+struct fmt::formatter<Kind> : fmt::formatter<std::string_view> {
+  auto format(Kind kind, auto& context) const {
+    return fmt::formatter<std::string_view>::format(warpglass::report::name_of(kind), context);
+  }
+};
