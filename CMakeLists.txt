@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 project(Warpglass VERSION 0.1.0 LANGUAGES CXX)
 
 option(WARPGLASS_UI "Build the window, which needs Qt 6 and QCustomPlot" ON)
+option(WARPGLASS_PRECOMPILE "Precompile the libraries' headers, which speeds up a build without unity" OFF)
 option(WARPGLASS_TESTS "Build the tests and benchmarks" ON)
 
 set(CMAKE_CXX_STANDARD 20)

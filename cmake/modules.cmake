@@ -31,6 +31,16 @@ function(warpglass_module target folder)
   warpglass_unite_by_folder(${target})
   target_include_directories(${target} PUBLIC ${root})
   target_link_libraries(${target} PUBLIC ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})
+  warpglass_precompile(${target})
+endfunction()
+
+# warpglass_precompile(TARGET [<header>...]). The project's own headers are never precompiled, so a file that
+# forgets to include one does not compile.
+function(warpglass_precompile target)
+  if(WARPGLASS_PRECOMPILE)
+    target_precompile_headers(${target} PRIVATE
+      <algorithm> <filesystem> <functional> <map> <ranges> <stop_token> <fmt/format.h> ${ARGN})
+  endif()
 endfunction()
 
 # With CMAKE_UNITY_BUILD, each folder of a target is compiled and linted as one unit. Most of the time for

@@ -31,6 +31,10 @@ warpglass_module(wg_program_protocol core/program/protocol)
 warpglass_module(wg_program core/program WITHOUT protocol
   PUBLIC wg_predict wg_program_protocol PRIVATE wg_runtime_image)
 
+foreach(target wg_sim wg_analysis wg_predict wg_program)
+  warpglass_precompile(${target} <boost/unordered/unordered_flat_map.hpp>)
+endforeach()
+
 # Nearly all of a prediction's time is spent in these. Sanitizer builds keep their lower level.
 if(CMAKE_CXX_FLAGS_RELEASE MATCHES "-O2")
   foreach(target wg_events wg_cache wg_sim wg_analysis)

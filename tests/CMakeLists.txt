@@ -6,6 +6,8 @@ warpglass_module(wg_test_support tests/support PUBLIC wg_base GTest::gmock)
 target_compile_definitions(wg_test_support PUBLIC WARPGLASS_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 warpglass_module(wg_test_harness tests/core/harness PUBLIC wg_predict wg_test_support)
 
+add_custom_target(core_tests)
+
 # warpglass_tests(TARGET FOLDER library...): one GoogleTest program of the *_test.cpp files under FOLDER.
 # It may include the libraries, and the fixtures anywhere under tests/.
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/modules/tests)
@@ -18,7 +20,13 @@ function(warpglass_tests target folder)
   target_link_libraries(${target} PRIVATE wg_test_support GTest::gmock_main rapidcheck ${ARGN})
   # Optimising the tests' own code takes longer than it saves.
   target_compile_options(${target} PRIVATE -O0)
-  gtest_discover_tests(${target} DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 600)
+  warpglass_precompile(${target} <gmock/gmock.h>)
+  set(label other)
+  if(folder MATCHES "^tests/core")
+    set(label core)
+    add_dependencies(core_tests ${target})
+  endif()
+  gtest_discover_tests(${target} DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 600 LABELS ${label})
 endfunction()
 
 # For tests that start the `warpglass` program.

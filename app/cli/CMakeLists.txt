@@ -1,5 +1,6 @@
 warpglass_module(wg_cli app/cli WITHOUT main.cpp
   PUBLIC wg_import wg_measure wg_sweep PRIVATE wg_program CLI11::CLI11 nlohmann_json::nlohmann_json)
+warpglass_precompile(wg_cli <CLI/CLI.hpp>)
 set_source_files_properties(command_line.cpp PROPERTIES
   COMPILE_DEFINITIONS WARPGLASS_VERSION="${PROJECT_VERSION}")
 

@@ -1,5 +1,6 @@
 # A library, so that the tests drive the same window that the program shows.
 warpglass_module(wg_ui app/ui WITHOUT main.cpp PUBLIC wg_import wg_measure wg_program wg_sweep wg_source wg_widgets)
+warpglass_precompile(wg_ui <QtWidgets>)
 target_compile_definitions(wg_ui PRIVATE QT_NO_KEYWORDS) # the core has members named `slots`
 target_compile_definitions(wg_ui PRIVATE WARPGLASS_VERSION="${PROJECT_VERSION}")
 

@@ -12,7 +12,8 @@
 
 namespace warpglass::analysis {
 
-/// A site or a place, with one memory that it reaches. Every table of the report is a sum over cells.
+/// A memory instruction or a source location, with one memory that it reaches. Every table of the report is a
+/// sum over cells.
 struct CellKey {
   uint32_t owner = 0;
   events::Space space = events::Space::global;

@@ -24,7 +24,7 @@ struct LevelSums {
     sets.merge(other.sets);
   }
 
-  Cells<CacheSums> cells;  ///< By place.
+  Cells<CacheSums> cells;  ///< By source location.
   SetTally sets;
 };
 
@@ -52,7 +52,7 @@ struct Sums {
     add(l2.cells, other.l2.cells);
   }
 
-  Cells<RequestSums> requests;  ///< By site.
+  Cells<RequestSums> requests;  ///< By memory instruction.
   LevelSums l1;
   LevelSums l2;
 };

@@ -22,7 +22,7 @@ constexpr std::array kToucherNames{"same_warp", "same_block", "other_block", "ea
 
 using Rows = std::map<uint32_t, TrafficSums>;
 
-/// Sums the cells into the rows that `row_of` names for a place and a cell; some belong to none.
+/// Sums the cells into the rows that `row_of` names for a source location and a cell; some belong to none.
 template <typename RowOf>
 Rows sum_rows(const Totals& totals, RowOf row_of) {
   Rows rows;

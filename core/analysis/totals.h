@@ -14,8 +14,8 @@ namespace warpglass::analysis {
 /// All that was counted in one launch, from which its tables and findings are drawn.
 struct Totals {
   const events::LaunchInfo& launch;
-  const Cells<RequestSums>& requests;  ///< By site.
-  const Cells<CacheSums>& l1;          ///< By place.
+  const Cells<RequestSums>& requests;  ///< By memory instruction.
+  const Cells<CacheSums>& l1;          ///< By source location.
   const Cells<CacheSums>& l2;
   std::span<const events::Issued> issued;
   CacheSums::Reach l1_reach;

@@ -125,7 +125,7 @@ void TrafficSums::fill(report::Traffic& traffic, CacheSums::Reach l1_reach) cons
 report::SharingClasses TrafficSums::sharing() const {
   const uint64_t first = global_.l2.touched_by(Toucher::nobody);
   const uint64_t earlier = global_.l2.touched_by(Toucher::earlier_kernel);
-  // Sampled figures are estimated apart, and need not add up.
+  // Sampled values are estimated separately, and need not add up.
   const uint64_t in_other_sm =
       std::max(global_.l1.touched_by(Toucher::nobody), first + earlier) - first - earlier;
   return {first, global_.l1.touched_by(Toucher::same_warp), global_.l1.touched_by(Toucher::same_block),

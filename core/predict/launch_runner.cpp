@@ -47,7 +47,8 @@ report::Kernel scaled_up(const Sampler::Subject& subject, const analysis::Sums& 
   kernel.block = subject.launch.block;
   kernel.sampled_fraction = std::min(share, 0.999);
   kernel.sampling = {
-      "The blocks that have run so far, scaled up. First touches are scaled too, so misses may be too many."};
+      "The blocks that have run so far, scaled up. First touches are scaled too, so misses may be "
+      "overestimated."};
   return kernel;
 }
 

@@ -12,9 +12,9 @@
 namespace warpglass {
 
 struct PredictOptions {
-  unsigned threads = 0;  ///< 0 for one a core. The report does not depend on it.
+  unsigned threads = 0;  ///< 0 for one per core. The report does not depend on it.
   uint64_t seed = 0;
-  /// A launch is `undecided` after this many steps, about one a warp instruction, with no warp ending.
+  /// A launch is `undecided` after this many steps, about one per warp instruction, with no warp ending.
   /// With 0 it runs for as long as it makes progress.
   uint64_t step_budget = 0;
   uint64_t patience = sim::kPatience;

@@ -69,9 +69,10 @@ class Diagnosis {
     } else {
       conclude(
           HangCause::step_budget,
-          fmt::format("No warp has ended in {} steps, and every thread now waits or goes round in circles. "
-                      "The launch never repeats a state exactly, so a hang could not be proved.",
-                      report::with_commas(standstill_.steps)),
+          fmt::format(
+              "No warp has ended in {} steps, and every thread is now blocked or looping without progress. "
+              "The launch never repeats a state exactly, so a hang could not be proved.",
+              report::with_commas(standstill_.steps)),
           "Check the loops at these lines. If they end by a time-out, --max-steps lets them run for longer.");
     }
     return finish();
@@ -112,7 +113,7 @@ class Diagnosis {
                             }).value_or(threads_.begin()->first);
     chain_ = {thread};
     conclude(HangCause::livelock,
-             fmt::format("Threads go round the same states for ever, writing and undoing the same values: "
+             fmt::format("Threads repeat the same states for ever, writing and undoing the same values: "
                          "thread {} retries at {}.",
                          thread, where(thread)),
              "Take locks in one global order, let one contender win a tie, or use the stealing lock of "

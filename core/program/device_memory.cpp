@@ -202,7 +202,7 @@ std::vector<std::optional<uint32_t>> DeviceMemory::add_variables(const ptx::Modu
       slots.back() = occupy(is_managed ? host_visible_ : device_only_, Slot::Use::variable, variable.bytes);
     if (!slots.back()) {
       throw InputError(fmt::format(
-          "there is no room for the variable '{}'; there is for {} that are __managed__, and {} others",
+          "the variable '{}' is one too many: a program can have {} __managed__ variables and {} others",
           ptx::short_name(variable.name), kSlotsForManagedVariables - 1, kSlotsForVariables - 1));
     }
     used_ += variable.bytes;

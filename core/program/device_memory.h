@@ -37,7 +37,7 @@ class DeviceMemory {
   /// Frees every allocation, and gives each variable its initial contents.
   void reset();
 
-  /// For each of the module's variables, its slot. Throws InputError if there is no room.
+  /// For each of the module's variables, its slot. Throws InputError if there are too many.
   std::vector<std::optional<uint32_t>> add_variables(const ptx::Module& module,
                                                      const std::vector<std::string>& managed);
 

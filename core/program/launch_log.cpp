@@ -11,7 +11,7 @@ namespace {
 constexpr size_t kMaxMessages = 100;
 constexpr size_t kMaxKeptOutputBytes = 64 << 10;
 
-/// What a launch's rate counts for in a mean; nothing for a counter that adds up.
+/// The weight of a launch's rate in a mean; nothing for a counter that adds up.
 std::optional<double> weight_of(const std::string& name, const report::Counters& counters) {
   using namespace report::counter;
   if (!name.ends_with(".pct") && !name.ends_with(".ratio")) return std::nullopt;
@@ -74,24 +74,24 @@ void LaunchLog::add(report::Kernel launch, bool is_analysed) {
     }
   }
   launch.output.resize(std::min(launch.output.size(), kMaxKeptOutputBytes));
-  const bool has_room = report_.kernels.size() < kMaxListedLaunches;
-  if (!has_room && launch.sharing)
+  const bool has_capacity = report_.kernels.size() < kMaxListedLaunches;
+  if (!has_capacity && launch.sharing)
     launch.sharing->launches.clear();  // they refer to launches that are not listed
-  const bool is_costliest = is_analysed && take_as_costliest(tallies_[index], launch, has_room);
-  const bool is_listed = has_room || is_costliest || launch.status != report::Status::completed;
+  const bool is_costliest = is_analysed && take_as_costliest(tallies_[index], launch, has_capacity);
+  const bool is_listed = has_capacity || is_costliest || launch.status != report::Status::completed;
   const report::Kernel& told = is_listed ? report_.kernels.emplace_back(std::move(launch)) : launch;
   if (is_listed) details_.add(told, report_.kernels);
   if (listener_.on_launch) listener_.on_launch(report_, told);
 }
 
-bool LaunchLog::take_as_costliest(Tally& kernel, const report::Kernel& launch, bool has_room) {
+bool LaunchLog::take_as_costliest(Tally& kernel, const report::Kernel& launch, bool has_capacity) {
   const double cost = report::cost_bytes(launch.counters);
   const bool is_first = !kernel.max_cost;
   if (!is_first && cost <= *kernel.max_cost) return false;
   kernel.max_cost = cost;
   if (const auto outdone = std::exchange(kernel.listed_for_cost, std::nullopt))
     std::erase_if(report_.kernels, [&](const report::Kernel& one) { return one.launch_number == outdone; });
-  if (!is_first && !has_room && launch.status == report::Status::completed)
+  if (!is_first && !has_capacity && launch.status == report::Status::completed)
     kernel.listed_for_cost = launch.launch_number;
   return true;
 }

@@ -33,7 +33,7 @@ class LaunchLog {
     std::optional<uint64_t> listed_for_cost;  ///< The launch that is listed only until a costlier one comes.
   };
 
-  bool take_as_costliest(Tally& kernel, const report::Kernel& launch, bool has_room);
+  bool take_as_costliest(Tally& kernel, const report::Kernel& launch, bool has_capacity);
   size_t count_launch(const std::string& name);
   bool keep(std::vector<std::string>& messages, const std::string& message);
 

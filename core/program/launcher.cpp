@@ -33,12 +33,12 @@ std::optional<Rejection> check_sizes(const ptx::Function& function, const protoc
     fits &= asked.grid[i] - 1 < launch::kLargestGrid[i] && asked.block[i] - 1 < launch::kLargestBlock[i];
   if (!fits || volume(asked.block) > launch::kMaxBlockThreads) {
     return Rejection{Status::invalid_configuration,
-                     fmt::format("CUDA allows no grid of ({}) with blocks of ({})",
+                     fmt::format("CUDA does not allow a grid of ({}) with blocks of ({})",
                                  fmt::join(asked.grid, ", "), fmt::join(asked.block, ", "))};
   }
   if (asked.block != function.required_block.value_or(asked.block) ||
       volume(asked.block) > volume(function.largest_block.value_or(asked.block))) {
-    return Rejection{Status::invalid_value, fmt::format("its __launch_bounds__ allow no block of ({})",
+    return Rejection{Status::invalid_value, fmt::format("its __launch_bounds__ do not allow a block of ({})",
                                                         fmt::join(asked.block, ", "))};
   }
   return std::nullopt;
@@ -59,7 +59,7 @@ std::optional<Rejection> check_resources(const device::Device& device, const lau
                               device::occupancy_of(device, sim::needs_of(program, launch)).blocks_per_sm;
     if (asked.is_cooperative == 0 || volume(launch.grid) <= resident) return std::nullopt;
     return Rejection{Status::too_large_to_cooperate,
-                     fmt::format("a cooperative launch of it has {} blocks at most, not {}", resident,
+                     fmt::format("a cooperative launch of it can have at most {} blocks, not {}", resident,
                                  volume(launch.grid))};
   } catch (const InputError& error) {
     return Rejection{Status::out_of_resources, error.what()};
@@ -292,7 +292,7 @@ std::optional<report::Kernel> Launcher::predict_on_copy(const Kernel& kernel,
   try {
     return std::move(predict(job, options_, progress_, stop_).report.kernels.at(0));
   } catch (const InputError& error) {
-    log_.warn(fmt::format("{} is analysed as it stands: {}", launch.kernel.name, error.what()));
+    log_.warn(fmt::format("{} is analysed in full and unchanged: {}", launch.kernel.name, error.what()));
     return std::nullopt;
   }
 }

@@ -81,8 +81,8 @@ Saver::Saver(const Request& request) : folder_(request.save_folder) {
   fs::path existing = fs::absolute(folder_);
   while (!fs::exists(existing, error) && existing.has_relative_path()) existing = existing.parent_path();
   if (!fs::is_directory(existing, error) || access(existing.c_str(), W_OK) != 0) {
-    throw InputError(fmt::format("cannot save launches in {}: {} is no folder that can be written",
-                                 folder_.string(), existing.string()));
+    throw InputError(fmt::format("cannot save launches in {}: {} is not a writable folder", folder_.string(),
+                                 existing.string()));
   }
   for (const fs::directory_entry& entry : fs::directory_iterator(folder_, error)) {
     if (is_saved_launch(entry.path())) {

@@ -20,7 +20,8 @@ Selection::Selection(Filter filter) : filter_(std::move(filter)) {
   for (const std::string& name : filter_.kernels) {
     if (!name.starts_with(kExpressionMark)) continue;
     if (name.size() > kMaxExpressionBytes)
-      throw InputError(fmt::format("a kernel's expression has {} characters at most", kMaxExpressionBytes));
+      throw InputError(fmt::format("a regular expression for kernels can have at most {} characters",
+                                   kMaxExpressionBytes));
     try {
       expressions_.emplace_back(name.substr(kExpressionMark.size()));
     } catch (const std::regex_error& error) {

@@ -13,9 +13,9 @@ class Selection {
   /// Throws InputError for a bad expression.
   explicit Selection(Filter filter);
 
-  /// Whether the filter's names take the kernel in.
+  /// Whether the kernel matches the filter's names.
   bool names(const Kernel& kernel) const;
-  /// Whether the next launch of a kernel that they do is to be analysed.
+  /// Whether the next launch of a matching kernel is to be analysed.
   bool takes_next();
   /// Why no launch was taken, if it is not that the user asked for none.
   std::optional<std::string> complaint() const;

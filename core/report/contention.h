@@ -6,7 +6,7 @@
 
 #include "core/report/report.h"
 
-// Figures that follow from a report's locks.
+// Values that follow from a report's locks.
 namespace warpglass::report {
 
 /// Later times would not be exact as the doubles that views draw with.

@@ -8,7 +8,7 @@
 
 #include "core/report/report.h"
 
-// Figures that follow from a report's own, for its views and its text.
+// Values that follow from a report's own, for its views and its text.
 namespace warpglass::report {
 
 inline constexpr uint32_t kSectorBytes = 32;
@@ -36,10 +36,10 @@ struct Flow {
 };
 
 Flow flow_at_l1(const Counters& counters);  ///< Global and local; atomics count as written.
-Flow flow_at_l2(const Counters& counters);  ///< So they do here.
+Flow flow_at_l2(const Counters& counters);  ///< Atomics count as written here too.
 Flow flow_at_dram(const Counters& counters);
 
-/// What requests take of L1 and shared memory: 32 bytes a sector and 128 a wavefront.
+/// What requests take of L1 and shared memory: 32 bytes per sector and 128 per wavefront.
 double cost_bytes(const Counters& counters);
 
 /// The part of cost_bytes beyond the ideal sectors and wavefronts.

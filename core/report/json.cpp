@@ -214,7 +214,7 @@ Outline split_launches(std::string_view text) {
   return outline;
 }
 
-/// An error is placed in the whole text.
+/// An error gives its line in the whole text.
 Parsed parse(std::string_view part, const std::string& text) {
   if (Parsed json = Parsed::parse(part, nullptr, false); !json.is_discarded()) return json;
   try {

@@ -5,6 +5,7 @@
 #include <boost/describe/enum.hpp>
 #include <boost/describe/enum_to_string.hpp>
 #include <cstdint>
+#include <string>
 #include <string_view>
 
 // The report's closed sets of values. JSON spells each as its enumerator, so those names are part of the
@@ -36,7 +37,7 @@ template <typename T>
 concept Kind = boost::describe::has_describe_enumerators<T>::value;
 
 /// As in JSON: "bank_conflict".
-const char* name_of(Kind auto kind) { return boost::describe::enum_to_string(kind, ""); }
+std::string name_of(Kind auto kind) { return boost::describe::enum_to_string(kind, ""); }
 
 }  // namespace warpglass::report
 

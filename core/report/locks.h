@@ -75,7 +75,7 @@ struct LockTable {
   std::optional<uint64_t> false_conflicts;
 };
 
-/// A word that is no lock, and that atomics update often. Shared words are summed over blocks.
+/// A word that is not a lock, and that atomics update often. Shared words are summed over blocks.
 struct HotAddress {
   std::string buffer;
   uint64_t offset = 0;

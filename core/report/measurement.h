@@ -19,7 +19,7 @@ struct TraceLog {
   Counters counters;           ///< Those that follow from the logged addresses alone.
 };
 
-/// How a kernel's figures were taken on a GPU.
+/// How a kernel's counters were taken on a GPU.
 struct Measurement {
   uint32_t repeats = 0;
   Counters spread;      ///< The largest repeat less the smallest.

@@ -34,7 +34,7 @@ struct Bin {
 };
 
 /// Reuse distances in 128-byte lines. Bins ascend and empty ones are left out; every histogram of a report
-/// cuts them at the same places, four to a power of two.
+/// cuts them at the same distances, four to a power of two.
 struct Histogram {
   uint64_t cold = 0;
   std::vector<Bin> bins;
@@ -50,7 +50,7 @@ struct NamedHistogram {
 struct MissCauses {
   uint64_t compulsory = 0;  ///< The line's first touch.
   uint64_t capacity = 0;    ///< A fully associative cache of this size would have missed too.
-  uint64_t conflict = 0;    ///< It would not.
+  uint64_t conflict = 0;    ///< A fully associative cache of this size would have hit.
   uint64_t sector = 0;      ///< The line was there, but not the sector.
   uint64_t bypass = 0;      ///< The instruction goes past this cache.
 };
@@ -76,7 +76,7 @@ struct SetGroup {
 struct Sets {
   uint32_t ways = 0;
   std::string index;               ///< "modulo" or "hashed".
-  std::vector<uint64_t> accesses;  ///< One entry a set.
+  std::vector<uint64_t> accesses;  ///< One entry per set.
   std::vector<uint64_t> misses;
   uint32_t sets_per_group = 1;  ///< The last group may have fewer.
   std::vector<SetGroup> groups;
@@ -116,7 +116,7 @@ struct Sharing : SharingClasses {
 /// Over global loads.
 struct Coalescing {
   double degree_pct = 0;
-  std::vector<double> strip;  ///< 32 cells: the mean lanes a request in each word of its 128-byte window.
+  std::vector<double> strip;  ///< 32 cells: the mean lanes per request in each word of its 128-byte window.
   double used_bytes_pct = 0;  ///< Of the bytes in the sectors requested, those that a lane asked for.
 };
 
@@ -134,7 +134,7 @@ struct Access {
   Space space = Space::global;
   Operation operation = Operation::load;
   std::string buffer;  ///< The buffer or shared array of `example`.
-  uint32_t width = 0;  ///< Bytes a lane.
+  uint32_t width = 0;  ///< Bytes per lane.
   uint64_t requests = 0;
   uint64_t actual = 0;  ///< Sectors; wavefronts for shared memory.
   uint64_t ideal = 0;
@@ -188,7 +188,7 @@ struct Finding {
 };
 
 struct Fault {
-  std::string message;  ///< Complete: place, thread, buffer and cause.
+  std::string message;  ///< Complete: source location, thread, buffer and cause.
   std::string file;
   uint32_t line = 0;
   std::string buffer;  ///< Empty where no buffer is concerned.
@@ -199,7 +199,7 @@ struct Fault {
 struct Occupancy {
   uint32_t registers = 0;
   std::string registers_origin;  ///< "launch", "ptxas" or "assumed".
-  uint64_t shared_bytes = 0;     ///< A block, static and dynamic.
+  uint64_t shared_bytes = 0;     ///< Per block, static and dynamic.
   uint32_t blocks_per_sm = 0;
   uint32_t warps_per_sm = 0;
   std::string limited_by;
@@ -238,7 +238,7 @@ struct Kernel : Traffic {
   std::vector<HotAddress> hot_addresses;         ///< The hottest first.
   bool hot_addresses_cut = false;                ///< There were too many words to count each exactly.
   std::optional<std::vector<Finding>> findings;  ///< The largest waste first.
-  std::vector<std::string> warnings;             ///< Reasons to doubt these figures.
+  std::vector<std::string> warnings;             ///< Reasons to doubt these results.
   std::string output;                            ///< What the kernel printed.
   bool details_cut = false;                      ///< See DetailBudget.
 };

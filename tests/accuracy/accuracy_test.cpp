@@ -9,7 +9,7 @@
 namespace warpglass::testing {
 namespace {
 
-class Accuracy : public ::testing::Test {
+class Accuracy : public ::testing::TestWithParam<const char*> {
  protected:
   Accuracy() { setenv("XDG_CACHE_HOME", cache_.path().c_str(), 1); }
 
@@ -21,43 +21,29 @@ class Accuracy : public ::testing::Test {
     }
   }
 
-  /// Scores the launches that `is_wanted`, and expects all of their counts to be right.
-  static Errors errors_in(const std::string& table, const auto& is_wanted) {
-    std::vector<Score> scores;
-    for (const Profiled& profiled : read_profiles(table)) {
-      if (!is_wanted(profiled)) continue;
-      EXPECT_THAT(scores.emplace_back(score(profiled)).miscounted, ::testing::IsEmpty()) << profiled.id;
-    }
-    EXPECT_GE(scores.size(), 10U);
-    return errors_of(scores);
-  }
-
  private:
   ScratchFolder cache_;
 };
 
-TEST_F(Accuracy, TheSmallerPublishedLaunchesStayNearTheirMeasurements) {
-  const Errors errors = errors_in("published.json", [](const Profiled& profiled) {
-    const auto sectors = profiled.counters.find(report::counter::kLoadSectors);
-    return sectors != profiled.counters.end() && sectors->second < 2.1e6 &&
-           profiled.counters.at(report::counter::kStoreSectors) < 2.1e6;
-  });
-  EXPECT_LE(errors.l1_points, 6);
-  EXPECT_LE(errors.l2_points, 6);
-  EXPECT_LE(errors.dram_percent, 10);
+TEST_P(Accuracy, NoSmallLaunchIsFurtherFromItsMeasurementThanItsBaseline) {
+  constexpr double kTolerance = 0.5;  // another nvcc orders a few instructions differently
+  const Baseline baseline = read_baseline();
+  size_t scored = 0;
+  for (const Profiled& profiled : read_profiles(GetParam())) {
+    if (!is_small(profiled)) continue;
+    const std::string key = GetParam() + ("/" + profiled.id);
+    SCOPED_TRACE(key + "; if the change is meant, run ./dev accuracy --update-baseline");
+    ASSERT_TRUE(baseline.contains(key));
+    const Score result = score(profiled);
+    EXPECT_THAT(result.miscounted, ::testing::IsEmpty());
+    for (const auto& [metric, error] : errors_of(result))
+      EXPECT_LE(error, baseline.at(key).at(metric) + kTolerance) << metric;
+    ++scored;
+  }
+  EXPECT_GE(scored, 10U);
 }
 
-TEST_F(Accuracy, SharedLoadsMergeAndTakeTheWavefrontsThatAnH100Counted) {
-  errors_in("h100_probes.json",
-            [](const Profiled& profiled) { return profiled.counters.at(report::counter::kWavefronts) != 0; });
-}
-
-TEST_F(Accuracy, OneWarpFindsTheL1ThatAnH100Has) {
-  const Errors errors = errors_in("h100_probes.json", [](const Profiled& profiled) {
-    return profiled.file.launches[0].grid[0] == 1 && profiled.counters.at(report::counter::kWavefronts) == 0;
-  });
-  EXPECT_LE(errors.l1_points, 6);
-}
+INSTANTIATE_TEST_SUITE_P(Tables, Accuracy, ::testing::ValuesIn(kTables));
 
 }  // namespace
 }  // namespace warpglass::testing

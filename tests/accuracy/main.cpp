@@ -1,5 +1,6 @@
 // warpglass-accuracy TABLE [FOLDER]: prints a row of Markdown for each launch of a table of this folder, and
 // the mean errors. In FOLDER it writes predicted.json and measured.json, for the compare view.
+// warpglass-accuracy --update-baseline: rewrites the errors that the tests allow.
 
 #include <fmt/format.h>
 
@@ -17,7 +18,7 @@ std::string cell(const std::optional<Pair>& pair, double unit) {
   return pair ? fmt::format("{:.1f} / {:.1f}", pair->predicted / unit, pair->measured / unit) : "";
 }
 
-/// Pearson's, between the predicted degree of coalescing and the measured sectors a load request.
+/// Pearson's, between the predicted degree of coalescing and the measured sectors per load request.
 double coalescing_correlation(const report::Report& predicted, const report::Report& measured) {
   double count = 0;
   double x_sum = 0;
@@ -61,7 +62,7 @@ void score_table(const std::string& table, const std::string& folder) {
                part == 0 ? "fitted to" : "held out (*)", errors.l1_points, errors.l2_points,
                errors.dram_percent);
   }
-  fmt::print("degree of coalescing against sectors a request: r = {:.2f}\n",
+  fmt::print("degree of coalescing against sectors per request: r = {:.2f}\n",
              coalescing_correlation(predicted, measured));
   if (folder.empty()) return;
   write_file(folder + "/predicted.json", report::to_json(predicted));
@@ -73,6 +74,10 @@ void score_table(const std::string& table, const std::string& folder) {
 
 int main(int count, char** words) try {
   const std::span arguments(words, count);
+  if (count == 2 && std::string_view(arguments[1]) == "--update-baseline") {
+    warpglass::testing::update_baseline();
+    return 0;
+  }
   warpglass::testing::score_table(count > 1 ? arguments[1] : "published.json", count > 2 ? arguments[2] : "");
 } catch (const std::exception& error) {
   std::fputs(error.what(), stderr);

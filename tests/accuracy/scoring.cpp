@@ -1,9 +1,12 @@
 #include "tests/accuracy/scoring.h"
 
+#include <fmt/format.h>
+
 #include <cmath>
 #include <fstream>
 #include <nlohmann/json.hpp>
 
+#include "core/base/files.h"
 #include "core/predict/predict.h"
 
 namespace warpglass::testing {
@@ -12,15 +15,31 @@ namespace {
 using namespace report::counter;
 
 constexpr auto kFolder = WARPGLASS_SOURCE_DIR "/tests/accuracy/";
+const std::string kBaselinePath = std::string(kFolder) + "baseline.json";
 
-double mean_error(const std::vector<Score>& scores, std::optional<Pair> Score::* figure, bool is_relative) {
+struct Metric {
+  const char* name;
+  std::optional<Pair> Score::* pair;
+  bool is_relative;
+};
+constexpr Metric kL1{"l1_points", &Score::l1, false};
+constexpr Metric kL2{"l2_points", &Score::l2, false};
+constexpr Metric kDram{"dram_percent", &Score::dram_read, true};
+
+/// In points, or in percent of the measurement.
+std::optional<double> error_of(const Score& score, const Metric& metric) {
+  const std::optional<Pair>& pair = score.*metric.pair;
+  if (!pair) return std::nullopt;
+  return std::abs(pair->predicted - pair->measured) * (metric.is_relative ? 100 / pair->measured : 1);
+}
+
+double mean_error(const std::vector<Score>& scores, const Metric& metric) {
   double sum = 0;
   double count = 0;
   for (const Score& one : scores) {
-    const std::optional<Pair> pair = one.*figure;
-    if (!pair) continue;
-    sum += std::abs(pair->predicted - pair->measured) * (is_relative ? 100 / pair->measured : 1);
-    ++count;
+    const std::optional<double> error = error_of(one, metric);
+    sum += error.value_or(0);
+    count += error ? 1 : 0;
   }
   return sum / count;
 }
@@ -75,8 +94,35 @@ Score score(const Profiled& profiled) {
 }
 
 Errors errors_of(const std::vector<Score>& scores) {
-  return {mean_error(scores, &Score::l1, false), mean_error(scores, &Score::l2, false),
-          mean_error(scores, &Score::dram_read, true)};
+  return {mean_error(scores, kL1), mean_error(scores, kL2), mean_error(scores, kDram)};
+}
+
+bool is_small(const Profiled& profiled) {
+  constexpr double kMaxLoadRequests = 4.5e6;
+  const auto requests = profiled.counters.find(kLoadRequests);
+  return requests != profiled.counters.end() && requests->second <= kMaxLoadRequests;
+}
+
+LaunchErrors errors_of(const Score& score) {
+  LaunchErrors errors;
+  for (const Metric& metric : {kL1, kL2, kDram}) {
+    if (const auto error = error_of(score, metric)) errors[metric.name] = std::round(*error * 10) / 10;
+  }
+  return errors;
+}
+
+Baseline read_baseline() { return nlohmann::json::parse(std::ifstream(kBaselinePath)); }
+
+void update_baseline() {
+  std::vector<std::string> rows;
+  for (const std::string table : kTables) {
+    for (const Profiled& profiled : read_profiles(table)) {
+      if (is_small(profiled))
+        rows.push_back(fmt::format("\"{}/{}\": {}", table, profiled.id,
+                                   nlohmann::json(errors_of(score(profiled))).dump()));
+    }
+  }
+  write_file(kBaselinePath, fmt::format("{{\n{}\n}}\n", fmt::join(rows, ",\n")));
 }
 
 }  // namespace warpglass::testing

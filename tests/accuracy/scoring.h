@@ -1,5 +1,7 @@
 #pragma once
 
+#include <array>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -17,6 +19,8 @@ struct Profiled {
   launch::LaunchFile file;
   report::Counters counters;
 };
+
+inline constexpr std::array kTables{"published.json", "h100.json", "h100_probes.json"};
 
 /// A table of this folder, such as "published.json".
 std::vector<Profiled> read_profiles(const std::string& table);
@@ -44,5 +48,17 @@ struct Errors {
 };
 
 Errors errors_of(const std::vector<Score>& scores);
+
+/// Whether the launch is quick enough to predict in every test run.
+bool is_small(const Profiled& profiled);
+
+/// One launch's absolute errors, by metric.
+using LaunchErrors = std::map<std::string, double>;
+LaunchErrors errors_of(const Score& score);
+
+/// The errors of each small launch when baseline.json was written, by "TABLE/ID".
+using Baseline = std::map<std::string, LaunchErrors>;
+Baseline read_baseline();
+void update_baseline();
 
 }  // namespace warpglass::testing

@@ -15,7 +15,7 @@ constexpr size_t kMaxCandidates = 1 << 18;
 constexpr size_t kMaxLocks = 1024;
 constexpr size_t kMaxWaiters = 2048;  ///< Of all locks together.
 
-/// An addition takes a lock only where the user has declared one: it is mostly a counter's.
+/// An atomic add usually updates a counter, so it takes a lock only where the user has declared one.
 std::optional<LockKind> kind_taken_by(const events::SyncEvent& event, bool is_declared) {
   if (event.kind == EventKind::compare_and_swap) {
     return event.after + 1 == event.before && event.before < 1 << 20 ? LockKind::semaphore
@@ -130,7 +130,7 @@ bool LockFinder::is_failed_attempt(const events::SyncEvent& event, const Candida
       candidate.record.holders().empty())
     return false;
   if (candidate.kind == LockKind::semaphore) return event.kind != EventKind::load || event.before == 0;
-  // A lane that was robbed fails to release the lock, not to take it.
+  // If a lane's lock was stolen, its failed swap is a release and not an attempt.
   return event.kind != EventKind::compare_and_swap || event.proposed != candidate.free_value;
 }
 

@@ -24,7 +24,7 @@ std::string name_of(const events::LaunchInfo& launch, events::Word word);
 
 /// Finds locks by how words behave. A word is one if an atomic takes it from a free value and the same
 /// thread, or its block, puts that value back; or if a thread draws a number, waits for the word to show
-/// it, and then moves it on. Any other change by someone who does not hold it shows that it is none.
+/// it, and then moves it on. Any other change by a non-holder shows that it is not a lock.
 class LockFinder {
  public:
   LockFinder(const events::LaunchInfo& launch, uint64_t max_spans)
@@ -61,7 +61,7 @@ class LockFinder {
   std::optional<bool> declaration_of(events::Word word) const;
   Candidate* start_candidate(const events::SyncEvent& event, LockKind kind);
   bool follow_ticket(const events::SyncEvent& event, Candidate* candidate);
-  /// False if the change shows that the word is no lock.
+  /// False if the change shows that the word is not a lock.
   bool follow_change(const events::SyncEvent& event, Candidate& candidate);
 
   const events::LaunchInfo& launch_;

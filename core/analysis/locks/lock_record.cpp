@@ -48,16 +48,16 @@ void LockRecord::fail(const events::SyncEvent& event, std::optional<events::Cycl
   if (is_new || waiter.thread != event.thread) {
     waiter = {.thread = event.thread,
               .requested = requested.value_or(event.time),
-              .acquisitions_before = figures_.acquisitions};
+              .acquisitions_before = totals_.acquisitions};
   }
   waiter.instruction = event.instruction;
   waiter.latest = event.time;
   // A holder that looks at its own lock has not failed, though it hangs if it goes on looking.
   if (std::ranges::find(holders_, event.thread, &Party::thread) != holders_.end()) return;
   waiter.failed_attempts += event.repeats;
-  figures_.failed_attempts += event.repeats;
+  totals_.failed_attempts += event.repeats;
   count_conflict(event);
-  report::Contenders& from = figures_.contenders;
+  report::Contenders& from = totals_.contenders;
   const bool is_in_block = event.thread - holders_block_start_ < launch_.threads_per_block;
   const bool is_in_warp = event.seat / events::kLanes == holders_seat_ / events::kLanes;
   (!is_in_block ? from.other_block : is_in_warp ? from.same_warp : from.same_block) += event.repeats;
@@ -65,15 +65,15 @@ void LockRecord::fail(const events::SyncEvent& event, std::optional<events::Cycl
 
 // It was in the queue before each acquisition since its first attempt, its own included.
 void LockRecord::count_in_queue(const Party& waiter) {
-  queued_ += figures_.acquisitions - waiter.acquisitions_before;
-  if (figures_.acquisitions >= kMaxQueueSamples) return;
-  queue_changes_.resize(figures_.acquisitions + 2);
+  queued_ += totals_.acquisitions - waiter.acquisitions_before;
+  if (totals_.acquisitions >= kMaxQueueSamples) return;
+  queue_changes_.resize(totals_.acquisitions + 2);
   ++queue_changes_[waiter.acquisitions_before];
   --queue_changes_.back();
 }
 
 void LockRecord::acquire(const events::SyncEvent& event, std::optional<events::Cycle> requested) {
-  Party holder{.requested = requested.value_or(event.time), .acquisitions_before = figures_.acquisitions};
+  Party holder{.requested = requested.value_or(event.time), .acquisitions_before = totals_.acquisitions};
   if (const auto waiter = waiters_.find(event.seat); waiter != waiters_.end()) {
     if (waiter->second.thread == event.thread && waiter->second.failed_attempts != 0) holder = waiter->second;
     waiters_.erase(waiter);
@@ -87,47 +87,47 @@ void LockRecord::acquire(const events::SyncEvent& event, std::optional<events::C
   holders_.push_back(holder);
   conflicts_.is_virtual |= has_table_mark(event.after);
 
-  if (figures_.acquisitions == 0) {
+  if (totals_.acquisitions == 0) {
     const events::SourceLocation& location =
         launch_.locations[launch_.memory_instructions[event.instruction].location];
-    figures_.file = location.file;
-    figures_.line = location.line;
+    totals_.file = location.file;
+    totals_.line = location.line;
   }
-  figures_.wait_cycles += holder.latest - holder.requested;
-  figures_.longest_wait = std::max(figures_.longest_wait, holder.latest - holder.requested);
+  totals_.wait_cycles += holder.latest - holder.requested;
+  totals_.longest_wait = std::max(totals_.longest_wait, holder.latest - holder.requested);
   if (holder.failed_attempts != 0) count_in_queue(holder);
-  ++figures_.acquisitions;
+  ++totals_.acquisitions;
 }
 
 void LockRecord::end_hold(size_t holder, events::Cycle time, bool is_stolen, uint64_t& spans_left) {
   const Party ended = holders_[holder];
   holders_.erase(holders_.begin() + static_cast<ptrdiff_t>(holder));
   const events::Cycle released = advance_to(std::max(time, ended.latest + 1));
-  figures_.hold_cycles += released - ended.latest;
-  figures_.longest_hold = std::max(figures_.longest_hold, released - ended.latest);
+  totals_.hold_cycles += released - ended.latest;
+  totals_.longest_hold = std::max(totals_.longest_hold, released - ended.latest);
   if (spans_left == 0) {
-    ++figures_.spans_cut;
+    ++totals_.spans_cut;
     return;
   }
   --spans_left;
   const events::SourceLocation& location =
       launch_.locations[launch_.memory_instructions[ended.instruction].location];
-  figures_.spans.push_back({ended.thread, ended.requested, ended.latest, released, ended.failed_attempts,
-                            location.file == figures_.file ? location.line : figures_.line,
-                            is_stolen ? std::optional(true) : std::nullopt});
+  totals_.spans.push_back({ended.thread, ended.requested, ended.latest, released, ended.failed_attempts,
+                           location.file == totals_.file ? location.line : totals_.line,
+                           is_stolen ? std::optional(true) : std::nullopt});
 }
 
 void LockRecord::release(const events::SyncEvent& event, size_t holder, uint64_t& spans_left) {
   const Party& party = holders_[holder];
   if (party.thread != event.thread || party.barriers != event.barriers)
-    figures_.owner = report::LockOwner::block;
+    totals_.owner = report::LockOwner::block;
   was_released_ = true;
   if (waiters_.empty()) waiters_.rehash(0);  // a kernel may have a lock for each of a million blocks
   end_hold(holder, event.time, false, spans_left);
 }
 
 void LockRecord::steal(const events::SyncEvent& event, uint64_t& spans_left) {
-  ++figures_.steals;
+  ++totals_.steals;
   if (!waiters_.contains(event.seat)) count_conflict(event);
   end_hold(0, event.time, true, spans_left);
   acquire(event);
@@ -137,15 +137,15 @@ report::Lock LockRecord::finish(events::Cycle end, std::span<const Party> still_
                                 uint64_t& spans_left) {
   for (const Party& waiter : still_waiting) count_in_queue(waiter);
   while (!holders_.empty()) end_hold(0, end, false, spans_left);
-  std::ranges::stable_sort(figures_.spans, {}, &report::LockSpan::acquired);
-  figures_.mean_queue =
-      static_cast<double>(queued_) / static_cast<double>(std::max<uint64_t>(figures_.acquisitions, 1));
+  std::ranges::stable_sort(totals_.spans, {}, &report::LockSpan::acquired);
+  totals_.mean_queue =
+      static_cast<double>(queued_) / static_cast<double>(std::max<uint64_t>(totals_.acquisitions, 1));
   int64_t queue = 0;
   for (int32_t change : queue_changes_) {
     queue += change;
-    figures_.longest_queue = std::max<uint64_t>(figures_.longest_queue, queue);
+    totals_.longest_queue = std::max<uint64_t>(totals_.longest_queue, queue);
   }
-  return std::move(figures_);
+  return std::move(totals_);
 }
 
 }  // namespace warpglass::analysis

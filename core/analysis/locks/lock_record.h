@@ -43,7 +43,7 @@ class LockRecord {
   void release(const events::SyncEvent& event, size_t holder, uint64_t& spans_left);
   void steal(const events::SyncEvent& event, uint64_t& spans_left);
 
-  /// Ends the holds that remain, and gives up its figures. The lock's name and kind are left to the caller.
+  /// Ends the holds that remain, and gives up its totals. The lock's name and kind are left to the caller.
   report::Lock finish(events::Cycle end, std::span<const Party> still_waiting, uint64_t& spans_left);
 
   /// For the words of warpglass/lock.cuh, which say what address they stand for.
@@ -61,11 +61,11 @@ class LockRecord {
   void count_conflict(const events::SyncEvent& event);
 
   const events::LaunchInfo& launch_;
-  report::Lock figures_;
+  report::Lock totals_;
   Conflicts conflicts_;
   std::vector<Party> holders_;
   boost::unordered_flat_map<uint32_t, Party>
-      waiters_;                         ///< By seat, so that those who give up do not pile up.
+      waiters_;                         ///< By resident lane, so that waiters that give up do not pile up.
   std::vector<int32_t> queue_changes_;  ///< At each acquisition.
   uint64_t queued_ = 0;
   uint64_t holders_block_start_ = 0;  ///< Of the latest holder.

@@ -31,7 +31,7 @@ class DeviceHistory {
   /// Of the sectors it tells only those that are new to the launch: `nobody` and `earlier_kernel`.
   Touch touch(const events::L2Access& access);
 
-  /// Takes it that this launch touched all of these lines, of which a sample saw only some.
+  /// Assumes that this launch touched all of these lines, of which a sample saw only some.
   void assume_touched(events::LineId first, uint32_t count);
 
   /// For each earlier launch, the global sectors that it was the last to touch before this one did.

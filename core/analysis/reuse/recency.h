@@ -65,7 +65,7 @@ class Recency {
   /// What a live stamp becomes at the next restart.
   Stamp rank(Stamp stamp) const { return live_ - 1 - distance(stamp); }
 
-  /// Closes the holes: stamps below `live` are in use, and there is room for at least `spare` more.
+  /// Closes the holes: stamps below `live` are in use, and at least `spare` more are free.
   void restart(uint32_t live, uint64_t spare);
 
  private:

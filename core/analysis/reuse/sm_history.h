@@ -52,7 +52,7 @@ class SmHistory {
 
   void prefetch(std::span<const events::LineAccess> accesses) {
     for (const events::LineAccess& access : accesses) events::fetch_ahead(&entries_[home_of(access.line)]);
-    // Few stamps, or a long turn, keep them in the host's cache.
+    // Stamps stay in the host's cache if they are few, or if the SM runs for long.
     if (entries_.size() < kHorizon / 2 || accesses.size() > kShortTurn) return;
     for (const events::LineAccess& access : accesses) recency_.prefetch(find(access.line).stamp());
   }

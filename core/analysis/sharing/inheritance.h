@@ -5,7 +5,7 @@
 // Moves L2's touches between "first of all" and "first since an earlier launch".
 namespace warpglass::analysis {
 
-/// Has the cell's touches of what earlier launches left count as first touches.
+/// Counts the cell's touches of lines that earlier launches left as first touches.
 void forget_earlier_launches(CacheSums& cell);
 
 /// Undoes that in an estimate, for the share of its first touches that were inherited in `seen`.

@@ -39,7 +39,7 @@ class Overlap {
   /// The members' indices, ascending.
   explicit Overlap(std::vector<uint64_t> members);
 
-  /// Null for one that is no member.
+  /// Null for one that is not a member.
   Footprint* footprint_of(uint64_t member);
 
   const std::vector<uint64_t>& members() const { return members_; }

@@ -45,7 +45,7 @@ void summarise(const std::vector<report::Counters>& repeats, report::Kernel& ker
   }
 }
 
-/// The place of each instruction of the module, by its line there.
+/// The source location of each instruction, by its line in the module.
 std::map<uint32_t, ptx::Location> locations_in(const ptx::Module& module, const ModuleText& part) {
   std::map<uint32_t, ptx::Location> locations;
   for (uint32_t function = part.first_function; function < part.end_function; ++function) {
@@ -68,7 +68,7 @@ void warn_of_gaps(const report::Counters& totals, double unplaced, report::Kerne
   }
   if (unplaced > 0) {
     kernel.warnings.push_back(
-        fmt::format("The lines leave out {} of the traffic, whose instructions CUPTI could not place.",
+        fmt::format("The lines leave out {} of the traffic, for whose instructions CUPTI gave no line.",
                     report::readable_percent(100 * unplaced / report::cost_bytes(totals))));
   }
 }
@@ -113,11 +113,12 @@ report::Kernel failed_kernel(const launch::BoundLaunch& launch, const Failure& f
                     failure.message)};
   } else {
     kernel.status = report::Status::undecided;
-    kernel.hang = {.cause = report::HangCause::time_limit,
-                   .message = fmt::format("On the GPU, {}, and was stopped.", failure.message),
-                   .advice =
-                       "Raise --time-limit if it is only slow. `warpglass predict` tells a hang from that, "
-                       "and gives its cause."};
+    kernel.hang = {
+        .cause = report::HangCause::time_limit,
+        .message = fmt::format("On the GPU, {}, and was stopped.", failure.message),
+        .advice =
+            "Raise --time-limit if it is only slow. `warpglass predict` can tell whether it hangs, "
+            "and why."};
   }
   return kernel;
 }

@@ -32,7 +32,7 @@ struct Options {
   std::chrono::seconds time_limit{60};
   bool counters = true;  ///< Without them, CUPTI and its permission are not needed.
   bool trace = false;    ///< Also logs each access, for reuse, sets, sharing, coalescing and locks.
-  uint64_t trace_bytes = uint64_t{1} << 30;  ///< The room on the GPU for one launch's log.
+  uint64_t trace_bytes = uint64_t{1} << 30;  ///< The GPU memory for one launch's log.
   uint64_t max_lock_spans = 12'000;
   std::vector<std::string> kept_buffers;  ///< Those whose last contents are given to `on_buffer`.
   std::function<void(const std::string& name, std::string bytes)> on_buffer;
@@ -49,8 +49,8 @@ report::Report measure(const Job& job, const Options& options, Progress& progres
 /// process and does not load the driver, so a lack of permission shows only on measuring.
 std::optional<std::string> local_obstacle();
 
-/// The text of a device file for that GPU: the nearest preset, under the figures that the driver knows.
-/// Throws as `measure` does.
+/// The text of a device file for that GPU: the nearest preset, overridden by the parameters that the driver
+/// reports. Throws as `measure` does.
 std::string device_file_from_gpu(const Target& target, const std::stop_token& stop = {});
 
 }  // namespace warpglass::measure

@@ -48,7 +48,7 @@ void size_auto_buffers(const Job& job, Order& order, const std::stop_token& stop
   }
   for (const report::Kernel& kernel : predicted.kernels) {
     if (kernel.status != report::Status::completed)
-      refuse(fmt::format("that of {} ends as {}", kernel.name, kernel.status));
+      refuse(fmt::format("the prediction of {} ends as {}", kernel.name, kernel.status));
     if (kernel.buffers_cut != 0) refuse("there are too many buffers");
     for (const report::Buffer& used : kernel.buffers) {
       const auto buffer = std::ranges::find(order.buffers, used.name, &Order::Buffer::name);

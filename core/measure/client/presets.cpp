@@ -34,7 +34,7 @@ device::Device nearest_preset(const GpuFacts& gpu) {
   });
 }
 
-device::Settings figures_known(const GpuFacts& gpu) {
+device::Settings parameters_known(const GpuFacts& gpu) {
   return {{"compute_capability", device::capability_text(gpu.compute_capability)},
           {"sm_count", std::to_string(gpu.sm_count)},
           {"warps_per_sm", std::to_string(gpu.warps_per_sm)},
@@ -46,7 +46,7 @@ device::Settings figures_known(const GpuFacts& gpu) {
 
 /// The driver tells only the largest carve-out. Where that is not the base's, the base's smaller ones are
 /// kept, and so is the L1 that its largest leaves.
-device::Settings figures_implied(const GpuFacts& gpu, const device::Device& base) {
+device::Settings parameters_implied(const GpuFacts& gpu, const device::Device& base) {
   const uint32_t largest = base.shared_carve_outs.back();
   if (gpu.shared_per_sm == largest) return {};
   std::vector<uint32_t> sizes;
@@ -71,8 +71,8 @@ report::Device describe_gpu(const GpuFacts& gpu) {
 device::Device model_of(const GpuFacts& gpu, const device::Device& chosen) {
   if (has_same_sms(gpu, chosen)) return chosen;
   const device::Device base = nearest_preset(gpu);
-  device::Settings settings = figures_known(gpu);
-  settings.merge(figures_implied(gpu, base));
+  device::Settings settings = parameters_known(gpu);
+  settings.merge(parameters_implied(gpu, base));
   for (const auto& [key, value] : chosen.settings) {
     if (key.starts_with("l1.") || key.starts_with("l2.")) settings[key] = value;
   }
@@ -84,13 +84,14 @@ std::string device_file_of(const GpuFacts& gpu) {
   std::string title = printable(gpu.name);
   std::erase_if(title, [](char letter) { return letter == '"' || letter == '\\' || letter == '\n'; });
   std::string text = fmt::format(
-      "# The documented figures are the NVIDIA driver's for this GPU. The rest are those of the base.\n"
+      "# The documented parameters are those that the NVIDIA driver reports for this GPU. The rest are those "
+      "of the base.\n"
       "title = \"{}\"\nbase = \"{}\"\n\n[documented]\n",
       title, base.name);
-  for (const auto& [key, value] : figures_known(gpu))
+  for (const auto& [key, value] : parameters_known(gpu))
     text += key == "compute_capability" ? fmt::format("{} = \"{}\"\n", key, value)
                                         : fmt::format("{} = {}\n", key, value);
-  const device::Settings implied = figures_implied(gpu, base);
+  const device::Settings implied = parameters_implied(gpu, base);
   if (implied.empty()) return text;
   return text + fmt::format("\n[assumed]\nl1_and_shared_kib = {}\nshared.carve_outs_kib = [{}]\n",
                             implied.at("l1_and_shared_kib"), implied.at("shared.carve_outs_kib"));

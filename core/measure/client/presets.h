@@ -12,8 +12,8 @@ namespace warpglass::measure {
 /// It has the name of the preset that describes it, if there is one.
 report::Device describe_gpu(const GpuFacts& gpu);
 
-/// `chosen` if that has the GPU's architecture and SMs. Else the nearest preset, under the GPU's figures and
-/// the settings of `chosen` for its caches.
+/// `chosen` if that has the GPU's architecture and SMs. Else the nearest preset, with the GPU's parameters
+/// and the settings of `chosen` for its caches.
 device::Device model_of(const GpuFacts& gpu, const device::Device& chosen);
 
 std::string device_file_of(const GpuFacts& gpu);

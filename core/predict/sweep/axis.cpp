@@ -28,11 +28,11 @@ std::vector<std::string> expand(const std::string& item, const std::string& text
   const auto step =
       sign == std::string::npos ? std::optional<uint64_t>(1) : parse_unsigned(item.substr(sign + 1));
   if (!last || !step || *last < *first || *step <= (multiplies ? 1U : 0U) || (multiplies && *first == 0))
-    refuse_axis(text, fmt::format("'{}' is no rising range of whole numbers", item));
+    refuse_axis(text, fmt::format("'{}' is not an ascending range of whole numbers", item));
   std::vector<std::string> values;
   for (uint64_t value = *first;; value = multiplies ? value * *step : value + *step) {
     if (values.size() == kMaxPoints)
-      refuse_axis(text, fmt::format("a sweep has {} points at most", kMaxPoints));
+      refuse_axis(text, fmt::format("a sweep can have at most {} points", kMaxPoints));
     values.push_back(std::to_string(value));
     if (multiplies ? *step > *last / value : *step > *last - value) return values;
   }
@@ -56,7 +56,7 @@ Axis parse_axis(const std::string& text) {
       refuse_axis(text, fmt::format("'{}' has {} values for {} keys", item, parts.size(), axis.keys.size()));
     }
     if (axis.steps.size() > kMaxPoints)
-      refuse_axis(text, fmt::format("a sweep has {} points at most", kMaxPoints));
+      refuse_axis(text, fmt::format("a sweep can have at most {} points", kMaxPoints));
   }
   if (axis.steps.empty()) refuse_axis(text, "it has no values");
   return axis;

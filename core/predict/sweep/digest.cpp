@@ -28,13 +28,22 @@ class Digest {
   uint64_t hash_ = 0xCBF29CE484222325U;
 };
 
+// Each struct is unpacked whole, so that a member that is added to it cannot be forgotten here.
 void add_buffers(Digest& digest, const std::vector<launch::BufferSpec>& buffers) {
-  for (const launch::BufferSpec& one : buffers) {
-    digest.add(one.name, one.is_auto, one.type, one.count.value_or(0), one.shape,
-               one.file.filename().string(), one.fill, one.min, one.max, one.step, one.seed,
-               one.holds_locks.has_value(), one.holds_locks.value_or(false));
-    if (one.address || one.holds_pointers) digest.add(one.address.value_or(0), one.holds_pointers);
-    for (const launch::Argument& value : one.values) digest.add(launch::to_text(value));
+  for (const auto& [name, where, is_auto, type, count, shape, file, values, fill, min, max, step, seed,
+                    holds_locks, address, holds_pointers] : buffers) {
+    digest.add(name, is_auto, type, count.value_or(0), shape, file.filename().string(), fill, min, max, step,
+               seed, holds_locks.has_value(), holds_locks.value_or(false));
+    if (address || holds_pointers) digest.add(address.value_or(0), holds_pointers);
+    for (const launch::Argument& value : values) digest.add(launch::to_text(value));
+  }
+}
+
+void add_launches(Digest& digest, const std::vector<launch::LaunchSpec>& launches) {
+  for (const auto& [kernel, grid, block, shared_bytes, registers, arguments, where, threads] : launches) {
+    digest.add(kernel, grid, block.value_or(Dim3{}), threads.value_or(Dim3{}), shared_bytes,
+               registers.value_or(0));
+    for (const launch::Argument& argument : arguments) digest.add(launch::to_text(argument));
   }
 }
 
@@ -93,11 +102,7 @@ std::string identity_of(const Setup& base, const std::vector<Axis>& axes) {
   for (const auto& [key, value] : file.settings) digest.add(key, value);
   add_buffers(digest, file.buffers);
   add_buffers(digest, file.variables);
-  for (const launch::LaunchSpec& one : file.launches) {
-    digest.add(one.kernel, one.grid, one.block.value_or(Dim3{}), one.threads.value_or(Dim3{}),
-               one.shared_bytes, one.registers.value_or(0));
-    for (const launch::Argument& argument : one.arguments) digest.add(launch::to_text(argument));
-  }
+  add_launches(digest, file.launches);
   const PredictOptions& options = base.options;
   digest.add(options.seed, options.step_budget, options.seed_count, options.compute_all, options.what_ifs,
              options.sample.value_or(0));

@@ -17,7 +17,7 @@ std::string identity_of(const Setup& base, const std::vector<Axis>& axes);
 std::string inputs_of(const launch::LaunchFile& file, const Job& job);
 
 /// Gathers Results::inputs. Any thread may add. An input that has changed since an earlier point ends the
-/// whole sweep, so its error is no InputError.
+/// whole sweep, so its error is not an InputError.
 class InputRecorder {
  public:
   void add_source(const launch::LaunchFile& file);

@@ -89,7 +89,7 @@ Setter setter_for(const Setup& base, const std::string& whole_key) {
       for (size_t index : scope.first) set_size(setup.file.launches[index], scope.second, value);
     };
   }
-  if (key != whole_key) throw InputError(fmt::format("that is no key of a launch. {}", kValidKeys));
+  if (key != whole_key) throw InputError(fmt::format("a launch has no such key. {}", kValidKeys));
   if (const auto name = after("count.", key)) return count_setter(base.file, *name);
   if (const auto name = after("define.", key)) {
     if (lower_case(base.file.source.extension().string()) == ".ptx")

@@ -44,7 +44,7 @@ Spec parse_spec(const std::string& text) {
   });
   if (grammar == kGrammars.end() || words.size() < 2 + grammar->min_numbers ||
       words.size() > 2 + grammar->max_numbers) {
-    spec.reject("that is no what-if");
+    spec.reject("there is no such what-if");
   }
   spec.kind = grammar->kind;
   if (grammar->second.empty()) spec.name = words[1];

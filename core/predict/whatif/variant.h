@@ -24,7 +24,7 @@ struct Variant {
   Job job;
   std::vector<LaunchChanges> launches;  ///< One for each of the job's.
 
-  /// Has a plan of the job run with the changes.
+  /// Applies the changes to a plan of the job.
   void change(std::vector<PlannedLaunch>& plan) const;
   /// Adds the what-ifs to the report of that launch.
   void describe(size_t launch, report::Kernel& kernel) const;

@@ -27,7 +27,7 @@ inline constexpr uint64_t kDeviceStart = uint64_t{256} << 40;
 /// Each with what it sends, and what comes back.
 enum class Call : uint32_t {
   hello,          ///< kVersion -> DeviceFacts
-  allocate,       ///< Wish -> Allocation
+  allocate,       ///< AllocationRequest -> Allocation
   release,        ///< An address
   locate,         ///< An address -> the Allocation that holds it
   free_bytes,     ///< -> a count
@@ -37,8 +37,8 @@ enum class Call : uint32_t {
   find_variable,  ///< A module's number, then a name -> Allocation
   find_kernel,    ///< A module's number, then a name -> its number, then a Parameter for each
   describe,       ///< A kernel's number -> KernelFacts
-  occupancy,      ///< Launch -> blocks an SM
-  launch,         ///< Launch, then the parameters -> what the kernel printed
+  occupancy,      ///< LaunchRequest -> blocks per SM
+  launch,         ///< LaunchRequest, then the parameters -> what the kernel printed
   unsupported,    ///< A function's name
   library,        ///< The name of a library that needs a GPU
   exit,           ///< The exit status

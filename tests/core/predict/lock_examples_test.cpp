@@ -1,14 +1,4 @@
-#include <fmt/core.h>
-#include <gmock/gmock.h>
-
-#include <cstring>
-#include <map>
-#include <numeric>
-
-#include "core/compile/tools.h"
-#include "core/launch/launch_file.h"
-#include "core/predict/predict.h"
-#include "tests/support/scratch_folder.h"
+#include "tests/core/predict/lock_examples_fixture.h"
 
 namespace warpglass::lock_examples {
 namespace {
@@ -18,85 +8,31 @@ using ::testing::EndsWith;
 using ::testing::Ge;
 using ::testing::IsEmpty;
 using ::testing::Not;
-
 using Words = std::vector<int32_t>;
 
-constexpr auto kSchedulers = {"independent", "lockstep"};
 const std::string kExampleFolder = WARPGLASS_SOURCE_DIR "/resources/examples/";
-
-/// One launch on a device of two SMs, over buffers of 32-bit words.
-struct Trial {
-  std::string source;
-  std::string kernel;
-  std::map<std::string, std::string> buffers;  ///< The keys of each, less its type.
-  std::string arguments;
-  std::string shape = "grid = [3]\nblock = [48]";  ///< Each block ends in half a warp.
-  uint64_t seeds = 16;
-};
-
-struct Ending {
-  report::Kernel kernel;
-  std::map<std::string, Words> buffers;
-};
-
-Job job_for(const Trial& trial, const std::string& scheduling) {
-  std::string text = fmt::format("source = '{}'\n[set]\nsm_count = 2\nscheduling = '{}'\n[buffers]\n",
-                                 trial.source, scheduling);
-  for (const auto& [name, keys] : trial.buffers)
-    text += fmt::format("{} = {{type = 'i32', {}}}\n", name, keys);
-  text +=
-      fmt::format("[[launch]]\nkernel = '{}'\n{}\nargs = [{}]\n", trial.kernel, trial.shape, trial.arguments);
-  const testing::ScratchFolder folder;
-  launch::LaunchFile file = launch::read_launch_file(folder.write("trial.toml", text));
-  file.launches.front().registers = 32;  // the same with ptxas and without
-  return prepare_job(file);
-}
-
-template <typename Check>
-void for_each_seed(const Trial& trial, const std::string& scheduling, const Check& check) {
-  const Job job = job_for(trial, scheduling);
-  PredictOptions options{.threads = 1, .step_budget = 20'000'000};
-  for (const auto& [name, keys] : trial.buffers) options.kept_buffers.push_back(name);
-  for (; options.seed < trial.seeds && !::testing::Test::HasFailure(); ++options.seed) {
-    SCOPED_TRACE(fmt::format("{}({}), {}, seed {}", trial.kernel, trial.arguments, scheduling, options.seed));
-    Progress progress;
-    const Prediction prediction = predict(job, options, progress);
-    Ending ending{prediction.report.kernels.front(), {}};
-    for (const auto& [name, bytes] : prediction.kept_buffers) {
-      Words& words = ending.buffers[name] = Words(bytes.size() / sizeof(int32_t));
-      std::memcpy(words.data(), bytes.data(), bytes.size());
-    }
-    check(ending);
-  }
-}
-
-template <typename Check>
-void expect_completion(const Trial& trial, const std::string& scheduling, const Check& check) {
-  for_each_seed(trial, scheduling, [&](const Ending& ending) {
-    ASSERT_EQ(ending.kernel.status, report::Status::completed);
-    EXPECT_THAT(ending.buffers.at("locks"), Each(0));
-    check(ending);
-  });
-}
 
 void expect_hang(const Trial& trial, const std::string& scheduling, const std::string& status,
                  const std::string& cause) {
   for_each_seed(trial, scheduling, [&](const Ending& ending) {
-    EXPECT_EQ(ending.kernel.status, status);
-    EXPECT_EQ(ending.kernel.hang.value_or(report::Hang{}).cause, cause);
+    EXPECT_EQ(name_of(ending.kernel.status), status);
+    EXPECT_EQ(ending.kernel.hang ? name_of(ending.kernel.hang->cause) : "", cause);
   });
 }
 
 // The examples. Each is crowded, so that a lock that excluded nobody would lose updates in every warp.
 
 constexpr int kThreads = 140;  // the last four return at once
-constexpr int kAccounts = 24;
-constexpr int kOpeningBalance = 25;
-constexpr int kBuckets = 7;
-constexpr int kSide = 6;
-constexpr int kTriangles = 2 * kSide * kSide;
 
-std::string zeros(int count) { return fmt::format("count = {}, fill = 'zeros'", count); }
+constexpr int kAccounts = 24;
+
+constexpr int kOpeningBalance = 25;
+
+constexpr int kBuckets = 7;
+
+constexpr int kSide = 6;
+
+constexpr int kTriangles = 2 * kSide * kSide;
 
 std::string random_below(int bound) {
   return fmt::format("count = {}, fill = 'random', min = 0, max = {}", kThreads, bound - 1);
@@ -286,82 +222,6 @@ TEST(LockExamples, AnEmptyOrDirtyTableIsAFault) {
   dirty.buffers["locks"] = "count = 16, fill = 7";
   for (const Trial& trial : {dirty, bank("stealing", 0)}) {
     for_each_seed(trial, "independent",
-                  [](const Ending& ending) { EXPECT_EQ(ending.kernel.status, report::Status::fault); });
-  }
-}
-
-// Uses of the header that the examples do not make. It is found with no -I.
-
-constexpr auto kUses = R"(
-#include <warpglass/lock.cuh>
-
-__global__ void branches(int* counts, warpglass::LockSlot* slots) {
-  const int block = (blockIdx.z * gridDim.y + blockIdx.y) * gridDim.x + blockIdx.x;
-  const int id = ((block * blockDim.z + threadIdx.z) * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x;
-  const warpglass::LockTable table(slots, 5);
-  if (id % 7 == 0) return;
-  for (int turn = 0; turn < id % 3; ++turn) {
-    if (id % 2 == 0) {
-      int* mine[6];
-      for (int k = 0; k < id % 5; ++k) mine[k] = &counts[(id + k * k) % 8];
-      warpglass::with_locks(table, mine, id % 5, [&] { for (int k = 0; k < id % 5; ++k) ++*mine[k]; });
-    } else {
-      int* mine = &counts[id % 8];
-      warpglass::with_locks(table, {mine, counts, (const char*)mine}, [&] { ++*mine; ++counts[0]; });
-    }
-  }
-}
-
-__global__ void too_many(int* counts, warpglass::LockSlot* slots) {
-  int* mine[] = {counts, counts + 1};
-  warpglass::with_locks({slots, 5}, mine, blockDim.x, [&] { ++*counts; });
-}
-
-__global__ void nested(int* counts, warpglass::LockSlot* slots) {
-  warpglass::with_locks({slots, 5}, {counts}, [&] { warpglass::with_locks({slots, 5}, {counts}, [] {}); });
-})";
-
-class LockHeader : public ::testing::Test {
- protected:
-  void SetUp() override {
-    if (!compile::find_tool("nvcc")) GTEST_SKIP() << "nvcc is not installed";
-  }
-
-  Trial use(const std::string& kernel, const std::string& shape) const {
-    return {folder_.write("uses.cu", kUses).string(),
-            kernel,
-            {{"counts", zeros(8)}, {"locks", zeros(10)}},
-            "'counts', 'locks'",
-            shape};
-  }
-
- private:
-  testing::ScratchFolder folder_;
-};
-
-TEST_F(LockHeader, WorksInDivergentCodeAndInBlocksOfAnyShape) {
-  Words expected(8);
-  for (int id = 0; id < 4 * 45; ++id) {
-    const int turns = id % 7 == 0 ? 0 : id % 3;
-    if (id % 2 == 0) {
-      for (int k = 0; k < id % 5; ++k) expected[(id + k * k) % 8] += turns;
-    } else {
-      expected[id % 8] += turns;
-      expected[0] += turns;
-    }
-  }
-  const Trial trial = use("branches", "grid = [1, 2, 2]\nblock = [5, 3, 3]");
-  for (const char* scheduling : kSchedulers) {
-    expect_completion(trial, scheduling, [&](const Ending& ending) {
-      EXPECT_EQ(ending.buffers.at("counts"), expected);
-      for (const report::Line& line : ending.kernel.lines) EXPECT_THAT(line.file, EndsWith("uses.cu"));
-    });
-  }
-}
-
-TEST_F(LockHeader, MisuseIsAFault) {
-  for (const char* kernel : {"too_many", "nested"}) {
-    for_each_seed(use(kernel, "grid = [1]\nblock = [3]"), "independent",
                   [](const Ending& ending) { EXPECT_EQ(ending.kernel.status, report::Status::fault); });
   }
 }

@@ -4,7 +4,7 @@
 
 #include "core/report/contention.h"
 #include "core/report/validate.h"
-#include "sample_report.h"
+#include "tests/core/report/sample_report.h"
 
 namespace warpglass::report {
 namespace {
@@ -16,7 +16,7 @@ TEST(DetailBudget, FailuresAndEachKernelsFirstAndCostliestKeepTheirDetails) {
   for (int i = 0; i < 300; ++i) {
     Kernel& launch = report.kernels.emplace_back(sample);
     launch.name = i < 200 ? "early" : "late";
-    launch.status = i == 280 ? "fault" : "completed";
+    launch.status = i == 280 ? Status::fault : Status::completed;
     launch.counters = {{counter::kLoadSectors, i == 150 || i == 250 ? 1000 : 1}};
     budget.add(launch, report.kernels);
   }

@@ -86,7 +86,7 @@ TEST(Sampling, FindsAFaultInTheLastBlock) {
   Snippet snippet = sweeping(4000, 4, 1 << 20, 0.05);
   snippet.out_words = 4000 * 64 - 1;
   const Result result = run(snippet);
-  EXPECT_EQ(result.kernel().status, "fault");
+  EXPECT_EQ(result.kernel().status, report::Status::fault);
   EXPECT_EQ(result.kernel().fault.value_or(report::Fault{}).block[0], 3999U);
 }
 

@@ -8,7 +8,7 @@
 #include "core/report/derived.h"
 #include "core/report/document/readable.h"
 #include "core/report/json.h"
-#include "sample_report.h"
+#include "tests/core/report/sample_report.h"
 #include "tests/support/scratch_folder.h"
 
 namespace warpglass::report {
@@ -102,51 +102,6 @@ TEST(Json, RefusesTablesThatDisagree) {
     damage(report.kernels[0]);
     EXPECT_THAT(refusal_of(to_json(report)), HasSubstr(member));
   }
-}
-
-TEST(HitRate, NeedsMoreLinesThanTheDistance) {
-  const Histogram histogram = sample_report().kernels[0].reuse->l1;
-  EXPECT_EQ(hit_rate_at(histogram, 1), 20);
-  EXPECT_EQ(hit_rate_at(histogram, 9), 20);
-  EXPECT_EQ(hit_rate_at(histogram, 10), 50);
-  EXPECT_EQ(hit_rate_at(histogram, UINT64_MAX), 50) << "an open-ended bin never counts as hits";
-  EXPECT_EQ(hit_rate_at({}, 10), 0);
-}
-
-TEST(Derived, TheWorstLineWastesMostThoughAnotherCostsMore) {
-  Kernel kernel = sample_report().kernels[0];
-  kernel.lines[1].counters = {{counter::kWavefronts, 1000}, {counter::kIdealWavefronts, 1000}};
-  EXPECT_EQ(excess_bytes(kernel.lines[0].counters), 56 * 32);
-  EXPECT_EQ(worst_line(kernel), 0);
-  EXPECT_EQ(worst_line({}), std::nullopt);
-}
-
-TEST(Contention, CuttingKeepsTheEarliestSpansOfAllLocksAndCountsTheRest) {
-  Kernel kernel = sample_report().kernels[0];
-  kernel.locks->at(1).spans[0] = {33, 20, 20, 200};
-  keep_earliest_spans(kernel, 2);
-  EXPECT_EQ(kernel.locks->at(0).spans.size(), 1);
-  EXPECT_EQ(kernel.locks->at(0).spans_cut, 3);
-  EXPECT_EQ(kernel.locks->at(1).spans.size(), 1);
-  keep_earliest_spans(kernel, 0);
-  EXPECT_EQ(count_spans(kernel).cut, 5);
-}
-
-TEST(Readable, RoundsWithoutMisleading) {
-  EXPECT_EQ(with_commas(1234567), "1,234,567");
-  EXPECT_EQ(readable_count(9999), "9,999");
-  EXPECT_EQ(readable_count(999999), "1 M");
-  EXPECT_EQ(readable_bytes(1536), "1.5 KiB");
-  EXPECT_EQ(readable_bytes(1023), "1023 B");
-  EXPECT_EQ(readable_percent(99.99), ">99.9%");
-  EXPECT_EQ(readable_percent(0.001), "<0.1%");
-  EXPECT_EQ(counted(2, "miss"), "2 misses");
-}
-
-TEST(Readable, ACaptionSaysHowTheFiguresWereMade) {
-  const Report report = sample_report();
-  EXPECT_THAT(caption_of(report, report.kernels[0]),
-              HasSubstr("NVIDIA A100, l1.ways=4 · predicted from 25% of the work · incomplete (fault)"));
 }
 
 }  // namespace
