@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <cstdio>
 
-#include "app/ui/export/exports.h"
+#include "app/ui/export/export_command.h"
 #include "app/ui/shell/examples.h"
 #include "app/ui/shell/features.h"
 #include "app/ui/shell/main_window.h"
@@ -36,7 +36,7 @@ void describe_options(QCommandLineParser& parser) {
       "  warpglass-ui launch.toml --export reuse=reuse.csv\n"
       "  warpglass-ui launch.toml --export report=report.html");
   parser.addPositionalArgument(
-      "FILE", "A source, a binary, a launch file (.toml), a report (.json), or Nsight Compute's output.",
+      "FILE", "A source, a binary, a launch file (.toml), a report (.json), or Nsight Compute output.",
       "[FILE]");
   QStringList names;
   for (const views::FigureKind& kind : views::figure_kinds()) names << kind.name.c_str();
@@ -50,14 +50,14 @@ void describe_options(QCommandLineParser& parser) {
        "VIEW=PATH"},
       {"example", "Open your own copy of a bundled example, such as transpose, as FILE.", "NAME"},
       {"against", "Compare with this report, launch file, or output of Nsight Compute.", "FILE"},
-      {"decimal", "point or comma, where an ncu file's numbers do not show which.", "MARK"},
+      {"decimal", "The decimal mark of an ncu file whose numbers are ambiguous: point or comma.", "MARK"},
       {"launch", "Export this launch, counting from 1 (the default).", "N"},
-      {"line", "Select this source line, as in the window. Coalescing draws the worst by default.", "N"},
+      {"line", "Select this source line, as in the window. Coalescing shows the worst line by default.", "N"},
       {"buffer", "Select this buffer, as in the window.", "NAME"},
       {"size", "column (85 mm), two-columns (178 mm), or WIDTH[xHEIGHT] in mm, as in 120x80 or 3.3in.",
        "SIZE"},
-      {"font-size", "Of tick labels, in points (default: 7 with --size, else 8.25).", "POINTS"},
-      {"dpi", "Of a PNG (default: 600 with --size, else 192).", "N"},
+      {"font-size", "The size of tick labels, in points (default: 7 with --size, else 8.25).", "POINTS"},
+      {"dpi", "The resolution of a PNG (default: 600 with --size, else 192).", "N"},
       {"theme", "light (default) or dark.", "THEME"},
       {"bare", "Leave out a figure's title and notes. Its caption and warnings stay."},
   });
@@ -103,7 +103,7 @@ views::PageStyle chosen_style(const QCommandLineParser& parser) {
   return parse_style({word("size"), word("font-size"), word("dpi"), word("theme"), parser.isSet("bare")});
 }
 
-/// Nothing if the command line has been answered already.
+/// Returns nothing after --help or --version.
 std::optional<ExportRequest> parse_command_line(int argc, char** argv) {
   const QCoreApplication application(argc, argv);  // unlike a QApplication, it needs no display
   QCommandLineParser parser;
@@ -132,7 +132,7 @@ std::optional<ExportRequest> parse_command_line(int argc, char** argv) {
     throw InputError("--against needs a FILE to compare it with");
   for (const QString& option : parser.optionNames()) {
     if (request.targets.empty() && option != "against" && option != "decimal" && option != "example")
-      throw InputError(fmt::format("--{} goes with --export", option.toStdString()));
+      throw InputError(fmt::format("--{} can be used only with --export", option.toStdString()));
   }
   return request;
 }
@@ -160,7 +160,7 @@ int run(int argc, char** argv) {
   MainWindow window;
   window.show();
   if (!request->input.empty()) open_file(window.bench(), request->input, request->decimal);
-  if (!request->against.empty()) open_beside(window.bench(), request->against, request->decimal);
+  if (!request->against.empty()) open_comparison(window.bench(), request->against, request->decimal);
   return QApplication::exec();
 }
 

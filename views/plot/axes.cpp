@@ -13,7 +13,7 @@ std::vector<Tick> count_ticks(const Axis& axis) {
   double step = 1;
   for (int i = 0; range.size() / step > axis.max_ticks + 0.5; ++i)
     step *= i % 3 == 1 ? 2.5 : 2;                        // 1, 2, 5, 10
-  const bool keeps_digits = step < 10'000 || axis.zoom;  // rounded, a zoomed axis's ticks would read alike
+  const bool keeps_digits = step < 10'000 || axis.zoom;  // rounding would make a zoomed axis's ticks equal
   const double first = std::ceil(std::max(0.0, range.from) / step) * step;
   std::vector<Tick> ticks;
   for (int i = 0; first + i * step <= range.to; ++i) {

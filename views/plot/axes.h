@@ -4,7 +4,7 @@
 
 #include "views/figures/figure.h"
 
-// What an axis shows of its range, and how the user moves that range.
+// An axis's ticks, and zooming and panning of its range.
 namespace warpglass::views {
 
 /// Ascending, whichever way the axis runs.
@@ -20,7 +20,7 @@ void show_whole_axis(Axis& axis);
 bool can_zoom(const Figure& figure);
 bool is_zoomed(const Figure& figure);
 
-/// Shows in `target` the stretch of x that `source` is zoomed to.
+/// Zooms `target` to the x range that `source` shows.
 void copy_x_zoom(const Figure& source, Figure& target);
 
 }  // namespace warpglass::views

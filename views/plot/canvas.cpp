@@ -6,9 +6,9 @@
 #include <QPicture>
 
 #include "views/plot/axes.h"
-#include "views/plot/lettering.h"
-#include "views/plot/painting.h"
+#include "views/plot/panel_painter.h"
 #include "views/plot/qt_text.h"
+#include "views/plot/text_layout.h"
 
 namespace warpglass::views {
 namespace {
@@ -92,29 +92,29 @@ void style_axis(QCPAxis& target, const Axis& axis, const Medium& medium) {
   target.grid()->setVisible(false);
 }
 
-void mark_axis(QCPAxis& target, const Axis& axis, const std::vector<FittedTick>& ticks, int label_room) {
+void mark_axis(QCPAxis& target, const Axis& axis, const std::vector<FittedTick>& ticks, int label_space) {
   target.setRange(range_of(axis).from, range_of(axis).to);
   target.setRangeReversed(axis.from > axis.to);
   const auto ticker = QSharedPointer<QCPAxisTickerText>::create();
   for (const FittedTick& tick : ticks) ticker->addTick(tick.at, tick.label);
   target.setTicker(ticker);
-  target.setLabel(wrapped(qt_text(axis.label), figure_font(12), label_room, 4).join('\n'));
+  target.setLabel(wrapped(qt_text(axis.label), figure_font(12), label_space, 4).join('\n'));
 }
 
 /// Fits the ticks and labels to the rect's present size. Returns the height that they need of it.
 int mark_axes(QCPAxisRect& rect, const Panel& panel, int plot_width) {
   const QMargins margins = rect.margins();
   const double overhang = kColumnGap / 2.0 - 1;
-  const TicksAcross across = ticks_across(
+  const HorizontalTicks across = horizontal_ticks(
       panel.x, rect.width(), {-margins.left() - overhang, rect.width() + margins.right() + overhang});
   QCPAxis& bottom = *rect.axis(QCPAxis::atBottom);
   mark_axis(bottom, panel.x, across.ticks, rect.width() + 2 * std::min(margins.left(), margins.right()));
-  bottom.setTickLabelRotation(across.are_turned ? -90 : 0);
+  bottom.setTickLabelRotation(across.are_rotated ? -90 : 0);
   const int label_width = plot_width * (panel.labels.empty() ? 30 : 26) / 100;
   int needed = 0;
   for (const bool is_left : {true, false}) {
     const Axis& axis = is_left ? panel.y : panel.right;
-    const std::vector<FittedTick> ticks = upright_ticks(axis, rect.height(), label_width, is_left);
+    const std::vector<FittedTick> ticks = vertical_ticks(axis, rect.height(), label_width, is_left);
     mark_axis(*rect.axis(is_left ? QCPAxis::atLeft : QCPAxis::atRight), axis, ticks, rect.height() + 16);
     if (names_rows(axis)) needed = std::max(needed, length_for_rows(axis, ticks));
   }
@@ -126,10 +126,10 @@ QCPAxisRect* make_panel(QCustomPlot* plot, const Panel& panel, const Medium& med
   rect->setLayer("background");
   const int overhang =
       panel.x.zoom ? 24 : (panel.x.style == Axis::Style::hidden ? 0 : 12);  // of the last tick
-  const bool has_upright_ticks =
+  const bool has_vertical_ticks =
       panel.y.style != Axis::Style::hidden || panel.right.style != Axis::Style::hidden;
   rect->setMinimumMargins(
-      {panel.x.style == Axis::Style::hidden ? 0 : 4, has_upright_ticks ? 7 : 4, overhang, 4});
+      {panel.x.style == Axis::Style::hidden ? 0 : 4, has_vertical_ticks ? 7 : 4, overhang, 4});
   if (panel.fixed_width > 0) rect->setMaximumSize(panel.fixed_width, QWIDGETSIZE_MAX);
   rect->setMinimumSize(panel.fixed_width > 0 ? panel.fixed_width : 56, kMinPanelHeight);
   style_axis(*rect->axis(QCPAxis::atBottom), panel.x, medium);
@@ -145,7 +145,7 @@ QCPAxisRect* make_panel(QCustomPlot* plot, const Panel& panel, const Medium& med
   return rect;
 }
 
-/// What a Row's height allows for below a panel.
+/// The space below a panel that Row::height includes.
 int nominal_bottom(const Axis& axis) {
   if (axis.style == Axis::Style::hidden) return 4;
   const auto has_two_lines = [](const Tick& tick) { return tick.label.find('\n') != std::string::npos; };
@@ -163,7 +163,7 @@ void update_layout(QCustomPlot& plot) {
 Canvas::Canvas(QWidget* parent) : plot_(std::make_unique<QCustomPlot>(parent)), is_page_(parent == nullptr) {
   plot_->setPlottingHint(QCP::phCacheLabels, false);      // cached labels are blurred on dense screens
   plot_->setAttribute(Qt::WA_TransparentForMouseEvents);  // it would keep the wheel from a scroll area
-  plot_->layer("overlay")->setMode(QCPLayer::lmLogical);  // else each of them has a bitmap of its own
+  plot_->layer("overlay")->setMode(QCPLayer::lmLogical);  // otherwise each plot has a second bitmap
 }
 
 Canvas::~Canvas() = default;
@@ -183,9 +183,9 @@ void Canvas::lay_out(const Figure& figure, int width, Theme theme) {
   page->setAutoMargins(QCP::msNone);
   page->setMargins(is_tight ? QMargins(3, 3, 3, 3) : QMargins(16, 10, 16, 8));
   page->setRowSpacing(2);
-  const int room = width - 2 * page->margins().left();
+  const int space = width - 2 * page->margins().left();
   const auto add_band = [&](Band::Content content) -> Band* {
-    const int height = content(nullptr, {0, 0, room, 0});
+    const int height = content(nullptr, {0, 0, space, 0});
     if (height == 0) return nullptr;
     auto* band = new Band(plot_.get(), std::move(content));
     band->fix_height(height);
@@ -211,7 +211,7 @@ void Canvas::lay_out(const Figure& figure, int width, Theme theme) {
     return flow_legend(painter, figure.legend, area, medium_);
   });
   auto* sides = new QCPMarginGroup(plot_.get());
-  for (const FittedRow& row : fitted_rows(figure, room, is_page_)) add_strip(row, sides);
+  for (const FittedRow& row : fitted_rows(figure, space, is_page_)) add_strip(row, sides);
   add_remarks(figure.footnotes);
   add_band(paragraph(figure.note, figure_font(kTickPixels), faint, 40));
 

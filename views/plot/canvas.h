@@ -21,7 +21,7 @@ namespace warpglass::views {
 /// A figure laid out by QCustomPlot, on a screen or for a page. It lives on the application's thread.
 class Canvas {
  public:
-  /// Without a parent to show in, it is for a page, and spends less on margins and height.
+  /// Without a parent, the canvas is for an exported page, and uses smaller margins and heights.
   explicit Canvas(QWidget* parent = nullptr);
   ~Canvas();
   Canvas(const Canvas&) = delete;
@@ -30,11 +30,11 @@ class Canvas {
   /// The figure must stay where it is until the next call.
   void lay_out(const Figure& figure, int width, Theme theme);
 
-  int natural_height() const { return natural_height_; }  ///< At which it reads well.
-  int min_height() const { return min_height_; }          ///< At which all of it still shows.
+  int natural_height() const { return natural_height_; }  ///< The preferred height.
+  int min_height() const { return min_height_; }          ///< The height at which nothing is cut off.
   void set_height(int height);
 
-  /// Follows the figure's axes and shapes as they are now, and repaints soon.
+  /// Applies changes to the figure's axes and shapes, and schedules a repaint.
   void refresh();
 
   QRect area_of(const Panel& panel) const;  ///< Within its axes.
@@ -53,7 +53,7 @@ class Canvas {
     FittedRow row;
     QCPLayoutGrid* grid = nullptr;
     std::vector<Cell> cells;
-    int slack = 0;  ///< By how much it may be lower than is natural.
+    int slack = 0;  ///< How far it can shrink below its natural height.
   };
 
   void add_strip(const FittedRow& row, QCPMarginGroup* sides);

@@ -17,7 +17,7 @@ struct CellRun {
   Colour fill = 0;
 };
 
-/// Adds those that `area` shows of a row of equal cells across `whole`, whose width may be negative.
+/// Adds the visible runs of a row of equal-width cells that spans `whole`, whose width may be negative.
 void add_runs(std::vector<CellRun>& runs, std::span<const Colour> cells, const QRectF& whole,
               const QRect& area) {
   const double width = whole.width() / static_cast<double>(cells.size());
@@ -33,7 +33,7 @@ void add_runs(std::vector<CellRun>& runs, std::span<const Colour> cells, const Q
 /// One path for each colour, which keeps a file small.
 void paint_as_paths(QPainter& painter, const std::vector<CellRun>& runs, const QRect& area,
                     const Medium& medium) {
-  constexpr double kOverlap = 0.2;  // else viewers, which smooth each edge alone, show seams
+  constexpr double kOverlap = 0.2;  // otherwise viewers, which smooth each edge alone, show seams
   std::map<std::pair<int, Colour>, QPainterPath, std::greater<>> paths;  // the pale ones first
   for (const CellRun& run : runs) {
     QPainterPath& path = paths[{qGray(run.fill), run.fill}];
@@ -68,7 +68,7 @@ void paint_cell_runs(QPainter& painter, const std::vector<CellRun>& runs, const 
   (runs.size() <= medium.max_vectors ? paint_as_paths : paint_as_bitmap)(painter, runs, area, medium);
 }
 
-/// Merges cells until there are at most that many each way, keeping the largest of each merger.
+/// Max-pools the map down to at most that many columns and rows.
 Map pooled(const Map& map, size_t max_columns, size_t max_rows) {
   const size_t rows = std::min(map.rows(), max_rows);
   Map result{.columns = std::min(map.columns, max_columns)};

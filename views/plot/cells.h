@@ -8,7 +8,7 @@
 
 class QPainter;
 
-// Heatmaps and timelines: rectangles where the medium takes that many, and else a bitmap. QCustomPlot's own
+// Paints heatmaps and timelines as rectangles, or as a bitmap above Medium::max_vectors. QCustomPlot's own
 // map drops cells that are smaller than a pixel. Nothing here needs a clip, which Qt 6.4's SVG ignores.
 namespace warpglass::views {
 

@@ -6,8 +6,8 @@
 #include <numeric>
 #include <ranges>
 
-#include "views/plot/lettering.h"
 #include "views/plot/qt_text.h"
+#include "views/plot/text_layout.h"
 
 namespace warpglass::views {
 namespace {
@@ -35,7 +35,7 @@ class DiagramLayout::FactTable {
       label_width_ = std::max(label_width_, width_of(fact.label));
       value_widths_.resize(fact.values.size());
       for (size_t i = 0; i < fact.values.size(); ++i)
-        value_widths_[i] = std::max(value_widths_[i], width_of(fact.values[i], is_chief(fact)));
+        value_widths_[i] = std::max(value_widths_[i], width_of(fact.values[i], is_primary(fact)));
     }
   }
 
@@ -57,22 +57,22 @@ class DiagramLayout::FactTable {
             colour::kFaintInk, false);
       std::vector<double> widths;
       widths.reserve(fact.values.size());
-      for (const std::string& value : fact.values) widths.push_back(width_of(value, is_chief(fact)));
+      for (const std::string& value : fact.values) widths.push_back(width_of(value, is_primary(fact)));
       const std::vector<double>& columns = is_stacked_ ? widths : value_widths_;
       const double all = std::accumulate(columns.begin(), columns.end(), 0.0) +
                          kFactGap * static_cast<double>(columns.size() - 1);
       double left = is_stacked_ ? top_middle.x() - all / 2 : row.right() - all;
       for (size_t i = 0; i < fact.values.size(); left += columns[i++] + kFactGap) {
         write(left + columns[i] - widths[i], row.top() + (is_stacked_ ? kFactHeight - 2 : 0), fact.values[i],
-              layout.diagram_.inks[i], is_chief(fact));
+              layout.diagram_.inks[i], is_primary(fact));
       }
-      layout.explained_.push_back({row, &fact.tooltip});
+      layout.tooltips_.push_back({row, &fact.tooltip});
       row.translate(0, pitch());
     }
   }
 
  private:
-  bool is_chief(const Fact& fact) const { return &fact == facts_.data(); }
+  bool is_primary(const Fact& fact) const { return &fact == facts_.data(); }
   double pitch() const { return is_stacked_ ? 2 * kFactHeight : kFactHeight; }
 
   const std::vector<Fact>& facts_;
@@ -106,8 +106,8 @@ double DiagramLayout::place_arrows(const Stage& stage, QLineF towards_kernel) {
       const double half = thickness_of(stream) / 2 + kArrowHead;
       const QLineF line = towards_kernel.translated(sideways * (offset + half));
       arrows_.push_back({arrow == &stage.read ? line : QLineF(line.p2(), line.p1()), stream, is_two_way});
-      explained_.push_back({QRectF(line.p1() - sideways * half, line.p2() + sideways * half).normalized(),
-                            &arrow->facts.front().tooltip});
+      tooltips_.push_back({QRectF(line.p1() - sideways * half, line.p2() + sideways * half).normalized(),
+                           &arrow->facts.front().tooltip});
       offset += 2 * half;
     }
   }
@@ -124,7 +124,7 @@ void DiagramLayout::place_meters(const Stage& stage, QPointF corner, double widt
 
 void DiagramLayout::place_upright_box(const Stage& stage, const QRectF& rect) {
   boxes_.push_back(rect);
-  explained_.push_back({rect, &stage.tooltip});
+  tooltips_.push_back({rect, &stage.tooltip});
   const FactTable facts(stage.facts, true);
   const double middle = rect.center().x();
   const double top = rect.center().y() - (kFactHeight + 4 + meters_height(stage) + facts.height()) / 2;
@@ -136,7 +136,8 @@ void DiagramLayout::place_upright_box(const Stage& stage, const QRectF& rect) {
   facts.place(*this, {middle, top + kFactHeight + 4 + meters_height(stage)});
 }
 
-/// A row of stages right of the kernel, whose box is the first of `boxes`. Returns where it ends.
+/// Places a row of stages to the right of the kernel, whose box is boxes[0]. Returns the y of its bottom
+/// edge.
 double DiagramLayout::place_band(std::span<const Stage> stages, const std::vector<Range>& boxes, double top,
                                  bool is_stacked) {
   double half = 0;
@@ -163,7 +164,7 @@ double DiagramLayout::place_band(std::span<const Stage> stages, const std::vecto
 
 bool DiagramLayout::place_across(bool is_stacked) {
   constexpr double kMaxWidth = 1200;
-  std::vector<double> widths;  // of boxes and of the gaps between them, in turn
+  std::vector<double> widths;  // alternately of boxes and of the gaps between them
   const auto widen = [&](size_t gap, const Stage& stage) {
     widths.resize(std::max(widths.size(), gap + 2));
     for (const Arrow* arrow : {&stage.read, &stage.written})
@@ -193,13 +194,13 @@ bool DiagramLayout::place_across(bool is_stacked) {
   return true;
 }
 
-/// Returns where it ends.
+/// Returns the y of its bottom edge.
 double DiagramLayout::place_flat_box(const Stage& stage, Range across, double top) {
   const FactTable facts(stage.facts, false);
   const double heading = kFactHeight + meters_height(stage);
   const QRectF rect(across.from, top, across.size(), std::max(heading, facts.height()) + kBoxPadding);
   boxes_.push_back(rect);
-  explained_.push_back({rect, &stage.tooltip});
+  tooltips_.push_back({rect, &stage.tooltip});
   const QPointF corner(rect.left() + kBoxPadding, rect.center().y() - heading / 2);
   texts_.push_back({{corner, QSizeF(0, kFactHeight)}, qt_text(stage.name), colour::kInk, true});
   place_meters(stage, corner + QPointF(0, kFactHeight), kMinBoxWidth);
@@ -226,7 +227,7 @@ void DiagramLayout::place_downwards() {
                           FactTable(stage->facts, false).width() + 3 * kBoxPadding});
   }
   const double axis = (width + left - right) / 2;
-  const auto location_link = [&](const Stage& stage, double top, bool is_above_kernel) {
+  const auto place_link = [&](const Stage& stage, double top, bool is_above_kernel) {
     const FactTable read(stage.read.facts, false);
     const FactTable written(stage.written.facts, false);
     const double height = std::max({read.height(), written.height(), 2 * kFactHeight}) + kBoxPadding;
@@ -239,9 +240,9 @@ void DiagramLayout::place_downwards() {
   double top = 0.5;
   for (const Stage* stage : stages) {
     const bool is_shared = diagram_.shared && stage == &*diagram_.shared;
-    if (!is_shared && stage != &diagram_.kernel) top = location_link(*stage, top, false);
+    if (!is_shared && stage != &diagram_.kernel) top = place_link(*stage, top, false);
     top = place_flat_box(*stage, {0.5, width - 0.5}, top);
-    if (is_shared) top = location_link(*stage, top, true);
+    if (is_shared) top = place_link(*stage, top, true);
   }
   size_ = {width, top + 1};
 }
@@ -252,13 +253,13 @@ int DiagramLayout::height() const {
 
 std::string DiagramLayout::tooltip_at(QPoint pixel) const {
   const QPointF at = QPointF(pixel - area_.topLeft()) * std::max(1.0, size_.width() / area_.width());
-  for (const Explained& part : explained_ | std::views::reverse) {
+  for (const TooltipArea& part : tooltips_ | std::views::reverse) {
     if (part.rect.contains(at)) return *part.tooltip;
   }
   return {};
 }
 
-void DiagramLayout::paint_arrow(QPainter& painter, const Gauged& arrow, const Medium& medium) const {
+void DiagramLayout::paint_arrow(QPainter& painter, const PlacedGauge& arrow, const Medium& medium) const {
   constexpr double kHeadLength = 9;
   const bool is_used = arrow.gauge.share > 0.0;
   const QColor ink = medium.paint(is_used ? arrow.gauge.colour : colour::kNeutral);
@@ -294,14 +295,14 @@ void DiagramLayout::paint(QPainter& painter, const Medium& medium) const {
   painter.setPen(QPen(medium.paint(colour::kNeutral), 1));
   painter.setBrush(medium.paint(colour::kPanel));
   for (const QRectF& box : boxes_) painter.drawRoundedRect(box, 5, 5);
-  for (const Gauged& meter : meters_) {
+  for (const PlacedGauge& meter : meters_) {
     QRectF bar(meter.line.p1() - QPointF(0, 2), meter.line.p2() + QPointF(0, 2));
     painter.fillRect(bar, medium.paint(colour::kRule));
     bar.setWidth(bar.width() * meter.gauge.share.value_or(0));
     if (!bar.isEmpty()) painter.fillRect(bar, medium.paint(meter.gauge.colour));
   }
-  for (const Gauged& arrow : arrows_) paint_arrow(painter, arrow, medium);
-  for (const Lettered& text : texts_) {
+  for (const PlacedGauge& arrow : arrows_) paint_arrow(painter, arrow, medium);
+  for (const PlacedText& text : texts_) {
     painter.setFont(figure_font(kTickPixels, text.is_bold));
     painter.setPen(medium.paint(text.ink));
     painter.drawText(

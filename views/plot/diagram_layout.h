@@ -13,10 +13,10 @@ class QPainter;
 
 namespace warpglass::views {
 
-/// A diagram placed in an area: from left to right if its text fits so, and else from the top down.
+/// Lays out a diagram from left to right if its text fits, and from top to bottom otherwise.
 class DiagramLayout {
  public:
-  /// The diagram outlives this.
+  /// The diagram must outlive this object.
   DiagramLayout(const Diagram& diagram, const QRect& area);
 
   int height() const;
@@ -24,18 +24,18 @@ class DiagramLayout {
   void paint(QPainter& painter, const Medium& medium) const;
 
  private:
-  struct Lettered {
+  struct PlacedText {
     QRectF rect;
     QString text;
     Colour ink = colour::kInk;
     bool is_bold = false;
   };
-  struct Gauged {
+  struct PlacedGauge {
     QLineF line;  ///< From an arrow's tail to its head.
     Gauge gauge;
     bool is_two_way = false;
   };
-  struct Explained {
+  struct TooltipArea {
     QRectF rect;
     const std::string* tooltip = nullptr;
   };
@@ -51,16 +51,16 @@ class DiagramLayout {
   void place_meters(const Stage& stage, QPointF corner, double width);
   double thickness_of(const Gauge& stream) const;
   double breadth_of(const Arrow& arrow) const;
-  void paint_arrow(QPainter& painter, const Gauged& arrow, const Medium& medium) const;
+  void paint_arrow(QPainter& painter, const PlacedGauge& arrow, const Medium& medium) const;
 
   const Diagram& diagram_;
   QRect area_;
-  QSizeF size_;  ///< Before it is scaled down, which it is only if nothing else fits the width.
+  QSizeF size_;  ///< Unscaled. It is scaled down only if no layout fits the width.
   std::vector<QRectF> boxes_;
-  std::vector<Lettered> texts_;
-  std::vector<Gauged> arrows_;
-  std::vector<Gauged> meters_;
-  std::vector<Explained> explained_;  ///< Later ones lie above.
+  std::vector<PlacedText> texts_;
+  std::vector<PlacedGauge> arrows_;
+  std::vector<PlacedGauge> meters_;
+  std::vector<TooltipArea> tooltips_;  ///< Later ones are on top.
 };
 
 }  // namespace warpglass::views

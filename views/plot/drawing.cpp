@@ -3,7 +3,7 @@
 #include <QPainter>
 #include <QPicture>
 
-#include "views/plot/painting.h"
+#include "views/plot/panel_painter.h"
 
 namespace warpglass::views {
 namespace {
@@ -23,7 +23,7 @@ void replay(QPainter& painter, const QByteArray& recording) {
 
 void paint_drawing(QPainter& painter, const Drawing& drawing, double density, size_t max_vectors) {
   const Medium medium{drawing.theme, density, max_vectors};
-  painter.setRenderHint(QPainter::LosslessImageRendering);  // else a PDF holds bitmaps as JPEG
+  painter.setRenderHint(QPainter::LosslessImageRendering);  // otherwise a PDF holds bitmaps as JPEG
   painter.fillRect(QRect({}, drawing.size), medium.paint(colour::kPaper));
   for (const auto& [panel, area, grid] : drawing.parts) paint_panel(painter, panel, area, grid, medium);
   replay(painter, drawing.frame);

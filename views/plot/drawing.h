@@ -27,7 +27,7 @@ struct Drawing {
   QByteArray frame;  ///< A QPicture's data: the axes, curves and text.
 };
 
-/// `density` and `max_vectors` are those of a Medium.
+/// See Medium for `density` and `max_vectors`.
 void paint_drawing(QPainter& painter, const Drawing& drawing, double density, size_t max_vectors);
 
 }  // namespace warpglass::views

@@ -6,13 +6,13 @@
 #include <span>
 
 #include "views/plot/axes.h"
-#include "views/plot/lettering.h"
 #include "views/plot/qt_text.h"
+#include "views/plot/text_layout.h"
 
 namespace warpglass::views {
 namespace {
 
-/// A panel with an upright axis, and those after it that have none of their own.
+/// A panel with a vertical axis, and the following panels that have none.
 using PanelGroup = std::vector<const Panel*>;
 
 bool is_blank(const Panel& panel) {
@@ -36,8 +36,8 @@ int min_width_of(const PanelGroup& group) {
   return 200 + 90 * static_cast<int>(std::ranges::count(group, 0, &Panel::fixed_width));
 }
 
-/// A row's groups. Maps that shared one colour scale at its end each need that once they are parted.
-std::vector<PanelGroup> parted_groups(const Row& row) {
+/// A row's groups, for wrapping. Maps that shared a colour scale at the end of the row each get that scale.
+std::vector<PanelGroup> groups_to_wrap(const Row& row) {
   std::vector<PanelGroup> groups = groups_of(row);
   const Panel* scale = &row.panels.back();
   if (scale->fixed_width == 0 || groups.empty() || groups.back().size() < 2) return groups;
@@ -48,10 +48,10 @@ std::vector<PanelGroup> parted_groups(const Row& row) {
   return groups;
 }
 
-/// `rows` are alike, and flow on from one to the next like words.
-void add_broken(std::vector<FittedRow>& fitted, std::span<const Row> rows, size_t across, int width) {
+/// Wraps the groups of `rows`, which have the same shape, into rows of `across` groups.
+void add_wrapped(std::vector<FittedRow>& fitted, std::span<const Row> rows, size_t across, int width) {
   std::vector<PanelGroup> groups;
-  for (const Row& row : rows) std::ranges::move(parted_groups(row), std::back_inserter(groups));
+  for (const Row& row : rows) std::ranges::move(groups_to_wrap(row), std::back_inserter(groups));
   for (size_t i = 0; i < (groups.size() + across - 1) / across * across; ++i) {
     if (i % across == 0) fitted.push_back({0, width / static_cast<int>(across)});
     FittedRow& row = fitted.back();
@@ -64,7 +64,7 @@ void add_broken(std::vector<FittedRow>& fitted, std::span<const Row> rows, size_
   }
 }
 
-void lower(FittedRow& row) {
+void limit_height(FittedRow& row) {
   const Panel* first = row.panels.empty() ? nullptr : row.panels[0];
   if (!first || first->y.style == Axis::Style::hidden || !first->y.has_line) return;
   const bool is_squarish = first->map.rows() > 0 || !first->dots.empty();
@@ -148,11 +148,11 @@ std::vector<FittedRow> fitted_rows(const Figure& figure, int width, bool is_comp
              rest[alike].panels.size() == row.panels.size()) {
         ++alike;
       }
-      add_broken(fitted, rest.first(alike), across, width);
+      add_wrapped(fitted, rest.first(alike), across, width);
     }
     rest = rest.subspan(alike);
   }
-  if (is_compact) std::ranges::for_each(fitted, lower);
+  if (is_compact) std::ranges::for_each(fitted, limit_height);
   return fitted;
 }
 
@@ -160,7 +160,7 @@ bool names_rows(const Axis& axis) {
   return axis.style == Axis::Style::named && !axis.has_line && !axis.name_of_cell;
 }
 
-std::vector<FittedTick> upright_ticks(const Axis& axis, int length, int max_width, bool is_left) {
+std::vector<FittedTick> vertical_ticks(const Axis& axis, int length, int max_width, bool is_left) {
   const QFont font = figure_font(kTickPixels);
   std::vector<FittedTick> ticks =
       names_rows(axis) ? shown_ticks(axis) : spaced_ticks(axis, length, label_height);
@@ -180,7 +180,7 @@ int length_for_rows(const Axis& axis, const std::vector<FittedTick>& ticks) {
   return static_cast<int>(std::ceil(length));
 }
 
-TicksAcross ticks_across(const Axis& axis, int length, Range room) {
+HorizontalTicks horizontal_ticks(const Axis& axis, int length, Range space) {
   constexpr int kGap = 6;
   const QFont font = figure_font(kTickPixels);
   const auto width_of = [&](const FittedTick& tick) { return text_width(tick.label, font); };
@@ -188,7 +188,7 @@ TicksAcross ticks_across(const Axis& axis, int length, Range room) {
       spaced_ticks(axis, length, [&](const FittedTick& tick) { return width_of(tick) + kGap; });
   std::erase_if(ticks, [&](const FittedTick& tick) {
     const double middle = pixel_along(axis, tick.at, length);
-    return middle - width_of(tick) / 2.0 < room.from || middle + width_of(tick) / 2.0 > room.to;
+    return middle - width_of(tick) / 2.0 < space.from || middle + width_of(tick) / 2.0 > space.to;
   });
   if (axis.keeps_ticks && ticks.size() < axis.ticks.size())
     return {spaced_ticks(axis, length, label_height), true};

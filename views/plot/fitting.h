@@ -5,7 +5,7 @@
 
 #include "views/figures/figure.h"
 
-// How a figure gives way where there is little room, as in one column of a journal.
+// Fits a figure into a narrow space, such as one column of a journal.
 namespace warpglass::views {
 
 /// Panels that stand side by side. A null one is a gap.
@@ -15,7 +15,7 @@ struct FittedRow {
   std::vector<const Panel*> panels;
 };
 
-/// Breaks the rows whose plots would be too narrow. If `is_compact`, narrow plots also get lower.
+/// Wraps the rows whose plots would be too narrow. If `is_compact`, narrow plots also get shorter.
 std::vector<FittedRow> fitted_rows(const Figure& figure, int width, bool is_compact);
 
 struct FittedTick {
@@ -23,21 +23,22 @@ struct FittedTick {
   QString label;
 };
 
-/// Whether an upright axis names rows of bars, every one of which needs its name.
+/// Whether a vertical axis labels rows of bars, so that no label may be dropped.
 bool names_rows(const Axis& axis);
 
-/// The ticks of an upright axis whose labels stay apart, wrapped or shortened to `max_width`.
-std::vector<FittedTick> upright_ticks(const Axis& axis, int length, int max_width, bool is_left);
+/// The ticks of a vertical axis whose labels do not overlap, wrapped or shortened to `max_width`.
+std::vector<FittedTick> vertical_ticks(const Axis& axis, int length, int max_width, bool is_left);
 
-/// The least length at which the labels of an axis that names rows stay apart.
+/// The minimum length at which the row labels of an axis do not overlap.
 int length_for_rows(const Axis& axis, const std::vector<FittedTick>& ticks);
 
-struct TicksAcross {
+struct HorizontalTicks {
   std::vector<FittedTick> ticks;
-  bool are_turned = false;
+  bool are_rotated = false;
 };
 
-/// The ticks of a level axis whose labels stay apart, and within `room`: pixels from the axis's start.
-TicksAcross ticks_across(const Axis& axis, int length, Range room);
+/// The ticks of a horizontal axis whose labels do not overlap and stay within `space`, in pixels from the
+/// axis's start.
+HorizontalTicks horizontal_ticks(const Axis& axis, int length, Range space);
 
 }  // namespace warpglass::views

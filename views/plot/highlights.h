@@ -10,8 +10,7 @@ class QPainter;
 
 namespace warpglass::views {
 
-/// Outlines what is chosen in a panel, and marks what takes part in it. `to_pixels` maps the axes onto
-/// `area`.
+/// Outlines the selection in a panel, and what is related to it. `to_pixels` maps the axes onto `area`.
 void paint_highlights(QPainter& painter, const Panel& panel, const QRect& area, const QTransform& to_pixels,
                       const Medium& medium);
 

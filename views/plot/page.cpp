@@ -13,16 +13,16 @@
 #include "core/base/errors.h"
 #include "core/base/text.h"
 #include "views/plot/canvas.h"
-#include "views/plot/lettering.h"
 #include "views/plot/qt_text.h"
+#include "views/plot/text_layout.h"
 
 namespace warpglass::views {
 namespace {
 
-constexpr double kPointsAnInch = 72;
+constexpr double kPointsPerInch = 72;
 constexpr double kVectorDensity = 4;  // bitmaps are enlarged, since viewers of PDF and SVG blur a small one
 
-void check_room(const PageStyle& style) {
+void check_page_size(const PageStyle& style) {
   constexpr int kMinPixels = 280;
   constexpr int kMaxPixels = 6000;
   const double pixel = pixel_millimetres(style.font_points);
@@ -40,7 +40,7 @@ void write_pdf(const Page& page, size_t max_vectors, QBuffer& file) {
   QPdfWriter writer(&file);
   writer.setTitle(page.title);
   writer.setCreator("Warpglass");
-  writer.setResolution(static_cast<int>(kPointsAnInch));
+  writer.setResolution(static_cast<int>(kPointsPerInch));
   writer.setPageSize(QPageSize(page.millimetres, QPageSize::Millimeter, {}, QPageSize::ExactMatch));
   writer.setPageMargins({});
   QPainter painter(&writer);
@@ -50,13 +50,13 @@ void write_pdf(const Page& page, size_t max_vectors, QBuffer& file) {
 }
 
 void write_svg(const Page& page, size_t max_vectors, QBuffer& file) {
-  constexpr int kStepsAMillimetre = 10;
+  constexpr int kStepsPerMillimetre = 10;
   QSvgGenerator generator;
   generator.setOutputDevice(&file);
   generator.setTitle("Warpglass figure");  // Qt 6.4 does not escape a title, so none of the user's text
   generator.setDescription({});
-  generator.setResolution(qRound(kStepsAMillimetre * kMillimetresAnInch));
-  generator.setSize((page.millimetres * kStepsAMillimetre).toSize());
+  generator.setResolution(qRound(kStepsPerMillimetre * kMillimetresPerInch));
+  generator.setSize((page.millimetres * kStepsPerMillimetre).toSize());
   generator.setViewBox(QRect({}, page.drawing.size));
   QPainter painter(&generator);
   paint_drawing(painter, page.drawing, kVectorDensity, max_vectors);
@@ -78,14 +78,14 @@ QByteArray tidied_svg(const QByteArray& svg) {
 PageStyle printed_style(double width) { return {.width = width, .font_points = 7, .dpi = 600}; }
 
 double pixel_millimetres(double font_points) {
-  return font_points / kTickPixels * kMillimetresAnInch / kPointsAnInch;
+  return font_points / kTickPixels * kMillimetresPerInch / kPointsPerInch;
 }
 
-QSize Page::dots() const { return (millimetres * dpi / kMillimetresAnInch).toSize(); }
+QSize Page::dots() const { return (millimetres * dpi / kMillimetresPerInch).toSize(); }
 
 Page lay_out_page(Figure figure, const PageStyle& style) {
-  constexpr int kRoomyWidth = 900;
-  check_room(style);
+  constexpr int kWideWidth = 900;
+  check_page_size(style);
   const QString title = qt_text(figure.title);
   if (style.is_bare) {
     if (!figure.scope.empty()) figure.caption = figure.scope + " · " + figure.caption;
@@ -96,7 +96,7 @@ Page lay_out_page(Figure figure, const PageStyle& style) {
   const double pixel = style.width / width;
   Canvas canvas;
   canvas.lay_out(figure, width, style.theme);
-  int height = canvas.natural_height() * (figure.grows && width >= kRoomyWidth ? 6 : 5) / 5;
+  int height = canvas.natural_height() * (figure.grows && width >= kWideWidth ? 6 : 5) / 5;
   if (style.height) height = qRound(*style.height / pixel);
   if (height < canvas.min_height()) {
     throw InputError(fmt::format("{:.4g} mm is too low for this figure with {:g} pt text: it needs {:.0f} mm",
@@ -110,7 +110,7 @@ void check_dots(QSize dots) {
   constexpr double kMaxDots = 100e6;
   constexpr int kMaxSide = 32'000;  // Qt paints no further
   if (1.0 * dots.width() * dots.height() > kMaxDots || std::max(dots.width(), dots.height()) > kMaxSide) {
-    throw InputError(fmt::format("{} by {} dots is too large an image: use a lower DPI, or PDF or SVG",
+    throw InputError(fmt::format("an image of {} by {} pixels is too large: use a lower DPI, or PDF or SVG",
                                  dots.width(), dots.height()));
   }
 }
@@ -126,9 +126,9 @@ QImage image_of_page(const Page& page, QSize dots) {
     painter.scale(density, density);
     paint_drawing(painter, page.drawing, density, 0);
   }
-  const int dots_a_metre = qRound(page.dpi * 1000 / kMillimetresAnInch);
-  image.setDotsPerMeterX(dots_a_metre);
-  image.setDotsPerMeterY(dots_a_metre);
+  const int dots_per_metre = qRound(page.dpi * 1000 / kMillimetresPerInch);
+  image.setDotsPerMeterX(dots_per_metre);
+  image.setDotsPerMeterY(dots_per_metre);
   return image;
 }
 

@@ -10,7 +10,7 @@
 
 namespace warpglass::views {
 
-inline constexpr double kMillimetresAnInch = 25.4;
+inline constexpr double kMillimetresPerInch = 25.4;
 inline constexpr double kColumnMillimetres = 85;
 inline constexpr double kTwoColumnsMillimetres = 178;
 inline constexpr double kMinFontPoints = 4;
@@ -18,20 +18,20 @@ inline constexpr double kMaxFontPoints = 48;
 inline constexpr int kMinDpi = 30;
 inline constexpr int kMaxDpi = 2400;
 
-/// How a figure is put on a page. By default it is as 1,000 pixels of a screen, at twice their resolution.
+/// How a figure is put on a page. The default matches 1,000 screen pixels, at twice the screen's resolution.
 struct PageStyle {
-  double width = 1000 * kMillimetresAnInch / 96;  ///< In millimetres.
-  std::optional<double> height;                   ///< Without it, what the figure needs.
-  double font_points = 8.25;                      ///< Of tick labels. All else is in proportion.
-  int dpi = 192;                                  ///< Of a PNG.
+  double width = 1000 * kMillimetresPerInch / 96;  ///< In millimetres.
+  std::optional<double> height;                    ///< If empty, the figure's natural height.
+  double font_points = 8.25;                       ///< Of tick labels. All else is in proportion.
+  int dpi = 192;                                   ///< Of a PNG.
   Theme theme = Theme::light;
   bool is_bare = false;  ///< No title and no notes, for a paper that has its own.
 };
 
-/// That wide, with the type and the resolution that journals ask for.
+/// A style of that width, with the font size and resolution that journals require.
 PageStyle printed_style(double width);
 
-/// The millimetres that a pixel of the screen takes with a font of that size.
+/// Millimetres per logical pixel at that font size.
 double pixel_millimetres(double font_points);
 
 /// A figure laid out in a style. Any thread may paint or encode it.

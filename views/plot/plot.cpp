@@ -7,14 +7,14 @@
 
 #include "views/plot/axes.h"
 #include "views/plot/canvas.h"
-#include "views/plot/painting.h"
+#include "views/plot/panel_painter.h"
 #include "views/plot/qt_text.h"
 #include "views/plot/theme.h"
 
 namespace warpglass::views {
 namespace {
 
-constexpr int kSlack = 4;  // a click may slip this far
+constexpr int kSlack = 4;  // a click may move this many pixels
 
 }  // namespace
 
@@ -62,7 +62,7 @@ bool Plot::event(QEvent* event) {
   return QWidget::event(event);
 }
 
-Point Plot::place_of(const Panel& panel, QPointF pixel) const {
+Point Plot::point_of(const Panel& panel, QPointF pixel) const {
   return point_at(panel, canvas_->area_of(panel), pixel);
 }
 
@@ -101,7 +101,7 @@ void Plot::wheelEvent(QWheelEvent* event) {
     event->ignore();
     return;
   }
-  const Point at = place_of(*pointed, event->position());
+  const Point at = point_of(*pointed, event->position());
   const double magnification = std::exp2(event->angleDelta().y() / kAngleToDouble);
   if (event->modifiers().testFlag(Qt::ControlModifier)) {
     zoom_axis(pointed->y, at.y, magnification);
@@ -128,8 +128,8 @@ void Plot::brush_to(QPoint position) {
   Panel& panel = *press_->brushed;
   if (!std::exchange(press_->has_dragged, true)) panel.highlights.emplace_back();
   const Range shown = range_of(panel.x);
-  const double from = std::clamp(place_of(*press_->brushed, press_->position).x, shown.from, shown.to);
-  const double to = std::clamp(place_of(*press_->brushed, position).x, shown.from, shown.to);
+  const double from = std::clamp(point_of(*press_->brushed, press_->position).x, shown.from, shown.to);
+  const double to = std::clamp(point_of(*press_->brushed, position).x, shown.from, shown.to);
   panel.highlights.back().x = {std::min(from, to), std::max(from, to)};
   setCursor(Qt::SizeHorCursor);
   QToolTip::hideText();
@@ -138,8 +138,8 @@ void Plot::brush_to(QPoint position) {
 
 void Plot::drag_to(QPoint position) {
   if (!press_->has_dragged && (position - press_->position).manhattanLength() <= kSlack) return;
-  const Point from = place_of(*press_->panned, press_->position);
-  const Point to = place_of(*press_->panned, position);
+  const Point from = point_of(*press_->panned, press_->position);
+  const Point to = point_of(*press_->panned, position);
   for (Panel* panel : panels_) pan_axis(panel->x, from.x - to.x);
   pan_axis(press_->panned->y, from.y - to.y);
   press_->position = position;

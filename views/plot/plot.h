@@ -12,7 +12,7 @@ namespace warpglass::views {
 
 class Canvas;
 
-/// Draws a Figure, answers the pointer from its probes, and zooms and pans the axes that allow it.
+/// Draws a Figure, shows its probes' tooltips, and zooms and pans the axes that allow it.
 class Plot : public QWidget {
  public:
   explicit Plot(QWidget* parent = nullptr);
@@ -20,12 +20,12 @@ class Plot : public QWidget {
 
   void set_figure(Figure figure);
 
-  /// With its axes as the user left them.
+  /// Includes the user's zoom and pan.
   const Figure& figure() const { return figure_; }
 
   Probe probe_at(QPoint position) const;
 
-  /// Where the axes of a panel, counted through all rows, enclose it.
+  /// The area inside a panel's axes. Panels are numbered through all rows.
   QRect panel_area(size_t panel) const;
 
   void show_all();
@@ -50,7 +50,7 @@ class Plot : public QWidget {
   };
 
   Panel* panel_at(QPoint position) const;
-  Point place_of(const Panel& panel, QPointF pixel) const;
+  Point point_of(const Panel& panel, QPointF pixel) const;
   void drag_to(QPoint position);
   void brush_to(QPoint position);
   void show_ranges();

@@ -9,7 +9,7 @@
 
 namespace warpglass::views {
 
-/// UTF-8 as a QString, less the control characters that SVG cannot hold.
+/// UTF-8 as a QString, with the control characters that SVG cannot hold replaced.
 inline QString qt_text(std::string_view text) {
   QString result = QString::fromUtf8(text.data(), static_cast<qsizetype>(text.size()));
   for (QChar& letter : result) {

@@ -7,7 +7,7 @@
 
 namespace warpglass::views {
 
-/// The application's palette decides, so a widget hears of a change as QEvent::PaletteChange.
+/// Derived from the application's palette, so widgets see a change as QEvent::PaletteChange.
 inline Theme screen_theme() {
   return QGuiApplication::palette().window().color().lightness() < 128 ? Theme::dark : Theme::light;
 }

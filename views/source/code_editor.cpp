@@ -29,7 +29,7 @@ std::vector<std::string_view> rows_in(std::string_view text) {
   return rows;
 }
 
-/// How many items two sequences share at their starts, and after those at their ends.
+/// The lengths of the common prefix of two sequences, and of the common suffix of what remains.
 std::pair<size_t, size_t> shared_ends(const auto& a, const auto& b) {
   const size_t head = std::ranges::mismatch(a, b).in1 - a.begin();
   const size_t tail =
@@ -67,7 +67,7 @@ CodeEditor::CodeEditor(const std::string& file, bool is_editable)
   editor_->setAnnotationDisplay(QsciScintilla::AnnotationStandard);
   editor_->setScrollWidth(1);
   editor_->setScrollWidthTracking(true);
-  editor_->setAcceptDrops(false);  // a dropped file is the window's
+  editor_->setAcceptDrops(false);  // the window handles dropped files
   editor_->viewport()->setAcceptDrops(false);
   editor_->viewport()->installEventFilter(this);
   send(*editor_, Scintilla::SCI_SETMARGINLEFT, 0, 4);
@@ -90,7 +90,7 @@ CodeEditor::CodeEditor(const std::string& file, bool is_editable)
   margin_->on_clicked = [this](size_t row) {
     send(*editor_, Scintilla::SCI_GOTOLINE, row);
     editor_->setFocus();
-    tell_caret();
+    report_caret();
   };
   connect(editor_, &Scintilla::SCN_MODIFIED, this,
           [this](int position, int, const char*, int, int rows_added) { follow_edit(position, rows_added); });
@@ -99,12 +99,12 @@ CodeEditor::CodeEditor(const std::string& file, bool is_editable)
   connect(
       editor_, &QsciScintilla::cursorPositionChanged, this,
       [this] {
-        if (caret_row() != told_row_) tell_caret();
+        if (caret_row() != reported_row_) report_caret();
       },
       Qt::QueuedConnection);
 }
 
-// Scintilla would take these from the window's menus.
+// Unbinds the keys that Scintilla would otherwise take from the window's menus.
 void CodeEditor::set_up_keys() {
   QsciCommandSet& commands = *editor_->standardCommands();
   for (const QsciCommand::Command command :
@@ -133,7 +133,7 @@ void CodeEditor::changeEvent(QEvent* event) {
 }
 
 bool CodeEditor::eventFilter(QObject* /*watched*/, QEvent* event) {
-  if (event->type() == QEvent::MouseButtonRelease) tell_caret();
+  if (event->type() == QEvent::MouseButtonRelease) report_caret();
   // A wider margin wraps the lines anew, and a hidden editor does not know its size.
   if ((event->type() == QEvent::Resize || event->type() == QEvent::Show) && was_caret_in_view_)
     QMetaObject::invokeMethod(this, [this] { bring_into_view(caret_row()); }, Qt::QueuedConnection);
@@ -167,7 +167,7 @@ void CodeEditor::set_text(std::string_view text, std::vector<uint32_t> numbers) 
     send(*editor_, Scintilla::SCI_SETREADONLY, is_read_only ? 1 : 0);
     editor_->setAnnotationDisplay(QsciScintilla::AnnotationStandard);
     is_loading_ = false;
-    told_row_ = 0;
+    reported_row_ = 0;
     editor_->setScrollWidth(1);
   }
   const std::string_view first_row = text.substr(0, text.find('\n'));
@@ -191,7 +191,7 @@ void CodeEditor::replace_text(std::string_view text) {
   send(*editor_, Scintilla::SCI_SETTARGETRANGE, head, static_cast<long>(old.size() - tail));
   const std::string middle(text.substr(head, text.size() - head - tail));
   send_text(*editor_, Scintilla::SCI_REPLACETARGET, middle.size(), middle.c_str());
-  told_row_ = caret_row();
+  reported_row_ = caret_row();
 }
 
 void CodeEditor::follow_edit(long position, int rows_added) {
@@ -211,7 +211,7 @@ void CodeEditor::follow_edit(long position, int rows_added) {
   if (on_edit) on_edit();
 }
 
-bool CodeEditor::take_buffers_from(std::string_view compiled) {
+bool CodeEditor::take_origins_from(std::string_view compiled) {
   const std::vector<std::string_view> before = rows_in(compiled);
   const std::vector<std::string_view> now = rows_in(text());
   const auto [head, tail] = shared_ends(before, now);
@@ -243,7 +243,7 @@ void CodeEditor::highlight(const std::set<uint32_t>& chosen, const std::set<uint
   }
 }
 
-std::vector<uint32_t> CodeEditor::chosen_buffers() const {
+std::vector<uint32_t> CodeEditor::chosen_origins() const {
   std::vector<uint32_t> chosen;
   for (int row = 0; (row = editor_->markerFindNext(row, 1U << chosen_marker)) >= 0; ++row)
     chosen.push_back(origins_.at(row));
@@ -275,7 +275,7 @@ void CodeEditor::go_to_line(uint32_t line) {
   if (row != caret_row())
     send(*editor_, Scintilla::SCI_SETEMPTYSELECTION,
          send(*editor_, Scintilla::SCI_GETLINEINDENTPOSITION, row));
-  told_row_ = row;
+  reported_row_ = row;
 }
 
 void CodeEditor::set_problems(const std::map<uint32_t, std::string>& messages) {
@@ -304,7 +304,7 @@ bool CodeEditor::find_text(const QString& wanted, int step) {
   const long found = send(*editor_, Scintilla::SCI_GETTARGETSTART);
   go_to_line(send(*editor_, Scintilla::SCI_LINEFROMPOSITION, found) + 1);
   send(*editor_, Scintilla::SCI_SETSEL, found, send(*editor_, Scintilla::SCI_GETTARGETEND));
-  tell_caret();
+  report_caret();
   return true;
 }
 
@@ -320,9 +320,9 @@ uint32_t CodeEditor::caret_origin() const { return origins_[caret_row()]; }
 
 const LineNote* CodeEditor::note_at_line(uint32_t line) const { return margin_->note_at(line - 1); }
 
-void CodeEditor::tell_caret() {
-  told_row_ = caret_row();
-  if (on_chosen) on_chosen(origins_[told_row_]);
+void CodeEditor::report_caret() {
+  reported_row_ = caret_row();
+  if (on_chosen) on_chosen(origins_[reported_row_]);
 }
 
 }  // namespace warpglass::views

@@ -17,8 +17,8 @@ namespace warpglass::views {
 class CostMargin;
 enum class Language;
 
-/// Highlighted text beside a margin of costs. It holds bytes as they are, whatever their encoding and line
-/// ends. Each row has an origin, which is the line that a report knows it by and stays with it through edits.
+/// Syntax-highlighted text with a cost margin. It preserves bytes, whatever their encoding and line endings.
+/// Each row has an origin: its line number in the report, which follows the row through edits.
 class CodeEditor : public QWidget {
  public:
   /// The extension of `file` picks the language.
@@ -27,23 +27,23 @@ class CodeEditor : public QWidget {
   /// Valid until the text changes.
   std::string_view text() const;
 
-  /// Forgets what there was to undo. `numbers` are the rows' origins, shown in place of their positions.
+  /// Clears the undo history. `numbers` are the rows' origins, which are shown instead of row numbers.
   void set_text(std::string_view text, std::vector<uint32_t> numbers = {});
 
-  /// As an edit of only the part that differs, which can be undone.
+  /// Replaces only the part that differs, as an edit that can be undone.
   void replace_text(std::string_view text);
 
-  /// Gives each row its line in the text that a report was made from. Rows from the first that differs to the
-  /// last get none. Returns whether the texts are the same, line ends apart.
-  bool take_buffers_from(std::string_view compiled);
+  /// Sets each row's origin to its line in the text that a report was made from. Rows from the first
+  /// difference to the last get no origin. Returns whether the texts are equal, ignoring line endings.
+  bool take_origins_from(std::string_view compiled);
 
   void set_notes(LineNotes notes);
   void set_stale(bool is_stale);
 
-  /// By origin.
+  /// The sets hold origins.
   void highlight(const std::set<uint32_t>& chosen, const std::set<uint32_t>& related = {});
 
-  /// Puts the caret on the first of these rows, and scrolls if that is out of view.
+  /// Puts the caret on the first row with that origin, and scrolls it into view.
   void go_to_origin(uint32_t origin);
   void go_to_line(uint32_t line);
 
@@ -56,7 +56,7 @@ class CodeEditor : public QWidget {
 
   uint32_t caret_origin() const;
   const LineNote* note_at_line(uint32_t line) const;
-  std::vector<uint32_t> chosen_buffers() const;
+  std::vector<uint32_t> chosen_origins() const;
 
   std::function<void(uint32_t origin)> on_chosen;  ///< The user clicked a row, or moved the caret to it.
   std::function<void()> on_edit;
@@ -72,13 +72,13 @@ class CodeEditor : public QWidget {
   size_t caret_row() const;
   bool is_in_view(size_t row) const;
   void bring_into_view(size_t row);
-  void tell_caret();
+  void report_caret();
 
   QsciScintilla* editor_;
   Language language_;
   std::vector<uint32_t> origins_ = {0};
   CostMargin* margin_;
-  size_t told_row_ = 0;
+  size_t reported_row_ = 0;
   bool was_caret_in_view_ = false;
   bool is_loading_ = false;
 };

@@ -105,7 +105,7 @@ void CostMargin::paint_bar(QPainter& painter, const LineNote& note, const QRect&
   const auto width_of = [&](double cost) {
     return cost > 0 ? std::max(1, qRound(cell.width() * std::min(1.0, cost / notes_.full_bar))) : 0;
   };
-  // From the longest, so that each leaves the end of the one before in sight.
+  // Paint the longest first, so that the end of each stays visible.
   const auto fill = [&](double cost, Colour hue, double share) {
     painter.fillRect(cell.left(), cell.top() + 1, width_of(cost), cell.height() - 2,
                      is_stale_ ? wash_of(colour::kNeutral, 0.3) : wash_of(hue, share));

@@ -13,7 +13,7 @@ namespace warpglass::views {
 /// The strip to the left of an editor: line numbers, marks, cost bars, and the change from another report.
 class CostMargin : public QWidget {
  public:
-  /// `origins` has, for each row, the line that notes know it by, or 0. It outlives the margin's painting.
+  /// `origins` holds each row's line in the notes, or 0. It must stay valid while the margin is painted.
   CostMargin(QsciScintilla& editor, const std::vector<uint32_t>& origins);
 
   void set_notes(LineNotes notes);

@@ -17,8 +17,8 @@ namespace {
 using html::escaped;
 using report::readable_bytes;
 
-constexpr auto kCostMeaning = "32 B a sector and 128 B a shared wavefront. Not a time.";
-constexpr auto kWasteMeaning = "The part beyond the fewest that would do.";
+constexpr auto kCostMeaning = "32 B per sector and 128 B per shared wavefront. This is traffic, not time.";
+constexpr auto kWasteMeaning = "The traffic above the ideal.";
 
 std::string tip_row(std::string_view name, const std::string& value, std::string_view meaning) {
   return fmt::format(
@@ -66,7 +66,9 @@ void add_mark(LineNote& note, LineNote::Mark mark, std::string_view title, std::
 }
 
 void add_marks(const report::Kernel& kernel, std::map<std::string, LineNotes>& notes) {
-  const auto at = [&](const auto& place) -> LineNote& { return notes[place.file].by_line[place.line]; };
+  const auto at = [&](const auto& location) -> LineNote& {
+    return notes[location.file].by_line[location.line];
+  };
   if (kernel.fault) add_mark(at(*kernel.fault), LineNote::Mark::stop, "Fault", kernel.fault->message);
   if (kernel.hang) {
     for (const report::Wait& wait : kernel.hang->waits) {
@@ -82,7 +84,7 @@ void add_marks(const report::Kernel& kernel, std::map<std::string, LineNotes>& n
   }
 }
 
-/// Nothing if the other report has no figures by line.
+/// Empty if the other report has no per-line metrics.
 std::optional<Counterpart> counterpart_with_lines(const Subject& subject) {
   if (subject.against == &subject.report) return std::nullopt;
   std::optional<Counterpart> counterpart = Counterpart::of(subject);
@@ -90,7 +92,7 @@ std::optional<Counterpart> counterpart_with_lines(const Subject& subject) {
   return counterpart;
 }
 
-/// A move from global to shared memory is named, since the rise in cost that it may bring tells nothing.
+/// A move from global to shared memory is labelled "shared", since the rise in cost would be misleading.
 Change cost_change(const LineNote& note, double other_shared, const Counterpart& counterpart) {
   struct Side {
     double cost;
@@ -141,9 +143,9 @@ std::string access_rows(const report::Access& access) {
   };
   std::string rows =
       tip_row("Requests", report::with_commas(access.requests),
-              "One for each warp that runs this instruction.") +
+              "One each time a warp executes this instruction.") +
       tip_row(access.space == report::Space::shared ? "Wavefronts" : "Sectors", each(access.actual),
-              fmt::format("For each request, where {} would do.", each(access.ideal)));
+              fmt::format("Per request. The ideal is {}.", each(access.ideal)));
   if (!access.expression.empty()) rows += tip_row("Address", access.pattern, access.expression);
   return rows;
 }

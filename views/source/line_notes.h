@@ -15,9 +15,9 @@ struct LineNote {
   enum class Mark { none, finding, stop };
 
   double cost = 0;                   ///< In bytes, as report::cost_bytes counts.
-  double waste = 0;                  ///< The part of that beyond the ideal.
-  double shared = 0;                 ///< The part of the cost that is in shared memory, less its waste.
-  std::optional<double> other_cost;  ///< In the report that lies beside; 0 if it has no such line.
+  double waste = 0;                  ///< The part of the cost above the ideal.
+  double shared = 0;                 ///< The cost in shared memory, excluding waste.
+  std::optional<double> other_cost;  ///< The cost in the other report; 0 if it has no such line.
   Change change;                     ///< "−75%", "12×", "new" or "shared"; no text if the cost is the same.
   Mark mark = Mark::none;
   std::string tooltip;  ///< Markup.

@@ -29,7 +29,7 @@ void NoticeBar::set(Notice notice) {
   text_->setText(notice_.text);
   while (const std::unique_ptr<QLayoutItem> item{buttons_->takeAt(0)}) {
     item->widget()->hide();
-    item->widget()->deleteLater();  // its click may have led here
+    item->widget()->deleteLater();  // this may be running in its click handler
   }
   size_t next = 0;
   for (const auto& choice : notice_.choices) {

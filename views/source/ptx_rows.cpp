@@ -11,7 +11,7 @@ namespace {
 
 using report::ListedFunction;
 
-/// The word before the parameters, and after a result in brackets if there is one.
+/// A .func's name: the word before the parameters, after the return value if there is one.
 std::string_view symbol_of(const ListedFunction& function) {
   std::string_view text = function.text;
   text.remove_prefix(std::min(text.size(), text.find(".func")));
@@ -20,7 +20,8 @@ std::string_view symbol_of(const ListedFunction& function) {
   return text.substr(0, text.find_first_of("( \t\n"));
 }
 
-/// A fused launch has a name of its own, and nothing names what a table calls, so accesses count too.
+/// The kernel and its callees. A fused launch has its own name and indirect calls name no function, so any
+/// function that contains one of the kernel's accesses is included too.
 std::vector<const ListedFunction*> functions_of(const report::Listing& listing,
                                                 const report::Kernel& kernel) {
   constexpr size_t kMaxSearchedBytes = 64 << 20;
@@ -59,8 +60,8 @@ void add_rows(PtxRows& rows, const ListedFunction& function) {
   for (uint32_t number = function.first_line; !rest.empty(); ++number) {
     const std::string_view line = take_line(rest);
     const std::string_view words = trimmed(line);
-    const bool is_place = words.starts_with(".loc\t") || words.starts_with(".loc ");
-    if (words.empty() || (is_place && words.find(';') == std::string_view::npos)) continue;
+    const bool is_loc_directive = words.starts_with(".loc\t") || words.starts_with(".loc ");
+    if (words.empty() || (is_loc_directive && words.find(';') == std::string_view::npos)) continue;
     if (words.data() != line.data()) rows.text += "  ";
     for (const char letter : words) {
       const bool is_blank = letter == '\t' || letter == ' ' || letter == '\r';

@@ -36,12 +36,13 @@ QString short_name_of(const std::string& file, const std::vector<std::string>& a
 QString why_no_source(const report::Report* report, bool has_ptx, bool has_line_table) {
   if (report == nullptr) return "Open a source or a launch file to see its cost, line by line.";
   if (report->origin == report::Origin::imported)
-    return "A profile holds no source text. Open the kernel's source, and import the profile beside it.";
+    return "A profile contains no source text. Open the kernel's source, then import the profile to compare "
+           "them.";
   if (report->program && !report->summaries) return "The source appears when the program ends.";
   if (!report->listing)
-    return "This report was saved without its source text. Lines shows the lines that it quotes.";
+    return "This report was saved without its source text. The Lines view shows the quoted lines.";
   if (report->listing->cut)
-    return "The text was too long to keep in the report. Lines shows the lines that it quotes.";
+    return "The text was too long to keep in the report. The Lines view shows the quoted lines.";
   if (has_ptx && !has_line_table)
     return "This PTX has no line table. Compile with -lineinfo to see its source.";
   return "The source files were not at the paths in the PTX's line table.";
@@ -200,7 +201,7 @@ void SourcePane::match_page(Page& page, const std::string& file) {
   const std::string_view assumed = is_stale_ && shown_.is_live ? std::string_view() : page.editor->text();
   const report::ListedFile* compiled = listed(file);
   const bool is_whole = compiled != nullptr && !compiled->excerpt;
-  page.differs = !page.editor->take_buffers_from(is_whole ? std::string_view(compiled->text) : assumed);
+  page.differs = !page.editor->take_origins_from(is_whole ? std::string_view(compiled->text) : assumed);
 }
 
 bool SourcePane::present(Shown shown) {
@@ -220,9 +221,9 @@ bool SourcePane::present(Shown shown) {
     show_page();
   }
   if (is_choosing_) return true;
-  if (is_new && is_editing && page_ != nullptr) {  // the text must not move under the user's hands
-    place_ = {file_, page_->editor->caret_origin()};
-    mark_place(true, page_->editor);
+  if (is_new && is_editing && page_ != nullptr) {  // the text must not scroll while the user types
+    location_ = {file_, page_->editor->caret_origin()};
+    mark_location(true, page_->editor);
   } else {
     follow_selection(is_new || before.selection != shown_.selection);
   }
@@ -285,7 +286,7 @@ void SourcePane::show_file(const std::string& file) {
   file_ = file;
   fill_chooser();
   show_page();
-  mark_place(false, nullptr);
+  mark_location(false, nullptr);
   on_file_shown();
 }
 
@@ -325,8 +326,8 @@ void SourcePane::set_problems(std::map<SourcePosition, std::string> problems, co
 
 void SourcePane::show_problems() {
   std::map<uint32_t, std::string> own;
-  for (const auto& [place, message] : problems_) {
-    if (shown_.is_live && place.file == file_) own[place.line] = message;
+  for (const auto& [location, message] : problems_) {
+    if (shown_.is_live && location.file == file_) own[location.line] = message;
   }
   if (page_ != nullptr) page_->editor->set_problems(own);
   show_footer();
@@ -357,28 +358,28 @@ void SourcePane::show_footer() {
   footer_->setVisible(!splitter_->isHidden());
 }
 
-// With no line chosen, the worst one is brought into view and not marked.
+// If no line is selected, the worst line is scrolled into view but not highlighted.
 void SourcePane::follow_selection(bool reveals) {
   const std::optional<size_t> line = kernel() ? focused_line(*kernel(), shown_.selection) : std::nullopt;
-  place_ = line ? SourcePosition{name_of(kernel()->lines[*line].file), kernel()->lines[*line].line}
-                : SourcePosition{};
-  mark_place(reveals, nullptr);
+  location_ = line ? SourcePosition{name_of(kernel()->lines[*line].file), kernel()->lines[*line].line}
+                   : SourcePosition{};
+  mark_location(reveals, nullptr);
   if (shown_.selection.line) return;
-  place_ = {};
-  mark_place(false, nullptr);
+  location_ = {};
+  mark_location(false, nullptr);
 }
 
-void SourcePane::choose(SourcePosition place, const CodeEditor* from) {
-  place_ = std::move(place);
+void SourcePane::choose(SourcePosition location, const CodeEditor* from) {
+  location_ = std::move(location);
   for (size_t line = 0; kernel() != nullptr && line < kernel()->lines.size(); ++line) {
     const report::Line& one = kernel()->lines[line];
-    if (one.line != place_.line || name_of(one.file) != place_.file) continue;
+    if (one.line != location_.line || name_of(one.file) != location_.file) continue;
     is_choosing_ = true;
     if (shown_.selection.line != line) on_line_chosen(line);
     is_choosing_ = false;
     break;
   }
-  mark_place(true, from);
+  mark_location(true, from);
 }
 
 void SourcePane::choose_ptx(uint32_t ptx_line, const CodeEditor* from) {
@@ -393,10 +394,10 @@ void SourcePane::choose_ptx(uint32_t ptx_line, const CodeEditor* from) {
 }
 
 // Nothing scrolls in the editor that the user chose from.
-void SourcePane::mark_place(bool reveals, const CodeEditor* from) {
+void SourcePane::mark_location(bool reveals, const CodeEditor* from) {
   const bool stays =
       page_ != nullptr && is_ptx_file(file_) && (from == page_->editor || page_->editor->hasFocus());
-  if (reveals && !stays) show_file(place_.file);
+  if (reveals && !stays) show_file(location_.file);
 
   std::set<uint32_t> related;
   std::set<uint32_t> chosen_ptx;
@@ -409,20 +410,20 @@ void SourcePane::mark_place(bool reveals, const CodeEditor* from) {
       for (const report::Access& access : line.accesses) related_ptx.insert(access.ptx_line);
     }
     for (const report::Line& line : kernel()->lines) {
-      if (line.line != place_.line || name_of(line.file) != place_.file) continue;
+      if (line.line != location_.line || name_of(line.file) != location_.file) continue;
       for (const report::Access& access : line.accesses) chosen_ptx.insert(access.ptx_line);
       if (!line.accesses.empty()) costliest = line.accesses.front().ptx_line;
     }
   }
   std::map<uint32_t, uint32_t> spans;
   for (const report::PtxRun* run : ptx_rows_.runs) {
-    if (run->line == place_.line && name_of(run->file) == place_.file) spans[run->from] = run->to;
+    if (run->line == location_.line && name_of(run->file) == location_.file) spans[run->from] = run->to;
   }
   for (const uint32_t number : ptx_rows_.numbers) {
     const auto next = spans.upper_bound(number);
     if (next != spans.begin() && number <= std::prev(next)->second) chosen_ptx.insert(number);
   }
-  if (is_ptx_file(place_.file)) chosen_ptx.insert(place_.line);
+  if (is_ptx_file(location_.file)) chosen_ptx.insert(location_.line);
 
   const auto mark = [&](CodeEditor& editor, const auto& chosen, const auto& besides, uint32_t target) {
     editor.highlight(chosen, besides);
@@ -432,7 +433,7 @@ void SourcePane::mark_place(bool reveals, const CodeEditor* from) {
   mark(*ptx_, chosen_ptx, related_ptx, target);
   if (page_ == nullptr) return;
   if (is_ptx_file(file_)) return mark(*page_->editor, chosen_ptx, related_ptx, target);
-  const uint32_t line = place_.file == file_ ? place_.line : 0;
+  const uint32_t line = location_.file == file_ ? location_.line : 0;
   mark(*page_->editor, std::set{line}, related, line);
 }
 

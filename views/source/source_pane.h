@@ -31,8 +31,8 @@ struct SourcePosition {
   auto operator<=>(const SourcePosition&) const = default;
 };
 
-/// Source beside PTX, each linked to the other and to the selection. The text is the report's listing, or
-/// while the pane is live the owner's editors.
+/// Shows source and PTX, linked to each other and to the selection. The text comes from the report's listing,
+/// or from the owner's editors while the pane is live.
 class SourcePane : public QWidget {
  public:
   struct Shown {
@@ -60,7 +60,7 @@ class SourcePane : public QWidget {
   /// Something was edited since the report was made.
   void set_stale(bool is_stale);
 
-  /// The errors of a compile, by their places in the live files. `summary` is empty if there is none.
+  /// Compile errors, by their locations in the live files. `summary` is empty if there are none.
   void set_problems(std::map<SourcePosition, std::string> problems, const QString& summary);
 
   void set_notice(Notice notice) { notice_->set(std::move(notice)); }
@@ -69,12 +69,12 @@ class SourcePane : public QWidget {
   void add_tool(QAction* action);
   QAction* ptx_toggle() const { return ptx_toggle_; }
 
-  /// The one that had the focus last, among those on show; null if there is none.
+  /// The visible editor that last had the focus, or null.
   CodeEditor* current_editor() const;
   void find_text();
   void find_again(int step);
 
-  /// The name among the live files of one that a report names.
+  /// Maps a file name in a report to its name among the live files.
   std::function<std::string(const std::string&)> live_name_of;
 
   /// Makes a live file's editor, which the pane then owns; null if the file cannot be read.
@@ -83,7 +83,7 @@ class SourcePane : public QWidget {
   /// The whole text of a file of which a stored report has an excerpt, if this machine has it. May be empty.
   std::function<std::optional<std::string>(const report::ListedFile&)> find_whole_source;
 
-  /// The user came to an entry of Kernel::lines.
+  /// The user selected an entry of Kernel::lines.
   std::function<void(size_t line)> on_line_chosen;
   std::function<void()> on_file_shown;
 
@@ -94,8 +94,8 @@ class SourcePane : public QWidget {
  private:
   struct Page {
     CodeEditor* editor = nullptr;
-    std::shared_ptr<const report::Report> matched;  ///< The report that its origins are lines of.
-    bool differs = false;                           ///< From that report's text.
+    std::shared_ptr<const report::Report> matched;  ///< The report that the editor's origins refer to.
+    bool differs = false;                           ///< The text differs from that report's.
     bool is_excerpt = false;
   };
 
@@ -112,16 +112,16 @@ class SourcePane : public QWidget {
   void show_problems();
   void show_footer();
   void follow_selection(bool reveals);
-  void choose(SourcePosition place, const CodeEditor* from);
+  void choose(SourcePosition location, const CodeEditor* from);
   void choose_ptx(uint32_t ptx_line, const CodeEditor* from);
-  void mark_place(bool reveals, const CodeEditor* from);
+  void mark_location(bool reveals, const CodeEditor* from);
 
   Shown shown_;
   std::map<std::string, LineNotes> notes_;  ///< By the names in the chooser.
   LineNotes ptx_notes_;
   PtxRows ptx_rows_;
   QString total_change_;
-  SourcePosition place_;  ///< The chosen line, which may have no entry in Kernel::lines.
+  SourcePosition location_;  ///< The chosen line, which may have no entry in Kernel::lines.
   bool is_choosing_ = false;
   bool is_stale_ = false;
 

@@ -28,7 +28,7 @@ enum Style : char {
   doc_line = 15,
   built_in = 16,
   doc_word = 17,
-  doc_slip = 18,
+  doc_word_error = 18,
   memory = 19,
 };
 
@@ -168,7 +168,7 @@ void colour_styles(QsciScintilla& editor, Language language) {
     set({15}, tint_of(colour::kPurple));             // decorators
     return;
   }
-  set({comment, line_comment, doc_comment, doc_line, doc_word, doc_slip}, on_screen(colour::kFaintInk));
+  set({comment, line_comment, doc_comment, doc_line, doc_word, doc_word_error}, on_screen(colour::kFaintInk));
   set({number}, tint_of(colour::kGreen));
   set({string, character}, tint_of(colour::kVermilion));
   set({directive, built_in}, tint_of(colour::kPurple));

@@ -18,7 +18,7 @@
 namespace warpglass::views {
 namespace {
 
-// A figure of more than these could hold the window up, so it is made on another thread.
+// A figure with more than this could stall the window, so it is built on another thread.
 constexpr uint64_t kMaxSpansAtOnce = 50'000;
 constexpr size_t kMaxLaunchesAtOnce = 1000;
 
@@ -50,7 +50,7 @@ void keep_zoom(const Figure& source, Figure& target) {
   }
 }
 
-/// The next sixteenth of a figure's axis of time, or a range as long as the chosen one.
+/// The next time range: as long as the selected one, or the first sixteenth of the time axis.
 std::optional<Cycles> stepped_time(const Figure& figure, std::optional<Cycles> chosen, int direction) {
   for (const Row& row : figure.rows) {
     const auto panel = std::ranges::find_if(row.panels, &Panel::picks_time);
@@ -200,10 +200,10 @@ class FigureView : public View {
     hint->setObjectName("hint");
     hint->setAlignment(Qt::AlignRight | Qt::AlignVCenter);
     hint->setSizePolicy(QSizePolicy::Ignored,
-                        QSizePolicy::Preferred);  // else it would set the window's least width
+                        QSizePolicy::Preferred);  // otherwise it would set the window's minimum width
     auto* whole = new QPushButton("Show all");
     whole->setObjectName("show_all");
-    whole->setToolTip("Undo the zoom. A right click on the figure does so too.");
+    whole->setToolTip("Reset the zoom (or right-click the figure)");
     connect(whole, &QPushButton::clicked, plot_, &Plot::show_all);
     controls.addWidget(hint, 1);
     controls.addSpacing(8);
@@ -212,12 +212,13 @@ class FigureView : public View {
       const Figure& shown = plot_->figure();
       const bool has_time = stepped_time(shown, {}, 1).has_value();
       if (is_zoomed(shown)) {
-        hint->setText(has_time ? "Drag: pan · Shift+drag: choose a time · Ctrl+wheel: zoom rows"
+        hint->setText(has_time ? "Drag: pan · Shift+drag: select time range · Ctrl+wheel: zoom rows"
                                : "Drag: pan");
       } else if (can_zoom(shown)) {
-        hint->setText(has_time ? "Drag: choose a time · Wheel: zoom · Ctrl+wheel: zoom rows" : "Wheel: zoom");
+        hint->setText(has_time ? "Drag: select time range · Wheel: zoom · Ctrl+wheel: zoom rows"
+                               : "Wheel: zoom");
       } else {
-        hint->setText(has_time ? "Click: choose sets · Drag: choose a time" : "");
+        hint->setText(has_time ? "Click: select sets · Drag: select time range" : "");
       }
       whole->setVisible(can_zoom(shown));
       whole->setEnabled(is_zoomed(shown));

@@ -6,12 +6,12 @@
 namespace warpglass::views {
 
 void History::visit(const Entry& entry, bool is_step) {
-  constexpr size_t kMaxPlaces = 100;
+  constexpr size_t kMaxEntries = 100;
   if (!entries_.empty() && entries_[present_] == entry) return;
   const bool replaces = std::exchange(was_step_, is_step) && is_step;
   entries_.resize(std::min(entries_.size(), present_ + (replaces ? 0 : 1)));
   if (entries_.empty() || entries_.back() != entry) entries_.push_back(entry);
-  if (entries_.size() > kMaxPlaces) entries_.erase(entries_.begin());
+  if (entries_.size() > kMaxEntries) entries_.erase(entries_.begin());
   present_ = entries_.size() - 1;
 }
 

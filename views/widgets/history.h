@@ -8,7 +8,7 @@
 
 namespace warpglass::views {
 
-/// Where the user has been, for Back and Forward.
+/// The selections and tabs that the user has visited, for Back and Forward.
 class History {
  public:
   struct Entry {
@@ -18,15 +18,15 @@ class History {
     bool operator==(const Entry&) const = default;
   };
 
-  /// Drops what lay ahead. A step takes the place of a step before it.
+  /// Drops the forward history. Consecutive steps are merged into one entry.
   void visit(const Entry& entry, bool is_step);
 
   bool can_go(int direction) const { return direction < 0 ? present_ > 0 : present_ + 1 < entries_.size(); }
 
-  /// Back for -1 and forward for 1, which it must be able to go.
+  /// Goes back for -1 and forward for 1. can_go(direction) must hold.
   Entry go(int direction);
 
-  /// Translates every place for another report, and drops those that have no translation.
+  /// Translates every entry to another report, and drops those that have no translation.
   void carry(const std::function<std::optional<Selection>(const Selection&)>& translate,
              const Entry& present);
 

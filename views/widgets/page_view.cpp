@@ -55,17 +55,17 @@ class PageView : public View {
   void showEvent(QShowEvent* /*event*/) override { show_markup(true); }
 
  private:
-  void show_markup(bool keeps_place) {
+  void show_markup(bool keeps_scroll) {
     std::string markup = html::in_theme(plain_markup_, screen_theme());
     if (markup == shown_markup_) return;
     shown_markup_ = std::move(markup);
-    const int place = browser_->verticalScrollBar()->value();
+    const int scroll = browser_->verticalScrollBar()->value();
     browser_->setHtml(qt_text(shown_markup_));
-    if (keeps_place && place > 0) {
+    if (keeps_scroll && scroll > 0) {
       browser_->document()
           ->documentLayout()
           ->documentSize();  // lays the page out, which sets the bar's range
-      browser_->verticalScrollBar()->setValue(place);
+      browser_->verticalScrollBar()->setValue(scroll);
     }
   }
 

@@ -22,7 +22,7 @@ ReportPane::ReportPane(QWidget* parent) : QTabWidget(parent) {
   setDocumentMode(true);
   setUsesScrollButtons(false);
   setElideMode(Qt::ElideRight);
-  tabBar()->setFocusPolicy(Qt::StrongFocus);  // else keys would still go to the last field after a click
+  tabBar()->setFocusPolicy(Qt::StrongFocus);  // otherwise keys would still go to the last field after a click
   View* summary = add_view(new_page_view(summary_page), "Summary");
   summary->on_finding_tried = [this](size_t finding) {
     if (on_finding_tried) on_finding_tried(scene_.subject().kernel().findings->at(finding));
@@ -34,11 +34,11 @@ ReportPane::ReportPane(QWidget* parent) : QTabWidget(parent) {
   for (const FigureKind& kind : figure_kinds())
     add_view(kind.pages.tables.empty() ? new_figure_view(kind) : new_paged_view(kind), qt_text(kind.label));
   connect(this, &QTabWidget::currentChanged, tabBar(), [this] {
-    if (!is_turning_) select(selection());
+    if (!is_switching_) select(selection());
   });
 }
 
-ReportPane::~ReportPane() { is_turning_ = true; }
+ReportPane::~ReportPane() { is_switching_ = true; }
 
 View* ReportPane::add_view(View* view, const QString& label) {
   view->on_picked = [this](const Pick& chosen, Gesture gesture) { pick(chosen, gesture); };
@@ -49,7 +49,7 @@ View* ReportPane::add_view(View* view, const QString& label) {
 void ReportPane::set_report(std::shared_ptr<const report::Report> report,
                             std::shared_ptr<const report::Report> against, Baseline baseline) {
   const auto& kernels = report->kernels;
-  if (report != scene_.report && report == scene_.against) {  // a swap stays with the launch's partner
+  if (report != scene_.report && report == scene_.against) {  // after a swap, select the matching launch
     const std::vector<report::LaunchPair> pairs = report::pair_launches(*scene_.report, *report);
     const auto pair = std::ranges::find(pairs, selection().kernel, &report::LaunchPair::left);
     if (pair != pairs.end()) chosen_launch_ = pair->right;
@@ -81,7 +81,7 @@ void ReportPane::clear_report() {
   chosen_launch_ = 0;
   for (int tab = 0; tab < count(); ++tab) static_cast<View*>(widget(tab))->forget_scene();
   for (const auto& update : selection_watchers_) update();
-  for (const auto& update : place_watchers_) update();
+  for (const auto& update : navigation_watchers_) update();
 }
 
 void ReportPane::show_comparison() {
@@ -119,14 +119,14 @@ void ReportPane::show_entry(History::Entry entry, bool is_new_report) {
   const Selection before = std::exchange(scene_.selection, entry.selection);
   if (before.kernel != entry.selection.kernel) chosen_launch_ = entry.selection.kernel;
   {
-    const QScopedValueRollback turning(is_turning_, true);
+    const QScopedValueRollback switching(is_switching_, true);
     setCurrentIndex(entry.tab);
   }
   if (scene_.report) current_view().set_scene(scene_);
   if (is_new_report || before != entry.selection) {
     for (const auto& update : selection_watchers_) update();
   }
-  for (const auto& update : place_watchers_) update();
+  for (const auto& update : navigation_watchers_) update();
   if (before.kernel != entry.selection.kernel && on_launch_shown) on_launch_shown();
 }
 
@@ -134,7 +134,9 @@ void ReportPane::watch_selection(std::function<void()> update) {
   selection_watchers_.push_back(std::move(update));
 }
 
-void ReportPane::watch_place(std::function<void()> update) { place_watchers_.push_back(std::move(update)); }
+void ReportPane::watch_navigation(std::function<void()> update) {
+  navigation_watchers_.push_back(std::move(update));
+}
 
 std::optional<Figure> ReportPane::current_figure() const {
   return scene_.report ? current_view().figure() : std::nullopt;

@@ -24,7 +24,7 @@ class ReportPane : public QTabWidget {
   /// Forgets the report, the selection and its history.
   void clear_report();
 
-  /// Brings up the Compare tab, on a launch that has a partner if the selected one has none.
+  /// Shows the Compare tab. If the selected launch has no match in the other report, it selects one that has.
   void show_comparison();
 
   /// What the views show, until the report changes.
@@ -40,21 +40,21 @@ class ReportPane : public QTabWidget {
   void select_launch(size_t kernel);
   void step_to_line(size_t line) { pick({line}, Gesture::step); }
 
-  /// Through the history of selections and tabs: back for -1, and forward for 1.
+  /// Moves through the history of selections and tabs: back for -1, and forward for 1.
   bool can_go(int direction) const { return history_.can_go(direction); }
   void go(int direction);
 
-  /// Has `update` called whenever the report or the selection changes.
+  /// Calls `update` whenever the report or the selection changes.
   void watch_selection(std::function<void()> update);
 
-  /// Has `update` called then, and whenever the tab changes.
-  void watch_place(std::function<void()> update);
+  /// Calls `update` whenever the report, the selection or the tab changes.
+  void watch_navigation(std::function<void()> update);
 
   /// The current tab's figure, if it has one.
   std::optional<Figure> current_figure() const;
   bool shows_figure() const { return currentIndex() >= first_figure_; }
 
-  std::function<void(const report::Finding&)> on_finding_tried;  ///< It has a what-if.
+  std::function<void(const report::Finding&)> on_finding_tried;  ///< The finding has a what-if.
   std::function<void()> on_launch_shown;                         ///< The user went to another launch.
 
  private:
@@ -65,11 +65,11 @@ class ReportPane : public QTabWidget {
 
   Scene scene_;
   History history_;
-  size_t chosen_launch_ = 0;  ///< Outlasts reports that lack it, such as a running launch's estimates.
+  size_t chosen_launch_ = 0;  ///< Kept across reports that lack it, such as a running launch's estimates.
   std::vector<std::function<void()>> selection_watchers_;
-  std::vector<std::function<void()>> place_watchers_;
+  std::vector<std::function<void()>> navigation_watchers_;
   int first_figure_ = 0;
-  bool is_turning_ = false;  ///< The tab is changing, and not by the user's hand.
+  bool is_switching_ = false;  ///< The code is changing the tab, not the user.
 };
 
 }  // namespace warpglass::views

@@ -33,41 +33,45 @@ struct Facet {
 };
 
 constexpr std::array<Facet, 6> kFacets = {{
-    {"line", "Reuse and Coalescing show this line, Counters and Sets its part, and the other views mark it.",
+    {"line",
+     "Reuse and Coalescing show this line, Counters and Sets show its share, and the other views highlight "
+     "it.",
      [](const report::Kernel& kernel, const Selection& all) {
        return all.line ? location_label(kernel.lines[*all.line]) : "";
      },
      [](Selection& all) { all.line.reset(); }},
     {"buffer",
-     "Its lines are marked. Unless a line is chosen too, Reuse shows this buffer, and Counters and Sets its "
-     "part.",
+     "The lines that access this buffer are highlighted. Unless a line is also selected, Reuse shows this "
+     "buffer, and Counters and Sets show its share.",
      [](const report::Kernel& kernel, const Selection& all) {
        return all.buffer ? "Buffer " + kernel.buffers[*all.buffer].name : "";
      },
      [](Selection& all) { all.buffer.reset(); }},
-    {"sets", "The chief lines and buffers that use these sets are marked in every view.",
+    {"sets", "The lines and buffers that use these sets most are highlighted in every view.",
      [](const report::Kernel& kernel, const Selection& all) {
        return all.sets ? sets_label(kernel, *all.sets) : "";
      },
      [](Selection& all) { all.sets.reset(); }},
-    {"bin", "The lines and buffers with accesses at this reuse distance are marked in every view.",
+    {"bin", "The lines and buffers with accesses at this reuse distance are highlighted in every view.",
      [](const report::Kernel& kernel, const Selection& all) {
        return all.bin ? bin_label(kernel, *all.bin) : "";
      },
      [](Selection& all) { all.bin.reset(); }},
-    {"lock", "The lines that take it are marked, and a timeline of warps or threads shows only this lock.",
+    {"lock",
+     "The lines that acquire this lock are highlighted, and a timeline of warps or threads shows only this "
+     "lock.",
      [](const report::Kernel& kernel, const Selection& all) {
        return all.lock ? "Lock " + report::lock_name((*kernel.locks)[*all.lock]) : "";
      },
      [](Selection& all) { all.lock.reset(); }},
-    {"time", "Sets and Locks count within this time. The report holds nothing else by time.",
+    {"time", "Sets and Locks are limited to this time range. The other views have no data over time.",
      [](const report::Kernel& /*kernel*/, const Selection& all) {
        return all.time ? cycles_label(*all.time) : "";
      },
      [](Selection& all) { all.time.reset(); }},
 }};
 
-/// A rounded label with a cross, which shortens its text when room is short.
+/// A rounded label with a close cross. It elides its text when space is short.
 class Chip : public QAbstractButton {
  public:
   Chip() {
@@ -125,7 +129,7 @@ class SelectionBar : public QFrame {
     setObjectName("selection_bar");
     row_->setContentsMargins(6, 3, 8, 3);
     row_->setSpacing(4);
-    back_ = add_arrow(-1, "back", "Back to the selection and the view before (Alt+Left)");
+    back_ = add_arrow(-1, "back", "Back to the previous selection and view (Alt+Left)");
     forward_ = add_arrow(1, "forward", "Forward (Alt+Right)");
 
     launches_->setObjectName("shown_launch");
@@ -144,7 +148,7 @@ class SelectionBar : public QFrame {
       connect(chip, &QAbstractButton::clicked, this, [this, &facet] {
         Selection rest = pane_.selection();
         facet.drop(rest);
-        pane_.currentWidget()->setFocus();  // else it would go to whatever follows the chip
+        pane_.currentWidget()->setFocus();  // otherwise it would go to whatever follows the chip
         pane_.select(rest);
       });
       chips_.push_back(chip);
@@ -154,7 +158,7 @@ class SelectionBar : public QFrame {
     hint_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
     row_->addWidget(hint_, 1);
     pane.watch_selection([this] { show_selection(); });
-    pane.watch_place([this] {
+    pane.watch_navigation([this] {
       back_->setEnabled(pane_.can_go(-1));
       forward_->setEnabled(pane_.can_go(1));
     });
@@ -184,7 +188,7 @@ class SelectionBar : public QFrame {
           plain_tooltip(fmt::format("{}\n{}\nClick to remove it.", label, kFacets[i].effect)));
     }
     const bool offers = subject->selection.is_whole_launch() && !subject->kernel().lines.empty();
-    hint_->setText(offers ? "Click a line, buffer, set, bar or lock to follow it in every view" : "");
+    hint_->setText(offers ? "Click a line, buffer, set, bar or lock to highlight it in every view" : "");
   }
 
   void list_launches(const Subject& subject) {
@@ -198,7 +202,7 @@ class SelectionBar : public QFrame {
                                  (status == report::Status::completed ? "" : fmt::format(" ({})", status))));
         letters = std::max(letters, static_cast<int>(labels.back().size()));
       }
-      if (labels != labels_) {  // else a running program's news would close the list
+      if (labels != labels_) {  // otherwise a running program's updates would close the list
         labels_ = labels;
         launches_->setModel(new QStringListModel(labels, launches_));
         launches_->setMinimumContentsLength(std::min(letters, kMaxLetters) * 4 /

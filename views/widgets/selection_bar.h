@@ -2,7 +2,8 @@
 
 class QWidget;
 
-// What stands round a ReportPane's tabs. The pane must not change its selection once they are gone.
+// The bars above and below a ReportPane's tabs. The pane must not change its selection after they are
+// destroyed.
 namespace warpglass::views {
 
 class ReportPane;
@@ -10,7 +11,7 @@ class ReportPane;
 /// Back and Forward, the box of launches, and the selection as chips that a click removes.
 QWidget* new_selection_bar(ReportPane& pane);
 
-/// The lines and buffers that take part in the selection, as links. It hides while nothing is chosen.
+/// Links to the lines and buffers that are related to the selection. It is hidden while nothing is selected.
 QWidget* new_relation_strip(ReportPane& pane);
 
 }  // namespace warpglass::views

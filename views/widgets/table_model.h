@@ -9,8 +9,8 @@
 
 namespace warpglass::views {
 
-/// Shows a Table in the order that the user chose, which outlasts the table while it has that column.
-/// An item is a row of the Table, and a row is a place on screen.
+/// Shows a Table in the user's sort order, which carries over to any later table with that column. An item is
+/// a row of the Table, and a row is a position on screen.
 class TableModel : public QAbstractTableModel {
  public:
   using QAbstractTableModel::QAbstractTableModel;
@@ -25,7 +25,7 @@ class TableModel : public QAbstractTableModel {
   /// A column of -1 restores the table's own order.
   void sort_by(int column, Qt::SortOrder direction, bool by_change = false);
 
-  /// Numbers go from the largest down at first and names from A, then the other way, then unsorted.
+  /// Cycles through the default direction (descending numbers, ascending names), its reverse, and unsorted.
   void cycle_order(int column);
 
   int rowCount(const QModelIndex& /*parent*/) const override { return static_cast<int>(table_.rows()); }

@@ -119,7 +119,7 @@ class TableView : public View {
     fit_code_column();
   }
 
-  /// Code takes the width that the figures leave, but never so little that it cannot be read.
+  /// The code column takes the width that the other columns leave, down to a readable minimum.
   void fit_code_column() {
     constexpr int kMinWidth = 130;
     const auto& columns = model_->table().columns;
@@ -195,12 +195,12 @@ class TableView : public View {
     menu->addAction("Copy table with &exact numbers", this, [this] { copy({}, Numbers::exact); });
     menu->addSeparator();
     if (const int column = index.column(); column >= 0) {
-      menu->addAction("Sort &up by this column", this,
+      menu->addAction("Sort &ascending", this,
                       [this, column] { model_->sort_by(column, Qt::AscendingOrder); });
-      menu->addAction("Sort &down by this column", this,
+      menu->addAction("Sort &descending", this,
                       [this, column] { model_->sort_by(column, Qt::DescendingOrder); });
       if (model_->table().columns[column].has_changes()) {
-        menu->addAction("Sort by its &largest change", this,
+        menu->addAction("Sort by &largest change", this,
                         [this, column] { model_->sort_by(column, Qt::DescendingOrder, true); });
       }
     }

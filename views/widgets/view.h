@@ -31,7 +31,7 @@ struct Scene {
 /// How the user made a pick.
 enum class Gesture {
   click,
-  step,  ///< By a key that moves on; a run of steps is one entry of the history.
+  step,  ///< By a navigation key; consecutive steps are one entry of the history.
   open,  ///< It also brings up the Lines view.
 };
 
@@ -44,7 +44,7 @@ class View : public QWidget {
     present(std::exchange(is_scene_foreign_, false) ? Scene{} : before);
   }
 
-  /// The next scene is of another file, so it inherits no place in the view.
+  /// The next scene is of another file, so it does not inherit the scroll position.
   void forget_scene() { is_scene_foreign_ = true; }
 
   /// What an export of this view would hold.
@@ -86,10 +86,10 @@ View* new_table_view(DescribeTable describe);
 /// The table of lines above the selected line's instructions.
 View* new_lines_view();
 
-/// A figure below a box for each of its variants.
+/// A figure, with a combo box for each of its variants.
 View* new_figure_view(const FigureKind& kind);
 
-/// That, and each of the kind's tables, on pages below a row of labels.
+/// A figure view and each of the kind's tables, as tabbed pages.
 View* new_paged_view(const FigureKind& kind);
 
 }  // namespace warpglass::views

@@ -26,9 +26,9 @@ bool is_ptx_source(const std::string& file) {
   return file_name_of(file).endsWith(".ptx", Qt::CaseInsensitive);
 }
 
-/// The lines of a message that start with FILE:LINE, less a compiler's notes. A kernel's refusal may come
-/// before the place, or name a source line after it.
-std::vector<std::pair<views::SourcePosition, std::string>> placed_errors(const std::string& error) {
+/// The FILE:LINE errors in a message, without the compiler's notes and warnings. "cannot run kernel" may
+/// precede the location, and a source location in parentheses may follow it.
+std::vector<std::pair<views::SourcePosition, std::string>> located_errors(const std::string& error) {
   static const QRegularExpression placed(
       R"(^(?:cannot run kernel '.*?': )?(\S.*?):(\d+)(?::\d+| \(.*?:\d+\))?: (?!note|warning)(.*)$)",
       QRegularExpression::MultilineOption);
@@ -40,7 +40,7 @@ std::vector<std::pair<views::SourcePosition, std::string>> placed_errors(const s
   return found;
 }
 
-/// A checkout writes its files in any order, so a little newer says nothing.
+/// A checkout writes its files in any order, so a difference of a few seconds is ignored.
 bool is_clearly_newer(const std::string& file, const std::string& than) {
   std::error_code error;
   const auto built = std::filesystem::last_write_time(than, error);
@@ -71,7 +71,7 @@ EditLoop::EditLoop(Workbench& bench, views::SourcePane& pane)
   documents_.on_edit = [this](const std::string& file) { note_edit(file); };
   documents_.on_saved = [this](const std::string& file) {
     watch_.accept(file);
-    if (predicts_ && edits_ != edits_shown_ && !bench_.jobs.is_busy(Lane::result)) pause_.start();
+    if (predicts_ && edits_ != edits_shown_ && !bench_.jobs.is_busy(JobSlot::result)) pause_.start();
     list_files();
   };
   bench.form.amend = [this](launch::LaunchFile& file) {
@@ -104,9 +104,9 @@ void EditLoop::follow_bench() {
     take_source(opened.empty() ? "" : compile::unsaved_file_key(opened));
   }
   const bool has_launch_file = !source_.empty() && input_kind_of(bench_.path) == InputKind::launch_file;
-  bool has_news = std::exchange(launch_file_, has_launch_file ? bench_.path.string() : "") != launch_file_;
-  if (has_news) is_launch_file_newer_ = false;
-  const bool is_writing = bench_.jobs.is_busy(Lane::file);
+  bool has_changed = std::exchange(launch_file_, has_launch_file ? bench_.path.string() : "") != launch_file_;
+  if (has_changed) is_launch_file_newer_ = false;
+  const bool is_writing = bench_.jobs.is_busy(JobSlot::file);
   if (std::exchange(was_writing_, is_writing) && !is_writing) watch_.accept(launch_file_);
 
   if (std::exchange(seen_job_, bench_.predicting_job) != seen_job_) {
@@ -114,20 +114,20 @@ void EditLoop::follow_bench() {
     texts_run_.clear();
     edited_since_run_.clear();
     awaits_consent_ = false;
-    has_news |= bench_.form.runs_program();
+    has_changed |= bench_.form.runs_program();
   }
   if (results.result() != result_) {
     result_ = results.result();
     edits_shown_ = edits_requested_;
     pane_.set_stale(edits_ != edits_shown_);
-    has_news = true;
+    has_changed = true;
   }
-  if (has_news) list_files();
+  if (has_changed) list_files();
   if (results.shows_estimate()) return;
 
   views::SourcePane::Shown shown{.is_live = is_live()};
   const std::optional<views::Subject> subject = results.pane().subject();
-  const bool is_own = !shown.is_live || (result_ && result_ != foreign_);
+  const bool is_own = !shown.is_live || (result_ && result_ != previous_result_);
   if (is_own && subject && &subject->report == results.shown().get())
     shown = {results.shown(), results.compared(), subject->selection, shown.is_live, subject->baseline};
   if (pane_.present(std::move(shown))) show_state();
@@ -135,7 +135,8 @@ void EditLoop::follow_bench() {
 
 void EditLoop::take_source(std::string source) {
   if (source == source_) return;
-  const bool stays = !source.empty() && source == compiled_instead_;  // a saved launch file names it now
+  const bool stays =
+      !source.empty() && source == compiled_instead_;  // a launch file that names this source was just saved
   source_ = std::move(source);
   compiled_instead_.clear();
   if (stays) return list_files();
@@ -143,10 +144,10 @@ void EditLoop::take_source(std::string source) {
   documents_.close_all();
   pane_.forget_live_files();
   includes_.clear();
-  faulty_.clear();
+  files_with_errors_.clear();
   keys_.clear();
   awaits_consent_ = false;
-  foreign_ = bench_.results.result();
+  previous_result_ = bench_.results.result();
   edits_shown_ = edits_requested_ = edits_;
   list_files();
 }
@@ -154,19 +155,19 @@ void EditLoop::take_source(std::string source) {
 void EditLoop::take_compiled(const std::vector<std::string>& includes, const std::string& error) {
   constexpr qsizetype kLongestSummary = 300;
   if (!includes.empty()) includes_ = includes;
-  faulty_.clear();
+  files_with_errors_.clear();
   std::map<views::SourcePosition, std::string> problems;
-  for (const auto& [place, message] : placed_errors(error)) {
-    const std::string& file = key_of(place.file);
+  for (const auto& [location, message] : located_errors(error)) {
+    const std::string& file = key_of(location.file);
     if (file != source_ && (!compile::is_cuda_source(file) || ptx::is_toolkit_header(file))) continue;
-    std::string& all = problems[{file, place.line}];
+    std::string& all = problems[{file, location.line}];
     all += all.empty() ? message : "\n" + message;
-    faulty_.insert(file);
+    files_with_errors_.insert(file);
   }
   QString summary = views::qt_text(error).left(kLongestSummary).simplified();
   if (!problems.empty()) {
     const views::SourcePosition& first = problems.begin()->first;
-    summary = (problems.size() == 1 ? "Error at " : "Errors from ") +
+    summary = (problems.size() == 1 ? "Error at " : "Errors, starting at ") +
               views::qt_text(report::readable_location(first.file, first.line));
   }
   list_files();
@@ -182,13 +183,13 @@ void EditLoop::list_files() {
   const bool is_compiled = !compile::is_cuda_source(source_);
   add(is_compiled ? compiled_instead_ : source_);
   newer_.clear();
-  if (!source_.empty() && result_ && result_ != foreign_ && result_->listing) {
+  if (!source_.empty() && result_ && result_ != previous_result_ && result_->listing) {
     for (const report::ListedFile& file : result_->listing->files) {
       add(key_of(file.file));
       if (is_compiled && is_clearly_newer(file.file, source_)) newer_ = key_of(file.file);
     }
   }
-  for (const std::string& file : faulty_) add(file);
+  for (const std::string& file : files_with_errors_) add(file);
   for (size_t i = 0; includes_.size() <= kMaxOfferedHeaders && i < includes_.size(); ++i)
     add(key_of(includes_[i]));
   if (is_ptx_source(source_) && compiled_instead_.empty()) add(source_);
@@ -203,7 +204,7 @@ void EditLoop::list_files() {
   for (const std::string& file : files_) {
     if (bench_.form.runs_program() && !texts_run_.contains(file) && !edited_since_run_.contains(file))
       texts_run_[file] = text_now(file);
-    // A statement of its own, so that the copies are unlocked before the document looks for them.
+    // A separate statement, so that the copies are unlocked before the document looks for them.
     const bool has_lost_edits = documents_.find(file) == nullptr && !RecoveryCopy::abandoned(file).empty();
     if (has_lost_edits && documents_.open(file) != nullptr) pane_.adopt(file);
   }
@@ -224,28 +225,29 @@ views::Notice EditLoop::notice() {
       is_launch_file_newer_ = false;
       show_state();
     };
-    return {file_name_of(launch_file_) + " changed on disk, and so has the form.",
-            {{"Keep the form", keep}, {"Load the file", [this] { reload_launch_file(); }}}};
+    return {file_name_of(launch_file_) + " changed on disk while the form had unsaved changes.",
+            {{"Keep the form", keep}, {"Reload the file", [this] { reload_launch_file(); }}}};
   }
   if (source_.empty()) return {};
-  if (!is_live()) return {"This is the other report's text. Swap back to edit the source."};
+  if (!is_live()) return {"This source belongs to the other report. Press Swap to edit your source."};
   const std::string& file = pane_.shown_file();
   const SourceDocument* document = documents_.find(file);
-  if (document == nullptr) return {documents_.refusal_of(file)};
+  if (document == nullptr) return {documents_.open_error(file)};
   awaits_consent_ &= bench_.form.runs_program();
   if (awaits_consent_ && !compile::is_cuda_source(source_))
-    return {"This program was built elsewhere. Build it again, and press F5."};
+    return {"This program was built outside Warpglass. Rebuild it, then press F5."};
   if (awaits_consent_) {
-    return {"The edit may change host code, which runs on this machine only when you ask.",
+    return {"This edit may change host code, so the program does not rerun automatically.",
             {{"Run the program (F5)", [this] { predict(bench_); }}}};
   }
   if (views::Notice lag = notice_of_compiled_source(); !lag.text.isEmpty()) return lag;
   if (document->was_saved_elsewhere())
-    return {"Saved as " + document->name() + ", which stands in for " + file_name_of(file) +
-            " while that is open."};
+    return {"Saved as " + document->name() + ", which is used in place of " + file_name_of(file) +
+            " until you open another file."};
   if (document->is_unsaved() && document->is_read_only()) {
-    return {document->name() + " is read-only. Edits are predicted, and can be saved elsewhere.",
-            {{"Save as…", [this, file] { documents_.ask_to_save_as(file); }}}};
+    return {
+        document->name() + " is read-only. You can still predict your edits and save them to another file.",
+        {{"Save as…", [this, file] { documents_.ask_to_save_as(file); }}}};
   }
   return {};
 }
@@ -260,7 +262,7 @@ views::Notice EditLoop::notice_of_compiled_source() {
   const bool is_edited = shown != source_ && documents_.find(shown)->is_unsaved();
   const std::string ahead = is_edited ? shown : newer_;
   if (ahead.empty()) return {};
-  const QString lag = file_name_of(ahead) + " is newer than " + compiled + ", which is what is predicted";
+  const QString lag = file_name_of(ahead) + " is newer than " + compiled + ", which the prediction uses";
   if (!source_to_compile_for(ahead).empty())
     return {lag + ", so their lines may not match.", {{"Compile the source", [this, ahead] {
                                                          note_edit(ahead);
@@ -269,7 +271,7 @@ views::Notice EditLoop::notice_of_compiled_source() {
   if (compile::is_cuda_source(ahead) && !compile::find_tool("nvcc"))
     return {lag +
             ". Compiling it needs nvcc, which was not found: install the CUDA Toolkit, or edit the PTX."};
-  return {lag + ". Make that again, and it is picked up."};
+  return {lag + ". Rebuild it, and it is reloaded automatically."};
 }
 
 std::string EditLoop::source_to_compile_for(const std::string& edited) const {
@@ -287,7 +289,7 @@ QString EditLoop::text_now(const std::string& file) {
                                  : compile::read_if_source(file).value_or(""));
 }
 
-// Half-typed host code could do anything to the user's files, while a kernel only runs in the model.
+// Half-typed host code could damage the user's files, whereas a kernel only runs in the simulator.
 bool EditLoop::has_new_host_code() {
   return !compile::is_cuda_source(source_) ||
          std::ranges::any_of(edited_since_run_, [&](const std::string& file) {
@@ -310,7 +312,8 @@ void EditLoop::note_edit(const std::string& file) {
 void EditLoop::take_disk_changes(const std::set<std::string>& files) {
   for (const std::string& file : documents_.files()) {
     SourceDocument& document = *documents_.find(file);
-    if (files.contains(document.path().string())) document.check_disk();  // taking new text counts as an edit
+    if (files.contains(document.path().string()))
+      document.check_disk();  // reloading the text counts as an edit
   }
   for (const std::string& file : files) {
     if (file != launch_file_ && documents_.find(file) == nullptr) note_edit(file);
@@ -344,10 +347,11 @@ void EditLoop::predict_edits() {
   if (source_.empty()) return;
   awaits_consent_ = bench_.form.runs_program() && has_new_host_code();
   if (awaits_consent_) return show_state();
-  if (bench_.jobs.is_busy(Lane::result) && bench_.jobs.count_started(Lane::result) != bench_.predicting_job)
+  if (bench_.jobs.is_busy(JobSlot::result) &&
+      bench_.jobs.count_started(JobSlot::result) != bench_.predicting_job)
     return pause_.start();  // a file is opening
   const bool has_launch =
-      bench_.form.runs_program() || !launch_file_.empty() || (result_ && result_ != foreign_);
+      bench_.form.runs_program() || !launch_file_.empty() || (result_ && result_ != previous_result_);
   has_launch ? predict(bench_, Errors::in_pane) : outline_source(bench_, {}, Errors::in_pane);
 }
 

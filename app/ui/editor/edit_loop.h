@@ -15,7 +15,7 @@ class SourcePane;
 
 namespace warpglass::ui {
 
-/// Keeps the source pane, the files on disk and the prediction in step with each other.
+/// Keeps the source pane, the files on disk and the prediction consistent with each other.
 class EditLoop {
  public:
   EditLoop(Workbench& bench, views::SourcePane& pane);
@@ -24,7 +24,7 @@ class EditLoop {
   bool is_live() const;
   void set_predicts(bool predicts);
 
-  std::function<void()> on_change;  ///< What is unsaved may have changed.
+  std::function<void()> on_change;  ///< Called when the set of unsaved files may have changed.
 
  private:
   const std::string& key_of(const std::string& file);
@@ -51,24 +51,24 @@ class EditLoop {
   QTimer pause_;
   bool predicts_ = true;
 
-  std::filesystem::path opened_;  ///< The form's source, as it spells it.
-  std::string source_;            ///< Its key, as are the names below.
+  std::filesystem::path opened_;  ///< The source path as the form has it.
+  std::string source_;            ///< Its compile::unsaved_file_key. The names below are keys too.
   std::string compiled_instead_;  ///< The edited CUDA source, if the form's is PTX or a binary.
   std::string launch_file_;
   bool is_launch_file_newer_ = false;
   bool was_writing_ = false;
   std::vector<std::string> files_;
   std::vector<std::string> includes_;
-  std::set<std::string> faulty_;
-  std::string newer_;  ///< A source file that its compiled PTX or binary lags behind.
+  std::set<std::string> files_with_errors_;
+  std::string newer_;  ///< A source file that is newer than its PTX or binary.
   std::map<std::string, std::string> keys_;
 
-  std::map<std::string, QString> texts_run_;  ///< Of a program's files, when it last started.
+  std::map<std::string, QString> texts_run_;  ///< The program's files when it last started.
   std::set<std::string> edited_since_run_;
-  bool awaits_consent_ = false;  ///< To run host code that has changed.
+  bool awaits_consent_ = false;  ///< Changed host code runs only when the user asks.
 
   SharedReport result_;
-  SharedReport foreign_;  ///< The last source's result, until this one has its own.
+  SharedReport previous_result_;  ///< The previous source's result, until this source has its own.
   uint64_t seen_job_ = 0;
   uint64_t edits_ = 0;
   uint64_t edits_requested_ = 0;

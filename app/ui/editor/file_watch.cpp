@@ -11,12 +11,12 @@ FileWatch::FileWatch(std::function<void(const std::set<std::string>&)> on_change
   constexpr int kSettlingMilliseconds = 150;
   settling_.setSingleShot(true);
   settling_.setInterval(kSettlingMilliseconds);
-  const auto hear = [this] {
-    if (!settling_.isActive()) settling_.start();  // a busy folder must not put it off for ever
+  const auto on_event = [this] {
+    if (!settling_.isActive()) settling_.start();  // a busy folder must not postpone the check forever
   };
-  QObject::connect(&watcher_, &QFileSystemWatcher::fileChanged, &settling_, hear);
-  QObject::connect(&watcher_, &QFileSystemWatcher::directoryChanged, &settling_, hear);
-  QObject::connect(&settling_, &QTimer::timeout, &settling_, [this] { look(); });
+  QObject::connect(&watcher_, &QFileSystemWatcher::fileChanged, &settling_, on_event);
+  QObject::connect(&watcher_, &QFileSystemWatcher::directoryChanged, &settling_, on_event);
+  QObject::connect(&settling_, &QTimer::timeout, &settling_, [this] { check(); });
 }
 
 void FileWatch::watch(const std::set<std::string>& files) {
@@ -28,7 +28,7 @@ void FileWatch::watch(const std::set<std::string>& files) {
     if (identities_.size() < kMaxFiles && !identities_.contains(file))
       identities_[file] = compile::identity_of(file);
   }
-  if (dropped != 0 || identities_.size() != kept) listen();
+  if (dropped != 0 || identities_.size() != kept) update_watches();
 }
 
 void FileWatch::accept(const std::string& file) {
@@ -36,7 +36,7 @@ void FileWatch::accept(const std::string& file) {
 }
 
 // A rename ends the watch on a file, so its folder is watched too, and the file is added again.
-void FileWatch::listen() {
+void FileWatch::update_watches() {
   QSet<QString> wanted;
   for (const auto& [file, identity] : identities_) {
     const QFileInfo named(QFile::decodeName(file.c_str()));
@@ -49,11 +49,12 @@ void FileWatch::listen() {
   if (!wanted.isEmpty()) watcher_.addPaths(wanted.values());
 }
 
-void FileWatch::look() {
-  listen();
+void FileWatch::check() {
+  update_watches();
   std::set<std::string> changed;
   for (auto& [file, identity] : identities_) {
-    if (std::error_code error; !std::filesystem::exists(file, error)) continue;  // it may be about to return
+    if (std::error_code error; !std::filesystem::exists(file, error))
+      continue;  // it may be about to be replaced
     std::string now = compile::identity_of(file);
     if (std::exchange(identity, now) != now) changed.insert(file);
   }

@@ -9,20 +9,20 @@
 
 namespace warpglass::ui {
 
-/// Tells of files that another program has saved, in place or by a rename.
+/// Reports files that another program has saved, in place or by a rename.
 class FileWatch {
  public:
   explicit FileWatch(std::function<void(const std::set<std::string>&)> on_changed);
 
-  /// Replaces the set. A file that was in it keeps any change that has not been told yet.
+  /// Replaces the set of watched files. Pending changes to files that stay in it are still reported.
   void watch(const std::set<std::string>& files);
 
-  /// Takes a file as it is now, after this program wrote it.
+  /// Marks a file as up to date, after this program has written it.
   void accept(const std::string& file);
 
  private:
-  void listen();
-  void look();
+  void update_watches();
+  void check();
 
   std::function<void(const std::set<std::string>&)> on_changed_;
   std::map<std::string, std::string> identities_;

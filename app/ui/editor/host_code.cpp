@@ -24,7 +24,7 @@ QString host_code_of(const QString& source) {
       if (token != "{" && token != "}" && token != ";") continue;
       const bool is_for_device = (declaration.contains("__global__") || declaration.contains("__device__")) &&
                                  !declaration.contains("__host__");
-      // A lambda's declaration starts with the host's own statement.
+      // The text before a device lambda is part of a host statement.
       if (!is_for_device || declaration.contains("]")) host << declaration;
       if (is_for_device && token == "{") device_depth = 1;
       declaration.clear();

@@ -4,8 +4,8 @@
 
 namespace warpglass::ui {
 
-/// A CUDA source less its comments, its layout, and all that is declared only __global__ or __device__. It
-/// goes by the text alone, so a macro counts as the host's wherever it is used.
+/// A CUDA source without comments, formatting and anything declared only __global__ or __device__. The
+/// analysis is textual, so every macro definition counts as host code.
 QString host_code_of(const QString& source);
 
 }  // namespace warpglass::ui

@@ -29,19 +29,19 @@ SourceDocument* OpenDocuments::open(const std::string& file) {
   try {
     SourceDocument& document = documents_.try_emplace(file, file).first->second;
     document.editor().on_edit = [this, file] {
-      if (!copying_.isActive()) copying_.start();  // steady typing must not put it off
+      if (!copying_.isActive()) copying_.start();  // continuous typing must not postpone the copy
       on_edit(file);
     };
-    refusals_.erase(file);
+    open_errors_.erase(file);
     return &document;
   } catch (const InputError& error) {
-    refusals_[file] = views::qt_text(error.what());
+    open_errors_[file] = views::qt_text(error.what());
     return nullptr;
   }
 }
 
-QString OpenDocuments::refusal_of(const std::string& file) const {
-  return refusals_.contains(file) ? refusals_.at(file) : QString();
+QString OpenDocuments::open_error(const std::string& file) const {
+  return open_errors_.contains(file) ? open_errors_.at(file) : QString();
 }
 
 void OpenDocuments::keep_recovery_copies() {
@@ -50,7 +50,7 @@ void OpenDocuments::keep_recovery_copies() {
       document.keep_recovery_copy();
     } catch (const InputError& error) {
       if (!std::exchange(has_copy_failed_, true))
-        bench_.show_error(std::string("Unsaved edits would not outlast a crash: ") + error.what());
+        bench_.show_error(std::string("Unsaved edits cannot be recovered after a crash: ") + error.what());
     }
   }
 }
@@ -60,7 +60,7 @@ void OpenDocuments::close_all() {
   keep_recovery_copies();
   has_copy_failed_ = had_failed;
   documents_.clear();
-  refusals_.clear();
+  open_errors_.clear();
 }
 
 std::vector<std::string> OpenDocuments::files() const {
@@ -144,9 +144,9 @@ views::Notice OpenDocuments::question() {
     };
     if (document.has_conflict()) {
       return {document.name() + " changed on disk while you had unsaved edits. Nothing has been overwritten.",
-              {{"Keep mine", then(&SourceDocument::keep_edits)},
-               {"Load theirs", then(&SourceDocument::revert)},
-               {"Save mine as…", [this, name = file] { ask_to_save_as(name); }}}};
+              {{"Keep my edits", then(&SourceDocument::keep_edits)},
+               {"Reload from disk", then(&SourceDocument::revert)},
+               {"Save my edits as…", [this, name = file] { ask_to_save_as(name); }}}};
     }
     if (const RecoveryCopy* copy = document.recoverable()) {
       return {"Edits to " + document.name() + " from " + copy->time_written() + " were never saved.",

@@ -12,8 +12,8 @@ namespace warpglass::ui {
 
 class Workbench;
 
-/// The source files that are in editors, by their compile::unsaved_file_key, and all that keeps their edits
-/// safe.
+/// The source files that are open in editors, keyed by compile::unsaved_file_key. It saves and recovers their
+/// edits.
 class OpenDocuments {
  public:
   explicit OpenDocuments(Workbench& bench);
@@ -21,10 +21,10 @@ class OpenDocuments {
   OpenDocuments(const OpenDocuments&) = delete;
   OpenDocuments& operator=(const OpenDocuments&) = delete;
 
-  /// Null if it cannot be edited, and `refusal_of` then says why.
+  /// Returns null if the file cannot be edited; `open_error` then gives the reason.
   SourceDocument* open(const std::string& file);
   SourceDocument* find(const std::string& file);
-  QString refusal_of(const std::string& file) const;
+  QString open_error(const std::string& file) const;
 
   /// Unsaved edits stay in their recovery copies.
   void close_all();
@@ -35,14 +35,14 @@ class OpenDocuments {
   /// The texts that differ from the files that the compiler would read.
   compile::UnsavedFiles unsaved_files() const;
 
-  /// Returns whether all is saved. If not, an error, a notice or a dialog says what is in the way.
+  /// Returns whether every file was saved. If not, an error, a notice or a dialog gives the reason.
   bool save_all();
   void ask_to_save_as(const std::string& file);
 
-  /// Asks whether to save or to discard what is unsaved.
+  /// Asks whether to save or discard the unsaved edits.
   bool may_close();
 
-  /// A choice that waits for the user: a conflict, or edits to recover.
+  /// A pending question for the user about a conflict or about edits to recover.
   views::Notice question();
 
   std::function<void(const std::string& file)> on_edit;
@@ -54,7 +54,7 @@ class OpenDocuments {
 
   Workbench& bench_;
   std::map<std::string, SourceDocument> documents_;
-  std::map<std::string, QString> refusals_;
+  std::map<std::string, QString> open_errors_;
   QTimer copying_;
   bool has_copy_failed_ = false;
 };

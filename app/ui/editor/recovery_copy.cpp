@@ -43,7 +43,7 @@ std::vector<RecoveryCopy> RecoveryCopy::abandoned(const std::string& file) {
   return copies;
 }
 
-// QLockFile goes by the process's number and the host's name, so it can miss that the owner has died.
+// QLockFile relies on the process ID and the host name, so it can miss that the owner has died.
 bool RecoveryCopy::lock() {
   lock_ = std::make_unique<QFile>(path_ + ".lock");
   const bool is_held = lock_->open(QIODevice::WriteOnly) && flock(lock_->handle(), LOCK_EX | LOCK_NB) != 0 &&

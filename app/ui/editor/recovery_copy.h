@@ -9,14 +9,14 @@
 
 namespace warpglass::ui {
 
-/// Unsaved text in the user's data folder. It is locked while its window lives, and stays until it is
-/// removed.
+/// A copy of unsaved text in the user's data folder. It is locked while its window is open, and stays on disk
+/// until remove() is called.
 class RecoveryCopy {
  public:
-  /// A new one for that source file. Nothing is written yet.
+  /// Nothing is written until write() is called.
   explicit RecoveryCopy(const std::string& file);
 
-  /// Those of that file that no window holds, the newest first.
+  /// The copies of that file that no window has locked, newest first.
   static std::vector<RecoveryCopy> abandoned(const std::string& file);
 
   /// These throw InputError.

@@ -42,7 +42,7 @@ std::string_view SourceDocument::saved_text() const {
 
 bool SourceDocument::is_unsaved() const { return editor_->text() != saved_text(); }
 
-// The superuser may write any file, but a file that nobody is meant to write is still let be.
+// Root may write any file, but a file with no write permission bits still counts as read-only.
 bool SourceDocument::is_read_only() const {
   const QFileInfo file(path_);
   const auto any_writer = QFile::WriteOwner | QFile::WriteGroup | QFile::WriteOther;
@@ -55,8 +55,7 @@ void SourceDocument::check_disk() {
     bytes = read_file(path_, kMaxEditedBytes);
   } catch (const InputError&) {
     std::error_code error;
-    // What cannot be read cannot be compared, so it is replaced only by Save as. A missing file is written
-    // anew.
+    // An unreadable file cannot be compared, so only Save as may replace it. A missing file is recreated.
     has_conflict_ |= is_unsaved() && std::filesystem::exists(path_, error);
     return;
   }
@@ -83,8 +82,7 @@ bool SourceDocument::save() {
 void SourceDocument::save_as(const std::filesystem::path& target) {
   std::string bytes(on_disk_.starts_with(kByteOrderMark) ? kByteOrderMark : "");
   bytes += editor_->text();
-  QSaveFile file(
-      QFile::decodeName(target.c_str()));  // whole or not at all, through links, with its permissions
+  QSaveFile file(QFile::decodeName(target.c_str()));  // atomic; follows links and keeps permissions
   if (!file.open(QIODevice::WriteOnly) || file.write(bytes.data(), std::ssize(bytes)) < 0 || !file.commit())
     throw InputError(fmt::format("cannot write {}: {}", target.string(), file.errorString().toStdString()));
   path_ = target;

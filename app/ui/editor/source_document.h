@@ -14,10 +14,11 @@ namespace warpglass::ui {
 
 inline constexpr uint64_t kMaxEditedBytes = 16 << 20;
 
-/// A source file in an editor: what is on disk, what is typed, and the copy that outlasts a crash.
+/// A source file in an editor: the text on disk, the edited text, and the copy for crash recovery.
 class SourceDocument {
  public:
-  /// Throws InputError. The editor is for a pane to own, and must outlive every call but the destructor.
+  /// Throws InputError. A pane must take ownership of the editor, and keep it alive for every call except the
+  /// destructor.
   explicit SourceDocument(const std::string& file);
 
   views::CodeEditor& editor() const { return *editor_; }
@@ -28,16 +29,16 @@ class SourceDocument {
   bool is_read_only() const;
   bool was_saved_elsewhere() const { return path_ != original_; }
 
-  /// The file changed under unsaved edits, and neither has been chosen.
+  /// The file changed on disk while it had unsaved edits, and the user has not chosen a version.
   bool has_conflict() const { return has_conflict_; }
 
-  /// Takes up a change on disk, unless there are unsaved edits.
+  /// Loads a change on disk, unless there are unsaved edits.
   void check_disk();
 
   /// Ends a conflict: the next save replaces the file.
   void keep_edits() { has_conflict_ = false; }
 
-  /// Goes back to the file's text, as an edit that can be undone.
+  /// Restores the text on disk, as an edit that can be undone.
   void revert();
 
   /// Writes nothing and returns false while there is a conflict. Throws InputError.

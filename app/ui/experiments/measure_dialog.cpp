@@ -31,24 +31,26 @@ MeasureDialog::MeasureDialog(QWidget& parent)
     : QDialog(&parent),
       via_(new QLineEdit),
       program_(new QLineEdit),
-      gpu_(new_number(0, 1023, 0, "", "As CUDA numbers them")),
+      gpu_(new_number(0, 1023, 0, "", "The CUDA device index")),
       collected_(new QComboBox),
-      repeats_(new_number(1, 1000, measure::Options().repeats, "", "Their spread is shown as ±")),
-      time_limit_(
-          new_number(1, 86'400, measure::Options().time_limit.count(), " s", "For each run of a kernel")),
-      trace_mib_(
-          new_number(1, 1 << 20, measure::Options().trace_bytes >> 20, " MiB", "On the GPU, for one launch")),
+      repeats_(new_number(1, 1000, measure::Options().repeats, "",
+                          "The number of runs. Their spread is shown as ±.")),
+      time_limit_(new_number(1, 86'400, measure::Options().time_limit.count(), " s",
+                             "The limit for each run of a kernel")),
+      trace_mib_(new_number(1, 1 << 20, measure::Options().trace_bytes >> 20, " MiB",
+                            "GPU memory for the trace of one launch")),
       problem_(new QLabel) {
   setWindowTitle("Measure on a GPU");
   setMinimumWidth(520);
   via_->setObjectName("via");
-  via_->setPlaceholderText("Empty for this machine, or ssh HOST, or srun -G 1");
+  via_->setPlaceholderText("ssh HOST or srun -G 1; empty for this machine");
   via_->setToolTip("A command that runs a program on the GPU's machine. It must not ask for a password.");
   program_->setObjectName("remote_program");
-  program_->setPlaceholderText("warpglass, on that machine's PATH");
+  program_->setPlaceholderText("warpglass, from the remote PATH");
   collected_->setObjectName("collected");
-  collected_->addItems({"Counters", "Counters and a trace", "Only a trace, which needs no permission"});
-  collected_->setToolTip("A trace logs each access, for reuse, sets, sharing, coalescing and locks");
+  collected_->addItems({"Counters", "Counters and a trace", "Trace only (needs no counter permission)"});
+  collected_->setToolTip(
+      "A trace logs every memory access, for the Reuse, Sets, Sharing, Coalescing and Locks views");
   problem_->setObjectName("problem");
   problem_->setTextFormat(Qt::PlainText);
   problem_->setWordWrap(true);
@@ -62,12 +64,12 @@ MeasureDialog::MeasureDialog(QWidget& parent)
   connect(collected_, &QComboBox::currentIndexChanged, this, &MeasureDialog::check);
 
   auto* rows = new QFormLayout(this);
-  rows->addRow("&Reach it with", via_);
-  rows->addRow("&Program", program_);
+  rows->addRow("&Remote command", via_);
+  rows->addRow("Remote &program", program_);
   rows->addRow("&GPU", gpu_);
   rows->addRow("&Collect", collected_);
   rows->addRow("R&epeats", repeats_);
-  rows->addRow("Room for a &trace", trace_mib_);
+  rows->addRow("&Trace buffer", trace_mib_);
   rows->addRow("Time &limit", time_limit_);
   rows->addRow(problem_);
   rows->addRow(buttons);

@@ -22,7 +22,7 @@ class MeasureDialog : public QDialog {
 
   measure::Options options() const;
 
-  /// Why measuring cannot start as it is set up now.
+  /// The reason that a measurement cannot start with the current settings, if any.
   std::optional<std::string> obstacle() const;
 
   std::function<void()> on_change;

@@ -89,7 +89,8 @@ QLayout* SweepDialog::new_axis_rows() {
     row.key->setCompleter(nullptr);
     row.key->lineEdit()->setPlaceholderText(QString("such as ") + kExamples[i][0]);
     row.key->setToolTip(
-        "Also define.NAME, arg.NAME or any field of the device.\nKeys joined by + change together.");
+        "You can also type define.NAME, arg.NAME or any device parameter.\nKeys joined by + change "
+        "together.");
     row.values->setObjectName(QString("sweep_values%1").arg(i));
     row.values->setPlaceholderText(QString("such as ") + kExamples[i][1]);
     row.key->setAccessibleName(QString("Key %1").arg(i + 1));
@@ -123,13 +124,13 @@ QLayout* SweepDialog::new_plot_controls() {
     connect(box, &QComboBox::activated, this, &SweepDialog::redraw);
   counter_->setAccessibleName("Counter to plot");
   launch_->setAccessibleName("Launch to plot");
-  across_->setAccessibleName("Key that runs across");
+  across_->setAccessibleName("Key on the x axis");
   launch_->hide();
-  plot_->set_figure({.title = "Sweep",
-                     .rows = {{200,
-                               {views::absent_panel("",
-                                                    "Every combination of the values above is predicted, "
-                                                    "from the launches in the form.")}}}});
+  plot_->set_figure(
+      {.title = "Sweep",
+       .rows = {{200,
+                 {views::absent_panel(
+                     "", "The form's launches are predicted for every combination of the values above.")}}}});
   return controls;
 }
 

@@ -19,17 +19,17 @@ class Plot;
 
 namespace warpglass::ui {
 
-/// What to vary, above a plot of the points so far.
+/// The keys and values of a sweep, and a plot of the points finished so far.
 class SweepDialog : public QDialog {
  public:
   explicit SweepDialog(QWidget& parent);
 
   void suggest_keys(const QStringList& keys);
 
-  /// As typed. Throws InputError.
+  /// The axes as the user typed them. Throws InputError.
   std::vector<sweep::Axis> typed_axes() const;
 
-  /// Replaces the points on show with those of a new sweep. `subject` names its source and device.
+  /// Clears the plot for a new sweep. `subject` names its source and device.
   void begin(std::vector<sweep::Axis> axes, std::string subject);
   void add_points(const std::vector<sweep::Point>& points);
   void set_running(bool is_running);
@@ -61,7 +61,7 @@ class SweepDialog : public QDialog {
   std::set<std::string> counter_names_;
   size_t launches_ = 0;
   bool is_running_ = false;
-  QString wanted_counter_;  ///< Outlasts a sweep.
+  QString wanted_counter_;  ///< Kept from one sweep to the next.
   QTimer redrawing_;
 
   std::array<AxisRow, 3> rows_;

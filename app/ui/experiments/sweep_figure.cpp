@@ -24,10 +24,10 @@ report::CounterTerm sweep_term(const std::string& name) {
   static constexpr std::array<report::CounterTerm, 6> kOwn = {{
       {"model_cycles", "Model cycles"},
       {"footprint_bytes", "Footprint", {}, CounterUnit::bytes},
-      {"warps_per_sm", "Warps an SM", {}, CounterUnit::ratio},
+      {"warps_per_sm", "Warps per SM", {}, CounterUnit::ratio},
       {"findings", "Findings"},
       {"coalescing.degree_pct", "Coalescing degree", {}, CounterUnit::percent},
-      {"sampled_fraction", "Share of the work modelled", {}, CounterUnit::ratio},
+      {"sampled_fraction", "Sampled fraction", {}, CounterUnit::ratio},
   }};
   const auto found = std::ranges::find(kOwn, name, &report::CounterTerm::name);
   return found != kOwn.end() ? *found : report::term_of(name);
@@ -63,9 +63,9 @@ std::string settings_text(const std::vector<std::string>& keys, const std::vecto
   return joined(settings);
 }
 
-/// Where each step of an axis lies across the plot, from 0 to 1.
+/// The x position of each step of an axis, from 0 to 1.
 struct Spacing {
-  std::vector<double> places;
+  std::vector<double> positions;
   bool is_numeric = true;
   bool is_logarithmic = false;
 
@@ -73,35 +73,35 @@ struct Spacing {
     for (const std::vector<std::string>& step : axis.steps) {
       const std::optional<double> number = parse_real(step[0]);
       is_numeric &= number && std::isfinite(*number);
-      places.push_back(number.value_or(0));
+      positions.push_back(number.value_or(0));
     }
-    std::vector<double> sorted = places;
+    std::vector<double> sorted = positions;
     std::ranges::sort(sorted);
     is_numeric &= sorted.size() > 1 && std::ranges::adjacent_find(sorted) == sorted.end();
     if (!is_numeric) {
-      for (size_t i = 0; i < places.size(); ++i)
-        places[i] = (static_cast<double>(i) + 0.5) / static_cast<double>(places.size());
+      for (size_t i = 0; i < positions.size(); ++i)
+        positions[i] = (static_cast<double>(i) + 0.5) / static_cast<double>(positions.size());
       return;
     }
     const double median = (sorted[sorted.size() / 2] + sorted[(sorted.size() - 1) / 2]) / 2;
     is_logarithmic = sorted.front() > 0 && median - sorted.front() < 0.35 * (sorted.back() - sorted.front());
     const auto scaled = [&](double value) { return is_logarithmic ? std::log(value) : value; };
     const double minimum = scaled(sorted.front());
-    for (double& place : places)
-      place = 0.04 + 0.92 * (scaled(place) - minimum) / (scaled(sorted.back()) - minimum);
+    for (double& position : positions)
+      position = 0.04 + 0.92 * (scaled(position) - minimum) / (scaled(sorted.back()) - minimum);
   }
 };
 
-views::Axis across_axis(const sweep::Axis& axis, const Spacing& spacing) {
+views::Axis horizontal_axis(const sweep::Axis& axis, const Spacing& spacing) {
   views::Axis across =
       views::named_axis(axis_name(axis) + (spacing.is_logarithmic ? " (logarithmic)" : ""), 0, 1);
   across.keeps_ticks = !spacing.is_numeric;
   for (size_t i = 0; i < axis.steps.size(); ++i)
-    across.ticks.push_back({spacing.places[i], views::shortened(step_text(axis.steps[i]), 32)});
+    across.ticks.push_back({spacing.positions[i], views::shortened(step_text(axis.steps[i]), 32)});
   return across;
 }
 
-views::Axis upright_axis(CounterUnit unit, double maximum) {
+views::Axis vertical_axis(CounterUnit unit, double maximum) {
   if (maximum <= 0) maximum = 1;
   const double base = unit == CounterUnit::bytes ? 2 : 10;
   double step = std::pow(base, std::floor(std::log(maximum / 3) / std::log(base)));
@@ -127,11 +127,11 @@ struct Drawn {
   std::string text;
 };
 
-/// A dot on a line for each point where the axis is a number, and else a bar.
+/// Draws a line plot if the axis is numeric, and a bar chart otherwise.
 void draw_points(views::Panel& panel, std::vector<Drawn> drawn, const Spacing& spacing, size_t series) {
   constexpr double kDotShift = 0.005;  // so that equal series do not hide each other
   std::ranges::sort(drawn, {}, [](const Drawn& one) { return std::pair(one.series, one.at.x); });
-  const double width = std::min(0.12, 0.7 / static_cast<double>(spacing.places.size() * series));
+  const double width = std::min(0.12, 0.7 / static_cast<double>(spacing.positions.size() * series));
   for (size_t i = 0; i < drawn.size(); ++i) {
     views::Point& at = drawn[i].at;
     const views::Colour colour = views::colour::kSeries[drawn[i].series];
@@ -178,7 +178,7 @@ std::vector<views::Remark> failure_remarks(const sweep::Results& results) {
   return remarks;
 }
 
-/// Smaller blocks on a fixed grid do less of the work, which would pass for a gain.
+/// With a fixed grid, smaller blocks do less work, which would look like an improvement.
 bool blocks_change_the_threads(const sweep::Results& results) {
   const auto varies = [&](std::string_view name) {
     return std::ranges::any_of(results.keys, [&](const std::string& key) { return key.ends_with(name); });
@@ -216,7 +216,7 @@ std::string sweep_caption(const sweep::Results& results, const SweepChoice& choi
   return caption;
 }
 
-/// Every series, drawn or not.
+/// Includes the series that are not drawn.
 std::string plotted_csv(const sweep::Results& results, const SweepChoice& choice) {
   const auto row = [](std::vector<std::string> cells, const std::string& status, const std::string& value) {
     cells.insert(cells.end(), {status, value});
@@ -248,8 +248,8 @@ views::Figure sweep_figure(const std::vector<sweep::Axis>& axes, const sweep::Re
       .data = [csv = plotted_csv(results, choice)] { return csv; }};
   if (blocks_change_the_threads(results)) {
     figure.remarks.push_back({"Warning",
-                              "The grid is fixed, so the number of threads changes with the block. To keep "
-                              "it, add a row that gives threads one value.",
+                              "The grid is fixed, so the total thread count changes with the block size. To "
+                              "keep it constant, add a row that sets the key 'threads' to one value.",
                               views::colour::kPurple});
   }
 
@@ -263,7 +263,7 @@ views::Figure sweep_figure(const std::vector<sweep::Axis>& axes, const sweep::Re
         {views::shortened(settings_text(sweep::keys_of(others), sweep::values_at(others, i)), 60),
          views::colour::kSeries[i]});
   }
-  size_t stride = 1;  // the last axis runs fastest
+  size_t stride = 1;  // the last axis varies fastest
   for (size_t axis = choice.axis + 1; axis < axes.size(); ++axis) stride *= axes[axis].steps.size();
 
   const Spacing spacing(across);
@@ -275,24 +275,25 @@ views::Figure sweep_figure(const std::vector<sweep::Axis>& axes, const sweep::Re
     if (!value) continue;
     maximum = std::max(maximum, *value);
     drawn.push_back(
-        {{spacing.places[point.index / stride % steps], *value},
+        {{spacing.positions[point.index / stride % steps], *value},
          of_series,
          settings_text(results.keys, point.values) + ": " + report::readable_value(term.unit, *value)});
   }
   if (drawn.empty()) {
     const bool has_point = std::ranges::count(results.points, "completed", &sweep::Point::status) > 0;
-    const char* why =
-        choice.launch ? "No point has this counter." : "This does not add up. Choose one launch.";
+    const char* why = choice.launch ? "No point has this counter."
+                                    : "This metric cannot be summed over launches. Choose one launch.";
     figure.rows = {{200, {views::absent_panel("", has_point ? why : "No point has completed.")}}};
     return figure;
   }
-  views::Panel panel{.x = across_axis(across, spacing), .y = upright_axis(term.unit, maximum)};
+  views::Panel panel{.x = horizontal_axis(across, spacing), .y = vertical_axis(term.unit, maximum)};
   panel.y.label = term.label;
   if (term.unit == CounterUnit::bytes) panel.y.label += " (bytes)";
   draw_points(panel, std::move(drawn), spacing, series);
   figure.rows = {{260, {std::move(panel)}}};
   if (term.label != choice.counter) figure.note = choice.counter + ". ";
-  figure.note += choice.counter == "model_cycles" ? "They are no estimate of run time." : term.definition;
+  figure.note +=
+      choice.counter == "model_cycles" ? "Model cycles are not an estimate of run time." : term.definition;
   if (series < all_series)
     figure.note += fmt::format(" The first {} of {} series are drawn; the CSV has all.", series, all_series);
   return figure;

@@ -10,21 +10,22 @@
 
 namespace warpglass::ui {
 
-/// What to draw of a sweep.
+/// Which part of a sweep to plot.
 struct SweepChoice {
   std::string counter;
-  size_t axis = 0;  ///< Runs across. Each combination of the others is a series.
-  /// In each point's kernels. Without one, counts are summed over launches.
+  size_t axis = 0;  ///< The x axis. Each combination of the other axes is a series.
+  /// An index into each point's kernels. If empty, counts are summed over the launches.
   std::optional<size_t> launch;
 };
 
-/// A counter of a sweep's points in plain words.
+/// The readable label of a sweep's counter.
 std::string sweep_counter_label(const std::string& name);
 
 /// "block", or "define.TILE+block".
 std::string axis_name(const sweep::Axis& axis);
 
-/// The points so far, on axes that have room for all. It refers to none of its arguments.
+/// Plots the points so far, on an x axis that spans the whole sweep. The figure keeps no reference to the
+/// arguments.
 views::Figure sweep_figure(const std::vector<sweep::Axis>& axes, const sweep::Results& results,
                            const SweepChoice& choice, const std::string& subject);
 

@@ -64,12 +64,12 @@ ExportDialog::ExportDialog(QWidget& parent, ShownFigure shown)
                                        {"custom", "Custom"}})),
       width_(new_export_length("width", "The width on paper", " mm", {10, 2000}, 5)),
       height_(new_export_length("height", "The height on paper", " mm", {10, 5000}, 5)),
-      fits_height_(new_export_control<QCheckBox>("fits_height", "As high as the figure needs")),
+      fits_height_(new_export_control<QCheckBox>("fits_height", "Fit the height to the figure")),
       font_(new_export_length("font", "The size of tick labels on paper. All other text is in proportion.",
                               " pt", {views::kMinFontPoints, views::kMaxFontPoints}, 0.5)),
-      dpi_(new_export_control<QSpinBox>("dpi", "Dots an inch, for PNG and the clipboard")),
+      dpi_(new_export_control<QSpinBox>("dpi", "Dots per inch, for PNG and the clipboard")),
       theme_(new_export_choice("theme", {{"light", "Light"}, {"dark", "Dark"}})),
-      has_notes_(new_export_control<QCheckBox>("notes", "The caption and any warnings always stay")),
+      has_notes_(new_export_control<QCheckBox>("notes", "The caption and warnings are always included")),
       facts_(new QLabel),
       problem_(new QLabel),
       stage_(new QScrollArea),
@@ -205,7 +205,7 @@ void ExportDialog::done(int result) {
     settings.setValue("size", size_->currentData());
     settings.setValue("theme", theme_->currentData());
     settings.setValue("width", width_->value());
-    // A column's height suits one figure, but a custom size is that of a slide or a poster.
+    // A height chosen for a column suits only one figure, but a custom size is reused for slides or posters.
     settings.setValue("height",
                       size_->currentData() == "custom" && !fits_height_->isChecked() ? height_->value() : 0);
     settings.setValue("font_size", font_->value());
@@ -246,7 +246,7 @@ void ExportDialog::lay_out() {
     views::Page page = views::lay_out_page(shown_.figure, style);
     if (extension() == "png") views::check_dots(page.dots());
     if (fits_height_->isChecked()) set_quietly(height_, page.millimetres.height());
-    facts_->setText(QString("%1 by %2 mm on paper.\nAs a PNG, %3 by %4 dots.")
+    facts_->setText(QString("%1 by %2 mm on paper.\nAs a PNG, %3 by %4 pixels.")
                         .arg(qRound(page.millimetres.width()))
                         .arg(qRound(page.millimetres.height()))
                         .arg(page.dots().width())
@@ -263,11 +263,11 @@ void ExportDialog::lay_out() {
 void ExportDialog::draw_preview() {
   constexpr int kPollMilliseconds = 15;
   if (!page_ || !isVisible()) return previewer_.cancel();
-  // All of it if that can be read, and else its width.
-  const QSizeF room = QSizeF(stage_->size()) - QSizeF(44, 26);
+  // Fit the whole page if it stays readable, and otherwise fit its width.
+  const QSizeF space = QSizeF(stage_->size()) - QSizeF(44, 26);
   const QSizeF size = page_->drawing.size;
   const double scale =
-      std::min({room.width() / size.width(), std::max(1.0, room.height() / size.height()), 2.0});
+      std::min({space.width() / size.width(), std::max(1.0, space.height() / size.height()), 2.0});
   const double ratio = devicePixelRatioF();
   previewer_.start([this, page = *page_, kept = shown_.kept, ratio,
                     dots = (size * std::max(0.05, scale) * ratio).toSize()](TaskContext&) -> Outcome {

@@ -19,22 +19,22 @@ class QSpinBox;
 
 namespace warpglass::ui {
 
-/// A figure as the user sees it. A run may end while it is exported, so it holds its reports.
+/// A figure as it is displayed. It keeps its reports alive, since a new result may arrive during the export.
 struct ShownFigure {
   views::Figure figure;
   QSize size;  ///< On the screen, in pixels.
   std::vector<SharedReport> kept;
 };
 
-/// That size on the screen, with a font that keeps its proportions.
+/// The page style that reproduces a figure of that size on the screen.
 views::PageStyle screen_style(QSize size, double font_points = views::PageStyle().font_points);
 
-/// A figure's size, type and theme beside a preview of it. It remembers the choices that were last used.
+/// Chooses a figure's size, font and theme, with a preview. It remembers the last choices.
 class ExportDialog : public QDialog {
  public:
   ExportDialog(QWidget& parent, ShownFigure shown);
 
-  /// As the choices have it. Nothing while they do not fit the figure.
+  /// The page for the current choices; empty if the figure does not fit.
   const std::optional<views::Page>& page() const { return page_; }
   const ShownFigure& shown() const { return shown_; }
   QString extension() const;  ///< "pdf"

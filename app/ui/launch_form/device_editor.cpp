@@ -45,7 +45,7 @@ DeviceEditor::DeviceEditor(QWidget& parent, const std::string& start)
   title_->setObjectName("device_title");
   scroll_->setWidgetResizable(true);
   new_key_->setObjectName("new_key");
-  new_key_->setPlaceholderText("Such as l1.ways, then Enter. A figure with no value is left out.");
+  new_key_->setPlaceholderText("Type a key such as l1.ways and press Enter. Empty values are omitted.");
   connect(new_key_, &QLineEdit::returnPressed, this, &DeviceEditor::add_typed_key);
 
   auto* buttons = new QDialogButtonBox(QDialogButtonBox::Cancel);
@@ -53,7 +53,7 @@ DeviceEditor::DeviceEditor(QWidget& parent, const std::string& start)
   save_->setObjectName("save_device");
   read_gpu_ = buttons->addButton("Read from this machine's &GPU", QDialogButtonBox::ResetRole);
   read_gpu_->setObjectName("read_gpu");
-  read_gpu_->setToolTip("Take the figures that the driver knows, and the rest from the nearest preset");
+  read_gpu_->setToolTip("Use the parameters that the driver reports, and the nearest preset for the rest");
   connect(read_gpu_, &QPushButton::clicked, this, [this] {
     read_gpu_->setEnabled(false);
     on_read_gpu();
@@ -61,13 +61,13 @@ DeviceEditor::DeviceEditor(QWidget& parent, const std::string& start)
   for (QAbstractButton* button : buttons->buttons()) static_cast<QPushButton*>(button)->setAutoDefault(false);
   connect(buttons, &QDialogButtonBox::rejected, this, &QDialog::reject);
   connect(save_, &QPushButton::clicked, this,
-          [this] { on_save(device_text(title_->text().toStdString(), figures())); });
+          [this] { on_save(device_text(title_->text().toStdString(), parameters())); });
 
   auto* layout = new QFormLayout(this);
   layout->addRow("&Start from", starts);
   layout->addRow("&Title", title_);
   layout->addRow(scroll_);
-  layout->addRow("&Add a key", new_key_);
+  layout->addRow("&Add parameter", new_key_);
   layout->addRow(problem_);
   layout->addRow(buttons);
   load(start);
@@ -114,7 +114,7 @@ void DeviceEditor::show_failure(const std::string& message) {
 }
 
 void DeviceEditor::add_row(const std::string& key, const std::string& text, const std::string& origin) {
-  const FigureRow row{new QLineEdit(qt_text(text)), new_steady_box(), new_problem_label()};
+  const ParameterRow row{new QLineEdit(qt_text(text)), new_no_wheel_box(), new_problem_label()};
   auto* label = new QLabel(qt_text(key));
   label->setTextFormat(Qt::PlainText);
   row.value->setObjectName(qt_text(key));
@@ -122,11 +122,11 @@ void DeviceEditor::add_row(const std::string& key, const std::string& text, cons
   row.origin->setAccessibleName(qt_text("Origin of " + key));
   row.value->setCursorPosition(0);
   row.origin->setObjectName(qt_text(key + ":origin"));
-  row.origin->setToolTip("Where this figure comes from");
+  row.origin->setToolTip("Where this value comes from");
   row.origin->addItems(origins_);
   row.origin->setCurrentText(qt_text(origin));
   connect(row.value, &QLineEdit::textEdited, this, [this, row, text, origin](const QString& typed) {
-    // The preset's source does not vouch for another value.
+    // The preset's origin applies only to the preset's value.
     row.origin->setCurrentText(typed == qt_text(text) ? qt_text(origin) : kTypedOrigin);
     check();
   });
@@ -147,12 +147,12 @@ void DeviceEditor::add_typed_key() {
   value->setFocus();
   const auto reveal = [this, value] { scroll_->ensureWidgetVisible(value); };
   reveal();
-  // A new row has its place only once the page has grown.
+  // A new row has a position only after the page has grown.
   connect(scroll_->verticalScrollBar(), &QScrollBar::rangeChanged, value, reveal,
           static_cast<Qt::ConnectionType>(Qt::QueuedConnection | Qt::SingleShotConnection));
 }
 
-device::Figures DeviceEditor::figures() const {
+device::Figures DeviceEditor::parameters() const {
   device::Figures typed;
   for (const auto& [key, row] : rows_) {
     const std::string text = row.value->text().trimmed().toStdString();
@@ -163,27 +163,28 @@ device::Figures DeviceEditor::figures() const {
 
 void DeviceEditor::check() {
   try {
-    device::device_from("this device", figures());
+    device::device_from("this device", parameters());
     show_problem("");
   } catch (const InputError& error) {
     show_problem(error.what());
   }
 }
 
-/// Below the figure that it is about, which may be scrolled out of view, and else above the buttons.
+/// Shows the message below the parameter that it names, or else above the buttons. That parameter may be
+/// scrolled out of view, so a reminder always appears above the buttons.
 void DeviceEditor::show_problem(const std::string& message) {
-  QLabel* place = problem_;
+  QLabel* label = problem_;
   size_t first = std::string::npos;
   for (const auto& [key, row] : rows_) {
     row.problem->hide();
     const size_t found = message.find(key);
     if (found == std::string::npos || (found > first && !row.value->hasFocus())) continue;
     first = row.value->hasFocus() ? 0 : found;
-    place = row.problem;
+    label = row.problem;
   }
-  problem_->setText("Correct the marked figure to save.");
-  place->setText(qt_text(message));
-  place->setVisible(!message.empty());
+  problem_->setText("Correct the marked parameter before saving.");
+  label->setText(qt_text(message));
+  label->setVisible(!message.empty());
   problem_->setVisible(!message.empty());
   save_->setEnabled(message.empty());
 }

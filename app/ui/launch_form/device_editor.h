@@ -16,26 +16,26 @@ class QScrollArea;
 
 namespace warpglass::ui {
 
-/// Edits whatever figures a device has, and checks them at each key that is typed.
+/// Edits a device's parameters, and validates them after each keystroke.
 class DeviceEditor : public QDialog {
  public:
   /// `start` is a preset or a device file.
   DeviceEditor(QWidget& parent, const std::string& start);
 
-  /// Is given the text of a device file that loads.
+  /// Receives the text of a valid device file.
   std::function<void(const std::string&)> on_save;
 
-  /// Is to answer with `show_device` or `show_failure`.
+  /// The handler must respond by calling `show_device` or `show_failure`.
   std::function<void()> on_read_gpu;
 
-  /// Replaces every figure.
+  /// Replaces every parameter.
   void show_device(const device::Device& device);
 
-  /// Ends the reading of a GPU, and keeps the figures.
+  /// Reports that the GPU query failed, and leaves the parameters unchanged.
   void show_failure(const std::string& message);
 
  private:
-  struct FigureRow {
+  struct ParameterRow {
     QLineEdit* value = nullptr;
     QComboBox* origin = nullptr;
     QLabel* problem = nullptr;
@@ -45,12 +45,12 @@ class DeviceEditor : public QDialog {
   void clear_rows();
   void add_row(const std::string& key, const std::string& text, const std::string& origin);
   void add_typed_key();
-  device::Figures figures() const;
+  device::Figures parameters() const;
   void check();
   void show_problem(const std::string& message);
 
   QStringList origins_;
-  std::map<std::string, FigureRow> rows_;
+  std::map<std::string, ParameterRow> rows_;
   QLineEdit* title_;
   QLineEdit* new_key_;
   QScrollArea* scroll_;

@@ -10,7 +10,7 @@
 namespace warpglass::ui {
 namespace {
 
-/// Whole numbers and lists of them are bare. Any figure may be given as a string.
+/// Integers and lists of integers are written unquoted. Any other value is written as a string.
 std::string toml_value(const std::string& text) {
   const auto is_bare = [](const std::string& item) {
     const auto number = parse_unsigned(item);
@@ -23,10 +23,10 @@ std::string toml_value(const std::string& text) {
 
 }  // namespace
 
-std::string device_text(const std::string& title, const device::Figures& figures) {
+std::string device_text(const std::string& title, const device::Figures& parameters) {
   std::map<std::string, std::string> sections;
-  for (const auto& [key, figure] : figures)
-    sections[figure.origin] += fmt::format("{} = {}\n", key, toml_value(figure.text));
+  for (const auto& [key, parameter] : parameters)
+    sections[parameter.origin] += fmt::format("{} = {}\n", key, toml_value(parameter.text));
   std::string text = fmt::format("title = {}\n", toml_string(title));
   for (const auto& [origin, lines] : sections) text += fmt::format("\n[{}]\n{}", origin, lines);
   return text;

@@ -6,7 +6,7 @@
 
 namespace warpglass::ui {
 
-/// A device file that holds every figure, each in the section of its origin.
-std::string device_text(const std::string& title, const device::Figures& figures);
+/// The text of a device file, with each parameter in the section for its origin.
+std::string device_text(const std::string& title, const device::Figures& parameters);
 
 }  // namespace warpglass::ui

@@ -15,7 +15,7 @@
 namespace warpglass::ui {
 namespace {
 
-/// Buffers that nobody gave are zeros here, since the user is asked for one at a time.
+/// Buffers without contents are zero-filled here, since the user is asked for one buffer at a time.
 report::Report predict_with_zeros(Job job, const PredictOptions& options, TaskContext& context) {
   for (launch::Buffer& buffer : job.workload.buffers) buffer.has_default_fill = false;
   return warpglass::predict(job, options, context.progress, context.stop).report;
@@ -37,7 +37,7 @@ const launch::Element& element_for(const Job& job, uint32_t index, const report:
   return launch::element_named("i32");
 }
 
-/// For an `auto` buffer, all that was read with zeros, and no less than an element per thread.
+/// An `auto` buffer gets as many elements as the zero-filled run accessed, and at least one per thread.
 uint64_t count_for(const launch::Buffer& buffer, const launch::Element& type, const report::Report& probe) {
   if (buffer.bytes) return *buffer.bytes / type.bytes;
   uint64_t count = 1;
@@ -54,7 +54,7 @@ uint64_t elements_in(const launch::Buffer& buffer) {
   return buffer.bytes.value_or(0) / launch::element_named(buffer.element_type).bytes;
 }
 
-/// The starts of rows must ascend, or the loops between them are empty or endless.
+/// Row offsets must ascend, or the loops between them are empty or endless.
 bool names_row_starts(const std::string& name) {
   return std::ranges::any_of(std::array{"ptr", "offset", "start"}, [&](const char* word) {
     return lower_case(name).find(word) != std::string::npos;
@@ -70,7 +70,7 @@ std::string guess_fill(const launch::LaunchFile& file, const Job& job, uint32_t 
   const report::Report probe = predict_with_zeros(job, options, context);
   const launch::Element& type = element_for(job, buffer, probe);
   uint64_t count = count_for(missing, type, probe);
-  uint64_t values = count;  // drawn from 0 on
+  uint64_t values = count;  // random values lie in [0, values)
   for (const launch::Buffer& other : job.workload.buffers) values = std::max(values, elements_in(other));
   values = type.is_floating() ? 2 : std::min(values - 1, type.maximum()) + 1;
   bool ascends = !type.is_floating() && names_row_starts(missing.name);
@@ -86,16 +86,17 @@ std::string guess_fill(const launch::LaunchFile& file, const Job& job, uint32_t 
     if (!fault) return fill;
     cause = fault->message;
     if (fault->buffer == missing.name && !missing.bytes && trial < 2) {
-      count *= 4;  // other values lead further into it than zeros did
+      count *= 4;  // nonzero values index further into it than zeros did
     } else if (!std::exchange(ascends, false)) {
       if (values <= 2) break;
       const auto overrun = job.workload.find_buffer(fault->buffer);
-      const uint64_t room = overrun ? elements_in(job.workload.buffers[*overrun]) : 0;
-      values = std::max<uint64_t>(2, room != 0 && room < values ? room : values / 4);
+      const uint64_t capacity = overrun ? elements_in(job.workload.buffers[*overrun]) : 0;
+      values = std::max<uint64_t>(2, capacity != 0 && capacity < values ? capacity : values / 4);
     }
   }
   throw InputError(
-      fmt::format("No fill of '{}' was found that stays in bounds, so give it a file. The last try: {}",
+      fmt::format("No generated values for '{}' keep the accesses in bounds, so give it a .npy file. The "
+                  "last attempt failed with: {}",
                   missing.name, cause));
 }
 

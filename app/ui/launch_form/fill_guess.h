@@ -8,8 +8,8 @@
 
 namespace warpglass::ui {
 
-/// TYPE:COUNT:FILL for one of the job's buffers, with which the launches were seen to stay in bounds. `job`
-/// is that of `file`. Throws InputError if no fill was found, and as predict does.
+/// Returns a TYPE:COUNT:FILL for one of the job's buffers with which the launches stayed in bounds. `job` is
+/// prepared from `file`. Throws InputError if there is no such fill, and whatever predict throws.
 std::string guess_fill(const launch::LaunchFile& file, const Job& job, uint32_t buffer,
                        const PredictOptions& options, TaskContext& context);
 

@@ -12,7 +12,8 @@ FormRows::FormRows() : grid_(new QGridLayout(this)) {
   grid_->setContentsMargins({});
   grid_->setHorizontalSpacing(8);
   grid_->setVerticalSpacing(5);
-  grid_->setColumnMinimumWidth(0, fontMetrics().horizontalAdvance("Shared") + 6);  // so that sections line up
+  grid_->setColumnMinimumWidth(
+      0, fontMetrics().horizontalAdvance("Shared bytes") + 6);  // so that sections line up
   grid_->setColumnStretch(1, 1);
 }
 
@@ -37,18 +38,18 @@ QLabel* FormRows::add(const QString& label, QWidget* field, QWidget* beside) {
 
 void FormRows::add_across(QWidget* widget) { grid_->addWidget(widget, grid_->rowCount(), 0, 1, 3); }
 
-void FormRows::show_mistakes(const Mistakes& mistakes) {
+void FormRows::show_errors(const FieldErrors& errors) {
   for (const auto& [field, problem] : rows_) {
-    const auto found = mistakes.find(field->objectName().toStdString());
-    QString message = found == mistakes.end() ? "" : views::qt_text(found->second);
-    // Other first words are names, whose case matters.
+    const auto found = errors.find(field->objectName().toStdString());
+    QString message = found == errors.end() ? "" : views::qt_text(found->second);
+    // Any other first word may be a name, whose case matters.
     if (QStringList{"a", "it", "the", "this", "launch", "cannot", "unknown"}.contains(
             message.section(' ', 0, 0)))
       message[0] = message[0].toUpper();
     problem->setText(message);
     problem->setVisible(!message.isEmpty());
     field->setAccessibleDescription(message);
-    set_style_flag(*field, "mistaken", !message.isEmpty());
+    set_style_flag(*field, "invalid", !message.isEmpty());
   }
 }
 

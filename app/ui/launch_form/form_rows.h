@@ -3,14 +3,14 @@
 #include <QWidget>
 #include <vector>
 
-#include "app/ui/launch_form/mistakes.h"
+#include "app/ui/launch_form/field_errors.h"
 
 class QGridLayout;
 class QLabel;
 
 namespace warpglass::ui {
 
-/// Labelled fields, each with room below it for its mistake.
+/// Labelled fields, each with a label below it for its error.
 class FormRows : public QWidget {
  public:
   FormRows();
@@ -19,8 +19,8 @@ class FormRows : public QWidget {
   QLabel* add(const QString& label, QWidget* field, QWidget* beside = nullptr);
   void add_across(QWidget* widget);
 
-  /// Shows those that are for these fields, and hides the rest.
-  void show_mistakes(const Mistakes& mistakes);
+  /// Shows the errors that belong to these fields, and clears their old ones.
+  void show_errors(const FieldErrors& errors);
 
  private:
   struct Row {

@@ -57,14 +57,15 @@ std::optional<Dim3> block_in(const LaunchText& text) {
 }
 
 uint32_t shared_bytes_in(const LaunchText& text) {
-  return bounded_in(text.shared, 0, INT32_MAX, "Shared, in bytes,");
+  return bounded_in(text.shared, 0, INT32_MAX, "Shared bytes");
 }
 
 device::Settings settings_in(const FileText& text) {
   device::Settings settings;
   for (const std::string& setting : command_words(text.settings)) {
     const size_t equals = setting.find('=');
-    if (equals == std::string::npos) throw InputError(fmt::format("Set takes KEY=VALUE, not '{}'", setting));
+    if (equals == std::string::npos)
+      throw InputError(fmt::format("Each setting must be KEY=VALUE, not '{}'", setting));
     settings[setting.substr(0, equals)] = setting.substr(equals + 1);
   }
   if (!text.scheduling.isEmpty()) settings[kSchedulingKey] = text.scheduling.toStdString();
@@ -79,7 +80,7 @@ QStringList given_arguments(const LaunchText& text) {
 
 launch::LaunchSpec launch_in(const LaunchText& text, const launch::LaunchSpec& original) {
   const LaunchText began = text_of(original);
-  if (text == began) return original;  // its messages still name its line of the file
+  if (text == began) return original;  // so that its errors still name its line in the file
   launch::LaunchSpec launch{.kernel = text.kernel.toStdString()};
   if (text.awaits_suggestion) return launch;  // the core says why there is no such kernel
 
@@ -101,15 +102,15 @@ void set_contents_in(launch::LaunchFile& file, const QString& name, const QStrin
 
 uint64_t seed_in(const QString& text) { return bounded_in(text, 0, UINT64_MAX, "Seed"); }
 
-uint64_t tries_in(const QString& text) { return bounded_in(text, 1, 1'000'000, "Tries"); }
+uint64_t seed_count_in(const QString& text) { return bounded_in(text, 1, 1'000'000, "Seed count"); }
 
-double share_in(const QString& text) {
+double fraction_in(const QString& text) {
   QString number = QString(text).remove(' ').replace(',', '.');
   const bool is_percent = number.endsWith('%');
   if (is_percent) number.chop(1);
-  const double share = parse_real(number.toStdString()).value_or(0) / (is_percent ? 100 : 1);
-  if (share > 0 && share <= 1) return share;
-  throw InputError(fmt::format("Sample takes a share above 0 and up to 1, such as 0.1 or 10%, not '{}'",
+  const double fraction = parse_real(number.toStdString()).value_or(0) / (is_percent ? 100 : 1);
+  if (fraction > 0 && fraction <= 1) return fraction;
+  throw InputError(fmt::format("Sampling takes a fraction above 0 and up to 1, such as 0.1 or 10%, not '{}'",
                                text.toStdString()));
 }
 

@@ -7,7 +7,7 @@
 #include "core/device/device_file.h"
 #include "core/launch/launch_file.h"
 
-// What the form holds, as it was typed. The functions that read it throw InputError.
+// The form's fields as they were typed. The functions that parse them throw InputError.
 namespace warpglass::ui {
 
 struct LaunchText {
@@ -28,7 +28,8 @@ struct FileText {
   QString scheduling;  ///< Empty for the device's own.
   QString flags;
   std::vector<LaunchText> launches;
-  std::map<QString, QString> contents;  ///< New ones for named buffers and variables; empty to keep the old.
+  std::map<QString, QString>
+      contents;  ///< New contents for named buffers and variables; empty keeps the file's.
 
   bool operator==(const FileText&) const = default;
 };
@@ -47,12 +48,12 @@ launch::LaunchSpec launch_in(const LaunchText& text, const launch::LaunchSpec& o
 /// Applies one entry of FileText::contents.
 void set_contents_in(launch::LaunchFile& file, const QString& name, const QString& contents);
 
-/// Less the empty ones at the end.
+/// The arguments without trailing empty ones.
 QStringList given_arguments(const LaunchText& text);
 
 uint64_t seed_in(const QString& text);
-uint64_t tries_in(const QString& text);
+uint64_t seed_count_in(const QString& text);
 /// "0.1" or "10%".
-double share_in(const QString& text);
+double fraction_in(const QString& text);
 
 }  // namespace warpglass::ui

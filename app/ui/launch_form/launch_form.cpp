@@ -27,12 +27,12 @@ namespace {
 using views::plain_tooltip;
 using views::qt_text;
 
-constexpr auto kDefaultShare = "10%";
+constexpr auto kDefaultFraction = "10%";
 
 enum SamplingChoice { automatic, exact, sampled };
 
 QComboBox* new_box(const char* name, const QString& tip) {
-  QComboBox* box = new_steady_box();
+  QComboBox* box = new_no_wheel_box();
   box->setObjectName(name);
   box->setToolTip(tip);
   // A long name must not widen the form.
@@ -51,7 +51,7 @@ QString example_for(const ptx::Parameter& parameter) {
     case ptx::Parameter::Kind::aggregate: return "{i32:1, f32:0.5}";
     case ptx::Parameter::Kind::integer: break;
   }
-  return "A whole number";
+  return "An integer";
 }
 
 std::string tip_for(const ptx::Parameter& parameter, const launch::LaunchFile& file) {
@@ -71,14 +71,13 @@ std::string tip_for(const ptx::Parameter& parameter, const launch::LaunchFile& f
 
 }  // namespace
 
-LaunchForm::LaunchForm()
-    : checker_([this](const std::string& cause) { show_mistakes({{"launch", cause}}); }) {
+LaunchForm::LaunchForm() : checker_([this](const std::string& cause) { show_errors({{"launch", cause}}); }) {
   constexpr int kPauseMilliseconds = 400;
   source_ = new_label("", "title");
   source_->setMinimumWidth(1);
   head_ = new QHBoxLayout;
   head_->addWidget(source_, 1);
-  argument_place_ = new QVBoxLayout;
+  argument_layout_ = new QVBoxLayout;
   fixed_rows_ = {new_launch_rows(), new_target_rows(), new_model_rows()};
 
   auto* fields = new QWidget;
@@ -88,7 +87,7 @@ LaunchForm::LaunchForm()
   column->addLayout(head_);
   column->addWidget(program_note_ = new_program_note());
   column->addWidget(fixed_rows_[0]);
-  column->addLayout(argument_place_);
+  column->addLayout(argument_layout_);
   column->addWidget(fixed_rows_[1]);
   column->addWidget(fixed_rows_[2]);
   column->addStretch(1);
@@ -99,7 +98,7 @@ LaunchForm::LaunchForm()
   scroll->setWidget(fields);
   connect(qApp, &QApplication::focusChanged, scroll, [scroll, fields](QWidget*, QWidget* now) {
     // Qt scrolls to a field for Tab, but not for a mnemonic.
-    if (now != nullptr && fields->isAncestorOf(now) && !is_in_sight(*now)) scroll->ensureWidgetVisible(now);
+    if (now != nullptr && fields->isAncestorOf(now) && !is_on_screen(*now)) scroll->ensureWidgetVisible(now);
   });
 
   QPushButton* predict = new_primary_button("&Predict", "predict");
@@ -149,14 +148,14 @@ FormRows* LaunchForm::new_launch_rows() {
   kernel_->setCompleter(nullptr);
   kernel_->lineEdit()->setPlaceholderText("name<float, 4>");
   grid_ = new_field("grid", "X[,Y[,Z]]", "Blocks in the grid");
-  block_ = new_field("block", "As the kernel requires", "Threads in a block, as X[,Y[,Z]]");
-  shared_ = new_field("shared", "0", "Bytes of dynamic shared memory a block");
+  block_ = new_field("block", "As the kernel requires", "Threads per block, as X[,Y[,Z]]");
+  shared_ = new_field("shared", "0", "Dynamic shared memory per block, in bytes");
   auto* rows = new FormRows;
   rows->add("", launches_);
   rows->add("&Kernel", kernel_);
   rows->add("&Grid", grid_);
   rows->add("&Block", block_);
-  rows->add("Sh&ared", shared_);
+  rows->add("Sh&ared bytes", shared_);
 
   connect(launches_, &QComboBox::activated, this, [this](int index) {
     show_launch();
@@ -180,12 +179,12 @@ FormRows* LaunchForm::new_target_rows() {
   edit->setAccessibleName("Edit the device");
   edit->setToolTip("Make your own device file from this device");
   settings_ = new_field("settings", "Such as l1.ways=8",
-                        "Overrides of the device's fields, as KEY=VALUE with spaces between");
+                        "Overrides of device parameters, as KEY=VALUE pairs separated by spaces");
   flags_ = new_field("flags", "Such as -DTILE=32 -Iinclude", "Flags for nvcc");
   auto* rows = new FormRows;
   rows->add_across(new_label("Target", "section"));
   rows->add("&Device", device_, edit);
-  rows->add("Se&t", settings_);
+  rows->add("Se&ttings", settings_);
   rows->add("F&lags", flags_);
 
   connect(edit, &QToolButton::clicked, this, [this] { on_edit_device(); });
@@ -199,31 +198,31 @@ FormRows* LaunchForm::new_target_rows() {
 }
 
 FormRows* LaunchForm::new_model_rows() {
-  sampling_ = new_box("sampling", "Automatic models all of a small launch, and samples a large one");
+  sampling_ = new_box("sampling", "Automatic simulates a small launch completely and samples a large one");
   sampling_->addItems({"Automatic", "Exact", "Sample"});
-  share_ = new_field("fraction", "", "The share of the work to model, such as 0.1 or 10%");
-  share_->setAccessibleName("Share to sample");
-  share_->setText(kDefaultShare);
-  share_->setFixedWidth(48);
-  share_->setEnabled(false);
+  fraction_ = new_field("fraction", "", "The fraction of the launch to simulate, such as 0.1 or 10%");
+  fraction_->setAccessibleName("Fraction to sample");
+  fraction_->setText(kDefaultFraction);
+  fraction_->setFixedWidth(48);
+  fraction_->setEnabled(false);
   scheduling_ = new_box("scheduling",
-                        "Independent lanes each make progress, as since Volta.\n"
-                        "In lock-step, lanes that branch apart wait to reconverge.");
-  scheduling_->addItem("As on the device", "");
+                        "Independent: every thread makes progress, as on Volta and later.\n"
+                        "Lock-step: threads that diverge wait to reconverge.");
+  scheduling_->addItem("Device default", "");
   scheduling_->addItem("Independent", "independent");
   scheduling_->addItem("Lock-step", "lockstep");
-  seed_ = new_field("seed", "0", "Fixes the order in which warps and lanes run");
-  tries_ = new_field("seeds", "1",
-                     "How many seeds to try, from that one on. The first to hang or fault is shown.");
+  seed_ = new_field("seed", "0", "Determines the order in which warps and lanes run");
+  seed_count_ = new_field(
+      "seeds", "1", "The number of consecutive seeds to try. The first one that hangs or faults is shown.");
   auto* rows = new FormRows;
   rows->add_across(new_label("Model", "section"));
-  rows->add("&Work", sampling_, share_);
-  rows->add("La&nes", scheduling_);
+  rows->add("Sampl&ing", sampling_, fraction_);
+  rows->add("Scheduli&ng", scheduling_);
   rows->add("&Seed", seed_);
-  rows->add("Tr&ies", tries_);
+  rows->add("Seed co&unt", seed_count_);
 
   connect(sampling_, &QComboBox::currentIndexChanged, this, [this](int choice) {
-    share_->setEnabled(choice == sampled);
+    fraction_->setEnabled(choice == sampled);
     check_soon();
   });
   connect(scheduling_, &QComboBox::currentIndexChanged, this, [this] {
@@ -234,7 +233,8 @@ FormRows* LaunchForm::new_model_rows() {
 }
 
 QWidget* LaunchForm::new_program_note() {
-  QLabel* note = new_label("The program makes the launches. Predict runs it again, with your edits.", "hint");
+  QLabel* note =
+      new_label("The program launches its own kernels. Predict reruns it with your edits.", "hint");
   note->setWordWrap(true);
   auto* describe = new QPushButton("Describe one launch instead");
   describe->setObjectName("describe_launch");
@@ -259,9 +259,9 @@ void LaunchForm::set_runs_program(bool runs_program) {
 
 void LaunchForm::reset_options() {
   sampling_->setCurrentIndex(automatic);
-  share_->setText(kDefaultShare);
+  fraction_->setText(kDefaultFraction);
   seed_->clear();
-  tries_->clear();
+  seed_count_->clear();
 }
 
 LaunchText& LaunchForm::shown_launch() { return text_.launches[launches_->currentIndex()]; }
@@ -319,7 +319,7 @@ void LaunchForm::show_launch() {
   kernel_->setCurrentIndex(kernel_->findText(launch.kernel));
   kernel_->setEditText(launch.kernel);
   kernel_->lineEdit()->setCursorPosition(0);
-  grid_->setPlaceholderText(file_.launches[index].threads ? "From the file's total of threads" : "X[,Y[,Z]]");
+  grid_->setPlaceholderText(file_.launches[index].threads ? "From the file's thread count" : "X[,Y[,Z]]");
   grid_->setText(launch.grid);
   block_->setText(launch.block);
   shared_->setText(launch.shared);
@@ -334,7 +334,7 @@ void LaunchForm::show_arguments() {
   delete arguments_;
   arguments_ = new FormRows;
   arguments_->add_across(new_label("Arguments", "section"));
-  argument_place_->addWidget(arguments_);
+  argument_layout_->addWidget(arguments_);
   arguments_->setHidden(runs_program_);
 
   const KernelOutline* kernel = outline_.find(shown_launch().kernel.toStdString());
@@ -345,7 +345,7 @@ void LaunchForm::show_arguments() {
     add_argument_row(
         i, i < named ? kernel->signature.parameters[i] : ptx::Parameter{.name = fmt::format("arg{}", i)});
   if (count == 0)
-    arguments_->add_across(new_label(kernel ? "None" : "Known once the kernel is found", "hint"));
+    arguments_->add_across(new_label(kernel ? "None" : "Shown once the kernel is found", "hint"));
   add_contents_rows();
   QWidget* previous = shared_;
   for (QLineEdit* field : arguments_->findChildren<QLineEdit*>()) {
@@ -393,8 +393,8 @@ FormState LaunchForm::state() const {
           outline_,
           static_cast<size_t>(launches_->currentIndex()),
           seed_->text(),
-          tries_->text(),
-          sampling_->currentIndex() == sampled ? std::optional(share_->text()) : std::nullopt};
+          seed_count_->text(),
+          sampling_->currentIndex() == sampled ? std::optional(fraction_->text()) : std::nullopt};
 }
 
 bool LaunchForm::is_as_suggested() const {
@@ -408,15 +408,15 @@ void LaunchForm::check() {
   pause_.stop();
   if (text_.launches.empty()) return;
   checker_.start([this, checked = state()](TaskContext&) {
-    return [this, mistakes = find_mistakes(checked)] { show_mistakes(mistakes); };
+    return [this, errors = find_field_errors(checked)] { show_errors(errors); };
   });
   check_poller_.start(kPollMilliseconds);
 }
 
-void LaunchForm::show_mistakes(const Mistakes& mistakes) {
-  for (FormRows* rows : fixed_rows_) rows->show_mistakes(mistakes);
-  arguments_->show_mistakes(mistakes);
-  if (on_checked) on_checked(mistakes.size());
+void LaunchForm::show_errors(const FieldErrors& errors) {
+  for (FormRows* rows : fixed_rows_) rows->show_errors(errors);
+  arguments_->show_errors(errors);
+  if (on_checked) on_checked(errors.size());
 }
 
 std::vector<std::string> LaunchForm::parameter_names() const {
@@ -435,9 +435,9 @@ std::vector<std::string> LaunchForm::parameter_names() const {
 PredictOptions LaunchForm::options() const {
   PredictOptions chosen;
   chosen.seed = seed_in(seed_->text());
-  chosen.seed_count = tries_in(tries_->text());
+  chosen.seed_count = seed_count_in(seed_count_->text());
   if (sampling_->currentIndex() == exact) chosen.sample = 1;
-  if (sampling_->currentIndex() == sampled) chosen.sample = share_in(share_->text());
+  if (sampling_->currentIndex() == sampled) chosen.sample = fraction_in(fraction_->text());
   return chosen;
 }
 
@@ -469,7 +469,8 @@ launch::LaunchFile LaunchForm::edited_file() const {
 launch::LaunchFile LaunchForm::file_to_run() const {
   if (runs_program_)
     throw InputError(
-        "This needs a launch in the form, and the program makes its own. Press Describe one launch instead.");
+        "This needs a launch in the form, but the program launches its own kernels. Press \"Describe one "
+        "launch instead\" first.");
   return edited_file();
 }
 

@@ -6,8 +6,8 @@
 #include <map>
 #include <vector>
 
+#include "app/ui/launch_form/field_errors.h"
 #include "app/ui/launch_form/form_text.h"
-#include "app/ui/launch_form/mistakes.h"
 #include "app/ui/launch_form/outline.h"
 #include "app/ui/shell/inputs.h"
 #include "app/ui/shell/worker.h"
@@ -21,8 +21,8 @@ namespace warpglass::ui {
 
 class FormRows;
 
-/// Edits a launch file in memory. Text is kept as typed, and a pause in typing has it checked. The form is
-/// hidden while no source or launch file is open.
+/// Edits a launch file in memory. Text is kept as typed, and is validated after a pause in typing. The form
+/// is hidden while no source or launch file is open.
 class LaunchForm : public QWidget {
  public:
   LaunchForm();
@@ -32,44 +32,45 @@ class LaunchForm : public QWidget {
   /// As set_file, for the file that the form was just saved as. The kernels and the chosen launch stay.
   void set_saved_file(launch::LaunchFile file);
 
-  /// As if the user had typed it, and then chosen that launch. It has as many launches as the file.
+  /// Acts as if the user had typed the text and chosen that launch. It must have as many launches as the
+  /// file.
   void set_text(FileText text, std::optional<size_t> launch = {});
   const FileText& text() const { return text_; }
 
-  /// Puts back the defaults of the fields that no launch file holds.
+  /// Resets the fields that are not stored in a launch file.
   void reset_options();
 
-  /// While a program makes the launches, the fields that describe one give way to a note.
+  /// While a program launches the kernels, a note replaces the launch fields.
   void set_runs_program(bool runs_program);
   bool runs_program() const { return runs_program_; }
 
   /// Lists the source's kernels, names the arguments, and fills in each launch that has none yet.
   void set_outline(Outline outline);
 
-  /// Takes up a kernel's name that is still being typed.
+  /// Commits a kernel name that is still being typed.
   void commit_kernel();
 
-  /// The file as far as outline_of needs it: launches have only their kernels. Throws InputError.
+  /// Only what outline_of needs: of the launches' edits, just the kernel names apply. Throws InputError.
   launch::LaunchFile file_to_outline() const;
 
   /// The file with every edit. Throws InputError.
   launch::LaunchFile edited_file() const;
 
-  /// The same, but it also throws while the launches are a program's.
+  /// As edited_file, but it also throws while the launches come from a program.
   launch::LaunchFile file_to_run() const;
 
   FormState state() const;
 
-  /// Whether a bare source's form holds only what was guessed for it.
+  /// Whether the form of a source without a launch file still holds only the suggested values.
   bool is_as_suggested() const;
 
-  /// Whether anything that a launch file holds differs from the opened one.
+  /// Whether the form differs from the launch file that was opened.
   bool is_edited() const { return text_ != text_of(file_); }
 
-  /// With no edit.
+  /// The file as it was opened.
   const launch::LaunchFile& opened_file() const { return file_; }
 
-  /// Of the launches' kernels, but for pointers.
+  /// The names of the kernels' non-pointer parameters.
   std::vector<std::string> parameter_names() const;
 
   /// The seeds and the sampling. Throws InputError.
@@ -82,16 +83,16 @@ class LaunchForm : public QWidget {
   /// Puts a feature's button beside Predict.
   void add_button(QWidget* button);
 
-  /// Puts one beside the source's name.
+  /// Puts a button beside the source's name.
   void add_tool(QWidget* button);
 
-  std::function<void(launch::LaunchFile&)> amend;  ///< Has the last word on each file that the form gives.
+  std::function<void(launch::LaunchFile&)> amend;  ///< Adjusts each file that the form returns.
   std::function<void()> on_predict;
   std::function<void()> on_edit_device;
-  std::function<void()> on_unknown_kernel;   ///< The user typed a name that the outline lacks.
-  std::function<void()> on_describe_launch;  ///< The user left a program's launches for one of the form's.
+  std::function<void()> on_unknown_kernel;   ///< The user typed a name that is not in the outline.
+  std::function<void()> on_describe_launch;  ///< The user switched from a program's launches to the form's.
   std::function<void(size_t)> on_launch_chosen;
-  std::function<void(size_t mistakes)> on_checked;
+  std::function<void(size_t errors)> on_checked;
 
  private:
   /// A launch as it was before its kernel's name changed.
@@ -115,21 +116,21 @@ class LaunchForm : public QWidget {
   void add_contents_rows();
   void check_soon();
   void check();
-  void show_mistakes(const Mistakes& mistakes);
+  void show_errors(const FieldErrors& errors);
   LaunchText& shown_launch();
 
   launch::LaunchFile file_;
   FileText text_;
   Outline outline_;
   std::map<std::pair<int, QString>, LaunchText>
-      set_aside_;  ///< By launch, for each kernel that it had before.
+      set_aside_;  ///< The text that each launch had with its earlier kernels.
   std::map<size_t, RenamedLaunch> renamed_;
   bool runs_program_ = false;
 
   QWidget* program_note_ = nullptr;
   QBoxLayout* head_ = nullptr;
   QBoxLayout* buttons_ = nullptr;
-  QBoxLayout* argument_place_ = nullptr;
+  QBoxLayout* argument_layout_ = nullptr;
   FormRows* arguments_ = nullptr;
   QLabel* source_ = nullptr;
   QComboBox* launches_ = nullptr;
@@ -142,9 +143,9 @@ class LaunchForm : public QWidget {
   QLineEdit* flags_ = nullptr;
   QComboBox* scheduling_ = nullptr;
   QComboBox* sampling_ = nullptr;
-  QLineEdit* share_ = nullptr;
+  QLineEdit* fraction_ = nullptr;
   QLineEdit* seed_ = nullptr;
-  QLineEdit* tries_ = nullptr;
+  QLineEdit* seed_count_ = nullptr;
   std::vector<FormRows*> fixed_rows_;
 
   QTimer pause_;

@@ -37,7 +37,8 @@ void LaunchForm::set_outline(Outline outline) {
   show_launch();
 }
 
-// Two versions of a kernel are compared on one launch, and one that was renamed in the source keeps its own.
+// A kernel with the same parameters keeps the launch, so that two versions can be compared and a rename in
+// the source loses nothing.
 std::optional<LaunchText> LaunchForm::launch_kept_for(size_t index, const QString& name,
                                                       const KernelOutline& kernel) const {
   const auto found = renamed_.find(index);

@@ -12,14 +12,14 @@
 namespace warpglass::ui {
 namespace {
 
-/// Puts the file, or else a fill, in the form's field for the buffer, and predicts.
+/// Enters the data file, or a generated fill, in the buffer's field, and then predicts.
 void give_contents(Workbench& bench, const std::string& name,
                    const std::optional<std::filesystem::path>& data) {
   const auto task = [&bench, name, data, began = bench.form.text(), file = bench.form.file_to_run(),
                      options = bench.form.options()](TaskContext& context) -> Outcome {
     const Job job = prepare_job(file, context.stop);
     const std::optional<uint32_t> buffer = job.workload.find_buffer(name);
-    if (!buffer) throw InputError("The launch has no buffer '" + name + "' any more. Predict it again.");
+    if (!buffer) throw InputError("The launch no longer has a buffer '" + name + "'. Predict it again.");
     const std::string contents = data ? data->string() : guess_fill(file, job, *buffer, options, context);
     launch::LaunchFile filled = file;
     const std::optional<size_t> launch = launch::set_contents(filled, job.workload, *buffer, contents);
@@ -36,7 +36,7 @@ void give_contents(Workbench& bench, const std::string& name,
       predict(bench);
     };
   };
-  bench.start(Lane::result, {"Preparing", "Trying fills"}, task);
+  bench.start(JobSlot::result, {"Preparing", "Generating values"}, task);
 }
 
 }  // namespace

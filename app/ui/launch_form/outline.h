@@ -14,8 +14,8 @@ namespace warpglass::ui {
 
 struct KernelOutline {
   ptx::Signature signature;
-  launch::LaunchSpec suggestion;  ///< Its `kernel` tells this kernel from all others of the source.
-  size_t shown_parameters = 0;    ///< Less those that Triton appends and nobody gives.
+  launch::LaunchSpec suggestion;  ///< Its `kernel` name is unique within the source.
+  size_t shown_parameters = 0;    ///< Excludes the hidden parameters that Triton appends.
 
   bool takes_same_arguments(const KernelOutline& other) const;
   bool operator==(const KernelOutline& other) const;
@@ -24,10 +24,10 @@ struct KernelOutline {
 /// What the form needs to know of a source.
 struct Outline {
   std::vector<KernelOutline> kernels;
-  /// Each suggestion's name, and each launch's that means one kernel.
+  /// Indices into `kernels`, by suggested name and by each launch's name that matches exactly one kernel.
   std::map<std::string, size_t> by_name;
   std::vector<std::string> includes;  ///< The user's files that the compiler read.
-  std::set<std::string> asked;        ///< The launches' names, whether they were found or not.
+  std::set<std::string> asked;        ///< The launches' kernel names, whether found or not.
   std::shared_ptr<const ptx::Module> module;
 
   const KernelOutline* find(const std::string& name) const;

@@ -11,8 +11,8 @@ namespace {
 using ptx::Operand;
 using ptx::Parameter;
 
-constexpr uint32_t kSide = 256;  // of a matrix, and the threads of a block
-constexpr uint32_t kDynamicBytesAThread = 16;
+constexpr uint32_t kSide = 256;  // the side of a matrix, and the threads per block
+constexpr uint32_t kDynamicBytesPerThread = 16;
 
 bool has_operand(const ptx::Function& function, const auto& matches) {
   const auto matches_within = [&](const Operand& operand) {
@@ -44,7 +44,7 @@ Dim3 suggest_block(const ptx::Function& function) {
   return reads(function, "%tid.y") && threads >= 32 ? Dim3{16, threads / 16, 1} : Dim3{threads, 1, 1};
 }
 
-/// A number for a parameter that its name shows is no size.
+/// A default for a parameter whose name shows that it is not a size.
 std::optional<uint64_t> number_by_name(std::string name) {
   std::ranges::transform(name, name.begin(), [](unsigned char letter) { return std::tolower(letter); });
   const auto mentions = [&](std::initializer_list<std::string_view> words) {
@@ -77,9 +77,9 @@ launch::LaunchSpec suggest_launch(const ptx::Module& module, const ptx::Signatur
   } else if (reads(function, "%ctaid.x")) {
     launch.grid[0] = kSide;
   }
-  if (uses_dynamic_shared(module, function)) launch.shared_bytes = kDynamicBytesAThread * volume(block);
+  if (uses_dynamic_shared(module, function)) launch.shared_bytes = kDynamicBytesPerThread * volume(block);
 
-  // In a flat launch the first size counts the threads. Any other is likelier to bound a loop.
+  // In a 1D launch, the first size is usually the thread count. Later sizes more often bound a loop.
   uint64_t next_size = is_flat ? uint64_t{launch.grid[0]} * block[0] : kSide;
   for (const Parameter& parameter : kernel.parameters) {
     launch::Argument& argument = launch.arguments.emplace_back();

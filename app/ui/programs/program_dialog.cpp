@@ -40,9 +40,9 @@ ProgramDialog::ProgramDialog(QWidget& parent)
       flags_(new_program_field("program_flags", "-Iinclude -DN=64 -O2 -lm", "Flags for nvcc")),
       folder_(new_program_field("program_folder", "The source's folder", "The program's working folder")),
       kernels_(new_program_field("program_kernels", "All, or names, or regex:EXPRESSION",
-                                 "Launches of other kernels only execute, which is faster")),
-      skip_(new_program_field("program_skip", "0", "Of the launches that match, those to pass over")),
-      count_(new_program_field("program_count", "All", "The most launches to analyse")) {
+                                 "Other kernels run without analysis, which is faster")),
+      skip_(new_program_field("program_skip", "0", "The number of matching launches to skip")),
+      count_(new_program_field("program_count", "All", "The maximum number of launches to analyse")) {
   setWindowTitle("Run program");
   setMinimumWidth(560);
   auto* add = new QPushButton("Add…");
@@ -76,7 +76,7 @@ ProgramDialog::ProgramDialog(QWidget& parent)
   rows->addRow(files_label, files);
   rows->addRow("&Arguments", arguments_);
   rows->addRow("F&lags", flags_);
-  rows->addRow("Run &in", folder_);
+  rows->addRow("Work&ing folder", folder_);
   rows->addRow("Analyse &kernels", kernels_);
   rows->addRow("&Skip launches", skip_);
   rows->addRow("Analyse at &most", count_);
@@ -106,7 +106,7 @@ program::Request ProgramDialog::request(const launch::LaunchFile& file) const {
       .filter = {command_words(kernels_->text()), number_in(*skip_, "Skip launches").value_or(0),
                  number_in(*count_, "Analyse at most")}};
   for (const std::string& name : command_words(files_->text())) asked.files.push_back(home / name);
-  if (asked.files.empty()) throw InputError("Files needs at least the source that has main.");
+  if (asked.files.empty()) throw InputError("Files must include the source that defines main.");
   asked.compile.flags = command_words(flags_->text());
   return asked;
 }

@@ -14,15 +14,15 @@ class ProgramDialog : public QDialog {
  public:
   explicit ProgramDialog(QWidget& parent);
 
-  /// Starts from the file's source and flags, unless the source is the one that it had.
+  /// Resets the fields to the file's source and flags, unless the source is unchanged.
   void fill_from(const launch::LaunchFile& file);
 
-  /// On the file's device. Throws InputError.
+  /// The request, with the file's device. Throws InputError.
   program::Request request(const launch::LaunchFile& file) const;
 
  private:
   std::filesystem::path source_;
-  QString form_flags_;  ///< As they were when the field took them.
+  QString form_flags_;  ///< The form's flags when they were last copied to the field.
   QLineEdit* files_;
   QLineEdit* arguments_;
   QLineEdit* flags_;

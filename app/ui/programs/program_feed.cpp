@@ -23,31 +23,31 @@ void ProgramFeed::run(const program::Request& request, Progress& progress, const
   }
 }
 
-ProgramFeed::News ProgramFeed::take() {
+ProgramFeed::Update ProgramFeed::take() {
   const std::scoped_lock lock(mutex_);
-  news_.has_started = progress_ && progress_->stage != Progress::Stage::compiling;
-  if (gathering_.valid() && gathering_.wait_for(std::chrono::seconds(0)) == std::future_status::ready)
-    news_.launches = gathering_.get();
-  if (!gathering_.valid() && !news_.is_over && std::exchange(has_new_launches_, false)) {
-    gathering_ = std::async(std::launch::async, [heading = heading_, launches = launches_] {
+  update_.has_started = progress_ && progress_->stage != Progress::Stage::compiling;
+  if (copying_.valid() && copying_.wait_for(std::chrono::seconds(0)) == std::future_status::ready)
+    update_.launches = copying_.get();
+  if (!copying_.valid() && !update_.is_over && std::exchange(has_new_launches_, false)) {
+    copying_ = std::async(std::launch::async, [heading = heading_, launches = launches_] {
       report::Report all = heading;
       for (const auto& launch : launches) all.kernels.push_back(*launch);
       return all;
     });
   }
-  return std::exchange(news_, {});
+  return std::exchange(update_, {});
 }
 
 void ProgramFeed::add_output(std::string_view text) {
   constexpr size_t kMaxWaitingBytes = 128 << 10;
   const std::scoped_lock lock(mutex_);
-  news_.output += text;
-  if (news_.output.size() <= kMaxWaitingBytes) return;
-  news_.output.erase(0, news_.output.size() - kMaxWaitingBytes);
-  news_.is_output_cut = true;
+  update_.output += text;
+  if (update_.output.size() <= kMaxWaitingBytes) return;
+  update_.output.erase(0, update_.output.size() - kMaxWaitingBytes);
+  update_.is_output_cut = true;
 }
 
-// A costlier launch may have taken the place of an earlier one, and others may have lost their details.
+// A costlier launch may have replaced an earlier one, and others may have had their details dropped.
 void ProgramFeed::take_launches(const report::Report& so_far) {
   const std::scoped_lock lock(mutex_);
   heading_ = {.device = so_far.device, .seed = so_far.seed, .notes = so_far.notes};
@@ -65,8 +65,8 @@ void ProgramFeed::take_launches(const report::Report& so_far) {
 void ProgramFeed::end(std::optional<report::Report> report) {
   const std::scoped_lock lock(mutex_);
   progress_ = nullptr;
-  news_.report = std::move(report);
-  news_.is_over = true;
+  update_.report = std::move(report);
+  update_.is_over = true;
 }
 
 }  // namespace warpglass::ui

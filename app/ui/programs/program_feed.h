@@ -12,23 +12,23 @@
 
 namespace warpglass::ui {
 
-/// What a program has done since the window last looked. A cancelled job delivers no outcome, yet a program
-/// that is stopped still has its last output and a report, so those come this way.
+/// Passes a running program's output and launches to the window. A cancelled job delivers no outcome, but a
+/// stopped program still has final output and a report, so they are passed here too.
 class ProgramFeed {
  public:
-  struct News {
+  struct Update {
     std::string output;
-    bool is_output_cut = false;              ///< It came faster than it was taken.
-    std::optional<report::Report> launches;  ///< All so far, if there are new ones.
+    bool is_output_cut = false;              ///< Output arrived faster than the window read it.
+    std::optional<report::Report> launches;  ///< All launches so far, if there are new ones.
     std::optional<report::Report> report;    ///< Once the program has ended.
     bool has_started = false;
-    bool is_over = false;  ///< With no report, it could not be built or started.
+    bool is_over = false;  ///< If there is no report, the build or the start failed.
   };
 
   /// Runs the program on this thread. Throws as program::run does.
   void run(const program::Request& request, Progress& progress, const std::stop_token& stop);
 
-  News take();
+  Update take();
 
  private:
   void add_output(std::string_view text);
@@ -36,13 +36,12 @@ class ProgramFeed {
   void end(std::optional<report::Report> report);
 
   std::mutex mutex_;
-  News news_;
-  report::Report heading_;  ///< With no launches.
+  Update update_;
+  report::Report heading_;  ///< The report without its launches.
   std::vector<std::shared_ptr<const report::Kernel>> launches_;
   bool has_new_launches_ = false;
-  std::future<report::Report>
-      gathering_;                       ///< A hundred launches take too long to copy on the window's thread.
-  const Progress* progress_ = nullptr;  ///< While it runs.
+  std::future<report::Report> copying_;  ///< Copying a hundred launches would stall the UI thread.
+  const Progress* progress_ = nullptr;   ///< While it runs.
 };
 
 }  // namespace warpglass::ui

@@ -25,8 +25,8 @@ ProgramPane::ProgramPane()
       output_(new QPlainTextEdit) {
   constexpr int kMaxLines = 10'000;
   setObjectName("program_pane");
-  setWindowTitle("Program's output");
-  toggleViewAction()->setText("Program's &output");
+  setWindowTitle("Program output");
+  toggleViewAction()->setText("Program &output");
   state_->setObjectName("program_state");
   state_->setTextFormat(Qt::PlainText);
   state_->setMinimumWidth(1);
@@ -107,7 +107,7 @@ void ProgramPane::add_launches(const report::Report& report) {
     const report::Kernel& launch = report.kernels[i];
     const qulonglong number = views::launch_number(report, i);
     while (i < launches_->count() && launches_->item(i)->data(Qt::UserRole) != number)
-      delete launches_->takeItem(i);  // a costlier launch has taken its place in the report
+      delete launches_->takeItem(i);  // a costlier launch has replaced it in the report
     if (i < launches_->count()) continue;
     const size_t findings = launch.findings ? launch.findings->size() : 0;
     std::string remark = findings > 0 ? report::counted(findings, "finding") : "";

@@ -26,7 +26,7 @@ class ProgramPane : public QDockWidget {
   /// UTF-8, which may end inside a character. Only the last lines are kept.
   void add_output(std::string_view bytes);
 
-  /// Lists those of the report's launches that are not listed yet.
+  /// Adds the report's launches that are not listed yet.
   void add_launches(const report::Report& report);
 
   /// Marks the launch that the views show; none if they show another report.

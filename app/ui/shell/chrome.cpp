@@ -14,7 +14,7 @@
 namespace warpglass::ui {
 namespace {
 
-class SteadyBox : public QComboBox {
+class NoWheelBox : public QComboBox {
  protected:
   void wheelEvent(QWheelEvent* event) override { event->ignore(); }
 };
@@ -78,8 +78,8 @@ QPushButton* new_primary_button(const QString& text, const char* name) {
   return button;
 }
 
-QComboBox* new_steady_box() {
-  auto* box = new SteadyBox;
+QComboBox* new_no_wheel_box() {
+  auto* box = new NoWheelBox;
   box->setFocusPolicy(Qt::StrongFocus);
   return box;
 }
@@ -112,13 +112,13 @@ void Banner::show_message(const QString& message, const std::vector<Remedy>& rem
   text_->setPlainText(message.trimmed());
   text_->ensurePolished();
   const QFontMetrics metrics = text_->fontMetrics();
-  const QRect room(0, 0, parentWidget()->width() - 160, 0);
-  const int needed = metrics.boundingRect(room, Qt::TextWordWrap, text_->toPlainText()).height();
+  const QRect space(0, 0, parentWidget()->width() - 160, 0);
+  const int needed = metrics.boundingRect(space, Qt::TextWordWrap, text_->toPlainText()).height();
   text_->setFixedHeight(std::min(needed, kMaxLines * metrics.lineSpacing()) + 14);
   if (QWidget* old = std::exchange(remedies_, nullptr)) {
     old->hide();
     old->setParent(nullptr);
-    old->deleteLater();  // one of its buttons may have led here
+    old->deleteLater();  // this may be running in one of its buttons' handlers
   }
   if (!remedies.empty()) column_->addWidget(remedies_ = new_remedy_row(remedies));
   show();
@@ -133,8 +133,8 @@ QWidget* new_program_offer(QAction* run) {
   QObject::connect(button, &QPushButton::clicked, run, &QAction::trigger);
   auto* row = new QHBoxLayout;
   row->addWidget(button, 0, Qt::AlignCenter);
-  return centred_page("This file is a whole program",
-                      "Run it to analyse its own launches with its own data, with no GPU.\n"
+  return centred_page("This file is a complete program",
+                      "Run it to analyse its launches with their real data. No GPU is needed.\n"
                       "Or describe one launch in the form, and press Predict.",
                       row);
 }

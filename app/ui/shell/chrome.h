@@ -10,7 +10,7 @@ class QLabel;
 class QPlainTextEdit;
 class QPushButton;
 
-// The window's small parts that hold no state of the work. theme.cpp styles them by their names.
+// Small widgets that hold no application state. theme.cpp styles them by object name.
 namespace warpglass::ui {
 
 /// A label of plain text. The styled names are "headline", "title", "section" and "hint".
@@ -21,13 +21,13 @@ QLabel* new_problem_label();
 
 QPushButton* new_primary_button(const QString& text, const char* name);
 
-/// A box for a page that scrolls: the wheel moves the page, and never changes the choice.
-QComboBox* new_steady_box();
+/// A combo box that ignores the wheel, so that scrolling its page never changes its value.
+QComboBox* new_no_wheel_box();
 
 /// Sets a property that the style sheet selects by.
 void set_style_flag(QWidget& widget, const char* name, bool value);
 
-/// A button that mends an error.
+/// A button that fixes an error.
 struct Remedy {
   const char* name;  ///< The button's object name.
   QString text;

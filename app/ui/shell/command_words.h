@@ -6,7 +6,7 @@
 
 #include "views/plot/qt_text.h"
 
-// A field's text as words, with double quotes around those that have spaces. No shell reads it.
+// Splits and joins a field's words. Double quotes enclose a word with spaces. No shell is involved.
 namespace warpglass::ui {
 
 inline std::vector<std::string> command_words(const QString& text) {

@@ -6,7 +6,7 @@
 #include <QStandardPaths>
 #include <algorithm>
 
-#include "app/ui/editor/old_copy.h"
+#include "app/ui/editor/backup.h"
 #include "app/ui/shell/file_dialog.h"
 #include "core/base/files.h"
 #include "core/base/text.h"
@@ -14,7 +14,7 @@
 namespace warpglass::ui {
 namespace {
 
-/// Each version has its own, so that no copy is older than the program.
+/// Each version has its own folder, so that the copies always match the program.
 std::filesystem::path copies_folder() {
   return path_of(QStandardPaths::writableLocation(QStandardPaths::GenericDataLocation)) / "warpglass" /
          WARPGLASS_VERSION;
@@ -35,7 +35,7 @@ void copy_bundled(bool replaces_edits) {
       std::error_code error;  // write_file names the cause
       if (std::filesystem::exists(copy, error)) {
         if (!replaces_edits) continue;
-        if (bytes_in(QFile::decodeName(copy.c_str())) != bytes_in(name)) keep_old_copy(copy);
+        if (bytes_in(QFile::decodeName(copy.c_str())) != bytes_in(name)) make_backup(copy);
       }
       std::filesystem::create_directories(copy.parent_path(), error);
       write_file(copy, bytes_in(name).toStdString());
@@ -48,15 +48,15 @@ void copy_bundled(bool replaces_edits) {
 const std::vector<ExampleGroup>& example_groups() {
   static const std::vector<ExampleGroup> groups = {
       {"Coalescing and banks",
-       {{"transpose", "Naive transpose", "Each store lands in 32 sectors. Start here."},
+       {{"transpose", "Naive transpose", "32 sectors per store request. Start here."},
         {"transpose_tiled", "Tiled transpose", "Coalesced, but its tile has bank conflicts."},
-        {"transpose_padded", "Padded transpose", "One more column, and nothing is wasted."},
-        {"saxpy", "SAXPY", "Pure streaming, with no reuse to find."},
-        {"histogram", "Histogram", "Atomics at addresses that the data decides."},
+        {"transpose_padded", "Padded transpose", "One extra column removes the conflicts."},
+        {"saxpy", "SAXPY", "Pure streaming, with no data reuse."},
+        {"histogram", "Histogram", "Atomics at data-dependent addresses."},
         {"triton_softmax", "Triton softmax", "PTX from a compiler other than nvcc."}}},
       {"Reuse and caches",
-       {{"matmul", "Naive matrix product", "All of its reuse is left to L1 and L2."},
-        {"matmul_tiled", "Tiled matrix product", "Shared memory serves the reuse."},
+       {{"matmul", "Naive matrix product", "Relies on L1 and L2 for all reuse."},
+        {"matmul_tiled", "Tiled matrix product", "Reuses data from shared memory."},
         {"spmv", "Sparse product", "A gather from random columns."},
         {"spmv_cached", "Cached sparse product", "The same gather, from shared memory."},
         {"reduction", "Reduction", "A second launch finds its input in L2."},
@@ -65,7 +65,7 @@ const std::vector<ExampleGroup>& example_groups() {
        {{"traffic", "Agents as records", "What a structure of arrays would save."},
         {"traffic_columns", "Agents as columns", "Coalesced, but its warps still diverge."},
         {"traffic_grouped", "Agents grouped by kind", "Each warp takes one branch."},
-        {"bank", "Bank transfers", "Three locks. Set Lanes to lock-step for a hang."},
+        {"bank", "Bank transfers", "Three locks. Lock-step scheduling hangs."},
         {"hash_table", "Hash table", "Threads contend for the locks of 1,024 chains."},
         {"mesh", "Mesh smoothing", "Each thread needs several locks at once."}}}};
   return groups;

@@ -8,7 +8,7 @@
 namespace warpglass::ui {
 
 struct Example {
-  const char* name;  ///< Of its launch file, less ".toml".
+  const char* name;  ///< The launch file's name without ".toml".
   const char* title;
   const char* shows;
 };
@@ -20,8 +20,8 @@ struct ExampleGroup {
 
 const std::vector<ExampleGroup>& example_groups();
 
-/// The path of the user's copy of that launch file. Missing files are written, and edited ones are let be.
-/// Throws InputError.
+/// The path of the user's copy of that launch file. Missing files are written, and edited ones are left
+/// alone. Throws InputError.
 std::filesystem::path copy_example(const std::string& name);
 
 /// Undoes the user's edits, and keeps each edited file under another name. Throws InputError.

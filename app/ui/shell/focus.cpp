@@ -17,12 +17,13 @@ QDockWidget* dock_around(QWidget* widget) {
   return nullptr;
 }
 
-/// Unless the focus is in a pane that is in sight and is not `stray`, the views take it: a key would edit any
-/// pane. Queued, since panes come and go in several steps; that is still ahead of the next key.
+/// Moves the focus to the views if it is in a covered pane or in `stray`, where typing would make unseen
+/// edits. The check is queued because panes change in several steps, but it still runs before the next key
+/// press.
 void check_focus_soon(Workbench& bench, const QDockWidget* stray = nullptr) {
   const auto check = [&bench, stray] {
     const QDockWidget* dock = dock_around(bench.window.focusWidget());
-    if (dock == nullptr || (dock != stray && is_in_sight(*dock))) return;
+    if (dock == nullptr || (dock != stray && is_on_screen(*dock))) return;
     QWidget& views = bench.results.pane();
     (views.isVisible() ? views : bench.results).setFocus();
   };
@@ -33,15 +34,15 @@ void follow_focus(Workbench& bench, QWidget* old, QWidget* now) {
   QDockWidget* dock = dock_around(now);
   if (dock == nullptr) return;
   const bool is_arrival = old != nullptr && old->window() == now->window() && dock_around(old) != dock;
-  // A widget that goes away hands the focus to whichever is next. Any other move is the user's.
+  // A widget that is hidden or disabled passes the focus to the next one. Any other move is the user's.
   if (is_arrival && (!old->isVisible() || !old->isEnabled())) return check_focus_soon(bench, dock);
-  if (is_arrival && !is_in_sight(*dock)) dock->raise();
+  if (is_arrival && !is_on_screen(*dock)) dock->raise();
   check_focus_soon(bench);
 }
 
 }  // namespace
 
-bool is_in_sight(const QWidget& widget) { return !widget.visibleRegion().isEmpty(); }
+bool is_on_screen(const QWidget& widget) { return !widget.visibleRegion().isEmpty(); }
 
 void add_focus_guard(Workbench& bench) {
   for (const QDockWidget* dock : bench.window.findChildren<QDockWidget*>())

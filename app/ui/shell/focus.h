@@ -6,10 +6,10 @@ namespace warpglass::ui {
 
 class Workbench;
 
-/// False too for a pane behind another's tab, which Qt only moves off the screen and still calls visible.
-bool is_in_sight(const QWidget& widget);
+/// Unlike isVisible(), it is false for a pane behind another's tab, which Qt only moves off the screen.
+bool is_on_screen(const QWidget& widget);
 
-/// Keeps the keyboard out of panes that are not in sight.
+/// Keeps the keyboard focus out of panes that are covered.
 void add_focus_guard(Workbench& bench);
 
 }  // namespace warpglass::ui

@@ -43,7 +43,7 @@ report::Report predict_launches(const launch::LaunchFile& file, PredictOptions o
       report::Report estimate{
           .device = describe_device(job.device), .seed = options.seed, .kernels = {kernel}};
       estimate.kernels[0].warnings.emplace_back(
-          "These are early estimates of a launch that is still running.");
+          "These values are early estimates; the launch is still running.");
       on_estimate(std::move(estimate));
     };
   }

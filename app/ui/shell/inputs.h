@@ -9,12 +9,13 @@
 #include "core/predict/predict_options.h"
 #include "core/report/report.h"
 
-// What the window and --export both do with a file. Each function throws as the core does.
+// File handling shared by the window and --export. The core's exceptions pass through.
 namespace warpglass::ui {
 
 enum class InputKind { source, launch_file, report };
 
-/// By the extension: a binary may have any name. Nsight Compute's output counts as a report.
+/// Decided by the extension. Unknown ones count as sources, since a binary may have any name. Nsight Compute
+/// output counts as a report.
 InputKind input_kind_of(const std::filesystem::path& path);
 
 /// Whether it is a CUDA source that defines `main`. It reads the file.
@@ -23,7 +24,7 @@ bool is_whole_program(const std::filesystem::path& source);
 /// A launch file for a bare source, with one launch whose kernel is yet to be chosen.
 launch::LaunchFile launch_file_for_source(const std::filesystem::path& source);
 
-/// As many as the timeline can draw, which is more than a saved report holds.
+/// The number of lock spans that the timeline can draw, which is more than a saved report holds.
 inline constexpr uint64_t kMaxShownSpans = 1'000'000;
 
 /// `on_estimate` is given a report of the running launch alone, on this thread.

@@ -19,26 +19,26 @@ Jobs::Jobs(QStatusBar& bar, const std::function<void(const std::string&)>& on_er
   QObject::connect(&poller_, &QTimer::timeout, &poller_, [this] { poll(); });
   bar.addPermanentWidget(progress_);
   bar.addPermanentWidget(cancel_);
-  bar.setMinimumHeight(cancel_->sizeHint().height() + 6);  // else the views would jump with each run
+  bar.setMinimumHeight(cancel_->sizeHint().height() + 6);  // otherwise the views would jump with each run
   show_progress();
 }
 
-void Jobs::start(Lane lane, Activity activity, Task task) {
+void Jobs::start(JobSlot slot, Activity activity, Task task) {
   constexpr int kPollMilliseconds = 25;
-  ++started_[static_cast<size_t>(lane)];
-  activities_[static_cast<size_t>(lane)] = std::move(activity);
-  workers_[static_cast<size_t>(lane)].start(std::move(task));
+  ++started_[static_cast<size_t>(slot)];
+  activities_[static_cast<size_t>(slot)] = std::move(activity);
+  workers_[static_cast<size_t>(slot)].start(std::move(task));
   poller_.start(kPollMilliseconds);
   show_progress();
 }
 
-void Jobs::cancel(Lane lane) {
-  workers_[static_cast<size_t>(lane)].cancel();
+void Jobs::cancel(JobSlot slot) {
+  workers_[static_cast<size_t>(slot)].cancel();
   show_progress();
 }
 
 void Jobs::cancel_all() {
-  for (const Lane lane : {Lane::result, Lane::beside, Lane::sweep}) cancel(lane);
+  for (const JobSlot slot : {JobSlot::result, JobSlot::comparison, JobSlot::sweep}) cancel(slot);
   bar_.showMessage("Cancelled");
 }
 
@@ -51,10 +51,10 @@ void Jobs::poll() {
 void Jobs::show_progress() {
   constexpr int kSteps = 1000;
   QStringList messages;
-  for (const Lane lane : {Lane::sweep, Lane::beside, Lane::result}) {
-    const Progress* progress = workers_[static_cast<size_t>(lane)].progress();
+  for (const JobSlot slot : {JobSlot::sweep, JobSlot::comparison, JobSlot::result}) {
+    const Progress* progress = workers_[static_cast<size_t>(slot)].progress();
     if (!progress) continue;
-    const Activity& activity = activities_[static_cast<size_t>(lane)];
+    const Activity& activity = activities_[static_cast<size_t>(slot)];
     const bool has_started = progress->stage != Progress::Stage::compiling;
     const auto steps = static_cast<int>(kSteps * progress->fraction);
     progress_->setMaximum(has_started ? kSteps : 0);

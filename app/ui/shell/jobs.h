@@ -14,42 +14,44 @@ class QStatusBar;
 
 namespace warpglass::ui {
 
-/// Jobs in different lanes run at once, and in one lane the newest wins.
-enum class Lane {
-  result,  ///< Makes the report that the views show.
-  beside,  ///< Makes the one that it is compared with.
-  sweep,   ///< Predicts the points of a sweep.
-  file,    ///< Writes a file. Cancel leaves it alone.
-  page,    ///< Draws the figures of a whole report, step by step. Cancel leaves it alone too.
+/// Jobs in different slots run concurrently. A new job cancels the previous one in its slot.
+enum class JobSlot {
+  result,      ///< Makes the report that the views show.
+  comparison,  ///< Makes the report to compare it with.
+  sweep,       ///< Predicts the points of a sweep.
+  file,        ///< Writes a file. Cancel does not stop it.
+  page,        ///< Draws the figures of an HTML report, one per job. Cancel does not stop it.
 };
 
-/// What the status bar says of a job.
+/// The status bar's messages for a job.
 struct Activity {
-  QString preparing;  ///< While its progress is at Stage::compiling; a job that reports none stays there.
+  QString preparing;  ///< Shown during Stage::compiling, and throughout a job that reports no progress.
   QString running;
 };
 
-/// Runs any job off the window's thread, and shows its progress in the status bar beside a Cancel button.
+/// Runs jobs off the UI thread, and shows their progress and a Cancel button in the status bar.
 class Jobs {
  public:
   Jobs(QStatusBar& bar, const std::function<void(const std::string&)>& on_error);
 
-  void start(Lane lane, Activity activity, Task task);
-  void cancel(Lane lane);
+  void start(JobSlot slot, Activity activity, Task task);
+  void cancel(JobSlot slot);
   void cancel_all();
 
-  bool is_busy(Lane lane) const { return workers_[static_cast<size_t>(lane)].is_busy(); }
-  bool is_writing() const { return is_busy(Lane::file) || is_busy(Lane::page); }
-  bool can_cancel() const { return is_busy(Lane::result) || is_busy(Lane::beside) || is_busy(Lane::sweep); }
+  bool is_busy(JobSlot slot) const { return workers_[static_cast<size_t>(slot)].is_busy(); }
+  bool is_writing() const { return is_busy(JobSlot::file) || is_busy(JobSlot::page); }
+  bool can_cancel() const {
+    return is_busy(JobSlot::result) || is_busy(JobSlot::comparison) || is_busy(JobSlot::sweep);
+  }
 
-  /// Tells a job that was cancelled from one that another overtook.
-  uint64_t count_started(Lane lane) const { return started_[static_cast<size_t>(lane)]; }
+  /// Distinguishes a cancelled job from one that a newer job replaced.
+  uint64_t count_started(JobSlot slot) const { return started_[static_cast<size_t>(slot)]; }
 
   /// A job started, delivered something, ended or was cancelled.
   std::function<void()> on_change;
 
  private:
-  static constexpr size_t kLanes = 5;
+  static constexpr size_t kSlots = 5;
 
   void poll();
   void show_progress();
@@ -59,9 +61,9 @@ class Jobs {
   QPushButton* cancel_;
   QString shown_;  ///< The status bar's message, while it is about progress.
   QTimer poller_;
-  std::array<Activity, kLanes> activities_;
-  std::array<uint64_t, kLanes> started_{};
-  std::array<Worker, kLanes> workers_;
+  std::array<Activity, kSlots> activities_;
+  std::array<uint64_t, kSlots> started_{};
+  std::array<Worker, kSlots> workers_;
 };
 
 }  // namespace warpglass::ui

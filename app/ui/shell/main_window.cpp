@@ -25,44 +25,44 @@ void set_up_application() {
 
 MainWindow::MainWindow() : bench_(*this) {
   QMenu& file = *menuBar()->addMenu("&File");
-  add_opening(bench_, file);
+  add_open_actions(bench_, file);
   file.addSeparator();
-  add_launch_saving(bench_, file);
-  add_saving(bench_, file);
+  add_launch_file_actions(bench_, file);
+  add_export_actions(bench_, file);
   file.addSeparator();
   bench_.add_action(file, "&Quit", Qt::CTRL | Qt::Key_Q, [this] { close(); });
 
-  add_editing(bench_, *menuBar()->addMenu("&Edit"));
+  add_edit_menu(bench_, *menuBar()->addMenu("&Edit"));
   QMenu& view = *menuBar()->addMenu("&View");
-  add_navigating(bench_, view);
+  add_navigation_actions(bench_, view);
 
   QMenu& run = *menuBar()->addMenu("&Run");
-  add_predicting(bench_, run);
+  add_predict_actions(bench_, run);
   run.addSeparator();
-  add_what_ifs(bench_, run);
-  add_sweeping(bench_, run);
+  add_what_if_actions(bench_, run);
+  add_sweep_actions(bench_, run);
   run.addSeparator();
-  add_running(bench_, run);
+  add_program_actions(bench_, run);
   run.addSeparator();
-  add_device_editing(bench_, run);
+  add_device_actions(bench_, run);
 
   QMenu& compare = *menuBar()->addMenu("&Compare");
-  add_measuring(bench_, compare);
-  add_comparing(bench_, compare);
+  add_measure_actions(bench_, compare);
+  add_compare_actions(bench_, compare);
 
   view.addSeparator();
   panes_ = new Panes(bench_, view);
   view.addSeparator();
-  add_theming(bench_, view);
+  add_theme_menu(bench_, view);
 
   add_help(bench_, *menuBar()->addMenu("&Help"));
-  add_dropping(bench_);
+  add_file_drop(bench_);
   add_focus_guard(bench_);
   bench_.watch([this] { close_if_written(); });
   setWindowTitle("Warpglass[*]");
 }
 
-// The form signals as it loses the focus, which must happen while the workbench is still there.
+// The form emits signals when it loses the focus, which must happen while the workbench still exists.
 MainWindow::~MainWindow() { hide(); }
 
 void MainWindow::open(const std::filesystem::path& path) { open_file(bench_, path); }
@@ -80,7 +80,7 @@ void MainWindow::closeEvent(QCloseEvent* event) {
 
 void MainWindow::close_if_written() {
   if (bench_.jobs.is_writing() || !std::exchange(closes_when_written_, false)) return;
-  // A write that failed keeps the window open on its error. Queued, since closing may ask a question.
+  // After a failed write, the window stays open to show the error. Queued, since closing may ask a question.
   if (bench_.results.banner().isHidden())
     QMetaObject::invokeMethod(this, &QWidget::close, Qt::QueuedConnection);
 }

@@ -9,16 +9,16 @@ namespace warpglass::ui {
 
 class Panes;
 
-/// Gives the application its name, its icon and the saved theme. It comes before the first window.
+/// Sets the application's name, icon and saved theme. Call it before creating a window.
 void set_up_application();
 
-/// Gives each feature (features.h) its place in the menus.
+/// Builds the menus from the features in features.h.
 class MainWindow : public QMainWindow {
  public:
   MainWindow();
   ~MainWindow() override;
 
-  /// Opens a source, a launch file, a report or a file of ncu's.
+  /// Opens a source, a launch file, a report or ncu output.
   void open(const std::filesystem::path& path);
 
   Workbench& bench() { return bench_; }

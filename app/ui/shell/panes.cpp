@@ -24,12 +24,12 @@ constexpr int kMinWideWindow = 1700;
 constexpr int kFormWidth = 290;
 constexpr int kTabbedWidth = 460;
 
-/// On a small screen the frame needs room too, and only the window manager knows how much.
+/// Maximizes on a small screen, since only the window manager knows how much space the frame needs.
 void size_for_first_start(QMainWindow& window) {
   const QSize screen = window.screen()->availableSize();
-  const QSize roomy = screen * 0.9;
-  const bool is_small = roomy.expandedTo(kMinFirstSize) != roomy;
-  window.resize(is_small ? screen : roomy);
+  const QSize preferred = screen * 0.9;
+  const bool is_small = preferred.expandedTo(kMinFirstSize) != preferred;
+  window.resize(is_small ? screen : preferred);
   if (is_small) window.setWindowState(Qt::WindowMaximized);
 }
 
@@ -108,12 +108,12 @@ void Panes::follow_work() {
     form_.dock->raise();
     had_result_ = false;
   }
-  // By the time that a pane has lost its content, Qt has squeezed it.
+  // Qt has already shrunk a pane that lost its content, so that width is not recorded.
   if (form_.has_content == has_form && source_.has_content == has_source) note_widths();
   offer(form_, has_form);
   offer(source_, has_source);
 
-  // Only a file's first result turns the tabs, so that later ones leave the user where they are.
+  // Only a file's first result switches panes, so that later ones do not interrupt the user.
   const bool has_result = bench_.results.result() != nullptr;
   if (std::exchange(had_result_, has_result) == has_result) return;
   (has_result && !bench_.keeps_form_in_front ? source_ : form_).dock->raise();
@@ -130,7 +130,7 @@ void Panes::offer(Pane& pane, bool has_content) {
 void Panes::note_widths() {
   if (is_resizing_ || !is_arranged_) return;
   for (const Pane* pane : {&form_, &source_}) {
-    if (!is_in_sight(*pane->dock)) continue;
+    if (!is_on_screen(*pane->dock)) continue;
     for (Pane* one : {&form_, &source_}) {
       if (one == pane || bench_.window.tabifiedDockWidgets(pane->dock).contains(one->dock))
         one->width = pane->dock->width();
@@ -194,7 +194,7 @@ void Panes::save() {
   if (!is_arranged_) return;
   note_widths();
   settings.setValue(kSourceWidthKey, source_.width);
-  // The next file may have use for a pane that this one has not, and no program has run by then.
+  // Save the layout that the next start needs: both panes available, and no program output.
   offer(form_, true);
   offer(source_, true);
   program_->hide();

@@ -9,8 +9,8 @@ namespace warpglass::ui {
 
 class Workbench;
 
-/// Arranges the docks that the features added. A dock is on show while it has something to hold, unless the
-/// user closed it.
+/// Arranges the docks that the features added. A dock is visible while it has content, unless the user closed
+/// it.
 class Panes : public QObject {
  public:
   Panes(Workbench& bench, QMenu& view);
@@ -21,10 +21,10 @@ class Panes : public QObject {
  private:
   struct Pane {
     QDockWidget* dock = nullptr;
-    QWidget* no_title = nullptr;  ///< Stands in for the title bar while a tab has the title.
+    QWidget* no_title = nullptr;  ///< Replaces the title bar while a tab shows the title.
     bool has_content = true;
-    bool is_wanted = true;  ///< While it has none: whether to bring it back.
-    int width = 0;          ///< When it was last in sight, or 0. Qt forgets it while a pane is hidden.
+    bool is_wanted = true;  ///< Whether to show it again when it gets content.
+    int width = 0;          ///< Its last visible width, or 0. Qt forgets the width of a hidden pane.
   };
 
   void add_entries(QMenu& view);
@@ -40,7 +40,7 @@ class Panes : public QObject {
   Pane form_;
   Pane source_;
   QDockWidget* program_;
-  bool is_arranged_ = false;  ///< It waits for the first file, when the window has its real size.
+  bool is_arranged_ = false;  ///< Set by the first file, when the window has its real size.
   bool is_resizing_ = false;  ///< The docks' own widths are not settled yet.
   bool had_result_ = false;
 };

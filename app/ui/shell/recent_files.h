@@ -6,7 +6,7 @@
 
 namespace warpglass::ui {
 
-/// The newest first. They are not looked for, since one may be on a drive that is slow or absent.
+/// Newest first. Their existence is not checked, since a drive may be slow or unmounted.
 QList<std::filesystem::path> recent_files();
 void add_recent_file(const std::filesystem::path& path);
 void forget_recent_files();

@@ -17,8 +17,8 @@ namespace warpglass::ui {
 Results::Results()
     : banner_(new Banner),
       estimate_bar_(new QLabel),
-      beside_label_(new QLabel),
-      beside_bar_(new_beside_bar()),
+      comparison_label_(new QLabel),
+      comparison_bar_(new_comparison_bar()),
       pages_(new QStackedWidget),
       unpredicted_(new_notice("No prediction yet",
                               "Check the kernel, its launch and its arguments, then press Predict.")),
@@ -26,14 +26,15 @@ Results::Results()
       report_page_(new_report_page()) {
   estimate_bar_->setObjectName("estimate");
   estimate_bar_->setText(
-      "<b>Estimate</b> &nbsp; from a sample of the running launch. It is refined until the result arrives.");
+      "<b>Estimate</b> &nbsp; from a sample of the running launch. It is refined until the prediction "
+      "finishes.");
   estimate_bar_->setMinimumWidth(1);
   pages_->addWidget(unpredicted_);
   pages_->addWidget(report_page_);
   auto* layout = new QVBoxLayout(this);
   layout->setContentsMargins({});
   layout->setSpacing(0);
-  for (QWidget* bar : std::array<QWidget*, 3>{banner_, estimate_bar_, beside_bar_}) {
+  for (QWidget* bar : std::array<QWidget*, 3>{banner_, estimate_bar_, comparison_bar_}) {
     layout->addWidget(bar);
     bar->hide();
   }
@@ -51,27 +52,27 @@ QWidget* Results::new_report_page() {
   return page;
 }
 
-QWidget* Results::new_beside_bar() {
+QWidget* Results::new_comparison_bar() {
   auto* bar = new QFrame;
-  bar->setObjectName("beside");
-  beside_label_->setObjectName("beside_name");
-  beside_label_->setTextFormat(Qt::PlainText);
-  beside_label_->setSizePolicy(QSizePolicy::Ignored,
-                               QSizePolicy::Preferred);  // a long name must not widen the window
+  bar->setObjectName("comparison_bar");
+  comparison_label_->setObjectName("comparison_name");
+  comparison_label_->setTextFormat(Qt::PlainText);
+  comparison_label_->setSizePolicy(QSizePolicy::Ignored,
+                                   QSizePolicy::Preferred);  // a long name must not widen the window
   auto* swap = new QPushButton("Swap");
   swap->setObjectName("swap");
   swap->setToolTip("Show the other report in every view");
   auto* remove = new QPushButton("Remove");
-  remove->setObjectName("remove_beside");
+  remove->setObjectName("stop_comparing");
   remove->setToolTip("Stop comparing (Ctrl+Shift+B)");
   connect(swap, &QPushButton::clicked, this, [this] {
     is_swapped_ = !is_swapped_;
     present();
   });
-  connect(remove, &QPushButton::clicked, this, &Results::remove_beside);
+  connect(remove, &QPushButton::clicked, this, &Results::stop_comparing);
   auto* layout = new QHBoxLayout(bar);
   layout->setContentsMargins(10, 2, 8, 2);
-  layout->addWidget(beside_label_, 1);
+  layout->addWidget(comparison_label_, 1);
   layout->addWidget(swap);
   layout->addWidget(remove);
   return bar;
@@ -106,42 +107,44 @@ void Results::set_estimate(SharedReport estimate) {
   present();
 }
 
-void Results::set_beside(SharedReport report, const QString& name) {
-  if (report == beside_) return;
-  beside_ = std::move(report);
-  beside_name_ = name;
+void Results::set_other_report(SharedReport report, const QString& name) {
+  if (report == other_) return;
+  other_ = std::move(report);
+  other_name_ = name;
   const bool was_what_if = std::exchange(is_what_if_, false);
-  is_swapped_ &= beside_ != nullptr && !was_what_if;
+  is_swapped_ &= other_ != nullptr && !was_what_if;
   present();
 }
 
 void Results::show_what_if(SharedReport report, const QString& name) {
-  set_beside(std::move(report), name);  // first, so that the selection follows its launch through the swap
+  set_other_report(std::move(report),
+                   name);  // first, so that the selection follows its launch through the swap
   is_what_if_ = is_swapped_ = true;
   present();
 }
 
 void Results::pin_baseline() {
   baseline_ = result_;
-  beside_ = nullptr;
+  other_ = nullptr;
   is_swapped_ = false;
   present();
 }
 
-void Results::remove_beside() {
-  (beside_ ? beside_ : baseline_) = nullptr;
+void Results::stop_comparing() {
+  (other_ ? other_ : baseline_) = nullptr;
   is_swapped_ = false;
   present();
 }
 
 void Results::present() {
   shown_ = estimate_ ? estimate_ : result_;
-  SharedReport other = shown_ ? beside() : beside_;  // a baseline would pass for the result of another file
+  SharedReport other =
+      shown_ ? other_report() : other_;  // a baseline alone would look like this file's result
   const bool has_other = other != nullptr;
   const bool shows_other = has_other && (is_swapped_ || !shown_);
   if (shows_other) std::swap(shown_, other);
   views::Baseline role = views::Baseline::neither;
-  if (has_other && !beside_) role = shows_other ? views::Baseline::report : views::Baseline::against;
+  if (has_other && !other_) role = shows_other ? views::Baseline::report : views::Baseline::against;
   if (shown_) {
     pane_->set_report(shown_, other, role);
   } else {
@@ -149,17 +152,17 @@ void Results::present() {
   }
   pages_->setCurrentWidget(shown_ ? report_page_ : placeholder_);
   estimate_bar_->setVisible(estimate_ != nullptr);
-  beside_bar_->setVisible(has_other);
+  comparison_bar_->setVisible(has_other);
   if (has_other) {
     const QString name =
-        beside_ ? beside_name_
-                : views::qt_text("the baseline, " + report::caption_of(*baseline_, baseline_->kernels[0]));
-    const bool is_just_pinned = !beside_ && shown_ == other;
-    beside_label_->setText(
+        other_ ? other_name_
+               : views::qt_text("the baseline, " + report::caption_of(*baseline_, baseline_->kernels[0]));
+    const bool is_just_pinned = !other_ && shown_ == other;
+    comparison_label_->setText(
         is_just_pinned
             ? "This is the baseline. Edit the kernel or its launch, and every view shows the change."
-            : (shows_other ? "The views show: " : "Compared with: ") + name);
-    beside_label_->setToolTip(views::plain_tooltip(name.toStdString()));
+            : (shows_other ? "Showing: " : "Compared with: ") + name);
+    comparison_label_->setToolTip(views::plain_tooltip(name.toStdString()));
   }
   if (on_change) on_change();
 }

@@ -26,7 +26,7 @@ constexpr auto kStyleSheet = R"(
   QLineEdit {{ border: 1px solid {outline}; border-radius: 3px; padding: 2px; }}
   QLineEdit:focus {{ border-color: {accent}; }}
   QLineEdit:disabled {{ border-color: {rule}; background: {panel}; }}
-  QLineEdit[mistaken="true"] {{ border-color: {alarm}; background: {alarm_wash}; }}
+  QLineEdit[invalid="true"] {{ border-color: {alarm}; background: {alarm_wash}; }}
 
   QSplitter::handle, QMainWindow::separator {{ background: {rule}; width: 1px; height: 1px; }}
   QDockWidget::title {{ background: {panel}; padding: 7px 10px; border-bottom: 1px solid {rule}; }}
@@ -60,7 +60,7 @@ constexpr auto kStyleSheet = R"(
 
   QFrame#banner {{ background: {alarm_wash}; border-left: 4px solid {alarm}; }}
   QLabel#estimate {{ background: {caution_wash}; border-left: 4px solid {caution}; padding: 5px 4px; }}
-  QFrame#beside, QFrame#program_bar, QFrame#selection_bar {{ border-bottom: 1px solid {rule}; }}
+  QFrame#comparison_bar, QFrame#program_bar, QFrame#selection_bar {{ border-bottom: 1px solid {rule}; }}
   QLabel#relations {{ border-top: 1px solid {rule}; padding: 5px 8px; }}
   QFrame#welcome_side {{ background: {panel}; border-right: 1px solid {rule}; }}
   QPlainTextEdit#program_output {{ font-family: monospace; }}
@@ -125,7 +125,7 @@ void apply_theme(ThemeChoice choice) {
   qApp->setStyleSheet({});
   views::Theme theme = choice == ThemeChoice::dark ? views::Theme::dark : views::Theme::light;
   if (choice == ThemeChoice::system) {
-    QApplication::setPalette(QPalette());  // which brings back the desktop's
+    QApplication::setPalette(QPalette());  // restores the desktop's palette
     theme = views::screen_theme();
   }
   const Shades shades{theme};

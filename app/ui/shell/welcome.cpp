@@ -47,15 +47,15 @@ QLabel* new_wrapped_hint(const QString& text) {
 
 void add_recent_cards(QVBoxLayout& column, const UsePath& open) {
   constexpr int kMaxCards = 7;
-  constexpr int kRoom = kWelcomeSideWidth - 2 * kWelcomeMargin - 16;
+  constexpr int kTextWidth = kWelcomeSideWidth - 2 * kWelcomeMargin - 16;
   const QList<std::filesystem::path> paths = recent_files().mid(0, kMaxCards);
   if (paths.isEmpty()) column.addWidget(new_wrapped_hint("The files that you open will be listed here."));
   const QFontMetrics metrics(QApplication::font());
   for (int i = 0; i < paths.size(); ++i) {
     const std::filesystem::path& path = paths[i];
     auto* card = new WelcomeCard(
-        metrics.elidedText(views::qt_text(path.filename().string()), Qt::ElideMiddle, kRoom * 4 / 5),
-        new_label(metrics.elidedText(folder_text(path), Qt::ElideLeft, kRoom), "hint"),
+        metrics.elidedText(views::qt_text(path.filename().string()), Qt::ElideMiddle, kTextWidth * 4 / 5),
+        new_label(metrics.elidedText(folder_text(path), Qt::ElideLeft, kTextWidth), "hint"),
         [open, path] { open(path); });
     card->setObjectName(QString("recent%1").arg(i));
     card->setFlat(true);
@@ -90,7 +90,7 @@ QWidget* new_welcome_side(const WelcomeActions& actions) {
   column->addWidget(open);
   column->addSpacing(2);
   column->addWidget(new_wrapped_hint(
-      "Or drop one here: CUDA source, PTX, a binary, a launch file, a report, or Nsight Compute's output."));
+      "Or drop one here: CUDA source, PTX, a binary, a launch file, a report, or Nsight Compute output."));
   column->addSpacing(8);
   column->addWidget(new_label("Recent files", "section"));
   add_recent_cards(*column, actions.open);
@@ -108,8 +108,8 @@ QWidget* new_example_cards(const WelcomeActions& actions) {
   grid->setSpacing(10);
   grid->addWidget(new_label("Start from an example", "title"), 0, 0, 1, -1);
   grid->addWidget(
-      new_wrapped_hint("Each opens as your own copy, and is predicted at once. F1 opens the manual."), 1, 0,
-      1, -1);
+      new_wrapped_hint("Each opens as an editable copy and is predicted immediately. F1 opens the manual."),
+      1, 0, 1, -1);
   int column = 0;
   for (const ExampleGroup& group : example_groups()) {
     int row = 2;

@@ -32,14 +32,14 @@ Workbench::Workbench(QMainWindow& owner)
   QObject::connect(&results.pane(), &QTabWidget::currentChanged, &form, [this] { notify(); });
 }
 
-void Workbench::start(Lane lane, Activity activity, Task task) {
+void Workbench::start(JobSlot slot, Activity activity, Task task) {
   results.banner().hide();
-  jobs.start(lane, std::move(activity), std::move(task));
+  jobs.start(slot, std::move(activity), std::move(task));
 }
 
 void Workbench::write(const std::filesystem::path& target, std::function<std::string()> content,
                       const QString& remark, std::function<void()> then) {
-  start(Lane::file, {},
+  start(JobSlot::file, {},
         [this, target, remark, content = std::move(content), then = std::move(then)](TaskContext&) {
           write_file(target, content());
           return [this, target, remark, then] {

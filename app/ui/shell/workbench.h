@@ -21,15 +21,15 @@ class LaunchForm;
 /// Errors are always marked in the source pane. A banner would move the views while the user types.
 enum class Errors { in_banner, in_pane };
 
-/// What every feature of the window works with.
+/// The state and services that the window's features share.
 class Workbench {
  public:
   explicit Workbench(QMainWindow& owner);
 
-  /// Starts a job that the user asked for, and takes the last error off the screen.
-  void start(Lane lane, Activity activity, Task task);
+  /// Starts a job that the user asked for, and hides the previous error.
+  void start(JobSlot slot, Activity activity, Task task);
 
-  /// Writes a file off the window's thread, and then calls `then` if it is given.
+  /// Writes a file off the UI thread, and then calls `then` if it is given.
   void write(const std::filesystem::path& target, std::function<std::string()> content,
              const QString& remark = {}, std::function<void()> then = {});
 
@@ -41,29 +41,29 @@ class Workbench {
   /// Calls `act`, and shows the InputError that it may throw.
   void attempt(const std::function<void()>& act);
 
-  /// A menu's entry that is enabled while `is_enabled` holds, or always.
+  /// Adds a menu entry that is enabled while `is_enabled` returns true, or always if that is empty.
   QAction* add_action(QMenu& menu, const QString& text, const QKeySequence& keys, std::function<void()> act,
                       std::function<bool()> is_enabled = {});
 
-  /// Has `update` called now, and whenever the jobs, the results or the tab change.
+  /// Calls `update` now, and whenever the jobs, the results or the tab change.
   void watch(std::function<void()> update);
 
-  /// Asks whatever holds unsaved edits to let them go, before the file or the window closes.
+  /// Asks every guard about its unsaved edits, before the file or the window closes.
   bool may_leave() const;
 
   std::vector<std::function<bool()>> guards;  ///< Each may ask the user, and refuses with false.
-  /// Is told of the files that a compilation read, and of its error if it failed.
+  /// Receives the files that a compilation read, and its error if it failed.
   std::function<void(const std::vector<std::string>& includes, const std::string& error)> on_compiled;
-  /// Runs the open source as a whole program, as it was last run if it was.
+  /// Runs the open source as a program, with the settings of its last run if there was one.
   std::function<void(Errors)> run_program;
   QMainWindow& window;
   LaunchForm& form;
   Results& results;
   Jobs jobs;
-  std::filesystem::path path;        ///< Of the file that is open.
-  uint64_t predicting_job = 0;       ///< The latest of Lane::result that compiled or predicted the form.
-  bool has_main = false;             ///< That file is the source of a whole program.
-  bool keeps_form_in_front = false;  ///< At the file's first result, which else brings up the source.
+  std::filesystem::path path;        ///< The open file.
+  uint64_t predicting_job = 0;       ///< The latest JobSlot::result job that compiled or predicted the form.
+  bool has_main = false;             ///< The open file is a source that defines main.
+  bool keeps_form_in_front = false;  ///< Otherwise the file's first result raises the source pane.
 
  private:
   void notify() const;

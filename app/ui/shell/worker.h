@@ -12,16 +12,16 @@
 
 namespace warpglass::ui {
 
-/// What a task leaves for its owner's thread to do.
+/// Work that a task hands back to its owner's thread.
 using Outcome = std::function<void()>;
 
-/// A running task's side of its worker.
+/// A running task's interface to its worker.
 class TaskContext {
  public:
   Progress progress;
   std::stop_token stop;
 
-  /// Hands over a result so far. It replaces one that has not been delivered yet.
+  /// Posts a partial result. It replaces one that has not been delivered yet.
   void post(Outcome interim);
 
  private:

@@ -7,14 +7,14 @@ namespace {
 
 TEST(LaunchLog, ListsEachKernelsFirstAndCostliestAfterTheFirstHundred) {
   LaunchLog log({}, {});
-  const auto add = [&](const char* name, double sectors, const char* status = report::Status::completed) {
+  const auto add = [&](const char* name, double sectors, report::Status status = report::Status::completed) {
     report::Kernel launch{.name = name, .status = status};
     launch.counters[report::counter::kLoadSectors] = sectors;
     log.add(std::move(launch), true);
   };
   for (int i = 0; i < 10'000; ++i) add("growing", i);
   for (const double sectors : {5, 7, 9, 9, 6}) add("late", sectors);
-  add("growing", 1, "fault");
+  add("growing", 1, report::Status::fault);
 
   const report::Report report = log.finish();
   std::vector<uint64_t> numbers;

@@ -45,29 +45,29 @@ Request scene(Words arguments, Filter filter = {}) {
           .filter = std::move(filter)};
 }
 
-struct Ran {
+struct ProgramRun {
   report::Report report;
   std::string output;
 
   const report::Program& ending() const { return *report.program; }
 };
 
-Ran ran(const Request& request) {
-  Ran result;
+ProgramRun run_request(const Request& request) {
+  ProgramRun result;
   Progress progress;
   result.report =
       run(request, {.on_output = [&](std::string_view text) { result.output += text; }}, progress);
   return result;
 }
 
-struct Said {
+struct CommandResult {
   int status = 0;
   std::string out;
   std::string err;
 };
 
 /// With --json the program's output goes to `err`.
-Said run_scenes(Words more) {
+CommandResult run_scenes(Words more) {
   more.insert(more.begin(), {"run", source_named("scenes.cu").string(), "--json", "--set", "l2.kib=256"});
   std::ostringstream out;
   std::ostringstream err;
@@ -91,7 +91,7 @@ class Programs : public ::testing::Test {
 
 TEST_F(Programs, TheRuntimeBehavesAsCudasWhetherLaunchesAreAnalysedOrNot) {
   for (const Filter& filter : {Filter{}, Filter{.count = 0}}) {
-    const Ran result = ran(scene({"runtime"}, filter));
+    const ProgramRun result = run_request(scene({"runtime"}, filter));
     EXPECT_EQ(result.output, "before\nthread 0 of 2\nthread 1 of 2\nafter\ncudaSuccess\n");
     EXPECT_EQ(result.ending().exit_status, 0);
     EXPECT_EQ(result.ending().launches, 9);
@@ -102,7 +102,8 @@ TEST_F(Programs, TheRuntimeBehavesAsCudasWhetherLaunchesAreAnalysedOrNot) {
 }
 
 TEST_F(Programs, LaunchesPastTheHundredthAreSummarised) {
-  const Ran result = ran(scene({"repeat", "4200"}, {.kernels = {"regex:^ad"}, .skip = 10, .count = 120}));
+  const ProgramRun result =
+      run_request(scene({"repeat", "4200"}, {.kernels = {"regex:^ad"}, .skip = 10, .count = 120}));
   EXPECT_EQ(result.ending().exit_status, 0) << result.output;
   ASSERT_EQ(result.report.kernels.size(), kMaxListedLaunches);
   EXPECT_EQ(result.report.kernels[0].launch_number, 10);
@@ -112,17 +113,18 @@ TEST_F(Programs, LaunchesPastTheHundredthAreSummarised) {
   EXPECT_EQ(summary.analysed, 120);
   EXPECT_EQ(summary.counters.at(kLoadSectors), 120 * 8);
   EXPECT_DOUBLE_EQ(summary.counters.at(kActiveLanes), 32);
-  EXPECT_THAT(ran(scene({"repeat", "1"}, {{"walk"}})).report.notes, Contains(HasSubstr("matches 'walk'")));
+  EXPECT_THAT(run_request(scene({"repeat", "1"}, {{"walk"}})).report.notes,
+              Contains(HasSubstr("matches 'walk'")));
 }
 
 TEST_F(Programs, SavedLaunchesReplayWithThePointersInTheirData) {
   Request request = scene({"list"});
   request.save_folder = folder.path() / "saved";
-  const Ran result = ran(request);
+  const ProgramRun result = run_request(request);
   ASSERT_EQ(result.ending().exit_status, 0) << result.output;
-  for (const int turn : {0, 1}) {
-    const Job job =
-        prepare_job(launch::read_launch_file(request.save_folder / fmt::format("0000000{}-walk.toml", turn)));
+  for (const int launch_index : {0, 1}) {
+    const Job job = prepare_job(
+        launch::read_launch_file(request.save_folder / fmt::format("0000000{}-walk.toml", launch_index)));
     const auto& buffers = job.workload.buffers;
     EXPECT_EQ(std::ranges::find(buffers, "given.0", &launch::Buffer::name)->pointers,
               std::vector<uint64_t>{16});
@@ -130,17 +132,17 @@ TEST_F(Programs, SavedLaunchesReplayWithThePointersInTheirData) {
     const Prediction replay = predict(job, {.kept_buffers = {"given.2"}}, progress);
     int32_t total = 0;
     std::memcpy(&total, replay.kept_buffers.at("given.2").data(), sizeof total);
-    EXPECT_EQ(total, -53 * (turn + 1));
+    EXPECT_EQ(total, -53 * (launch_index + 1));
     EXPECT_EQ(replay.report.kernels.at(0).counters.at(kLoadSectors),
-              result.report.kernels.at(turn).counters.at(kLoadSectors));
+              result.report.kernels.at(launch_index).counters.at(kLoadSectors));
   }
-  EXPECT_THAT([&] { ran(request); }, ThrowsMessage<InputError>(HasSubstr("an earlier run")));
+  EXPECT_THAT([&] { run_request(request); }, ThrowsMessage<InputError>(HasSubstr("an earlier run")));
 }
 
 TEST_F(Programs, SeveralSeedsAreTriedOnACopyOfTheMemory) {
   Request request = scene({"list"});
   request.predict.seed_count = 3;
-  const Ran result = ran(request);
+  const ProgramRun result = run_request(request);
   EXPECT_EQ(result.ending().exit_status, 0) << result.output;
   EXPECT_GT(result.report.kernels.at(1).counters.at(kLoadSectors), 0);
 }
@@ -148,11 +150,12 @@ TEST_F(Programs, SeveralSeedsAreTriedOnACopyOfTheMemory) {
 TEST_F(Programs, AWhatIfChangesTheReportAndNotTheProgram) {
   Request request = scene({"repeat", "2"});
   request.predict.what_ifs = {"soa:numbers:8"};
-  const Ran changed = ran(request);
+  const ProgramRun changed = run_request(request);
   EXPECT_EQ(changed.ending().exit_status, 0) << changed.output;
   EXPECT_TRUE(changed.report.kernels.at(1).what_ifs) << joined(changed.report.notes);
   request.predict.what_ifs = {"soa:absent:8"};
-  EXPECT_THAT(ran(request).report.notes, Contains(AllOf(HasSubstr("as it stands"), HasSubstr("numbers"))));
+  EXPECT_THAT(run_request(request).report.notes,
+              Contains(AllOf(HasSubstr("as it stands"), HasSubstr("numbers"))));
 }
 
 TEST_F(Programs, AKernelThatFailsIsListedAndGivesTheProgramCudasError) {
@@ -161,20 +164,20 @@ TEST_F(Programs, AKernelThatFailsIsListedAndGivesTheProgramCudasError) {
         {"stale", "cudaErrorIllegalAddress", "(freed)"},
         {"host", "cudaErrorIllegalAddress", "ordinary host memory"},
         {"assert", "cudaErrorAssert", "room[0] > 0"}}) {
-    const Ran result = ran(scene({name}, {.count = 0}));
+    const ProgramRun result = run_request(scene({name}, {.count = 0}));
     EXPECT_THAT(result.output, HasSubstr(error));
     EXPECT_THAT(result.report.kernels.at(0).fault->message, AllOf(HasSubstr("scenes.cu:"), HasSubstr(cause)));
   }
-  const Ran hung = ran(scene({"hang"}, {.count = 0}));
+  const ProgramRun hung = run_request(scene({"hang"}, {.count = 0}));
   EXPECT_EQ(hung.output, "cudaErrorLaunchTimeout\n");
   EXPECT_EQ(hung.report.kernels.at(0).status, report::Status::deadlock);
   Request padded = scene({"overrun"});
   padded.padding_bytes = 4;
-  EXPECT_EQ(ran(padded).output, "cudaSuccess\n");
+  EXPECT_EQ(run_request(padded).output, "cudaSuccess\n");
 }
 
 TEST_F(Programs, ACrashOrAStopKeepsTheLaunchesSoFar) {
-  const Ran crashed = ran(scene({"crash"}));
+  const ProgramRun crashed = run_request(scene({"crash"}));
   EXPECT_EQ(crashed.ending().exit_status, 137);
   EXPECT_TRUE(crashed.ending().signal);
   EXPECT_EQ(crashed.report.kernels.size(), 2);
@@ -190,12 +193,12 @@ TEST_F(Programs, ACrashOrAStopKeepsTheLaunchesSoFar) {
 }
 
 TEST_F(Programs, TheCommandPassesArgumentsOnAndTellsHowTheProgramEnded) {
-  const Said echo = run_scenes({"--", "echo", "", "--json", "[a,b]", "--", "x y"});
+  const CommandResult echo = run_scenes({"--", "echo", "", "--json", "[a,b]", "--", "x y"});
   EXPECT_EQ(echo.status, 1);
   EXPECT_THAT(echo.err, AllOf(HasSubstr("<><--json><[a,b]><--><x y>"), HasSubstr("status 42")));
   EXPECT_EQ(report::read_report(folder.write("out.json", echo.out)).program->exit_status, 42);
 
-  const Said graph = run_scenes({"--", "graph"});
+  const CommandResult graph = run_scenes({"--", "graph"});
   EXPECT_EQ(graph.status, 2);
   EXPECT_EQ(graph.out, "");
   EXPECT_THAT(graph.err, HasSubstr("cudaGraphCreate is not supported"));
@@ -223,7 +226,7 @@ TEST_F(Programs, FilesAreLinkedWithRelocatableDeviceCodeAndOddNames) {
                 folder.write(odd / "plain.c", "int from_c(void) { int new = SEED; return new; }")},
       .compile = {.flags = {"-rdc=true", "-DSEED=21", "-lm", "-lcuda"}},
       .save_folder = folder.path() / "saved"};
-  EXPECT_EQ(ran(request).output, "142");
+  EXPECT_EQ(run_request(request).output, "142");
   Progress progress;
   const Job job = prepare_job(launch::read_launch_file(request.save_folder / "00000000-show.toml"));
   EXPECT_EQ(predict(job, {.compute_all = true}, progress).report.kernels.at(0).output, "142");
@@ -233,7 +236,7 @@ TEST_F(Programs, ALibraryThatNeedsAGpuIsNamed) {
   const Request request{.files = {folder.write(
                             "main.c", "int cublasCreate_v2(void); int main() { return cublasCreate_v2(); }")},
                         .compile = {.flags = {"-lcublas"}}};
-  EXPECT_THAT([&] { ran(request); },
+  EXPECT_THAT([&] { run_request(request); },
               ThrowsMessage<InputError>(AllOf(HasSubstr("cublasCreate_v2"), HasSubstr("cuBLAS"))));
 }
 
@@ -244,7 +247,7 @@ TEST_F(Programs, TheUsersOwnBuildIsPreloadedOrStartsWarpglassItself) {
   const compile::Outcome built = in_folder(
       *compile::find_tool("nvcc"), {"-cudart=shared", "--default-stream=per-thread", "own.cu", "-o", "own"});
   ASSERT_TRUE(built.succeeded) << built.output;
-  EXPECT_EQ(ran({.files = {folder.path() / "own"}}).ending().exit_status, 7);
+  EXPECT_EQ(run_request({.files = {folder.path() / "own"}}).ending().exit_status, 7);
 
   const compile::Outcome alone =
       in_folder("/usr/bin/env", {"LD_LIBRARY_PATH=" WARPGLASS_BINARY_DIR "/lib/warpglass",
@@ -254,11 +257,12 @@ TEST_F(Programs, TheUsersOwnBuildIsPreloadedOrStartsWarpglassItself) {
   EXPECT_EQ(report.device.name, "t4");
   EXPECT_EQ(report.kernels.size(), 1);
   EXPECT_EQ(report.program->exit_status, 7);
-  EXPECT_THAT(ran({.files = {"/bin/true"}}).ending().unsupported, Contains(HasSubstr("-cudart shared")));
+  EXPECT_THAT(run_request({.files = {"/bin/true"}}).ending().unsupported,
+              Contains(HasSubstr("-cudart shared")));
 }
 
 TEST_F(Programs, TheRuntimeChecksItsArgumentsAsDocumented) {
-  EXPECT_EQ(ran({.files = {source_named("checks.cu")}, .filter = {.count = 0}}).output, "checked\n");
+  EXPECT_EQ(run_request({.files = {source_named("checks.cu")}, .filter = {.count = 0}}).output, "checked\n");
 }
 
 TEST_F(Programs, LinkedFilesShareWeakVariablesAndALaunchFromAKernelIsRefusedOnlyWhenReached) {
@@ -273,11 +277,11 @@ int main(int count, char**) { write(); read<<<1, 1>>>(count); })"),
 void write() { writer<<<1, 1>>>(); })")},
                   .compile = {.flags = {"-rdc=true"}},
                   .filter = {.count = 0}};
-  const Ran unreached = ran(request);
+  const ProgramRun unreached = run_request(request);
   EXPECT_EQ(unreached.output, "11 22\n");
   EXPECT_THAT(unreached.ending().unsupported, IsEmpty());
   request.arguments = {"launch"};
-  EXPECT_THAT(ran(request).ending().unsupported, Contains(HasSubstr("main.cu:6")));
+  EXPECT_THAT(run_request(request).ending().unsupported, Contains(HasSubstr("main.cu:6")));
 }
 
 TEST_F(Programs, ABuiltProgramKeepsItsOptionsAndRunsOnlyPtxThatTheDeviceCould) {
@@ -293,10 +297,10 @@ int main() { float* a; cudaMalloc(&a, 512); rotate<<<1, 1>>>(a, a + 64); })");
       *compile::find_tool("nvcc"),
       {"-cudart=shared", "-arch=compute_90", "-maxrregcount=32", "-Xptxas=-dlcm=cg", "own.cu", "-o", "own"});
   ASSERT_TRUE(built.succeeded) << built.output;
-  const report::Report report = ran({.files = {folder.path() / "own"}, .device = "h100"}).report;
+  const report::Report report = run_request({.files = {folder.path() / "own"}, .device = "h100"}).report;
   EXPECT_EQ(report.kernels.at(0).occupancy->registers, 32);
   EXPECT_EQ(report.kernels.at(0).counters.at(kLoadHits), 0);
-  EXPECT_THAT(ran({.files = {folder.path() / "own"}}).ending().unsupported,
+  EXPECT_THAT(run_request({.files = {folder.path() / "own"}}).ending().unsupported,
               Contains(HasSubstr("9.0 or later")));
 }
 
@@ -315,13 +319,13 @@ TEST_F(Programs, AnNvccOfAnotherMajorVersionIsNamed) {
 }
 
 TEST_F(Programs, TensorCoresMultiply) {
-  const Ran result = ran({.files = {source_named("matrices.cu")}, .filter = {.count = 0}});
+  const ProgramRun result = run_request({.files = {source_named("matrices.cu")}, .filter = {.count = 0}});
   EXPECT_EQ(result.output, "cudaSuccess\n");
   EXPECT_EQ(result.ending().launches, 8);
 }
 
 TEST_F(Programs, ThrustReducesScansAndSorts) {
-  EXPECT_EQ(ran({.files = {source_named("algorithms.cu")}, .filter = {.count = 3}}).output,
+  EXPECT_EQ(run_request({.files = {source_named("algorithms.cu")}, .filter = {.count = 3}}).output,
             "reduce 1\nscan 1\nsort 1\n");
 }
 

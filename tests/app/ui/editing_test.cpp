@@ -15,7 +15,7 @@
 namespace warpglass::ui {
 namespace {
 
-// A warp loads one word a lane, 128 bytes apart. The line table names stride.py, which nothing compiles.
+// A warp loads one word per lane, 128 bytes apart. The line table names stride.py, which nothing compiles.
 constexpr auto kStridePtx = R"(.version 8.0
 .target sm_75
 .address_size 64
@@ -191,10 +191,10 @@ TEST_F(Editing, LinksSourceAndPtxBothWaysInASavedReportWithoutItsFiles) {
   EXPECT_THAT(editor().note_at_line(2)->tooltip, HasSubstr("896 B"));
 
   click_row(editor(), 1);
-  EXPECT_THAT(ptx_editor().chosen_buffers(), ElementsAre(7, 8, 9));
+  EXPECT_THAT(ptx_editor().chosen_origins(), ElementsAre(7, 8, 9));
   click_row(ptx_editor(), 7);
   EXPECT_EQ(ptx_editor().note_at_line(7)->cost, 32 * 32);
-  EXPECT_THAT(editor().chosen_buffers(), ElementsAre(3));
+  EXPECT_THAT(editor().chosen_origins(), ElementsAre(3));
   EXPECT_EQ(selected_line(), 3);
 }
 
@@ -218,7 +218,7 @@ TEST_F(Editing, ShowsADamagedListing) {
   ASSERT_EQ(error(), "");
   click_row(ptx_editor(), 1);
   click_row(editor(), 2);
-  EXPECT_THAT(editor().chosen_buffers(), ::testing::Each(::testing::Le(2)));
+  EXPECT_THAT(editor().chosen_origins(), ::testing::Each(::testing::Le(2)));
   EXPECT_FALSE(pane().grab().isNull());
 }
 
@@ -304,17 +304,17 @@ TEST_F(Editing, AChangeOnDiskUnderUnsavedEditsOverwritesNothing) {
   open_stride();
   type_over("128", "4");
   save_elsewhere(stride, with_stride("8"));
-  save();  // before the watcher has heard of it
+  save();  // before the watcher notices
   EXPECT_THAT(label("source_notice"), HasSubstr("changed on disk"));
   EXPECT_EQ(bytes_of(stride), with_stride("8"));
-  click_text("Load theirs");
+  click_text("Reload from disk");
   EXPECT_EQ(editor().text(), with_stride("8"));
   QTest::keyClick(&text_of(editor()), Qt::Key_Z, Qt::ControlModifier);
   EXPECT_EQ(editor().text(), with_stride("4"));
 
   save_elsewhere(stride, with_stride("16"));
   ASSERT_TRUE(soon_says("source_notice", "changed on disk"));
-  click_text("Keep mine");
+  click_text("Keep my edits");
   save();
   EXPECT_EQ(bytes_of(stride), with_stride("4"));
 }

@@ -36,7 +36,7 @@ class WhatIfs : public Window {
   }
 
   views::Figure comparison() const { return window->bench().results.pane().current_figure().value(); }
-  const SharedReport& after() const { return window->bench().results.beside(); }
+  const SharedReport& after() const { return window->bench().results.other_report(); }
 };
 
 TEST_F(WhatIfs, OneClickOnAFindingOpensBeforeBesideAfter) {
@@ -158,7 +158,7 @@ TEST(SweepFigure, RemarksOnRefusalsAndWarnings) {
   results.points = {
       {.index = 0,
        .values = {"32"},
-       .status = report::Status::completed,
+       .status = "completed",
        .kernels = {{.counters = {{"findings", 1}}, .warnings = {"doubt"}}}},
       {.index = 1, .values = {"2048"}, .status = "refused", .reason = "k.toml:8: a/b is too large"}};
   const views::Figure figure = sweep_figure({sweep::parse_axis("block=32,2048")}, results, {"findings"}, "k");

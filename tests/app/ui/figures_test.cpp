@@ -3,8 +3,8 @@
 #include <QMimeData>
 #include <QSpinBox>
 
+#include "app/ui/export/export_command.h"
 #include "app/ui/export/export_dialog.h"
-#include "app/ui/export/exports.h"
 #include "core/base/errors.h"
 #include "core/base/files.h"
 #include "tests/app/ui/window_fixture.h"

@@ -37,7 +37,7 @@ class Keyboard : public Window {
 
   bool shows_dock(const char* name) const {
     QApplication::processEvents();
-    return is_in_sight(*find<QDockWidget>(name));
+    return is_on_screen(*find<QDockWidget>(name));
   }
 
   std::string field(const char* name) const { return find<QLineEdit>(name)->text().toStdString(); }

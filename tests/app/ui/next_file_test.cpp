@@ -83,7 +83,7 @@ TEST_F(NextFile, TheSelectionTheScrollingAndTheRunsOptionsStartAfresh) {
 
   open(ptx);
   type_in(Qt::Key_S, "7");
-  key(Qt::Key_W, Qt::AltModifier);
+  key(Qt::Key_I, Qt::AltModifier);
   key(Qt::Key_End);
   ASSERT_EQ(window->bench().form.options().sample, 0.1);
   open(launch);

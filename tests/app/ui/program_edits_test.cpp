@@ -50,7 +50,7 @@ TEST_F(ProgramEdits, PredictTheProgramsOwnLaunch) {
   ASSERT_EQ(error(), "");
   key(Qt::Key_B, Qt::ControlModifier);
   predict_by_key();
-  ASSERT_NE(window->shown_report(), window->bench().results.beside().get());
+  ASSERT_NE(window->shown_report(), window->bench().results.other_report().get());
   EXPECT_EQ(stored_sectors(), 3 * 32);
   EXPECT_THAT(summary_text(), no_verdict);
 

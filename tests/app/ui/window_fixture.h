@@ -126,7 +126,7 @@ class Window : public testing::QtFixture {
     auto* dialog = qobject_cast<QFileDialog*>(QApplication::activeModalWidget());
     ASSERT_NE(dialog, nullptr);
     auto* name = dialog->findChild<QLineEdit*>("fileNameEdit");
-    ASSERT_TRUE(QTest::qWaitFor([&] { return name->hasFocus(); }, kPatience));  // else the list decides
+    ASSERT_TRUE(QTest::qWaitFor([&] { return name->hasFocus(); }, kPatience));  // otherwise the list decides
     dialog->setOption(QFileDialog::DontConfirmOverwrite);  // a question would hang a failing test
     name->setText(path.c_str());                           // typing would bring up the dialog's completer
     QTest::keyClick(name, Qt::Key_Return);

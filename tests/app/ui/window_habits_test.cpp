@@ -26,7 +26,7 @@ class Habits : public Window {
  protected:
   static std::string text_in(const fs::path& path) { return read_file(path, 1 << 24); }
 
-  /// Goes through the menus, by the entries' texts less their mnemonics.
+  /// Goes through the menus, by the entries' texts without their mnemonics.
   void choose(const QStringList& path) {
     QWidget* holder = window->menuBar();
     for (const QString& text : path) {
@@ -127,7 +127,7 @@ TEST_F(Habits, DroppedFilesOpenWhereverTheyLand) {
   EXPECT_EQ(window->bench().path.filename(), "other.json");
   drop(window.get(), {folder.write("k.toml", kCommentedLaunch), folder.path() / "other.json"});
   EXPECT_EQ(loads(), 2) << error();
-  EXPECT_NE(window->bench().results.beside(), nullptr);
+  EXPECT_NE(window->bench().results.other_report(), nullptr);
 }
 
 TEST_F(Habits, EachMistakeAppearsBelowItsFieldAndGoesWhenMended) {
@@ -137,10 +137,10 @@ TEST_F(Habits, EachMistakeAppearsBelowItsFieldAndGoesWhenMended) {
       {"grid", "1,70000", "65535", "1"},     {"block", "64,64", "4096 threads", "32"},
       {"shared", "900000", "at most", "0"},  {"argument0", "2.5", "2.5", "1"},
       {"argument1", "x", "number", "1"},     {"settings", "l1.wayz=8", "l1.wayz", " "},
-      {"flags", "-run", "not allowed", " "}, {"seeds", "0", "Tries", "1"}};
+      {"flags", "-run", "not allowed", " "}, {"seeds", "0", "Seed count", "1"}};
   for (const auto& [field, wrong, words, right] : cases) retype(find<QLineEdit>(field), wrong);
   for (const auto& [field, wrong, words, right] : cases) EXPECT_TRUE(is_marked(field, words)) << field;
-  EXPECT_EQ(find<QDockWidget>("form_dock")->windowTitle(), "Launch (8 mistakes)");
+  EXPECT_EQ(find<QDockWidget>("form_dock")->windowTitle(), "Launch (8 errors)");
   for (const auto& [field, wrong, words, right] : cases) retype(find<QLineEdit>(field), right);
   EXPECT_TRUE(
       QTest::qWaitFor([&] { return find<QDockWidget>("form_dock")->windowTitle() == "Launch"; }, kPatience));
@@ -233,7 +233,7 @@ TEST_F(Habits, TheThemeChangesAtOnceAndIsRemembered) {
   QApplication::setPalette(QPalette());
   start_window();
   EXPECT_EQ(views::screen_theme(), views::Theme::dark);
-  choose({"View", "Theme", "system"});
+  choose({"View", "Theme", "System"});
   EXPECT_EQ(views::screen_theme(), views::Theme::light);
 }
 

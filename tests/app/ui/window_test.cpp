@@ -158,7 +158,7 @@ TEST_F(Window, TheSchedulingBoxFollowsTheFileAndDecidesAHang) {
   predict_with("seeds", "2");
   EXPECT_EQ(window->shown_report()->kernels.at(0).status, report::Status::completed);
   predict_with("seeds", "0");
-  EXPECT_THAT(error(), HasSubstr("Tries"));
+  EXPECT_THAT(error(), HasSubstr("Seed count"));
 }
 
 TEST_F(Window, LeadsFromAHangToItsLockAndItsLineAndShowsTheCure) {
@@ -206,7 +206,7 @@ TEST_F(Window, ImportsAProfileBesideThePredictionAndAsksAboutAnAmbiguousNumber) 
   EXPECT_THAT(window->bench().results.pane().current_figure()->caption, HasSubstr("Imported: gather"));
   click("swap");
   EXPECT_EQ(window->shown_report()->kernels.at(0).counters.at(report::counter::kDramRead), 1'500'000);
-  click("remove_beside");
+  click("stop_comparing");
   EXPECT_EQ(loads(), 8);
 
   answer_dialog(Qt::Key_I, folder.write("log.txt", "==ERROR== ERR_NVGPUCTRPERM"));
@@ -219,19 +219,19 @@ TEST_F(Window, ABaselineStaysBesideLaterResultsUntilItIsRemoved) {
   predict_with("grid", "1");
   QTest::keyClick(window.get(), Qt::Key_B, Qt::ControlModifier);
   predict_with("grid", "2");
-  EXPECT_EQ(window->bench().results.beside()->kernels.at(0).grid[0], 1);
+  EXPECT_EQ(window->bench().results.other_report()->kernels.at(0).grid[0], 1);
   open(folder.write("p.csv", kProfile));
   EXPECT_EQ(loads(), 9);
-  ASSERT_NE(window->bench().results.beside(), nullptr);
-  click("remove_beside");
-  EXPECT_EQ(window->bench().results.beside(), nullptr);
+  ASSERT_NE(window->bench().results.other_report(), nullptr);
+  click("stop_comparing");
+  EXPECT_EQ(window->bench().results.other_report(), nullptr);
 }
 
 TEST_F(Window, AnEstimateIsLabelledAndGoesWithItsRun) {
   open(ptx);
   predict_with("grid", "1");
   Workbench& bench = window->bench();
-  bench.start(Lane::result, {"Waiting"}, [&bench](TaskContext& context) -> Outcome {
+  bench.start(JobSlot::result, {"Waiting"}, [&bench](TaskContext& context) -> Outcome {
     context.post([&bench] {
       bench.results.set_estimate(std::make_shared<const report::Report>(report::sample_report()));
     });
@@ -296,7 +296,7 @@ TEST_F(Window, AFailedMeasurementSaysWhyAndThePredictionStays) {
   wait();
   EXPECT_THAT(error(), HasSubstr("no-such-prefix"));
   EXPECT_EQ(loads(), 8);
-  EXPECT_EQ(window->bench().results.beside(), nullptr);
+  EXPECT_EQ(window->bench().results.other_report(), nullptr);
 }
 
 TEST_F(Window, CancelEndsAMeasurementThatWaitsInAQueue) {

@@ -3,7 +3,7 @@
 #include <QDockWidget>
 #include <QListWidget>
 
-#include "app/ui/export/exports.h"
+#include "app/ui/export/export_command.h"
 #include "app/ui/programs/program_pane.h"
 #include "core/base/errors.h"
 #include "core/base/files.h"

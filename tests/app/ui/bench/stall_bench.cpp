@@ -47,20 +47,20 @@ ld.param.u64 %rd0, [in]; mov.u32 %r0, %tid.x; mov.u32 %r3, 0;
 
 /// The longest that the event loop waits, from `act` until its jobs have ended and the window is painted.
 double longest_stall_ms(const MainWindow& window, const std::function<void()>& act) {
-  constexpr int kQuietTurns = 50;
+  constexpr int kQuietTicks = 50;
   QEventLoop loop;
-  QElapsedTimer since_turn;
+  QElapsedTimer since_tick;
   qint64 longest = 0;
-  int quiet_turns = 0;
-  QTimer turns;
-  QObject::connect(&turns, &QTimer::timeout, &loop, [&] {
-    longest = std::max(longest, since_turn.restart());
-    quiet_turns = window.is_busy() ? 0 : quiet_turns + 1;
-    if (quiet_turns == kQuietTurns) loop.quit();
+  int quiet_ticks = 0;
+  QTimer ticks;
+  QObject::connect(&ticks, &QTimer::timeout, &loop, [&] {
+    longest = std::max(longest, since_tick.restart());
+    quiet_ticks = window.is_busy() ? 0 : quiet_ticks + 1;
+    if (quiet_ticks == kQuietTicks) loop.quit();
   });
-  since_turn.start();
+  since_tick.start();
   act();
-  turns.start(1);
+  ticks.start(1);
   loop.exec();
   return static_cast<double>(longest);
 }
@@ -89,11 +89,11 @@ void window_stalls(benchmark::State& state) {
     for (QAction* action : window.findChildren<QAction*>()) {
       if (action->text().remove('&').startsWith(entry)) return time(label, [action] { action->trigger(); });
     }
-    state.SkipWithError("a menu's entry is missing");
+    state.SkipWithError("a menu entry is missing");
   };
   views::ReportPane& pane = window.bench().results.pane();
   const std::filesystem::path launches = write_long_kernel(folder.path().toStdString());
-  for ([[maybe_unused]] auto turn : state) {
+  for ([[maybe_unused]] auto iteration : state) {
     time("open", [&] { window.open(launches); });
     if (window.shown_report() == nullptr) return state.SkipWithError("there is no result");
     time_entry("baseline", "Keep as baseline");
@@ -101,7 +101,7 @@ void window_stalls(benchmark::State& state) {
     for (int tab = 0; tab < pane.count(); ++tab) {
       const std::string label = pane.tabText(tab).toStdString();
       time(label, [&] { pane.setCurrentIndex(tab); });
-      time_entry(label.c_str(), "Next line by waste");
+      time_entry(label.c_str(), "Next line by wasted bytes");
       time_entry(label.c_str(), "Next launch");
       if (!pane.shows_figure()) continue;
       time_entry("export", "Export figure…");

@@ -29,51 +29,53 @@ void ask_for_decimal(QWidget& parent, const std::string& problem,
 
 }  // namespace
 
-void read_report(Workbench& bench, Lane lane, const std::filesystem::path& path,
+void read_report(Workbench& bench, JobSlot slot, const std::filesystem::path& path,
                  std::optional<ncu::Decimal> decimal, const std::function<void(SharedReport)>& use) {
-  bench.start(lane, {"Reading"}, [&bench, lane, path, decimal, use](TaskContext& context) -> Outcome {
+  bench.start(slot, {"Reading"}, [&bench, slot, path, decimal, use](TaskContext& context) -> Outcome {
     try {
       return [use, read = std::make_shared<const report::Report>(
                        ncu::read_report_or_profile(path, decimal, context.stop))] { use(read); };
     } catch (const ncu::AmbiguousNumber& error) {
-      return [&bench, lane, path, use, problem = std::string(error.what())] {
-        ask_for_decimal(bench.window, problem, [&bench, lane, path, use](ncu::Decimal chosen) {
-          read_report(bench, lane, path, chosen, use);
+      return [&bench, slot, path, use, problem = std::string(error.what())] {
+        ask_for_decimal(bench.window, problem, [&bench, slot, path, use](ncu::Decimal chosen) {
+          read_report(bench, slot, path, chosen, use);
         });
       };
     }
   });
 }
 
-void open_beside(Workbench& bench, const std::filesystem::path& path, std::optional<ncu::Decimal> decimal) {
+void open_comparison(Workbench& bench, const std::filesystem::path& path,
+                     std::optional<ncu::Decimal> decimal) {
   const auto use = [&bench, path](SharedReport read) {
-    bench.results.set_beside(std::move(read), views::qt_text(path.filename().string()));
-    if (bench.results.result() || bench.jobs.is_busy(Lane::result)) bench.results.pane().show_comparison();
+    bench.results.set_other_report(std::move(read), views::qt_text(path.filename().string()));
+    if (bench.results.result() || bench.jobs.is_busy(JobSlot::result)) bench.results.pane().show_comparison();
   };
   if (input_kind_of(path) != InputKind::launch_file)
-    return read_report(bench, Lane::beside, path, decimal, use);
-  bench.start(
-      Lane::beside, {"Preparing the other", "Predicting the other"}, [path, use](TaskContext& context) {
-        return
-            [use, other = std::make_shared<const report::Report>(predict_launches(
-                      launch::read_launch_file(path), {}, context.progress, context.stop))] { use(other); };
-      });
+    return read_report(bench, JobSlot::comparison, path, decimal, use);
+  bench.start(JobSlot::comparison, {"Preparing the comparison", "Predicting the comparison"},
+              [path, use](TaskContext& context) {
+                return [use, other = std::make_shared<const report::Report>(predict_launches(
+                                 launch::read_launch_file(path), {}, context.progress, context.stop))] {
+                  use(other);
+                };
+              });
 }
 
-void add_comparing(Workbench& bench, QMenu& menu) {
+void add_compare_actions(Workbench& bench, QMenu& menu) {
   bench.add_action(menu, "&Import a profile or a report…", Qt::CTRL | Qt::Key_I, [&bench] {
     ask_to_read(
         bench.window, "Import", bench.path,
-        {"Nsight Compute's output and reports (*.csv *.tsv *.txt *.log *.ncu-rep *.ncu-repz *.json *.toml)",
+        {"Nsight Compute output and reports (*.csv *.tsv *.txt *.log *.ncu-rep *.ncu-repz *.json *.toml)",
          "All files (*)"},
-        [&bench](const std::filesystem::path& path) { open_beside(bench, path); });
+        [&bench](const std::filesystem::path& path) { open_comparison(bench, path); });
   });
   bench.add_action(
       menu, "Keep as &baseline", Qt::CTRL | Qt::Key_B, [&bench] { bench.results.pin_baseline(); },
       [&bench] { return bench.results.result() != nullptr; });
   bench.add_action(
-      menu, "S&top comparing", Qt::CTRL | Qt::SHIFT | Qt::Key_B, [&bench] { bench.results.remove_beside(); },
-      [&bench] { return bench.results.beside() != nullptr; });
+      menu, "S&top comparing", Qt::CTRL | Qt::SHIFT | Qt::Key_B, [&bench] { bench.results.stop_comparing(); },
+      [&bench] { return bench.results.other_report() != nullptr; });
 }
 
 }  // namespace warpglass::ui

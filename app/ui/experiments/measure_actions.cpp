@@ -13,8 +13,8 @@
 namespace warpglass::ui {
 namespace {
 
-Task measuring_task(Workbench& bench, launch::LaunchFile file, measure::Options options) {
-  // Only the first result turns the tab, so that later ones leave the reader where they are.
+Task measurement_task(Workbench& bench, launch::LaunchFile file, measure::Options options) {
+  // Only the first result switches to the Compare tab, so that later ones do not interrupt the user.
   const auto has_shown = std::make_shared<bool>(false);
   const auto outcome_of = [&bench, has_shown,
                            launches = file.launches.size()](report::Report measured) -> Outcome {
@@ -23,7 +23,7 @@ Task measuring_task(Workbench& bench, launch::LaunchFile file, measure::Options 
       name += fmt::format(", {} of {} launches", measured.kernels.size(), launches);
     return [&bench, has_shown, name, shared = std::make_shared<const report::Report>(std::move(measured))] {
       if (shared->kernels.empty()) return;
-      bench.results.set_beside(shared, views::qt_text(name));
+      bench.results.set_other_report(shared, views::qt_text(name));
       if (!std::exchange(*has_shown, true)) bench.results.pane().show_comparison();
     };
   };
@@ -37,15 +37,15 @@ Task measuring_task(Workbench& bench, launch::LaunchFile file, measure::Options 
 void start_measuring(Workbench& bench, const measure::Options& options) {
   bench.form.commit_kernel();
   bench.attempt([&] {
-    bench.start(Lane::beside, {"Reaching the GPU", "Measuring"},
-                measuring_task(bench, bench.form.file_to_run(), options));
-    predict(bench);  // the form may have changed since, and both sides must be of the same launches
+    bench.start(JobSlot::comparison, {"Connecting to the GPU", "Measuring"},
+                measurement_task(bench, bench.form.file_to_run(), options));
+    predict(bench);  // the form may have changed, and both reports must describe the same launches
   });
 }
 
 }  // namespace
 
-void add_measuring(Workbench& bench, QMenu& menu) {
+void add_measure_actions(Workbench& bench, QMenu& menu) {
   auto* dialog = new MeasureDialog(bench.window);
   auto* button = new QPushButton;
   button->setObjectName("measure");

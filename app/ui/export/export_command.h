@@ -13,18 +13,18 @@ namespace warpglass::ui {
 
 /// What the command line asks to export.
 struct ExportRequest {
-  std::filesystem::path input;       ///< A report, a launch file, or a file of ncu's.
+  std::filesystem::path input;       ///< A report, a launch file, or ncu output.
   std::vector<std::string> targets;  ///< Each VIEW=PATH.
   views::Choices choices;
-  std::optional<uint32_t> launch;  ///< From 1.
+  std::optional<uint32_t> launch;  ///< Counted from 1.
   std::optional<uint32_t> line;    ///< A source line's number.
-  std::filesystem::path against;   ///< What lies beside the input.
+  std::filesystem::path against;   ///< The file to compare the input with.
   std::optional<ncu::Decimal> decimal;
-  std::string buffer;  ///< Its name.
+  std::string buffer;  ///< A buffer's name.
   views::PageStyle style;
 };
 
-/// The words given for --size, --font-size, --dpi and --theme.
+/// The values of --size, --font-size, --dpi and --theme.
 struct StyleWords {
   std::optional<std::string> size;
   std::optional<std::string> font_size;

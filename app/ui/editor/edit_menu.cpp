@@ -15,7 +15,7 @@
 namespace warpglass::ui {
 namespace {
 
-/// Takes the Save key from Save report while the focus is in the source.
+/// Makes Ctrl+S save the source instead of the report while the source pane has the focus.
 class SourceSaveKey : public QObject {
  public:
   SourceSaveKey(QWidget& pane, std::function<bool()> applies, std::function<void()> save)
@@ -41,7 +41,7 @@ class SourceSaveKey : public QObject {
   std::function<void()> save_;
 };
 
-// Every field, table and editor knows these keys itself, so the entries only name and send them.
+// Every field, table and editor handles these keys itself, so the menu entries only send the key press.
 void add_text_entries(Workbench& bench, QMenu& menu, views::SourcePane& pane) {
   const auto add = [&](const QString& text, QKeyCombination keys, bool changes_text) {
     const auto send = [&pane, keys, changes_text] {
@@ -108,7 +108,7 @@ void remember_toggle(QAction& toggle, const char* key) {
 
 }  // namespace
 
-void add_editing(Workbench& bench, QMenu& menu) {
+void add_edit_menu(Workbench& bench, QMenu& menu) {
   auto* pane = new views::SourcePane;
   pane->find_whole_source = [&bench](const report::ListedFile& excerpt) {
     return find_whole_source(excerpt, bench.path.parent_path());
@@ -119,7 +119,7 @@ void add_editing(Workbench& bench, QMenu& menu) {
   dock->setFocusProxy(pane);
   bench.window.addDockWidget(Qt::LeftDockWidgetArea, dock);
 
-  // The guard owns it, so it ends with the workbench, while its editors are still there.
+  // The guard owns the loop, so it is destroyed with the workbench, while its editors still exist.
   const auto loop = std::make_shared<EditLoop>(bench, *pane);
   bench.guards.emplace_back([loop] { return loop->documents().may_close(); });
 

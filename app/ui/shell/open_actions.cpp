@@ -15,12 +15,12 @@
 namespace warpglass::ui {
 namespace {
 
-/// Nothing of the last file stays but a baseline, since it would pass for this one's.
+/// Clears everything of the previous file except a baseline, so that it is not mistaken for this file's.
 void set_path(Workbench& bench, const std::filesystem::path& path) {
   remember_form(bench);
   if (!bench.path.empty() && bench.path != path) {
-    bench.jobs.cancel(Lane::beside);
-    bench.results.set_beside(nullptr);
+    bench.jobs.cancel(JobSlot::comparison);
+    bench.results.set_other_report(nullptr);
     bench.results.set_result(nullptr);
     bench.form.reset_options();
   }
@@ -42,7 +42,7 @@ void open_example(Workbench& bench, const std::string& name) {
 void ask_to_restore(Workbench& bench) {
   const auto answer = QMessageBox::question(
       &bench.window, "Restore the examples",
-      "Put the original examples back? Each file that you changed is kept, with .bak after its name.");
+      "Restore the original examples? Each file that you changed is kept as a .bak file.");
   if (answer != QMessageBox::Yes || !bench.may_leave()) return;
   bench.attempt([&] {
     restore_examples();
@@ -88,14 +88,14 @@ void open_file(Workbench& bench, const std::filesystem::path& path, std::optiona
   if (!bench.may_leave()) return;
   const InputKind kind = input_kind_of(path);
   if (kind == InputKind::report) {
-    return read_report(bench, Lane::result, path, decimal, [&bench, path, then](SharedReport read) {
+    return read_report(bench, JobSlot::result, path, decimal, [&bench, path, then](SharedReport read) {
       set_path(bench, path);
       bench.form.hide();
       bench.results.set_result(std::move(read));
       if (then) then();
     });
   }
-  bench.start(Lane::result, {"Opening"}, [&bench, path, kind, then](TaskContext&) -> Outcome {
+  bench.start(JobSlot::result, {"Opening"}, [&bench, path, kind, then](TaskContext&) -> Outcome {
     if (kind == InputKind::source) {
       return [&bench, path, then, file = launch_file_for_source(path), has_main = is_whole_program(path)] {
         edit(bench, path, file);
@@ -114,7 +114,7 @@ void open_file(Workbench& bench, const std::filesystem::path& path, std::optiona
   });
 }
 
-void add_opening(Workbench& bench, QMenu& menu) {
+void add_open_actions(Workbench& bench, QMenu& menu) {
   const UsePath open = [&bench](const std::filesystem::path& path) { open_file(bench, path); };
   const auto ask = [&bench, open] {
     ask_to_read(

@@ -1,4 +1,4 @@
-#include "views/plot/lettering.h"
+#include "views/plot/text_layout.h"
 
 #include <QFontMetrics>
 #include <QPainter>
@@ -74,8 +74,8 @@ int flow_legend(QPainter* painter, const std::vector<LegendEntry>& legend, const
       painter->fillRect(next.x(), next.y() + (QFontMetrics(font).height() - thickness) / 2, kSwatchWidth,
                         thickness, medium.paint(entry.colour));
     }
-    const QRect room(next + QPoint(kIndent, 0), QSize());
-    bottom = std::max(bottom, next.y() + flow_lines(painter, lines, font, medium.paint(colour::kInk), room));
+    const QRect space(next + QPoint(kIndent, 0), QSize());
+    bottom = std::max(bottom, next.y() + flow_lines(painter, lines, font, medium.paint(colour::kInk), space));
     next.rx() += width + 14;
   }
   return bottom - area.top();
@@ -100,14 +100,14 @@ int flow_remark(QPainter* painter, const std::vector<Remark>& remarks, size_t in
     painter->fillRect(wash, medium.paint(blend(colour::kPaper, remark.accent, 0.08)));
     painter->fillRect(wash.left(), wash.top(), kBarWidth, wash.height(), medium.paint(remark.accent));
   }
-  QRect room = area.adjusted(kBarWidth + kGap, 2, -kGap, 0);
+  QRect space = area.adjusted(kBarWidth + kGap, 2, -kGap, 0);
   const int lead_height =
-      flow_lines(painter, wrapped(qt_text(remark.lead), lead_font, room.width()), lead_font,
-                 medium.paint(remark.pick.line ? colour::kBlue : colour::kInk), room);
+      flow_lines(painter, wrapped(qt_text(remark.lead), lead_font, space.width()), lead_font,
+                 medium.paint(remark.pick.line ? colour::kBlue : colour::kInk), space);
   const bool is_beside = 4 * lead_width <= area.width();
-  room.adjust(is_beside ? lead_width + kGap : 0, is_beside ? 0 : lead_height, 0, 0);
-  const int text_height = flow_lines(painter, wrapped(qt_text(remark.text), text_font, room.width()),
-                                     text_font, medium.paint(colour::kInk), room);
+  space.adjust(is_beside ? lead_width + kGap : 0, is_beside ? 0 : lead_height, 0, 0);
+  const int text_height = flow_lines(painter, wrapped(qt_text(remark.text), text_font, space.width()),
+                                     text_font, medium.paint(colour::kInk), space);
   return 2 + (is_beside ? std::max(lead_height, text_height) : lead_height + text_height);
 }
 

@@ -16,7 +16,7 @@ namespace {
 
 using DroppedFiles = std::vector<std::filesystem::path>;
 
-/// Takes files wherever in the window they land. A field or an editor would paste their addresses.
+/// Handles files dropped anywhere in the window. Otherwise a field or an editor would paste their URLs.
 class DropFilter : public QObject {
  public:
   explicit DropFilter(Workbench& bench) : QObject(&bench.window), bench_(bench), window_(&bench.window) {}
@@ -40,7 +40,7 @@ class DropFilter : public QObject {
     drag.accept();
     auto* field = launch::has_npy_extension(files[0].string()) ? qobject_cast<QLineEdit*>(target) : nullptr;
     if (type != QEvent::Drop) {
-      window_->statusBar()->showMessage(field ? "Drop to use this array" : promise_for(files));
+      window_->statusBar()->showMessage(field ? "Drop to use this array" : drop_hint_for(files));
     } else if (field) {
       field->selectAll();
       field->insert(views::qt_text(files[0].string()));
@@ -52,24 +52,25 @@ class DropFilter : public QObject {
   }
 
  private:
-  bool goes_beside(const DroppedFiles& files) const {
+  bool is_comparison(const DroppedFiles& files) const {
     return files.size() == 1 && ncu::has_profile_extension(files[0]) && !bench_.path.empty();
   }
 
-  QString promise_for(const DroppedFiles& files) const {
-    if (files.size() > 1) return files.size() == 2 ? "Drop to compare the two" : "Drop one file, or two";
-    return (goes_beside(files) ? "Drop to compare with " : "Drop to open ") +
+  QString drop_hint_for(const DroppedFiles& files) const {
+    if (files.size() > 1)
+      return files.size() == 2 ? "Drop to compare the two files" : "Drop one or two files";
+    return (is_comparison(files) ? "Drop to compare with " : "Drop to open ") +
            views::qt_text(files[0].filename().string());
   }
 
   void open(DroppedFiles files) {
     if (files.size() > 2) return bench_.show_error("Drop one file to open it, or two to compare them.");
     if (launch::has_npy_extension(files[0].string()))
-      return bench_.show_error("Drop a .npy file on the field of the argument that it is for.");
-    if (goes_beside(files)) return open_beside(bench_, files[0]);
+      return bench_.show_error("Drop a .npy file on an argument's field in the form.");
+    if (is_comparison(files)) return open_comparison(bench_, files[0]);
     if (files.size() == 1) return open_file(bench_, files[0]);
     if (ncu::has_profile_extension(files[0])) std::swap(files[0], files[1]);
-    open_file(bench_, files[0], {}, [this, other = files[1]] { open_beside(bench_, other); });
+    open_file(bench_, files[0], {}, [this, other = files[1]] { open_comparison(bench_, other); });
   }
 
   Workbench& bench_;
@@ -78,7 +79,7 @@ class DropFilter : public QObject {
 
 }  // namespace
 
-void add_dropping(Workbench& bench) {
+void add_file_drop(Workbench& bench) {
   bench.window.setAcceptDrops(true);
   qApp->installEventFilter(new DropFilter(bench));
 }

@@ -14,13 +14,13 @@ namespace warpglass::views {
 
 inline constexpr int kTickPixels = 11;  ///< The size of tick labels, which an export's font size sets.
 
-/// Sized in pixels, so that text takes the same room on a screen and on a page.
+/// Sized in pixels, so that text takes the same space on a screen and on a page.
 QFont figure_font(int pixels, bool bold = false);
 
-/// Of the longest line.
+/// The width of the longest line.
 int text_width(const QString& text, const QFont& font);
 
-/// The lines of `text` at that width. A paragraph of many more than `max_lines` loses its middle.
+/// Wraps `text` to that width. A paragraph much longer than `max_lines` is elided in the middle.
 QStringList wrapped(const QString& text, const QFont& font, int width, int max_lines = 40);
 
 // Each of these lays its text out across `area`, paints it if there is a painter, and returns its height.
@@ -29,7 +29,7 @@ int flow_lines(QPainter* painter, const QStringList& lines, const QFont& font, Q
 int flow_legend(QPainter* painter, const std::vector<LegendEntry>& legend, const QRect& area,
                 const Medium& medium);
 
-/// One of a figure's remarks, whose leads share a column if there is room for one.
+/// Lays out one remark. The leads of all remarks share a column if there is space for it.
 int flow_remark(QPainter* painter, const std::vector<Remark>& remarks, size_t index, const QRect& area,
                 const Medium& medium);
 

@@ -1,4 +1,4 @@
-#include "views/plot/painting.h"
+#include "views/plot/panel_painter.h"
 
 #include <QPainter>
 #include <algorithm>
@@ -9,8 +9,8 @@
 #include "views/plot/cells.h"
 #include "views/plot/diagram_layout.h"
 #include "views/plot/highlights.h"
-#include "views/plot/lettering.h"
 #include "views/plot/qt_text.h"
+#include "views/plot/text_layout.h"
 
 namespace warpglass::views {
 namespace {
@@ -29,7 +29,7 @@ QStringList absence_lines(const Panel& panel, int width) {
   return wrapped(qt_text(panel.absence), figure_font(13), width - 2 * kAbsencePadding);
 }
 
-/// A panel's shapes on their way to one painter.
+/// Paints a panel's shapes.
 class ShapePainter {
  public:
   ShapePainter(QPainter& painter, const QRect& area, const Medium& medium)
@@ -39,7 +39,7 @@ class ShapePainter {
   void links_and_dots(const Panel& panel, const QTransform& to_pixels);
   void marks(const std::vector<Mark>& marks, const QTransform& to_pixels);
 
-  /// Returns `to_pixels`, narrowed if the labels had to move into the room of the shapes to stay apart.
+  /// Returns `to_pixels`, narrowed if the labels needed some of the shapes' space to avoid overlapping.
   QTransform labels(const Panel& panel, const QTransform& to_pixels);
 
  private:
@@ -49,7 +49,7 @@ class ShapePainter {
 };
 
 void ShapePainter::boxes(const std::vector<Box>& boxes, const QTransform& to_pixels) {
-  // Edges on whole dots leave no seams between neighbours.
+  // Edges on whole device pixels leave no seams between neighbours.
   const auto snapped = [&](double pixel) { return std::round(pixel * medium_.density) / medium_.density; };
   painter_.setFont(figure_font(10));
   const QFontMetricsF metrics(painter_.font());
@@ -68,18 +68,19 @@ void ShapePainter::boxes(const std::vector<Box>& boxes, const QTransform& to_pix
   QRectF last;
   for (const auto& [box, rect] : texts) {
     const QString text = qt_text(box->text);
-    QRectF room(0, 0, metrics.horizontalAdvance(text), metrics.capHeight());
-    room.moveCenter(rect.center());
-    // In a row of like boxes, such as lanes, every other one may lend its room.
+    QRectF space(0, 0, metrics.horizontalAdvance(text), metrics.capHeight());
+    space.moveCenter(rect.center());
+    // In a row of similar boxes, such as lanes, a label may spill into its neighbours.
     const auto is_like = [&](const Box& other) {
       return other.fill == box->fill && other.from.y == box->from.y;
     };
     const bool may_spill = box != boxes.data() && box != &boxes.back() && is_like(box[-1]) && is_like(box[1]);
-    if (room.width() + 1 > rect.width() * (may_spill ? 2 : 1) || room.adjusted(-2, 0, 2, 0).intersects(last))
+    if (space.width() + 1 > rect.width() * (may_spill ? 2 : 1) ||
+        space.adjusted(-2, 0, 2, 0).intersects(last))
       continue;
-    last = room;
+    last = space;
     painter_.setPen(qt_colour(ink_on(themed(box->fill, medium_.theme))));
-    painter_.drawText(room.bottomLeft(), text);
+    painter_.drawText(space.bottomLeft(), text);
   }
 }
 
@@ -113,14 +114,14 @@ QTransform ShapePainter::labels(const Panel& panel, const QTransform& to_pixels)
     LabelColumn& column = columns[label.at.x];
     column = {std::max(column.width, metrics.horizontalAdvance(qt_text(label.text))), label.ends_there};
   }
-  // Labels beside bars are a table. On an axis with ticks, each stays at its place.
+  // Labels beside bars form a table. On an axis with ticks, each stays at its coordinate.
   const bool is_table = panel.x.style == Axis::Style::hidden;
-  double room_ends = area_.right() + 1;
+  double space_end = area_.right() + 1;
   for (auto& [x, column] : columns) {
     const double after = column.ends_there ? 0 : column.width;
     column.anchor = to_pixels.map(QPointF(x, 0)).x();
-    if (is_table) column.anchor = std::min(column.anchor, room_ends - after);
-    room_ends = column.anchor + after - column.width - kGap;
+    if (is_table) column.anchor = std::min(column.anchor, space_end - after);
+    space_end = column.anchor + after - column.width - kGap;
   }
   for (const Label& label : panel.labels) {
     const QString text = qt_text(label.text);
@@ -135,9 +136,9 @@ QTransform ShapePainter::labels(const Panel& panel, const QTransform& to_pixels)
     if (is_table && !columns.empty() && box.to.x < columns.rbegin()->first)
       shapes_end = std::max(shapes_end, to_pixels.map(qt_point(box.to)).x() - area_.left());
   }
-  const double room = std::max(kGap, room_ends - area_.left());
-  if (shapes_end <= room) return to_pixels;
-  return to_pixels * QTransform(room / shapes_end, 0, 0, 1, area_.left() * (1 - room / shapes_end), 0);
+  const double space = std::max(kGap, space_end - area_.left());
+  if (shapes_end <= space) return to_pixels;
+  return to_pixels * QTransform(space / shapes_end, 0, 0, 1, area_.left() * (1 - space / shapes_end), 0);
 }
 
 void ShapePainter::marks(const std::vector<Mark>& marks, const QTransform& to_pixels) {

@@ -13,23 +13,27 @@ namespace warpglass::ui {
 namespace {
 
 constexpr auto kForms =
-    "<p>Predict a change that nobody has written yet. Join several with + or spaces.</p>"
+    "<p>Predict the effect of a change without editing the kernel. Separate several changes with + or "
+    "spaces.</p>"
     "<table cellpadding='2'>"
-    "<tr><td><code>soa:BUFFER[:RECORD_BYTES]</code></td><td>One array for each field of a record</td></tr>"
-    "<tr><td><code>reorder:BUFFER</code></td><td>Threads grouped by the tag that they read</td></tr>"
-    "<tr><td><code>fuse:TEMPORARY_BUFFER</code></td><td>Its writer and readers as one launch</td></tr>"
-    "<tr><td><code>pad:ARRAY:ROW_BYTES:EXTRA_BYTES</code> &nbsp; </td><td>Rows further apart</td></tr>"
-    "<tr><td><code>blocks:tiles:WIDTH[:HEIGHT]</code></td><td>Blocks start tile by tile</td></tr>"
-    "<tr><td><code>blocks:sharing</code></td><td>Blocks that share data on one SM</td></tr></table>";
+    "<tr><td><code>soa:BUFFER[:RECORD_BYTES]</code></td><td>Convert an array of structures to a structure of "
+    "arrays</td></tr>"
+    "<tr><td><code>reorder:BUFFER</code></td><td>Group threads by the tag that they read</td></tr>"
+    "<tr><td><code>fuse:TEMPORARY_BUFFER</code></td><td>Fuse the launches that write and read this "
+    "buffer</td></tr>"
+    "<tr><td><code>pad:ARRAY:ROW_BYTES:EXTRA_BYTES</code> &nbsp; </td><td>Pad each row</td></tr>"
+    "<tr><td><code>blocks:tiles:WIDTH[:HEIGHT]</code></td><td>Schedule blocks tile by tile</td></tr>"
+    "<tr><td><code>blocks:sharing</code></td><td>Place blocks that share data on the same "
+    "SM</td></tr></table>";
 
-/// The last what-if that was laid beside a result.
+/// The latest what-if that was compared with a result.
 struct Trial {
   SharedReport before;
   SharedReport after;
   PredictOptions options;
 };
 
-/// Stays on the selected launch if the what-if concerns it.
+/// Selects the first launch that the what-if changed, unless it changed the selected one.
 void select_changed_launch(views::ReportPane& pane, const report::Report& after) {
   const auto is_changed = [](const report::Kernel& kernel) { return kernel.what_ifs.has_value(); };
   if (is_changed(after.kernels[pane.selection().kernel])) return;
@@ -51,14 +55,14 @@ void try_options(Workbench& bench, const std::shared_ptr<Trial>& trial, const Pr
       bench.results.pane().show_comparison();
     };
   };
-  bench.start(Lane::beside, {"Preparing the what-if", "Predicting the what-if"}, task);
+  bench.start(JobSlot::comparison, {"Preparing the what-if", "Predicting the what-if"}, task);
 }
 
-/// A finding of a what-if's own report adds to that what-if.
+/// A finding in a what-if's report is tried on top of that what-if.
 void try_finding(Workbench& bench, const std::shared_ptr<Trial>& trial, const report::Finding& finding) {
   const Results& results = bench.results;
   if (results.shows_estimate())
-    throw InputError("A what-if needs the result; wait for this prediction to end.");
+    throw InputError("Wait for the prediction to finish before trying a what-if.");
   const bool adds = results.shown() == trial->after;
   if (!results.recipe() || (!adds && results.shown() != results.result())) {
     throw InputError(
@@ -70,7 +74,7 @@ void try_finding(Workbench& bench, const std::shared_ptr<Trial>& trial, const re
 }
 
 void try_typed(Workbench& bench, const std::shared_ptr<Trial>& trial, const QString& text) {
-  if (!bench.results.recipe()) throw InputError("A what-if needs a prediction to change.");
+  if (!bench.results.recipe()) throw InputError("Predict a launch before trying a what-if.");
   PredictOptions options = bench.results.recipe()->options;
   for (const QString& spec : text.split(QRegularExpression(R"([\s+]+)"), Qt::SkipEmptyParts)) {
     if (spec != "--what-if") options.what_ifs.push_back(spec.toStdString());
@@ -99,7 +103,7 @@ QString buffers_markup(const report::Report& report) {
 
 }  // namespace
 
-void add_what_ifs(Workbench& bench, QMenu& menu) {
+void add_what_if_actions(Workbench& bench, QMenu& menu) {
   const auto trial = std::make_shared<Trial>();
   bench.results.pane().on_finding_tried = [&bench, trial](const report::Finding& finding) {
     bench.attempt([&] { try_finding(bench, trial, finding); });
@@ -120,10 +124,11 @@ void add_what_ifs(Workbench& bench, QMenu& menu) {
       },
       [&bench] { return bench.results.recipe().has_value(); });
 
-  // Beside another result, it would pass for that one's what-if.
+  // Drop the what-if when the result changes, or it would look like a what-if of the new result.
   bench.watch([&bench, trial] {
     if (!trial->after || bench.results.result() == trial->before) return;
-    if (std::exchange(*trial, {}).after == bench.results.beside()) bench.results.set_beside(nullptr);
+    if (std::exchange(*trial, {}).after == bench.results.other_report())
+      bench.results.set_other_report(nullptr);
   });
 }
 

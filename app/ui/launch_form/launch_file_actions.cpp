@@ -5,7 +5,7 @@
 #include <QStatusBar>
 #include <QToolButton>
 
-#include "app/ui/editor/old_copy.h"
+#include "app/ui/editor/backup.h"
 #include "app/ui/launch_form/launch_form.h"
 #include "app/ui/shell/features.h"
 #include "app/ui/shell/file_dialog.h"
@@ -29,17 +29,17 @@ struct FormToSave {
   std::filesystem::path was_open;
 };
 
-/// Returns what is left to do on the window's thread. Throws InputError.
+/// Returns the work that remains for the UI thread. Throws InputError.
 Outcome write_launch_file(Workbench& bench, const FormToSave& form, const std::filesystem::path& path) {
   if (input_kind_of(path) != InputKind::launch_file)
-    throw InputError("A launch file's name ends in .toml, unlike " + path.string());
-  check_fit_to_save(form.state);
+    throw InputError("A launch file's name must end in .toml: " + path.string());
+  check_can_save(form.state);
   const std::string text = launch::launch_file_text(form.file, path.parent_path());
   std::string message = "Wrote " + path.string();
   // Arguments cannot be checked against a source that does not compile.
   const bool can_go = form.state.outline.module && launch::is_as_written(path, form.state.opened);
   if (std::error_code error; std::filesystem::exists(path, error) && !can_go)
-    message += ". Its old text is in " + keep_old_copy(path).filename().string();
+    message += ". The previous version is in " + make_backup(path).filename().string();
   write_file(path, text);
   return [&bench, path, message, was_open = form.was_open, typed = form.state.text,
           saved = launch::read_launch_file(path)] {
@@ -57,7 +57,7 @@ FormToSave form_to_save(Workbench& bench) {
 
 void save_launches_as(Workbench& bench, const std::filesystem::path& path) {
   bench.attempt([&] {
-    bench.start(Lane::file, {}, [&bench, path, form = form_to_save(bench)](TaskContext&) {
+    bench.start(JobSlot::file, {}, [&bench, path, form = form_to_save(bench)](TaskContext&) {
       return write_launch_file(bench, form, path);
     });
   });
@@ -66,7 +66,7 @@ void save_launches_as(Workbench& bench, const std::filesystem::path& path) {
 void ask_to_save_launches(Workbench& bench) {
   bench.attempt([&] {
     bench.form.commit_kernel();
-    bench.form.file_to_run();  // a slip is told before the user has chosen a name
+    bench.form.file_to_run();  // report an error before the user chooses a name
     ask_to_write(bench.window, "Save as launch file", bench.path, {"Launch file (*.toml)"},
                  [&bench](const std::filesystem::path& path) { save_launches_as(bench, path); });
   });
@@ -83,9 +83,8 @@ bool may_drop_launch_edits(Workbench& bench) {
   question.setTextFormat(Qt::PlainText);
   if (!launch::is_as_written(bench.path, bench.form.opened_file()))
     question.setInformativeText(
-        "Saving writes the file anew. Its present text, with any comments or changes made elsewhere, is kept "
-        "beside it in a .bak "
-        "file.");
+        "Saving rewrites the file. The current version, with its comments and any outside changes, is kept "
+        "as a .bak file.");
   const int answer = question.exec();
   bool may_drop = answer == QMessageBox::Discard;
   if (answer == QMessageBox::Save) {
@@ -99,10 +98,10 @@ bool may_drop_launch_edits(Workbench& bench) {
 
 }  // namespace
 
-void add_launch_saving(Workbench& bench, QMenu& menu) {
+void add_launch_file_actions(Workbench& bench, QMenu& menu) {
   QAction* save = bench.add_action(
       menu, "Save as &launch file…", Qt::CTRL | Qt::Key_L, [&bench] { ask_to_save_launches(bench); },
-      [&bench] { return !bench.form.isHidden() && !bench.jobs.is_busy(Lane::file); });
+      [&bench] { return !bench.form.isHidden() && !bench.jobs.is_busy(JobSlot::file); });
   save->setIconText("Save…");
   save->setToolTip("Save the form as a launch file, which the command line also runs (Ctrl+L)");
   auto* button = new QToolButton;
@@ -110,10 +109,10 @@ void add_launch_saving(Workbench& bench, QMenu& menu) {
   bench.form.add_tool(button);
   bench.guards.emplace_back([&bench] { return may_drop_launch_edits(bench); });
 
-  // The form may be behind another pane, so its tab tells of it.
-  bench.form.on_checked = [&bench](size_t mistakes) {
+  // The form may be behind another pane, so its tab shows unsaved changes and errors.
+  bench.form.on_checked = [&bench](size_t errors) {
     QString title = has_unsaved_launch(bench) ? "Launch •" : "Launch";
-    if (mistakes > 0) title += " (" + views::qt_text(report::counted(mistakes, "mistake")) + ")";
+    if (errors > 0) title += " (" + views::qt_text(report::counted(errors, "error")) + ")";
     auto* dock = qobject_cast<QDockWidget*>(bench.form.parentWidget());
     const QString entry = dock->toggleViewAction()->text();
     dock->setWindowTitle(title);

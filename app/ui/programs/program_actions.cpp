@@ -29,10 +29,11 @@ Recipe recipe_for(const program::Request& first) {
     report::Report after = program::run(again, {[](std::string_view) {}}, context.progress, context.stop);
     if (std::ranges::none_of(after.kernels,
                              [](const report::Kernel& one) { return one.what_ifs.has_value(); }))
-      throw InputError("The what-if fits no launch of the program.\n" + joined(after.notes, "\n"));
+      throw InputError("The what-if applies to none of the program's launches.\n" +
+                       joined(after.notes, "\n"));
     return after;
   };
-  return {first.predict, run, ". Its launches each start with an empty L2, which the program's do not"};
+  return {first.predict, run, ". Unlike the program's launches, each what-if launch starts with an empty L2"};
 }
 
 std::string outcome_text(const report::Report& report) {
@@ -41,20 +42,20 @@ std::string outcome_text(const report::Report& report) {
       fmt::format("{} · launches: {}, analysed: {}", views::ending_text(program),
                   report::with_commas(program.launches), report::with_commas(program.analysed));
   if (report.kernels.size() < program.analysed) text += fmt::format(", listed: {}", report.kernels.size());
-  if (!program.unsupported.empty()) text += fmt::format(" · refused: {}", program.unsupported.size());
+  if (!program.unsupported.empty()) text += fmt::format(" · unsupported: {}", program.unsupported.size());
   return text;
 }
 
-/// Passes a program's news to its pane and to the views.
+/// Passes a program's output and launches to its pane and to the views.
 class ProgramRunner : public QObject {
  public:
   ProgramRunner(Workbench& bench, ProgramPane& pane) : QObject(&pane), bench_(bench), pane_(pane) {
-    connect(&reader_, &QTimer::timeout, this, [this] { read_news(); });
+    connect(&reader_, &QTimer::timeout, this, [this] { read_update(); });
     pane.on_cancel = [this] {
-      if (is_newest()) bench_.jobs.cancel(Lane::result);
+      if (is_newest()) bench_.jobs.cancel(JobSlot::result);
     };
     pane.on_launch_chosen = [this](size_t launch) {
-      if (bench_.results.result() != report_ && !bench_.jobs.is_busy(Lane::result)) show_report();
+      if (bench_.results.result() != report_ && !bench_.jobs.is_busy(JobSlot::result)) show_report();
       if (bench_.results.result() != report_) return;
       bench_.form.set_runs_program(true);
       bench_.results.unswap();
@@ -78,16 +79,16 @@ class ProgramRunner : public QObject {
     pane_.show();
   }
 
-  /// The last result stays until this one is whole, so that the selection does.
+  /// The previous result stays until this one is complete, which preserves the selection.
   void repeat(Errors errors) {
     is_repeat_ = true;
     run(errors);
   }
 
  private:
-  bool is_newest() const { return bench_.jobs.count_started(Lane::result) == job_; }
+  bool is_newest() const { return bench_.jobs.count_started(JobSlot::result) == job_; }
 
-  /// What was asked for, with the form's device and options and the editors' text as they are now.
+  /// The dialog's request, updated with the form's device and options and the editors' current text.
   program::Request current_request() const {
     const launch::LaunchFile file = bench_.form.file_to_outline();
     program::Request request = asked_;
@@ -116,7 +117,7 @@ class ProgramRunner : public QObject {
                            feed->run(request, context.progress, context.stop);
                            return [this] {
                              bench_.on_compiled({}, {});
-                             read_news();
+                             read_update();
                            };
                          });
     job_ = bench_.predicting_job;
@@ -146,20 +147,20 @@ class ProgramRunner : public QObject {
     if (is_newest() && (!is_repeat_ || !feed_)) show_report();
   }
 
-  void read_news() {
+  void read_update() {
     if (!feed_) return;
-    ProgramFeed::News news = feed_->take();
-    if (news.is_output_cut) pane_.add_output("\n[Some output is left out here.]\n");
-    pane_.add_output(news.output);
-    if (news.is_over) return finish(std::move(news.report));
-    if (news.has_started) show_state("Running", true);
-    if (news.launches) take_report(std::move(*news.launches));
+    ProgramFeed::Update update = feed_->take();
+    if (update.is_output_cut) pane_.add_output("\n[Some output was omitted.]\n");
+    pane_.add_output(update.output);
+    if (update.is_over) return finish(std::move(update.report));
+    if (update.has_started) show_state("Running", true);
+    if (update.launches) take_report(std::move(*update.launches));
   }
 
   void finish(std::optional<report::Report> report) {
     feed_ = nullptr;
     reader_.stop();
-    if (!report) return show_state("It did not run", false, true);
+    if (!report) return show_state("Did not run", false, true);
     const report::Program& program = *report->program;
     show_state(outcome_text(*report), false,
                program.exit_status.value_or(0) != 0 || !program.unsupported.empty());
@@ -172,7 +173,8 @@ class ProgramRunner : public QObject {
   std::filesystem::path path_;         ///< The file that was open when it started.
   std::shared_ptr<ProgramFeed> feed_;  ///< While it runs.
   program::Request asked_;
-  std::vector<std::string> form_flags_;  ///< When that was asked for. Later ones replace the dialog's.
+  std::vector<std::string>
+      form_flags_;  ///< The form's flags at the start. If they change, they replace the dialog's.
   bool is_repeat_ = false;
   uint64_t job_ = 0;
   QString name_;
@@ -180,7 +182,7 @@ class ProgramRunner : public QObject {
   SharedReport report_;
 };
 
-/// Starts the form from the program's launch that is on show, unless the user has typed another.
+/// Fills the form from the program's selected launch, unless the user has already edited the form.
 void describe_shown_launch(Workbench& bench) {
   const std::optional<views::Subject> subject = bench.results.pane().subject();
   if (!subject || input_kind_of(bench.path) != InputKind::source || !bench.form.is_as_suggested()) return;
@@ -202,7 +204,7 @@ void describe_shown_launch(Workbench& bench) {
 
 }  // namespace
 
-void add_running(Workbench& bench, QMenu& menu) {
+void add_program_actions(Workbench& bench, QMenu& menu) {
   constexpr int kPaneHeight = 170;
   auto* pane = new ProgramPane;
   bench.window.addDockWidget(Qt::BottomDockWidgetArea, pane);
@@ -232,12 +234,12 @@ void add_running(Workbench& bench, QMenu& menu) {
                                   [&bench] { return !bench.form.isHidden(); });
 
   QWidget* offer = new_program_offer(run);
-  QWidget* working = new_notice("Working on it…", "The status bar shows the progress, and Esc cancels.");
+  QWidget* working = new_notice("Working…", "The status bar shows the progress, and Esc cancels.");
   bench.results.add_page(offer);
   bench.results.add_page(working);
   bench.watch([&bench, offer, working] {
     QWidget* idle = bench.has_main ? offer : nullptr;
-    bench.results.set_placeholder(bench.jobs.is_busy(Lane::result) ? working : idle);
+    bench.results.set_placeholder(bench.jobs.is_busy(JobSlot::result) ? working : idle);
   });
 }
 

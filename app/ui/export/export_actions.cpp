@@ -22,8 +22,8 @@
 namespace warpglass::ui {
 namespace {
 
-/// The dialog asks before it replaces a file, but a figure's data is offered the extension of a profile, and
-/// no answer should cost the user a source or the profile on show.
+/// The dialog confirms before it overwrites a file, but figure data and ncu profiles are both .csv. So
+/// sources and the open profile are never overwritten, whatever the user answers.
 void ask_for_output(Workbench& bench, QWidget& parent, const QString& title,
                     const std::filesystem::path& start, const QStringList& filters, const UsePath& use) {
   ask_to_write(parent, title, start, filters, [&bench, use](const std::filesystem::path& path) {
@@ -50,7 +50,7 @@ void ask_to_save(Workbench& bench) {
                  });
 }
 
-/// A fault or a warning names its file in full, which is for the screen alone.
+/// Faults and warnings contain absolute paths, which must not appear in an exported figure.
 views::Figure without_absolute_paths(views::Figure figure) {
   const ShortPaths paths;
   for (auto* remarks : {&figure.remarks, &figure.footnotes}) {
@@ -67,14 +67,14 @@ QSize plot_size_in(const QWidget& parent) {
   return parent.size();
 }
 
-ShownFigure figure_on_show(const Workbench& bench) {
+ShownFigure shown_figure(const Workbench& bench) {
   const views::ReportPane& pane = bench.results.pane();
   return {without_absolute_paths(*pane.current_figure()),
           plot_size_in(*pane.currentWidget()),
           {bench.results.shown(), bench.results.compared()}};
 }
 
-/// "matmul-reuse" beside the open file, so that one figure does not offer to replace another.
+/// A name such as "matmul-reuse" in the open file's folder, so that each figure has its own default name.
 std::filesystem::path figure_path(const Workbench& bench, const views::Figure& figure) {
   return bench.path.parent_path() / (bench.path.stem().string() + "-" + figure.name + ".figure");
 }
@@ -85,13 +85,13 @@ void write_figure_data(Workbench& bench, const ShownFigure& shown, const std::fi
 
 void ask_to_save_data(Workbench& bench, QWidget& parent, const ShownFigure& shown) {
   ask_for_output(
-      bench, parent, "Save the figure's data", figure_path(bench, shown.figure), {"CSV (*.csv)"},
+      bench, parent, "Save figure data", figure_path(bench, shown.figure), {"CSV (*.csv)"},
       [&bench, shown](const std::filesystem::path& path) { write_figure_data(bench, shown, path); });
 }
 
-/// Each program that pastes takes the format that it prefers.
+/// Copies several formats, so that the receiving program can choose.
 void copy_page(Workbench& bench, const views::Page& page, const std::vector<SharedReport>& kept) {
-  bench.start(Lane::file, {}, [&bench, page, kept](TaskContext&) -> Outcome {
+  bench.start(JobSlot::file, {}, [&bench, page, kept](TaskContext&) -> Outcome {
     const QImage image = views::image_of_page(page, page.dots());
     QBuffer png;
     image.save(&png, "PNG");
@@ -140,10 +140,10 @@ struct PageInProgress {
   views::ReportPage page;
 };
 
-/// Figures can only be laid out on the window's thread, so that takes one at each turn of the lane.
+/// Figures can be laid out only on the UI thread, so each job lays out one and then starts the next job.
 void continue_page(Workbench& bench, const std::shared_ptr<PageInProgress>& work) {
   if (!work->page.lay_out_next()) return bench.write(work->path, [work] { return work->page.markup(); });
-  bench.jobs.start(Lane::page, {}, [&bench, work](TaskContext&) -> Outcome {
+  bench.jobs.start(JobSlot::page, {}, [&bench, work](TaskContext&) -> Outcome {
     return [&bench, work] { continue_page(bench, work); };
   });
 }
@@ -153,7 +153,7 @@ void ask_to_export_report(Workbench& bench) {
   ask_for_output(
       bench, bench.window, "Export report", bench.path, {"Web page (*.html)"},
       [&bench, kept, subject = *bench.results.pane().subject()](const std::filesystem::path& path) {
-        bench.start(Lane::page, {}, [&bench, kept, subject, path](TaskContext&) -> Outcome {
+        bench.start(JobSlot::page, {}, [&bench, kept, subject, path](TaskContext&) -> Outcome {
           const auto work = std::make_shared<PageInProgress>(
               PageInProgress{path, views::ReportPage(subject, views::Theme::light)});
           return [&bench, work] { continue_page(bench, work); };
@@ -162,7 +162,7 @@ void ask_to_export_report(Workbench& bench) {
       });
 }
 
-/// A button in the status bar, while a figure is on show.
+/// Adds a status bar button that is visible while a figure is shown.
 void offer_below_figures(Workbench& bench, QAction* action, const char* name) {
   auto* button = new QPushButton(action->text().remove('&'));
   button->setObjectName(name);
@@ -182,7 +182,7 @@ void ask_to_export(Workbench& bench, QWidget& parent, const views::Figure& figur
   open_export_dialog(bench, parent, {figure, plot_size_in(parent)});
 }
 
-void add_saving(Workbench& bench, QMenu& menu) {
+void add_export_actions(Workbench& bench, QMenu& menu) {
   const auto can_write = [&bench] { return bench.results.shown() && !bench.jobs.is_writing(); };
   const auto has_report = [&bench, can_write] { return can_write() && !bench.results.shows_estimate(); };
   const auto has_figure = [&bench, can_write] { return can_write() && bench.results.pane().shows_figure(); };
@@ -192,14 +192,14 @@ void add_saving(Workbench& bench, QMenu& menu) {
       [&bench] { ask_to_export_report(bench); }, has_report);
   QAction* exporting = bench.add_action(
       menu, "&Export figure…", Qt::CTRL | Qt::Key_E,
-      [&bench] { open_export_dialog(bench, bench.window, figure_on_show(bench)); }, has_figure);
+      [&bench] { open_export_dialog(bench, bench.window, shown_figure(bench)); }, has_figure);
   bench.add_action(
-      menu, "Export figure's &data…", {},
-      [&bench] { ask_to_save_data(bench, bench.window, figure_on_show(bench)); }, has_figure);
+      menu, "Export figure &data…", {},
+      [&bench] { ask_to_save_data(bench, bench.window, shown_figure(bench)); }, has_figure);
   QAction* copying = bench.add_action(
       menu, "Copy &figure", Qt::CTRL | Qt::ALT | Qt::Key_C,
       [&bench] {
-        const ShownFigure shown = figure_on_show(bench);
+        const ShownFigure shown = shown_figure(bench);
         bench.attempt([&] {
           copy_page(bench, views::lay_out_page(shown.figure, screen_style(shown.size)), shown.kept);
         });

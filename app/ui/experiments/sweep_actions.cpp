@@ -12,13 +12,13 @@
 namespace warpglass::ui {
 namespace {
 
-/// The dialog has rows where the command line has that flag.
+/// Removes the command-line flag from a message, since the dialog has no such flag.
 std::string without_flag(std::string_view message) {
   constexpr std::string_view kFlag = "--vary ";
   return std::string(message.substr(message.starts_with(kFlag) ? kFlag.size() : 0));
 }
 
-/// Points on their way to the dialog. A post replaces the one before, so it cannot carry them itself.
+/// Points waiting for the dialog. TaskContext::post keeps only the latest outcome, so it would lose points.
 class PointQueue {
  public:
   void push(const sweep::Point& point) {
@@ -48,8 +48,8 @@ std::string subject_of(const sweep::Sweep& asked) {
   return subject;
 }
 
-Task sweeping_task(SweepDialog& dialog, sweep::Sweep asked) {
-  // The last sweep stays on show until this one has a point, so that a mistyped key loses nothing.
+Task sweep_task(SweepDialog& dialog, sweep::Sweep asked) {
+  // The previous sweep stays visible until this one has a point, so that a mistyped key loses nothing.
   const auto deliver = [&dialog, axes = std::make_shared<std::vector<sweep::Axis>>(asked.axes),
                         subject = subject_of(asked)](PointQueue& queue) {
     const std::vector<sweep::Point> points = queue.take();
@@ -76,11 +76,12 @@ Task sweeping_task(SweepDialog& dialog, sweep::Sweep asked) {
 
 void start_sweep(Workbench& bench, SweepDialog& dialog) {
   try {
-    if (bench.form.isHidden()) throw InputError("A sweep needs a source or a launch file; a report is open.");
+    if (bench.form.isHidden())
+      throw InputError("A sweep needs a source or a launch file, but the open file is a report.");
     bench.form.commit_kernel();
     sweep::Sweep asked{{bench.form.file_to_run(), bench.form.options()}, dialog.typed_axes()};
     dialog.show_problem("");
-    bench.start(Lane::sweep, {"Preparing the sweep", "Sweeping"}, sweeping_task(dialog, std::move(asked)));
+    bench.start(JobSlot::sweep, {"Preparing the sweep", "Sweeping"}, sweep_task(dialog, std::move(asked)));
   } catch (const InputError& error) {
     dialog.show_problem(without_flag(error.what()));
   }
@@ -96,10 +97,10 @@ QStringList keys_for(const LaunchForm& form) {
 
 }  // namespace
 
-void add_sweeping(Workbench& bench, QMenu& menu) {
+void add_sweep_actions(Workbench& bench, QMenu& menu) {
   auto* dialog = new SweepDialog(bench.window);
   dialog->on_start = [&bench, dialog] { start_sweep(bench, *dialog); };
-  dialog->on_cancel = [&bench] { bench.jobs.cancel(Lane::sweep); };
+  dialog->on_cancel = [&bench] { bench.jobs.cancel(JobSlot::sweep); };
   dialog->on_save = [&bench, dialog] {
     ask_to_write(*dialog, "Save the sweep", bench.path, {"CSV (*.csv)"},
                  [&bench, dialog](const std::filesystem::path& path) {
@@ -110,7 +111,7 @@ void add_sweeping(Workbench& bench, QMenu& menu) {
                  });
   };
   dialog->on_export = [&bench, dialog] { ask_to_export(bench, *dialog, dialog->figure()); };
-  bench.watch([&bench, dialog] { dialog->set_running(bench.jobs.is_busy(Lane::sweep)); });
+  bench.watch([&bench, dialog] { dialog->set_running(bench.jobs.is_busy(JobSlot::sweep)); });
   bench.add_action(
       menu, "&Sweep…", Qt::Key_F8,
       [&bench, dialog] {

@@ -37,8 +37,8 @@ void predict_outlined(Workbench& bench, Errors errors) {
 }  // namespace
 
 void start_predicting_job(Workbench& bench, Activity activity, Errors errors, Task task) {
-  bench.predicting_job = bench.jobs.count_started(Lane::result) + 1;
-  bench.jobs.start(Lane::result, std::move(activity),
+  bench.predicting_job = bench.jobs.count_started(JobSlot::result) + 1;
+  bench.jobs.start(JobSlot::result, std::move(activity),
                    [&bench, errors, task = std::move(task)](TaskContext& context) -> Outcome {
                      try {
                        return task(context);
@@ -53,7 +53,7 @@ void start_predicting_job(Workbench& bench, Activity activity, Errors errors, Ta
 
 void outline_source(Workbench& bench, std::function<void()> then, Errors errors) {
   if (errors == Errors::in_pane) bench.results.banner().hide();
-  bench.jobs.cancel(Lane::result);  // also if the form cannot be read
+  bench.jobs.cancel(JobSlot::result);  // also if the form cannot be read
   bench.attempt([&] {
     start_predicting_job(
         bench, {"Compiling"}, errors,
@@ -67,14 +67,14 @@ void outline_source(Workbench& bench, std::function<void()> then, Errors errors)
   });
 }
 
-// The source may have changed on disk, or the flags in the form, so its kernels are listed afresh.
+// The source on disk or the form's flags may have changed, so the kernels are listed again first.
 void predict(Workbench& bench, Errors errors) {
   if (bench.form.runs_program()) return bench.run_program(errors);
   bench.form.commit_kernel();
   outline_source(bench, [&bench, errors] { predict_outlined(bench, errors); }, errors);
 }
 
-void add_predicting(Workbench& bench, QMenu& menu) {
+void add_predict_actions(Workbench& bench, QMenu& menu) {
   bench.form.on_predict = [&bench] {
     bench.results.banner().hide();
     predict(bench);
@@ -88,9 +88,9 @@ void add_predicting(Workbench& bench, QMenu& menu) {
   bench.add_action(
       menu, "&Cancel", Qt::Key_Escape, [&bench] { bench.jobs.cancel_all(); },
       [&bench] { return bench.jobs.can_cancel(); });
-  // An estimate never outlasts its run, however that ends.
+  // Remove the estimate when its run ends for any reason.
   bench.watch([&bench] {
-    if (!bench.jobs.is_busy(Lane::result)) bench.results.set_estimate(nullptr);
+    if (!bench.jobs.is_busy(JobSlot::result)) bench.results.set_estimate(nullptr);
   });
 }
 

@@ -6,7 +6,7 @@
 
 namespace warpglass::ui {
 
-void add_theming(Workbench& bench, QMenu& view) {
+void add_theme_menu(Workbench& bench, QMenu& view) {
   QMenu& menu = *view.addMenu("T&heme");
   auto* group = new QActionGroup(&menu);
   const auto offer = [&](const QString& text, ThemeChoice choice) {
@@ -18,7 +18,7 @@ void add_theming(Workbench& bench, QMenu& view) {
     action->setChecked(choice == saved_theme());
     group->addAction(action);
   };
-  offer("As the &system", ThemeChoice::system);
+  offer("&System", ThemeChoice::system);
   offer("&Light", ThemeChoice::light);
   offer("&Dark", ThemeChoice::dark);
 }

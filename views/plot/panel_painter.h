@@ -8,12 +8,12 @@
 
 class QPainter;
 
-// What lies within a panel's axes. It needs no widget, so any thread may paint it.
+// Paints the inside of a panel's axes. It needs no widget, so any thread may call it.
 namespace warpglass::views {
 
 Viewport viewport_of(const Panel& panel, const QRect& area);
 
-/// The place on a panel's axes of the middle of a pixel.
+/// The axis coordinates of a pixel's centre.
 Point point_at(const Panel& panel, const QRect& area, QPointF pixel);
 
 Probe probe_panel(const Panel& panel, const QRect& area, QPoint pixel);

@@ -12,7 +12,7 @@
 namespace warpglass::ui {
 namespace {
 
-/// Gives a mouse's side buttons to the history, over whichever of the window's widgets they are pressed.
+/// Makes the mouse's back and forward buttons move through the history anywhere in the window.
 class SideButtons : public QObject {
  public:
   explicit SideButtons(Workbench& bench)
@@ -37,7 +37,7 @@ class SideButtons : public QObject {
   views::ReportPane& pane_;
 };
 
-/// Goes through the lines that have traffic, from the one that wastes most.
+/// Steps through the lines that have memory traffic, in descending order of wasted bytes.
 void step_by_waste(views::ReportPane& pane, int direction) {
   const auto& lines = pane.subject()->kernel().lines;
   std::vector<size_t> ranked;
@@ -55,7 +55,7 @@ void step_by_waste(views::ReportPane& pane, int direction) {
   pane.step_to_line(ranked[views::stepped(present, ranked.size(), direction)]);
 }
 
-void turn_to(views::ReportPane& pane, int tab) {
+void switch_to(views::ReportPane& pane, int tab) {
   pane.setCurrentIndex((tab + pane.count()) % pane.count());
   pane.currentWidget()->setFocus(Qt::ShortcutFocusReason);
 }
@@ -67,14 +67,14 @@ QKeySequence keys_of_tab(int tab, int count) {
 
 }  // namespace
 
-void add_navigating(Workbench& bench, QMenu& menu) {
+void add_navigation_actions(Workbench& bench, QMenu& menu) {
   views::ReportPane& pane = bench.results.pane();
   const auto add = [&](
                        QMenu& to, const QString& text, const QKeySequence& keys, std::function<void()> act,
                        std::function<bool()> is_possible = [] { return true; }) {
     QAction* action = bench.add_action(to, text, keys, std::move(act));
     action->setEnabled(false);
-    pane.watch_place([&pane, action, is_possible = std::move(is_possible)] {
+    pane.watch_navigation([&pane, action, is_possible = std::move(is_possible)] {
       action->setEnabled(pane.subject() && is_possible());
     });
     return action;
@@ -86,19 +86,19 @@ void add_navigating(Workbench& bench, QMenu& menu) {
 
   QMenu& tabs = *menu.addMenu("Show &view");
   for (int tab = 0; tab < pane.count(); ++tab)
-    add(tabs, pane.tabText(tab), keys_of_tab(tab, pane.count()), [&pane, tab] { turn_to(pane, tab); });
+    add(tabs, pane.tabText(tab), keys_of_tab(tab, pane.count()), [&pane, tab] { switch_to(pane, tab); });
   tabs.addSeparator();
   add(tabs, "&Next view", {}, [&pane] {
-    turn_to(pane, pane.currentIndex() + 1);
+    switch_to(pane, pane.currentIndex() + 1);
   })->setShortcuts({Qt::CTRL | Qt::Key_Tab, Qt::CTRL | Qt::Key_PageDown});
   add(tabs, "&Previous view", {}, [&pane] {
-    turn_to(pane, pane.currentIndex() - 1);
+    switch_to(pane, pane.currentIndex() - 1);
   })->setShortcuts({Qt::CTRL | Qt::SHIFT | Qt::Key_Tab, Qt::CTRL | Qt::Key_PageUp});
 
   const auto has_lines = [&pane] { return !pane.subject()->kernel().lines.empty(); };
-  add(menu, "&Next line by waste", Qt::Key_F4, [&pane] { step_by_waste(pane, 1); }, has_lines);
+  add(menu, "&Next line by wasted bytes", Qt::Key_F4, [&pane] { step_by_waste(pane, 1); }, has_lines);
   add(
-      menu, "&Previous line by waste", Qt::SHIFT | Qt::Key_F4, [&pane] { step_by_waste(pane, -1); },
+      menu, "&Previous line by wasted bytes", Qt::SHIFT | Qt::Key_F4, [&pane] { step_by_waste(pane, -1); },
       has_lines);
   add(
       menu, "Ne&xt launch", Qt::ALT | Qt::Key_PageDown,

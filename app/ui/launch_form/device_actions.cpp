@@ -1,7 +1,7 @@
 #include <QMainWindow>
 #include <QPointer>
 
-#include "app/ui/editor/old_copy.h"
+#include "app/ui/editor/backup.h"
 #include "app/ui/launch_form/device_editor.h"
 #include "app/ui/launch_form/launch_form.h"
 #include "app/ui/shell/features.h"
@@ -33,17 +33,17 @@ Task gpu_reading_task(const QPointer<DeviceEditor>& editor) {
       };
     } catch (const std::runtime_error& error) {
       return [editor, cause = std::string(error.what())] {
-        if (editor) editor->show_failure("The GPU cannot be read: " + cause);
+        if (editor) editor->show_failure("Cannot query the GPU: " + cause);
       };
     }
   };
 }
 
-/// The editor writes none, so a file that has some is copied before it is replaced.
+/// The editor writes no comments, so a file that has comments is backed up before it is replaced.
 void keep_comments_of(const std::filesystem::path& path) {
   constexpr uint64_t kMaxFileBytes = 16 << 20;
   if (std::error_code error; !std::filesystem::is_regular_file(path, error)) return;
-  if (read_file(path, kMaxFileBytes).find('#') != std::string::npos) keep_old_copy(path);
+  if (read_file(path, kMaxFileBytes).find('#') != std::string::npos) make_backup(path);
 }
 
 void edit_device(Workbench& bench) {
@@ -70,16 +70,16 @@ void edit_device(Workbench& bench) {
                  });
   };
   editor->on_read_gpu = [&bench, editor] {
-    if (bench.jobs.is_busy(Lane::beside))
+    if (bench.jobs.is_busy(JobSlot::comparison))
       return editor->show_failure("Wait for the running comparison to end.");
-    bench.start(Lane::beside, {"Reading the GPU"}, gpu_reading_task(editor));
+    bench.start(JobSlot::comparison, {"Querying the GPU"}, gpu_reading_task(editor));
   };
   editor->open();
 }
 
 }  // namespace
 
-void add_device_editing(Workbench& bench, QMenu& menu) {
+void add_device_actions(Workbench& bench, QMenu& menu) {
   bench.form.on_edit_device = [&bench] { edit_device(bench); };
   bench.add_action(menu, "Edit the &device…", Qt::CTRL | Qt::Key_D, bench.form.on_edit_device,
                    [&bench] { return !bench.form.isHidden(); });

@@ -7,9 +7,9 @@
 
 namespace warpglass::ui {
 
-/// Copies a file that is about to be replaced to the first free one of NAME.bak, NAME.2.bak, ... and returns
-/// that. Throws InputError.
-inline std::filesystem::path keep_old_copy(const std::filesystem::path& file) {
+/// Copies a file that is about to be replaced to the first unused name of NAME.bak, NAME.2.bak, ... and
+/// returns that path. Throws InputError.
+inline std::filesystem::path make_backup(const std::filesystem::path& file) {
   for (int number = 1;; ++number) {
     std::filesystem::path copy = file;
     if (number > 1) copy.concat(".").concat(std::to_string(number));
@@ -17,7 +17,7 @@ inline std::filesystem::path keep_old_copy(const std::filesystem::path& file) {
     std::error_code error;
     if (std::filesystem::copy_file(file, copy, error)) return copy;
     if (error != std::errc::file_exists)
-      throw InputError("cannot keep a copy of " + file.string() + ": " + error.message());
+      throw InputError("cannot back up " + file.string() + ": " + error.message());
   }
 }
 

@@ -1,4 +1,4 @@
-#include "app/ui/export/exports.h"
+#include "app/ui/export/export_command.h"
 
 #include <fmt/core.h>
 
@@ -23,7 +23,7 @@ namespace {
 struct Target {
   const views::FigureKind* kind = nullptr;  ///< Null for the page of the whole report.
   std::filesystem::path path;
-  std::optional<views::ImageFormat> format;  ///< Nothing for a figure's data.
+  std::optional<views::ImageFormat> format;  ///< Empty for CSV data.
   std::string bytes;
 
   bool compares() const { return kind && kind->name == "compare"; }
@@ -74,7 +74,7 @@ report::Report report_of(const std::filesystem::path& input, std::optional<ncu::
 void check_inputs(const ExportRequest& request, const std::vector<Target>& targets) {
   if (input_kind_of(request.input) == InputKind::source) {
     throw InputError(fmt::format(
-        "--export takes a report (.json), a launch file (.toml) or Nsight Compute's output (.csv, .txt, "
+        "--export takes a report (.json), a launch file (.toml) or Nsight Compute output (.csv, .txt, "
         ".ncu-rep), not {}; `warpglass predict -o` makes a report from a source",
         request.input.string()));
   }
@@ -82,19 +82,19 @@ void check_inputs(const ExportRequest& request, const std::vector<Target>& targe
     throw InputError("--export compare needs --against FILE");
 }
 
-/// The launch that was asked for, or else the first that has a partner, or else the first.
+/// The requested launch. The default is the first that has a match in the other report, or else the first.
 size_t exported_launch(const report::Report& report, const report::Report* against,
-                       const ExportRequest& request, bool needs_partner) {
+                       const ExportRequest& request, bool needs_match) {
   if (request.launch.value_or(1) > report.kernels.size()) {
     throw InputError(fmt::format("there is no launch {}: {} has {}", request.launch.value_or(1),
                                  request.input.string(), report::counted(report.kernels.size(), "launch")));
   }
   const auto pairs = against ? report::pair_launches(report, *against) : std::vector<report::LaunchPair>();
-  if (needs_partner && pairs.empty())
+  if (needs_match && pairs.empty())
     throw InputError(fmt::format("nothing to compare. {}", report::why_unpaired(report, *against)));
   if (!request.launch) return pairs.empty() ? 0 : pairs[0].left;
-  if (needs_partner && std::ranges::count(pairs, *request.launch - size_t{1}, &report::LaunchPair::left) == 0)
-    throw InputError(fmt::format("launch {} has no partner in the other report", *request.launch));
+  if (needs_match && std::ranges::count(pairs, *request.launch - size_t{1}, &report::LaunchPair::left) == 0)
+    throw InputError(fmt::format("launch {} has no matching launch in the other report", *request.launch));
   return *request.launch - 1;
 }
 
@@ -133,7 +133,7 @@ std::string bytes_of(const Target& target, const views::Subject& subject, const 
 /// "85", "85x60mm" or "3.3x2.5in", in millimetres.
 std::vector<double> lengths_in(const std::string& size) {
   std::string text = lower_case(trimmed(size));
-  const double unit = text.ends_with("in") ? views::kMillimetresAnInch : 1;
+  const double unit = text.ends_with("in") ? views::kMillimetresPerInch : 1;
   if (text.ends_with("in") || text.ends_with("mm")) text.resize(text.size() - 2);
   std::vector<double> lengths;
   for (const std::string& piece : split(text, 'x')) lengths.push_back(unit * parse_real(piece).value_or(0));
