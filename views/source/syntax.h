@@ -9,6 +9,7 @@ namespace warpglass::views {
 enum class Language { cuda, ptx, python };
 
 Language language_of(const std::string& file);
+inline bool is_ptx_file(const std::string& file) { return language_of(file) == Language::ptx; }
 
 /// Scintilla's messages, without the overloads that make a literal ambiguous.
 long send(const QsciScintilla& editor, unsigned message, unsigned long first = 0, long second = 0);

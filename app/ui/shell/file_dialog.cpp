@@ -19,6 +19,8 @@ QFileDialog* new_file_dialog(QWidget& parent, const QString& title, const std::f
 
 }  // namespace
 
+QString file_name_of(const std::filesystem::path& file) { return views::qt_text(file.filename().string()); }
+
 std::filesystem::path path_of(const QString& name) { return QFile::encodeName(name).toStdString(); }
 
 void ask_to_read(QWidget& parent, const QString& title, const std::filesystem::path& start,

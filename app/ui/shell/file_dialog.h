@@ -11,6 +11,7 @@ namespace warpglass::ui {
 using UsePath = std::function<void(const std::filesystem::path&)>;
 
 std::filesystem::path path_of(const QString& name);
+QString file_name_of(const std::filesystem::path& file);
 
 // These return at once. The dialog opens in the folder of `start`.
 void ask_to_read(QWidget& parent, const QString& title, const std::filesystem::path& start,

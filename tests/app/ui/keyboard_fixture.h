@@ -1,9 +1,5 @@
 #pragma once
 
-#include <QDockWidget>
-
-#include "app/ui/shell/focus.h"
-#include "core/base/files.h"
 #include "tests/app/ui/window_fixture.h"
 
 namespace warpglass::ui {
@@ -35,14 +31,8 @@ class Keyboard : public Window {
     wait();
   }
 
-  bool shows_dock(const char* name) const {
-    QApplication::processEvents();
-    return is_on_screen(*find<QDockWidget>(name));
-  }
-
   std::string field(const char* name) const { return find<QLineEdit>(name)->text().toStdString(); }
   std::string summary_text() { return summary().toPlainText().toStdString(); }
-  static std::string contents_of(const fs::path& path) { return read_file(path, 1 << 24); }
 };
 
 }  // namespace warpglass::ui

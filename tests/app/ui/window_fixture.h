@@ -4,9 +4,12 @@
 #include <qtestmouse.h>
 
 #include <QComboBox>
+#include <QDockWidget>
 #include <QFileDialog>
 #include <QLabel>
 #include <QLineEdit>
+#include <QMenu>
+#include <QMenuBar>
 #include <QMessageBox>
 #include <QPlainTextEdit>
 #include <QPushButton>
@@ -15,9 +18,12 @@
 #include <QTabBar>
 #include <QTextBrowser>
 #include <QTimer>
+#include <algorithm>
 
 #include "app/ui/shell/chrome.h"
+#include "app/ui/shell/focus.h"
 #include "app/ui/shell/main_window.h"
+#include "core/base/files.h"
 #include "tests/support/scratch_folder.h"
 #include "tests/views/qt_fixture.h"
 #include "views/widgets/report_pane.h"
@@ -50,6 +56,14 @@ inline constexpr auto kPtx = R"(.version 8.0
   ret;
 }
 )";
+
+inline constexpr auto kCommentedLaunch =
+    "# my notes\nsource = 'k.ptx'\n[[launch]]\nkernel = 'gather'\ngrid = [2]\nblock = [32]\nargs = "
+    "['auto']\n";
+
+inline constexpr auto kProfile =
+    "Kernel Name;Metric Name;Metric Unit;Metric "
+    "Value\ngather;l1tex__t_requests_pipe_lsu_mem_global_op_ld.sum;;9\n";
 
 class Window : public testing::QtFixture {
  protected:
@@ -172,6 +186,49 @@ class Window : public testing::QtFixture {
     const report::Report* shown = window->shown_report();
     return shown ? shown->kernels.at(0).counters.at(report::counter::kLoadRequests) : -1;
   }
+
+  bool shows_dock(const char* name) const {
+    QApplication::processEvents();
+    return is_on_screen(*find<QDockWidget>(name));
+  }
+
+  /// Goes through the menus, by the entries' texts without their mnemonics.
+  void choose(const QStringList& path) {
+    QWidget* holder = window->menuBar();
+    for (const QString& text : path) {
+      const QList<QAction*> actions = holder->actions();
+      const auto found = std::ranges::find_if(
+          actions, [&](const QAction* action) { return action->text().remove('&').contains(text); });
+      ASSERT_NE(found, actions.end()) << text.toStdString();
+      QMenu* below = (*found)->menu();
+      if (auto* menu = qobject_cast<QMenu*>(holder)) {
+        menu->setActiveAction(*found);  // a menu ignores clicks until the pointer has moved
+        if (!below) QTest::keyClick(menu, Qt::Key_Return);
+      } else {
+        QTest::mouseClick(holder, Qt::LeftButton, {}, window->menuBar()->actionGeometry(*found).center());
+      }
+      holder = below;
+    }
+    wait();
+  }
+
+  /// Waits for a message with these words directly below the field.
+  bool is_marked(const char* name, const QString& words) const {
+    return QTest::qWaitFor(
+        [&] {
+          const auto* field = find<QWidget>(name);
+          return std::ranges::any_of(field->parentWidget()->findChildren<QLabel*>("problem"),
+                                     [&](QLabel* label) {
+                                       const int gap = label->y() - field->geometry().bottom();
+                                       return label->isVisible() && label->text().contains(words) &&
+                                              gap > 0 && gap < field->height();
+                                     });
+        },
+        kPatience);
+  }
+
+  static std::string contents_of(const fs::path& path) { return read_file(path, 1 << 26); }
+  std::string written(const char* name) const { return contents_of(folder.path() / name); }
 
   testing::ScratchFolder folder;
   fs::path ptx = folder.write("k.ptx", kPtx);

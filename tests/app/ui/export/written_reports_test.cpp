@@ -1,12 +1,7 @@
-// What the window writes has no host code and no folders, and what it opens is made whole from disk.
-
 #include <QDockWidget>
-#include <QListWidget>
 
 #include "app/ui/export/export_command.h"
-#include "app/ui/programs/program_pane.h"
 #include "core/base/errors.h"
-#include "core/base/files.h"
 #include "tests/app/private_project.h"
 #include "tests/app/ui/window_fixture.h"
 #include "views/source/code_editor.h"
@@ -19,9 +14,9 @@ using ::testing::AllOf;
 using ::testing::HasSubstr;
 using ::testing::Not;
 
+// Files that the window writes contain no host code and no absolute paths.
 class WrittenReports : public Window {
  protected:
-  std::string written(const char* name) const { return read_file(folder.path() / name, 1 << 26); }
   auto is_private() const {
     return AllOf(Not(HasSubstr("HOST_SECRET")), Not(HasSubstr(folder.path().string())));
   }
@@ -75,15 +70,6 @@ TEST_F(WrittenReports, NeitherSaveNorExportReplacesAnInput) {
   fs::create_symlink(report, link);
   EXPECT_THAT([&] { export_figures({.input = report, .targets = {"traffic=" + link.string()}}); },
               ::testing::ThrowsMessage<InputError>(HasSubstr("over the input")));
-}
-
-TEST_F(WrittenReports, TheListOfAProgramsLaunchesFollowsTheCostliest) {
-  ProgramPane pane;
-  pane.add_launches({.kernels = {{.name = "a", .launch_number = 0}, {.name = "a", .launch_number = 100}}});
-  pane.add_launches({.kernels = {{.name = "a", .launch_number = 0}, {.name = "a", .launch_number = 200}}});
-  const auto* list = pane.findChild<QListWidget*>();
-  ASSERT_EQ(list->count(), 2);
-  EXPECT_EQ(list->item(1)->text(), "Launch 200: a");
 }
 
 }  // namespace

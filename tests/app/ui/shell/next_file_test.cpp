@@ -1,3 +1,4 @@
+#include <QDockWidget>
 #include <QScrollBar>
 
 #include "app/ui/launch_form/launch_form.h"
@@ -6,10 +7,10 @@
 #include "tests/core/report/sample_report.h"
 #include "views/plot/plot.h"
 
-// A file looks the same whichever was open before it.
 namespace warpglass::ui {
 namespace {
 
+// A file looks the same whichever file was open before it.
 class NextFile : public Keyboard {
  protected:
   fs::path report_with_locks(size_t locks) {
@@ -69,7 +70,7 @@ TEST_F(NextFile, TheTimelineTakesItsOwnHeight) {
   EXPECT_EQ(timeline_height(), tall);
 }
 
-TEST_F(NextFile, TheSelectionTheScrollingAndTheRunsOptionsStartAfresh) {
+TEST_F(NextFile, TheSelectionTheScrollingAndTheRunsOptionsAreReset) {
   window->resize(1280, 500);
   open(report_with_locks(2));
   key(Qt::Key_F4);
@@ -91,7 +92,7 @@ TEST_F(NextFile, TheSelectionTheScrollingAndTheRunsOptionsStartAfresh) {
   EXPECT_EQ(window->bench().form.options().sample, std::nullopt);
 }
 
-TEST_F(NextFile, OneThatDoesNotCompileShowsNoOtherFilesResult) {
+TEST_F(NextFile, AFileThatDoesNotCompileShowsNoOtherFilesResult) {
   open(launch);
   open(folder.write("bad.ptx", "{ ?"));
   EXPECT_THAT(error(), ::testing::HasSubstr("bad.ptx"));

@@ -1,6 +1,9 @@
+#include <span>
+
 #include "core/compile/tools.h"
 #include "core/launch/npy.h"
 #include "core/program/build.h"
+#include "core/report/derived.h"
 #include "tests/app/ui/keyboard_fixture.h"
 
 namespace warpglass::ui {

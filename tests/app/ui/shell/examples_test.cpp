@@ -1,0 +1,48 @@
+#include <QTabWidget>
+
+#include "app/ui/shell/examples.h"
+#include "core/base/files.h"
+#include "tests/app/ui/window_fixture.h"
+
+namespace warpglass::ui {
+namespace {
+
+using ExampleCards = Window;
+
+TEST_F(ExampleCards, PredictsAnExampleFromItsButtonAndFitsASmallScreen) {
+  click("example_saxpy");
+  wait();
+  ASSERT_GT(loads(), 0) << error();
+  auto* tabs = window->findChild<QTabWidget*>();
+  for (int i = 0; i < tabs->count(); ++i) {
+    QTest::keyClick(tabs, Qt::Key_Tab, Qt::ControlModifier);
+    QApplication::processEvents();
+    EXPECT_EQ(window->size(), QSize(1280, 720)) << "tab " << tabs->currentIndex();
+  }
+}
+
+TEST_F(ExampleCards, EveryExampleIsOfferedAndOpensAsTheUsersOwnCopy) {
+  for (const fs::path& file : fs::directory_iterator(kExamples)) {
+    if (file.extension() != ".toml") continue;
+    const auto* card = find<QPushButton>(("example_" + file.stem().string()).c_str());
+    ASSERT_NE(card, nullptr) << file;
+    EXPECT_EQ(card->visibleRegion().boundingRect(), card->rect()) << file;
+  }
+  EXPECT_FALSE(shows_dock("form_dock") || shows_dock("source_dock"));
+  click("example_maps");
+  wait();
+  ASSERT_GT(loads(), 0) << error();
+  const fs::path copy = window->bench().path;
+  ASSERT_THAT(copy.string(), ::testing::StartsWith((folder.path() / "data").string()));
+
+  const fs::path other = copy.parent_path() / "bank.cu";
+  write_file(other, "// mine");
+  EXPECT_EQ(copy_example("maps"), copy);
+  EXPECT_EQ(contents_of(other), "// mine");
+  restore_examples();
+  EXPECT_EQ(contents_of(other), contents_of(fs::path(kExamples) / "bank.cu"));
+  EXPECT_EQ(contents_of(other.string() + ".bak"), "// mine");
+}
+
+}  // namespace
+}  // namespace warpglass::ui

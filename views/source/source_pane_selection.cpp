@@ -1,0 +1,92 @@
+// Links the selection, the source lines and the PTX lines to each other.
+
+#include <algorithm>
+#include <set>
+
+#include "views/selection/relations.h"
+#include "views/source/code_editor.h"
+#include "views/source/source_pane.h"
+#include "views/source/syntax.h"
+
+namespace warpglass::views {
+
+// If no line is selected, the worst line is scrolled into view but not highlighted.
+void SourcePane::follow_selection(bool reveals) {
+  const std::optional<size_t> line = kernel() ? focused_line(*kernel(), shown_.selection) : std::nullopt;
+  location_ = line ? SourcePosition{name_of(kernel()->lines[*line].file), kernel()->lines[*line].line}
+                   : SourcePosition{};
+  mark_location(reveals, nullptr);
+  if (shown_.selection.line) return;
+  location_ = {};
+  mark_location(false, nullptr);
+}
+
+void SourcePane::choose(SourcePosition location, const CodeEditor* from) {
+  location_ = std::move(location);
+  for (size_t line = 0; kernel() != nullptr && line < kernel()->lines.size(); ++line) {
+    const report::Line& one = kernel()->lines[line];
+    if (one.line != location_.line || name_of(one.file) != location_.file) continue;
+    is_choosing_ = true;
+    if (shown_.selection.line != line) on_line_chosen(line);
+    is_choosing_ = false;
+    break;
+  }
+  mark_location(true, from);
+}
+
+void SourcePane::choose_ptx(uint32_t ptx_line, const CodeEditor* from) {
+  if (kernel() == nullptr) return;
+  for (const report::PtxRun* run : ptx_rows_.runs) {
+    if (run->from <= ptx_line && ptx_line <= run->to) return choose({name_of(run->file), run->line}, from);
+  }
+  for (const report::Line& line : kernel()->lines) {
+    if (std::ranges::count(line.accesses, ptx_line, &report::Access::ptx_line) != 0)
+      return choose({name_of(line.file), line.line}, from);
+  }
+}
+
+// Nothing scrolls in the editor that the user chose from.
+void SourcePane::mark_location(bool reveals, const CodeEditor* from) {
+  const bool stays =
+      page_ != nullptr && is_ptx_file(file_) && (from == page_->editor || page_->editor->hasFocus());
+  if (reveals && !stays) show_file(location_.file);
+
+  std::set<uint32_t> related;
+  std::set<uint32_t> chosen_ptx;
+  std::set<uint32_t> related_ptx;
+  uint32_t costliest = 0;
+  if (kernel() != nullptr) {
+    for (const size_t index : highlighted_lines(*kernel(), shown_.selection)) {
+      const report::Line& line = kernel()->lines[index];
+      if (name_of(line.file) == file_) related.insert(line.line);
+      for (const report::Access& access : line.accesses) related_ptx.insert(access.ptx_line);
+    }
+    for (const report::Line& line : kernel()->lines) {
+      if (line.line != location_.line || name_of(line.file) != location_.file) continue;
+      for (const report::Access& access : line.accesses) chosen_ptx.insert(access.ptx_line);
+      if (!line.accesses.empty()) costliest = line.accesses.front().ptx_line;
+    }
+  }
+  std::map<uint32_t, uint32_t> spans;
+  for (const report::PtxRun* run : ptx_rows_.runs) {
+    if (run->line == location_.line && name_of(run->file) == location_.file) spans[run->from] = run->to;
+  }
+  for (const uint32_t number : ptx_rows_.numbers) {
+    const auto next = spans.upper_bound(number);
+    if (next != spans.begin() && number <= std::prev(next)->second) chosen_ptx.insert(number);
+  }
+  if (is_ptx_file(location_.file)) chosen_ptx.insert(location_.line);
+
+  const auto mark = [&](CodeEditor& editor, const auto& chosen, const auto& besides, uint32_t target) {
+    editor.highlight(chosen, besides);
+    if (reveals && &editor != from) editor.go_to_origin(target);
+  };
+  const uint32_t target = costliest != 0 || chosen_ptx.empty() ? costliest : *chosen_ptx.begin();
+  mark(*ptx_, chosen_ptx, related_ptx, target);
+  if (page_ == nullptr) return;
+  if (is_ptx_file(file_)) return mark(*page_->editor, chosen_ptx, related_ptx, target);
+  const uint32_t line = location_.file == file_ ? location_.line : 0;
+  mark(*page_->editor, std::set{line}, related, line);
+}
+
+}  // namespace warpglass::views
