@@ -134,7 +134,7 @@ void CodeEditor::changeEvent(QEvent* event) {
 
 bool CodeEditor::eventFilter(QObject* /*watched*/, QEvent* event) {
   if (event->type() == QEvent::MouseButtonRelease) report_caret();
-  // A wider margin wraps the lines anew, and a hidden editor does not know its size.
+  // A wider margin rewraps the lines, and a hidden editor does not know its size.
   if ((event->type() == QEvent::Resize || event->type() == QEvent::Show) && was_caret_in_view_)
     QMetaObject::invokeMethod(this, [this] { bring_into_view(caret_row()); }, Qt::QueuedConnection);
   if (event->type() != QEvent::ToolTip || !editor_->isReadOnly())
@@ -156,7 +156,7 @@ void CodeEditor::set_text(std::string_view text, std::vector<uint32_t> numbers) 
     const bool wraps = language_ != Language::ptx && text.size() <= kMaxWrappedBytes;
     editor_->setWrapMode(wraps ? QsciScintilla::WrapWhitespace : QsciScintilla::WrapNone);
     is_loading_ = true;
-    // While annotations are on show, Scintilla wraps every new line at once.
+    // While annotations are displayed, Scintilla wraps every new line at once.
     editor_->setAnnotationDisplay(QsciScintilla::AnnotationHidden);
     send(*editor_, Scintilla::SCI_SETREADONLY, 0);
     send(*editor_, Scintilla::SCI_SETUNDOCOLLECTION, 0);
