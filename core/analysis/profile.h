@@ -14,8 +14,8 @@
 
 namespace warpglass::analysis {
 
-/// Every analysis of one launch. Each line access is looked up once in its history, and the analyses then
-/// add what they need of it to sums, so nothing grows with the length of the trace.
+/// Runs every analysis of one launch. Each line access is looked up once in its history, and the analyses
+/// then add it to their sums, so memory use does not grow with the length of the trace.
 class Profile final : public events::Observer {
  public:
   /// The launch must outlive it.
@@ -32,7 +32,7 @@ class Profile final : public events::Observer {
 
   const LockFinder& locks() const { return locks_; }
 
-  /// What was counted since the last call. The histories go on. No event may be being observed.
+  /// Returns the sums since the last call, and keeps the histories. No event may be observed during the call.
   Sums take_sums();
 
   /// Writes the analyses' parts of the kernel's report. `waiting_since` is for a launch that hung.

@@ -6,8 +6,6 @@
 
 namespace warpglass::analysis {
 
-using events::kLanes;
-
 uint64_t RequestSums::consider(const events::Request& request, uint64_t block) {
   const events::Shape& shape = *request.shape;
   const int32_t excess = shape.actual - shape.ideal;
@@ -17,10 +15,10 @@ uint64_t RequestSums::consider(const events::Request& request, uint64_t block) {
     events::for_each_bit(shape.mask,
                          [&](uint32_t lane) { worst.offsets[lane] = request.origin + shape.offsets[lane]; });
   }
-  return excess == worst.excess ? location_of_warp(worst.block, worst.warp) : 0;
+  return excess == worst.excess ? warp_order(worst.block, worst.warp) : 0;
 }
 
-void RequestSums::add(const events::Figures& shape, uint64_t count, bool continues, int64_t first_origin,
+void RequestSums::add(const events::ShapeMetrics& shape, uint64_t count, bool continues, int64_t first_origin,
                       int64_t last_origin) {
   actual += count * shape.actual;
   ideal += count * shape.ideal;
@@ -32,7 +30,7 @@ void RequestSums::add(const events::Figures& shape, uint64_t count, bool continu
   (continues ? continued : requests) += count;
   if (continues || shape.line_count == 0) return;
   const auto strip = shape.strip;  // a copy cannot alias the sums, so the loop is vectorised
-  for (uint32_t word = 0; word < kLanes; ++word) strip_[word] += count * strip[word];
+  for (uint32_t word = 0; word < kWarpSize; ++word) strip_[word] += count * strip[word];
 }
 
 RequestSums& RequestSums::operator+=(const RequestSums& more) {
@@ -46,7 +44,7 @@ RequestSums& RequestSums::operator+=(const RequestSums& more) {
   start = std::min(start, more.start);
   end = std::max(end, more.end);
   if (more.worst.rank() < worst.rank()) worst = more.worst;
-  for (uint32_t word = 0; word < kLanes; ++word) strip_[word] += more.strip_[word];
+  for (uint32_t word = 0; word < kWarpSize; ++word) strip_[word] += more.strip_[word];
   return *this;
 }
 
@@ -58,12 +56,11 @@ void RequestSums::scale(double factor) {
 
 report::Coalescing RequestSums::coalescing() const {
   report::Coalescing result;
-  for (uint32_t word = 0; word < kLanes; ++word) {
+  for (uint32_t word = 0; word < kWarpSize; ++word) {
     result.strip.push_back(static_cast<double>(strip_[word]) / static_cast<double>(requests));
   }
-  result.degree_pct = 100 * std::reduce(result.strip.begin(), result.strip.end()) / kLanes;
-  result.used_bytes_pct =
-      100 * static_cast<double>(used_bytes) / static_cast<double>(actual * events::kSectorBytes);
+  result.degree_pct = 100 * std::reduce(result.strip.begin(), result.strip.end()) / kWarpSize;
+  result.used_bytes_pct = 100 * static_cast<double>(used_bytes) / static_cast<double>(actual * kSectorBytes);
   return result;
 }
 

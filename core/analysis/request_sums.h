@@ -10,43 +10,43 @@
 
 namespace warpglass::analysis {
 
-/// Coalescing and bank conflicts: all that follows from requests' addresses alone.
+/// The coalescing and bank-conflict metrics, which depend only on the requests' addresses.
 struct RequestSums {
-  /// The request furthest from its ideal; of several, the first of the lowest warp.
+  /// The request furthest from its ideal. Ties go to the lowest warp, and then to the earliest request.
   struct Worst {
     int32_t excess = -1;
     uint64_t block = 0;
     uint32_t warp = 0;
     events::Cycle time = 0;
     uint32_t width = 0;
-    std::array<int64_t, events::kLanes> offsets{};  ///< -1 for lanes that took no part.
+    std::array<int64_t, kWarpSize> offsets{};  ///< -1 for lanes that took no part.
 
     auto rank() const { return std::tuple(-excess, block, warp, time); }
   };
 
   uint64_t requests = 0;
-  uint64_t continued = 0;  ///< Further parts of requests that are counted already.
+  uint64_t continued = 0;  ///< Continuations of requests that are already counted.
   uint64_t actual = 0;     ///< Sectors, or wavefronts.
   uint64_t ideal = 0;
   uint64_t used_bytes = 0;
   uint64_t lanes = 0;
-  uint64_t excess_by_alignment = 0;  ///< Of requests whose lanes leave no gaps.
+  uint64_t excess_by_alignment = 0;  ///< The excess of requests whose lanes are contiguous.
   int64_t start = INT64_MAX;         ///< The first byte touched.
   int64_t end = 0;                   ///< Past the last byte touched.
   Worst worst;
 
-  /// With those that began in another buffer.
+  /// Includes the requests that began in another buffer.
   uint64_t requests_reaching(events::Space space) const {
     return requests + (space == events::Space::global ? continued : 0);
   }
 
-  /// Takes the request as the example if it is the worst so far. Returns the place, as `location_of_warp`
-  /// gives it, below which another of the same shape could be worse.
+  /// Keeps the request as the example if it is the worst so far. Returns the `warp_order` below which another
+  /// request of the same shape could replace it.
   [[gnu::noinline]] uint64_t consider(const events::Request& request, uint64_t block);
-  static uint64_t location_of_warp(uint64_t block, uint32_t warp) { return block * events::kLanes + warp; }
+  static uint64_t warp_order(uint64_t block, uint32_t warp) { return block * kWarpSize + warp; }
 
   /// Adds `count` requests of one shape, whose origins range from `first_origin` to `last_origin`.
-  void add(const events::Figures& shape, uint64_t count, bool continues, int64_t first_origin,
+  void add(const events::ShapeMetrics& shape, uint64_t count, bool continues, int64_t first_origin,
            int64_t last_origin);
 
   RequestSums& operator+=(const RequestSums& more);
@@ -56,7 +56,7 @@ struct RequestSums {
   report::Coalescing coalescing() const;
 
  private:
-  std::array<uint64_t, events::kLanes> strip_{};
+  std::array<uint64_t, kWarpSize> strip_{};
 };
 
 }  // namespace warpglass::analysis

@@ -7,36 +7,37 @@ namespace warpglass::analysis {
 SmCounter::SmCounter(const events::LaunchInfo& launch, Overlap& warps)
     : launch_(launch), warps_(warps), requests_(launch.memory_instructions.size()), l1_(launch, launch.l1) {}
 
-void SmCounter::open(Kind& kind, const events::Request& request) {
-  close(kind);
+void SmCounter::open(RequestClass& counted, const events::Request& request) {
+  close(counted);
   CacheSums* l1 = request.space != events::Space::shared ? &l1_.cell_of(launch_, request) : nullptr;
-  kind = {.kind = request.kind,
-          .line_count = request.shape->line_count,
-          .first_origin = request.origin,
-          .last_origin = request.origin,
-          .worse_below = ~uint64_t{0},
-          .l1 = l1,
-          .accesses_by_group = l1 != nullptr ? l1->accesses_by_group.data() : nullptr,
-          .requests = &requests_.at({request.instruction, request.space, request.buffer}),
-          .operation = request.operation,
-          .continues = request.continues,
-          .shape = static_cast<const events::Figures&>(*request.shape)};
+  counted = {.id = request.class_id,
+             .line_count = request.shape->line_count,
+             .first_origin = request.origin,
+             .last_origin = request.origin,
+             .worse_below = ~uint64_t{0},
+             .l1 = l1,
+             .accesses_by_group = l1 != nullptr ? l1->accesses_by_group.data() : nullptr,
+             .requests = &requests_.at({request.instruction, request.space, request.buffer}),
+             .operation = request.operation,
+             .continues = request.continues,
+             .shape = static_cast<const events::ShapeMetrics&>(*request.shape)};
 }
 
-void SmCounter::close(Kind& kind) {
-  if (kind.count == 0) return;
-  kind.requests->add(kind.shape, kind.count, kind.continues, kind.first_origin, kind.last_origin);
-  if (kind.l1 == nullptr) return;
-  CacheSums& cell = *kind.l1;
-  const uint64_t sectors = kind.count * kind.shape.actual;
-  const uint64_t by_block = kind.not_by_warp - kind.not_by_block;
-  const uint64_t by_nobody = sectors - kind.by_anyone;
-  cell.sectors[static_cast<size_t>(kind.operation)] += sectors;
-  cell.add_sectors(Toucher::same_warp, sectors - kind.not_by_warp);
+void SmCounter::close(RequestClass& counted) {
+  if (counted.count == 0) return;
+  counted.requests->add(counted.shape, counted.count, counted.continues, counted.first_origin,
+                        counted.last_origin);
+  if (counted.l1 == nullptr) return;
+  CacheSums& cell = *counted.l1;
+  const uint64_t sectors = counted.count * counted.shape.actual;
+  const uint64_t by_block = counted.not_by_warp - counted.not_by_block;
+  const uint64_t by_nobody = sectors - counted.by_anyone;
+  cell.sectors[static_cast<size_t>(counted.operation)] += sectors;
+  cell.add_sectors(Toucher::same_warp, sectors - counted.not_by_warp);
   cell.add_sectors(Toucher::same_block, by_block);
-  cell.add_sectors(Toucher::other_block, kind.not_by_block - by_nobody);
+  cell.add_sectors(Toucher::other_block, counted.not_by_block - by_nobody);
   cell.add_sectors(Toucher::nobody, by_nobody);
-  const bool could_use_tile = kind.operation == events::Operation::load && kind.shape.addresses > 1;
+  const bool could_use_tile = counted.operation == events::Operation::load && counted.shape.addresses > 1;
   cell.block_shared_sectors += could_use_tile ? by_block : 0;
 }
 
@@ -56,29 +57,29 @@ const events::LineAccess* SmCounter::add_requests(SmState& sm, const events::SmB
 
   const events::LineAccess* access = batch.lines.data();
   for (const events::Request& request : batch.requests) {
-    Kind& kind = kinds_[request.kind % events::kKindSlots];
-    if (kind.kind != request.kind || request.kind == 0) [[unlikely]]
-      open(kind, request);
-    ++kind.count;
-    if (request.origin < kind.first_origin) [[unlikely]]
-      kind.first_origin = request.origin;
-    kind.last_origin = std::max(kind.last_origin, request.origin);
+    RequestClass& counted = classes_[request.class_id % kClassSlots];
+    if (counted.id != request.class_id || request.class_id == 0) [[unlikely]]
+      open(counted, request);
+    ++counted.count;
+    if (request.origin < counted.first_origin) [[unlikely]]
+      counted.first_origin = request.origin;
+    counted.last_origin = std::max(counted.last_origin, request.origin);
     const uint64_t& block = batch.blocks[request.slot];
-    if (RequestSums::location_of_warp(block, request.warp) < kind.worse_below) [[unlikely]]
-      kind.worse_below = kind.requests->consider(request, block);
+    if (RequestSums::warp_order(block, request.warp) < counted.worse_below) [[unlikely]]
+      counted.worse_below = counted.requests->consider(request, block);
 
     const uint64_t own = history.name_of(request.slot, request.warp);
     Overlap::Footprint* const footprint = sm.footprints[request.slot];
-    for (const auto* end = access + kind.line_count; access != end; ++access) {
+    for (const auto* end = access + counted.line_count; access != end; ++access) {
       const SmTouch touch = history.touch(*access, own);
-      kind.not_by_warp += std::popcount(touch.not_by_warp);
-      kind.not_by_block += std::popcount(touch.not_by_block);
-      kind.by_anyone += std::popcount(touch.by_anyone);
-      kind.l1->add_distance(touch.line, touch.distance);
-      ++kind.accesses_by_group[count_set(request, access->set, &SetTally::Count::accesses)];
+      counted.not_by_warp += std::popcount(touch.not_by_warp);
+      counted.not_by_block += std::popcount(touch.not_by_block);
+      counted.by_anyone += std::popcount(touch.by_anyone);
+      counted.l1->add_distance(touch.line, touch.distance);
+      ++counted.accesses_by_group[count_set(request, access->set, &SetTally::Count::accesses)];
       if (access->missed != 0) [[unlikely]] {
         count_set(request, access->set, &SetTally::Count::misses);
-        kind.l1->add_miss(*access, request.operation, touch.in_full(access->sectors), launch_.l1.lines());
+        counted.l1->add_miss(*access, request.operation, touch.in_full(access->sectors), launch_.l1.lines());
       }
       if (footprint != nullptr && (block == 0 || touch.not_by_block != 0)) [[unlikely]]
         add_footprints(*footprint, request, block, access->line, touch.not_by_block, touch.not_by_warp);
@@ -120,7 +121,7 @@ void SmCounter::add(SmState& sm, const events::SmBatch& batch) {
 }
 
 void SmCounter::hand_over(Sums& sums) {
-  for (Kind& kind : kinds_) close(kind);
+  for (RequestClass& counted : classes_) close(counted);
   sums.requests.merge(requests_);
   sums.l1.merge(l1_);
 }

@@ -10,7 +10,7 @@
 
 namespace warpglass::analysis {
 
-/// What is known of one SM, whichever thread observes it.
+/// The analysis state of one SM, whichever thread observes it.
 struct SmState {
   SmHistory history;
   std::vector<Overlap::Footprint*> footprints;  ///< Of the block in each slot, if it has one.
@@ -28,9 +28,10 @@ class SmCounter {
   void hand_over(Sums& sums);
 
  private:
-  /// Requests of one kind are only counted, and added to their cells when another kind takes the slot.
-  struct alignas(64) Kind {
-    uint32_t kind = 0;
+  /// The requests with one class_id. They are only counted here, and added to their cells when another class
+  /// takes the slot.
+  struct alignas(64) RequestClass {
+    uint32_t id = 0;
     uint32_t line_count = 0;
     uint64_t count = 0;
     int64_t first_origin = 0;
@@ -44,11 +45,11 @@ class SmCounter {
     RequestSums* requests = nullptr;
     events::Operation operation = events::Operation::load;
     bool continues = false;
-    events::Figures shape;
+    events::ShapeMetrics shape;
   };
 
-  [[gnu::noinline]] void open(Kind& kind, const events::Request& request);
-  static void close(Kind& kind);
+  [[gnu::noinline]] void open(RequestClass& counted, const events::Request& request);
+  static void close(RequestClass& counted);
 
   [[gnu::noinline]] void add_footprints(Overlap::Footprint& footprint, const events::Request& request,
                                         uint64_t block, events::LineId line, uint64_t not_by_block,
@@ -61,8 +62,9 @@ class SmCounter {
   Cells<RequestSums> requests_;
   LevelSums l1_;
   static constexpr uint32_t kFewSets = 64;
-  std::array<SetTally::Count, kFewSets> batch_counts_;  ///< For each set, where there are few.
-  std::vector<Kind> kinds_{events::kKindSlots};
+  std::array<SetTally::Count, kFewSets> batch_counts_;  ///< Per set, for an L1 with few sets.
+  static constexpr uint32_t kClassSlots = 2048;
+  std::vector<RequestClass> classes_{kClassSlots};
 };
 
 }  // namespace warpglass::analysis

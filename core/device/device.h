@@ -21,17 +21,19 @@ struct CacheFields {
   std::optional<uint32_t> ways;
   SetIndex index = SetIndex::hashed;
   Replacement replacement = Replacement::lru;
-  uint32_t index_bits = 64;  ///< Of an address, the low ones that decide its set.
+  uint32_t index_bits = 64;  ///< How many low address bits decide the set.
   uint32_t latency = 0;      ///< Cycles from a load's issue to its use, when this level has the data.
 };
 
 struct L1Fields : CacheFields {
-  uint32_t reserved_bytes = 0;               ///< They hold no lines.
-  StoreHits store_hits = StoreHits::sector;  ///< What has to be there for a store to count as a hit.
-  uint32_t request_cycles = 1;               ///< The least that a request takes in the SM's memory pipe.
-  uint32_t lines_in_flight = 256;            ///< With more on their way to or from L2, the SM stalls.
-  uint32_t merge_lines = 0;  ///< A store joins one among this many that are still waiting to leave.
-  uint32_t queue_lines = 0;  ///< Further back than that, but among this many, it has to take a new line.
+  uint32_t reserved_bytes = 0;               ///< Capacity that holds no lines.
+  StoreHits store_hits = StoreHits::sector;  ///< What must be cached for a store to hit.
+  uint32_t request_cycles = 1;               ///< A request's minimum time in the memory pipe.
+  uint32_t sectors_per_cycle = 4;            ///< The throughput of that pipe.
+  uint32_t store_delay_cycles = 32;          ///< The minimum time for which a store waits in the store queue.
+  uint32_t lines_in_flight = 256;            ///< With more in flight to or from L2, the SM stalls.
+  uint32_t merge_lines = 0;  ///< A store merges with one among this many of the latest queued stores.
+  uint32_t queue_lines = 0;  ///< A match further back, but within this many, counts as a miss.
   uint32_t read_bytes_per_cycle = 64;  ///< From L2.
   uint32_t write_bytes_per_cycle = 32;
 };
@@ -39,17 +41,17 @@ struct L1Fields : CacheFields {
 struct L2Fields : CacheFields {
   uint64_t bytes = 0;
   uint32_t partitions = 1;
-  uint32_t crossing_latency = 0;  ///< What a trip to the other partition adds.
+  uint32_t crossing_latency = 0;  ///< The extra latency of the other partition.
   uint32_t slices = 64;
   uint32_t slice_bytes_per_cycle = 32;
-  uint32_t atomic_cycles = 0;  ///< What it takes for each atomic update of one address.
+  uint32_t atomic_cycles = 0;  ///< Per atomic update of one address.
 };
 
 struct DramFields {
   uint32_t latency = 0;
-  uint32_t bytes_per_cycle = 1024;  ///< Of the SMs' clock.
+  uint32_t bytes_per_cycle = 1024;  ///< Per cycle of the SM clock.
   uint32_t fetch_bytes = 32;
-  PartialWrites partial_writes = PartialWrites::masked;  ///< Check bits need the rest of the sector read.
+  PartialWrites partial_writes = PartialWrites::masked;  ///< ECC needs the rest of the sector read.
   uint32_t ecc_bytes = 0;  ///< A sector's check bits, where they are stored among the data.
 };
 
@@ -62,9 +64,10 @@ struct Device {
   uint32_t warps_per_sm = 0;   ///< At most 64.
   uint32_t blocks_per_sm = 0;  ///< At most 64.
   uint32_t registers_per_sm = 0;
+  uint32_t register_allocation_unit = 256;  ///< A warp's registers are rounded up to a multiple of this.
   Scheduling scheduling = Scheduling::independent;
-  uint32_t head_start_cycles =
-      0;  ///< What a block's warps have over the next younger block's, when both are ready.
+  /// The priority that a block's ready warps have over those of the next younger block.
+  uint32_t head_start_cycles = 0;
 
   uint32_t l1_and_shared_bytes = 0;
   std::vector<uint32_t> shared_carve_outs;  ///< In bytes, ascending.
@@ -82,7 +85,7 @@ struct Device {
   std::map<std::string, std::string> figures;  ///< Each key's value, as typed.
 };
 
-/// A cache as one launch finds it. Lines are 128 bytes, in four sectors.
+/// A cache's geometry during one launch. Lines are 128 bytes, in four sectors.
 struct CacheGeometry {
   uint32_t sets = 1;
   uint32_t ways = 1;

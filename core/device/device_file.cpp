@@ -30,18 +30,18 @@ TomlValue preset_file(const std::string& name, const std::string& where) {
                                where.empty() ? "" : ": ", name, joined(preset_names())));
 }
 
-void overlay(Figures& figures, const Figures& overrides) {
-  // Sets or ways alone divide the capacity, so one that is given replaces the other where that stood alone.
+void overlay(Parameters& parameters, const Parameters& overrides) {
+  // Sets or ways alone divide the capacity. So if the base gives only one of them, an override replaces it.
   for (const std::string level : {"l1", "l2"}) {
     const std::string sets = level + ".sets";
     const std::string ways = level + ".ways";
-    const bool stood_alone = figures.contains(sets) != figures.contains(ways);
+    const bool stood_alone = parameters.contains(sets) != parameters.contains(ways);
     if (stood_alone && (overrides.contains(sets) || overrides.contains(ways))) {
-      figures.erase(sets);
-      figures.erase(ways);
+      parameters.erase(sets);
+      parameters.erase(ways);
     }
   }
-  for (const auto& [key, figure] : overrides) figures[key] = figure;
+  for (const auto& [key, parameter] : overrides) parameters[key] = parameter;
 }
 
 std::string text_of(const TomlValue& value) {
@@ -52,8 +52,8 @@ std::string text_of(const TomlValue& value) {
   return joined(items);
 }
 
-Figures figures_of(const TomlValue& file) {
-  Figures own;
+Parameters parameters_of(const TomlValue& file) {
+  Parameters own;
   for (const TomlValue& value : file.flattened()) {
     if (value.key == "title" || value.key == "base") continue;
     std::string key = value.key;
@@ -64,15 +64,15 @@ Figures figures_of(const TomlValue& file) {
         key.erase(0, section.size() + 1);
       }
     }
-    if (!own.emplace(key, Figure{text_of(value), origin, value.where}).second) {
+    if (!own.emplace(key, Parameter{text_of(value), origin, value.where}).second) {
       value.fail(fmt::format("'{}' is given twice", key));
     }
   }
   const TomlValue* base = file.find("base");
   if (base == nullptr) return own;
-  Figures figures = figures_of(preset_file(base->string(), base->where));
-  overlay(figures, own);
-  return figures;
+  Parameters parameters = parameters_of(preset_file(base->string(), base->where));
+  overlay(parameters, own);
+  return parameters;
 }
 
 }  // namespace
@@ -91,14 +91,14 @@ Device load_device(const std::string& name_or_path, const Settings& settings,
   const bool is_file = names_toml_file(name_or_path);
   const TomlValue file = is_file ? read_toml(name_or_path) : preset_file(name_or_path, location_of("device"));
 
-  Figures figures = figures_of(file);
-  Figures overrides;
+  Parameters parameters = parameters_of(file);
+  Parameters overrides;
   for (const auto& [key, text] : settings) overrides[key] = {text, "set", location_of(key)};
-  overlay(figures, overrides);
+  overlay(parameters, overrides);
 
   const std::string name =
       is_file ? std::filesystem::path(name_or_path).stem().string() : lower_case(name_or_path);
-  Device device = device_from(name, figures);
+  Device device = device_from(name, parameters);
   const TomlValue* title = file.find("title");
   device.title = title != nullptr ? title->string() : name;
   device.settings = settings;

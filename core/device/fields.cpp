@@ -81,6 +81,7 @@ std::vector<Field> fields_of(Device& device) {
       {"warps_per_sm", number(device.warps_per_sm, 1, 64)},
       {"blocks_per_sm", number(device.blocks_per_sm, 1, 64)},
       {"registers_per_sm", number(device.registers_per_sm, 1024, 1 << 20)},
+      {"register_allocation_unit", number(device.register_allocation_unit, 1, 4096), false},
       {"scheduling", choice(device.scheduling, {"independent", "lockstep"})},
       {"head_start_cycles", number(device.head_start_cycles, 0, 1000)},
       {"l1_and_shared_kib", number(device.l1_and_shared_bytes, 1, kMaxL1Kib, 1024)},
@@ -95,6 +96,8 @@ std::vector<Field> fields_of(Device& device) {
       {"l1.store_hits", choice(device.l1.store_hits, {"sector", "line"})},
       {"l1.queue_lines", number(device.l1.queue_lines, 0, 64)},
       {"l1.request_cycles", number(device.l1.request_cycles, 1, 64)},
+      {"l1.sectors_per_cycle", number(device.l1.sectors_per_cycle, 1, 32), false},
+      {"l1.store_delay_cycles", number(device.l1.store_delay_cycles, 0, 1000), false},
       {"l1.lines_in_flight", number(device.l1.lines_in_flight, 1, 65'536)},
       {"l1.merge_lines", number(device.l1.merge_lines, 0, 64)},
       {"l1.read_bytes_per_cycle", number(device.l1.read_bytes_per_cycle, 1, kMaxBandwidth)},
@@ -151,23 +154,23 @@ bool is_field(const std::string& key) {
   return std::ranges::count(fields_of(unused), key, &Field::key) != 0;
 }
 
-Device device_from(const std::string& name, const Figures& figures) {
+Device device_from(const std::string& name, const Parameters& parameters) {
   Device device{.name = name};
   const std::vector<Field> fields = fields_of(device);
-  for (const auto& [key, figure] : figures) {
-    const std::string place = figure.where.empty() ? "" : figure.where + ": ";
+  for (const auto& [key, parameter] : parameters) {
+    const std::string prefix = parameter.where.empty() ? "" : parameter.where + ": ";
     const auto field = std::ranges::find(fields, key, &Field::key);
     if (field == fields.end()) {
       std::vector<std::string> keys(fields.size());
       std::ranges::transform(fields, keys.begin(), &Field::key);
-      throw InputError(fmt::format("{}unknown device key '{}'; the keys are {}", place, key, joined(keys)));
+      throw InputError(fmt::format("{}unknown device key '{}'; the keys are {}", prefix, key, joined(keys)));
     }
-    field->read(figure.text, place + key);
-    device.origins[key] = figure.origin;
-    device.figures[key] = figure.text;
+    field->read(parameter.text, prefix + key);
+    device.origins[key] = parameter.origin;
+    device.figures[key] = parameter.text;
   }
   for (const Field& field : fields) {
-    if (field.is_required && !figures.contains(field.key)) {
+    if (field.is_required && !parameters.contains(field.key)) {
       throw InputError(fmt::format(
           "device {} lacks '{}'; give it, or start from a preset with base = \"a100\"", name, field.key));
     }

@@ -8,17 +8,19 @@
 namespace warpglass::device {
 
 /// One key's value as typed, with where it came from.
-struct Figure {
+struct Parameter {
   std::string text;
   std::string origin;
   std::string where;  ///< "FILE:LINE", or empty.
 };
 
-using Figures = std::map<std::string, Figure>;
+using Parameters = std::map<std::string, Parameter>;
+using Figure = Parameter;
+using Figures = Parameters;
 
 bool is_field(const std::string& key);
 
-/// Throws InputError for a key that is unknown, missing or out of range, and for figures that disagree.
-Device device_from(const std::string& name, const Figures& figures);
+/// Throws InputError for a key that is unknown, missing or out of range, and for parameters that disagree.
+Device device_from(const std::string& name, const Parameters& parameters);
 
 }  // namespace warpglass::device

@@ -5,22 +5,21 @@
 #include <algorithm>
 
 #include "core/base/errors.h"
+#include "core/base/gpu_constants.h"
 
 namespace warpglass::device {
 namespace {
 
-constexpr uint64_t kLineBytes = 128;
-constexpr uint64_t kRegisterUnit = 256;  // a warp's registers come in these
 constexpr uint32_t kDefaultL1Sets = 4;
 constexpr uint32_t kDefaultL2Ways = 16;
 
 uint64_t round_up(uint64_t value, uint64_t unit) { return (value + unit - 1) / unit * unit; }
 
-/// NVIDIA does not document the choice. This rule is fitted to profiled launches: the driver leaves room
-/// for the static memory of more than twice the resident blocks, unless a block has the SM to itself.
+/// NVIDIA does not document the choice. This rule is fitted to profiled launches: the driver leaves space for
+/// the static memory of more than twice the resident blocks, unless a block has the SM to itself.
 uint32_t carve_out_for(const Device& device, uint32_t blocks, uint64_t block_bytes, uint64_t dynamic_bytes) {
-  const uint32_t room_for = blocks == 1 ? 1 : std::min(2 * blocks + 1, device.blocks_per_sm);
-  const uint64_t wanted = std::max(room_for * (block_bytes - dynamic_bytes), blocks * block_bytes);
+  const uint32_t reserved_blocks = blocks == 1 ? 1 : std::min(2 * blocks + 1, device.blocks_per_sm);
+  const uint64_t wanted = std::max(reserved_blocks * (block_bytes - dynamic_bytes), blocks * block_bytes);
   const auto found = std::ranges::lower_bound(device.shared_carve_outs, wanted);
   return found == device.shared_carve_outs.end() ? device.shared_carve_outs.back() : *found;
 }
@@ -43,9 +42,9 @@ CacheGeometry divide(uint64_t bytes, const CacheFields& cache) {
 }  // namespace
 
 Occupancy occupancy_of(const Device& device, const BlockNeeds& block) {
-  const uint64_t warps = round_up(std::max(block.threads, 1U), 32) / 32;
-  const uint64_t warp_registers =
-      round_up(uint64_t{32} * std::max(block.registers_per_thread, 1U), kRegisterUnit);
+  const uint64_t warps = round_up(std::max(block.threads, 1U), kWarpSize) / kWarpSize;
+  const uint64_t warp_registers = round_up(uint64_t{kWarpSize} * std::max(block.registers_per_thread, 1U),
+                                           device.register_allocation_unit);
   // Each scheduler has its own part of the register file, and a warp cannot straddle two.
   const uint64_t warps_by_registers =
       device.registers_per_sm / device.schedulers_per_sm / warp_registers * device.schedulers_per_sm;
@@ -61,14 +60,13 @@ Occupancy occupancy_of(const Device& device, const BlockNeeds& block) {
   if (warps > warps_by_registers) {
     throw InputError(
         fmt::format("a block of {} threads with {} registers each does not fit the {} registers of an SM of "
-                    "{}; at most {} "
-                    "such threads do",
+                    "{}; at most {} such threads fit",
                     block.threads, block.registers_per_thread, device.registers_per_sm, device.name,
-                    32 * warps_by_registers));
+                    kWarpSize * warps_by_registers));
   }
   if (shared > max_shared) {
     throw InputError(fmt::format(
-        "a block needs {} bytes of shared memory, and {} gives one at most {}", block.shared_bytes,
+        "a block needs {} bytes of shared memory, and {} allows at most {} per block", block.shared_bytes,
         device.name, max_shared - std::min<uint64_t>(max_shared, device.shared_reserved_per_block)));
   }
 
@@ -102,7 +100,7 @@ CacheGeometry l2_geometry(const Device& device) {
   CacheFields cache = device.l2;
   if (!cache.sets && !cache.ways) cache.ways = kDefaultL2Ways;
   CacheGeometry geometry = divide(device.l2.bytes, cache);
-  // Whoever gives the sets, or asks for a plain index, means a textbook cache, unless they say otherwise.
+  // A user who gives the sets or a modulo index expects a textbook cache, unless they also set partitions.
   const bool is_textbook =
       (cache.sets || cache.index == SetIndex::modulo) && !device.settings.contains("l2.partitions");
   if (!is_textbook && geometry.sets % device.l2.partitions == 0) geometry.partitions = device.l2.partitions;

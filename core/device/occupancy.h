@@ -12,7 +12,7 @@ struct BlockNeeds {
   uint32_t threads = 0;
   uint32_t registers_per_thread = 0;
   uint64_t shared_bytes = 0;          ///< Static and dynamic.
-  uint64_t dynamic_shared_bytes = 0;  ///< Of those.
+  uint64_t dynamic_shared_bytes = 0;  ///< The dynamic part of `shared_bytes`.
   uint32_t barriers = 0;
   std::optional<uint32_t> carve_out_pct;  ///< The share of the largest carve-out that a program prefers.
 };
@@ -23,7 +23,7 @@ struct Occupancy {
   uint32_t shared_carve_out = 0;
 };
 
-/// Throws InputError, with the figures, if not even one block fits.
+/// Throws InputError, naming the limit, if not even one block fits.
 Occupancy occupancy_of(const Device& device, const BlockNeeds& block);
 
 CacheGeometry l1_geometry(const Device& device, const Occupancy& occupancy);

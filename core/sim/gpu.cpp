@@ -82,10 +82,10 @@ Outcome Gpu::run(const Program& program, const launch::BoundLaunch& launch, even
   const uint64_t local_lines = uint64_t{device.sm_count} * device.warps_per_sm * (program.stack_bytes / 4);
   if (local_lines >= kFirstLocalLine) {
     throw InputError(
-        fmt::format("kernel '{}' needs {} bytes of local memory a thread, more than {} SMs can have",
+        fmt::format("kernel '{}' needs {} bytes of local memory per thread, which is too much for {} SMs",
                     launch.kernel.name, program.stack_bytes, device.sm_count));
   }
-  parts_->memory.give_contents(program.needed);
+  parts_->memory.materialise(program.needed);
   std::string output;
   std::vector<events::SyncEvent> sync_events;
   const Grid grid{program, launch,      device,       parts_->memory,
@@ -100,7 +100,7 @@ Outcome Gpu::run(const Program& program, const launch::BoundLaunch& launch, even
 std::vector<std::byte> Gpu::read(size_t buffer) const { return parts_->memory.regions()[buffer].copy(); }
 
 void Gpu::location(size_t index, launch::Buffer buffer, uint64_t start, std::byte* contents) {
-  parts_->memory.location(index, std::move(buffer), start, contents);
+  parts_->memory.map_buffer(index, std::move(buffer), start, contents);
 }
 
 }  // namespace warpglass::sim

@@ -12,7 +12,7 @@
 
 namespace warpglass::sim {
 
-/// The modelled device. Its memory and its L2 last from one launch to the next.
+/// The modelled device. Its memory and its L2 persist from one launch to the next.
 class Gpu {
  public:
   Gpu(const device::Device& device, const launch::Workload& workload, unsigned threads);
@@ -24,19 +24,19 @@ class Gpu {
   /// Throws InputError if a block does not fit an SM.
   device::Occupancy occupancy(const Program& program, const launch::BoundLaunch& launch) const;
 
-  /// What the events of that launch will refer to.
+  /// Describes the instructions, buffers and caches that the launch's events refer to.
   events::LaunchInfo describe(const Program& program, const launch::BoundLaunch& launch) const;
 
   /// The observer is called with worker numbers below `threads`. Throws InputError or Cancelled.
   Outcome run(const Program& program, const launch::BoundLaunch& launch, events::Observer& observer,
               const RunOptions& options);
 
-  /// A buffer's bytes; an `auto` buffer's up to the last that was written. They are right only if every
-  /// launch was decoded with that buffer wanted.
+  /// A buffer's bytes; for an `auto` buffer, up to the last one written. They are correct only if every
+  /// launch was decoded with that buffer in `wanted`.
   std::vector<std::byte> read(size_t buffer) const;
 
   /// Replaces one of the workload's buffers, or the heap, between launches, as a program's cudaMalloc does.
-  /// The caches see it at byte `start`. Its contents are the caller's, and reach to the end of a line.
+  /// The caches see it at byte `start`. The caller owns `contents`, which must extend to the end of a line.
   void location(size_t index, launch::Buffer buffer, uint64_t start, std::byte* contents);
 
  private:

@@ -1,5 +1,7 @@
 #include "core/sim/program.h"
 
+#include <iterator>
+
 #include "core/sim/decode/ir.h"
 #include "core/sim/decode/ptxas/rewrites.h"
 #include "core/sim/machine/requests.h"
@@ -28,6 +30,7 @@ Program decode(const ptx::Module& module, const launch::Workload& workload, cons
   find_ending(ir);
   slice(ir, wanted | declared_locks);
   assign_slots(ir);
+  ir.program.ops.assign(std::make_move_iterator(ir.ops.begin()), std::make_move_iterator(ir.ops.end()));
   cache_plain_accesses(ir.program);
   return std::move(ir.program);
 }

@@ -55,11 +55,11 @@ struct Function {
 inline constexpr uint32_t kNoRegion = ~uint32_t{0};
 
 struct BasicBlock {
-  std::vector<std::pair<uint32_t, uint32_t>> instructions;  ///< (place, count)
+  std::vector<std::pair<uint32_t, uint32_t>> instructions;  ///< (source location, count)
   uint32_t branch_location = kNoOp;                         ///< If it ends in a conditional branch.
   /// The blocks whose branches directly decide whether this one runs.
   std::vector<uint32_t> controllers;
-  uint32_t region = kNoRegion;  ///< The innermost that it is in.
+  uint32_t region = kNoRegion;  ///< The innermost convergence region that contains it.
   bool leaves_region = false;   ///< Lanes that come here may join, or break out of, a region.
 };
 
@@ -69,22 +69,22 @@ struct ConvergenceRegion {
   uint32_t parent = kNoRegion;
 };
 
-/// What decoding learns of a site, for the what-ifs.
+/// What decoding learns about a memory instruction, for the what-ifs.
 struct InstructionUse {
   BufferSet reaches = 0;
-  BufferSet stores_from = 0;             ///< The memories whose contents go into what it stores.
-  std::optional<uint32_t> shared_array;  ///< The offset of the one that it reaches, where that is known.
+  BufferSet stores_from = 0;             ///< The memories from which its stored values derive.
+  std::optional<uint32_t> shared_array;  ///< The offset of the array that it accesses, if known.
   /// For a load: the first branch that its value decides, counted in the order of the code, or kNoOp.
   uint32_t first_branch = kNoOp;
   uint32_t branch_location = 0;
-  uint8_t deciding_element = 0;  ///< Of a vector: the one that decides that branch.
+  uint8_t deciding_element = 0;  ///< For a vector load, the element that decides that branch.
 };
 
 /// A kernel decoded for one launch: its parameters and sizes are constants.
 struct Program {
   std::vector<Op> ops;
   std::vector<Value> constants;
-  std::shared_ptr<Patterns> patterns;  ///< Of the constants that differ by lane.
+  std::shared_ptr<Patterns> patterns;  ///< For the constants that differ between lanes.
   std::vector<Function> functions;     ///< The kernel is the first.
   std::vector<BasicBlock> blocks;
   std::vector<ConvergenceRegion> regions;
@@ -93,20 +93,20 @@ struct Program {
   std::vector<InstructionUse> instruction_uses;
   std::shared_ptr<const Changes> changes;  ///< Null unless a what-if changes how it runs.
   std::vector<events::SharedArray> shared_arrays;
-  std::vector<std::string> texts;  ///< What ops say when they cannot go on.
+  std::vector<std::string> texts;  ///< The messages of traps and refusals.
   std::vector<std::string> warnings;
 
-  uint64_t shared_bytes = 0;  ///< A block, static and dynamic.
-  uint32_t stack_bytes = 0;   ///< A thread.
+  uint64_t shared_bytes = 0;  ///< Per block, static and dynamic.
+  uint32_t stack_bytes = 0;   ///< Per thread.
   uint32_t max_pinned = 0;
   uint32_t barriers = 0;              ///< One more than the highest barrier that it may name.
   bool predates_volta = false;        ///< Its PTX target is below sm_70.
   bool lacks_dynamic_shared = false;  ///< It uses extern shared memory, and the launch gave none.
   bool prints = false;  ///< It calls printf, which is carried out only where every value is wanted.
-  bool tracks_definedness = false;  ///< Default zeros may decide what it, or a later launch, does.
+  bool tracks_definedness = false;  ///< Default zeros may steer it or a later launch.
   bool uses_heap = false;           ///< It calls malloc or free.
 
-  BufferSet needed = 0;      ///< The memories whose contents have to be right.
+  BufferSet needed = 0;      ///< The memories whose contents must be computed.
   BufferSet deciding = 0;    ///< Those whose contents decide addresses or branches.
   BufferSet addressing = 0;  ///< Those whose contents decide addresses.
   BufferSet updated = 0;     ///< Those that its atomics may reach.

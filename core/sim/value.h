@@ -12,19 +12,19 @@ using events::kAllLanes;
 using events::kLanes;
 using events::LaneMask;
 
-using Lanes = std::array<uint64_t, kLanes>;
+using Lanes = std::array<uint64_t, kWarpSize>;
 
 /// Each lane's distance from a base. Patterns are interned, so their addresses can key memo tables.
 struct Pattern {
   /// Keeps a 32-bit base plus an offset from wrapping round into a valid shared address.
   static constexpr int64_t kLimit = int64_t{1} << 30;
 
-  std::array<int32_t, kLanes> offsets{};
+  std::array<int32_t, kWarpSize> offsets{};
   int32_t lowest = 0;
   int32_t highest = 0;
 };
 
-/// Stands for "no pattern": the register's lanes are stored one by one.
+/// Marks a register whose lanes follow no pattern and are stored individually.
 inline constexpr Pattern kOwnLanes{};
 
 /// A register of a whole warp: lane i holds base + pattern->offsets[i], or just base with no pattern.

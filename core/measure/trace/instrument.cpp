@@ -138,7 +138,7 @@ class PointWriter {
         "%wg_rank, 0, %wg_on; "
         "popc.b32 %wg_a, %wg_mask; mad.lo.u32 %wg_a, %wg_a, {}, {}; cvt.u64.u32 %wg_x, %wg_a;",
         lane_words(), log::kHeaderWords);
-    // So that a record which holds a result is later in the log than its access is in memory.
+    // This orders the access before the record that holds its result.
     if (point_.result != nullptr)
       add("ld.global.u64 %wg_y, [{}+{}]; and.b64 %wg_y, %wg_y, %wg_result; add.u64 %wg_x, %wg_x, %wg_y;",
           log::kTableName, 8 * log::zero);

@@ -8,7 +8,7 @@ namespace warpglass::measure::log {
 /// A traced module's variable, of these words.
 inline constexpr auto kTableName = "warpglass_trace";
 enum TableWord : uint32_t {
-  cursor,    ///< The words that have been asked for, which may be more than there are.
+  cursor,    ///< The words reserved so far, which may exceed the capacity.
   capacity,  ///< A record is written if it starts below this, so kLongestRecord more must follow.
   address,
   zero,          ///< Lets code wait for a value in a way that the assembler cannot see through.

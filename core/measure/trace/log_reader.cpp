@@ -8,7 +8,7 @@
 namespace warpglass::measure {
 namespace {
 
-constexpr uint32_t kSeatsPerSm = 64 * events::kLanes;
+constexpr uint32_t kSeatsPerSm = 64 * kWarpSize;
 constexpr uint64_t kNoBlock = ~uint64_t{0};
 
 [[noreturn]] void reject_log() {
@@ -82,7 +82,7 @@ void LogReader::read(std::string_view bytes) {
   unread_.erase(unread_.begin(), unread_.begin() + static_cast<ptrdiff_t>(next));
 }
 
-// Where the GPU holds more blocks than the model would, the one that has been quiet longest makes way.
+// If the GPU holds more blocks than the model would, the block that has been idle longest gives up its slot.
 uint32_t LogReader::slot_of(Sm& sm, uint64_t block) const {
   auto slot = static_cast<uint32_t>(std::ranges::find(sm.blocks, block) - sm.blocks.begin());
   if (slot == sm.blocks.size()) {
@@ -102,7 +102,7 @@ size_t LogReader::read_record(std::span<const uint64_t> words) {
   log::Header header{};
   std::memcpy(&header, words.data(), sizeof header);
   if (header.point >= plan_.points.size() || header.mask == 0 ||
-      header.warp >= (layout_.threads_per_block + events::kLanes - 1) / events::kLanes)
+      header.warp >= (layout_.threads_per_block + kWarpSize - 1) / kWarpSize)
     reject_log();
   const TracePoint& point = plan_.points[header.point];
   const auto lanes = static_cast<uint32_t>(std::popcount(header.mask));
@@ -139,7 +139,7 @@ size_t LogReader::read_record(std::span<const uint64_t> words) {
                 .warp = header.warp,
                 .blocks = sm.blocks,
                 .mask = header.mask},
-               words.subspan(log::kHeaderWords), (arrivals + events::kLanes - 1) / events::kLanes);
+               words.subspan(log::kHeaderWords), (arrivals + kWarpSize - 1) / kWarpSize);
   }
   return size;
 }
@@ -159,9 +159,9 @@ void LogReader::read_lanes(LoggedAccess access, std::span<const uint64_t> words,
   const TracePoint& point = *access.point;
   const bool synchronises = point.has_values || point.access.operation > events::Operation::store;
   const LoggedSync common = synchronises ? sync_at(point) : LoggedSync{};
-  const uint32_t warps_per_block = (layout_.threads_per_block + events::kLanes - 1) / events::kLanes;
+  const uint32_t warps_per_block = (layout_.threads_per_block + kWarpSize - 1) / kWarpSize;
   const uint64_t block = access.blocks[access.slot];
-  std::array<Spot, events::kLanes> spots;
+  std::array<Spot, kWarpSize> spots;
   events::for_each_bit(access.mask, [&](uint32_t lane) {
     const std::span<const uint64_t> own = words.first(point.has_values ? log::kWordsWithValues : 1);
     words = words.subspan(own.size());
@@ -173,10 +173,9 @@ void LogReader::read_lanes(LoggedAccess access, std::span<const uint64_t> words,
     event.time = access.time;
     event.word = spot.space == ptx::Space::global ? events::Word::global(spot.buffer, spot.offset)
                                                   : events::Word::shared(block, spot.offset);
-    event.thread = block * layout_.threads_per_block + access.warp * events::kLanes + lane;
+    event.thread = block * layout_.threads_per_block + access.warp * kWarpSize + lane;
     event.instruction = access.instruction;
-    event.seat =
-        access.sm * kSeatsPerSm + (access.slot * warps_per_block + access.warp) * events::kLanes + lane;
+    event.seat = access.sm * kSeatsPerSm + (access.slot * warps_per_block + access.warp) * kWarpSize + lane;
     event.barriers = barriers;
     if (!point.has_values) return on_atomic_(event);
     const uint64_t bits = ~uint64_t{0} >> (64 - 8 * sync.bytes);
@@ -193,7 +192,7 @@ void LogReader::read_lanes(LoggedAccess access, std::span<const uint64_t> words,
     const bool is_global = first.space == ptx::Space::global;
     access.space = first.space;
     access.buffer = first.buffer;
-    access.origin = is_global ? -static_cast<int64_t>(addresses_[first.buffer] % events::kLineBytes) : 0;
+    access.origin = is_global ? -static_cast<int64_t>(addresses_[first.buffer] % kLineBytes) : 0;
     access.continues = is_global && std::exchange(has_global, true);
     access.mask = 0;
     events::for_each_bit(rest, [&](uint32_t lane) {

@@ -26,7 +26,7 @@ struct LoggedAccess {
   std::span<const uint64_t> blocks;  ///< In each of the SM's slots.
   ptx::Space space = ptx::Space::global;
   uint32_t buffer = 0;
-  bool continues = false;  ///< A further part of the access before, in global memory.
+  bool continues = false;  ///< It continues the previous global access.
   events::LaneMask mask = 0;
   int64_t origin = 0;  ///< Of the offsets, from the buffer's start: the line boundary at or before it.
   events::LaneOffsets offsets{};
@@ -69,7 +69,7 @@ class LogReader {
     std::vector<Seat> seats;
   };
   struct Spot {
-    ptx::Space space = ptx::Space::generic;  ///< That is, nowhere.
+    ptx::Space space = ptx::Space::generic;  ///< Here, generic means no memory.
     uint32_t buffer = 0;
     uint64_t offset = 0;
   };

@@ -8,10 +8,10 @@
 
 #include "core/compile/source.h"
 
-// Finding what a parsed module holds in the text that it was read from.
+// Locates the parts of a parsed module in the text that it was read from.
 namespace warpglass::measure {
 
-/// One of the modules that a source holds joined, and that a GPU has to load apart.
+/// One of the modules that a source concatenates, which a GPU has to load separately.
 struct ModuleText {
   std::string_view text;
   uint32_t lines_before = 0;
@@ -32,8 +32,8 @@ struct Extent {
 std::map<const ptx::Instruction*, Extent> locate_instructions(const ptx::Module& module,
                                                               const ModuleText& part);
 
-/// The text with each `.loc` naming its own line in that text. The GPU's tools know only a place's innermost
-/// frame, which is often a toolkit header's, and this leads back to the whole of it.
+/// The text with each `.loc` naming its own line in that text. The GPU's tools report only the innermost
+/// frame of a source location, which is often in a toolkit header, and this line leads back to all frames.
 std::string with_own_line_numbers(std::string_view text);
 
 }  // namespace warpglass::measure

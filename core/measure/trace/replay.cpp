@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-
 #include <optional>
 
 #include "core/analysis/profile.h"
@@ -33,77 +32,46 @@ class CacheFeeder {
         stack_bytes_(std::max(stack_bytes, 16U)),
         l1s_(device.sm_count) {}
 
-  void feed(const LoggedAccess& access) {
-    events::Shape shape{{.mask = access.mask, .width = access.point->access.width}, {}, access.offsets};
-    if (access.space == ptx::Space::local) return feed_local(access, shape);
-    if (access.reload_instruction != 0) return feed_swap_loop(access, shape);
-    if (access.space == ptx::Space::shared) {
-      events::measure_wavefronts(shape, access.point->access.banking);
-      return request(access, shape, events::Space::shared, 0, false);
+  void feed(const LoggedAccess& logged) {
+    const sim::Access& access = logged.point->access;
+    events::Shape shape{{.mask = logged.mask, .width = access.width}, {}, logged.offsets};
+    events::Request whole{{logged.time, logged.instruction, logged.buffer, static_cast<uint8_t>(logged.slot),
+                           static_cast<uint8_t>(logged.warp), events::Space::global, access.operation},
+                          &shape,
+                          logged.origin};
+    events::LineId first_line = 0;
+    if (logged.space == ptx::Space::local) {
+      whole.space = events::Space::local;
+      // The address at which the GPU's stack starts is unknown, and does not matter.
+      for (int64_t& offset : shape.offsets) offset %= stack_bytes_;
+      first_line = sim::first_local_line(
+          logged.sm * device_.warps_per_sm + logged.slot * warps_per_block_ + logged.warp, stack_bytes_);
+    } else if (logged.space == ptx::Space::shared) {
+      whole.space = events::Space::shared;
+      events::measure_wavefronts(shape, access.banking);
+    } else {
+      whole.continues = logged.continues;
+      events::measure_sectors(shape);
+      first_line = memory_.regions()[logged.buffer].first_line();
     }
-    events::measure_sectors(shape);
-    request(access, shape, events::Space::global, memory_.regions()[access.buffer].first_line(),
-            access.continues);
+    events::expand(
+        whole, access.banking, logged.reload_instruction, [&]() -> events::Shape& { return part_; },
+        [&](const events::Request& request) { serve(logged, request, first_line); });
   }
 
  private:
-  /// The loop that ptxas makes of a shared floating-point addition, as a prediction has it.
-  void feed_swap_loop(const LoggedAccess& access, const events::Shape& whole) {
-    const TracePoint loads{.access = {.width = whole.width}};
-    LoggedAccess reload = access;
-    reload.point = &loads;
-    reload.instruction = access.reload_instruction;
-    for (events::LaneMask left = whole.mask; left != 0; left = events::losers_of_swap(whole.offsets, left)) {
-      events::Shape shape = whole;
-      shape.mask = left;
-      events::measure_wavefronts(shape, events::Banking::broadcast);
-      request(reload, shape, events::Space::shared, 0, false);
-      events::count_as_swap(shape);
-      request(access, shape, events::Space::shared, 0, false);
-    }
-  }
-
-  /// Where the GPU's stack starts is not known, nor needed.
-  void feed_local(const LoggedAccess& access, const events::Shape& whole) {
-    constexpr uint32_t kWord = events::kLocalWordBytes;
-    const uint32_t warp = access.sm * device_.warps_per_sm + access.slot * warps_per_block_ + access.warp;
-    for (uint32_t part = 0; part < whole.width; part += kWord) {
-      events::Shape shape{{.mask = whole.mask, .width = std::min<uint8_t>(whole.width, kWord)}};
-      events::for_each_bit(shape.mask, [&](uint32_t lane) {
-        shape.offsets[lane] = events::interleaved((whole.offsets[lane] + part) % stack_bytes_, lane);
-      });
-      events::measure_sectors(shape);
-      request(access, shape, events::Space::local, sim::kFirstLocalLine + warp * (stack_bytes_ / kWord),
-              part != 0);
-    }
-  }
-
-  void request(const LoggedAccess& access, const events::Shape& shape, events::Space space,
-               events::LineId first_line, bool continues) {
-    events::Request request;
-    request.time = access.time;
-    request.instruction = access.instruction;
-    request.buffer = access.buffer;
-    request.slot = access.slot;
-    request.warp = access.warp;
-    request.space = space;
-    request.operation = access.point->access.operation;
-    request.shape = &shape;
-    request.origin = access.origin;
-    request.continues = continues;
-    if (request.operation > events::Operation::store)
-      request.turns = events::turns_of(shape, access.point->access.banking);
-
+  void serve(const LoggedAccess& access, const events::Request& request, events::LineId first_line) {
     std::optional<cache::L1>& l1 = l1s_[access.sm];
     if (!l1) l1.emplace(device_, geometry_, access.sm);
     l1->begin_epoch(0);
     l1->advance_to(~events::Cycle{0});
     const cache::Policy policy =
-        space == events::Space::local ? cache::Policy::normal : access.point->access.policy;
-    std::array<events::LineAccess, events::kLanes> lines;
+        request.space == events::Space::local ? cache::Policy::normal : access.point->access.policy;
+    std::array<events::LineAccess, kWarpSize> lines;
     l1->access(request, first_line, access.blocks[access.slot], policy,
                request.operation == events::Operation::load, lines.data());
-    profile_.observe_sm(0, {access.sm, access.blocks, {&request, 1}, {lines.data(), shape.line_count}});
+    profile_.observe_sm(0,
+                        {access.sm, access.blocks, {&request, 1}, {lines.data(), request.shape->line_count}});
     const std::array outboxes{&l1->sent_in(0)};
     profile_.observe_l2(l2_.serve(outboxes));
   }
@@ -116,6 +84,7 @@ class CacheFeeder {
   uint32_t warps_per_block_;
   uint32_t stack_bytes_;
   std::vector<std::optional<cache::L1>> l1s_;
+  events::Shape part_;  ///< Of the request being served, where an access makes several.
 };
 
 void place_shared_arrays(const TracePlan& plan, const Logged& logged, events::LaunchInfo& launch) {

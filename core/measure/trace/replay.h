@@ -19,7 +19,7 @@ class Replay {
          std::vector<uint64_t> buffer_bytes, uint32_t clock_khz, uint64_t max_lock_spans);
   ~Replay();
 
-  /// What the analyses make of the launch, with `measurement.trace`. `next_chunk` gives the log's next words.
+  /// Analyses the launch's log, and fills in `measurement.trace`. `next_chunk` returns the log's next words.
   /// The occupancy sizes L1. Throws a Failure.
   report::Kernel run(size_t launch, const device::Occupancy& occupancy, const Logged& logged,
                      const std::function<std::string()>& next_chunk);

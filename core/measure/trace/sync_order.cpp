@@ -10,7 +10,7 @@
 namespace warpglass::measure {
 namespace {
 
-/// No record is taken to be later than this, or than that many changes of its word.
+/// A record is assumed to be late by at most this time, and by at most this many changes of its word.
 constexpr uint64_t kMaxLateCycles = 2'000'000;
 constexpr size_t kMaxLateChanges = 256;
 
@@ -38,7 +38,7 @@ uint64_t value_after(const LoggedSync& access) {
 /// The accesses that may change one word, in the order of their values.
 class ChangeChain {
  public:
-  /// `changes` are places in `accesses`, ascending.
+  /// `changes` are ascending indices in `accesses`.
   ChangeChain(std::vector<LoggedSync>& accesses, std::span<const uint32_t> changes)
       : accesses_(accesses), changes_(changes) {
     for (const uint32_t change : changes) {
@@ -79,7 +79,8 @@ class ChangeChain {
     return !own.empty() && own.front() <= change;
   }
 
-  /// The one that changes leave more often than they reach it, if they are all known and there is one.
+  /// The word's initial value: the one that changes leave more often than they reach, if it can be
+  /// determined.
   uint64_t first_value() const {
     std::map<uint64_t, int64_t> surplus;
     for (const uint32_t change : changes_) {
@@ -113,22 +114,22 @@ class ChangeChain {
   std::map<uint64_t, std::deque<uint32_t>> by_thread_;
 };
 
-/// Where an access belongs: at the time of the one with that place in the log, and then by rank.
-struct Turn {
-  uint32_t location = 0;
+/// An access's position in memory order: at the time of the access with that log index, and then by rank.
+struct Position {
+  uint32_t log_index = 0;
   uint32_t rank = 0;
 
-  auto operator<=>(const Turn&) const = default;
+  auto operator<=>(const Position&) const = default;
 };
 
-/// An access that changed nothing goes where the word had the value that it saw: at its own place or the
-/// nearest before it, and else the nearest after.
-Turn turn_of_look(const std::vector<LoggedSync>& accesses, uint32_t look, const std::vector<uint32_t>& chain,
-                  const std::vector<Turn>& turns) {
+/// An access that changed nothing goes where the word had the value that it saw: at its own position or the
+/// nearest earlier one, or failing that the nearest later one.
+Position position_of_read(const std::vector<LoggedSync>& accesses, uint32_t look,
+                          const std::vector<uint32_t>& chain, const std::vector<Position>& positions) {
   const events::SyncEvent& seen = accesses[look].event;
-  const size_t done =
-      std::ranges::upper_bound(chain, look, {}, [&](uint32_t change) { return turns[change].location; }) -
-      chain.begin();
+  const size_t done = std::ranges::upper_bound(chain, look, {},
+                                               [&](uint32_t change) { return positions[change].log_index; }) -
+                      chain.begin();
   const auto fits = [&](size_t changes) {
     return changes == 0 ? accesses[chain[0]].event.before == seen.before
                         : accesses[chain[changes - 1]].event.after == seen.before;
@@ -137,10 +138,10 @@ Turn turn_of_look(const std::vector<LoggedSync>& accesses, uint32_t look, const 
   if (chain.empty() || fits(done)) return {look, rank_after(done)};
   for (size_t changes = done; changes-- > done - std::min(done, kMaxLateChanges);) {
     if (accesses[chain[changes]].event.thread == seen.thread) break;
-    if (fits(changes)) return {turns[chain[changes]].location, rank_after(changes)};
+    if (fits(changes)) return {positions[chain[changes]].log_index, rank_after(changes)};
   }
   for (size_t changes = done + 1; changes <= std::min(chain.size(), done + kMaxLateChanges); ++changes) {
-    if (fits(changes)) return {turns[chain[changes - 1]].location, rank_after(changes)};
+    if (fits(changes)) return {positions[chain[changes - 1]].log_index, rank_after(changes)};
   }
   return {look, rank_after(done)};
 }
@@ -173,7 +174,7 @@ std::vector<events::SyncEvent> SyncOrder::finish() {
   const auto word_of = [&](uint32_t index) { return hash_value(accesses_[index].event.word); };
   std::ranges::stable_sort(order, {}, word_of);
 
-  std::vector<Turn> turns(accesses_.size());
+  std::vector<Position> positions(accesses_.size());
   for (auto first = order.begin(); first != order.end();) {
     const auto end = std::ranges::upper_bound(first, order.end(), word_of(*first), {}, word_of);
     const auto looks = std::stable_partition(first, end, [&](uint32_t index) {
@@ -182,22 +183,22 @@ std::vector<events::SyncEvent> SyncOrder::finish() {
     const std::vector<uint32_t> chain =
         looks == first ? std::vector<uint32_t>{} : ChangeChain(accesses_, {first, looks}).take();
     // A change took effect no later than any record of a change that followed it.
-    uint32_t location = UINT32_MAX;
+    uint32_t log_index = UINT32_MAX;
     for (size_t index = chain.size(); index-- > 0;) {
-      location = std::min(location, chain[index]);
-      turns[chain[index]] = {location, static_cast<uint32_t>(2 * index + 1)};
+      log_index = std::min(log_index, chain[index]);
+      positions[chain[index]] = {log_index, static_cast<uint32_t>(2 * index + 1)};
     }
     for (const uint32_t look : std::span(looks, end))
-      turns[look] = turn_of_look(accesses_, look, chain, turns);
+      positions[look] = position_of_read(accesses_, look, chain, positions);
     first = end;
   }
 
-  std::ranges::stable_sort(order, {}, [&](uint32_t index) { return turns[index]; });
+  std::ranges::stable_sort(order, {}, [&](uint32_t index) { return positions[index]; });
   std::vector<events::SyncEvent> events;
   events.reserve(order.size());
   for (const uint32_t index : order) {
     events.push_back(accesses_[index].event);
-    events.back().time = accesses_[turns[index].location].event.time;
+    events.back().time = accesses_[positions[index].log_index].event.time;
   }
   return events;
 }

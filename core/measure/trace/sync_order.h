@@ -35,9 +35,9 @@ struct LoggedSync {
   bool is_blind = false;
 };
 
-/// A log's order is not quite memory's: a release may be logged after the acquisition that it allowed. This
-/// finds the order in which each word's values follow from one another, and each thread's accesses stay in
-/// turn.
+/// A log's order differs a little from memory's: a release may be logged after the acquisition that it
+/// allowed. This finds an order in which each word's values follow from one another and each thread's
+/// accesses stay in program order.
 class SyncOrder {
  public:
   static constexpr size_t kMaxEvents = 4 << 20;

@@ -12,7 +12,7 @@
 
 namespace warpglass::measure {
 
-/// A place where a traced kernel writes to its log.
+/// A point at which a traced kernel writes to its log.
 struct TracePoint {
   enum class Kind : uint8_t { access, barrier, exit };
 
@@ -20,11 +20,11 @@ struct TracePoint {
   const ptx::Function* function = nullptr;
   const ptx::Instruction* instruction = nullptr;
   Extent extent;
-  sim::Access access;  ///< Its sites are those of the first launch; see TracedLaunch.
+  sim::Access access;  ///< Its instruction indices are the first launch's; see TracedLaunch.
   uint32_t address_operand = 0;
   int64_t offset =
       0;  ///< From the operand's base. A merged load may start before its own instruction's word.
-  uint32_t lanes = 32;      ///< The leading ones, which give addresses.
+  uint32_t lanes = 32;      ///< The number of leading lanes that give addresses.
   bool has_values = false;  ///< A thread may wait on this memory, so a lock may be there.
   /// The register that gets the word's value before the access; null if it has none, or no values.
   const ptx::Operand* result = nullptr;

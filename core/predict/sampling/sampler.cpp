@@ -42,7 +42,7 @@ Modelled cut_short(std::unique_ptr<analysis::Profile> profile, Sums sums, sim::O
   const double fraction = std::min(1.0, static_cast<double>(outcome.tally.work + 1) / whole_work);
   return {std::move(profile), std::move(sums), std::move(outcome), fraction,
           report::Sampling{
-              "It stopped in a sample of its blocks. The figures are that sample's, and are not scaled."}};
+              "It stopped in a sample of its blocks. The values are that sample's, and are not scaled."}};
 }
 
 }  // namespace
@@ -58,7 +58,7 @@ struct Sampler::Survey {
 };
 
 struct Sampler::Window {
-  uint64_t first_turn = 0;
+  uint64_t first_dispatch_index = 0;
   uint64_t untimed_steps = 0;
   double work = 0;
   std::vector<Sums> parts;  ///< The warm-up, then what is measured.
@@ -100,7 +100,7 @@ std::optional<double> Sampler::guess_work() {
   const Dim3& grid = subject_.launch.grid;
   const std::vector<uint64_t> blocks = spread_over({.size = grid}, grid, kPilotBlocks, 0);
   sim::RunOptions options = subject_.options;
-  options.turns = blocks;
+  options.dispatch_indices = blocks;
   options.l2 = &l2;
   const sim::Outcome outcome = run(nobody, options);
   if (!has_completed(outcome)) return std::nullopt;
@@ -128,7 +128,7 @@ Sampler::Survey Sampler::survey(double budget) {
     for (uint32_t half = 0; half < runs; ++half) {
       const std::vector<uint64_t> blocks =
           spread_over(stratum, grid, runs == 2 ? due / 4 * 2 : std::max<uint64_t>(due, 2), half);
-      options.turns = blocks;
+      options.dispatch_indices = blocks;
       sim::Outcome outcome = run(*profile, options);
       Sums sums = profile->take_sums();
       if (!has_completed(outcome)) {
@@ -167,11 +167,12 @@ std::vector<Sampler::Window> Sampler::plan_windows(const Survey& survey, double 
   const double count = std::clamp(std::floor(budget / wave / kMinWavesOfWindow), 1.0, kMaxWindows);
   const uint64_t row = launch.grid[0] < blocks / 8 ? launch.grid[0] : 1;
   for (uint32_t number = 0; number < count; ++number) {
-    // The last window lies at the grid's end, short of the tail in which the SMs run dry.
+    // The last window lies at the grid's end, short of the tail in which SMs go idle.
     const double last_start = std::max(0.0, 1 - budget / count / survey.work - wave_share);
     const double start = number == 0 ? 0 : last_start * number / (count - 1);
-    windows.push_back({.first_turn = static_cast<uint64_t>(start * static_cast<double>(blocks)) / row * row,
-                       .work = budget / count});
+    windows.push_back(
+        {.first_dispatch_index = static_cast<uint64_t>(start * static_cast<double>(blocks)) / row * row,
+         .work = budget / count});
   }
   return windows;
 }
@@ -180,7 +181,7 @@ void Sampler::run_window(Window& window, cache::L2 l2, analysis::DeviceHistory* 
   window.profile = new_profile(history);
   sim::RunOptions options = subject_.options;
   options.l2 = &l2;
-  options.first_turn = window.first_turn;
+  options.first_dispatch_index = window.first_dispatch_index;
   options.is_timed = window.untimed_steps == 0;
   bool has_stopped = false;
   options.steer = [&](const sim::Tally& tally) {

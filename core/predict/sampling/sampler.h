@@ -19,17 +19,17 @@ struct Modelled {
   sim::Outcome outcome;
   double fraction = 1;
   std::optional<report::Sampling> sampling;
-  std::optional<uint64_t> whole_cycles;  ///< Where the outcome's are only those of a window.
+  std::optional<uint64_t> whole_cycles;  ///< Set where the outcome's cycles cover only one window.
 };
 
 /// Whether no block can change what another does, or what is wanted of memory afterwards.
 bool can_skip_blocks(const sim::Program& program);
 
-/// Models parts of a launch whose blocks can be skipped, and estimates the whole: see docs/sampling.md.
-/// Amounts of work are in the units of sim::Tally.
+/// Models parts of a launch whose blocks can be skipped, and estimates the whole. Amounts of work are in the
+/// units of sim::Tally.
 class Sampler {
  public:
-  /// All of it must outlive the Sampler, and the Sampler what it returns.
+  /// These must outlive the Sampler, and the Sampler must outlive its results.
   struct Subject {
     sim::Gpu& gpu;
     const sim::Program& program;
@@ -41,7 +41,7 @@ class Sampler {
 
   explicit Sampler(Subject subject);
 
-  /// From a few blocks; nothing if one of them does not complete.
+  /// Estimates the launch's work from a few blocks; nothing if one of them does not complete.
   std::optional<double> guess_work();
 
   /// Does about `budget` of work. With the device's `history` it leaves that and the device's L2 roughly as

@@ -31,15 +31,15 @@ std::vector<uint64_t> spread_over(const Stratum& stratum, const Dim3& grid, uint
   const bool takes_all = count >= volume(stratum.size);
   std::vector<uint64_t> blocks;
   for (uint64_t number = 0; number < std::min(count, volume(stratum.size)); ++number) {
-    Dim3 location = coordinates_of(number, stratum.size);
-    for (size_t axis = 0; axis < location.size() && !takes_all; ++axis) {
+    Dim3 position = coordinates_of(number, stratum.size);
+    for (size_t axis = 0; axis < position.size() && !takes_all; ++axis) {
       const uint64_t pair = (series * count + number) / 2 + 1;
       const auto at =
           static_cast<uint32_t>(std::fmod(static_cast<double>(pair) * steps[axis], 1) * stratum.size[axis]);
-      location[axis] = number % 2 == 0 ? at : stratum.size[axis] - 1 - at;
+      position[axis] = number % 2 == 0 ? at : stratum.size[axis] - 1 - at;
     }
     const auto& [x, y, z] = stratum.first;
-    blocks.push_back(((uint64_t{z} + location[2]) * grid[1] + y + location[1]) * grid[0] + x + location[0]);
+    blocks.push_back(((uint64_t{z} + position[2]) * grid[1] + y + position[1]) * grid[0] + x + position[0]);
   }
   std::ranges::sort(blocks);
   return blocks;

@@ -7,7 +7,7 @@
 
 namespace warpglass {
 
-/// A box of a grid's blocks that are likely to do alike: a corner, an edge, a face or the inside.
+/// A box of blocks that are likely to behave alike: a corner, an edge, a face or the interior of the grid.
 struct Stratum {
   Dim3 first{};
   Dim3 size{};

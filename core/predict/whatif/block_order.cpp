@@ -21,15 +21,15 @@ uint64_t index_in(const Dim3& grid, uint64_t x, uint64_t y, uint64_t z) {
 }
 
 /// Tiles go along x, and so do the blocks in each. Those at the grid's edges are cut short.
-uint64_t block_in_tiles(const Dim3& grid, uint64_t width, uint64_t height, uint64_t turn) {
+uint64_t block_in_tiles(const Dim3& grid, uint64_t width, uint64_t height, uint64_t dispatch_index) {
   const uint64_t layer = uint64_t{grid[0]} * grid[1];
-  const uint64_t top = turn % layer / (height * grid[0]) * height;
-  const uint64_t in_band = turn % layer - top * grid[0];
+  const uint64_t top = dispatch_index % layer / (height * grid[0]) * height;
+  const uint64_t in_band = dispatch_index % layer - top * grid[0];
   height = std::min(height, grid[1] - top);
   const uint64_t left = in_band / (width * height) * width;
   const uint64_t in_tile = in_band - left * height;
   width = std::min(width, grid[0] - left);
-  return index_in(grid, left + in_tile % width, top + in_tile / width, turn / layer);
+  return index_in(grid, left + in_tile % width, top + in_tile / width, dispatch_index / layer);
 }
 
 /// Makes the sharing matrix of the blocks at the grid's corner.
@@ -96,11 +96,11 @@ class SharingGraph {
     if (!rows_.empty()) {
       for (const auto& [other, sectors] : rows_[block]) visit(other, sectors);
     }
-    const Dim3 location = coordinates_of(block, grid_);
+    const Dim3 position = coordinates_of(block, grid_);
     for (const auto& [step, sectors] : steps_) {
       for (const int64_t sign : {1, -1}) {
         const auto moved = [&](size_t axis) {
-          return static_cast<uint64_t>(location[axis] + sign * step[axis]);
+          return static_cast<uint64_t>(position[axis] + sign * step[axis]);
         };
         if (moved(0) < grid_[0] && moved(1) < grid_[1] && moved(2) < grid_[2])
           visit(index_in(grid_, moved(0), moved(1), moved(2)), sectors);
@@ -116,8 +116,9 @@ class SharingGraph {
   std::vector<std::pair<Step, int64_t>> steps_;
 };
 
-/// Groups start at the first block left, and grow by the block that shares most with them. The blocks are
-/// dealt to the SMs in turn, so each wave lists the first block of every group, then the second, and so on.
+/// Each group starts at the first unplaced block, and grows by the block that shares most with it. Blocks are
+/// dealt to the SMs round-robin, so each wave lists the first block of every group, then the second, and so
+/// on.
 std::vector<uint32_t> order_by_sharing(const SharingGraph& graph, uint64_t blocks, uint64_t sms,
                                        uint64_t per_sm) {
   std::vector<uint32_t> order(blocks);
@@ -128,14 +129,14 @@ std::vector<uint32_t> order_by_sharing(const SharingGraph& graph, uint64_t block
     const uint64_t wave_end = std::min(blocks, wave + sms * per_sm);
     for (uint64_t sm = 0; sm < sms; ++sm) {
       std::vector<uint64_t> candidates;
-      for (uint64_t turn = wave + sm; turn < wave_end; turn += sms) {
+      for (uint64_t dispatch_index = wave + sm; dispatch_index < wave_end; dispatch_index += sms) {
         while (is_placed[first_left]) ++first_left;
         uint64_t best = first_left;
         for (uint64_t block : candidates) {
           if (!is_placed[block] && std::pair(shared[block], best) > std::pair(shared[best], block))
             best = block;
         }
-        order[turn] = best;
+        order[dispatch_index] = best;
         is_placed[best] = true;
         graph.for_each_neighbour(best, [&](uint64_t other, int64_t sectors) {
           if (is_placed[other] || sectors == 0) return;
@@ -159,8 +160,8 @@ void apply_block_tiles(const Request& request, Variant& variant) {
     const Dim3 grid = variant.job.workload.launches[index].grid;
     if (grid[0] == 1 || grid[1] == 1) continue;
     is_used = true;
-    variant.launches[index].changes.block_order = [=](uint64_t turn) {
-      return block_in_tiles(grid, width, height, turn);
+    variant.launches[index].changes.block_order = [=](uint64_t dispatch_index) {
+      return block_in_tiles(grid, width, height, dispatch_index);
     };
     variant.launches[index].what_ifs.push_back(
         {fmt::format("blocks:tiles:{}:{}", width, height),
@@ -202,7 +203,8 @@ void apply_block_sharing(const Request& request, Variant& variant) {
     const auto order = std::make_shared<const std::vector<uint32_t>>(
         order_by_sharing({launch.grid, corner, pairs}, volume(launch.grid), job.device.sm_count, per_sm));
     Variant::LaunchChanges& changed = variant.launches[index];
-    if (!pairs.empty()) changed.changes.block_order = [order](uint64_t turn) { return (*order)[turn]; };
+    if (!pairs.empty())
+      changed.changes.block_order = [order](uint64_t dispatch_index) { return (*order)[dispatch_index]; };
     changed.what_ifs.push_back(
         {"blocks:sharing",
          pairs.empty() ? "The blocks share no data, so they keep their order."

@@ -42,7 +42,8 @@ class Survey final : public events::Unobserved {
     }
   }
 
-  /// What divides every distance between two lanes, in the instructions whose lanes skip some bytes.
+  /// The greatest common divisor of the distances between lanes, over the instructions whose lanes skip
+  /// bytes.
   int64_t stride() const {
     int64_t common = 0;
     for (size_t instruction = 0; instruction < strides_.size(); ++instruction) {
@@ -115,17 +116,17 @@ Surveys survey_launches(const Request& request, const Job& job, const std::vecto
 uint32_t field_at(const Surveys& surveys, uint32_t record, uint32_t offset) {
   constexpr uint32_t kWord = 4;
   std::optional<uint32_t> bytes;
-  uint32_t room = 1U << std::countr_zero(offset | record | events::kSectorBytes);
+  uint32_t limit = 1U << std::countr_zero(offset | record | kSectorBytes);
   for (const auto& [launch, survey] : surveys) {
     for (const auto& [size, uses] : survey.uses) {
       const auto is_used = [&](uint32_t at) { return uses[at].loads + uses[at].stores != 0; };
       if (is_used(offset / size * size)) bytes = std::min(size, bytes.value_or(size));
-      for (uint32_t inside = size; inside < room; inside += size) {
-        if (is_used(offset + inside)) room = std::bit_floor(inside);
+      for (uint32_t inside = size; inside < limit; inside += size) {
+        if (is_used(offset + inside)) limit = std::bit_floor(inside);
       }
     }
   }
-  return std::min(room, bytes.value_or(kWord));
+  return std::min(limit, bytes.value_or(kWord));
 }
 
 std::vector<report::RecordField> heat_of(const Survey& survey, const events::Relayout& layout) {

@@ -14,7 +14,7 @@
 namespace warpglass::whatif {
 namespace {
 
-/// Past this, and unless every block is asked for, only the grid's corner is checked.
+/// Beyond this, only the grid's corner is checked, unless every block was requested.
 constexpr uint64_t kMaxCheckedThreads = uint64_t{1} << 20;
 
 /// Consecutive launches, of which the first writes the temporary and the others read it.
@@ -120,8 +120,7 @@ class Ledger final : public events::Unobserved {
         continue;
       const events::Shape& shape = *request.shape;
       const events::MemoryInstruction& instruction = program_.memory_instructions[request.instruction];
-      const uint64_t first_thread =
-          batch.blocks[request.slot] * block_threads + request.warp * events::kLanes;
+      const uint64_t first_thread = batch.blocks[request.slot] * block_threads + request.warp * kWarpSize;
       const uint32_t body =
           std::ranges::upper_bound(fused_.starts, instruction.index) - fused_.starts.begin();
       const bool is_in_callee = instruction.function != fused_.launch.kernel.function;
@@ -191,7 +190,7 @@ class Ledger final : public events::Unobserved {
   Page* last_page_ = nullptr;
 };
 
-/// Puts the fused launch in the place of the chain's.
+/// Replaces the chain's launches with the fused one.
 void replace_chain(const Spec& spec, Chain chain, const Fused& fused, uint32_t temporary, Variant& variant) {
   Variant::LaunchChanges merged;
   for (const Variant::LaunchChanges& part :
@@ -249,7 +248,7 @@ void apply_fusion(const Request& request, Variant& variant) {
   for (const auto& [index, scene] : scenes) {
     if (scene.corner == fused[index].launch.grid) continue;
     variant.launches[index].warnings.push_back(
-        fmt::format("That fusing keeps the result was checked on {} of the blocks; --exact checks them all.",
+        fmt::format("Fusion was checked to keep the result on {} of the blocks; --exact checks them all.",
                     report::with_commas(volume(scene.corner))));
   }
 }

@@ -33,7 +33,7 @@ bool is_any_of(const std::string& word, std::initializer_list<std::string_view> 
   return std::ranges::count(words, word) != 0;
 }
 
-/// The first thing that `find` says of an instruction, with its place.
+/// The first description that `find` returns for an instruction, with its source location.
 std::optional<std::string> search(const ptx::Module& module, std::span<const sim::Function> functions,
                                   const std::function<std::string(const ptx::Instruction&)>& find) {
   std::set<uint32_t> seen;
@@ -221,7 +221,7 @@ std::optional<std::string> cooperation_in(const ptx::Module& module, const sim::
     if (instruction.opcode == "shfl") what = fmt::format("has a shuffle ({})", instruction.spelling());
     if (is_any_of(instruction.opcode, {"vote", "match", "redux", "activemask", "elect", "mma", "wmma",
                                        "ldmatrix", "stmatrix", "movmatrix"})) {
-      what = fmt::format("has an instruction of the whole warp ({})", instruction.spelling());
+      what = fmt::format("has a warp-wide instruction ({})", instruction.spelling());
     }
     for_each_operand(instruction.operands, [&](const Operand& operand) {
       if (operand.kind == Operand::Kind::special && operand.name.starts_with("%lane"))

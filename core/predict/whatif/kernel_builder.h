@@ -14,7 +14,7 @@ namespace warpglass::whatif {
 /// Makes a new kernel and its launch out of the bodies of others, as a user would in the source.
 class KernelBuilder {
  public:
-  /// Is given each instruction of a body and its index there, and adds what is to stand for it.
+  /// Receives each instruction of a body with its index, and adds the code that replaces it.
   using Edit = std::function<void(uint32_t index, ptx::Instruction instruction)>;
 
   /// The new launch takes its sizes and its name from `like`.
@@ -61,15 +61,15 @@ class KernelBuilder {
 /// nothing if each could run anywhere.
 std::optional<std::string> cooperation_in(const ptx::Module& module, const sim::Program& program);
 
-/// What keeps a KernelBuilder from speaking for the whole kernel: a function that it calls and that ends the
-/// thread or, if it `renumbers` the threads, reads their indices.
+/// Why a KernelBuilder cannot transform the kernel: it calls a function that exits the thread or, if the
+/// builder `renumbers` the threads, one that reads their indices.
 std::optional<std::string> obstacle_in_callees(const ptx::Module& module, const sim::Program& program,
                                                bool renumbers = true);
 
 /// So that a linear thread index fits a signed 32-bit word.
 inline constexpr uint64_t kMaxRenumberedThreads = INT32_MAX;
 
-/// All the threads of a launch; as good as infinite if they do not fit 64 bits.
+/// The number of threads in a launch, saturated if it does not fit 64 bits.
 uint64_t threads_of(const launch::BoundLaunch& launch);
 
 }  // namespace warpglass::whatif

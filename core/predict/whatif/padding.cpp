@@ -29,11 +29,11 @@ void check_alignment(const Spec& spec, uint32_t element) {
 
 report::WhatIf describe_padding(const Spec& spec) {
   return {fmt::format("pad:{}:{}:{}", spec.name, spec.numbers[0], spec.numbers[1]),
-          fmt::format("The rows of '{}' are {} bytes apart in place of {}.", spec.name,
+          fmt::format("The rows of '{}' are {} bytes apart instead of {}.", spec.name,
                       spec.numbers[0] + spec.numbers[1], spec.numbers[0])};
 }
 
-/// As that, for one shared array.
+/// The same for one shared array.
 uint32_t widest_element_of_array(const sim::Program& program, const events::SharedArray& array) {
   uint32_t widest = 1;
   for (size_t instruction = 0; instruction < program.memory_instructions.size(); ++instruction) {

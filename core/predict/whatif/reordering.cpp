@@ -15,8 +15,6 @@
 namespace warpglass::whatif {
 namespace {
 
-using events::kLanes;
-
 constexpr uint64_t kMaxReorderedThreads = uint64_t{1} << 27;
 constexpr size_t kMaxTags = 1024;
 constexpr int32_t kNoJob = -1;
@@ -93,13 +91,13 @@ struct JobOrder {
 
 /// The sectors of a request in which each thread takes its own 4-byte element.
 double sectors_per_request(const std::vector<int32_t>& jobs) {
-  constexpr int32_t kInSector = events::kSectorBytes / 4;
+  constexpr int32_t kInSector = kSectorBytes / 4;
   uint64_t sectors = 0;
   for (size_t slot = 0; slot < jobs.size(); ++slot) {
-    const bool is_new = slot % kLanes == 0 || jobs[slot] / kInSector != jobs[slot - 1] / kInSector;
+    const bool is_new = slot % kWarpSize == 0 || jobs[slot] / kInSector != jobs[slot - 1] / kInSector;
     sectors += jobs[slot] != kNoJob && is_new ? 1 : 0;
   }
-  return static_cast<double>(sectors * kLanes) / static_cast<double>(jobs.size());
+  return static_cast<double>(sectors * kWarpSize) / static_cast<double>(jobs.size());
 }
 
 JobOrder order_by_tag(const Spec& spec, const launch::BoundLaunch& launch, const std::vector<std::byte>& tags,
@@ -120,7 +118,7 @@ JobOrder order_by_tag(const Spec& spec, const launch::BoundLaunch& launch, const
           fmt::format("the threads read more than {} different values from '{}', so it holds no type tags",
                       kMaxTags, spec.name));
     }
-    if (thread % block % kLanes == 0) {
+    if (thread % block % kWarpSize == 0) {
       is_mixed = false;
     } else if (last != &group && !std::exchange(is_mixed, true)) {
       ++mixed_warps;
@@ -132,9 +130,9 @@ JobOrder order_by_tag(const Spec& spec, const launch::BoundLaunch& launch, const
   for (const auto& [key, threads] : groups) {
     order.groups.push_back({key.first ? std::nullopt : std::optional(key.second), threads.size()});
     order.jobs.insert(order.jobs.end(), threads.begin(), threads.end());
-    order.jobs.resize(sim::round_up(order.jobs.size(), kLanes), kNoJob);
+    order.jobs.resize(sim::round_up(order.jobs.size(), kWarpSize), kNoJob);
   }
-  const auto in_order = static_cast<double>(std::min<uint64_t>(block, kLanes)) * 4 / events::kSectorBytes;
+  const auto in_order = static_cast<double>(std::min<uint64_t>(block, kWarpSize)) * 4 / kSectorBytes;
   order.effects = {{"warps_of_mixed_tags", mixed_warps, 0},
                    {"sectors_per_word_request", std::ceil(in_order), sectors_per_request(order.jobs)}};
   return order;
@@ -179,7 +177,7 @@ uint32_t add_job_order(Job& job, const std::vector<int32_t>& jobs) {
 
 launch::BoundLaunch reordered(Job& job, const launch::BoundLaunch& launch, uint32_t order, uint64_t jobs) {
   KernelBuilder builder(job, launch);
-  const auto block = static_cast<uint32_t>(sim::round_up(volume(launch.block), kLanes));
+  const auto block = static_cast<uint32_t>(sim::round_up(volume(launch.block), kWarpSize));
   builder.launch().block = {block, 1, 1};
   builder.launch().grid = {static_cast<uint32_t>((jobs + block - 1) / block), 1, 1};
   const ptx::Operand slot = builder.own_thread();

@@ -13,15 +13,16 @@ L1::L1(const device::Device& device, const device::CacheGeometry& geometry, uint
       max_in_flight_(device.l1.lines_in_flight),
       merge_lines_(device.l1.merge_lines),
       queue_lines_(std::max(device.l1.queue_lines, merge_lines_)),
+      store_delay_(device.l1.store_delay_cycles),
       stores_hit_lines_(device.l1.store_hits == device::StoreHits::line),
       sm_(sm),
-      usual_delay_(device.dram.latency),
-      cycles_per_sector_{double{events::kSectorBytes} / device.l1.read_bytes_per_cycle,
-                         double{events::kSectorBytes} / device.l1.write_bytes_per_cycle},
+      average_delay_(device.dram.latency),
+      cycles_per_sector_{double{kSectorBytes} / device.l1.read_bytes_per_cycle,
+                         double{kSectorBytes} / device.l1.write_bytes_per_cycle},
       answers_(1) {}
 
 void L1::prefetch(const events::Shape& shape, events::LineId origin) const {
-  std::array<events::LineId, events::kLanes> ids;
+  std::array<events::LineId, kWarpSize> ids;
   for (uint32_t i = 0; i < shape.line_count; ++i) ids[i] = origin + shape.lines[i].index;
   tags_.prefetch(std::span(ids).first(shape.line_count));
 }
@@ -56,13 +57,13 @@ void L1::forward(events::LineAccess& access, uint32_t words, Tags::Line* line, c
   ++sent_;
   outboxes_[open_].push_back(
       {{who, {.line = access.line, .sectors = sent}, static_cast<uint32_t>(block), sm_}, 0, words, policy});
-  if (is_long_) take_answer(outboxes_[open_].back(), static_cast<double>(who.time) + usual_delay_);
+  if (is_long_) take_answer(outboxes_[open_].back(), static_cast<double>(who.time) + average_delay_);
 }
 
-// A store's data waits in its line until L2 takes it. One that follows closely joins it. One that comes
-// later, but before it has left, must not overwrite it, and so takes a new line and counts as a miss.
+// A store's data waits in its line until L2 takes it. A store that follows closely merges with it. One that
+// comes later, but before the data has left, must not overwrite it, so it takes a new line and counts as a
+// miss.
 events::SectorMask L1::queue_store(events::LineAccess& access, uint32_t words, events::Cycle now) {
-  constexpr events::Cycle kLingering = 32;
   events::SectorMask sent = access.sectors;
   const bool may_be_queued = access.missed != access.sectors;
   if (stores_hit_lines_ && access.lookup == Lookup::present) access.missed = 0;
@@ -85,14 +86,15 @@ events::SectorMask L1::queue_store(events::LineAccess& access, uint32_t words, e
     break;
   }
   if (sent == 0) return sent;
-  const events::Cycle start = std::max(now + kLingering, queue_[(stores_queued_ - 1) % kMaxQueued].leaves_at);
+  const events::Cycle start =
+      std::max(now + store_delay_, queue_[(stores_queued_ - 1) % kMaxQueued].leaves_at);
   queue_[stores_queued_++ % kMaxQueued] = {
       access.line, sent, sent_,
       start + 1 + static_cast<events::Cycle>(std::popcount(sent) * cycles_per_sector_[1])};
   return sent;
 }
 
-void L1::make_room_for_answers() {
+void L1::grow_answers() {
   std::vector<events::Cycle> larger(std::bit_ceil(sent_ - arrived_));
   for (uint64_t transfer = arrived_; transfer != answered_; ++transfer)
     larger[transfer & (larger.size() - 1)] = answer_to(transfer);
@@ -100,7 +102,7 @@ void L1::make_room_for_answers() {
 }
 
 void L1::take_answer(const Transfer& transfer, double answered_at) {
-  if (sent_ - arrived_ > answers_.size()) make_room_for_answers();
+  if (sent_ - arrived_ > answers_.size()) grow_answers();
   const size_t link = transfer.access.operation == Operation::load ? 0 : 1;
   const double start = std::max(link_free_at_[link], answered_at);
   link_free_at_[link] = start + std::popcount(transfer.access.sectors) * cycles_per_sector_[link];
@@ -118,8 +120,8 @@ void L1::begin_epoch(uint64_t epoch, bool is_long) {
   events::for_each_fetched(std::span(served), [&](const Transfer& transfer) {
     events::fetch_to_write(&transfer);  // the next transfers go here
     in_order = std::max(in_order, transfer.answered_at);
-    usual_delay_ +=
-        (static_cast<double>(in_order - transfer.access.time) - usual_delay_) / kTransfersRemembered;
+    average_delay_ +=
+        (static_cast<double>(in_order - transfer.access.time) - average_delay_) / kTransfersRemembered;
     if (awaits_served) take_answer(transfer, static_cast<double>(transfer.answered_at));
   });
   served.clear();
@@ -127,7 +129,7 @@ void L1::begin_epoch(uint64_t epoch, bool is_long) {
   if (is_long && !being_served.empty()) tags_.prefetch_all();
   if (!is_long || answered_ == sent_) return;
   for (const Transfer& transfer : being_served)
-    take_answer(transfer, static_cast<double>(transfer.access.time) + usual_delay_);
+    take_answer(transfer, static_cast<double>(transfer.access.time) + average_delay_);
 }
 
 }  // namespace warpglass::cache

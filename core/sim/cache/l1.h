@@ -13,19 +13,20 @@ namespace warpglass::cache {
 struct Transfer {
   events::L2Access access;
   events::Cycle answered_at = 0;
-  uint32_t words = 0;  ///< Those that a store writes whole.
+  uint32_t words = 0;  ///< A bit for each word that a store writes in full.
   Policy policy = Policy::normal;
 };
 
-/// When data arrives: a cycle or, from kInFlight on, the transfer that brings it. The later is the larger.
+/// When data arrives: a cycle or, from kInFlight up, the number of the transfer that brings it. A later
+/// arrival always compares greater.
 using Arrival = uint64_t;
 inline constexpr Arrival kInFlight = uint64_t{1} << 62;
 
 /// One SM's L1: sectored, write-through, and allocating on loads and stores.
 ///
-/// What it sends in one epoch, L2 serves in the next, and the answers are taken in at the start of the
-/// one after. An epoch is at most half of L2's latency, so they are known in time. They arrive in the order
-/// in which they were asked for, so to wait for several transfers is to wait for the last.
+/// L2 serves one epoch's transfers in the next epoch, and L1 collects the answers at the start of the one
+/// after. An epoch is at most half of L2's latency, so they are known in time. They arrive in request order,
+/// so waiting for several transfers means waiting for the last.
 class L1 {
  public:
   L1(const device::Device& device, const device::CacheGeometry& geometry, uint16_t sm);
@@ -72,14 +73,14 @@ class L1 {
   bool is_backed_up() const { return sent_ - arrived_ > max_in_flight_; }
 
   /// When a backed-up L1 can take requests again.
-  Arrival room_at() const { return resolve(kInFlight + sent_ - max_in_flight_ - 1); }
+  Arrival unblocked_at() const { return resolve(kInFlight + sent_ - max_in_flight_ - 1); }
 
-  /// Takes in the answers to what was sent two epochs ago, and reuses that outbox for this epoch. A long
-  /// epoch cannot wait for answers, so in it each transfer is taken to need the usual delay.
+  /// Collects the answers to the transfers of two epochs ago, and reuses that outbox for this epoch. A long
+  /// epoch cannot wait for answers, so it assumes that each transfer takes the average delay.
   void begin_epoch(uint64_t epoch, bool is_long = false);
 
-  /// From a transfer to its answer, as L2 has lately been.
-  double usual_delay() const { return usual_delay_; }
+  /// A moving average of the cycles from a transfer to its answer.
+  double average_delay() const { return average_delay_; }
 
   uint64_t transfers_sent() const { return sent_; }
   std::vector<Transfer>& sent_in(uint64_t epoch) { return outboxes_[epoch % 2]; }
@@ -88,9 +89,9 @@ class L1 {
  private:
   /// A line's state is its valid sectors and, above them, the low bits of the last transfer to fill it.
   using Tags = TagStore<uint16_t, uint32_t>;
-  static constexpr unsigned kValidBits = events::kSectorsPerLine;
+  static constexpr unsigned kValidBits = kSectorsPerLine;
 
-  /// A store on its way out.
+  /// A store in the queue to L2.
   struct Queued {
     events::LineId line = 0;
     events::SectorMask sectors = 0;
@@ -106,11 +107,11 @@ class L1 {
   [[gnu::noinline]] void forward(events::LineAccess& access, uint32_t words, Tags::Line* line,
                                  const events::Requester& who, uint64_t block, Policy policy);
   events::SectorMask queue_store(events::LineAccess& access, uint32_t words, events::Cycle now);
-  void make_room_for_answers();
+  void grow_answers();
   void take_answer(const Transfer& transfer, double answered_at);
 
   Tags tags_;
-  // Transfers are numbered in one series. These are the first that has not got so far.
+  // Transfers are numbered consecutively. Each of these counts those that have reached that stage.
   uint64_t arrived_ = 0;
   uint64_t answered_ = 0;
   uint64_t sent_ = 0;
@@ -118,18 +119,19 @@ class L1 {
   uint32_t max_in_flight_;
   uint32_t merge_lines_;
   uint32_t queue_lines_;
+  uint32_t store_delay_;
   bool stores_hit_lines_;
   uint16_t sm_;
   uint8_t open_ = 0;
   bool is_long_ = false;
-  double usual_delay_;
+  double average_delay_;
   std::array<double, 2> cycles_per_sector_;  ///< On the link to L2: for loads, and for all else.
   std::array<double, 2> link_free_at_{};
   events::Cycle last_answer_ = 0;
   std::vector<events::Cycle> answers_;  ///< A ring.
   std::array<std::vector<Transfer>, 2> outboxes_;
   uint64_t stores_queued_ = 0;
-  std::array<Queued, kMaxQueued> queue_{};  ///< A ring of the latest.
+  std::array<Queued, kMaxQueued> queue_{};  ///< A ring of the latest stores.
 };
 
 }  // namespace warpglass::cache

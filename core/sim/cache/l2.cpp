@@ -11,12 +11,11 @@ namespace warpglass::cache {
 namespace {
 
 using events::Cycle;
-using events::kSectorBytes;
 using events::SectorMask;
 
 SectorMask whole_sectors(uint32_t words) {
   SectorMask whole = 0;
-  for (uint32_t sector = 0; sector < events::kSectorsPerLine; ++sector)
+  for (uint32_t sector = 0; sector < kSectorsPerLine; ++sector)
     whole |= (words >> 8 * sector & 0xFF) == 0xFF ? 1U << sector : 0;
   return whole;
 }
@@ -80,7 +79,7 @@ void L2::sort_by_time(std::span<std::vector<Transfer>* const> outboxes) {
   }
 }
 
-/// Notes the transfer's set within a partition, and fetches what serving it will read.
+/// Records the transfer's set within a partition, and prefetches the host memory that serving it will read.
 void L2::prepare(Transfer& transfer) const {
   const uint32_t set = transfer.access.set = set_of_(transfer.access.line);
   for (const uint32_t number : {home_of(transfer.access.line), partition_of(transfer.access.sm)}) {
@@ -130,8 +129,7 @@ void L2::preload(events::LineId first, uint32_t count, double copied_share) {
 
 uint32_t L2::fetched_for(uint32_t missed) const {
   if (dram_.fetch_bytes == kSectorBytes || missed == 0) return missed;
-  return dram_.fetch_bytes == events::kLineBytes ? 0b1111
-                                                 : missed | (missed & 0b0101) << 1 | (missed & 0b1010) >> 1;
+  return dram_.fetch_bytes == kLineBytes ? 0b1111 : missed | (missed & 0b0101) << 1 | (missed & 0b1010) >> 1;
 }
 
 uint32_t L2::take_slot(uint32_t partition, events::L2Access& access, uint32_t set, Policy policy) {
@@ -146,12 +144,12 @@ uint32_t L2::take_slot(uint32_t partition, events::L2Access& access, uint32_t se
       std::popcount<uint8_t>(displaced.dirty) * (kSectorBytes + dram_.ecc_bytes);
   if (displaced.lacks_words != 0) {
     access.onward.dram_bytes_read +=
-        (events::kSectorsPerLine - std::popcount(whole_sectors(~lacking[slot]))) * kSectorBytes;
+        (kSectorsPerLine - std::popcount(whole_sectors(~lacking[slot]))) * kSectorBytes;
   }
   return slot;
 }
 
-/// Returns when the slice gets to the access.
+/// Returns the cycle at which the slice starts on the access.
 Cycle L2::pass_slice(uint32_t partition, uint32_t set, SectorMask sectors, Cycle now) {
   double& free_at = slices_free_at_[slices_.divide(set * geometry_.partitions + partition).remainder];
   const double start = std::max(free_at, static_cast<double>(now));
@@ -191,9 +189,10 @@ Cycle L2::access_home(events::L2Access& access, uint32_t sectors, const Transfer
     if (fetched != 0) state.fill(fetched, now, static_cast<Cycle>(start) + dram_.latency);
     done = static_cast<Cycle>(start) + l2_.latency;
   }
-  if (access.turns != 0) {
-    // Atomics on a line queue, and the lanes on one address take turns.
-    state.fill(sectors, now, std::max<Cycle>(state.filled_at, done) + access.turns * l2_.atomic_cycles);
+  if (access.lanes_per_address != 0) {
+    // Atomics on one line queue up, and lanes on one address are serialised.
+    state.fill(sectors, now,
+               std::max<Cycle>(state.filled_at, done) + access.lanes_per_address * l2_.atomic_cycles);
   }
   return is_store && fetched != 0 ? done : std::max(done, state.ready_for(sectors));
 }

@@ -11,8 +11,8 @@ namespace warpglass::cache {
 
 /// The L2 with DRAM behind it: sectored and write-back, in slices that each have their own bandwidth.
 ///
-/// Where it has two partitions, each line has its home in one, and each SM is attached to one. An SM's
-/// partition also keeps a copy of what it passes to or from the other.
+/// With two partitions, each line has its home in one, and each SM is attached to one. An SM's partition also
+/// keeps a copy of the data that it passes to or from the other.
 class L2 {
  public:
   explicit L2(const device::Device& device);
@@ -44,7 +44,7 @@ class L2 {
   struct Partition {
     L2Tags tags;
     std::vector<State> states;
-    /// Where a state says so: the words of partly written sectors that nothing has supplied.
+    /// For lines with `lacks_words`: the words of partly written sectors that hold no data yet.
     std::vector<uint32_t> lacking;
   };
 

@@ -13,8 +13,8 @@ namespace warpglass::cache {
 
 /// Which line is in each slot of an LRU cache. A slot is its set's number times the ways, plus its way.
 ///
-/// An L2 is far larger than the host's caches, so up to 16 ways a set's tags are one line of the host's, and
-/// its order of use is one word: both can be fetched ahead. Wider sets are left to a TagStore.
+/// An L2 is far larger than the host's caches. With up to 16 ways, a set's tags fill one host cache line and
+/// its LRU order one word, so both can be prefetched. Wider sets use a TagStore.
 class L2Tags {
  public:
   struct Taken {
@@ -56,8 +56,8 @@ class L2Tags {
     const uint64_t way = found != 0 ? found - 1 : order >> oldest_shift & (kMaxWays - 1);
     sets_[set].ids[way] = id;
 
-    const uint64_t differences = order ^ way * kEachPlace;
-    const uint64_t equal = (differences - kEachPlace) & ~differences & kEachPlace << (kWayBits - 1);
+    const uint64_t differences = order ^ way * kEachWay;
+    const uint64_t equal = (differences - kEachWay) & ~differences & kEachWay << (kWayBits - 1);
     const uint64_t newer = ((equal & -equal) >> (kWayBits - 1)) - 1;
     const uint64_t others = (order & newer) | (order >> kWayBits & ~newer);
     order = policy == Policy::evict_first
@@ -69,7 +69,7 @@ class L2Tags {
  private:
   static constexpr uint32_t kWayBits = 4;
   static constexpr uint32_t kMaxWays = 1 << kWayBits;
-  static constexpr uint64_t kEachPlace = 0x1111111111111111;
+  static constexpr uint64_t kEachWay = 0x1111111111111111;
 
   using Wide = TagStore<uint32_t, std::monostate>;
 

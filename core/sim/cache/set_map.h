@@ -27,7 +27,7 @@ class SetMap {
   Divisor sets_;
   uint32_t id_mask_;
   bool is_hashed_;
-  uint64_t spread_;  ///< Near the golden section of the sets, and prime to their number.
+  uint64_t spread_;  ///< Near the set count over the golden ratio, and coprime to it.
 };
 
 }  // namespace warpglass::cache

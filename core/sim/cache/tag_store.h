@@ -17,8 +17,8 @@
 namespace warpglass::cache {
 
 /// The lines of a set-associative LRU cache, each with a `State`. An L1 set has hundreds of ways, so lines
-/// are found through a hash table. A hit only stamps its line with the time; a set is put in order when it
-/// has run out of victims. `Index` numbers the lines, and a narrow one keeps a hundred L1s small.
+/// are found through a hash table. A hit only timestamps its line; a set is sorted when its list of victims
+/// is empty. `Index` numbers the lines, and a narrow type keeps a hundred L1s small.
 template <typename Index, typename State>
 class TagStore {
   static constexpr Index kNone = std::numeric_limits<Index>::max();
@@ -33,7 +33,7 @@ class TagStore {
     State state{};
   };
 
-  /// A test gives `first_use`, to reach the end of the clock.
+  /// Tests pass `first_use` to make the clock wrap.
   explicit TagStore(const device::CacheGeometry& geometry, uint32_t first_use = 0)
       : clock_(first_use),
         lines_(geometry.lines()),
@@ -77,21 +77,22 @@ class TagStore {
     if (policy == Policy::evict_first) make_next_victim(line);
   }
 
-  /// Fetches what looking up to 32 lines up, and giving room to each, will read. Each pass needs what the
-  /// one before it fetched, while the reads within a pass overlap.
+  /// Prefetches the host memory that looking up and allocating up to 32 lines will read. Each pass needs what
+  /// the previous one fetched, while the reads within a pass overlap.
   void prefetch(std::span<const events::LineId> ids) const {
     for (const events::LineId id : ids) events::fetch_ahead(&buckets_[bucket_of(id)]);
-    std::array<const Line*, 2 * events::kLanes> room;
+    std::array<const Line*, 2 * kWarpSize> evicted;
     size_t count = 0;
     if (victims_.size() <= ids.size()) {
       const size_t each = 2 * ids.size() / victims_.size();
       for (const Victims& victims : victims_) {
         for (const Victim victim : std::span(victims).last(std::min(each, victims.size())))
-          events::fetch_ahead(room[count++] = &lines_[victim.slot()]);
+          events::fetch_ahead(evicted[count++] = &lines_[victim.slot()]);
       }
     }
     for (const events::LineId id : ids) prefetch_first_in_bucket(id);
-    for (const Line* line : std::span(room).first(count)) events::fetch_ahead(&buckets_[bucket_of(line->id)]);
+    for (const Line* line : std::span(evicted).first(count))
+      events::fetch_ahead(&buckets_[bucket_of(line->id)]);
   }
 
   void prefetch_all() const {

@@ -19,7 +19,7 @@ class Victim {
   uint64_t packed_ = 0;
 };
 
-/// The next one is the last.
+/// The next victim is at the back.
 using Victims = std::vector<Victim>;
 
 void put_oldest_last(Victims& victims);

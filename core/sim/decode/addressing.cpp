@@ -1,5 +1,5 @@
-// A slice that starts from addresses alone. It is narrower than the one that decides what is computed, since
-// a kernel is refused for what is in it.
+// A backward slice from addresses alone. It is narrower than the slice that decides what is computed, since
+// undefined data in it makes Warpglass refuse the kernel.
 #include <algorithm>
 #include <ranges>
 #include <span>
@@ -40,41 +40,41 @@ class AddressSlice {
     needed_[operand.index] |= halves;
   }
 
-  void need_sources(const Op& op) {
+  void need_sources(const IrOp& op) {
     if (op.is_guarded) need(op.guard);
     for (Operand source : op.sources) need(source);
   }
 
   void visit(uint32_t index) {
-    Op& op = ir_.program.ops[index];
+    IrOp& op = ir_.ops[index];
     const bool gives_needed =
         std::ranges::any_of(op.results, [&](Operand result) { return needed_[result.index] != 0; });
     if (gives_needed) {
       const auto [first, last] = ir_.selecting_branches.equal_range(index);
-      for (auto branch = first; branch != last; ++branch) need_sources(ir_.program.ops[branch->second]);
+      for (auto branch = first; branch != last; ++branch) need_sources(ir_.ops[branch->second]);
     }
     if (op.kind == Op::Kind::access && !op.has_own_state) {
       if (gives_needed || is_indexed_by_user(ir_.targets[index])) need(op.sources[0]);
-      visit_results(op, ir_.frame_spots[index]);
-      if (op.access.operation != Operation::load) visit_stored(op, ir_.frame_spots[index]);
+      visit_results(op, ir_.frame_pointees[index]);
+      if (op.access.operation != Operation::load) visit_stored(op, ir_.frame_pointees[index]);
     } else if (gives_needed) {
       visit_compute(op);
     }
   }
 
-  /// In a debug build, `max(a[i], 0.f)` returns a reference to the element or to a temporary. That is no
+  /// In a debug build, `max(a[i], 0.f)` returns a reference to the element or to a temporary, which is not an
   /// index.
   bool is_indexed_by_user(BufferSet target) const {
     return target == origin::kAnywhere || (ir_.has_own_addresses(target) && (target & origin::kLocal) == 0);
   }
 
-  /// Where a debug build's stack pointer cannot be followed, all of its data would pass for indices.
-  static bool is_known(const Spot& spot) {
-    return spot.kind != Spot::Kind::none && spot.kind != Spot::Kind::unknown;
+  /// If a debug build's stack pointer cannot be followed, all of its data would be mistaken for indices.
+  static bool is_known(const Pointee& pointee) {
+    return pointee.kind != Pointee::Kind::none && pointee.kind != Pointee::Kind::unknown;
   }
 
-  void visit_compute(const Op& op) {
-    using enum Op::Carries;
+  void visit_compute(const IrOp& op) {
+    using enum Carries;
     const Halves halves = op.results[0].bits <= 32 ? kLowerHalf : needed_[op.results[0].index];
     if (op.is_guarded) need(op.guard);
     switch (op.carries) {
@@ -90,7 +90,7 @@ class AddressSlice {
   }
 
   /// Calls `visit_word` with each element of an access, each half of it, and that half's first byte and size.
-  static void for_each_word(const Op& op, std::span<const Operand> elements, auto visit_word) {
+  static void for_each_word(const IrOp& op, std::span<const Operand> elements, auto visit_word) {
     for (uint32_t element = 0; element < elements.size(); ++element) {
       const uint32_t size = op.access.width / elements.size();
       visit_word(elements[element], size == 8 ? kLowerHalf : kBothHalves, element * size,
@@ -99,19 +99,19 @@ class AddressSlice {
     }
   }
 
-  void visit_results(Op& op, const Spot& spot) {
+  void visit_results(IrOp& op, const Pointee& pointee) {
     for_each_word(op, op.results, [&](Operand result, Halves half, uint32_t byte, uint32_t size) {
       if ((needed_[result.index] & half) == 0) return;
       op.access.address_bytes |= static_cast<uint32_t>(low_bits(~uint64_t{0}, size) << byte);
-      if (is_known(spot)) changed_ |= needed_words_.store(spot.plus(byte), kNeeded);
+      if (is_known(pointee)) changed_ |= needed_words_.store(pointee.plus(byte), kNeeded);
     });
   }
 
-  void visit_stored(const Op& op, const Spot& spot) {
-    if (!is_known(spot)) return;
+  void visit_stored(const IrOp& op, const Pointee& pointee) {
+    if (!is_known(pointee)) return;
     const auto values = std::span(op.sources).subspan(op.deciding_sources);
     for_each_word(op, values, [&](Operand value, Halves half, uint32_t byte, uint32_t /*size*/) {
-      if (needed_words_.load(spot.plus(byte)).loaded_from() == 0) return;
+      if (needed_words_.load(pointee.plus(byte)).loaded_from() == 0) return;
       need(value, half);
       need(op.sources[0]);
     });

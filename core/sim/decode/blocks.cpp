@@ -8,7 +8,7 @@ namespace warpglass::sim {
 namespace {
 
 void split_into_blocks(Ir& ir) {
-  auto& ops = ir.program.ops;
+  auto& ops = ir.ops;
   for (uint32_t index = 0; index < ops.size(); ++index) {
     if (ops[index].kind == Op::Kind::label) {
       ir.blocks.push_back({.first_op = index});
@@ -24,7 +24,7 @@ void split_into_blocks(Ir& ir) {
   }
   for (uint32_t index = 0; index < ir.blocks.size(); ++index) {
     Ir::Block& block = ir.blocks[index];
-    const Op& last = ir.last_op(block);
+    const IrOp& last = ir.last_op(block);
     for (uint32_t target : last.targets) block.successors.push_back(ops[target].block);
     if (last.is_guarded || last.run == run_end_of_block) block.successors.push_back(index + 1);
     if (last.is_guarded || block.successors.size() > 1)
@@ -37,7 +37,7 @@ void find_controllers(Ir& ir, const Function& function) {
   const uint32_t end = graph.end();
   ptx::Graph edges = graph.edges();
   for (uint32_t node = 0; node < end; ++node) {
-    if (const Op& last = graph.last_op(node); last.kind == Op::Kind::leave && last.is_guarded)
+    if (const IrOp& last = graph.last_op(node); last.kind == Op::Kind::leave && last.is_guarded)
       edges[node].push_back(end);
   }
   const auto after = post_dominators(edges, end);
@@ -58,8 +58,8 @@ void add_to_flow_order(Ir& ir, uint32_t function, std::vector<bool>& is_added) {
   for (uint32_t index = program.functions[function].first_op; index < program.functions[function].end_op;
        ++index) {
     ir.flow_order.push_back(index);
-    if (program.ops[index].kind != Op::Kind::call) continue;
-    for (uint32_t callee : program.ops[index].targets) {
+    if (ir.ops[index].kind != Op::Kind::call) continue;
+    for (uint32_t callee : ir.ops[index].targets) {
       if (program.functions[callee].first_caller == function) add_to_flow_order(ir, callee, is_added);
     }
   }

@@ -5,14 +5,14 @@
 #include "core/ptx/control_flow.h"
 #include "core/sim/decode/ir.h"
 
-// nvcc zeroes an accumulator and then copies it to start a loop counter. The later passes take a register
-// for all that is ever written to it, so they would have the counter depend on the sum.
+// nvcc zeroes an accumulator and then copies it to start a loop counter. The later passes are
+// flow-insensitive, so without this one they would make the counter depend on the sum.
 namespace warpglass::sim {
 namespace {
 
 class ConstantCopies {
  public:
-  explicit ConstantCopies(Ir& ir) : ir_(ir), ops_(ir.program.ops), writers_(ir.register_count()) {
+  explicit ConstantCopies(Ir& ir) : ir_(ir), ops_(ir.ops), writers_(ir.register_count()) {
     for (uint32_t index = 0; index < ops_.size(); ++index) {
       for (Operand result : ops_[index].results) {
         if (!result.in_callee) writers_[result.index].push_back(index);
@@ -25,7 +25,7 @@ class ConstantCopies {
 
   void forward() {
     for (uint32_t index = 0; index < ops_.size(); ++index) {
-      if (ops_[index].carries != Op::Carries::copy) continue;
+      if (ops_[index].carries != Carries::copy) continue;
       Operand& source = ops_[index].sources[0];
       if (source.is_constant || source.in_callee || writers_[source.index].size() < 2) continue;
       source = constant_before(index, writers_[source.index]).value_or(source);
@@ -44,8 +44,8 @@ class ConstantCopies {
       open.pop_back();
       const auto after = std::ranges::lower_bound(writers, last);
       if (after != writers.begin() && ops_[after[-1]].block == block) {
-        const Op& writer = ops_[after[-1]];
-        if (writer.carries != Op::Carries::copy || writer.is_guarded) return std::nullopt;
+        const IrOp& writer = ops_[after[-1]];
+        if (writer.carries != Carries::copy || writer.is_guarded) return std::nullopt;
         if (!writer.sources[0].is_constant || (found && found->index != writer.sources[0].index))
           return std::nullopt;
         found = writer.sources[0];
@@ -65,7 +65,7 @@ class ConstantCopies {
   }
 
   const Ir& ir_;
-  std::vector<Op>& ops_;
+  std::vector<IrOp>& ops_;
   std::vector<std::vector<uint32_t>> writers_;
   ptx::Graph predecessors_;
 };

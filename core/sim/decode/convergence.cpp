@@ -1,5 +1,5 @@
-// Where ptxas makes diverged lanes meet again. NVIDIA does not document this, so the rules are read from the
-// BSSY, BSYNC and BREAK instructions of its output; docs/model.md says how well they match.
+// Finds where ptxas reconverges diverged lanes. NVIDIA does not document this, so the rules are inferred from
+// the BSSY, BSYNC and BREAK instructions in its output.
 #include <algorithm>
 #include <ranges>
 
@@ -38,7 +38,7 @@ class Convergence {
       if (const auto latches = flow_.latches_of(node); latches.size() > 1) consider(node, node, latches);
     }
     std::ranges::stable_sort(chosen, std::greater{}, [](const Candidate& one) {
-      return std::pair(one.body.size(), one.join != one.body.front());  // a turn lies inside its loop
+      return std::pair(one.body.size(), one.join != one.body.front());  // an iteration lies inside its loop
     });
     for (const Candidate& candidate : chosen) add_region(candidate);
   }
@@ -48,7 +48,7 @@ class Convergence {
   bool is_dead_end(uint32_t node) {
     constexpr int kMaxHops = 4;
     for (int hop = 0; hop < kMaxHops && node != graph_.end(); ++hop, node = graph_.edges()[node].front()) {
-      const Op& last = graph_.last_op(node);
+      const IrOp& last = graph_.last_op(node);
       if (last.run == run_trap && !last.is_guarded) return true;
       const bool does_nothing_else = graph_.block(node).end_op - graph_.block(node).first_op == 2;
       if (!does_nothing_else || last.is_guarded || graph_.edges()[node].size() > 1) return false;
@@ -57,14 +57,14 @@ class Convergence {
     return false;
   }
 
-  /// Nobody waits for lanes that exit. They run first, so that the others find them gone.
+  /// No lane waits for lanes that exit. Those run first, so they are gone when the others reconverge.
   ptx::Graph without_dead_ends() {
     ptx::Graph edges = graph_.edges();
     const auto ends = [&](uint32_t node) { return node == graph_.end() || is_dead_end(node); };
     for (uint32_t node = 0; node < graph_.end(); ++node) {
-      Op& last = graph_.last_op(node);
+      IrOp& last = graph_.last_op(node);
       if (last.run == run_branch && last.is_guarded && ends(edges[node].front()))
-        last.mode = kTakenLanesFirst;
+        last.payload = BranchOrder::taken_first;
       std::erase_if(edges[node], ends);
       std::ranges::sort(edges[node]);
       edges[node].erase(std::ranges::unique(edges[node]).begin(), edges[node].end());

@@ -146,16 +146,16 @@ Operand Decoder::variable_address(const ptx::Operand& given, bool as_generic) {
   } else if (is_own && (variable.space == ptx::Space::local || variable.space == ptx::Space::param)) {
     const uint64_t start = as_generic ? launch::window_start(window::kLocal) : 0;
     const Operand in_frame = out.constant(start + out.local_offset(given.index) + offset, origin::kLocal);
-    Op& op = out.emit(Op::Kind::compute, run_local_address, {out.temporary(64)}, {in_frame});
-    op.carries = Op::Carries::frame_address;
-    op.mode = out.current->number;
+    IrOp& op = out.emit(Op::Kind::compute, run_local_address, {out.temporary(64)}, {in_frame});
+    op.carries = Carries::frame_address;
+    op.frame_owner = out.current->number;
     return op.results[0];
   } else if (!is_own && given.index < out.workload.buffer_of_variable.size()) {
     if (const auto buffer = out.workload.buffer_of_variable[given.index]) {
       return out.constant(launch::buffer_address(*buffer) + offset);
     }
   }
-  refuse(fmt::format("'{}' has no memory that Warpglass can give it", ptx::short_name(variable.name)));
+  refuse(fmt::format("Warpglass cannot allocate memory for '{}'", ptx::short_name(variable.name)));
 }
 
 Operand Decoder::source(const ptx::Operand& given, Type as) {
@@ -224,7 +224,7 @@ void Decoder::branch_around_if_guarded() {
   if (!out.guard) return;
   skip_label_ = out.new_label();
   out.guard = !*out.guard;
-  out.emit(Op::Kind::branch, run_branch, {}, {}).targets = {*skip_label_};
+  emit_branch(out, *skip_label_);
   out.guard.reset();
   out.start_block();
 }
@@ -233,7 +233,7 @@ void Decoder::end() {
   check_vector_length();
   check_all_taken();
   out.guard.reset();
-  if (skip_label_) out.location_label(*skip_label_);
+  if (skip_label_) out.place_label(*skip_label_);
 }
 
 void Decoder::refuse(const std::string& why) const {

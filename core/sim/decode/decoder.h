@@ -15,8 +15,8 @@ using ptx::Type;
 constexpr uint8_t kPredicateBits = 1;
 uint8_t bits_of(Type type);
 
-/// One PTX instruction, for its family to take apart. A modifier or an operand that no one takes refuses the
-/// kernel, so none is ever ignored by accident.
+/// One PTX instruction, which its family decodes. Any modifier or operand that the family does not consume
+/// refuses the kernel, so none is ever ignored by accident.
 class Decoder {
  public:
   using Names = std::initializer_list<std::string_view>;
@@ -25,8 +25,14 @@ class Decoder {
 
   bool is(std::string_view opcode) const { return instruction.opcode == opcode; }
   bool take(std::string_view modifier);
-  /// The place in `modifiers` of the one that the instruction has.
+  /// Consumes the first of `modifiers` that the instruction has, and returns its index.
   std::optional<uint32_t> take_one_of(Names modifiers);
+  /// As `take_one_of`, for modifiers that are listed in the order of the enum's values.
+  template <typename Enum>
+  std::optional<Enum> take_enum(Names modifiers) {
+    const std::optional<uint32_t> index = take_one_of(modifiers);
+    return index ? std::optional(static_cast<Enum>(*index)) : std::nullopt;
+  }
   /// Takes modifiers that change nothing in the model. A name that ends in `*` is a prefix, and `*` alone
   /// takes the operands too.
   void ignore(Names modifiers);
@@ -47,7 +53,7 @@ class Decoder {
   /// `as` only tells a predicate from a number.
   Operand result(const ptx::Operand& given, Type as = Type::b64);
   Operand result(Type as = Type::b64) { return result(operand(0), as); }
-  /// The two sides of `d|p`; the second is absent if there is no bar.
+  /// The two results of `d|p`; the second is absent if the operand is not a pair.
   std::pair<Operand, std::optional<Operand>> result_pair(Type first);
   bool is_predicate(const ptx::Operand& given) const;
   Operand upper_half(const ptx::Operand& given);
@@ -58,7 +64,7 @@ class Decoder {
   };
   Address address(size_t index, ptx::Space space);
 
-  /// Has the lanes that fail the guard branch round this instruction, for one that may make lanes wait.
+  /// Makes the lanes that fail the guard branch around this instruction. Needed where it may make lanes wait.
   void branch_around_if_guarded();
   void end();
 
@@ -81,24 +87,25 @@ class Decoder {
   std::optional<uint32_t> skip_label_;
 };
 
-/// Each decodes the instruction and returns true if it belongs to that family.
-bool decode_integer(Decoder& in);
-bool decode_packed_integer(Decoder& in);
-bool decode_scalar_video(Decoder& in);
-bool decode_bits(Decoder& in);
-bool decode_floating(Decoder& in);
-bool decode_conversion(Decoder& in);
-bool decode_comparison(Decoder& in);
-bool decode_move(Decoder& in);
-bool decode_load_store(Decoder& in);
-bool decode_atomic(Decoder& in);
-bool decode_async_copy(Decoder& in);
-bool decode_matrix(Decoder& in);
-bool decode_collective(Decoder& in);
-bool decode_barrier(Decoder& in);
-bool decode_mbarrier(Decoder& in);
-bool decode_flow(Decoder& in);
-bool decode_call(Decoder& in);
+/// The instruction families. Each decodes an instruction that belongs to it, and returns the pipe that
+/// executes it. For any other instruction it returns nothing.
+std::optional<Pipe> decode_integer(Decoder& in);
+std::optional<Pipe> decode_packed_integer(Decoder& in);
+std::optional<Pipe> decode_scalar_video(Decoder& in);
+std::optional<Pipe> decode_bits(Decoder& in);
+std::optional<Pipe> decode_floating(Decoder& in);
+std::optional<Pipe> decode_conversion(Decoder& in);
+std::optional<Pipe> decode_comparison(Decoder& in);
+std::optional<Pipe> decode_move(Decoder& in);
+std::optional<Pipe> decode_load_store(Decoder& in);
+std::optional<Pipe> decode_atomic(Decoder& in);
+std::optional<Pipe> decode_async_copy(Decoder& in);
+std::optional<Pipe> decode_matrix(Decoder& in);
+std::optional<Pipe> decode_collective(Decoder& in);
+std::optional<Pipe> decode_barrier(Decoder& in);
+std::optional<Pipe> decode_mbarrier(Decoder& in);
+std::optional<Pipe> decode_flow(Decoder& in);
+std::optional<Pipe> decode_call(Decoder& in);
 
 Operand decode_special_register(Decoder& in, const std::string& name);
 

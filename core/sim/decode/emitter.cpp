@@ -13,13 +13,13 @@
 namespace warpglass::sim {
 namespace {
 
-constexpr uint64_t kMaxStackBytes = 512 << 10;  ///< CUDA's own limit for a thread.
+constexpr uint64_t kMaxStackBytes = 512 << 10;  ///< CUDA's limit per thread.
 constexpr uint64_t kRecursionStackBytes = 16 << 10;
 constexpr uint64_t kMaxParameterBytes = 32 << 10;
 constexpr uint64_t kFrameAlignment = 32;
-/// Frames here are rounded up to 32 bytes, and a GPU's to 8, so a stack that is enough there needs more here.
+/// Our frames are rounded up to 32 bytes and a GPU's to 8, so a stack that suffices on a GPU must be larger.
 constexpr uint64_t kStackPadding = 2;
-constexpr uint32_t kDeepestCopiedCall = 256;
+constexpr uint32_t kMaxCopiedCallDepth = 256;
 
 BufferSet buffer_at(const launch::Workload& workload, uint64_t address) {
   const uint64_t buffer = (address >> launch::kWindowBits) - launch::kFirstBufferWindow;
@@ -76,11 +76,11 @@ Operand Emitter::new_register(uint8_t bits, bool is_temporary) {
   return {.index = static_cast<uint32_t>(ir.register_count() - 1), .bits = bits};
 }
 
-Op& Emitter::emit(Op::Kind kind, Handler run, std::vector<Operand> results, std::vector<Operand> sources) {
-  if (ir.program.ops.size() > 2 * kOpsWorthCopying) {
+IrOp& Emitter::emit(Op::Kind kind, Handler run, std::vector<Operand> results, std::vector<Operand> sources) {
+  if (ir.ops.size() > 2 * kOpsWorthCopying) {
     refuse(fmt::format("it decodes to more than {} steps, which is the limit", 2 * kOpsWorthCopying));
   }
-  Op op{.run = run, .kind = kind, .sources = std::move(sources), .results = std::move(results)};
+  IrOp op{{.run = run, .kind = kind, .sources = std::move(sources), .results = std::move(results)}};
   const auto is_temporary = [&](Operand result) -> bool { return ir.is_temporary[result.index]; };
   const bool is_harmless = !op.is_timed() && std::ranges::all_of(op.results, is_temporary);
   if (guard && !is_harmless) {
@@ -89,9 +89,8 @@ Op& Emitter::emit(Op::Kind kind, Handler run, std::vector<Operand> results, std:
   }
   op.instructions = kind == Op::Kind::label ? 0 : std::exchange(uncounted_instructions_, 0);
   op.location = location_index_;
-  op.ptx_line = ptx_line_;
   op.deciding_sources = op.sources.size();
-  return ir.program.ops.emplace_back(std::move(op));
+  return ir.ops.emplace_back(std::move(op));
 }
 
 uint32_t Emitter::new_label() {
@@ -99,8 +98,8 @@ uint32_t Emitter::new_label() {
   return labels_.size() - 1;
 }
 
-void Emitter::location_label(uint32_t label) {
-  auto& ops = ir.program.ops;
+void Emitter::place_label(uint32_t label) {
+  auto& ops = ir.ops;
   const bool starts_function = ops.size() == ir.program.functions[current->number].first_op;
   if (starts_function || ops.back().kind != Op::Kind::label) {
     const auto kept_guard = std::exchange(guard, std::nullopt);
@@ -125,6 +124,7 @@ void Emitter::begin_instruction(uint32_t index) {
   if (is_new) locations.push_back({module.files[location_.file], location_.line});
   location_index_ = entry->second;
   ++uncounted_instructions_;
+  pipes_.emplace_back();
 }
 
 uint32_t Emitter::add_memory_instruction(events::Operation operation, events::Form form) {
@@ -187,9 +187,9 @@ Instance& Emitter::instance_for(uint32_t function, bool is_indirect) {
     Instance*& shared = shared_instances_[function];
     found = shared = shared != nullptr ? shared : &add_instance(function);
   }
-  if (depth > kDeepestCopiedCall) {
+  if (depth > kMaxCopiedCallDepth) {
     refuse(
-        fmt::format("functions call each other more than {} deep, which is the limit", kDeepestCopiedCall));
+        fmt::format("functions call each other more than {} deep, which is the limit", kMaxCopiedCallDepth));
   }
   if (found == nullptr) found = &add_instance(function);
   current->callees.push_back(found->number);
@@ -272,7 +272,7 @@ void Emitter::lay_out_dynamic_shared() {
 
 uint64_t Emitter::stack_bytes_of(uint32_t instance, std::vector<std::optional<uint64_t>>& known) {
   if (known[instance]) return *known[instance];
-  // What a call back into this instance will find.
+  // The value that a recursive call to this instance will see.
   known[instance] = std::max(kRecursionStackBytes, kStackPadding * launch.stack_bytes);
   uint64_t deepest = 0;
   for (uint32_t callee : instances[instance].callees)
@@ -281,9 +281,19 @@ uint64_t Emitter::stack_bytes_of(uint32_t instance, std::vector<std::optional<ui
   return *known[instance];
 }
 
+// The ops account for the instructions in the order in which they were decoded.
+void Emitter::count_pipes() {
+  size_t counted = 0;
+  for (IrOp& op : ir.ops) {
+    for (uint32_t i = 0; i < op.instructions; ++i) ++op.instructions_by_pipe[pipes_[counted++]];
+    op.pipe = op.kind == Op::Kind::label || op.ends_block() ? Pipe::control : pipes_[counted - 1];
+  }
+}
+
 Ir Emitter::finish() {
   Program& program = ir.program;
-  for (Op& op : program.ops) {
+  count_pipes();
+  for (IrOp& op : ir.ops) {
     if (op.kind == Op::Kind::branch) {
       for (uint32_t& target : op.targets) target = labels_[target];
     }
@@ -295,7 +305,7 @@ Ir Emitter::finish() {
     uint64_t bytes = stack_bytes_of(0, known);
     if (launch.stack_bytes != 0) bytes = std::min(bytes, kMaxStackBytes);
     if (bytes > kMaxStackBytes) {
-      refuse(fmt::format("it needs more than the {} KiB of local memory that a thread may have",
+      refuse(fmt::format("it needs more than the {} KiB of local memory allowed per thread",
                          kMaxStackBytes >> 10));
     }
     program.stack_bytes = bytes;

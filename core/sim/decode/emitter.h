@@ -11,7 +11,7 @@
 
 namespace warpglass::sim {
 
-/// A function as one call site sees it.
+/// A copy of a function for one call site.
 struct Instance {
   uint32_t number = 0;  ///< In Program::functions.
   const ptx::Function* function = nullptr;
@@ -29,7 +29,8 @@ struct Instance {
 /// Collects a program's ops, registers, constants and labels while its instructions are decoded.
 class Emitter {
  public:
-  /// Past half of this, further calls share one copy of their function; past twice it, a kernel is refused.
+  /// Beyond half of this, further calls share one copy of their function. Beyond twice this, the kernel is
+  /// refused.
   static constexpr size_t kOpsWorthCopying = 1'000'000;
 
   Emitter(const ptx::Module& source, const launch::Workload& bound, const launch::BoundLaunch& launched);
@@ -38,16 +39,18 @@ class Emitter {
   Operand temporary(uint8_t bits) { return new_register(bits, true); }
   Operand new_register(uint8_t bits, bool is_temporary);
 
-  /// The reference lasts until the next op. The current guard applies unless only temporaries are computed.
-  Op& emit(Op::Kind kind, Handler run, std::vector<Operand> results, std::vector<Operand> sources);
+  /// The reference is valid until the next op. The current guard applies unless the op only writes
+  /// temporaries.
+  IrOp& emit(Op::Kind kind, Handler run, std::vector<Operand> results, std::vector<Operand> sources);
 
   uint32_t new_label();
-  void location_label(uint32_t label);
+  void place_label(uint32_t label);
   /// Starts a block after an op that ended one.
-  void start_block() { location_label(new_label()); }
+  void start_block() { place_label(new_label()); }
 
   /// The ops that follow are charged to this instruction of the current instance.
   void begin_instruction(uint32_t index);
+  void end_instruction(Pipe pipe) { pipes_.back() = pipe; }
   uint32_t add_memory_instruction(events::Operation operation, events::Form form);
   uint32_t add_text(std::string text);
   void warn(const std::string& text);
@@ -77,6 +80,7 @@ class Emitter {
 
  private:
   Instance& add_instance(uint32_t function);
+  void count_pipes();
   void lay_out_dynamic_shared();
   uint64_t stack_bytes_of(uint32_t instance, std::vector<std::optional<uint64_t>>& known);
 
@@ -87,6 +91,7 @@ class Emitter {
   std::map<const ptx::Variable*, uint32_t> shared_offsets_;
   std::vector<std::pair<const ptx::Variable*, uint32_t>> dynamic_shared_constants_;
   size_t instructions_instanced_ = 0;
+  std::vector<Pipe> pipes_;  ///< For each instruction decoded so far.
 
   uint32_t instruction_ = 0;
   uint32_t ptx_line_ = 0;

@@ -4,8 +4,8 @@ namespace warpglass::sim {
 
 FunctionGraph::FunctionGraph(Ir& ir, const Function& function)
     : ir_(ir),
-      first_(ir.program.ops[function.first_op].block),
-      end_(ir.program.ops[function.end_op - 1].block + 1 - first_),
+      first_(ir.ops[function.first_op].block),
+      end_(ir.ops[function.end_op - 1].block + 1 - first_),
       edges_(end_ + 1) {
   for (uint32_t node = 0; node < end_; ++node) {
     for (uint32_t successor : block(node).successors) edges_[node].push_back(successor - first_);

@@ -13,11 +13,11 @@ class FunctionGraph {
  public:
   FunctionGraph(Ir& ir, const Function& function);
 
-  uint32_t first() const { return first_; }  ///< Of its blocks, in the program.
+  uint32_t first() const { return first_; }  ///< The index of its first block in the program.
   uint32_t end() const { return end_; }
   const ptx::Graph& edges() const { return edges_; }
   Ir::Block& block(uint32_t node) { return ir_.blocks[first_ + node]; }
-  Op& last_op(uint32_t node) { return ir_.last_op(block(node)); }
+  IrOp& last_op(uint32_t node) { return ir_.last_op(block(node)); }
 
  private:
   Ir& ir_;

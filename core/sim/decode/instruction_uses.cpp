@@ -6,13 +6,13 @@
 namespace warpglass::sim {
 namespace {
 
-/// For each register, the first branch that it decides through arithmetic alone, as a place in `flow_order`.
+/// For each register, the first branch that it decides through arithmetic alone, as an index in `flow_order`.
 std::vector<uint32_t> first_branches(const Ir& ir) {
   std::vector<uint32_t> first(ir.register_count(), kNoOp);
   for (bool changed = true; std::exchange(changed, false);) {
-    for (auto turn = static_cast<uint32_t>(ir.flow_order.size()); turn-- > 0;) {
-      const Op& op = ir.program.ops[ir.flow_order[turn]];
-      uint32_t branch = op.ends_block() ? turn : kNoOp;
+    for (auto position = static_cast<uint32_t>(ir.flow_order.size()); position-- > 0;) {
+      const IrOp& op = ir.ops[ir.flow_order[position]];
+      uint32_t branch = op.ends_block() ? position : kNoOp;
       if (op.kind == Op::Kind::compute) {
         for (Operand result : op.results) branch = std::min(branch, first[result.index]);
       }
@@ -30,7 +30,7 @@ std::vector<uint32_t> first_branches(const Ir& ir) {
 
 std::vector<bool> registers_read(const Ir& ir) {
   std::vector<bool> is_read(ir.register_count());
-  for (const Op& op : ir.program.ops) {
+  for (const IrOp& op : ir.ops) {
     for (Operand source : op.sources) {
       if (!source.is_constant) is_read[source.index] = true;
     }
@@ -44,8 +44,8 @@ void describe_instructions(Ir& ir) {
   Program& program = ir.program;
   const std::vector<uint32_t> first = first_branches(ir);
   const std::vector<bool> is_read = registers_read(ir);
-  for (size_t index = 0; index < program.ops.size(); ++index) {
-    const Op& op = program.ops[index];
+  for (size_t index = 0; index < ir.ops.size(); ++index) {
+    const IrOp& op = ir.ops[index];
     if (op.kind != Op::Kind::access) continue;
     events::MemoryInstruction& instruction = program.memory_instructions[op.access.instruction];
     InstructionUse& use = program.instruction_uses[op.access.instruction];
@@ -62,7 +62,7 @@ void describe_instructions(Ir& ir) {
                                     << element * instruction.element_bytes;
       if (first[reg] >= use.first_branch) continue;
       use.first_branch = first[reg];
-      use.branch_location = program.ops[ir.flow_order[first[reg]]].location;
+      use.branch_location = ir.ops[ir.flow_order[first[reg]]].location;
       use.deciding_element = element;
     }
   }

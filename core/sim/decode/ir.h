@@ -5,9 +5,10 @@
 #include <vector>
 
 #include "core/sim/decode/frames.h"
+#include "core/sim/decode/ir_op.h"
 #include "core/sim/program.h"
 
-// A program on its way from PTX to the executor, and the passes that it goes through, in their order.
+// The intermediate representation between PTX and the executor, and the passes over it, in their order.
 namespace warpglass::sim {
 
 struct Ir {
@@ -18,20 +19,21 @@ struct Ir {
     uint32_t post_dominator = kNoOp;   ///< None if that is the function's end.
   };
 
-  Program program;
+  Program program;  ///< Without its ops until the passes have finished.
+  std::vector<IrOp> ops;
   std::vector<bool> is_temporary;  ///< For each register: whether it lives within one instruction.
   std::vector<bool> is_steering;   ///< Whether it decides an address or a branch.
   std::vector<bool> is_vital;      ///< Whether it decides more than how long its thread pauses.
-  std::vector<bool> is_ending;     ///< Whether it bears on when a loop ends, in its thread or another.
+  std::vector<bool> is_ending;     ///< Whether it affects when a loop ends, in any thread.
   std::vector<BufferSet> constant_buffers;
   std::vector<BufferSet> parameter_buffers;  ///< For each 8 bytes of the kernel's parameters.
-  BufferSet library_tables = 0;              ///< libdevice's constants, which are no data of the user's.
+  BufferSet library_tables = 0;              ///< libdevice's constant tables, which are not user data.
   std::vector<Block> blocks;
   /// The ops with each function after its first call, so that one sweep follows a value through many calls.
   std::vector<uint32_t> flow_order;
-  std::vector<BufferSet> targets;  ///< For each op that accesses memory, what it may reach.
-  std::vector<Spot> frame_spots;   ///< And where in a local frame, if it may reach one.
-  Frames frame_objects;            ///< Where the frames' objects start. It holds no stores.
+  std::vector<BufferSet> targets;       ///< For each op that accesses memory, what it may reach.
+  std::vector<Pointee> frame_pointees;  ///< For each op, where it points in a local frame, if anywhere.
+  Frames frame_objects;                 ///< Where the frames' objects start. It holds no stores.
 
   /// For an op, the branches, other than a loop's exits, that choose whether its result or another is used.
   std::multimap<uint32_t, uint32_t> selecting_branches;
@@ -42,13 +44,13 @@ struct Ir {
   }
 
   size_t register_count() const { return is_temporary.size(); }
-  Op& last_op(const Block& block) { return program.ops[block.end_op - 1]; }
+  IrOp& last_op(const Block& block) { return ops[block.end_op - 1]; }
 };
 
 /// Turns the kernel, and each function that it calls, into ops on numbered registers.
 Ir lower(const ptx::Module& module, const launch::Workload& workload, const launch::BoundLaunch& launch);
 
-/// Finds the basic blocks, and who controls each.
+/// Finds the basic blocks and their control dependences.
 void find_blocks(Ir& ir);
 
 /// Fills in Program::regions.
@@ -57,14 +59,14 @@ void find_convergence(Ir& ir);
 /// Links the shuffles and votes that lanes on different sides of a branch can execute together.
 void pair_collectives(Ir& ir);
 
-/// Has each copy of a register that is sure to hold one constant copy the constant.
+/// Replaces copies of a register that is known to hold a constant with copies of the constant.
 void forward_constants(Ir& ir);
 
 /// Follows pointers and loaded values through the registers: fills in `targets`, and marks what depends
 /// on data.
 void trace_values(Ir& ir);
 
-/// Fills in Program::instruction_uses, and the sites' elements.
+/// Fills in Program::instruction_uses, and the element sizes of the memory instructions.
 void describe_instructions(Ir& ir);
 
 /// Marks the loads whose values go into addresses.

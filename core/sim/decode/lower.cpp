@@ -52,6 +52,7 @@ void spill_addressed_parameters(Emitter& out) {
       emit_store(out, {.offset = static_cast<int64_t>(offset), .space = ptx::Space::local, .width = width},
                  start, {part});
     }
+    out.end_instruction(Pipe::load_store);
   }
 }
 
@@ -69,28 +70,31 @@ std::string why_unsupported(const ptx::Instruction& instruction) {
 
 void lower_instruction(Emitter& out, const ptx::Instruction& instruction) {
   Decoder in(out, instruction);
-  if (std::ranges::none_of(kFamilies, [&](auto decode_family) { return decode_family(in); })) {
-    in.refuse(why_unsupported(instruction));
+  for (const auto decode_family : kFamilies) {
+    if (const std::optional<Pipe> pipe = decode_family(in)) {
+      in.end();
+      return out.end_instruction(*pipe);
+    }
   }
-  in.end();
+  in.refuse(why_unsupported(instruction));
 }
 
 void lower_function(Emitter& out, Instance& instance) {
   const ptx::Function& function = *instance.function;
   if (function.instructions.empty() && function.is_kernel) out.refuse("it has no instructions");
   out.current = &instance;
-  out.ir.program.functions[instance.number].first_op = out.ir.program.ops.size();
+  out.ir.program.functions[instance.number].first_op = out.ir.ops.size();
   const std::vector<bool> is_target = find_branch_targets(function);
   out.start_block();
   for (uint32_t index = 0; index < function.instructions.size(); ++index) {
     if (index == 0 && !function.is_kernel) spill_addressed_parameters(out);
-    if (is_target[index]) out.location_label(instance.first_label + index);
+    if (is_target[index]) out.place_label(instance.first_label + index);
     out.begin_instruction(index);
     lower_instruction(out, function.instructions[index]);
   }
-  out.location_label(instance.first_label + function.instructions.size());
+  out.place_label(instance.first_label + function.instructions.size());
   out.emit(Op::Kind::leave, function.is_kernel ? run_exit : run_return, {}, {});
-  out.ir.program.functions[instance.number].end_op = out.ir.program.ops.size();
+  out.ir.program.functions[instance.number].end_op = out.ir.ops.size();
 }
 
 }  // namespace

@@ -8,21 +8,20 @@
 
 #include "core/sim/decode/ir.h"
 #include "core/sim/instructions/collective.h"
-#include "core/sim/machine/divergence.h"
 
 namespace warpglass::sim {
 namespace {
 
 class Pairing {
  public:
-  explicit Pairing(Ir& ir) : ir_(ir), ops_(ir.program.ops) {}
+  explicit Pairing(Ir& ir) : ir_(ir), ops_(ir.ops) {}
 
   void run() {
-    for (uint32_t index = 0; index < ops_.size(); ++index) {
-      if (precedes_collective(ops_[index])) syncs_.push_back(index);
+    for (uint32_t index = 0; index + 1 < ops_.size(); ++index) {
+      if (precedes_collective(ops_[index], ops_[index + 1])) syncs_.push_back(index);
     }
     if (syncs_.size() < 2) return;
-    for (const Op& op : ops_) {
+    for (const IrOp& op : ops_) {
       if (op.kind != Op::Kind::call) continue;
       for (uint32_t callee : op.targets)
         call_blocks_.try_emplace(ops_[ir_.program.functions[callee].first_op].block, op.block);
@@ -66,15 +65,15 @@ class Pairing {
   }
 
   void note_arms(uint32_t sync) {
-    const Op& collective = ops_[syncs_[sync] + 1];
+    const IrOp& collective = ops_[syncs_[sync] + 1];
     std::set<uint32_t> seen;
     for (std::vector<uint32_t> open{collective.block}; !open.empty();) {
       const uint32_t block = open.back();
       open.pop_back();
       if (!seen.insert(block).second) continue;
       for (uint32_t branch : ir_.program.blocks[block].controllers) {
-        if (branch >= block) continue;  // a loop's test, which decides the next turn
-        Under& under = by_branch_[{branch, reinterpret_cast<uintptr_t>(collective.run), collective.mode,
+        if (branch >= block) continue;  // a loop's test, which decides the next iteration
+        Under& under = by_branch_[{branch, reinterpret_cast<uintptr_t>(collective.run), collective.payload,
                                    collective.type}];
         under.arms.insert(arm_of(branch, block));
         under.syncs.push_back(sync);
@@ -96,9 +95,9 @@ class Pairing {
     if (is_new) ir_.is_temporary.push_back(true);
     const Operand common{.index = entry->second, .bits = 0};
 
-    Op& wait = ops_[syncs_[sync]];
-    Op& collective = ops_[syncs_[sync] + 1];
-    wait.mode = sync_mode::kFirstPairing + leader;
+    IrOp& wait = ops_[syncs_[sync]];
+    IrOp& collective = ops_[syncs_[sync] + 1];
+    wait.payload = WarpSync{.exchanges_values = true, .pairing = leader};
     wait.sources.push_back(collective.sources.front());
     wait.results = {common};
     // An election's only source is its mask, which has to stay first as well as last.
@@ -107,10 +106,10 @@ class Pairing {
   }
 
   Ir& ir_;
-  std::vector<Op>& ops_;
+  std::vector<IrOp>& ops_;
   std::vector<uint32_t> syncs_;
   std::map<uint32_t, uint32_t> call_blocks_;  ///< By the callee's first block.
-  std::map<std::tuple<uint32_t, uintptr_t, uint32_t, ptx::Type>, Under> by_branch_;
+  std::map<std::tuple<uint32_t, uintptr_t, Payload, ptx::Type>, Under> by_branch_;
   std::vector<uint32_t> partners_;  ///< A union-find forest over `syncs_`.
   std::map<uint32_t, uint32_t> registers_;
 };

@@ -17,15 +17,14 @@ class Slicer {
         is_needed_(ir.register_count()),
         wants_all_(wanted == origin::kAnywhere) {
     program_.needed = wanted;
-    for (Op& op : program_.ops) op.moves_data = false;
+    for (IrOp& op : ir_.ops) op.moves_data = false;
   }
 
-  /// Grows the needed registers, ops and memories until each has all that it depends on.
+  /// Grows the sets of needed registers, ops and memories to a fixed point.
   void close() {
     do {
       changed_ = false;
-      for (uint32_t index : ir_.flow_order | std::views::reverse)
-        visit(program_.ops[index], ir_.targets[index]);
+      for (uint32_t index : ir_.flow_order | std::views::reverse) visit(ir_.ops[index], ir_.targets[index]);
     } while (changed_);
   }
 
@@ -44,7 +43,7 @@ class Slicer {
     program_.read |= points_to;
   }
 
-  void visit(Op& op, BufferSet target) {
+  void visit(IrOp& op, BufferSet target) {
     const bool gives_needed =
         std::ranges::any_of(op.results, [&](Operand result) -> bool { return is_needed_[result.index]; });
     if (op.kind == Op::Kind::access && !op.has_own_state) {
@@ -57,7 +56,7 @@ class Slicer {
       op.moves_data = gives_needed || (op.is_timed() && (is_all_deciding || wants_all_));
     }
     if (!op.is_timed() && !op.moves_data) return;
-    if (op.run == nullptr) throw InputError(program_.texts[op.mode]);
+    if (op.run == nullptr) throw InputError(program_.texts[op.as<Refusal>().text]);
     if (op.is_guarded) need(op.guard);
     const size_t count = op.moves_data ? op.sources.size() : op.deciding_sources;
     for (Operand source : op.sources | std::views::take(count)) need(source);
@@ -70,25 +69,28 @@ class Slicer {
   bool changed_ = false;
 };
 
-/// Drops what the slice does not need. Each timed op takes on the count of the instructions before it.
+/// Drops the ops outside the slice. Each timed op takes over the counts of the instructions before it.
 void drop_unneeded(Ir& ir) {
   Program& program = ir.program;
-  std::vector<bool> is_join(program.ops.size());
-  for (const Op& op : program.ops) {
+  std::vector<bool> is_join(ir.ops.size());
+  for (const IrOp& op : ir.ops) {
     if (op.join != kNoOp) is_join[op.join] = true;
   }
   for (size_t block = 0; block < ir.blocks.size(); ++block) {
     if (program.blocks[block].leaves_region) is_join[ir.blocks[block].first_op] = true;
   }
-  std::vector<Op> kept;
+  std::vector<IrOp> kept;
   std::vector<uint32_t> moved_to;
   uint32_t instructions = 0;
-  for (Op& op : program.ops) {
+  PipeCounts by_pipe;
+  for (IrOp& op : ir.ops) {
     const bool is_kept = op.is_timed() || op.moves_data || is_join[moved_to.size()];
     moved_to.push_back(kept.size());
     instructions += op.instructions;
+    by_pipe += op.instructions_by_pipe;
     if (!is_kept) continue;
     op.instructions = op.is_timed() ? std::exchange(instructions, 0) : 0;
+    op.instructions_by_pipe = op.is_timed() ? std::exchange(by_pipe, {}) : PipeCounts{};
     if (!op.moves_data) {
       op.sources.resize(op.deciding_sources);
       op.results.clear();
@@ -97,9 +99,9 @@ void drop_unneeded(Ir& ir) {
   }
   moved_to.push_back(kept.size());
 
-  program.ops = std::move(kept);
+  ir.ops = std::move(kept);
   const auto follow = [&](uint32_t& op) { op = moved_to[op]; };
-  for (Op& op : program.ops) {
+  for (IrOp& op : ir.ops) {
     if (op.kind == Op::Kind::branch) std::ranges::for_each(op.targets, follow);
     if (op.join != kNoOp) follow(op.join);
   }

@@ -8,7 +8,7 @@
 namespace warpglass::sim {
 namespace {
 
-/// The ops, first to last, between which a register's value may matter.
+/// The range of ops in which a register is live.
 struct Lifetime {
   uint32_t first = kNoOp;
   uint32_t last = 0;
@@ -23,7 +23,7 @@ struct Lifetime {
 };
 
 template <typename Visit>
-void for_each_read(Op& op, Visit&& visit) {
+void for_each_read(IrOp& op, Visit&& visit) {
   if (op.is_guarded) visit(op.guard);
   std::ranges::for_each(op.sources, visit);
 }
@@ -33,9 +33,9 @@ bool is_own_register(Operand operand) {
 }
 
 void note_reads_and_writes(Ir& ir, std::vector<Lifetime>& lifetimes) {
-  auto& ops = ir.program.ops;
+  auto& ops = ir.ops;
   for (uint32_t index = 0; index < ops.size(); ++index) {
-    Op& op = ops[index];
+    IrOp& op = ops[index];
     const auto note_once = [&](std::vector<uint32_t>& blocks) {
       if (blocks.empty() || blocks.back() != op.block) blocks.push_back(op.block);
     };
@@ -81,7 +81,7 @@ std::vector<Lifetime> find_lifetimes(Ir& ir) {
 }
 
 /// A linear scan. An op's results never share a slot with its other sources, so handlers may write early.
-void scan(Program& program, Function& function, const std::vector<Lifetime>& lifetimes,
+void scan(Ir& ir, Function& function, const std::vector<Lifetime>& lifetimes,
           const std::vector<std::vector<uint32_t>>& starting_at, std::vector<uint32_t>& slot_of) {
   std::array<uint32_t, 64> in_use{};
   uint64_t live_slots = 0;
@@ -103,16 +103,16 @@ void scan(Program& program, Function& function, const std::vector<Lifetime>& lif
       endings.emplace(lifetimes[reg].last, slot_of[reg]);
       count_slot(slot_of[reg], 1);
     }
-    program.ops[index].live_slots = live_slots;
+    ir.ops[index].live_slots = live_slots;
   }
 }
 
 /// Gives each backward branch the steering registers that are live at it.
 void note_steering(Ir& ir, const std::vector<Lifetime>& lifetimes, const std::vector<uint32_t>& slot_of) {
-  auto& ops = ir.program.ops;
+  auto& ops = ir.ops;
   std::vector<uint32_t> branches;
   for (uint32_t index = 0; index < ops.size(); ++index) {
-    if (ops[index].loop.goes_back) branches.push_back(index);
+    if (ops[index].loop.is_back_edge) branches.push_back(index);
   }
   for (uint32_t reg = 0; reg < lifetimes.size(); ++reg) {
     if (!ir.is_steering[reg]) continue;
@@ -136,21 +136,21 @@ void assign_slots(Ir& ir) {
   for (const Function& function : program.functions) {
     for (uint32_t slot = 0; slot < function.pinned.size(); ++slot) slot_of[function.pinned[slot]] = slot;
   }
-  std::vector<std::vector<uint32_t>> starting_at(program.ops.size());
+  std::vector<std::vector<uint32_t>> starting_at(ir.ops.size());
   for (uint32_t reg = 0; reg < lifetimes.size(); ++reg) {
     if (lifetimes[reg].first != kNoOp && slot_of[reg] == kNoOp)
       starting_at[lifetimes[reg].first].push_back(reg);
   }
 
   for (Function& function : program.functions) {
-    scan(program, function, lifetimes, starting_at, slot_of);
+    scan(ir, function, lifetimes, starting_at, slot_of);
     const auto renumber = [&](Operand& operand) {
       if (!operand.is_constant && operand.bits != 0)
         operand.index = slot_of[operand.index] + (operand.in_callee ? function.slots : 0);
     };
     for (uint32_t index = function.first_op; index < function.end_op; ++index) {
-      for_each_read(program.ops[index], renumber);
-      std::ranges::for_each(program.ops[index].results, renumber);
+      for_each_read(ir.ops[index], renumber);
+      std::ranges::for_each(ir.ops[index].results, renumber);
     }
   }
   note_steering(ir, lifetimes, slot_of);

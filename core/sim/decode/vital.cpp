@@ -9,7 +9,7 @@ namespace {
 /// A slice that also follows control: a branch is in it only if it decides whether something in it runs.
 class ControlSlice {
  public:
-  using IsRoot = bool (*)(const Op&);
+  using IsRoot = bool (*)(const IrOp&);
 
   ControlSlice(Ir& ir, std::vector<bool>& registers, IsRoot is_root)
       : ir_(ir), registers_(registers), is_root_(is_root), blocks_(ir.blocks.size()) {
@@ -19,7 +19,7 @@ class ControlSlice {
   void close() {
     do {
       changed_ = false;
-      for (uint32_t index : ir_.flow_order | std::views::reverse) visit(ir_.program.ops[index]);
+      for (uint32_t index : ir_.flow_order | std::views::reverse) visit(ir_.ops[index]);
     } while (changed_);
   }
 
@@ -30,7 +30,7 @@ class ControlSlice {
     changed_ = true;
   }
 
-  void need_sources(const Op& op) {
+  void need_sources(const IrOp& op) {
     if (op.is_guarded) need(op.guard);
     const size_t count = op.moves_data ? op.sources.size() : op.deciding_sources;
     for (Operand source : op.sources | std::views::take(count)) need(source);
@@ -49,7 +49,7 @@ class ControlSlice {
     }
   }
 
-  void visit(const Op& op) {
+  void visit(const IrOp& op) {
     const auto is_in_slice = [&](Operand result) -> bool { return registers_[result.index]; };
     if (!is_root_(op) && std::ranges::none_of(op.results, is_in_slice)) return;
     need_sources(op);
@@ -66,13 +66,13 @@ class ControlSlice {
 }  // namespace
 
 void find_vital(Ir& ir) {
-  ControlSlice(ir, ir.is_vital, [](const Op& op) { return op.does_more_than_wait(); }).close();
+  ControlSlice(ir, ir.is_vital, [](const IrOp& op) { return op.does_more_than_wait(); }).close();
 }
 
 void find_ending(Ir& ir) {
-  ControlSlice(ir, ir.is_ending, [](const Op& op) {
+  ControlSlice(ir, ir.is_ending, [](const IrOp& op) {
     if (op.kind == Op::Kind::access) return op.access.steers || op.has_own_state;
-    return op.does_more_than_wait() || (op.loop.goes_back && !op.loop.is_idle);
+    return op.does_more_than_wait() || (op.loop.is_back_edge && !op.loop.is_idle);
   }).close();
 }
 

@@ -7,15 +7,15 @@
 namespace warpglass::sim {
 namespace {
 
-bool gives_steering(const Ir& ir, const Op& op) {
+bool gives_steering(const Ir& ir, const IrOp& op) {
   return std::ranges::any_of(op.results,
                              [&](Operand result) -> bool { return ir.is_steering[result.index]; });
 }
 
-bool is_memory_access(const Op& op) { return op.kind == Op::Kind::access && !op.has_own_state; }
+bool is_memory_access(const IrOp& op) { return op.kind == Op::Kind::access && !op.has_own_state; }
 
 void mark_accesses(Ir& ir, BufferSet declared_locks) {
-  auto& ops = ir.program.ops;
+  auto& ops = ir.ops;
   BufferSet polled = declared_locks;
   for (size_t index = 0; index < ops.size(); ++index) {
     if (ops[index].access.is_ordered && gives_steering(ir, ops[index])) polled |= ir.targets[index];
@@ -31,12 +31,12 @@ void mark_accesses(Ir& ir, BufferSet declared_locks) {
   }
 }
 
-/// A block that polls one word and keeps nothing from turn to turn does the same until the word changes.
-void mark_if_tight_spin(std::span<Op> block) {
+/// A block that polls one word and carries no state between iterations repeats itself until the word changes.
+void mark_if_tight_spin(std::span<IrOp> block) {
   std::set<uint32_t> read_first;
   std::set<uint32_t> written;
-  Op* poll = nullptr;
-  for (Op& op : block) {
+  IrOp* poll = nullptr;
+  for (IrOp& op : block) {
     if (op.is_timed() && !op.ends_block()) {
       if (poll != nullptr || !op.access.is_polled || !op.access.is_ordered || op.is_guarded) return;
       poll = &op;
@@ -58,8 +58,8 @@ void mark_if_tight_spin(std::span<Op> block) {
 
 void mark_waiting(Ir& ir, BufferSet declared_locks) {
   mark_accesses(ir, declared_locks);
-  auto& ops = ir.program.ops;
-  // Running counts, so that a loop's range of ops can be asked about at once.
+  auto& ops = ir.ops;
+  // Prefix sums, so that the count over a loop's ops is one subtraction.
   std::vector<uint32_t> loads{0};
   std::vector<uint32_t> clocks{0};
   std::vector<uint32_t> vital_clocks{0};
@@ -67,14 +67,14 @@ void mark_waiting(Ir& ir, BufferSet declared_locks) {
   std::vector<uint32_t> actions{0};
   std::vector<uint32_t> polled_exits{0};
   std::vector<uint32_t> other_accesses{0};
-  for (const Op& op : ops) {
+  for (const IrOp& op : ops) {
     const bool steers = gives_steering(ir, op);
     loads.push_back(loads.back() + (steers && op.kind == Op::Kind::access ? 1 : 0));
     const bool is_clock = steers && op.has_own_state && !op.is_timed();
     clocks.push_back(clocks.back() + (is_clock ? 1 : 0));
     vital_clocks.push_back(vital_clocks.back() + (is_clock && ir.is_vital[op.results[0].index] ? 1 : 0));
     actions.push_back(actions.back() + (op.does_more_than_wait() && op.kind != Op::Kind::leave ? 1 : 0));
-    const bool is_exit = op.loop.goes_on_if_taken != op.loop.goes_on_if_not_taken;
+    const bool is_exit = op.loop.continues_if_taken != op.loop.continues_if_not_taken;
     polled_exits.push_back(polled_exits.back() + (op.loop.polls && is_exit ? 1 : 0));
     const bool is_other = is_memory_access(op) && !op.access.is_polled &&
                           (ir.targets[&op - ops.data()] & ~(origin::kLocal | origin::kParameters)) != 0;
@@ -83,11 +83,11 @@ void mark_waiting(Ir& ir, BufferSet declared_locks) {
   }
   std::vector<std::pair<uint32_t, uint32_t>> inner;  // the first op and the polled exits of the loops so far
   for (uint32_t index = 0; index < ops.size(); ++index) {
-    Op& op = ops[index];
+    IrOp& op = ops[index];
     if (op.kind != Op::Kind::branch || op.targets.size() != 1 || op.targets[0] > index) continue;
     const uint32_t first = op.targets[0];
     const bool has_call = calls[index] != calls[first];
-    op.loop.goes_back = true;
+    op.loop.is_back_edge = true;
     op.loop.rereads = has_call || loads[index] != loads[first];
     op.loop.is_idle = actions[index] == actions[first];
     // Each polled exit of an inner loop is that loop's own.

@@ -14,12 +14,13 @@ using scoreboard::Mask;
 std::vector<Mask> assign_entries(Ir& ir) {
   constexpr uint32_t kGlobalEntries = scoreboard::kFirstAsync - scoreboard::kFirstGlobal;
   std::vector<Mask> loaded_by(ir.register_count());
-  uint32_t turn = 0;
-  for (Op& op : ir.program.ops) {
+  uint32_t global_loads = 0;
+  for (IrOp& op : ir.ops) {
     if (op.kind != Op::Kind::access || op.access.is_async || op.results.empty()) continue;
     if (op.access.space == ptx::Space::constant || op.access.space == ptx::Space::param) continue;
     const bool is_shared = op.access.space == ptx::Space::shared;
-    op.access.entry = is_shared ? scoreboard::kShared : scoreboard::kFirstGlobal + turn++ % kGlobalEntries;
+    op.access.entry =
+        is_shared ? scoreboard::kShared : scoreboard::kFirstGlobal + global_loads++ % kGlobalEntries;
     for (Operand result : op.results) loaded_by[result.index] |= 1U << op.access.entry;
   }
   return loaded_by;
@@ -29,12 +30,12 @@ class BlockWaits {
  public:
   explicit BlockWaits(Ir& ir) : loaded_by_(assign_entries(ir)), written_(ir.register_count()) {}
 
-  void location(std::vector<Op>& ops, const Ir::Block& block) {
+  void place(std::vector<IrOp>& ops, const Ir::Block& block) {
     first_op_ = block.first_op;
     waited_at_ = {};
     Mask used = 0;
     for (uint32_t index = block.first_op + 1; index < block.end_op; ++index) {
-      Op& op = ops[index];
+      IrOp& op = ops[index];
       Mask needs = op.is_guarded ? outstanding(op.guard) : 0;
       for (Operand source : op.sources) needs |= outstanding(source);
       used |= needs;
@@ -75,7 +76,7 @@ class BlockWaits {
 
 void place_waits(Ir& ir) {
   BlockWaits waits(ir);
-  for (const Ir::Block& block : ir.blocks) waits.location(ir.program.ops, block);
+  for (const Ir::Block& block : ir.blocks) waits.place(ir.ops, block);
 }
 
 }  // namespace warpglass::sim

@@ -18,8 +18,8 @@ enum class Operation : uint8_t { load, store, atomic, reduction };
 
 enum class Lookup : uint8_t {
   present,   ///< The line was in the cache, though perhaps not each sector.
-  absent,    ///< It was not.
-  bypassed,  ///< The instruction goes past this cache.
+  absent,    ///< The line was not in the cache.
+  bypassed,  ///< The instruction bypasses this cache.
 };
 
 /// What one request did to one line of one cache.
@@ -37,23 +37,21 @@ struct Requester {
   Cycle time = 0;
   uint32_t instruction = 0;  ///< In LaunchInfo::memory_instructions.
   uint32_t buffer = 0;       ///< In LaunchInfo::buffers; 0 outside global memory.
-  uint8_t slot = 0;          ///< The block's place in its SM.
+  uint8_t slot = 0;          ///< The block's slot in its SM.
   uint8_t warp = 0;          ///< In its block.
   Space space = Space::global;
   Operation operation = Operation::load;
-  uint8_t turns = 0;  ///< Of an atomic: its lanes for each address.
+  uint8_t lanes_per_address = 0;  ///< For an atomic; these lanes are serialised.
 };
-
-inline constexpr uint32_t kKindSlots = 2048;
 
 /// One warp's access to one buffer, or to shared or local memory.
 struct Request : Requester {
   const Shape* shape = nullptr;
-  int64_t origin = 0;      ///< What the shape's offsets count from, in bytes from the buffer's start.
-  bool continues = false;  ///< A further part of the request before, such as its lanes in another buffer.
-  /// If not 0, it is shared by one worker's requests of one site, buffer and shape, so that they can be
-  /// counted together. At most one kind is in use for each value modulo kKindSlots.
-  uint32_t kind = 0;
+  int64_t origin = 0;      ///< The base of the shape's offsets, in bytes from the buffer's start.
+  bool continues = false;  ///< It continues the previous request, for example in another buffer.
+  /// Lets an observer count similar requests together: those from one worker with the same nonzero value have
+  /// the same instruction, buffer and shape. 0 promises nothing.
+  uint32_t class_id = 0;
 };
 
 /// An SM's requests over a short time, in order. It is valid only during the call that passes it.
@@ -61,16 +59,16 @@ struct SmBatch {
   uint32_t sm = 0;
   std::span<const uint64_t> blocks;  ///< The linear index of the block in each slot.
   std::span<const Request> requests;
-  std::span<const LineAccess> lines;  ///< Shape::line_count for each request in turn.
+  std::span<const LineAccess> lines;  ///< Shape::line_count entries per request, in order.
 };
 
-/// What an access to L2 caused beyond the partition that its SM belongs to.
+/// The traffic that an L2 access caused beyond its SM's partition.
 struct Onward {
   uint16_t dram_bytes_read = 0;
   uint16_t dram_bytes_written = 0;
   uint8_t missed_nearby = 0;   ///< Sectors that the SM's own partition lacked: Nsight Compute's misses.
-  uint8_t crossed = 0;         ///< Sectors passed to the other partition,
-  uint8_t crossed_missed = 0;  ///< and those that it lacked.
+  uint8_t crossed = 0;         ///< Sectors passed to the other partition.
+  uint8_t crossed_missed = 0;  ///< Those of them that missed there.
 };
 
 /// Its sectors are `missed` if they had to come from DRAM.

@@ -8,7 +8,7 @@
 
 #include "core/sim/events/events.h"
 
-// What the numbers in events refer to, and the totals that need no events.
+// The tables that the indices in events refer to, and the totals that need no events.
 namespace warpglass::events {
 
 /// A line of source.
@@ -29,7 +29,7 @@ struct MemoryInstruction {
   uint32_t ptx_line = 0;
   Operation operation = Operation::load;
   Form form = Form::plain;
-  uint8_t element_bytes = 0;  ///< The access could be split into parts of this size, and no smaller.
+  uint8_t element_bytes = 0;  ///< The size of one vector element; the access cannot be split further.
   uint32_t unread_bytes = 0;  ///< A bit for each byte of a vector load that nothing uses.
 };
 
@@ -37,7 +37,7 @@ struct Buffer {
   std::string name;
   uint64_t bytes = 0;
   bool is_auto = false;
-  std::optional<bool> holds_locks;  ///< If the user has said.
+  std::optional<bool> holds_locks;  ///< Set only if the user declared it.
   LineId first_line = 0;
 };
 
@@ -72,20 +72,20 @@ struct LaunchInfo {
   struct Spot {
     std::string name;
     uint64_t offset = 0;
-    uint64_t bytes = 0;  ///< Of the whole; 0 if it has no stated size.
+    uint64_t bytes = 0;  ///< The size of the buffer or array; 0 if none is stated.
   };
   Spot spot_of(Word word) const;
 
-  uint32_t warps_per_block() const { return (threads_per_block + kLanes - 1) / kLanes; }
+  uint32_t warps_per_block() const { return (threads_per_block + kWarpSize - 1) / kWarpSize; }
 };
 
-/// The PTX instructions executed for one place.
+/// The PTX instructions executed for one source location.
 struct Issued {
   uint64_t warp_instructions = 0;
   uint64_t thread_instructions = 0;
   uint64_t branches = 0;  ///< Conditional ones.
   uint64_t divergent_branches = 0;
-  /// Lanes that sat out instructions between this place's divergent branches and their reconvergence.
+  /// Lanes that were inactive between this location's divergent branches and their reconvergence.
   uint64_t idle_lanes = 0;
   bool has_stalled_lanes = false;  ///< When the launch stopped.
 };

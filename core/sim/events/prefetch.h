@@ -5,14 +5,14 @@
 
 namespace warpglass::events {
 
-/// Asks the host's cache for an address. GCC takes a function that does nothing else to have no effect, and
-/// drops its calls, unless it also holds a volatile statement.
+/// Prefetches an address into the host's cache. GCC drops calls to a function that only prefetches, unless it
+/// also contains a volatile statement.
 inline void fetch_ahead(const void* address) {
   __builtin_prefetch(address);
   asm volatile("");
 }
 
-/// As that, and takes it from the core that last read it.
+/// Prefetches for writing, which takes the line from the core that last read it.
 inline void fetch_to_write(const void* address) {
 #ifdef __x86_64__
   asm volatile("prefetchw %a0"
@@ -30,7 +30,7 @@ void fetch_all_ahead(std::span<const T> items) {
   for (size_t offset = 0; offset < bytes.size(); offset += kHostLineBytes) fetch_ahead(&bytes[offset]);
 }
 
-/// Visits a list that has left the host's cache. The processor's own look-ahead stops at each page.
+/// Visits a list that has left the host's cache. The hardware prefetcher stops at each page boundary.
 template <typename T>
 void for_each_fetched(std::span<T> items, auto visit) {
   constexpr size_t kItemsAhead = 32;

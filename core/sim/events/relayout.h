@@ -9,7 +9,7 @@
 
 namespace warpglass::events {
 
-/// Another place for each byte of an array of equal records or rows.
+/// A new offset for each byte of an array of equal records or rows.
 struct Relayout {
   /// The bytes from `start` of every record. Those of record i go to `to + i * step`.
   struct Part {
@@ -19,11 +19,11 @@ struct Relayout {
     int64_t step = 0;
   };
 
-  /// Where one stretch of a request goes.
+  /// The new offsets of one part of a request.
   struct Moved {
     LaneOffsets offsets{};
     uint32_t width = 0;
-    int64_t step = 0;  ///< How far the next record's request is, if that is the same for all lanes; else 0.
+    int64_t step = 0;  ///< The distance to the next record's request, or 0 if lanes differ.
   };
 
   int64_t start = 0;  ///< The bytes outside `start` to `end` stay where they are.
@@ -52,7 +52,7 @@ struct Relayout {
     return layout;
   }
 
-  /// Past the last record's new place.
+  /// The end of the last record in the new layout.
   int64_t moved_end() const {
     return parts.back().to + (end - start + period - 1) / period * parts.back().step;
   }
@@ -77,7 +77,7 @@ struct Relayout {
   }
 };
 
-/// Whether the stretch of a load can be left out, since nothing uses it. See MemoryInstruction::unread_bytes.
+/// Whether this part of a load can be omitted, since nothing uses it. See MemoryInstruction::unread_bytes.
 constexpr bool is_unread(uint32_t unread_bytes, uint32_t from, uint32_t width) {
   return (~unread_bytes >> from & ((uint64_t{1} << width) - 1)) == 0;
 }

@@ -10,24 +10,24 @@ namespace {
 /// The distinct lines of a request, in the order of their first lanes.
 class LineSet {
  public:
-  /// A new line gets the place `next`.
-  uint32_t location_of(int32_t line, uint32_t next) {
+  /// Returns the line's index. A new line gets the index `next`.
+  uint32_t index_of(int32_t line, uint32_t next) {
     for (uint32_t slot = static_cast<uint32_t>(line) * 0x9E3779B1U >> 24;; slot = (slot + 1) % kSlots) {
-      if (locations_[slot] == 0) {
-        locations_[slot] = next + 1;
+      if (indices_[slot] == 0) {
+        indices_[slot] = next + 1;
         lines_[next] = line;
         return next;
       }
-      if (lines_[locations_[slot] - 1] == line) return locations_[slot] - 1U;
+      if (lines_[indices_[slot] - 1] == line) return indices_[slot] - 1U;
     }
   }
 
-  int32_t operator[](uint32_t location) const { return lines_[location]; }
+  int32_t operator[](uint32_t index) const { return lines_[index]; }
 
  private:
   static constexpr uint32_t kSlots = 256;
-  std::array<uint8_t, kSlots> locations_{};
-  std::array<int32_t, kLanes> lines_{};
+  std::array<uint8_t, kSlots> indices_{};
+  std::array<int32_t, kWarpSize> lines_{};
 };
 
 /// Whether every lane has the address of the lane `distance` away, where both take part.
@@ -42,7 +42,7 @@ bool neighbours_agree(const Shape& shape, uint32_t distance) {
 
 /// The lanes that the banks serve at a time: 128 bytes' worth, or twice that where neighbours pair up.
 uint32_t lanes_per_phase(const Shape& shape, Banking banking) {
-  if (shape.width <= 4) return kLanes;
+  if (shape.width <= 4) return kWarpSize;
   const bool paired =
       banking == Banking::broadcast && (neighbours_agree(shape, 1) || neighbours_agree(shape, 2));
   return kLineBytes / shape.width * (paired ? 2 : 1);
@@ -55,7 +55,7 @@ void find_extent(Shape& shape) {
   int64_t lowest = first;
   int64_t highest = first;
   int64_t any_bits = 0;
-  for (uint64_t lane = 0; lane < kLanes; ++lane) {
+  for (uint64_t lane = 0; lane < kWarpSize; ++lane) {
     const int64_t is_active = -static_cast<int64_t>(uint64_t{mask} >> lane & 1);
     const int64_t offset = (shape.offsets[lane] & is_active) | (first & ~is_active);
     lowest = std::min(lowest, offset);
@@ -84,32 +84,32 @@ uint32_t whole_words(uint64_t starts, uint32_t width) {
 void find_sectors(Shape& shape) {
   find_extent(shape);
   LineSet lines;
-  std::array<std::array<uint64_t, 2>, kLanes> starts;
-  std::array<uint8_t, kLanes + 1> strip{};  // the last cell takes the lanes outside the window
+  std::array<std::array<uint64_t, 2>, kWarpSize> starts;
+  std::array<uint8_t, kWarpSize + 1> strip{};  // the last cell takes the lanes outside the window
   const int64_t window = shape.offsets[std::countr_zero(shape.mask)] & -int64_t{kSectorBytes};
   uint32_t count = 0;
   for_each_bit(shape.mask, [&](uint32_t lane) {
     const int64_t offset = shape.offsets[lane];
-    const uint32_t location = lines.location_of(static_cast<int32_t>(offset >> 7), count);
-    if (location == count) starts[count++] = {};
-    starts[location][offset >> 6 & 1] |= uint64_t{1} << (offset & 63);
-    ++strip[std::min<uint64_t>(static_cast<uint64_t>(offset - window) / 4, kLanes)];
+    const uint32_t index = lines.index_of(static_cast<int32_t>(offset >> 7), count);
+    if (index == count) starts[count++] = {};
+    starts[index][offset >> 6 & 1] |= uint64_t{1} << (offset & 63);
+    ++strip[std::min<uint64_t>(static_cast<uint64_t>(offset - window) / 4, kWarpSize)];
   });
 
   uint32_t actual = 0;
   uint32_t addresses = 0;
-  for (uint32_t location = 0; location < count; ++location) {
-    const auto [low, high] = starts[location];
+  for (uint32_t index = 0; index < count; ++index) {
+    const auto [low, high] = starts[index];
     const auto sectors_of = [](uint64_t half) {
       return (half << 32 != 0 ? 1U : 0U) | (half >> 32 != 0 ? 2U : 0U);
     };
     const auto sectors = static_cast<SectorMask>(sectors_of(low) | sectors_of(high) << 2);
-    shape.lines[location] = {lines[location], sectors,
-                             whole_words(low, shape.width) | whole_words(high, shape.width) << 16};
+    shape.lines[index] = {lines[index], sectors,
+                          whole_words(low, shape.width) | whole_words(high, shape.width) << 16};
     actual += std::popcount(sectors);
     addresses += std::popcount(low) + std::popcount(high);
   }
-  std::copy_n(strip.begin(), kLanes, shape.strip.begin());
+  std::copy_n(strip.begin(), kWarpSize, shape.strip.begin());
   shape.line_count = count;
   shape.actual = actual;
   shape.addresses = addresses;
@@ -136,8 +136,8 @@ void measure_wavefronts(Shape& shape, Banking banking) {
   const int unit_bits = std::countr_zero(std::max<uint32_t>(shape.width, 4));
   const uint32_t runs = kLineBytes >> unit_bits;
 
-  for (uint32_t first = 0; first < kLanes; first += phase_lanes) {
-    const LaneMask phase = shape.mask & kAllLanes >> (kLanes - phase_lanes) << first;
+  for (uint32_t first = 0; first < kWarpSize; first += phase_lanes) {
+    const LaneMask phase = shape.mask & kAllLanes >> (kWarpSize - phase_lanes) << first;
     if (phase == 0) continue;
     std::array<LaneMask, kBanks> served{};
     int deepest = 0;

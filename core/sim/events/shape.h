@@ -4,17 +4,18 @@
 #include <bit>
 #include <cstdint>
 
+#include "core/base/gpu_constants.h"
+
 namespace warpglass::events {
 
-inline constexpr uint32_t kLanes = 32;
-inline constexpr uint32_t kLineBytes = 128;
-inline constexpr uint32_t kSectorBytes = 32;
-inline constexpr uint32_t kSectorsPerLine = kLineBytes / kSectorBytes;
-inline constexpr uint32_t kBanks = 32;
+inline constexpr uint32_t kLanes = kWarpSize;
+using warpglass::kLineBytes;
+using warpglass::kSectorBytes;
+using warpglass::kSectorsPerLine;
 
 using LaneMask = uint32_t;
 using SectorMask = uint8_t;
-using LaneOffsets = std::array<int64_t, kLanes>;
+using LaneOffsets = std::array<int64_t, kWarpSize>;
 
 inline constexpr LaneMask kAllLanes = ~LaneMask{0};
 
@@ -24,8 +25,8 @@ template <typename Mask, typename Visit>
   for (; mask != 0; mask &= mask - 1) visit(static_cast<uint32_t>(std::countr_zero(mask)));
 }
 
-/// What the analyses add up of a request.
-struct Figures {
+/// The metrics of one request that the analyses add up.
+struct ShapeMetrics {
   int64_t lowest = 0;  ///< The first byte touched.
   int64_t end = 0;     ///< One past the last.
   LaneMask mask = 0;
@@ -33,33 +34,33 @@ struct Figures {
   uint16_t actual = 0;  ///< Sectors; wavefronts in shared memory.
   uint16_t ideal = 0;
   uint8_t width = 0;
-  uint8_t addresses = 0;   ///< Distinct ones.
+  uint8_t addresses = 0;   ///< The number of distinct addresses.
   uint8_t line_count = 0;  ///< 0 in shared memory.
 
   /// Lanes in each word of the 128 bytes from the first active lane's sector (Kim, Eom and Kim, 2023).
-  std::array<uint8_t, kLanes> strip{};
+  std::array<uint8_t, kWarpSize> strip{};
 
   uint32_t used_bytes() const { return uint32_t{addresses} * width; }
   bool has_no_gaps() const { return end - lowest == used_bytes(); }
 };
 
-/// Where a request's lanes land, counted from a line boundary. Requests that differ only by whole lines
-/// have the same shape, so it is worked out once and shared.
-struct Shape : Figures {
+/// The lanes' offsets from a line boundary. Requests that differ only by whole lines have the same shape, so
+/// it is computed once and shared.
+struct Shape : ShapeMetrics {
   struct Line {
     int32_t index = 0;
     SectorMask sectors = 0;
     uint32_t words = 0;  ///< A bit for each four bytes that are touched whole.
   };
 
-  std::array<Line, kLanes> lines{};  ///< In the order that lanes reach them.
-  LaneOffsets offsets{};             ///< Of the lanes in `mask`.
+  std::array<Line, kWarpSize> lines{};  ///< In the order that lanes reach them.
+  LaneOffsets offsets{};                ///< Of the lanes in `mask`.
 };
 
 /// How lanes may share a shared-memory wavefront.
 enum class Banking : uint8_t {
   broadcast,  ///< Lanes on one word are served together.
-  serial,     ///< Atomics: each lane takes its own turn.
+  serial,     ///< Atomics: lanes on one word are serialised.
   rows,       ///< ldmatrix and stmatrix: eight 16-byte rows at a time.
 };
 

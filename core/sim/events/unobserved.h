@@ -4,7 +4,7 @@
 
 namespace warpglass::events {
 
-/// For a launch whose events are of no interest, and a base for those who want only some of them.
+/// Ignores every event. It is also a base for observers that want only some of them.
 class Unobserved : public Observer {
  public:
   void observe_sm(unsigned /*worker*/, const SmBatch& /*batch*/) override {}

@@ -26,7 +26,7 @@ const Op* run_move(Context& context, const Op& op) {
       return op.next();
     }
   }
-  return run_kernel(context, op);
+  return run_lanewise(context, op);
 }
 
 template <int Sign>
@@ -42,14 +42,14 @@ const Op* run_multiply_add(Context& context, const Op& op) {
   Value scaled = context.value(op.sources[0]);
   Value factor = context.value(op.sources[1]);
   if (!factor.is_uniform()) std::swap(scaled, factor);
-  if (!factor.is_uniform()) return run_kernel(context, op);
+  if (!factor.is_uniform()) return run_lanewise(context, op);
   return scale_and_add(context, op, context.value(op.sources[2]), scaled,
                        sign_extend(factor.base, op.results[0].bits));
 }
 
 const Op* run_extend(Context& context, const Op& op) {
   const Value exact = as_exact(context.value(op.sources[0]), op.type);
-  if (!exact.is_compact()) return run_kernel(context, op);
+  if (!exact.is_compact()) return run_lanewise(context, op);
   context.set(op.results[0], exact);
   return op.next();
 }
@@ -57,18 +57,18 @@ const Op* run_extend(Context& context, const Op& op) {
 const Op* run_predicate_logic(Context& context, const Op& op) {
   const LaneMask a = context.predicate(op.sources[0]);
   const LaneMask b = context.predicate(op.sources[1]);
-  const auto logic = static_cast<Logic>(op.mode);
+  const auto logic = op.as<Logic>();
   context.set_predicate(op.results[0], logic == Logic::conjunction   ? a & b
                                        : logic == Logic::disjunction ? a | b
                                                                      : a ^ b);
   return op.next();
 }
 
-Op& emit_carrying(Emitter& out, Handler run, LaneHandler handler, Operand result,
-                  std::vector<Operand> sources) {
-  Op& op = emit_lanewise(out, handler, result, std::move(sources));
+IrOp& emit_carrying(Emitter& out, Handler run, LaneHandler handler, Operand result,
+                    std::vector<Operand> sources) {
+  IrOp& op = emit_lanewise(out, handler, result, std::move(sources));
   op.run = run;
-  op.carries = Op::Carries::any;
+  op.carries = Carries::any;
   return op;
 }
 
@@ -79,7 +79,7 @@ LaneHandler extension() {
 
 }  // namespace
 
-[[gnu::noinline]] const Op* run_kernel(Context& context, const Op& op) {
+[[gnu::noinline]] const Op* run_lanewise(Context& context, const Op& op) {
   const auto is_uniform = [&](Operand source) {
     if (!source.is_predicate()) return context.value(source).is_uniform();
     const LaneMask holds = context.predicate(source) & context.active;
@@ -89,7 +89,7 @@ LaneHandler extension() {
   std::array<Lanes, LaneArguments::kMaxSources> scratch;
   Lanes computed;
   LaneArguments call{.result = computed.data(),
-                     .count = std::ranges::all_of(op.sources, is_uniform) ? 1 : kLanes};
+                     .count = std::ranges::all_of(op.sources, is_uniform) ? 1 : kWarpSize};
   for (size_t i = 0; i < op.sources.size(); ++i) {
     if (call.count == 1) scratch[i][0] = context.lane(op.sources[i], context.first_lane());
     call.sources[i] = call.count == 1 ? scratch[i].data() : context.lanes(op.sources[i], scratch[i]).data();
@@ -105,10 +105,10 @@ LaneHandler extension() {
   return op.next();
 }
 
-Op& emit_lanewise(Emitter& out, LaneHandler handler, Operand result, std::vector<Operand> sources) {
-  Op& op = out.emit(Op::Kind::compute, run_kernel, {result}, std::move(sources));
+IrOp& emit_lanewise(Emitter& out, LaneHandler handler, Operand result, std::vector<Operand> sources) {
+  IrOp& op = out.emit(Op::Kind::compute, run_lanewise, {result}, std::move(sources));
   op.handler = handler;
-  op.carries = Op::Carries::none;
+  op.carries = Carries::none;
   op.may_compact = true;
   return op;
 }
@@ -121,16 +121,12 @@ void emit_move(Emitter& out, Operand result, Operand source) {
   if (result.is_predicate() || source.is_predicate()) {
     return emit_predicate_logic(out, Logic::conjunction, result, source, source);
   }
-  out.emit(Op::Kind::compute, run_move, {result}, {source}).carries = Op::Carries::copy;
+  out.emit(Op::Kind::compute, run_move, {result}, {source}).carries = Carries::copy;
 }
 
-void turn_into_move(Op& op, Operand source) {
-  op = {.run = run_move,
-        .sources = {source},
-        .results = op.results,
-        .location = op.location,
-        .ptx_line = op.ptx_line,
-        .carries = Op::Carries::copy};
+void turn_into_move(IrOp& op, Operand source) {
+  op = {{.run = run_move, .sources = {source}, .results = op.results, .location = op.location}};
+  op.carries = Carries::copy;
 }
 
 Operand emit_copy(Emitter& out, Operand source) {
@@ -139,17 +135,17 @@ Operand emit_copy(Emitter& out, Operand source) {
   return copy;
 }
 
-Op& emit_multiply_add(Emitter& out, Operand result, Operand a, Operand b, Operand c) {
+IrOp& emit_multiply_add(Emitter& out, Operand result, Operand a, Operand b, Operand c) {
   const auto formula = [](uint64_t x, uint64_t y, uint64_t z) { return x * y + z; };
-  Op& op = emit_carrying(out, run_multiply_add, lanewise_widest<uint64_t, uint64_t, uint64_t>(formula),
-                         result, {a, b, c});
-  op.carries = Op::Carries::addend;
+  IrOp& op = emit_carrying(out, run_multiply_add, lanewise_widest<uint64_t, uint64_t, uint64_t>(formula),
+                           result, {a, b, c});
+  op.carries = Carries::addend;
   return op;
 }
 
 void emit_add(Emitter& out, Operand result, Operand a, Operand b) {
   emit_carrying(out, run_add<1>, lanewise_widest<uint64_t, uint64_t>(std::plus{}), result, {a, b}).carries =
-      Op::Carries::sum;
+      Carries::sum;
 }
 
 Operand emit_add(Emitter& out, Operand a, Operand b) {
@@ -171,17 +167,17 @@ void emit_extend(Emitter& out, Operand result, Operand source, Type type) {
   const LaneHandler by_zero = bits == 8    ? extension<uint8_t>()
                               : bits == 16 ? extension<uint16_t>()
                                            : extension<uint32_t>();
-  Op& op = emit_carrying(out, run_extend, ptx::is_signed(type) ? by_sign : by_zero, result, {source});
+  IrOp& op = emit_carrying(out, run_extend, ptx::is_signed(type) ? by_sign : by_zero, result, {source});
   op.type = type;
-  op.carries = Op::Carries::lower_half;
+  op.carries = Carries::lower_half;
 }
 
 Operand emit_shift_down(Emitter& out, Operand source, uint64_t bits) {
   if (bits == 0) return source;
   const LaneHandler shift =
       lanewise<uint64_t, uint64_t>([](uint64_t value, uint64_t by) { return value >> by; });
-  Op& op = emit_carrying(out, run_kernel, shift, out.temporary(64), {source, out.constant(bits)});
-  if (bits >= 32) op.carries = Op::Carries::upper_half;
+  IrOp& op = emit_carrying(out, run_lanewise, shift, out.temporary(64), {source, out.constant(bits)});
+  if (bits >= 32) op.carries = Carries::upper_half;
   return op.results[0];
 }
 
@@ -190,16 +186,16 @@ void emit_pack(Emitter& out, Operand result, std::span<const Operand> parts, uin
       [](uint64_t low, uint64_t high, uint32_t at) { return low_bits(low, at) | high << at; });
   Operand packed = parts[0];
   for (size_t i = 1; i < parts.size(); ++i) {
-    Op& op =
-        emit_carrying(out, run_kernel, append, out.temporary(64), {packed, parts[i], out.constant(i * bits)});
-    if (bits == 32) op.carries = Op::Carries::both_halves;
+    IrOp& op = emit_carrying(out, run_lanewise, append, out.temporary(64),
+                             {packed, parts[i], out.constant(i * bits)});
+    if (bits == 32) op.carries = Carries::both_halves;
     packed = op.results[0];
   }
   emit_move(out, result, packed);
 }
 
 void emit_predicate_logic(Emitter& out, Logic logic, Operand result, Operand a, Operand b) {
-  out.emit(Op::Kind::compute, run_predicate_logic, {result}, {a, b}).mode = static_cast<uint32_t>(logic);
+  out.emit(Op::Kind::compute, run_predicate_logic, {result}, {a, b}).payload = logic;
 }
 
 }  // namespace warpglass::sim

@@ -9,7 +9,7 @@
 #include "core/sim/events/widest.h"
 #include "core/sim/machine/context.h"
 
-// What the families of arithmetic share: kernels made from a formula for one lane, and the few operations
+// Shared by the arithmetic families: lane handlers made from a formula for one lane, and the few operations
 // that keep registers compact.
 namespace warpglass::sim {
 
@@ -43,7 +43,7 @@ void apply_to_lanes(const LaneArguments& call, std::index_sequence<Index...> /*s
   }
 }
 
-/// A kernel that gives each lane's sources, as these types, to a lambda with no captures.
+/// Makes a handler that passes each lane's sources, as these types, to a lambda without captures.
 template <typename... Sources, typename Formula>
 LaneHandler lanewise(Formula /*formula*/) {
   return [](const LaneArguments& call) {
@@ -51,7 +51,7 @@ LaneHandler lanewise(Formula /*formula*/) {
   };
 }
 
-/// As `lanewise`, compiled a second time for newer processors: for the few formulas that kernels are full of.
+/// As `lanewise`, but also compiled for AVX2. For the few formulas that dominate kernels.
 template <typename... Sources, typename Formula>
 LaneHandler lanewise_widest(Formula /*formula*/) {
   return [](const LaneArguments& call) {
@@ -71,8 +71,8 @@ LaneHandler for_integer(const Decoder& in, Type type, Choose choose) {
   return bits == 16 ? choose(uint16_t{}) : bits == 32 ? choose(uint32_t{}) : choose(uint64_t{});
 }
 
-/// Runs the op's kernel: once if every source is uniform, else for all lanes.
-const Op* run_kernel(Context& context, const Op& op);
+/// Runs the op's lane handler: once if every source is uniform, and otherwise for all lanes.
+const Op* run_lanewise(Context& context, const Op& op);
 
 /// A compact value whose base is extended from an integer type, and whose lanes all lie in that type's
 /// range; kOwnLanes if some lane wraps round.
@@ -91,19 +91,19 @@ inline Value as_exact(Value value, Type type) {
   return {static_cast<uint64_t>(base), value.pattern};
 }
 
-/// The result is taken to be no pointer, and worth trying to keep compact.
-Op& emit_lanewise(Emitter& out, LaneHandler handler, Operand result, std::vector<Operand> sources);
+/// The result is assumed not to be a pointer, and to be worth keeping compact.
+IrOp& emit_lanewise(Emitter& out, LaneHandler handler, Operand result, std::vector<Operand> sources);
 
-/// As emit_kernel, into a new temporary.
+/// As emit_lanewise, into a new temporary.
 Operand emit_temporary(Emitter& out, LaneHandler handler, uint8_t bits, std::vector<Operand> sources);
 
 void emit_move(Emitter& out, Operand result, Operand source);
-/// Has the op copy `source` to its one result, in place of what it did and at no cost in instructions.
-void turn_into_move(Op& op, Operand source);
+/// Replaces the op with a copy of `source` to its one result, which counts as no instruction.
+void turn_into_move(IrOp& op, Operand source);
 Operand emit_copy(Emitter& out, Operand source);
 
 /// `a * b + c` in the result's width.
-Op& emit_multiply_add(Emitter& out, Operand result, Operand a, Operand b, Operand c);
+IrOp& emit_multiply_add(Emitter& out, Operand result, Operand a, Operand b, Operand c);
 void emit_add(Emitter& out, Operand result, Operand a, Operand b);
 Operand emit_add(Emitter& out, Operand a, Operand b);
 void emit_subtract(Emitter& out, Operand result, Operand a, Operand b);
@@ -115,7 +115,6 @@ Operand emit_shift_down(Emitter& out, Operand source, uint64_t bits);
 /// Lays the parts, each `bits` wide, side by side from the lowest bit.
 void emit_pack(Emitter& out, Operand result, std::span<const Operand> parts, uint8_t bits);
 
-enum class Logic : uint8_t { conjunction, disjunction, difference };
 void emit_predicate_logic(Emitter& out, Logic logic, Operand result, Operand a, Operand b);
 
 }  // namespace warpglass::sim

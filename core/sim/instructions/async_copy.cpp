@@ -6,9 +6,7 @@
 namespace warpglass::sim {
 namespace {
 
-constexpr uint32_t kGroupEntries = scoreboard::kEntries - scoreboard::kFirstAsync;
-
-/// The same lanes at their instruction's width, by which a request's ideal is counted.
+/// The same lanes at the instruction's full width, from which a request's ideal sectors are counted.
 Pieces widened(Context& context, Pieces pieces, uint8_t width) {
   for (Piece& piece : pieces) {
     if (piece.space != ptx::Space::global) continue;
@@ -46,7 +44,8 @@ const Op* run_partial_load(Context& context, const Op& op) {
     Lanes values{};
     for (const Piece& piece : pieces) {
       if (piece.region == nullptr)
-        throw KernelFault{&op, context.first_lane(), "copies from outside global memory"};
+        throw KernelFault{Fault::Kind::invalid_operand, &op, context.first_lane(),
+                          "copies from outside global memory"};
       for_each_bit(piece.shape->mask, [&](uint32_t lane) {
         const uint64_t offset = piece.offset(lane) + 8 * word;
         if (size_of(lane) <= 8 * word || piece.offset(lane) % op.access.width != 0) return;
@@ -60,16 +59,12 @@ const Op* run_partial_load(Context& context, const Op& op) {
 }
 
 const Op* run_commit(Context& context, const Op& op) {
-  ++context.warp->async_groups;
+  context.warp->scoreboard.commit_async_group();
   return op.next();
 }
 
-/// Waits for all but the latest `mode` groups.
 const Op* run_wait(Context& context, const Op& op) {
-  Warp& warp = *context.warp;
-  for (uint32_t age = op.mode + 1; age < kGroupEntries; ++age) {
-    warp.next_waits |= 1U << (scoreboard::kFirstAsync + (warp.async_groups - age) % kGroupEntries);
-  }
+  context.warp->scoreboard.wait_for_async_groups(op.as<AsyncWait>().pending_groups);
   return op.next();
 }
 
@@ -109,20 +104,21 @@ void decode_copy(Decoder& in) {
 
 }  // namespace
 
-bool decode_async_copy(Decoder& in) {
-  if (!in.is("cp") || in.instruction.has("bulk") || !in.take("async")) return false;
+std::optional<Pipe> decode_async_copy(Decoder& in) {
+  if (!in.is("cp") || in.instruction.has("bulk") || !in.take("async")) return std::nullopt;
   const bool waits_for_all = in.take("wait_all");
   const bool commits = waits_for_all || in.take("commit_group");
   const bool waits = waits_for_all || in.take("wait_group");
   if (commits) in.out.emit(Op::Kind::effect, run_commit, {}, {});
   if (waits) {
     if (!waits_for_all && in.operand(0).kind != ptx::Operand::Kind::integer)
-      in.refuse("its count is no constant");
+      in.refuse("its count is not a constant");
     const auto left_pending = static_cast<uint64_t>(waits_for_all ? 0 : in.operand(0).value);
-    in.out.emit(Op::Kind::effect, run_wait, {}, {}).mode = std::min<uint64_t>(left_pending, kGroupEntries);
+    in.out.emit(Op::Kind::effect, run_wait, {}, {}).payload =
+        AsyncWait{static_cast<uint32_t>(std::min<uint64_t>(left_pending, scoreboard::kAsyncEntries))};
   }
   if (!commits && !waits) decode_copy(in);
-  return true;
+  return commits || waits ? Pipe::control : Pipe::load_store;
 }
 
 }  // namespace warpglass::sim

@@ -7,83 +7,81 @@
 namespace warpglass::sim {
 namespace {
 
-enum class Update : uint8_t { add, min, max, inc, dec, bit_and, bit_or, bit_xor, exchange, compare_and_swap };
-
 /// L2's adder flushes subnormal floats. In shared memory an SM does the addition, and keeps them.
 uint64_t add_flushing(uint64_t old, uint64_t operand) {
   const auto flushed = [](uint64_t bits) { return flush_subnormal(bits, Type::f32); };
   return flushed(to_bits(canonical(from_bits<float>(flushed(old)) + from_bits<float>(flushed(operand)))));
 }
 
-uint64_t update_float(Update update, Type type, uint64_t old, uint64_t operand) {
+uint64_t update_float(AtomicUpdate update, Type type, uint64_t old, uint64_t operand) {
   if (const Type element = element_of(type); element != type) {
     const unsigned bits = bits_of(element);
     return update_float(update, element, old, operand) |
            update_float(update, element, old >> bits, operand >> bits) << bits;
   }
-  if (update == Update::add && type == Type::f32)
+  if (update == AtomicUpdate::add && type == Type::f32)
     return to_bits(canonical(from_bits<float>(old) + from_bits<float>(operand)));
   const double a = decode_float(old, type);
   const double b = decode_float(operand, type);
-  return encode_float(update == Update::add   ? a + b
-                      : update == Update::min ? std::fmin(a, b)
-                                              : std::fmax(a, b),
+  return encode_float(update == AtomicUpdate::add   ? a + b
+                      : update == AtomicUpdate::min ? std::fmin(a, b)
+                                                    : std::fmax(a, b),
                       type);
 }
 
 /// `old` and `operand` have no bits above the type's.
-uint64_t updated(Update update, Type type, uint64_t old, uint64_t operand, uint64_t replacement) {
-  if (update <= Update::max && is_floating(type)) return update_float(update, type, old, operand);
+uint64_t updated(AtomicUpdate update, Type type, uint64_t old, uint64_t operand, uint64_t replacement) {
+  if (update <= AtomicUpdate::max && is_floating(type)) return update_float(update, type, old, operand);
   const auto is_less = [&] {
     return ptx::is_signed(type) ? sign_extend(old, bits_of(type)) < sign_extend(operand, bits_of(type))
                                 : old < operand;
   };
   switch (update) {
-    case Update::add: return old + operand;
-    case Update::min: return is_less() ? old : operand;
-    case Update::max: return is_less() ? operand : old;
-    case Update::inc: return old >= operand ? 0 : old + 1;
-    case Update::dec: return old == 0 || old > operand ? operand : old - 1;
-    case Update::bit_and: return old & operand;
-    case Update::bit_or: return old | operand;
-    case Update::bit_xor: return old ^ operand;
-    case Update::exchange: return operand;
-    case Update::compare_and_swap: break;
+    case AtomicUpdate::add: return old + operand;
+    case AtomicUpdate::min: return is_less() ? old : operand;
+    case AtomicUpdate::max: return is_less() ? operand : old;
+    case AtomicUpdate::inc: return old >= operand ? 0 : old + 1;
+    case AtomicUpdate::dec: return old == 0 || old > operand ? operand : old - 1;
+    case AtomicUpdate::bit_and: return old & operand;
+    case AtomicUpdate::bit_or: return old | operand;
+    case AtomicUpdate::bit_xor: return old ^ operand;
+    case AtomicUpdate::exchange: return operand;
+    case AtomicUpdate::compare_and_swap: break;
   }
   return old == operand ? replacement : old;
 }
 
-events::SyncEvent::Kind kind_of(Update update) {
+events::SyncEvent::Kind kind_of(AtomicUpdate update) {
   using EventKind = events::SyncEvent::Kind;
-  if (update == Update::compare_and_swap) return EventKind::compare_and_swap;
-  if (update == Update::exchange) return EventKind::exchange;
-  if (update >= Update::bit_and) return EventKind::bitwise;
-  return update == Update::add || update == Update::inc ? EventKind::add : EventKind::other;
+  if (update == AtomicUpdate::compare_and_swap) return EventKind::compare_and_swap;
+  if (update == AtomicUpdate::exchange) return EventKind::exchange;
+  if (update >= AtomicUpdate::bit_and) return EventKind::bitwise;
+  return update == AtomicUpdate::add || update == AtomicUpdate::inc ? EventKind::add : EventKind::other;
 }
 
-/// Lanes take their turns lowest first under seed 0. Under others, each warp starts at a lane of its own.
+/// With seed 0, lanes update in ascending order. With other seeds, each warp starts at a random lane.
 void update_piece(Context& context, const Op& op, const Piece& piece) {
   if (op.moves_data && tracks_definedness(context, piece)) {
     define(context, op, piece);
     if (!op.results.empty()) check_defined(context, op, piece);
   }
-  const auto update = static_cast<Update>(op.mode);
+  const auto update = op.as<AtomicUpdate>();
   const uint32_t size = ptx::bytes_of(op.type);
-  const bool flushes = update == Update::add && op.type == Type::f32 && piece.region != nullptr;
+  const bool flushes = update == AtomicUpdate::add && op.type == Type::f32 && piece.region != nullptr;
   const uint64_t seed = context.grid.seed;
   const auto first = static_cast<int>(
-      seed == 0
-          ? 0
-          : scramble(scramble(seed) + context.warp->block->index * kLanes + context.warp->index) % kLanes);
+      seed == 0 ? 0
+                : scramble(scramble(seed) + context.warp->block->index * kWarpSize + context.warp->index) %
+                      kWarpSize);
   for (uint32_t element = 0; element < op.access.width / size; ++element) {
     Lanes olds{};
-    for_each_bit(std::rotr(context.active, first), [&](uint32_t turn) {
-      const uint32_t lane = (turn + first) % kLanes;
+    for_each_bit(std::rotr(context.active, first), [&](uint32_t step) {
+      const uint32_t lane = (step + first) % kWarpSize;
       const uint64_t offset = piece.offset(lane) + element * size;
       events::SyncEvent event{.kind = kind_of(update)};
       if (std::byte* word = op.moves_data ? bytes_to_write(context, piece, lane, offset, size) : nullptr) {
         const uint64_t operand = low_bits(context.lane(op.sources[1 + element], lane), 8 * size);
-        if (update == Update::compare_and_swap)
+        if (update == AtomicUpdate::compare_and_swap)
           event.proposed = low_bits(context.lane(op.sources[2], lane), 8 * size);
         olds[lane] = event.before = read_bytes(word, size);
         event.after =
@@ -103,11 +101,11 @@ const Op* run_atomic(Context& context, const Op& op) {
 
 }  // namespace
 
-bool decode_atomic(Decoder& in) {
-  if (!in.is("atom") && !in.is("red")) return false;
-  const auto mode = in.take_one_of({"add", "min", "max", "inc", "dec", "and", "or", "xor", "exch", "cas"});
-  if (!mode || in.type() == Type::b128) in.refuse("its operation is not supported");
-  const auto update = static_cast<Update>(*mode);
+std::optional<Pipe> decode_atomic(Decoder& in) {
+  if (!in.is("atom") && !in.is("red")) return std::nullopt;
+  const auto update =
+      in.take_enum<AtomicUpdate>({"add", "min", "max", "inc", "dec", "and", "or", "xor", "exch", "cas"});
+  if (!update || in.type() == Type::b128) in.refuse("its operation is not supported");
   const bool returns = in.is("atom");
   const size_t address_index = returns ? 1 : 0;
   in.ignore({"noftz"});
@@ -123,18 +121,18 @@ bool decode_atomic(Decoder& in) {
     for (const ptx::Operand& element : in.elements(0)) results.push_back(in.result(element));
     if (results.size() != sources.size() - 1) in.refuse("its vectors differ in length");
   }
-  if (update == Update::compare_and_swap) sources.push_back(in.source(address_index + 2, in.type()));
+  if (update == AtomicUpdate::compare_and_swap) sources.push_back(in.source(address_index + 2, in.type()));
 
   access.offset = offset;
   access.operation = returns ? events::Operation::atomic : events::Operation::reduction;
   access.banking = events::Banking::serial;
   access.policy = cache::Policy::bypass_l1;
   access.is_ordered = true;
-  access.may_become_reduction = update < Update::exchange;
-  Op& op = emit_access(in.out, run_atomic, access, results, sources);
-  op.mode = *mode;
+  IrOp& op = emit_access(in.out, run_atomic, access, results, sources);
+  op.payload = *update;
+  op.may_become_reduction = *update < AtomicUpdate::exchange;
   op.type = in.type();
-  return true;
+  return Pipe::load_store;
 }
 
 }  // namespace warpglass::sim

@@ -7,12 +7,10 @@
 namespace warpglass::sim {
 namespace {
 
-enum Tally : uint8_t { count, all, any };
-
 uint32_t barrier_of(const Context& context, const Op& op) {
   const auto barrier = static_cast<uint32_t>(context.lane(op.sources[0], context.first_lane()));
   if (barrier < Block::kBarriers) return barrier;
-  throw KernelFault{&op, context.first_lane(),
+  throw KernelFault{Fault::Kind::invalid_operand, &op, context.first_lane(),
                     fmt::format("uses barrier {}; a block has {}", barrier, Block::kBarriers)};
 }
 
@@ -35,12 +33,14 @@ const Op* run_arrival(Context& context, const Op& op) {
   return op.next();
 }
 
-const Op* run_tally(Context& context, const Op& op) {
+const Op* run_barrier_reduction(Context& context, const Op& op) {
   const Warp& warp = *context.warp;
-  if (op.mode == count) {
+  const BarrierReduction reduction = op.as<BarrierReduction>();
+  if (reduction == BarrierReduction::count) {
     context.set(op.results[0], {warp.barrier_votes});
   } else {
-    const bool holds = op.mode == all ? warp.barrier_votes == warp.barrier_voters : warp.barrier_votes != 0;
+    const bool holds = reduction == BarrierReduction::all ? warp.barrier_votes == warp.barrier_voters
+                                                          : warp.barrier_votes != 0;
     context.set_predicate(op.results[0], holds ? kAllLanes : 0);
   }
   return op.next();
@@ -52,9 +52,7 @@ const Op* run_nothing(Context& /*context*/, const Op& op) { return op.next(); }
 const Op* run_sleep(Context& context, const Op& op) {
   const auto cycles =
       std::min<uint64_t>(low_bits(context.lane(op.sources[0], context.first_lane()), 32), 1'000'000);
-  events::Cycle& arrival = context.warp->arrivals[scoreboard::kShared];
-  arrival = std::max(arrival, to_cycles(context.sm.clock) + cycles);
-  context.warp->next_waits |= 1U << scoreboard::kShared;
+  context.warp->scoreboard.sleep_until(context.sm.clock.cycle() + cycles);
   return op.next();
 }
 
@@ -65,12 +63,13 @@ void decode_block_barrier(Decoder& in) {
   if (in.take("warp")) return emit_convergence(in, in.source(0, Type::b32), false);
   if (in.instruction.has("cluster")) in.refuse("thread block clusters are not supported");
 
-  const auto tally = in.take("red") ? in.take_one_of({"popc", "and", "or"}) : std::nullopt;
-  const size_t first = tally ? 1 : 0;
-  const bool names_threads = in.operand_count() > (tally ? 3U : 1U);
+  const auto reduction =
+      in.take("red") ? in.take_enum<BarrierReduction>({"popc", "and", "or"}) : std::nullopt;
+  const size_t first = reduction ? 1 : 0;
+  const bool names_threads = in.operand_count() > (reduction ? 3U : 1U);
   std::vector<Operand> sources{in.source(first, Type::u32),
                                names_threads ? in.source(first + 1, Type::u32) : out.constant(0)};
-  // As ptxas counts them: a barrier named by a register could be any.
+  // ptxas counts barriers this way: one that is named by a register could be any of them.
   Program& program = out.ir.program;
   const uint64_t highest =
       sources[0].is_constant ? program.constants[sources[0].index].base : Block::kBarriers;
@@ -81,28 +80,28 @@ void decode_block_barrier(Decoder& in) {
     out.emit(Op::Kind::effect, run_arrival, {}, sources).is_scheduling_fence = true;
     return;
   }
-  // The token ties the tally to the votes, so that the slice keeps both or neither.
+  // The token ties the reduction to the votes, so that the slice keeps both or neither.
   std::vector<Operand> token;
-  if (tally) {
+  if (reduction) {
     sources.push_back(in.source(in.operand_count() - 1, Type::pred));
     token.push_back(out.temporary(32));
   }
-  Op& barrier = out.emit(Op::Kind::effect, run_barrier, token, sources);
+  IrOp& barrier = out.emit(Op::Kind::effect, run_barrier, token, sources);
   barrier.deciding_sources = 2;
   barrier.is_scheduling_fence = true;
-  if (tally)
-    out.emit(Op::Kind::compute, run_tally, {in.result(in.type())}, token).mode = tally.value_or(count);
+  if (reduction)
+    out.emit(Op::Kind::compute, run_barrier_reduction, {in.result(in.type())}, token).payload = *reduction;
 }
 
 }  // namespace
 
-bool decode_barrier(Decoder& in) {
+std::optional<Pipe> decode_barrier(Decoder& in) {
   if (in.is("bar") || in.is("barrier")) {
     decode_block_barrier(in);
   } else if (in.is("membar") || in.is("fence")) {
     // Stores are committed before any later atomic or volatile access, so only the wait is left to do.
     in.ignore({"*"});
-    Op& fence = in.out.emit(Op::Kind::effect, run_nothing, {}, {});
+    IrOp& fence = in.out.emit(Op::Kind::effect, run_nothing, {}, {});
     fence.waits = scoreboard::kLoads;
     fence.only_waits = true;
   } else if (in.is("nanosleep")) {
@@ -110,9 +109,9 @@ bool decode_barrier(Decoder& in) {
   } else if (in.is("setmaxnreg") || in.is("griddepcontrol") || in.is("pmevent")) {
     in.ignore({"*"});
   } else {
-    return false;
+    return std::nullopt;
   }
-  return true;
+  return Pipe::control;
 }
 
 }  // namespace warpglass::sim

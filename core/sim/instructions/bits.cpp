@@ -24,7 +24,7 @@ void decode_logic(Decoder& in) {
   const LaneHandler handler = logic == Logic::conjunction   ? lanewise<U64, U64>(std::bit_and{})
                               : logic == Logic::disjunction ? lanewise<U64, U64>(std::bit_or{})
                                                             : lanewise<U64, U64>(std::bit_xor{});
-  emit_lanewise(in.out, handler, in.result(), {a, b}).carries = Op::Carries::any;
+  emit_lanewise(in.out, handler, in.result(), {a, b}).carries = Carries::any;
 }
 
 // A shift to the left is a multiplication, which keeps a compact register compact.
@@ -103,14 +103,14 @@ U32 permute_bytes(U32 low, U32 high, U32 selector, U32 mode) {
   if (mode < kNamed.size()) selector = kNamed[mode][selector & 3];
   const U64 bytes = U64{high} << 32 | low;
   U32 result = 0;
-  for (U32 location = 0; location < 4; ++location, selector >>= 4) {
+  for (U32 position = 0; position < 4; ++position, selector >>= 4) {
     const auto byte = static_cast<uint8_t>(bytes >> 8 * (selector & 7));
-    result |= ((selector & 8) == 0 ? byte : byte >= 0x80 ? 0xFFU : 0U) << 8 * location;
+    result |= ((selector & 8) == 0 ? byte : byte >= 0x80 ? 0xFFU : 0U) << 8 * position;
   }
   return result;
 }
 
-/// A kernel, how many of the instruction's operands it reads, and a setting that follows them.
+/// A handler, the number of operands that it reads, and an optional constant to pass after them.
 struct BitsChoice {
   LaneHandler handler = nullptr;
   size_t sources = 0;
@@ -206,25 +206,25 @@ BitsChoice choose_for_32_bits(Decoder& in, Type type) {
 
 }  // namespace
 
-bool decode_bits(Decoder& in) {
-  if (!in.has_type() || (!ptx::is_integer(in.type()) && in.type() != Type::pred)) return false;
+std::optional<Pipe> decode_bits(Decoder& in) {
+  if (!in.has_type() || (!ptx::is_integer(in.type()) && in.type() != Type::pred)) return std::nullopt;
   if (in.is("and") || in.is("or") || in.is("xor") || in.is("not")) {
     decode_logic(in);
-    return true;
+    return Pipe::integer;
   }
   if (in.is("shl")) {
     decode_shift_left(in);
-    return true;
+    return Pipe::integer;
   }
   const Type type = in.type();
   BitsChoice choice = choose_for_any_width(in, type);
   if (choice.handler == nullptr) choice = choose_for_32_bits(in, type);
-  if (choice.handler == nullptr) return false;
+  if (choice.handler == nullptr) return std::nullopt;
   auto sources = in.sources(choice.sources, type);
   if (choice.setting) sources.push_back(in.out.constant(*choice.setting));
-  Op& op = emit_lanewise(in.out, choice.handler, in.result(), sources);
-  if (in.is("bfi") || in.is("lop3")) op.carries = Op::Carries::any;
-  return true;
+  IrOp& op = emit_lanewise(in.out, choice.handler, in.result(), sources);
+  if (in.is("bfi") || in.is("lop3")) op.carries = Carries::any;
+  return Pipe::integer;
 }
 
 }  // namespace warpglass::sim

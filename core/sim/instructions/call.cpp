@@ -8,14 +8,14 @@
 #include "core/sim/instructions/runtime.h"
 #include "core/sim/machine/divergence.h"
 
-// A callee's frame lies just above its caller's, and starts with its results and parameters. The caller
-// moves them in and out with ordinary ops, so the passes follow values through calls unaided.
+// A callee's frame lies just above its caller's, and starts with its results and parameters. The caller moves
+// them in and out with ordinary ops, so the passes need no special case for calls.
 namespace warpglass::sim {
 namespace {
 
 using Kind = ptx::Operand::Kind;
 
-constexpr uint64_t kDeepestCalls = 1024;  ///< Unless the program asks for a larger stack.
+constexpr uint64_t kMaxCallDepth = 1024;  ///< Unless the program asks for a larger stack.
 constexpr uint64_t kMinFrameBytes = 8;    ///< A return address.
 
 void push_frame(Context& context, const Op& op, Group& group, uint32_t callee) {
@@ -24,9 +24,9 @@ void push_frame(Context& context, const Op& op, Group& group, uint32_t callee) {
   const Frame frame{op.next(), callee, caller.first_slot + program.functions[caller.function].slots,
                     caller.first_local_byte + program.functions[caller.function].local_bytes};
   const Function& function = program.functions[callee];
-  const uint64_t deepest = std::max(kDeepestCalls, context.grid.launch.stack_bytes / kMinFrameBytes);
+  const uint64_t deepest = std::max(kMaxCallDepth, context.grid.launch.stack_bytes / kMinFrameBytes);
   if (group.calls.size() == deepest || frame.first_local_byte + function.local_bytes > program.stack_bytes) {
-    throw KernelFault{&op, static_cast<uint32_t>(std::countr_zero(group.mask)),
+    throw KernelFault{Fault::Kind::stack_overflow, &op, static_cast<uint32_t>(std::countr_zero(group.mask)),
                       fmt::format("overflows its stack, {} calls deep", group.calls.size())};
   }
   Warp& warp = *context.warp;
@@ -53,7 +53,7 @@ const Op* run_indirect_call(Context& context, const Op& op) {
     const uint64_t address = context.lane(op.sources[0], lane);
     const auto callee = std::ranges::find(op.targets, address, address_of);
     if (callee != op.targets.end()) return entry_of(*callee);
-    throw KernelFault{&op, lane,
+    throw KernelFault{Fault::Kind::invalid_operand, &op, lane,
                       fmt::format("calls address {:#x}, where there is no function of that type", address)};
   });
   for (Group& group : std::span(context.warp->groups).subspan(first_group)) {
@@ -137,8 +137,8 @@ class Call {
     }
   }
 
-  Op& emit_call(Handler run, std::vector<Operand> sources) {
-    Op& op = out_.emit(Op::Kind::call, run, {}, std::move(sources));
+  IrOp& emit_call(Handler run, std::vector<Operand> sources) {
+    IrOp& op = out_.emit(Op::Kind::call, run, {}, std::move(sources));
     op.is_scheduling_fence = true;
     return op;
   }
@@ -170,10 +170,10 @@ class Call {
     const Operand address = in_.source(*target_, Type::u64);
     for (uint32_t callee : callees) pass(out_.instances[callee], false);
     const uint32_t returned = out_.new_label();
-    Op& op = emit_call(run_indirect_call, {address});
+    IrOp& op = emit_call(run_indirect_call, {address});
     op.targets = callees;
     op.join = returned;
-    out_.location_label(returned);
+    out_.place_label(returned);
     for (uint32_t callee : callees) pass(out_.instances[callee], true);
   }
 
@@ -198,12 +198,12 @@ class Call {
 
 }  // namespace
 
-bool decode_call(Decoder& in) {
-  if (!in.is("call")) return false;
+std::optional<Pipe> decode_call(Decoder& in) {
+  if (!in.is("call")) return std::nullopt;
   in.ignore({"uni"});
   in.branch_around_if_guarded();
   Call(in).emit();
-  return true;
+  return Pipe::control;
 }
 
 }  // namespace warpglass::sim

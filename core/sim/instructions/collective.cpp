@@ -22,7 +22,7 @@ const Op* run_convergence(Context& context, const Op& op) {
   return arrive_at_sync(context, op, members);
 }
 
-/// The lanes that take part, and their first sources. Some may be at a like instruction in another branch.
+/// The participating lanes and their first sources. Some may be at a paired instruction in another branch.
 class Participants {
  public:
   Participants(const Context& context, const Op& op) : context_(context), op_(op) {
@@ -47,7 +47,7 @@ class Participants {
 
 /// Writes what `value_of` gives each active lane, and a second result if the op has one.
 template <typename ValueOf>
-const Op* give_each_lane(Context& context, const Op& op, ValueOf value_of) {
+const Op* write_each_lane(Context& context, const Op& op, ValueOf value_of) {
   Lanes values{};
   LaneMask flags = 0;
   for_each_bit(context.active, [&](uint32_t lane) {
@@ -62,45 +62,47 @@ const Op* give_each_lane(Context& context, const Op& op, ValueOf value_of) {
 
 /// Reading a lane that takes no part is undefined, and gives zero here.
 const Op* run_shuffle(Context& context, const Op& op) {
-  enum Mode : uint8_t { up, down, butterfly, index };
+  using enum ShuffleMode;
+  const ShuffleMode mode = op.as<ShuffleMode>();
   const Participants others(context, op);
-  return give_each_lane(context, op, [&](uint32_t lane, bool& in_range) {
+  return write_each_lane(context, op, [&](uint32_t lane, bool& in_range) {
     const auto own = static_cast<int>(lane);
-    const auto step = static_cast<int>(context.lane(op.sources[1], lane) % kLanes);
+    const auto step = static_cast<int>(context.lane(op.sources[1], lane) % kWarpSize);
     const uint64_t bounds = context.lane(op.sources[2], lane);
     const auto segment = static_cast<int>(bounds >> 8 & 31);
     const int limit = (own & segment) | (static_cast<int>(bounds & 31) & ~segment);
-    const int other = op.mode == up          ? own - step
-                      : op.mode == down      ? own + step
-                      : op.mode == butterfly ? own ^ step
-                                             : (own & segment) | (step & ~segment);
-    in_range = op.mode == up ? other >= limit : other <= limit;
+    const int other = mode == up          ? own - step
+                      : mode == down      ? own + step
+                      : mode == butterfly ? own ^ step
+                                          : (own & segment) | (step & ~segment);
+    in_range = mode == up ? other >= limit : other <= limit;
     const int read = in_range ? other : own;
     return others.has(read) ? others.value_of(read) : 0;
   });
 }
 
 const Op* run_vote(Context& context, const Op& op) {
-  enum Mode : uint8_t { all, any, uniform, ballot };
+  using enum VoteMode;
+  const VoteMode mode = op.as<VoteMode>();
   const Participants others(context, op);
   LaneMask holds = 0;
-  for (uint32_t lane = 0; lane < kLanes; ++lane) holds |= LaneMask{others.value_of(lane) != 0} << lane;
-  return give_each_lane(context, op, [&](uint32_t lane, bool& /*flag*/) -> uint64_t {
+  for (uint32_t lane = 0; lane < kWarpSize; ++lane) holds |= LaneMask{others.value_of(lane) != 0} << lane;
+  return write_each_lane(context, op, [&](uint32_t lane, bool& /*flag*/) -> uint64_t {
     const LaneMask members = others.members_of(lane);
     const LaneMask votes = holds & members;
-    if (op.mode == ballot) return votes;
-    const bool passes = op.mode == all   ? votes == members
-                        : op.mode == any ? votes != 0
-                                         : votes == members || votes == 0;
+    if (mode == ballot) return votes;
+    const bool passes = mode == all   ? votes == members
+                        : mode == any ? votes != 0
+                                      : votes == members || votes == 0;
     return passes ? 1 : 0;
   });
 }
 
 const Op* run_match(Context& context, const Op& op) {
-  const bool needs_all = op.mode == 1;
+  const bool needs_all = op.as<MatchMode>() == MatchMode::all;
   const Participants others(context, op);
   const uint64_t width = low_bits(~uint64_t{0}, bits_of(op.type));
-  return give_each_lane(context, op, [&](uint32_t lane, bool& all_match) {
+  return write_each_lane(context, op, [&](uint32_t lane, bool& all_match) {
     const LaneMask members = others.members_of(lane);
     LaneMask same = 0;
     for_each_bit(members, [&](uint32_t other) {
@@ -112,7 +114,7 @@ const Op* run_match(Context& context, const Op& op) {
 }
 
 const Op* run_reduction(Context& context, const Op& op) {
-  enum Mode : uint8_t { add, min, max, bit_and, bit_or, bit_xor };
+  const auto mode = static_cast<size_t>(op.as<WarpReduction>());
   const Participants others(context, op);
   const auto value_of = [&](uint32_t lane) -> int64_t {
     const uint64_t bits = others.value_of(lane);
@@ -120,7 +122,7 @@ const Op* run_reduction(Context& context, const Op& op) {
   };
   LaneMask reduced = 0;
   int64_t total = 0;
-  return give_each_lane(context, op, [&](uint32_t lane, bool& /*flag*/) {
+  return write_each_lane(context, op, [&](uint32_t lane, bool& /*flag*/) {
     const LaneMask members = others.members_of(lane) | 1U << lane;
     if (std::exchange(reduced, members) == members) return total;
     total = value_of(lane);
@@ -128,7 +130,7 @@ const Op* run_reduction(Context& context, const Op& op) {
       const int64_t next = value_of(other);
       const std::array<int64_t, 6> by_mode{total + next, std::min(total, next), std::max(total, next),
                                            total & next, total | next,          total ^ next};
-      total = by_mode[op.mode];
+      total = by_mode[mode];
     });
     return total;
   });
@@ -136,7 +138,7 @@ const Op* run_reduction(Context& context, const Op& op) {
 
 const Op* run_election(Context& context, const Op& op) {
   const Participants others(context, op);
-  return give_each_lane(context, op, [&](uint32_t lane, bool& is_leader) {
+  return write_each_lane(context, op, [&](uint32_t lane, bool& is_leader) {
     const auto leader = static_cast<uint32_t>(std::countr_zero(others.members_of(lane)));
     is_leader = leader == lane;
     return leader;
@@ -148,7 +150,7 @@ const Op* run_active_mask(Context& context, const Op& op) {
   return op.next();
 }
 
-void emit_collective(Decoder& in, Handler run, std::optional<uint32_t> mode,
+void emit_collective(Decoder& in, Handler run, const std::optional<Payload>& mode,
                      std::initializer_list<Type> source_types) {
   if (!mode) in.refuse("it names no mode that is supported");
   in.branch_around_if_guarded();
@@ -160,9 +162,9 @@ void emit_collective(Decoder& in, Handler run, std::optional<uint32_t> mode,
   sources.push_back(members);
   if (synchronises) emit_convergence(in, members, true);
   const auto [first, second] = in.result_pair(in.has_type() ? in.type() : Type::b32);
-  Op& op =
+  IrOp& op =
       in.out.emit(Op::Kind::compute, run, second ? std::vector{first, *second} : std::vector{first}, sources);
-  op.mode = *mode;
+  op.payload = *mode;
   op.type = in.has_type() ? in.type() : Type::b32;
   op.may_compact = true;
 }
@@ -170,36 +172,35 @@ void emit_collective(Decoder& in, Handler run, std::optional<uint32_t> mode,
 }  // namespace
 
 void emit_convergence(Decoder& in, Operand members, bool exchanges_values) {
-  in.out.emit(Op::Kind::effect, run_convergence, {}, {members}).mode =
-      exchanges_values ? sync_mode::kSameInstruction : sync_mode::kNoExchange;
+  in.out.emit(Op::Kind::effect, run_convergence, {}, {members}).payload = WarpSync{exchanges_values};
 }
 
-bool precedes_collective(const Op& op) {
+bool precedes_collective(const Op& op, const Op& next) {
   constexpr std::array kCollectives{run_shuffle, run_vote, run_match, run_reduction, run_election};
-  return op.run == run_convergence && op.mode != sync_mode::kNoExchange &&
-         std::ranges::count(kCollectives, op.next()->run) != 0;
+  return op.run == run_convergence && op.as<WarpSync>().exchanges_values &&
+         std::ranges::count(kCollectives, next.run) != 0;
 }
 
-bool decode_collective(Decoder& in) {
+std::optional<Pipe> decode_collective(Decoder& in) {
   if (in.is("shfl")) {
-    emit_collective(in, run_shuffle, in.take_one_of({"up", "down", "bfly", "idx"}),
+    emit_collective(in, run_shuffle, in.take_enum<ShuffleMode>({"up", "down", "bfly", "idx"}),
                     {Type::b32, Type::b32, Type::b32});
   } else if (in.is("vote")) {
-    emit_collective(in, run_vote, in.take_one_of({"all", "any", "uni", "ballot"}), {Type::pred});
+    emit_collective(in, run_vote, in.take_enum<VoteMode>({"all", "any", "uni", "ballot"}), {Type::pred});
   } else if (in.is("match")) {
-    emit_collective(in, run_match, in.take_one_of({"any", "all"}), {in.type()});
+    emit_collective(in, run_match, in.take_enum<MatchMode>({"any", "all"}), {in.type()});
   } else if (in.is("redux") && ptx::is_integer(in.type())) {
-    emit_collective(in, run_reduction, in.take_one_of({"add", "min", "max", "and", "or", "xor"}),
+    emit_collective(in, run_reduction, in.take_enum<WarpReduction>({"add", "min", "max", "and", "or", "xor"}),
                     {in.type()});
   } else if (in.is("elect")) {
-    emit_collective(in, run_election, 0, {});
+    emit_collective(in, run_election, Payload{}, {});
   } else if (in.is("activemask")) {
     in.branch_around_if_guarded();
     in.out.emit(Op::Kind::compute, run_active_mask, {in.result()}, {});
   } else {
-    return false;
+    return std::nullopt;
   }
-  return true;
+  return in.is("shfl") ? Pipe::load_store : Pipe::integer;
 }
 
 }  // namespace warpglass::sim

@@ -23,13 +23,14 @@ LaneHandler comparison_handler() {
 /// Most comparisons of indices come out the same in every lane, which their ranges show at once.
 const Op* run_integer_comparison(Context& context, const Op& op) {
   __extension__ using Wide = __int128;
+  const uint32_t outcomes = op.as<Comparison>().outcomes;
   const Value a = as_exact(context.value(op.sources[0]), op.type);
   const Value b = as_exact(context.value(op.sources[1]), op.type);
-  if (!a.is_compact() || !b.is_compact()) return run_kernel(context, op);
+  if (!a.is_compact() || !b.is_compact()) return run_lanewise(context, op);
   if (a.is_uniform() && b.is_uniform()) {
     const bool is_so = ptx::is_signed(op.type)
-                           ? holds(static_cast<int64_t>(a.base), static_cast<int64_t>(b.base), op.mode)
-                           : holds(a.base, b.base, op.mode);
+                           ? holds(static_cast<int64_t>(a.base), static_cast<int64_t>(b.base), outcomes)
+                           : holds(a.base, b.base, outcomes);
     context.set_predicate(op.results[0], is_so ? kAllLanes : 0);
     return op.next();
   }
@@ -46,8 +47,8 @@ const Op* run_integer_comparison(Context& context, const Op& op) {
   const bool wraps = std::min(a_low, b_low) < minimum || std::max(a_high, b_high) > minimum + UINT64_MAX;
   const uint32_t possible = (a_low < b_high ? less : 0) | (a_high > b_low ? greater : 0) |
                             (a_low <= b_high && a_high >= b_low ? equal : 0);
-  const uint32_t holding = possible & op.mode;
-  if (wraps || (holding != 0 && holding != possible)) return run_kernel(context, op);
+  const uint32_t holding = possible & outcomes;
+  if (wraps || (holding != 0 && holding != possible)) return run_lanewise(context, op);
   context.set_predicate(op.results[0], holding != 0 ? kAllLanes : 0);
   return op.next();
 }
@@ -55,16 +56,16 @@ const Op* run_integer_comparison(Context& context, const Op& op) {
 const Op* run_select(Context& context, const Op& op) {
   const LaneMask chosen = context.predicate(op.sources[2]) & context.active;
   const Value value = context.value(op.sources[chosen != 0 ? 0 : 1]);
-  if ((chosen != 0 && chosen != context.active) || !value.is_compact()) return run_kernel(context, op);
+  if ((chosen != 0 && chosen != context.active) || !value.is_compact()) return run_lanewise(context, op);
   context.set(op.results[0], value);
   return op.next();
 }
 
 void emit_select(Emitter& out, Operand result, Operand a, Operand b, Operand condition) {
   const auto formula = [](uint64_t x, uint64_t y, bool first) { return first ? x : y; };
-  Op& op = emit_lanewise(out, lanewise<uint64_t, uint64_t, bool>(formula), result, {a, b, condition});
+  IrOp& op = emit_lanewise(out, lanewise<uint64_t, uint64_t, bool>(formula), result, {a, b, condition});
   op.run = run_select;
-  op.carries = Op::Carries::any;
+  op.carries = Carries::any;
 }
 
 uint32_t take_outcomes(Decoder& in) {
@@ -92,10 +93,10 @@ void emit_comparison(Decoder& in, Operand result, std::array<Operand, 2> sides, 
     return;
   }
   const LaneHandler handler = for_integer(in, type, []<typename T>(T) { return comparison_handler<T>(); });
-  Op& op = emit_lanewise(out, handler, result, {sides[0], sides[1], setting});
+  IrOp& op = emit_lanewise(out, handler, result, {sides[0], sides[1], setting});
   op.run = run_integer_comparison;
   op.type = type;
-  op.mode = outcomes;
+  op.payload = Comparison{outcomes};
 }
 
 /// setp and set: a predicate for each element, or for a scalar the comparison and then its opposite.
@@ -106,7 +107,7 @@ class Test {
         type_(type),
         outcomes_(take_outcomes(in)),
         flushes_(in.take("ftz")),
-        logic_(in.take_one_of({"and", "or", "xor"})) {}
+        logic_(in.take_enum<Logic>({"and", "or", "xor"})) {}
 
   void emit(Operand result, uint32_t index) {
     Emitter& out = in_.out;
@@ -118,8 +119,7 @@ class Test {
     const bool opposes = !is_pair && index == 1;
     emit_comparison(in_, opposes ? !compared : compared, {side(1), side(2)}, element_of(type_), outcomes_,
                     flushes_);
-    if (logic_)
-      emit_predicate_logic(out, static_cast<Logic>(*logic_), result, compared, in_.source(3, Type::pred));
+    if (logic_) emit_predicate_logic(out, *logic_, result, compared, in_.source(3, Type::pred));
   }
 
   Operand temporary(uint32_t index) {
@@ -133,7 +133,7 @@ class Test {
   Type type_;
   uint32_t outcomes_;
   bool flushes_;
-  std::optional<uint32_t> logic_;
+  std::optional<Logic> logic_;
 };
 
 void decode_set_predicate(Decoder& in) {
@@ -160,7 +160,7 @@ void decode_set(Decoder& in) {
 
 }  // namespace
 
-bool decode_comparison(Decoder& in) {
+std::optional<Pipe> decode_comparison(Decoder& in) {
   if (in.is("setp")) {
     decode_set_predicate(in);
   } else if (in.is("set")) {
@@ -174,9 +174,9 @@ bool decode_comparison(Decoder& in) {
                     in.take("ftz"));
     emit_select(in.out, in.result(), in.source(1, in.type()), in.source(2, in.type()), first);
   } else {
-    return false;
+    return std::nullopt;
   }
-  return true;
+  return in.is("selp") ? Pipe::integer : arithmetic_pipe(in.type(in.is("setp") ? 0 : 1));
 }
 
 }  // namespace warpglass::sim

@@ -29,7 +29,7 @@ uint64_t convert_integer(uint64_t bits, const Conversion& how) {
                                  how.rounding);
 }
 
-/// cvt.ftz flushes only floats. Halves are flushed by their own arithmetic, which is worked in doubles.
+/// cvt.ftz flushes only floats. Halves are flushed by half arithmetic, which is computed in doubles.
 bool is_flushed(Type side, Type other_side) {
   return side == Type::f32 || (side != Type::f64 && other_side == Type::f64);
 }
@@ -105,8 +105,8 @@ Operand emit_element(Emitter& out, Operand packed, Type type, uint32_t index) {
   return emit_shift_down(out, packed, uint64_t{index} * bits_of(element_of(type)));
 }
 
-bool decode_conversion(Decoder& in) {
-  if (!in.is("cvt") || in.instruction.has("pack")) return false;
+std::optional<Pipe> decode_conversion(Decoder& in) {
+  if (!in.is("cvt") || in.instruction.has("pack")) return std::nullopt;
   Conversion how{.from = in.type(1), .to = in.type(0)};
   for (Type type : {how.from, how.to}) {
     if ((!ptx::is_integer(type) && !is_floating(type)) || type == Type::b128)
@@ -128,7 +128,7 @@ bool decode_conversion(Decoder& in) {
   } else {
     emit_conversion(in.out, in.result(), in.source(1, how.from), how);
   }
-  return true;
+  return ptx::is_integer(how.from) && ptx::is_integer(how.to) ? Pipe::integer : Pipe::special_function;
 }
 
 }  // namespace warpglass::sim

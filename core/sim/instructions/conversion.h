@@ -24,6 +24,12 @@ void emit_conversion(Emitter& out, Operand result, Operand source, const Convers
 /// Into a new temporary; the source itself if nothing would change.
 Operand emit_conversion(Emitter& out, Operand source, const Conversion& conversion);
 
+/// The pipe that adds, multiplies and compares values of that type.
+inline Pipe arithmetic_pipe(Type type) {
+  if (!is_floating(type)) return Pipe::integer;
+  return type == Type::f64 ? Pipe::fp64 : Pipe::fp32;
+}
+
 /// Element 0 or 1 of a packed pair; a scalar is its own element 0.
 Operand emit_element(Emitter& out, Operand packed, Type type, uint32_t index);
 

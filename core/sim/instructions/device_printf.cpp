@@ -11,7 +11,7 @@
 namespace warpglass::sim {
 namespace {
 
-constexpr size_t kLongestString = 4096;
+constexpr size_t kMaxStringBytes = 4096;
 constexpr size_t kMaxDigits = 3;  ///< In a width or a precision.
 
 class Arguments {
@@ -55,7 +55,7 @@ std::string convert(DeviceReader& memory, Arguments& arguments, const std::strin
 
 std::string DeviceReader::read_string(uint64_t address) {
   std::string text;
-  while (text.size() < kLongestString) {
+  while (text.size() < kMaxStringBytes) {
     const auto character = static_cast<char>(read(address + text.size(), 1));
     if (character == 0) break;
     text += character;

@@ -15,7 +15,7 @@ class DeviceReader {
   std::string read_string(uint64_t address);
 };
 
-/// What vprintf prints for a format and its packed arguments. A conversion that it lacks stays as written.
+/// Returns what vprintf prints for a format and its packed arguments. An unknown conversion is copied as is.
 std::string format_printf(DeviceReader& memory, uint64_t format, uint64_t arguments);
 
 }  // namespace warpglass::sim

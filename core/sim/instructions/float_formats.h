@@ -6,11 +6,10 @@
 #include <type_traits>
 
 #include "core/ptx/types.h"
+#include "core/sim/payload.h"
 
 // Conversions between PTX's scalar floating-point types, of any width, with any rounding.
 namespace warpglass::sim {
-
-enum class Rounding : uint8_t { nearest_even, toward_zero, down, up, nearest_away };
 
 /// A GPU's float arithmetic gives one NaN, whatever went in. Its doubles keep their payloads, as the host's
 /// do.

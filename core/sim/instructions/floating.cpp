@@ -1,7 +1,9 @@
+#include <algorithm>
 #include <array>
 #include <cfenv>
 #include <cmath>
 #include <limits>
+#include <string_view>
 
 #include "core/sim/instructions/conversion.h"
 
@@ -12,8 +14,8 @@ namespace {
 
 const Op* run_with_rounding(Context& context, const Op& op) {
   static constexpr std::array kModes{FE_TONEAREST, FE_TOWARDZERO, FE_DOWNWARD, FE_UPWARD};
-  std::fesetround(kModes[op.mode]);
-  run_kernel(context, op);
+  std::fesetround(kModes[static_cast<size_t>(op.as<Rounding>())]);
+  run_lanewise(context, op);
   std::fesetround(FE_TONEAREST);
   return op.next();
 }
@@ -103,6 +105,13 @@ FloatChoice choose(Decoder& in) {
   return {};
 }
 
+Pipe floating_pipe(const Decoder& in) {
+  constexpr std::array<std::string_view, 9> kSpecial{"div", "rcp", "sqrt", "rsqrt", "sin",
+                                                     "cos", "lg2", "ex2",  "tanh"};
+  const bool is_special = in.type() != Type::f64 && std::ranges::count(kSpecial, in.instruction.opcode) != 0;
+  return is_special ? Pipe::special_function : arithmetic_pipe(in.type());
+}
+
 void decode_class_test(Decoder& in) {
   constexpr auto kBit = [](int kind) { return 1U << kind; };
   constexpr uint32_t kFinite = kBit(FP_ZERO) | kBit(FP_SUBNORMAL) | kBit(FP_NORMAL);
@@ -125,23 +134,23 @@ void decode_class_test(Decoder& in) {
 
 }  // namespace
 
-// Half precision is worked in doubles, where its sums and products are exact, and rounded once.
-bool decode_floating(Decoder& in) {
-  if (!in.has_type() || !is_floating(in.type())) return false;
+// Half precision is computed in doubles, where its sums and products are exact, and rounded once.
+std::optional<Pipe> decode_floating(Decoder& in) {
+  if (!in.has_type() || !is_floating(in.type())) return std::nullopt;
   if (in.is("testp")) {
     decode_class_test(in);
-    return true;
+    return floating_pipe(in);
   }
   Emitter& out = in.out;
   const Type type = in.type();
   const Type element = element_of(type);
   const Type working = element == Type::f32 ? Type::f32 : Type::f64;
   const FloatChoice choice = working == Type::f32 ? choose<float>(in) : choose<double>(in);
-  if (choice.handler == nullptr) return false;
+  if (choice.handler == nullptr) return std::nullopt;
   if (in.instruction.types().size() > 1) in.refuse("mixed precision is not supported");
 
   in.ignore({"approx", "full"});
-  const uint32_t rounding = in.take_one_of({"rn", "rz", "rm", "rp"}).value_or(0);
+  const Rounding rounding = in.take_enum<Rounding>({"rn", "rz", "rm", "rp"}).value_or(Rounding::nearest_even);
   const bool flushes = in.take("ftz") && element != Type::f64;
   const Conversion widen{.from = element, .to = working, .flushes = flushes};
   const Conversion narrow{.from = working,
@@ -151,10 +160,10 @@ bool decode_floating(Decoder& in) {
                           .rectifies = in.take("relu")};
   const bool is_direct = type == working && narrow == Conversion{working, working};
   const auto compute = [&](Operand result, std::vector<Operand> sources) {
-    Op& op = emit_lanewise(out, choice.handler, result, std::move(sources));
+    IrOp& op = emit_lanewise(out, choice.handler, result, std::move(sources));
     op.may_compact = false;
-    op.mode = rounding;
-    if (rounding != 0) op.run = run_with_rounding;
+    op.payload = rounding;
+    if (rounding != Rounding::nearest_even) op.run = run_with_rounding;
     return result;
   };
 
@@ -169,7 +178,7 @@ bool decode_floating(Decoder& in) {
         emit_conversion(out, compute(is_direct ? in.result() : out.temporary(64), sources), narrow));
   }
   if (!is_direct) emit_pack(out, in.result(), parts, bits_of(element));
-  return true;
+  return floating_pipe(in);
 }
 
 }  // namespace warpglass::sim

@@ -2,14 +2,13 @@
 
 #include "core/sim/decode/decoder.h"
 #include "core/sim/machine/divergence.h"
-
 #include "core/sim/machine/sleepers.h"
 
 namespace warpglass::sim {
 namespace {
 
-/// A loop on plainly loaded values is taken for a wait after this many turns, so that no lane starves.
-constexpr uint32_t kTurnsBeforeYielding = 1 << 16;
+/// A loop on plain loads is treated as a wait after this many iterations, so that no lane starves.
+constexpr uint32_t kIterationsBeforeYielding = 1 << 16;
 
 Worker::BlockCount& count_block(Context& context, const Op& op) {
   Worker::BlockCount& count = context.worker.block_counts[op.block];
@@ -18,11 +17,11 @@ Worker::BlockCount& count_block(Context& context, const Op& op) {
   return count;
 }
 
-/// All of the group's lanes go round a loop that waits on memory.
-const Op* go_round(Context& context, const Op& op, const Op* next) {
+/// All of the group's lanes start another iteration of a loop that waits on memory.
+const Op* repeat_wait_loop(Context& context, const Op& op, const Op* next) {
   if (op.loop.is_tight_spin && !could_run_other_lanes(context) && try_to_sleep(context, op, next))
     return nullptr;
-  const bool is_waiting = op.loop.polls || ++context.group().spins % kTurnsBeforeYielding == 0;
+  const bool is_waiting = op.loop.polls || ++context.group().spins % kIterationsBeforeYielding == 0;
   return is_waiting ? yield_to_other_lanes(context, next) : next;
 }
 
@@ -30,7 +29,8 @@ const Op* run_table_branch(Context& context, const Op& op) {
   Worker::BlockCount& count = count_block(context, op);
   const auto target_of = [&](uint32_t lane) {
     const auto index = static_cast<uint32_t>(context.lane(op.sources[0], lane));
-    if (index >= op.targets.size()) throw KernelFault{&op, lane, "branches past the end of its table"};
+    if (index >= op.targets.size())
+      throw KernelFault{Fault::Kind::invalid_operand, &op, lane, "branches past the end of its table"};
     return context.op_at(op.targets[index]);
   };
   count.divergent += scatter(context, op, target_of) ? 1 : 0;
@@ -45,15 +45,15 @@ void decode_branch(Decoder& in) {
     in.branch_around_if_guarded();
     if (in.operand(1).kind != ptx::Operand::Kind::label_table || in.operand(1).items.empty())
       in.refuse("it names no table of labels");
-    Op& op = out.emit(Op::Kind::branch, run_table_branch, {}, {in.source(0, Type::u32)});
+    IrOp& op = out.emit(Op::Kind::branch, run_table_branch, {}, {in.source(0, Type::u32)});
     for (const ptx::Operand& label : in.operand(1).items) op.targets.push_back(first_label + label.index);
     return;
   }
   // A function has one return, so that its lanes have reconverged when they come to it.
   const bool returns = in.is("ret");
-  if (!returns && in.operand(0).kind != ptx::Operand::Kind::label) in.refuse("its target is no label");
+  if (!returns && in.operand(0).kind != ptx::Operand::Kind::label) in.refuse("its target is not a label");
   const size_t target = returns ? out.current->function->instructions.size() : in.operand(0).index;
-  out.emit(Op::Kind::branch, run_branch, {}, {}).targets = {static_cast<uint32_t>(first_label + target)};
+  emit_branch(out, first_label + target);
 }
 
 }  // namespace
@@ -72,15 +72,17 @@ const Op* run_branch(Context& context, const Op& op) {
   const Op* target = context.op_at(op.targets[0]);
   const LaneMask taken = context.active;
   const bool repeats_itself =
-      op.loop.goes_back && !context.sm.watches.empty() && taken != 0 && check_in(context, op);
+      op.loop.is_back_edge && !context.sm.watches.empty() && taken != 0 && note_iteration(context, op);
   if (taken != context.mask && op.loop.is_tight_spin) context.warp->spin.branch = nullptr;
   if (taken == context.mask && repeats_itself && !op.loop.polls) return yield_to_other_lanes(context, target);
-  if (taken == context.mask) return op.loop.goes_on_if_taken ? go_round(context, op, target) : target;
-  if (taken == 0) return op.loop.goes_on_if_not_taken ? go_round(context, op, op.next()) : op.next();
+  if (taken == context.mask)
+    return op.loop.continues_if_taken ? repeat_wait_loop(context, op, target) : target;
+  if (taken == 0)
+    return op.loop.continues_if_not_taken ? repeat_wait_loop(context, op, op.next()) : op.next();
 
   ++count.divergent;
   expect_join(context, op);
-  const bool taken_first = op.mode == kTakenLanesFirst;
+  const bool taken_first = op.as<BranchOrder>() == BranchOrder::taken_first;
   context.group().pc = taken_first ? op.next() : target;
   split_off(context, taken_first ? taken : context.mask & ~taken, taken_first ? target : op.next());
   return context.enter(*context.warp);
@@ -88,7 +90,8 @@ const Op* run_branch(Context& context, const Op& op) {
 
 const Op* run_exit(Context& context, const Op& op) {
   Worker::BlockCount& count = count_block(context, op);
-  if (context.active == 0) return op.loop.goes_on_if_not_taken ? go_round(context, op, op.next()) : op.next();
+  if (context.active == 0)
+    return op.loop.continues_if_not_taken ? repeat_wait_loop(context, op, op.next()) : op.next();
   count.divergent += context.active != context.mask ? 1 : 0;
   return exit_lanes(context, op.next());
 }
@@ -104,10 +107,17 @@ const Op* run_return(Context& context, const Op& op) {
 const Op* run_trap(Context& context, const Op& op) {
   count_block(context, op);
   if (context.active == 0) return op.next();
-  throw KernelFault{&op, context.first_lane(), context.grid.program.texts[op.mode]};
+  const auto [kind, text] = op.as<Trap>();
+  throw KernelFault{kind, &op, context.first_lane(), context.grid.program.texts[text]};
 }
 
-bool decode_flow(Decoder& in) {
+void emit_branch(Emitter& out, uint32_t label) {
+  IrOp& op = out.emit(Op::Kind::branch, run_branch, {}, {});
+  op.targets = {label};
+  op.payload = BranchOrder::fall_through_first;
+}
+
+std::optional<Pipe> decode_flow(Decoder& in) {
   Emitter& out = in.out;
   if (in.is("exit") || (in.is("ret") && out.current->function->is_kernel)) {
     out.emit(Op::Kind::leave, run_exit, {}, {});
@@ -115,13 +125,13 @@ bool decode_flow(Decoder& in) {
     decode_branch(in);
   } else if (in.is("trap") || in.is("brkpt")) {
     const uint32_t text = out.add_text("reaches a '" + in.instruction.opcode + "' instruction");
-    out.emit(Op::Kind::leave, run_trap, {}, {}).mode = text;
+    out.emit(Op::Kind::leave, run_trap, {}, {}).payload = Trap{Fault::Kind::trap, text};
   } else {
-    return false;
+    return std::nullopt;
   }
   in.ignore({"uni"});
   out.start_block();
-  return true;
+  return Pipe::control;
 }
 
 }  // namespace warpglass::sim

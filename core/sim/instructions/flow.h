@@ -5,16 +5,16 @@
 // The handlers that begin and end basic blocks.
 namespace warpglass::sim {
 
-/// A branch's mode: where lanes part, those that take it run first, in place of those that fall through.
-inline constexpr uint32_t kTakenLanesFirst = 1;
+class Emitter;
 
 const Op* run_label(Context& context, const Op& op);
 const Op* run_end_of_block(Context& context, const Op& op);
 const Op* run_branch(Context& context, const Op& op);
 const Op* run_exit(Context& context, const Op& op);
 const Op* run_return(Context& context, const Op& op);
-
-/// Faults with Program::texts[mode].
 const Op* run_trap(Context& context, const Op& op);
+
+/// Emits a branch to the label, for the lanes that pass the current guard.
+void emit_branch(Emitter& out, uint32_t label);
 
 }  // namespace warpglass::sim

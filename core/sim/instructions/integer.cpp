@@ -141,8 +141,8 @@ void decode_plain(Decoder& in) {
     const Operand chosen = emit_temporary(in.out, handler, 32, in.sources(2, type));
     emit_lanewise(in.out, lanewise<int32_t>([](int32_t a) { return std::max(a, 0); }), in.result(), {chosen});
   } else {
-    Op& op = emit_lanewise(in.out, handler, in.result(), in.sources(in.is("sad") ? 3 : 2, type));
-    if (in.is("min") || in.is("max")) op.carries = Op::Carries::any;
+    IrOp& op = emit_lanewise(in.out, handler, in.result(), in.sources(in.is("sad") ? 3 : 2, type));
+    if (in.is("min") || in.is("max")) op.carries = Carries::any;
   }
 }
 
@@ -168,8 +168,8 @@ void decode_dot_product(Decoder& in) {
 
 }  // namespace
 
-bool decode_integer(Decoder& in) {
-  if (!in.has_type() || !ptx::is_integer(in.type()) || in.type() == Type::b128) return false;
+std::optional<Pipe> decode_integer(Decoder& in) {
+  if (!in.has_type() || !ptx::is_integer(in.type()) || in.type() == Type::b128) return std::nullopt;
   const Type type = in.type();
   if (in.is("add") || in.is("addc") || in.is("sub") || in.is("subc")) {
     const auto sources = in.sources(2, type);
@@ -183,9 +183,9 @@ bool decode_integer(Decoder& in) {
   } else if (in.is("dp4a") || in.is("dp2a")) {
     decode_dot_product(in);
   } else {
-    return false;
+    return std::nullopt;
   }
-  return true;
+  return Pipe::integer;
 }
 
 }  // namespace warpglass::sim

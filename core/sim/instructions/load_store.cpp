@@ -10,7 +10,7 @@ namespace {
 
 using events::Operation;
 
-/// Tells of a load or a store, before it is made, word by word.
+/// Reports a load or a store word by word, before it takes effect.
 void report_piece(Context& context, const Op& op, const Piece& piece) {
   const bool is_load = op.access.operation == Operation::load;
   const size_t count = is_load ? op.results.size() : op.sources.size() - 1;
@@ -40,11 +40,9 @@ void load_piece(Context& context, const Op& op, const Piece& piece) {
   const unsigned sign_bits = ptx::is_signed(op.type) ? 8 * bytes : 64;
   const bool is_local = piece.space == ptx::Space::local;
   const bool is_uniform = !is_local && piece.shape->end - piece.shape->lowest == op.access.width;
-  // A line's bytes lie together, and so do all of shared memory's.
+  // The bytes of one line are contiguous on the host, and so is all of shared memory.
   const bool is_all_together = piece.space == ptx::Space::shared && !context.warp->block->shared.empty();
-  const uint64_t within = is_all_together           ? ~uint64_t{0}
-                          : piece.region != nullptr ? events::kLineBytes - 1
-                                                    : 0;
+  const uint64_t within = is_all_together ? ~uint64_t{0} : piece.region != nullptr ? kLineBytes - 1 : 0;
   for (uint32_t element = 0; element < op.results.size(); ++element) {
     if (is_uniform) {
       const std::byte* from =
@@ -70,11 +68,11 @@ void load_piece(Context& context, const Op& op, const Piece& piece) {
   }
 }
 
-/// Lanes that write every byte of a range take their room a line at a time.
+/// Lanes that write every byte of a range are copied one line at a time.
 void store_without_gaps(Context& context, const Op& op, const Piece& piece) {
   const uint32_t count = op.sources.size() - 1;
   const uint32_t bytes = op.access.width / count;
-  std::array<std::byte, size_t{kLanes} * events::kSectorBytes> gathered;
+  std::array<std::byte, size_t{kWarpSize} * kSectorBytes> gathered;
   for (uint32_t element = 0; element < count; ++element) {
     Lanes scratch;
     const Lanes& lanes = context.lanes(op.sources[1 + element], scratch);
@@ -86,8 +84,8 @@ void store_without_gaps(Context& context, const Op& op, const Piece& piece) {
   }
   const uint64_t first = piece.origin + piece.shape->lowest;
   const uint64_t end = piece.origin + piece.shape->end;
-  for (uint64_t offset = first; offset < end; offset = round_up(offset + 1, events::kLineBytes)) {
-    const auto run = static_cast<uint32_t>(std::min(end, round_up(offset + 1, events::kLineBytes)) - offset);
+  for (uint64_t offset = first; offset < end; offset = round_up(offset + 1, kLineBytes)) {
+    const auto run = static_cast<uint32_t>(std::min(end, round_up(offset + 1, kLineBytes)) - offset);
     if (std::byte* to = bytes_to_write(context, piece, 0, offset, run))
       std::memcpy(to, &gathered[offset - first], run);
   }
@@ -129,14 +127,14 @@ std::vector<Operand> data_operands(Decoder& in, size_t index, bool are_results) 
   return found;
 }
 
-void decode_load_or_store(Decoder& in, bool is_load) {
+Pipe decode_load_or_store(Decoder& in, bool is_load) {
   Access access = take_access(in);
   const size_t data_index = is_load ? 0 : 1;
   const size_t address_index = 1 - data_index;
   access.width = checked_width(in, in.elements(data_index).size());
   std::vector<Operand> data = data_operands(in, data_index, is_load);
   if (access.space == ptx::Space::param) {
-    if (decode_named_parameter(in, in.operand(address_index), data, is_load)) return;
+    if (decode_named_parameter(in, in.operand(address_index), data, is_load)) return Pipe::integer;
     if (!in.out.current->function->is_kernel) access.space = ptx::Space::local;
   }
   const auto [base, offset] = in.address(address_index, access.space);
@@ -146,6 +144,7 @@ void decode_load_or_store(Decoder& in, bool is_load) {
   } else {
     emit_store(in.out, access, base, std::move(data));
   }
+  return Pipe::load_store;
 }
 
 }  // namespace
@@ -167,40 +166,41 @@ Access take_access(Decoder& in) {
 
 uint8_t checked_width(Decoder& in, size_t count) {
   const size_t width = count * ptx::bytes_of(in.type());
-  if (in.type() == Type::pred || !std::has_single_bit(width) || width > events::kSectorBytes) {
-    in.refuse("no access has that width");
+  if (in.type() == Type::pred || !std::has_single_bit(width) || width > kSectorBytes) {
+    in.refuse("its access width is not supported");
   }
   return width;
 }
 
-Op& emit_access(Emitter& out, Handler run, Access access, std::vector<Operand> results,
-                std::vector<Operand> sources, events::Form form) {
+IrOp& emit_access(Emitter& out, Handler run, Access access, std::vector<Operand> results,
+                  std::vector<Operand> sources, events::Form form) {
   access.instruction = out.add_memory_instruction(access.operation, form);
-  Op& op = out.emit(Op::Kind::access, run, std::move(results), std::move(sources));
+  IrOp& op = out.emit(Op::Kind::access, run, std::move(results), std::move(sources));
   op.access = access;
   op.deciding_sources = 1;
   return op;
 }
 
-Op& emit_load(Emitter& out, Access access, Operand address, std::vector<Operand> results, events::Form form) {
+IrOp& emit_load(Emitter& out, Access access, Operand address, std::vector<Operand> results,
+                events::Form form) {
   access.operation = Operation::load;
-  Op& op = emit_access(out, run_load_or_store, access, std::move(results), {address}, form);
+  IrOp& op = emit_access(out, run_load_or_store, access, std::move(results), {address}, form);
   op.move = load_piece;
   return op;
 }
 
-Op& emit_store(Emitter& out, Access access, Operand address, std::vector<Operand> values, events::Form form) {
+IrOp& emit_store(Emitter& out, Access access, Operand address, std::vector<Operand> values,
+                 events::Form form) {
   access.operation = Operation::store;
   values.insert(values.begin(), address);
-  Op& op = emit_access(out, run_load_or_store, access, {}, std::move(values), form);
+  IrOp& op = emit_access(out, run_load_or_store, access, {}, std::move(values), form);
   op.move = store_piece;
   return op;
 }
 
-bool decode_load_store(Decoder& in) {
-  if (in.is("ld") || in.is("ldu") || in.is("st")) {
-    decode_load_or_store(in, !in.is("st"));
-  } else if (in.is("createpolicy")) {
+std::optional<Pipe> decode_load_store(Decoder& in) {
+  if (in.is("ld") || in.is("ldu") || in.is("st")) return decode_load_or_store(in, !in.is("st"));
+  if (in.is("createpolicy")) {
     in.ignore({"*"});
     in.out.warn("L2 eviction policies are not modelled");
     emit_move(in.out, in.result(), in.out.constant(0));
@@ -208,9 +208,9 @@ bool decode_load_store(Decoder& in) {
     in.ignore({"*"});
     in.out.warn("'" + in.instruction.opcode + "' is not modelled, so hit rates may be lower than on a GPU");
   } else {
-    return false;
+    return std::nullopt;
   }
-  return true;
+  return Pipe::load_store;
 }
 
 }  // namespace warpglass::sim

@@ -14,7 +14,7 @@ constexpr uint32_t kTile = 8;  ///< Rows of a tile; four lanes share each.
 template <typename Visit>
 void for_each_element(const Context& context, const Op& op, const Piece& piece, uint32_t matrix,
                       Visit visit) {
-  const bool transposes = (op.mode & 1) != 0;
+  const bool transposes = op.as<MatrixMove>().transposes;
   for_each_bit(context.active, [&](uint32_t lane) {
     for (uint32_t half = 0; half < 2; ++half) {
       uint32_t row = lane / 4;
@@ -29,8 +29,8 @@ void for_each_element(const Context& context, const Op& op, const Piece& piece, 
 
 /// ldmatrix and stmatrix: eight lanes give the rows of each matrix, and all lanes hold its elements.
 const Op* run_matrix_move(Context& context, const Op& op) {
-  const uint32_t matrices = op.mode >> 1;
-  const LaneMask addressing = context.active & kAllLanes >> (kLanes - matrices * kTile);
+  const uint32_t matrices = op.as<MatrixMove>().matrices;
+  const LaneMask addressing = context.active & kAllLanes >> (kWarpSize - matrices * kTile);
   Pieces pieces;
   if (addressing != 0) locate(context, op, op.access, op.sources[0], addressing, pieces);
   issue(context, op.access, pieces);
@@ -73,8 +73,8 @@ void decode_matrix_move(Decoder& in, bool is_load) {
   for (const ptx::Operand& element : elements) {
     is_load ? results.push_back(in.result(element)) : sources.push_back(in.source(element, Type::b32));
   }
-  const uint32_t mode = elements.size() << 1 | (in.take("trans") ? 1 : 0);
-  emit_access(in.out, run_matrix_move, access, results, sources, events::Form::matrix).mode = mode;
+  const MatrixMove move{static_cast<uint8_t>(elements.size()), in.take("trans")};
+  emit_access(in.out, run_matrix_move, access, results, sources, events::Form::matrix).payload = move;
 }
 
 /// wmma.load and wmma.store. NVIDIA does not document fragments; these follow the 8-row tiles that the ISA
@@ -190,7 +190,8 @@ class Fragment {
   size_t used_ = 0;
 };
 
-/// An op with no handler: it takes its time, and refuses the kernel if the slice needs its result.
+/// Emits an op with no handler. It is counted and timed, and refuses the kernel if the slice needs its
+/// result.
 void decode_uncomputed(Decoder& in) {
   Emitter& out = in.out;
   converge_whole_warp(in);
@@ -209,9 +210,9 @@ void decode_uncomputed(Decoder& in) {
       "not computed",
       in.instruction.spelling());
   const uint32_t text = out.add_text(out.where() + ": " + refusal_text(out.launch.kernel.name, why));
-  Op& op = out.emit(Op::Kind::compute, nullptr, results, sources);
-  op.mode = text;
-  op.carries = Op::Carries::none;
+  IrOp& op = out.emit(Op::Kind::compute, nullptr, results, sources);
+  op.payload = Refusal{text};
+  op.carries = Carries::none;
 }
 
 void decode_product(Decoder& in, const MatrixProduct& product) {
@@ -223,14 +224,14 @@ void decode_product(Decoder& in, const MatrixProduct& product) {
   for (size_t index = 1; index < in.operand_count(); ++index) {
     for (const ptx::Operand& element : in.elements(index)) sources.push_back(in.source(element, Type::b64));
   }
-  Op& op = in.out.emit(Op::Kind::compute, product.run, results, sources);
-  op.mode = product.mode;
-  op.carries = Op::Carries::none;
+  IrOp& op = in.out.emit(Op::Kind::compute, run_matrix_product, results, sources);
+  op.payload = product;
+  op.carries = Carries::none;
 }
 
 }  // namespace
 
-bool decode_matrix(Decoder& in) {
+std::optional<Pipe> decode_matrix(Decoder& in) {
   if (in.is("ldmatrix") || in.is("stmatrix")) {
     decode_matrix_move(in, in.is("ldmatrix"));
   } else if (const auto access = in.is("wmma") ? in.take_one_of({"load", "store"}) : std::nullopt) {
@@ -246,9 +247,10 @@ bool decode_matrix(Decoder& in) {
       in.out.warn("wgmma reads shared memory through descriptors, and those reads are not counted");
     decode_uncomputed(in);
   } else {
-    return false;
+    return std::nullopt;
   }
-  return true;
+  const bool is_product = in.is("mma") || in.is("wgmma") || in.instruction.has("mma");
+  return is_product ? Pipe::tensor : Pipe::load_store;
 }
 
 }  // namespace warpglass::sim

@@ -18,19 +18,6 @@ constexpr std::array kProductTypes{Type::f16, Type::bf16, Type::tf32, Type::f32,
 constexpr uint32_t kMaxMatrixElements = 512;
 using Matrix = std::array<double, kMaxMatrixElements>;  ///< By rows.
 
-struct ProductForm {
-  uint32_t m : 3;  ///< These three are powers of two.
-  uint32_t n : 3;
-  uint32_t k : 3;
-  uint32_t a_type : 4;  ///< In kProductTypes.
-  uint32_t b_type : 4;
-  uint32_t c_type : 4;
-  uint32_t d_type : 4;
-  uint32_t a_by_rows : 1;
-  uint32_t b_by_rows : 1;
-  uint32_t saturates : 5;
-};
-
 /// A matrix cut into tiles of 8 rows, or columns. Four lanes share each, and hold `run` neighbours apiece.
 struct Tiling {
   Type type = Type::f32;
@@ -41,7 +28,7 @@ struct Tiling {
 
   uint32_t element_bits() const { return 8 * ptx::bytes_of(type); }
   uint32_t per_register() const { return std::max(32 / element_bits(), 1U); }
-  uint32_t registers() const { return rows * columns / kLanes / per_register(); }
+  uint32_t registers() const { return rows * columns / kWarpSize / per_register(); }
   uint32_t run() const { return is_accumulator ? 2 : per_register(); }
   uint32_t outers() const { return by_rows ? rows : columns; }
   uint32_t inners() const { return by_rows ? columns : rows; }
@@ -59,7 +46,7 @@ struct Tiling {
     for (uint32_t part = 0; part < per_register(); ++part) {
       const uint32_t element = held * per_register() + part;
       const uint32_t tile = element / run();
-      for (uint32_t lane = 0; lane < kLanes; ++lane) {
+      for (uint32_t lane = 0; lane < kWarpSize; ++lane) {
         uint32_t outer = tile % tiles_across * 8 + lane / 4;
         uint32_t inner = (tile / tiles_across * 4 + lane % 4) * run() + element % run();
         if (outers() < 8) std::swap(outer, inner);
@@ -70,14 +57,11 @@ struct Tiling {
 };
 
 /// Those of D, A, B and C, as the operands come.
-std::array<Tiling, 4> tilings_of(ProductForm form) {
-  const uint32_t m = 1U << form.m;
-  const uint32_t n = 1U << form.n;
-  const uint32_t k = 1U << form.k;
-  return {{{kProductTypes[form.d_type], m, n, true, true},
-           {kProductTypes[form.a_type], m, k, form.a_by_rows != 0},
-           {kProductTypes[form.b_type], k, n, form.b_by_rows != 0},
-           {kProductTypes[form.c_type], m, n, true, true}}};
+std::array<Tiling, 4> tilings_of(const MatrixProduct& form) {
+  return {{{form.d_type, form.m, form.n, true, true},
+           {form.a_type, form.m, form.k, form.a_by_rows},
+           {form.b_type, form.k, form.n, form.b_by_rows},
+           {form.c_type, form.m, form.n, true, true}}};
 }
 
 Matrix gather(const Context& context, const Tiling& tiling, std::span<const Operand> registers) {
@@ -105,9 +89,40 @@ uint64_t bits_of_sum(double sum, Type type, bool saturates) {
       static_cast<int64_t>(saturates ? std::clamp<double>(sum, INT32_MIN, INT32_MAX) : sum));
 }
 
+std::optional<MatrixProduct> form_of(const ptx::Instruction& instruction) {
+  std::vector<Type> types = instruction.types();
+  const size_t type_count = types.size();
+  if (instruction.opcode == "wmma" && type_count == 2 && is_floating(types[0]))
+    types.insert(types.begin() + 1, 2, Type::f16);
+  for (const Type type : types) {
+    if (std::ranges::count(kProductTypes, type) == 0 || is_floating(type) != is_floating(types[0]))
+      return std::nullopt;
+  }
+  std::array<uint32_t, 3> shape{};
+  std::vector<bool> by_rows;
+  size_t others = 0;
+  for (const std::string& modifier : instruction.modifiers) {
+    constexpr std::array<std::string_view, 5> kPlain{"sync", "aligned", "mma", "rn", "satfinite"};
+    if (modifier == "row" || modifier == "col") {
+      by_rows.push_back(modifier == "row");
+    } else if (std::sscanf(modifier.c_str(), "m%2un%2uk%2u", shape.data(), &shape[1], &shape[2]) != 3) {
+      others += std::ranges::count(kPlain, modifier) == 0 ? 1 : 0;
+    }
+  }
+  const auto is_usual = [](uint32_t size) { return std::has_single_bit(size) && size >= 4 && size <= 32; };
+  if (types.size() != 4 || by_rows.size() != 2 || others != type_count ||
+      !std::ranges::all_of(shape, is_usual))
+    return std::nullopt;
+  const auto size = [&](size_t which) { return static_cast<uint8_t>(shape[which]); };
+  return MatrixProduct{size(0),  size(1),  size(2),    types[0],   types[1],
+                       types[2], types[3], by_rows[0], by_rows[1], instruction.has("satfinite")};
+}
+
+}  // namespace
+
 // The ISA leaves the order and the rounding of the sum open. Here it is made in doubles, and rounded once.
 const Op* run_matrix_product(Context& context, const Op& op) {
-  const auto form = std::bit_cast<ProductForm>(op.mode);
+  const MatrixProduct& form = op.as<MatrixProduct>();
   const std::array<Tiling, 4> tilings = tilings_of(form);
   const std::span sources(op.sources);
   // A wmma fragment of halves has 8 registers whatever its shape, of which the last ones repeat the first.
@@ -133,48 +148,15 @@ const Op* run_matrix_product(Context& context, const Op& op) {
   for (uint32_t held = 0; held < result.registers(); ++held) {
     Lanes lanes{};
     result.for_each_in(held, [&](uint32_t lane, uint32_t bit, uint32_t element) {
-      lanes[lane] |= bits_of_sum(sums[element], result.type, form.saturates != 0) << bit;
+      lanes[lane] |= bits_of_sum(sums[element], result.type, form.saturates) << bit;
     });
     context.set_lanes(op.results[held], lanes, op);
   }
   return op.next();
 }
 
-std::optional<ProductForm> form_of(const ptx::Instruction& instruction) {
-  std::vector<Type> types = instruction.types();
-  const size_t type_count = types.size();
-  if (instruction.opcode == "wmma" && type_count == 2 && is_floating(types[0]))
-    types.insert(types.begin() + 1, 2, Type::f16);
-  std::vector<uint32_t> codes;
-  for (const Type type : types) {
-    codes.push_back(std::ranges::find(kProductTypes, type) - kProductTypes.begin());
-    if (codes.back() == kProductTypes.size() || is_floating(type) != is_floating(types[0]))
-      return std::nullopt;
-  }
-  std::array<uint32_t, 3> shape{};
-  std::vector<bool> by_rows;
-  size_t others = 0;
-  for (const std::string& modifier : instruction.modifiers) {
-    constexpr std::array<std::string_view, 5> kPlain{"sync", "aligned", "mma", "rn", "satfinite"};
-    if (modifier == "row" || modifier == "col") {
-      by_rows.push_back(modifier == "row");
-    } else if (std::sscanf(modifier.c_str(), "m%2un%2uk%2u", shape.data(), &shape[1], &shape[2]) != 3) {
-      others += std::ranges::count(kPlain, modifier) == 0 ? 1 : 0;
-    }
-  }
-  const auto is_usual = [](uint32_t size) { return std::has_single_bit(size) && size >= 4 && size <= 32; };
-  if (codes.size() != 4 || by_rows.size() != 2 || others != type_count ||
-      !std::ranges::all_of(shape, is_usual))
-    return std::nullopt;
-  const auto power = [&](size_t which) { return static_cast<uint32_t>(std::countr_zero(shape[which])); };
-  return ProductForm{power(0), power(1), power(2),   codes[1],   codes[2],
-                     codes[3], codes[0], by_rows[0], by_rows[1], instruction.has("satfinite")};
-}
-
-}  // namespace
-
 std::optional<MatrixProduct> matrix_product_of(const ptx::Instruction& instruction) {
-  const std::optional<ProductForm> form = form_of(instruction);
+  const std::optional<MatrixProduct> form = form_of(instruction);
   if (!form || instruction.operands.size() != 4) return std::nullopt;
   const std::array<Tiling, 4> tilings = tilings_of(*form);
   const bool is_padded = instruction.opcode == "wmma" && tilings[1].type == Type::f16;
@@ -185,7 +167,7 @@ std::optional<MatrixProduct> matrix_product_of(const ptx::Instruction& instructi
     if (!tiling.fits(given) || given != expected || (tiling.is_accumulator && tiling.element_bits() < 16))
       return std::nullopt;
   }
-  return MatrixProduct{run_matrix_product, std::bit_cast<uint32_t>(*form)};
+  return form;
 }
 
 }  // namespace warpglass::sim

@@ -6,11 +6,8 @@
 
 namespace warpglass::sim {
 
-/// How to compute an op's results from its sources, which are the registers of A, B and C in turn.
-struct MatrixProduct {
-  Handler run = nullptr;
-  uint32_t mode = 0;
-};
+/// The op's sources are the registers of A, then B, then C.
+const Op* run_matrix_product(Context& context, const Op& op);
 
 /// For mma and wmma.mma; nothing for a form that is not computed.
 std::optional<MatrixProduct> matrix_product_of(const ptx::Instruction& instruction);

@@ -3,18 +3,7 @@
 namespace warpglass::sim {
 namespace {
 
-/// In the order of the modifiers that name them.
-enum class Action : uint8_t {
-  init,
-  inval,
-  arrive,
-  arrive_drop,
-  expect_tx,
-  complete_tx,
-  test_wait,
-  try_wait,
-  test_parity
-};
+using Action = MbarrierAction;
 
 /// The state that an arrival returns: its phase, and above that the arrivals that were pending.
 constexpr unsigned kPendingShift = 40;
@@ -45,18 +34,19 @@ uint64_t act(PhaseBarrier& barrier, Action action, uint64_t operand, uint64_t tr
 const Op* run_mbarrier(Context& context, const Op& op) {
   return perform(context, op, [&](const Piece& piece) {
     if (piece.space != ptx::Space::shared)
-      throw KernelFault{&op, context.first_lane(), "uses an mbarrier outside shared memory"};
+      throw KernelFault{Fault::Kind::invalid_operand, &op, context.first_lane(),
+                        "uses an mbarrier outside shared memory"};
     Lanes results{};
     for_each_bit(context.active, [&](uint32_t lane) {
       PhaseBarrier& barrier = context.warp->block->phase_barriers[piece.offset(lane)];
-      results[lane] = act(barrier, static_cast<Action>(op.mode), context.lane(op.sources[1], lane),
-                          context.lane(op.sources[2], lane));
+      results[lane] =
+          act(barrier, op.as<Action>(), context.lane(op.sources[1], lane), context.lane(op.sources[2], lane));
     });
     if (!op.results.empty()) context.set_lanes(op.results[0], results, op);
   });
 }
 
-Op& emit_action(Decoder& in, Action action, size_t address_index, Operand operand, Operand transactions) {
+IrOp& emit_action(Decoder& in, Action action, size_t address_index, Operand operand, Operand transactions) {
   Access access = take_access(in);
   const auto [base, offset] = in.address(address_index, access.space);
   access.offset = offset;
@@ -66,15 +56,16 @@ Op& emit_action(Decoder& in, Action action, size_t address_index, Operand operan
                                                    : events::Operation::atomic;
   std::vector<Operand> results;
   if (address_index == 1) results.push_back(in.result(action >= Action::test_wait ? Type::pred : Type::b64));
-  Op& op = emit_access(in.out, run_mbarrier, access, results, {base, operand, transactions},
-                       events::Form::mbarrier);
-  op.mode = static_cast<uint32_t>(action);
+  IrOp& op = emit_access(in.out, run_mbarrier, access, results, {base, operand, transactions},
+                         events::Form::mbarrier);
+  op.payload = action;
   op.deciding_sources = op.sources.size();
   op.has_own_state = op.is_scheduling_fence = true;
   return op;
 }
 
-/// The arrival that follows this thread's copies. Without .noinc it adds one to wait for, and then is it.
+/// An arrival after this thread's copies complete. Without .noinc it first raises the pending count, so the
+/// two cancel.
 void decode_arrival_after_copies(Decoder& in) {
   in.ignore({"async", "mbarrier", "arrive"});
   const Operand count = in.out.constant(in.take("noinc") ? 1 : 0);
@@ -84,21 +75,21 @@ void decode_arrival_after_copies(Decoder& in) {
 
 }  // namespace
 
-bool decode_mbarrier(Decoder& in) {
+std::optional<Pipe> decode_mbarrier(Decoder& in) {
   Emitter& out = in.out;
   if (in.is("cp") && in.instruction.has("mbarrier")) {
     decode_arrival_after_copies(in);
-    return true;
+    return Pipe::load_store;
   }
-  if (!in.is("mbarrier")) return false;
+  if (!in.is("mbarrier")) return std::nullopt;
   if (in.take("pending_count")) {
     emit_move(out, in.result(), emit_shift_down(out, in.source(1, Type::b64), kPendingShift));
-    return true;
+    return Pipe::load_store;
   }
-  const auto named = in.take_one_of(
+  const auto named = in.take_enum<Action>(
       {"init", "inval", "arrive", "arrive_drop", "expect_tx", "complete_tx", "test_wait", "try_wait"});
   if (!named) in.refuse("it is not supported");
-  const Action action = in.take("parity") ? Action::test_parity : static_cast<Action>(*named);
+  const Action action = in.take("parity") ? Action::test_parity : *named;
   in.ignore({"noComplete"});
   const size_t address_index = in.operand(0).kind == ptx::Operand::Kind::address ? 0 : 1;
   const Operand one = out.constant(1);
@@ -108,7 +99,7 @@ bool decode_mbarrier(Decoder& in) {
   const bool expects_bytes = in.take("expect_tx");
   emit_action(in, action, address_index, expects_bytes ? one : given,
               expects_bytes ? given : out.constant(0));
-  return true;
+  return Pipe::load_store;
 }
 
 }  // namespace warpglass::sim

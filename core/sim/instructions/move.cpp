@@ -22,9 +22,9 @@ void decode_pack(Decoder& in) {
   for (const ptx::Operand& part : in.elements(1))
     parts.push_back(in.source(part, bits == 32 ? Type::b32 : Type::b64));
   const auto words = words_of(in, in.operand(0), true);
-  const size_t in_a_word = parts.size() / words.size();
+  const size_t parts_per_word = parts.size() / words.size();
   for (size_t word = 0; word < words.size(); ++word) {
-    emit_pack(in.out, words[word], std::span(parts).subspan(word * in_a_word, in_a_word), bits);
+    emit_pack(in.out, words[word], std::span(parts).subspan(word * parts_per_word, parts_per_word), bits);
   }
 }
 
@@ -73,7 +73,7 @@ void decode_address_conversion(Decoder& in) {
 }
 
 const Op* run_space_test(Context& context, const Op& op) {
-  const auto wanted = static_cast<ptx::Space>(op.mode);
+  const auto wanted = op.as<ptx::Space>();
   LaneMask inside = 0;
   for_each_bit(context.active, [&](uint32_t lane) {
     const uint64_t address = context.lane(op.sources[0], lane);
@@ -92,19 +92,19 @@ const Op* run_space_test(Context& context, const Op& op) {
 
 }  // namespace
 
-bool decode_move(Decoder& in) {
+std::optional<Pipe> decode_move(Decoder& in) {
   if (in.is("mov")) {
     decode_plain_move(in);
   } else if (in.is("cvta")) {
     decode_address_conversion(in);
   } else if (in.is("isspacep")) {
-    const auto space = static_cast<uint32_t>(in.take_space());
-    in.out.emit(Op::Kind::compute, run_space_test, {in.result(Type::pred)}, {in.source(1, Type::u64)}).mode =
-        space;
+    const ptx::Space space = in.take_space();
+    in.out.emit(Op::Kind::compute, run_space_test, {in.result(Type::pred)}, {in.source(1, Type::u64)})
+        .payload = space;
   } else {
-    return false;
+    return std::nullopt;
   }
-  return true;
+  return Pipe::integer;
 }
 
 }  // namespace warpglass::sim

@@ -119,8 +119,9 @@ bool decode_saturating_pack(Decoder& in) {
 
 }  // namespace
 
-bool decode_packed_integer(Decoder& in) {
-  return decode_video(in) || decode_pair(in) || decode_saturating_pack(in);
+std::optional<Pipe> decode_packed_integer(Decoder& in) {
+  if (decode_video(in) || decode_pair(in) || decode_saturating_pack(in)) return Pipe::integer;
+  return std::nullopt;
 }
 
 }  // namespace warpglass::sim

@@ -23,7 +23,7 @@ void emit_insertion(Emitter& out, Operand word, Operand value, uint64_t byte, ui
         return (into & ~mask) | (field << at & mask);
       });
   const Operand mask = out.constant(low_bits(~uint64_t{0}, 8 * size) << 8 * byte);
-  emit_lanewise(out, insert, word, {word, value, out.constant(8 * byte), mask}).carries = Op::Carries::any;
+  emit_lanewise(out, insert, word, {word, value, out.constant(8 * byte), mask}).carries = Carries::any;
 }
 
 }  // namespace

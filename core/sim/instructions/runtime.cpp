@@ -17,7 +17,7 @@ class LaneReader final : public DeviceReader {
 
   uint64_t read(uint64_t address, uint32_t bytes) override {
     const Piece piece = locate_one(context_, op_, lane_, address, bytes);
-    if (piece.region != nullptr) piece.region->give_contents();
+    if (piece.region != nullptr) piece.region->materialise();
     return read_bytes(bytes_to_read(context_, piece, lane_, piece.offset(lane_)), bytes);
   }
 
@@ -47,7 +47,7 @@ const Op* run_failed_assertion(Context& context, const Op& op) {
   const uint32_t lane = context.first_lane();
   LaneReader reader(context, op, lane);
   throw KernelFault{
-      &op, lane,
+      Fault::Kind::assertion, &op, lane,
       fmt::format("fails the assertion `{}`", reader.read_string(context.lane(op.sources[0], lane)))};
 }
 
@@ -69,14 +69,15 @@ const Op* run_free(Context& context, const Op& op) {
   for_each_bit(context.active, [&](uint32_t lane) {
     const uint64_t address = context.lane(op.sources[0], lane);
     if (address == 0 || memory.heap().release(address - memory.heap_address())) return;
-    throw KernelFault{&op, lane,
-                      fmt::format("frees address {:#x}, which malloc did not give or has had back", address)};
+    throw KernelFault{
+        Fault::Kind::invalid_operand, &op, lane,
+        fmt::format("frees address {:#x}, which malloc did not return or is already freed", address)};
   });
   return op.next();
 }
 
 const Op* run_unresolved(Context& context, const Op& op) {
-  context.refuse(op, context.grid.program.texts[op.mode]);
+  context.refuse(op, context.grid.program.texts[op.as<Refusal>().text]);
 }
 
 std::string why_unresolved(const std::string& name) {
@@ -95,7 +96,7 @@ void emit_runtime_call(Emitter& out, const std::string& name, const std::vector<
   } else if (name == "__assertfail" && !arguments.empty()) {
     out.emit(Op::Kind::effect, run_failed_assertion, {}, {arguments[0]});
     const uint32_t text = out.add_text("fails an assertion");
-    out.emit(Op::Kind::leave, run_trap, {}, {}).mode = text;
+    out.emit(Op::Kind::leave, run_trap, {}, {}).payload = Trap{Fault::Kind::assertion, text};
     out.start_block();
   } else if (name == "malloc" && arguments.size() == 1 && results.size() == 1) {
     arguments.push_back(out.constant(0, origin::of_buffer(heap_buffer(out.workload))));
@@ -106,7 +107,7 @@ void emit_runtime_call(Emitter& out, const std::string& name, const std::vector<
     out.ir.program.uses_heap = true;
   } else {
     const uint32_t text = out.add_text(why_unresolved(name));
-    out.emit(Op::Kind::effect, run_unresolved, results, {}).mode = text;
+    out.emit(Op::Kind::effect, run_unresolved, results, {}).payload = Refusal{text};
   }
 }
 

@@ -8,39 +8,44 @@ namespace warpglass::sim {
 namespace {
 
 const Op* run_constant_of_warp(Context& context, const Op& op) {
-  context.set(op.results[0], context.grid.program.constants[op.mode + context.warp->index]);
+  context.set(op.results[0],
+              context.grid.program.constants[op.as<WarpConstants>().first + context.warp->index]);
   return op.next();
 }
 
-template <typename Read>
-Operand emit_reading(Emitter& out, Read /*read*/, uint32_t mode = 0) {
-  const Handler run = [](Context& context, const Op& op) {
-    context.set(op.results[0], {Read{}(context, op.mode)});
-    return op.next();
-  };
-  Op& op = out.emit(Op::Kind::compute, run, {out.temporary(64)}, {});
-  op.mode = mode;
-  return op.results[0];
+const Op* run_block_index(Context& context, const Op& op) {
+  context.set(op.results[0], {context.warp->block->coordinates[static_cast<size_t>(op.as<Axis>())]});
+  return op.next();
 }
 
-/// A value that depends only on the thread's linear index in its block, worked out here for each warp.
+/// `Read` is a lambda without captures that gives a warp-uniform value from the Context.
+template <typename Read>
+Operand emit_uniform_read(Emitter& out, Read /*read*/) {
+  const Handler run = [](Context& context, const Op& op) {
+    context.set(op.results[0], {Read{}(context)});
+    return op.next();
+  };
+  return out.emit(Op::Kind::compute, run, {out.temporary(64)}, {}).results[0];
+}
+
+/// A value that depends only on the thread's linear index in its block, precomputed for each warp.
 Operand emit_by_thread(Emitter& out, const std::function<uint64_t(uint32_t)>& value_of) {
   Program& program = out.ir.program;
   const auto first = static_cast<uint32_t>(program.constants.size());
-  for (uint32_t thread = 0; thread < volume(out.launch.block); thread += kLanes) {
+  for (uint32_t thread = 0; thread < volume(out.launch.block); thread += kWarpSize) {
     Lanes lanes;
-    for (uint32_t lane = 0; lane < kLanes; ++lane) lanes[lane] = value_of(thread + lane);
+    for (uint32_t lane = 0; lane < kWarpSize; ++lane) lanes[lane] = value_of(thread + lane);
     uint16_t allowance = 1;
     program.constants.push_back(program.patterns->compact(lanes, kAllLanes, 32, allowance));
     out.ir.constant_buffers.push_back(0);
   }
-  Op& op = out.emit(Op::Kind::compute, run_constant_of_warp, {out.temporary(32)}, {});
-  op.mode = first;
+  IrOp& op = out.emit(Op::Kind::compute, run_constant_of_warp, {out.temporary(32)}, {});
+  op.payload = WarpConstants{first};
   return op.results[0];
 }
 
 Operand emit_lane_index(Emitter& out) {
-  return emit_by_thread(out, [](uint32_t thread) { return thread % kLanes; });
+  return emit_by_thread(out, [](uint32_t thread) { return thread % kWarpSize; });
 }
 
 std::optional<Operand> decode_index(Emitter& out, std::string_view name) {
@@ -53,22 +58,24 @@ std::optional<Operand> decode_index(Emitter& out, std::string_view name) {
   if (name == "%tid")
     return emit_by_thread(out, [&](uint32_t thread) { return coordinates_of(thread, block)[axis]; });
   if (name != "%ctaid") return std::nullopt;
-  return emit_reading(
-      out, [](Context& context, uint32_t along) { return context.warp->block->coordinates[along]; }, axis);
+  IrOp& op = out.emit(Op::Kind::compute, run_block_index, {out.temporary(64)}, {});
+  op.payload = static_cast<Axis>(axis);
+  return op.results[0];
 }
 
-// Kernels also run on idle lanes, whose index may be anything.
+// Lane handlers also run on inactive lanes, whose index may be anything.
 std::optional<Operand> decode_lane_mask(Emitter& out, std::string_view name) {
   LaneHandler handler = nullptr;
-  if (name == "%lanemask_eq") handler = lanewise<uint32_t>([](uint32_t lane) { return 1U << lane % kLanes; });
+  if (name == "%lanemask_eq")
+    handler = lanewise<uint32_t>([](uint32_t lane) { return 1U << lane % kWarpSize; });
   if (name == "%lanemask_lt")
-    handler = lanewise<uint32_t>([](uint32_t lane) { return (1U << lane % kLanes) - 1; });
+    handler = lanewise<uint32_t>([](uint32_t lane) { return (1U << lane % kWarpSize) - 1; });
   if (name == "%lanemask_le")
-    handler = lanewise<uint32_t>([](uint32_t lane) { return (2U << lane % kLanes) - 1; });
+    handler = lanewise<uint32_t>([](uint32_t lane) { return (2U << lane % kWarpSize) - 1; });
   if (name == "%lanemask_gt")
-    handler = lanewise<uint32_t>([](uint32_t lane) { return ~1U << lane % kLanes; });
+    handler = lanewise<uint32_t>([](uint32_t lane) { return ~1U << lane % kWarpSize; });
   if (name == "%lanemask_ge")
-    handler = lanewise<uint32_t>([](uint32_t lane) { return ~0U << lane % kLanes; });
+    handler = lanewise<uint32_t>([](uint32_t lane) { return ~0U << lane % kWarpSize; });
   if (handler == nullptr) return std::nullopt;
   return emit_temporary(out, handler, 32, {emit_lane_index(out)});
 }
@@ -80,9 +87,9 @@ std::optional<Operand> decode_clock(Emitter& out, std::string_view name) {
       name != "%globaltimer_lo") {
     return std::nullopt;
   }
-  const auto read = [](Context& context, uint32_t shift) { return to_cycles(context.sm.clock) >> shift; };
-  const Operand time = emit_reading(out, read, is_upper ? 32 : 0);
-  out.ir.program.ops.back().has_own_state = true;
+  const Operand time = is_upper ? emit_uniform_read(out, [](Context& c) { return c.sm.clock.cycle() >> 32; })
+                                : emit_uniform_read(out, [](Context& c) { return c.sm.clock.cycle(); });
+  out.ir.ops.back().has_own_state = true;
   return time;
 }
 
@@ -98,13 +105,13 @@ std::optional<Operand> decode_other(Emitter& out, std::string_view name) {
   if (name == "%laneid") return emit_lane_index(out);
   if (name == "%dynamic_smem_size") return out.constant(out.launch.dynamic_shared_bytes);
   if (name == "%total_smem_size")
-    return emit_reading(out, [](Context& c, uint32_t) { return c.grid.program.shared_bytes; });
+    return emit_uniform_read(out, [](Context& c) { return c.grid.program.shared_bytes; });
   if (name == "%warpid")
-    return emit_reading(out, [](Context& c, uint32_t) { return SmUnits::number_of(*c.warp); });
+    return emit_uniform_read(out, [](Context& c) { return SmUnits::number_of(*c.warp); });
   if (name == "%nwarpid")
-    return emit_reading(out, [](Context& c, uint32_t) { return c.grid.device.warps_per_sm; });
-  if (name == "%smid") return emit_reading(out, [](Context& c, uint32_t) { return c.sm.index; });
-  if (name == "%nsmid") return emit_reading(out, [](Context& c, uint32_t) { return c.grid.device.sm_count; });
+    return emit_uniform_read(out, [](Context& c) { return c.grid.device.warps_per_sm; });
+  if (name == "%smid") return emit_uniform_read(out, [](Context& c) { return c.sm.index; });
+  if (name == "%nsmid") return emit_uniform_read(out, [](Context& c) { return c.grid.device.sm_count; });
   return std::nullopt;
 }
 

@@ -101,11 +101,11 @@ void take_setting(Decoder& in, Video& how) {
 
 }  // namespace
 
-bool decode_scalar_video(Decoder& in) {
+std::optional<Pipe> decode_scalar_video(Decoder& in) {
   constexpr std::array<std::string_view, 9> kNames{"vadd", "vsub", "vabsdiff", "vmin", "vmax",
                                                    "vshl", "vshr", "vset",     "vmad"};
   const auto* name = std::ranges::find(kNames, in.instruction.opcode);
-  if (name == kNames.end()) return false;
+  if (name == kNames.end()) return std::nullopt;
 
   Video how{.operation = static_cast<uint8_t>(name - kNames.begin()), .saturates = in.take("sat")};
   const size_t first_typed = how.operation == Video::set ? 1 : 0;
@@ -125,7 +125,7 @@ bool decode_scalar_video(Decoder& in) {
         return compute_video(x, y, z, std::bit_cast<Video>(packed));
       });
   emit_lanewise(in.out, handler, result, {a, b, c, in.out.constant(std::bit_cast<uint64_t>(how))});
-  return true;
+  return Pipe::integer;
 }
 
 }  // namespace warpglass::sim

@@ -11,7 +11,8 @@ namespace warpglass::sim {
 
 class Region;
 
-/// All that follows from an access's site, lanes, pattern and place in a line, in one memory.
+/// Caches the sectors and banks that an instruction touches in one memory, for one lane mask, address pattern
+/// and offset in a line.
 struct alignas(64) CachedAccess {
   const Pattern* pattern = &kOwnLanes;
   uint64_t key = 0;
@@ -20,28 +21,29 @@ struct alignas(64) CachedAccess {
   uint64_t reach = 0;
   const events::Shape* shape = nullptr;
   Region* region = nullptr;       ///< Null for shared memory.
-  int32_t first_origin = 0;       ///< The origin that goes with `first_base`,
-  events::LineId first_line = 0;  ///< and its line.
-  uint32_t kind = 0;
+  int32_t first_origin = 0;       ///< The request's origin at `first_base`.
+  events::LineId first_line = 0;  ///< The line of that origin.
+  uint32_t class_id = 0;
   uint32_t pipe_ticks = 0;
 };
 
-/// One thread's latest routes. A loop takes the same few again and again.
+/// One host thread's direct-mapped cache of recent accesses. A loop repeats the same few many times.
 class AccessCache {
  public:
   static uint64_t key_of(uint32_t instruction, LaneMask lanes, uint64_t base) {
-    return (uint64_t{instruction} << 32 | lanes) << 7 | base % events::kLineBytes;
+    return (uint64_t{instruction} << 32 | lanes) << 7 | base % kLineBytes;
   }
 
-  /// It may hold another route, for the caller to replace.
+  /// The slot may hold another access, which the caller then replaces.
   CachedAccess& slot_for(uint64_t key, const Pattern* pattern) {
     return cached_[(key + (reinterpret_cast<uintptr_t>(pattern) << 9)) * kGolden >>
-                   (64 - std::countr_zero(events::kKindSlots))];
+                   (64 - std::countr_zero(kSlots))];
   }
 
-  uint32_t new_kind(const CachedAccess& slot) {
-    const uint32_t uses = slot.kind / events::kKindSlots % (UINT32_MAX / events::kKindSlots) + 1;
-    return uses * events::kKindSlots + static_cast<uint32_t>(&slot - cached_.data());
+  /// Numbers the slot's successive entries, so that the ids in use differ in their low bits and hash well.
+  uint32_t new_class_id(const CachedAccess& slot) {
+    const uint32_t uses = slot.class_id / kSlots % (UINT32_MAX / kSlots) + 1;
+    return uses * kSlots + static_cast<uint32_t>(&slot - cached_.data());
   }
 
   void forget() {
@@ -49,7 +51,9 @@ class AccessCache {
   }
 
  private:
-  std::array<CachedAccess, events::kKindSlots> cached_;
+  static constexpr uint32_t kSlots = 2048;
+
+  std::array<CachedAccess, kSlots> cached_;
 };
 
 }  // namespace warpglass::sim

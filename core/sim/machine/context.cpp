@@ -11,13 +11,13 @@ namespace {
 void expand(Value value, Lanes& lanes) {
   events::with_widest_instructions([value, &lanes] {
     if (value.is_uniform()) return lanes.fill(value.base);
-    for (uint32_t lane = 0; lane < kLanes; ++lane) lanes[lane] = value.base + value.pattern->offsets[lane];
+    for (uint32_t lane = 0; lane < kWarpSize; ++lane) lanes[lane] = value.base + value.pattern->offsets[lane];
   });
 }
 
 void copy_active(const Lanes& from, Lanes& to, LaneMask active) {
   events::with_widest_instructions([&, active] {
-    for (uint64_t lane = 0; lane < kLanes; ++lane)
+    for (uint64_t lane = 0; lane < kWarpSize; ++lane)
       to[lane] ^= (to[lane] ^ from[lane]) & -(uint64_t{active} >> lane & 1);
   });
 }
@@ -25,7 +25,7 @@ void copy_active(const Lanes& from, Lanes& to, LaneMask active) {
 LaneMask lowest_bits(const Lanes& lanes) {
   return events::with_widest_instructions([&] {
     uint64_t bits = 0;
-    for (uint64_t lane = 0; lane < kLanes; ++lane) bits |= (lanes[lane] & 1) << lane;
+    for (uint64_t lane = 0; lane < kWarpSize; ++lane) bits |= (lanes[lane] & 1) << lane;
     return static_cast<LaneMask>(bits);
   });
 }
@@ -58,7 +58,7 @@ uint64_t Context::lane(Operand operand, uint32_t index) const {
 const Lanes& Context::lanes(Operand operand, Lanes& scratch) const {
   if (operand.is_predicate()) {
     const LaneMask bits = predicate(operand);
-    for (uint32_t index = 0; index < kLanes; ++index) scratch[index] = bits >> index & 1;
+    for (uint32_t index = 0; index < kWarpSize; ++index) scratch[index] = bits >> index & 1;
     return scratch;
   }
   const Value held = value(operand);
@@ -94,8 +94,8 @@ void Context::set_lanes(Operand operand, const Lanes& written, const Op& op) {
 
 const Op* Context::defer(const Op& op) {
   group().pc = op.next();
-  warp->state = Warp::State::deferred;
-  warp->deferred_at = sm.clock;
+  warp->stall = Stall::global_order;
+  warp->deferred_at = sm.clock.now();
   sm.deferred.push_back({warp, &op, active});
   return nullptr;
 }

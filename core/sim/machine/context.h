@@ -10,15 +10,17 @@
 
 #include "core/device/device.h"
 #include "core/sim/cache/l1.h"
+#include "core/sim/fault.h"
 #include "core/sim/machine/access_cache.h"
 #include "core/sim/machine/event_list.h"
 #include "core/sim/machine/memory.h"
 #include "core/sim/machine/patterns.h"
-#include "core/sim/machine/ready_queue.h"
 #include "core/sim/machine/shapes.h"
 #include "core/sim/machine/warp.h"
 #include "core/sim/machine/warp_watch.h"
 #include "core/sim/program.h"
+#include "core/sim/timing/ready_queue.h"
+#include "core/sim/timing/sm_clock.h"
 
 namespace warpglass::sim {
 
@@ -36,7 +38,7 @@ struct Grid {
   bool is_lockstep = false;
 };
 
-/// One host thread's caches, counts and events. Nothing in it affects a result but through sums.
+/// One host thread's caches, counts and events. They affect results only through sums.
 struct Worker {
   struct BlockCount {
     uint64_t warps = 0;
@@ -63,7 +65,7 @@ struct Worker {
   EventList<events::LineAccess> lines;
 };
 
-/// An op that waits for its turn in the global order.
+/// An op that waits to run in the global order.
 struct Deferred {
   Warp* warp = nullptr;
   const Op* op = nullptr;
@@ -74,9 +76,7 @@ struct Deferred {
 struct SmUnits {
   cache::L1 l1;
   uint32_t index = 0;
-  Tick clock = 0;
-  Tick turn_end = 0;  ///< The running warp stops at its first timed op from then on.
-  Tick memory_pipe_free_at = 0;
+  SmClock clock;
   bool is_timed = true;  ///< If not, memory takes no time and there are no events.
   ReadyQueue ready;
   StoreBuffer stores;
@@ -86,9 +86,11 @@ struct SmUnits {
   std::vector<Warp*> falling_asleep;
   std::vector<WarpWatch> watches;  ///< For each warp, while a HangWatch is on.
 
+  void schedule(const Warp& warp, Tick time) { ready.push(std::max(time, warp.free_at), number_of(warp)); }
+
   void wake(Warp& warp, Tick time) {
-    warp.state = Warp::State::ready;
-    ready.push(std::max(time, warp.free_at), number_of(warp));
+    warp.stall = Stall::none;
+    schedule(warp, time);
   }
 
   static uint32_t number_of(const Warp& warp) {
@@ -96,8 +98,9 @@ struct SmUnits {
   }
 };
 
-/// What the kernel did wrong. It is thrown by an op, and ends the launch.
+/// Thrown by an op to end the launch with a Fault.
 struct KernelFault {
+  Fault::Kind kind = Fault::Kind::trap;
   const Op* op = nullptr;
   uint32_t lane = 0;
   std::string what;  ///< Follows the thread's name: "reads 4 bytes at ...".
@@ -112,7 +115,7 @@ class Context {
     banks_[1] = running.program.constants.data();
   }
 
-  /// Takes up the warp's last group, and returns its next op.
+  /// Switches to the warp's last group, and returns its next op.
   const Op* enter(Warp& entered);
 
   const Op* op_at(uint32_t index) const { return ops_ + index; }
@@ -143,7 +146,8 @@ class Context {
   void set_predicate(const Operand& operand, LaneMask written) {
     Value& stored = registers_[operand.index];
     written ^= operand.negated ? kAllLanes : 0;
-    // Lanes that are elsewhere may hold a number in this slot. It moves out of the base, which the bits take.
+    // Inactive lanes may hold a number in this slot. It moves to per-lane storage, since the bits need the
+    // base.
     const bool is_shared = !may_overwrite(operand);
     if (is_shared) open(operand);
     stored = {(written & active) | (static_cast<LaneMask>(stored.base) & ~active),
@@ -158,7 +162,7 @@ class Context {
   /// Stops the warp until the epoch's end, when the op runs again with `in_global_order` set.
   const Op* defer(const Op& op);
 
-  /// Throws InputError for something that only shows itself to be unsupported when it runs.
+  /// Throws InputError for something that turns out to be unsupported only when it runs.
   [[noreturn]] void refuse(const Op& op, const std::string& why) const;
 
   const Grid& grid;

@@ -10,7 +10,7 @@
 namespace warpglass::sim {
 namespace {
 
-using ByteMask = std::bitset<events::kLineBytes>;
+using ByteMask = std::bitset<kLineBytes>;
 constexpr uint32_t kAllBytes = ~uint32_t{0};
 
 void overwrite(UndefinedBytes& old, const ByteMask& written, const UndefinedBytes& with) {
@@ -21,13 +21,13 @@ void overwrite(UndefinedBytes& old, const ByteMask& written, const UndefinedByte
 /// Calls `visit` with each run of lanes that lie in one line, and their bytes among `lane_bytes`.
 void for_each_line(const Piece& piece, uint32_t lane_bytes, auto visit) {
   const ByteMask of_lane(low_bits(lane_bytes, piece.shape->width));
-  uint64_t line = piece.offset(std::countr_zero(piece.shape->mask)) / events::kLineBytes;
+  uint64_t line = piece.offset(std::countr_zero(piece.shape->mask)) / kLineBytes;
   ByteMask bytes;
   for_each_bit(piece.shape->mask, [&](uint32_t lane) {
     const uint64_t offset = piece.offset(lane);
-    if (offset / events::kLineBytes != line)
-      visit(std::exchange(line, offset / events::kLineBytes), std::exchange(bytes, {}));
-    bytes |= of_lane << offset % events::kLineBytes;
+    if (offset / kLineBytes != line)
+      visit(std::exchange(line, offset / kLineBytes), std::exchange(bytes, {}));
+    bytes |= of_lane << offset % kLineBytes;
   });
   visit(line, bytes);
 }

@@ -1,5 +1,5 @@
-// Which bytes of global and shared memory hold values that nobody gave: default zeros, and what was computed
-// from them.
+// Tracks the bytes of global and shared memory that hold undefined values: default zeros, and whatever was
+// computed from them.
 #pragma once
 
 #include <bitset>
@@ -15,7 +15,7 @@ namespace warpglass::sim {
 class Region;
 
 struct UndefinedBytes {
-  std::bitset<events::kLineBytes> bytes;
+  std::bitset<kLineBytes> bytes;
   uint32_t source = 0;  ///< The buffer whose default zeros they are, or come from.
 };
 
@@ -23,7 +23,7 @@ struct UndefinedBytes {
 class DefinednessBuffer {
  public:
   UndefinedBytes read(const Region& region, uint64_t line) const;
-  void write(Region& region, uint64_t line, const std::bitset<events::kLineBytes>& written,
+  void write(Region& region, uint64_t line, const std::bitset<kLineBytes>& written,
              const UndefinedBytes& undefined);
   void commit();
 
@@ -31,7 +31,7 @@ class DefinednessBuffer {
   struct Change {
     Region* region = nullptr;
     uint64_t line = 0;
-    std::bitset<events::kLineBytes> written;
+    std::bitset<kLineBytes> written;
     UndefinedBytes undefined;
   };
 

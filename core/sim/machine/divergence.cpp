@@ -29,7 +29,7 @@ LaneMask lanes_in(const Warp& warp, State state) {
   return lanes;
 }
 
-/// Lanes that go on together can no longer be awaited by a join that expects only some of them.
+/// Lanes that continue together leave any join that expects only some of them.
 void leave_partial_joins(Warp& warp, LaneMask lanes) {
   for (Join& join : warp.joins) {
     if ((join.mask & lanes) != lanes) join.mask &= ~lanes;
@@ -66,7 +66,7 @@ void pass_join(Warp& warp, Join& join) {
   warp.groups.push_back(std::move(merged));
 }
 
-/// The forward progress of Volta and later: lanes that only wait to reconverge go ahead.
+/// Volta's forward-progress guarantee: lanes that only wait to reconverge may run ahead.
 bool pass_a_join_early(Warp& warp) {
   for (Join& join : warp.joins | std::views::reverse) {
     if (join.arrived == 0) continue;
@@ -80,9 +80,9 @@ void exchange_with_others(Context& context, const Group& group) {
   Warp& warp = *context.warp;
   const LaneMask others = group.awaits & warp.live & ~group.mask;
   if (others == 0) return;
+  const std::optional<uint32_t> pairing = group.pc->as<WarpSync>().pairing;
   for (const Group& other : warp.groups) {
-    if ((other.mask & others) != 0 &&
-        (group.pc->mode < sync_mode::kFirstPairing || other.pc->mode != group.pc->mode))
+    if ((other.mask & others) != 0 && (!pairing || other.pc->as<WarpSync>().pairing != pairing))
       context.refuse(*group.pc, "lanes wait for each other at .sync instructions that do not match");
   }
   warp.exchanges.complete(group.mask, others);
@@ -97,7 +97,7 @@ void pass_complete_syncs(Context& context) {
     return group.state == State::at_sync && (group.awaits & absent) == 0;
   };
   for (const Group& group : warp.groups) {
-    if (is_complete(group) && group.pc->mode != sync_mode::kNoExchange) exchange_with_others(context, group);
+    if (is_complete(group) && group.pc->as<WarpSync>().exchanges_values) exchange_with_others(context, group);
   }
   for (Group& group : warp.groups) {
     if (!is_complete(group)) continue;
@@ -119,7 +119,7 @@ void pass_barrier_if_complete(Context& context, Barrier& barrier) {
     }
     warp.barrier_votes = barrier.votes;
     warp.barrier_voters = barrier.voters;
-    context.sm.wake(warp, context.sm.clock);
+    context.sm.wake(warp, context.sm.clock.now());
   });
   barrier = {};
   ++block.barriers_passed;
@@ -127,7 +127,7 @@ void pass_barrier_if_complete(Context& context, Barrier& barrier) {
 
 const Op* wait_at_barrier(Context& context, uint32_t barrier) {
   Warp& warp = *context.warp;
-  warp.state = Warp::State::at_barrier;
+  warp.stall = Stall::barrier;
   warp.block->barriers[barrier].waiting |= uint64_t{1} << warp.index;
   signal_barrier(context, barrier, warp.barrier_threads);
   return nullptr;
@@ -135,7 +135,7 @@ const Op* wait_at_barrier(Context& context, uint32_t barrier) {
 
 const Op* end_warp(Context& context) {
   Block& block = *context.warp->block;
-  context.warp->state = Warp::State::exited;
+  context.warp->stall = Stall::exited;
   --block.live_warps;
   for (Barrier& barrier : block.barriers) pass_barrier_if_complete(context, barrier);
   return nullptr;
@@ -164,7 +164,7 @@ const Op* run_next_group(Context& context) {
     merge_waiting(warp, State::at_barrier);
     return wait_at_barrier(context, barrier);
   }
-  warp.state = Warp::State::stuck;
+  warp.stall = Stall::deadlock;
   return nullptr;
 }
 
@@ -178,12 +178,12 @@ void park(Context& context, const Op& op, State state, uint32_t awaits) {
 }  // namespace
 
 void split_off(Context& context, LaneMask lanes, const Op* pc) {
-  Group parted = context.group();
+  Group diverged = context.group();
   context.group().mask &= ~lanes;
-  parted.mask = lanes;
-  parted.pc = pc;
-  parted.spins = 0;
-  context.warp->groups.push_back(std::move(parted));
+  diverged.mask = lanes;
+  diverged.pc = pc;
+  diverged.spins = 0;
+  context.warp->groups.push_back(std::move(diverged));
 }
 
 // A region in which these lanes have no join yet is one that they have not diverged in, so they are all of
@@ -252,7 +252,7 @@ const Op* arrive_at_barrier(Context& context, const Op& op, uint32_t barrier, ui
 void signal_barrier(Context& context, uint32_t barrier, uint32_t threads) {
   Barrier& signalled = context.warp->block->barriers[barrier];
   ++signalled.arrived_warps;
-  signalled.expected_warps = (threads + kLanes - 1) / kLanes;
+  signalled.expected_warps = (threads + kWarpSize - 1) / kWarpSize;
   pass_barrier_if_complete(context, signalled);
 }
 

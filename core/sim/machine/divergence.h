@@ -4,29 +4,22 @@
 
 #include "core/sim/machine/context.h"
 
-// How a warp's lanes part and meet. Each function that returns an op returns the warp's next one, which
-// may be another group's, or null once the warp has exited or has to wait.
+// How a warp's lanes diverge and reconverge. Each function that returns an op returns the warp's next one,
+// which may be another group's, or null once the warp has exited or has to wait.
 namespace warpglass::sim {
 
 /// Moves some of the running lanes into a group of their own at `pc`, which becomes the running one. The
 /// rest stay runnable at the pc that their group has.
 void split_off(Context& context, LaneMask lanes, const Op* pc);
 
-/// Has the running lanes meet again at the end of each region that the op is in.
+/// Makes the running lanes reconverge at the end of each region that contains the op.
 void expect_join(Context& context, const Op& op);
 
-/// Sends each running lane to the op that `target_of` gives it, a group for each op. True if they part.
+/// Sends each running lane to the op that `target_of` gives it, in one group per op. True if they diverge.
 bool scatter(Context& context, const Op& op, const std::function<const Op*(uint32_t lane)>& target_of);
 
-/// Waits if the lanes are to meet here, and releases them from the joins of the regions that they have left.
+/// Waits if the lanes reconverge here, and releases them from the joins of the regions that they have left.
 const Op* arrive_at_label(Context& context, const Op& label);
-
-/// The mode of an op that waits for other lanes says where they have to be.
-namespace sync_mode {
-inline constexpr uint32_t kNoExchange = 0;
-inline constexpr uint32_t kSameInstruction = 1;
-inline constexpr uint32_t kFirstPairing = 2;  ///< From here on, at any op of the same mode.
-}  // namespace sync_mode
 
 /// Waits until `lanes` have all reached a .sync instruction.
 const Op* arrive_at_sync(Context& context, const Op& op, LaneMask lanes);
@@ -34,15 +27,15 @@ const Op* arrive_at_sync(Context& context, const Op& op, LaneMask lanes);
 /// Waits at a block's barrier. `threads` is 0 for the whole block.
 const Op* arrive_at_barrier(Context& context, const Op& op, uint32_t barrier, uint32_t threads);
 
-/// Counts the warp in at a barrier without waiting for it.
+/// Records the warp's arrival at a barrier without waiting for it.
 void signal_barrier(Context& context, uint32_t barrier, uint32_t threads);
 
 bool could_run_other_lanes(const Context& context);
 
-/// The running lanes go round a waiting loop to `pc`: other lanes get their turn first.
+/// The running lanes are about to repeat a waiting loop at `pc`, so other lanes run first.
 const Op* yield_to_other_lanes(Context& context, const Op* pc);
 
-/// Ends the active lanes. The group's others go on at `next`.
+/// Ends the active lanes. The rest of the group continues at `next`.
 const Op* exit_lanes(Context& context, const Op* next);
 
 }  // namespace warpglass::sim

@@ -5,19 +5,19 @@
 
 #include "core/base/errors.h"
 #include "core/sim/machine/changes/changes.h"
-#include "core/sim/machine/epoch_length.h"
 #include "core/sim/machine/hang_watch.h"
 #include "core/sim/machine/issued.h"
 #include "core/sim/machine/sleepers.h"
 #include "core/sim/machine/sm.h"
+#include "core/sim/timing/epoch_length.h"
 
 namespace warpglass::sim {
 namespace {
 
 /// With less work than this in an epoch, handing it to other threads costs more than it saves.
-constexpr uint64_t kWorkWorthSharing = 300;
+constexpr uint64_t kMinParallelWork = 300;
 
-// A unit of work is a request or a line access. These are what the rest costs beside them.
+// A unit of work is a request or a line access. These give the relative cost of transfers and steps.
 constexpr uint64_t kWorkPerTransfer = 4;
 constexpr uint64_t kStepsPerWork = 4;
 
@@ -34,8 +34,8 @@ struct alignas(128) Status {
   Sm::Work done;
   uint64_t events = 0;
   uint64_t transfers = 0;  ///< So far.
-  float usual_delay = 0;
-  bool has_room = true;
+  float average_delay = 0;
+  bool has_free_slot = true;
   bool needs_global_order = false;
   bool has_failed = false;
 };
@@ -50,9 +50,11 @@ class Epochs {
         observer_(observer),
         options_(options),
 
-        blocks_(options.turns.empty() ? volume(grid.launch.grid) - options.first_turn : options.turns.size()),
+        blocks_(options.dispatch_indices.empty() ? volume(grid.launch.grid) - options.first_dispatch_index
+                                                 : options.dispatch_indices.size()),
         statuses_(std::min<uint64_t>(grid.device.sm_count, blocks_)),
-        length_(grid, std::min<uint64_t>(blocks_, statuses_.size() * occupancy.blocks_per_sm)),
+        length_(grid.device, grid.program,
+                std::min<uint64_t>(blocks_, statuses_.size() * occupancy.blocks_per_sm)),
         pace_(options.is_timed ? Pace::timed : Pace::untimed) {
     const auto l1 = device::l1_geometry(grid.device, occupancy);
     for (uint32_t sm = 0; sm < statuses_.size(); ++sm)
@@ -67,7 +69,7 @@ class Epochs {
       if (options_.stop.stop_requested()) throw Cancelled();
       run_in_parallel();
       const bool has_ordered = run_global_order();
-      take_stock(has_ordered);
+      update_totals(has_ordered);
       outcome.fault = first_fault();
       if (outcome.fault) {
         outcome.status = Ending::fault;
@@ -88,13 +90,13 @@ class Epochs {
     observe_l2({});
     if (outcome.status == Ending::completed && pace_ != Pace::stop && tally_.blocks_ended < blocks_)
       outcome.status = Ending::hung;
-    sum_up(outcome);
+    complete_outcome(outcome);
     return outcome;
   }
 
  private:
-  void sum_up(Outcome& outcome) {
-    for (Sm& sm : sms_) outcome.cycles = std::max(outcome.cycles, to_cycles(sm.units().clock));
+  void complete_outcome(Outcome& outcome) {
+    for (Sm& sm : sms_) outcome.cycles = std::max(outcome.cycles, sm.units().clock.cycle());
     outcome.tally = tally_;
     outcome.issued = count_issued(grid_, workers_);
     for (Worker& worker : workers_) outcome.deciding_defaults.merge(worker.deciding_defaults);
@@ -110,18 +112,19 @@ class Epochs {
     outcome.skipped_polls = sleepers_.skipped_requests();
   }
 
-  /// One block to each SM with room in turn, for as long as any has.
+  /// Deals blocks round-robin to the SMs that have a free slot.
   void dispatch_blocks() {
     for (size_t full = 0; next_block_ < blocks_ && full < statuses_.size();) {
       Status& status = statuses_[next_sm_];
-      full = status.has_room ? 0 : full + 1;
-      if (status.has_room) {
+      full = status.has_free_slot ? 0 : full + 1;
+      if (status.has_free_slot) {
         Sm& sm = sms_[next_sm_];
-        const uint64_t turn =
-            options_.turns.empty() ? options_.first_turn + next_block_ : options_.turns[next_block_];
-        sm.assign(block_in_turn(grid_.program, turn));
+        const uint64_t dispatch_index = options_.dispatch_indices.empty()
+                                            ? options_.first_dispatch_index + next_block_
+                                            : options_.dispatch_indices[next_block_];
+        sm.assign(block_dispatched_at(grid_.program, dispatch_index));
         ++next_block_;
-        status.has_room = sm.has_room();
+        status.has_free_slot = sm.has_free_slot();
         status.next_work = 0;
       }
       if (++next_sm_ == statuses_.size()) next_sm_ = 0;
@@ -179,15 +182,15 @@ class Epochs {
               sm.take_work(),
               events + kWorkPerTransfer * (transfers - status.transfers),
               transfers,
-              static_cast<float>(units.l1.usual_delay()),
-              sm.has_room(),
+              static_cast<float>(units.l1.average_delay()),
+              sm.has_free_slot(),
               !units.stores.is_empty() || !units.deferred.empty() || !units.sync_events.empty() ||
                   !units.falling_asleep.empty(),
               sm.failure().has_value()};
   }
 
   void run_in_parallel() {
-    if (pool_.workers() == 1 || last_work_ < kWorkWorthSharing) {
+    if (pool_.workers() == 1 || last_work_ < kMinParallelWork) {
       observe_l2(serve_l2());
       for (uint32_t sm : running_) run_sm(0, sm);
       return;
@@ -216,8 +219,8 @@ class Epochs {
     if (error) std::rethrow_exception(error);
   }
 
-  /// Stores go first, so whoever sees an atomic also sees what its thread wrote before it. Returns whether
-  /// any warp may have been woken.
+  /// Stores commit first, so a thread that sees an atomic also sees the stores before it. Returns whether any
+  /// warp may have been woken.
   bool run_global_order() {
     deferred_.clear();
     bool has_sleepers = false;
@@ -246,10 +249,10 @@ class Epochs {
     return true;
   }
 
-  void take_stock(bool has_ordered) {
+  void update_totals(bool has_ordered) {
     Sm::Work total;
     uint64_t events = 0;
-    double usual_delay = 0;
+    double average_delay = 0;
     for (uint32_t sm : running_) {
       const Status& status = statuses_[sm];
       total.steps += status.done.steps + (has_ordered ? sms_[sm].take_work().steps : 0);
@@ -257,7 +260,7 @@ class Epochs {
       tally_.blocks_ended += status.done.blocks_ended;
       events += status.events;
       total.busy += status.done.busy;
-      usual_delay += status.usual_delay;
+      average_delay += status.average_delay;
     }
     for (size_t sm = 0; has_ordered && sm < statuses_.size(); ++sm) {
       statuses_[sm].next_work = sms_[sm].next_work();
@@ -270,14 +273,14 @@ class Epochs {
       const auto sms = static_cast<double>(running_.size());
       const double idle =
           sms * static_cast<double>(end_ - start_) - static_cast<double>(to_cycles(total.busy));
-      length_.note({end_ - start_, end_, sms, idle, usual_delay, work, tally_.blocks_ended});
+      length_.note({end_ - start_, end_, sms, idle, average_delay, work, tally_.blocks_ended});
     }
-    // Warps that wait for memory together make work come in bursts, so quiet epochs are forgiven.
+    // Work comes in bursts when warps wait for memory together, so the estimate decays slowly.
     last_work_ = std::max(work, last_work_ / 2);
     steps_since_an_exit_ = total.warps_ended != 0 ? 0 : steps_since_an_exit_ + total.steps + kStepsPerEpoch;
   }
 
-  /// Passes on any failure that is not the kernel's.
+  /// Rethrows any failure that is not a KernelFault.
   std::optional<Fault> first_fault() const {
     for (uint32_t sm : running_) {
       if (!statuses_[sm].has_failed) continue;
@@ -286,8 +289,9 @@ class Epochs {
         std::rethrow_exception(failure.cause);
       } catch (const KernelFault& fault) {
         const Warp& warp = *failure.warp;
-        const Dim3 thread = coordinates_of(warp.index * kLanes + fault.lane, grid_.launch.block);
-        return Fault{fault.op->location, warp.block->coordinates, thread, fault.what, fault.buffer};
+        const Dim3 thread = coordinates_of(warp.index * kWarpSize + fault.lane, grid_.launch.block);
+        return Fault{fault.kind, fault.op->location, warp.block->coordinates,
+                     thread,     fault.what,         fault.buffer};
       }
     }
     return std::nullopt;

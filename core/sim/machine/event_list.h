@@ -6,8 +6,8 @@
 
 namespace warpglass::sim {
 
-/// A list that is filled and emptied thousands of times a second. Unlike a vector, it does not clear the
-/// room that it hands out.
+/// A list that is filled and emptied thousands of times per second. Unlike a vector, it does not initialise
+/// the elements that it hands out.
 template <typename Event>
 class EventList {
  public:
@@ -18,18 +18,18 @@ class EventList {
     return (end_ += count) - count;
   }
 
-  std::span<const Event> events() const { return {room_.data(), end_}; }
-  void clear() { end_ = room_.data(); }
+  std::span<const Event> events() const { return {storage_.data(), end_}; }
+  void clear() { end_ = storage_.data(); }
 
  private:
   [[gnu::noinline]] void grow(size_t count) {
     const size_t used = events().size();
-    room_.resize(2 * (used + count));
-    end_ = room_.data() + used;
-    limit_ = room_.data() + room_.size();
+    storage_.resize(2 * (used + count));
+    end_ = storage_.data() + used;
+    limit_ = storage_.data() + storage_.size();
   }
 
-  std::vector<Event> room_;
+  std::vector<Event> storage_;
   Event* end_ = nullptr;
   Event* limit_ = nullptr;
 };

@@ -18,7 +18,7 @@ class Exchanges {
   };
 
   void offer(uint32_t lane, uint64_t value) {
-    offered_.resize(kLanes);
+    offered_.resize(kWarpSize);
     offered_[lane] = value;
   }
 

@@ -3,15 +3,11 @@
 namespace warpglass::sim {
 namespace {
 
-constexpr uint32_t kRoundsOfATry = 3;
+constexpr uint32_t kRoundsPerAttempt = 3;
 
-/// With memory at rest, one repeat proves a cycle. While it changes, chance might yet break one.
+/// If memory is unchanged, one repeat proves a cycle. While it changes, timing might still break the cycle.
 constexpr uint64_t kSpareRepeats = 2;
 constexpr uint64_t kSpareRepeatsOfLivelock = 64;
-
-bool can_run(const Warp& warp) {
-  return warp.state == Warp::State::ready || warp.state == Warp::State::deferred;
-}
 
 Stalled::State state_of(const Grid& grid, const Warp& warp, const Group& group) {
   switch (group.state) {
@@ -20,8 +16,8 @@ Stalled::State state_of(const Grid& grid, const Warp& warp, const Group& group) 
     case Group::State::at_barrier: return Stalled::State::at_barrier;
     case Group::State::runnable: break;
   }
-  const bool takes_turns = !grid.is_lockstep;
-  return takes_turns || &group == &warp.groups.back() ? Stalled::State::spinning : Stalled::State::starved;
+  const bool interleaves = !grid.is_lockstep;
+  return interleaves || &group == &warp.groups.back() ? Stalled::State::spinning : Stalled::State::starved;
 }
 
 uint64_t state_of(const Context& context, const Op& branch) {
@@ -40,20 +36,20 @@ uint64_t state_of(const Context& context, const Op& branch) {
 
 }  // namespace
 
-bool check_in(Context& context, const Op& branch) {
+bool note_iteration(Context& context, const Op& branch) {
   WarpWatch& watch = context.sm.watches[SmUnits::number_of(*context.warp)];
   Group& group = context.group();
   group.loop = &branch;
   if (watch.progress)
-    watch.progress->note_turn(context, branch, watch.written + context.warp->block->written);
+    watch.progress->note_iteration(context, branch, watch.written + context.warp->block->written);
   const bool can_repeat = !branch.loop.reads_clock && !watch.is_full();
   const uint64_t state = can_repeat ? state_of(context, branch) : 0;
   const bool is_as_before = std::exchange(group.loop_state, state) == state && can_repeat;
   bool repeats = is_as_before;
   if (branch.loop.is_idle) {
-    watch.idle_turns += is_as_before ? 0 : 1;
+    watch.idle_iterations += is_as_before ? 0 : 1;
   } else {
-    watch.longest_idling = std::max(watch.longest_idling, std::exchange(watch.idle_turns, 0));
+    watch.max_idle_iterations = std::max(watch.max_idle_iterations, std::exchange(watch.idle_iterations, 0));
     watch.is_novel |= !can_repeat;
     // Memory is part of the state: a search may go through the same registers with another stack.
     repeats = can_repeat && !watch.note(scramble(state + watch.written) + context.warp->block->written);
@@ -74,10 +70,10 @@ void HangWatch::start_round(uint64_t steps, events::Cycle now) {
   }
 }
 
-void HangWatch::stop(uint64_t next_try) {
+void HangWatch::stop(uint64_t next_attempt) {
   for (Sm* sm : watched_) sm->units().watches.clear();
   watched_.clear();
-  next_check_ = next_try;
+  next_check_ = next_attempt;
 }
 
 bool HangWatch::has_only_repeated() {
@@ -88,11 +84,11 @@ bool HangWatch::has_only_repeated() {
   return std::ranges::all_of(watched_, [&](Sm* sm) {
     return std::ranges::equal(
         sm->warps(), sm->units().watches, [&](const Warp& warp, const WarpWatch& watch) {
-          const bool stayed_blocked = !can_run(warp) && warp.free_at == watch.free_at_first;
+          const bool stayed_blocked = !ends_with_time(warp.stall) && warp.free_at == watch.free_at_first;
           // A delay much longer than its back-offs may be the work that the others wait for.
-          const bool goes_round = watch.repeats >= 2 * watch.seen.size() + spare &&
-                                  watch.idle_turns <= 4 * watch.longest_idling + 1;
-          return !watch.is_novel && (stayed_blocked || goes_round);
+          const bool keeps_looping = watch.repeats >= 2 * watch.seen.size() + spare &&
+                                     watch.idle_iterations <= 4 * watch.max_idle_iterations + 1;
+          return !watch.is_novel && (stayed_blocked || keeps_looping);
         });
   });
 }
@@ -107,18 +103,18 @@ bool HangWatch::has_progressed() const {
 
 std::optional<Outcome::Status> HangWatch::check(uint64_t steps_since_an_exit, Sm& running,
                                                 events::Cycle now) {
-  if (steps_since_an_exit == 0) stop(kFirstTry);
+  if (steps_since_an_exit == 0) stop(kFirstAttempt);
   if (steps_since_an_exit < next_check_) return std::nullopt;
 
   const bool is_stalled = !watched_.empty() && doubts_progress_ && !has_progressed();
   if (watched_.empty()) {
     watched_ = {&running};
     round_steps_ = steps_since_an_exit / 4;
-    rounds_left_ = kRoundsOfATry;
+    rounds_left_ = kRoundsPerAttempt;
   } else if (watched_.size() < sms_.size() && (is_stalled || has_only_repeated())) {
     watched_.clear();
     for (Sm& sm : sms_) watched_.push_back(&sm);
-    rounds_left_ = kRoundsOfATry;
+    rounds_left_ = kRoundsPerAttempt;
   } else if (has_only_repeated()) {
     has_found_hang_ = true;
     return Outcome::Status::hung;
@@ -140,7 +136,7 @@ Standstill HangWatch::standstill(const Grid& grid) const {
     for (const Warp& warp : sm.warps()) {
       for (const Group& group : warp.groups) {
         Stalled stalled{
-            .first_thread = warp.block->index * volume(grid.launch.block) + warp.index * kLanes,
+            .first_thread = warp.block->index * volume(grid.launch.block) + warp.index * kWarpSize,
             .lanes = group.mask,
             .state = state_of(grid, warp, group),
             .location = (group.pc->kind == Op::Kind::label ? group.pc->next() : group.pc)->location};
@@ -148,7 +144,7 @@ Standstill HangWatch::standstill(const Grid& grid) const {
           stalled.location = group.loop->location;
           stalled.rereads = group.loop->loop.rereads;
           if (!watches.empty()) stalled.poll = watches[SmUnits::number_of(warp)].poll;
-          if (warp.state == Warp::State::asleep) stalled.poll = warp.spin.polls.front();
+          if (warp.stall == Stall::polling) stalled.poll = warp.spin.polls.front();
         }
         result.lanes.push_back(stalled);
       }

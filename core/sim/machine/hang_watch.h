@@ -8,36 +8,36 @@
 
 namespace warpglass::sim {
 
-/// Tells a launch that will never end from one that is only long.
+/// Distinguishes a launch that will never end from one that is only long.
 ///
-/// When no warp has ended for a while, warps note at each loop the registers that steer them, and every
-/// write that could steer others. A launch hangs if through a whole round no warp notes anything new,
-/// while each is either blocked or goes round often enough to have repeated itself. One SM is tried first,
-/// and each failed try doubles the time to the next, so healthy kernels hardly pay.
+/// When no warp has exited for a while, warps record their steering registers at each loop iteration, and
+/// every write that could steer other warps. A launch hangs if no warp records anything new for a whole
+/// round, while each is either blocked or has iterated often enough to repeat itself. One SM is tried first,
+/// and each failed attempt doubles the time to the next, so healthy kernels pay little.
 ///
 /// Some hangs never repeat a state. After `patience` steps, a launch is undecided if no warp progresses.
 class HangWatch {
  public:
   HangWatch(std::deque<Sm>& sms, uint64_t patience) : sms_(sms), patience_(patience) {}
 
-  /// To be called after each epoch, with an SM that ran in it. Says when the launch has to stop.
+  /// Call it after each epoch, with an SM that ran in it. Returns a status if the launch has to stop.
   std::optional<Outcome::Status> check(uint64_t steps_since_an_exit, Sm& running, events::Cycle now);
 
-  /// Where every lane stands.
+  /// The state of every unfinished lane.
   Standstill standstill(const Grid& grid) const;
 
  private:
-  static constexpr uint64_t kFirstTry = 100'000;
+  static constexpr uint64_t kFirstAttempt = 100'000;
 
   void start_round(uint64_t steps, events::Cycle now);
   bool has_only_repeated();
   bool has_progressed() const;
-  void stop(uint64_t next_try);
+  void stop(uint64_t next_attempt);
 
   std::deque<Sm>& sms_;
   uint64_t patience_;
   std::vector<Sm*> watched_;
-  uint64_t next_check_ = kFirstTry;
+  uint64_t next_check_ = kFirstAttempt;
   uint64_t round_steps_ = 0;
   uint32_t rounds_left_ = 0;
   events::Cycle round_began_ = 0;

@@ -35,7 +35,7 @@ std::vector<events::Issued> count_issued(const Grid& grid, const std::deque<Work
 
   // Lanes that a small block never had are not idle through divergence.
   const auto threads = static_cast<double>(volume(grid.launch.block));
-  const double lanes_per_warp = threads / std::ceil(threads / kLanes);
+  const double lanes_per_warp = threads / std::ceil(threads / kWarpSize);
 
   std::vector<bool> polls(program.blocks.size());
   for (const Op& op : program.ops) {
@@ -57,7 +57,7 @@ std::vector<events::Issued> count_issued(const Grid& grid, const std::deque<Work
       issued[block.branch_location].divergent_branches += count.divergent;
     }
     const auto cause = divergent_controller(program, counts, index);
-    // Waiting for another thread, or work that is meant for one, is not divergence to be cured.
+    // Waiting for another thread, or work that is meant for a single lane, is not divergence to be fixed.
     if (!cause || polls[*cause] || count.lanes == count.warps) continue;
     const double idle = static_cast<double>(count.warps) * lanes_per_warp - static_cast<double>(count.lanes);
     issued[program.blocks[*cause].branch_location].idle_lanes +=

@@ -7,7 +7,7 @@
 
 namespace warpglass::sim {
 
-/// Turns the workers' counts of basic blocks into instructions and branches for each place.
+/// Converts the workers' basic-block counts into instructions and branches per source location.
 std::vector<events::Issued> count_issued(const Grid& grid, const std::deque<Worker>& workers);
 
 }  // namespace warpglass::sim

@@ -10,8 +10,6 @@
 namespace warpglass::sim {
 namespace {
 
-using events::kLineBytes;
-
 constexpr uint64_t kLargePage = 2 << 20;
 
 }  // namespace
@@ -33,7 +31,7 @@ void Region::grow(uint64_t bytes) {
   stored_ = bytes;
 }
 
-void Region::give_contents() {
+void Region::materialise() {
   if (std::exchange(has_contents_, true) || !buffer_.fill) return;
   grow(limit_);
   buffer_.fill({bytes_, limit_});
@@ -125,18 +123,18 @@ Memory::Memory(const launch::Workload& workload) : heap_buffer_(heap_buffer(work
     regions_.emplace_back(std::move(buffer), regions_.size(), limit, start / kLineBytes);
     end = start + limit + regions_.back().buffer().spare_bytes;
   }
-  regions_.back().give_contents();
+  regions_.back().materialise();
 }
 
-void Memory::give_contents(BufferSet points_to) {
+void Memory::materialise(BufferSet points_to) {
   if ((points_to & ~with_contents_) == 0) return;
   for (Region& region : regions_) {
-    if ((points_to & origin::of_buffer(region.index())) != 0) region.give_contents();
+    if ((points_to & origin::of_buffer(region.index())) != 0) region.materialise();
   }
   with_contents_ |= points_to;
 }
 
-void Memory::location(size_t index, launch::Buffer buffer, uint64_t start, std::byte* contents) {
+void Memory::map_buffer(size_t index, launch::Buffer buffer, uint64_t start, std::byte* contents) {
   const uint64_t bytes = buffer.bytes.value_or(0);
   regions_.at(index) = Region(std::move(buffer), index, bytes, start / kLineBytes);
   regions_[index].borrow(contents);

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "core/launch/workload.h"
+#include "core/sim/events/expansion.h"
 #include "core/sim/machine/definedness.h"
 #include "core/sim/program.h"
 
@@ -17,6 +18,11 @@ namespace warpglass::sim {
 
 /// Local memory lies above all buffers.
 inline constexpr events::LineId kFirstLocalLine = events::LineId{1} << 31;
+
+/// Where a warp's local memory starts. `warp` is its number among all that the device can hold.
+inline events::LineId first_local_line(uint32_t warp, uint32_t stack_bytes) {
+  return kFirstLocalLine + warp * (stack_bytes / events::kLocalWordBytes);
+}
 
 /// A buffer on the device. It has contents only once a kernel needs them.
 class Region {
@@ -30,14 +36,14 @@ class Region {
   events::LineId first_line() const { return first_line_; }
   bool has_contents() const { return has_contents_; }
 
-  void give_contents();
-  /// Takes contents that someone else owns, in whole lines.
+  void materialise();
+  /// Uses contents that the caller owns, in whole lines.
   void borrow(std::byte* contents);
 
   /// The bytes from `offset` to the end of its line.
   const std::byte* read(uint64_t offset) const {
-    static constexpr std::array<std::byte, events::kLineBytes> kZeros{};
-    return offset < stored_ ? bytes_ + offset : kZeros.data() + offset % events::kLineBytes;
+    static constexpr std::array<std::byte, kLineBytes> kZeros{};
+    return offset < stored_ ? bytes_ + offset : kZeros.data() + offset % kLineBytes;
   }
 
   /// As `read`. No SM may be running, since an `auto` buffer grows.
@@ -72,10 +78,10 @@ class Region {
   launch::Buffer buffer_;
 };
 
-/// As cudaMalloc places them: small buffers share a page, and large ones start their own.
+/// cudaMalloc's alignment: small buffers share a page, and large ones start their own.
 uint64_t alignment_for(uint64_t bytes);
 
-/// Hands out ranges of offsets, the lowest that fits first, as for malloc in device code.
+/// A first-fit allocator of offsets, for malloc in device code.
 class Heap {
  public:
   static constexpr uint64_t kBytes = 8 << 20;  ///< CUDA's default.
@@ -107,9 +113,9 @@ class Memory {
   Heap& heap() { return heap_; }
   uint64_t heap_address() const { return launch::buffer_address(heap_buffer_); }
 
-  void give_contents(BufferSet points_to);
+  void materialise(BufferSet points_to);
   /// See Gpu::location.
-  void location(size_t index, launch::Buffer buffer, uint64_t start, std::byte* contents);
+  void map_buffer(size_t index, launch::Buffer buffer, uint64_t start, std::byte* contents);
 
  private:
   std::vector<Region> regions_;
@@ -123,7 +129,7 @@ class StoreBuffer {
  public:
   const std::byte* read(const Region& region, uint64_t offset) {
     const Line* line = lines_.empty() ? nullptr : find(id_of(region, offset));
-    return line != nullptr ? &line->bytes[offset % events::kLineBytes] : region.read(offset);
+    return line != nullptr ? &line->bytes[offset % kLineBytes] : region.read(offset);
   }
 
   std::byte* write(Region& region, uint64_t offset, uint32_t width);
@@ -135,12 +141,12 @@ class StoreBuffer {
     Region* region;
     uint64_t offset;
     uint64_t end;  ///< Past the last byte written, in the line.
-    std::array<std::byte, events::kLineBytes> bytes;
-    std::array<std::byte, events::kLineBytes> written;  ///< All ones for each byte that was.
+    std::array<std::byte, kLineBytes> bytes;
+    std::array<std::byte, kLineBytes> written;  ///< 0xFF for each byte that was written.
   };
 
   static events::LineId id_of(const Region& region, uint64_t offset) {
-    return region.first_line() + static_cast<events::LineId>(offset / events::kLineBytes);
+    return region.first_line() + static_cast<events::LineId>(offset / kLineBytes);
   }
   Line* find(events::LineId id);
 

@@ -17,7 +17,7 @@ const Pattern* Patterns::intern(const events::LaneOffsets& offsets, uint16_t& al
   uint64_t any_bits = 0;
   uint64_t excess = 0;
   uint64_t hash = 0;
-  for (uint32_t lane = 0; lane < kLanes; ++lane) {
+  for (uint32_t lane = 0; lane < kWarpSize; ++lane) {
     const auto offset = static_cast<uint64_t>(offsets[lane]);
     pattern.offsets[lane] = static_cast<int32_t>(offset);
     any_bits |= offset;
@@ -36,11 +36,11 @@ const Pattern* Patterns::intern(const events::LaneOffsets& offsets, uint16_t& al
   return by_hash_[hash] = &patterns_.emplace_back(pattern);
 }
 
-const Pattern* Patterns::work_out(const Pattern* first, const Pattern& second, int64_t factor,
-                                  uint16_t& allowance) {
+const Pattern* Patterns::compute(const Pattern* first, const Pattern& second, int64_t factor,
+                                 uint16_t& allowance) {
   if (!is_small(factor)) return &kOwnLanes;
   events::LaneOffsets offsets;
-  for (uint32_t lane = 0; lane < kLanes; ++lane) {
+  for (uint32_t lane = 0; lane < kWarpSize; ++lane) {
     offsets[lane] = (first != nullptr ? first->offsets[lane] : 0) + factor * second.offsets[lane];
   }
   return intern(offsets, allowance);
@@ -50,7 +50,7 @@ Value Patterns::compact(const Lanes& lanes, LaneMask mask, unsigned bits, uint16
   if (allowance == 0) return {0, &kOwnLanes};
   const uint64_t base = lanes[std::countr_zero(mask)];
   events::LaneOffsets offsets;
-  for (uint32_t lane = 0; lane < kLanes; ++lane) offsets[lane] = sign_extend(lanes[lane] - base, bits);
+  for (uint32_t lane = 0; lane < kWarpSize; ++lane) offsets[lane] = sign_extend(lanes[lane] - base, bits);
   for_each_bit(~mask, [&](uint32_t lane) { offsets[lane] = 0; });
   return {base, intern(offsets, allowance)};
 }

@@ -9,8 +9,8 @@
 
 namespace warpglass::sim {
 
-/// One thread's patterns. Whether a register is compact never changes a result, so threads need not agree
-/// on them, and any call may give up and answer kOwnLanes.
+/// One host thread's interned patterns. Whether a register is compact never changes a result, so threads need
+/// not agree on them, and any call may give up and return kOwnLanes.
 class Patterns {
  public:
   /// The pattern of `first + factor * second`.
@@ -21,15 +21,15 @@ class Patterns {
     Combination& known = combinations_[key * kGolden >> 54];
     if (known.first == first && known.second == second && known.factor == factor) return known.result;
     if (allowance == 0) return &kOwnLanes;
-    known = {first, second, factor, work_out(first, *second, factor, allowance)};
+    known = {first, second, factor, compute(first, *second, factor, allowance)};
     return known.result;
   }
 
   /// The lanes in `mask` as a base and a pattern, modulo 2 to the `bits`.
   Value compact(const Lanes& lanes, LaneMask mask, unsigned bits, uint16_t& allowance);
 
-  /// How many new patterns, or failures, one instruction is allowed. Past that its lanes are taken to be
-  /// irregular, and it stops paying for the attempt.
+  /// The number of new patterns or failures allowed per instruction. After that its lanes are treated as
+  /// irregular, which saves the cost of trying.
   static constexpr uint16_t kAllowance = 256;
 
  private:
@@ -40,7 +40,7 @@ class Patterns {
     const Pattern* result = nullptr;
   };
 
-  const Pattern* work_out(const Pattern* first, const Pattern& second, int64_t factor, uint16_t& allowance);
+  const Pattern* compute(const Pattern* first, const Pattern& second, int64_t factor, uint16_t& allowance);
   const Pattern* intern(const events::LaneOffsets& offsets, uint16_t& allowance);
 
   std::array<Combination, 1024> combinations_{};

@@ -14,7 +14,7 @@ Lanes with_registers(const Context& context, const Op& branch, uint64_t common, 
   for (Operand ending : branch.loop.ending) {
     Lanes scratch;
     const Lanes& values = context.lanes(ending, scratch);
-    for (uint32_t lane = 0; lane < kLanes; ++lane)
+    for (uint32_t lane = 0; lane < kWarpSize; ++lane)
       states[lane] = std::rotl(states[lane], 23) * kGolden + low_bits(values[lane], ending.bits);
   }
   return states;
@@ -29,11 +29,11 @@ void ProgressWatch::Recurrence::note(LaneMask lanes, const Lanes& states) {
   has_first |= lanes;
 }
 
-void ProgressWatch::note_turn(const Context& context, const Op& branch, uint64_t memory) {
+void ProgressWatch::note_iteration(const Context& context, const Op& branch, uint64_t memory) {
   const Loop& loop = branch.loop;
   if (loop.only_polls) {
     has_waited_ = true;
-    // Memory is left out, since a wait may count its turns there.
+    // Memory is left out, since a wait may count its iterations there.
     polls_.note(context.mask, loop.reads_clock ? tickets_ : with_registers(context, branch, 0, tickets_));
     return;
   }
@@ -43,10 +43,10 @@ void ProgressWatch::note_turn(const Context& context, const Op& branch, uint64_t
   const size_t depth = context.group().calls.size();
   if (depth < call_depth_) {
     call_depth_ = depth;
-    turns_ = {};
+    iterations_ = {};
   }
   if (depth == call_depth_ && !loop.reads_clock)
-    turns_.note(context.mask, with_registers(context, branch, memory, tickets_));
+    iterations_.note(context.mask, with_registers(context, branch, memory, tickets_));
 }
 
 }  // namespace warpglass::sim

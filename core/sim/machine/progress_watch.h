@@ -7,14 +7,14 @@
 
 namespace warpglass::sim {
 
-/// Whether one warp gets anywhere in one round of a HangWatch.
+/// Decides whether one warp makes progress in one round of a HangWatch.
 ///
-/// A turn of any loop is progress, except for lanes that come back to the state in which they began the
-/// round, a wait on a clock, and the delay between failed polls.
+/// Any loop iteration is progress, with three exceptions: lanes that return to the state in which they began
+/// the round, a wait on a clock, and the delay between failed polls.
 class ProgressWatch {
  public:
   /// `memory` is a hash of what the warp has written.
-  void note_turn(const Context& context, const Op& branch, uint64_t memory);
+  void note_iteration(const Context& context, const Op& branch, uint64_t memory);
   void note_failed_poll() { has_failed_poll_ = true; }
   /// A lane has drawn `value` from a counter, as from a queue of work.
   void note_ticket(uint32_t lane, uint64_t value) { tickets_[lane] = value; }
@@ -22,7 +22,7 @@ class ProgressWatch {
   bool has_progressed() const {
     const bool is_backing_off = has_waited_ && has_failed_poll_;
     const LaneMask busy = working_ | (is_backing_off ? 0 : computing_);
-    return ((busy & ~turns_.returned) | (polls_.moved & ~polls_.returned)) != 0;
+    return ((busy & ~iterations_.returned) | (polls_.moved & ~polls_.returned)) != 0;
   }
 
  private:
@@ -36,10 +36,10 @@ class ProgressWatch {
     void note(LaneMask lanes, const Lanes& states);
   };
 
-  Recurrence turns_;
+  Recurrence iterations_;
   Recurrence polls_;  ///< Kept apart, since a random back-off between them never repeats.
   Lanes tickets_{};
-  size_t call_depth_ = ~size_t{0};  ///< The least at which a loop has turned.
+  size_t call_depth_ = ~size_t{0};  ///< The shallowest at which a loop has iterated.
   LaneMask working_ = 0;
   LaneMask computing_ = 0;  ///< In loops that touch no memory.
   bool has_waited_ = false;

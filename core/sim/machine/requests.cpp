@@ -10,7 +10,6 @@
 namespace warpglass::sim {
 namespace {
 
-using events::kLineBytes;
 using launch::kWindowBits;
 using launch::window_start;
 using ptx::Space;
@@ -26,7 +25,7 @@ struct Target {
 
 bool has_short_addresses(Space space) { return space == Space::shared || space == Space::local; }
 
-/// An address that belongs to no memory gets one of no bytes.
+/// An address that belongs to no memory gets a target of size 0.
 [[gnu::always_inline]] inline Target target_of(const Context& context, Space space, uint64_t address) {
   const Program& program = context.grid.program;
   if (space == Space::shared) return {space, nullptr, 0, program.shared_bytes, program.lacks_dynamic_shared};
@@ -72,14 +71,16 @@ std::string name_of(const Target& target) {
       offset < int64_t{kFirstLocalLine} * kLineBytes) {
     throw InputError(fmt::format(
         "the kernel reaches byte {} of {}, and each of these `auto` buffers can grow to {} GiB only, since "
-        "they share "
-        "{} GiB. Give sizes for the smaller ones.",
+        "they share {} GiB. Give sizes for the smaller ones.",
         offset, name_of(target), target.limit >> 30, uint64_t{kFirstLocalLine} * kLineBytes >> 30));
   }
   std::string what = fmt::format("{} {} bytes at ", verb, access.width);
+  Fault::Kind kind = Fault::Kind::read_only;
   if (target.space == Space::global && target.region == nullptr) {
+    kind = Fault::Kind::no_buffer;
     what += fmt::format("address {:#x}, which is in no buffer", target.start + piece.offset(lane));
   } else if (outside != 0) {
+    kind = Fault::Kind::out_of_bounds;
     what += fmt::format("byte {} of {}, which is out of bounds: ", offset, name_of(target));
     what += offset < 0 ? "before its start" : fmt::format("it has {} bytes", target.limit);
     if (target.lacks_dynamic_part)
@@ -87,12 +88,13 @@ std::string name_of(const Target& target) {
           ". The kernel declares extern shared memory: give its size with --shared, or `shared` in a launch "
           "file";
   } else if (wrong != 0) {
+    kind = Fault::Kind::misaligned;
     what += fmt::format("byte {} of {}, which is misaligned: not a multiple of {}", offset, name_of(target),
                         access.width);
   } else {
     what += fmt::format("byte {} of {}, which is read-only", offset, name_of(target));
   }
-  throw KernelFault{&op, lane, what, target.region != nullptr ? target.region->buffer().name : ""};
+  throw KernelFault{kind, &op, lane, what, target.region != nullptr ? target.region->buffer().name : ""};
 }
 
 [[gnu::always_inline]] inline bool fits(const events::Shape& shape, int64_t origin, uint64_t limit) {
@@ -125,12 +127,12 @@ Shapes::Layout layout_of(const Access& access, const Target& target, LaneMask la
     LaneMask together = lanes;
     events::with_widest_instructions([&, offset = access.offset, start = target.start] {
       if (is_short) {
-        for (uint32_t lane = 0; lane < kLanes; ++lane)
+        for (uint32_t lane = 0; lane < kWarpSize; ++lane)
           shape.offsets[lane] = static_cast<int32_t>(given[lane] + offset);
         return;
       }
       uint64_t elsewhere = 0;
-      for (uint64_t lane = 0; lane < kLanes; ++lane) {
+      for (uint64_t lane = 0; lane < kWarpSize; ++lane) {
         const uint64_t one = (given[lane] + offset) << dropped_bits >> dropped_bits;
         shape.offsets[lane] = static_cast<int64_t>(one - start);
         elsewhere |= uint64_t{(one ^ sum) >> kWindowBits != 0} << lane;
@@ -150,79 +152,35 @@ Shapes::Layout layout_of(const Access& access, const Target& target, LaneMask la
   }
 }
 
-/// The SM's memory pipe moves a line's worth of bytes, or a wavefront, in a cycle.
-Tick pipe_ticks(const Context& context, const events::Shape& shape) {
-  if (shape.line_count == 0) return to_ticks(shape.actual);
-  return to_ticks(
-      std::max(context.grid.device.l1.request_cycles, (shape.actual + 3U) / events::kSectorsPerLine));
-}
-
-[[gnu::always_inline]] inline events::Cycle take_pipe(SmUnits& sm, Tick ticks) {
-  const Tick now = sm.clock = std::max(sm.clock, sm.memory_pipe_free_at);
-  sm.memory_pipe_free_at = now + ticks;
-  return to_cycles(now);
-}
-
-events::Request& begin_request(Context& context, const Access& access, const Piece& piece,
-                               events::Space space) {
-  const events::Shape& shape = *piece.shape;
-  events::Request& request = *context.worker.requests.add(1);
-  request = {{take_pipe(context.sm, pipe_ticks(context, shape)), access.instruction,
-              space == events::Space::global ? piece.region->index() : 0, context.warp->block->slot,
-              context.warp->index, space, access.operation},
-             &shape,
-             piece.origin};
-  if (access.operation > events::Operation::store) request.turns = events::turns_of(shape, access.banking);
-  return request;
-}
-
-[[gnu::always_inline]] inline void note_arrival(Context& context, const Access& access, cache::Arrival at) {
-  constexpr uint32_t kAsyncEntries = scoreboard::kEntries - scoreboard::kFirstAsync;
-  if (access.operation != events::Operation::load && access.operation != events::Operation::atomic) return;
-  Warp& warp = *context.warp;
-  cache::Arrival& arrival =
-      warp.arrivals[access.is_async ? scoreboard::kFirstAsync + warp.async_groups % kAsyncEntries
-                                    : access.entry];
-  arrival = std::max(arrival, at);
-}
-
+/// Looks a request up in L1, and returns when its data arrives.
 [[gnu::always_inline]] inline cache::Arrival access_lines(Context& context, const events::Request& request,
                                                           events::LineId origin, cache::Policy policy,
                                                           bool is_load) {
   SmUnits& sm = context.sm;
   events::LineAccess* lines = context.worker.lines.add(request.shape->line_count);
-  return sm.l1.access(request, origin, context.warp->block->index, policy, is_load, lines);
+  const cache::Arrival arrival =
+      sm.l1.access(request, origin, context.warp->block->index, policy, is_load, lines);
+  sm.clock.throttle_if_backed_up(sm.l1);
+  return arrival;
 }
 
-void issue_lines(Context& context, const Access& access, const events::Request& request,
-                 events::LineId origin, cache::Policy policy) {
-  note_arrival(context, access,
-               access_lines(context, request, origin, policy, access.operation == events::Operation::load));
-  if (context.sm.l1.is_backed_up()) context.sm.turn_end = 0;
+/// Sends one request through the memory pipe, records it, and notes its arrival in the scoreboard.
+void send_request(Context& context, const Access& access, const events::Request& untimed,
+                  events::LineId origin) {
+  SmClock& clock = context.sm.clock;
+  events::Request& request = *context.worker.requests.add(1) = untimed;
+  request.time = clock.take_memory_pipe(clock.pipe_ticks(*request.shape));
+  const bool is_load = access.operation == events::Operation::load;
+  const cache::Policy policy = request.space == events::Space::local ? cache::Policy::normal : access.policy;
+  const cache::Arrival arrival = request.space == events::Space::shared
+                                     ? clock.shared_arrival(request)
+                                     : access_lines(context, request, origin, policy, is_load);
+  if (!is_load && access.operation != events::Operation::atomic) return;
+  Scoreboard& loads = context.warp->scoreboard;
+  loads.note_arrival(access.is_async ? loads.async_entry() : access.entry, arrival);
 }
 
-events::Cycle shared_arrival(const Context& context, const events::Request& request) {
-  return request.time + request.shape->actual - 1 + context.grid.device.shared_latency;
-}
-
-/// In each turn the lanes that are left load their words and try to swap them.
-[[gnu::noinline]] void issue_swap_loop(Context& context, const Access& swap, const Piece& piece) {
-  const Access reload{.instruction = swap.reload_instruction, .width = swap.width};
-  const events::LaneOffsets& offsets = piece.shape->offsets;
-  for (LaneMask left = piece.shape->mask; left != 0; left = events::losers_of_swap(offsets, left)) {
-    for (const Access* access : {&reload, &swap}) {
-      events::Shape& shape = context.worker.shapes.blank();
-      shape.offsets = offsets;
-      Shapes::measured(shape, {left, swap.width, true});
-      if (access == &swap) events::count_as_swap(shape);
-      const Piece turn{.shape = &shape, .origin = piece.origin};
-      note_arrival(context, swap,
-                   shared_arrival(context, begin_request(context, *access, turn, events::Space::shared)));
-    }
-  }
-}
-
-/// Fills in the route, unless the access is in no buffer, out of bounds or misaligned.
+/// Fills in the cache entry, unless the access is in no buffer, out of bounds or misaligned.
 [[gnu::noinline]] bool plan_cached_access(Context& context, const Access& access, const Pattern* pattern,
                                           uint64_t base, CachedAccess& cached) {
   const Target target = target_of(context, access.space, base);
@@ -242,27 +200,9 @@ events::Cycle shared_arrival(const Context& context, const events::Request& requ
             .first_line = target.region != nullptr
                               ? static_cast<events::LineId>(target.region->first_line() + (first_origin >> 7))
                               : 0,
-            .kind = context.worker.access_cache.new_kind(cached),
-            .pipe_ticks = static_cast<uint32_t>(pipe_ticks(context, shape))};
+            .class_id = context.worker.access_cache.new_class_id(cached),
+            .pipe_ticks = static_cast<uint32_t>(context.sm.clock.pipe_ticks(shape))};
   return true;
-}
-
-[[gnu::noinline]] void issue_local(Context& context, const Access& access, const Piece& piece) {
-  constexpr uint32_t kWord = events::kLocalWordBytes;
-  const uint32_t warp =
-      context.sm.index * context.grid.device.warps_per_sm + SmUnits::number_of(*context.warp);
-  const events::LineId first_line = kFirstLocalLine + warp * (context.grid.program.stack_bytes / kWord);
-  const Shapes::Layout layout{piece.shape->mask, std::min<uint8_t>(access.width, kWord)};
-  for (uint32_t part = 0; part < access.width; part += kWord) {
-    events::LaneOffsets offsets{};
-    for_each_bit(layout.mask, [&](uint32_t lane) {
-      offsets[lane] = events::interleaved(piece.offset(lane) + part, lane);
-    });
-    const Piece word{.shape = &context.worker.shapes.of_offsets(offsets, layout)};
-    events::Request& request = begin_request(context, access, word, events::Space::local);
-    request.continues = part != 0;
-    issue_lines(context, access, request, first_line, cache::Policy::normal);
-  }
 }
 
 template <Space Where, events::Operation What>
@@ -270,34 +210,32 @@ const Op* run_cached(Context& context, const Op& op) {
   constexpr bool kIsShared = Where == Space::shared;
   const Access& access = op.access;
   const Value value = context.value(op.sources[0]);
-  if (!value.is_compact()) return op.run_in_pieces(context, op);
+  if (!value.is_compact()) return op.run_uncached(context, op);
   const uint64_t base = kIsShared ? sign_extend(value.base + access.offset, 32) : value.base + access.offset;
   const uint64_t key = AccessCache::key_of(access.instruction, context.active, base);
   CachedAccess& cached = context.worker.access_cache.slot_for(key, value.pattern);
   const auto distance = [&] { return base / kLineBytes * kLineBytes - cached.first_base; };
   if (cached.key != key || cached.pattern != value.pattern || distance() > cached.reach) [[unlikely]] {
     if (!plan_cached_access(context, access, value.pattern, base, cached))
-      return op.run_in_pieces(context, op);
+      return op.run_uncached(context, op);
   }
   const auto origin = static_cast<int64_t>(cached.first_origin + distance());
 
   if (SmUnits& sm = context.sm; sm.is_timed) {
     Warp& warp = *context.warp;
     events::Request& request = *context.worker.requests.add(1);
-    request = {
-        {take_pipe(sm, cached.pipe_ticks), access.instruction, kIsShared ? 0 : cached.region->index(),
-         warp.block->slot, warp.index, kIsShared ? events::Space::shared : events::Space::global, What},
-        cached.shape,
-        origin,
-        false,
-        cached.kind};
+    request = {{sm.clock.take_memory_pipe(cached.pipe_ticks), access.instruction,
+                kIsShared ? 0 : cached.region->index(), warp.block->slot, warp.index,
+                kIsShared ? events::Space::shared : events::Space::global, What},
+               cached.shape,
+               origin,
+               false,
+               cached.class_id};
     const cache::Arrival arrival =
-        kIsShared ? shared_arrival(context, request)
+        kIsShared ? sm.clock.shared_arrival(request)
                   : access_lines(context, request, cached.first_line + distance() / kLineBytes,
                                  cache::Policy::normal, What == events::Operation::load);
-    if (What == events::Operation::load)
-      warp.arrivals[access.entry] = std::max(warp.arrivals[access.entry], arrival);
-    if (!kIsShared && sm.l1.is_backed_up()) sm.turn_end = 0;
+    if (What == events::Operation::load) warp.scoreboard.note_arrival(access.entry, arrival);
   }
   if (op.moves_data) op.move(context, op, {Where, cached.region, cached.shape, origin});
   return op.next();
@@ -313,7 +251,7 @@ void cache_plain_accesses(Program& program) {
         access.policy != cache::Policy::normal)
       continue;
     const bool is_load = access.operation == load;
-    op.run_in_pieces = op.run;
+    op.run_uncached = op.run;
     if (access.space == Space::shared) {
       op.run = is_load ? run_cached<Space::shared, load> : run_cached<Space::shared, store>;
     } else if ((access.space == Space::global || access.space == Space::generic) &&
@@ -345,35 +283,46 @@ Piece locate_one(Context& context, const Op& op, uint32_t lane, uint64_t address
   const auto& shape = context.worker.shapes.of_pattern(nullptr, layout_of(access, target, 1U << lane));
   Pieces pieces;
   add_checked(op, access, target, shape, static_cast<int64_t>(address - target.start), pieces);
-  if (address % width != 0) throw KernelFault{&op, lane, "passes a misaligned pointer"};
+  if (address % width != 0)
+    throw KernelFault{Fault::Kind::misaligned, &op, lane, "passes a misaligned pointer"};
   return pieces[0];
 }
 
 void issue(Context& context, const Access& access, const Pieces& pieces) {
   if (!context.sm.is_timed) return;
   if (access.is_relaid) return issue_relaid(context, access, pieces);
+  const Warp& warp = *context.warp;
   bool global_begun = false;
   for (const Piece& piece : pieces) {
+    events::Request whole{
+        {0, access.instruction, 0, warp.block->slot, warp.index, events::Space::shared, access.operation},
+        piece.shape,
+        piece.origin};
+    events::LineId origin = 0;
     if (piece.space == Space::global) {
-      events::Request& request = begin_request(context, access, piece, events::Space::global);
-      request.continues = std::exchange(global_begun, true);
-      const auto origin = static_cast<events::LineId>(piece.region->first_line() + (piece.origin >> 7));
-      issue_lines(context, access, request, origin, access.policy);
-    } else if (access.reload_instruction != 0) {
-      issue_swap_loop(context, access, piece);
-    } else if (piece.space == Space::shared) {
-      note_arrival(context, access,
-                   shared_arrival(context, begin_request(context, access, piece, events::Space::shared)));
+      whole.space = events::Space::global;
+      whole.buffer = piece.region->index();
+      whole.continues = std::exchange(global_begun, true);
+      origin = static_cast<events::LineId>(piece.region->first_line() + (piece.origin >> 7));
     } else if (piece.space == Space::local) {
-      issue_local(context, access, piece);
+      whole.space = events::Space::local;
+      origin =
+          first_local_line(context.sm.index * context.grid.device.warps_per_sm + SmUnits::number_of(warp),
+                           context.grid.program.stack_bytes);
+    } else if (piece.space != Space::shared) {
+      continue;  // constants and parameters do not go through L1
     }
+    events::expand(
+        whole, access.banking, access.reload_instruction,
+        [&]() -> events::Shape& { return context.worker.shapes.blank(); },
+        [&](const events::Request& request) { send_request(context, access, request, origin); });
   }
 }
 
 const std::byte* bytes_to_read(Context& context, const Piece& piece, uint32_t lane, uint64_t offset) {
   if (piece.region != nullptr) return context.sm.stores.read(*piece.region, offset);
   if (piece.space == Space::param) return &context.grid.launch.parameters[offset];
-  static constexpr std::array<std::byte, events::kSectorBytes> kZeros{};
+  static constexpr std::array<std::byte, kSectorBytes> kZeros{};
   const std::byte* bytes = bytes_to_write(context, piece, lane, offset, 0);
   return bytes != nullptr ? bytes : kZeros.data();
 }
@@ -391,9 +340,9 @@ std::byte* bytes_to_write(Context& context, const Piece& piece, uint32_t lane, u
   }
   if ((context.grid.program.needed & origin::kLocal) == 0) return nullptr;
   std::vector<std::byte>& local = context.warp->local;
-  const uint64_t row = offset / events::kSectorBytes * kLanes;
-  local.resize(std::max(local.size(), (row + kLanes) * events::kSectorBytes));
-  return &local[(row + lane) * events::kSectorBytes + offset % events::kSectorBytes];
+  const uint64_t row = offset / kSectorBytes * kWarpSize;
+  local.resize(std::max(local.size(), (row + kWarpSize) * kSectorBytes));
+  return &local[(row + lane) * kSectorBytes + offset % kSectorBytes];
 }
 
 }  // namespace warpglass::sim

@@ -5,7 +5,7 @@
 
 #include "core/sim/machine/context.h"
 
-// From a warp's addresses to requests, and to the bytes behind them.
+// Turns a warp's addresses into requests, and finds the bytes behind them.
 namespace warpglass::sim {
 
 /// The active lanes of an access that fall in one memory, all of them in bounds and aligned.
@@ -17,7 +17,7 @@ struct Piece {
 
   uint64_t offset(uint32_t lane) const { return origin + shape->offsets[lane]; }
 };
-using Pieces = boost::container::static_vector<Piece, kLanes>;
+using Pieces = boost::container::static_vector<Piece, kWarpSize>;
 
 /// Finds where `lanes` point with `address`, taken as `access` describes. Throws KernelFault.
 void locate(Context& context, const Op& op, const Access& access, Operand address, LaneMask lanes,
@@ -33,7 +33,7 @@ Piece locate_one(Context& context, const Op& op, uint32_t lane, uint64_t address
 /// Sends the pieces through the caches, notes their arrival in the scoreboard, and records the events.
 void issue(Context& context, const Access& access, const Pieces& pieces);
 
-/// Gives the commonest loads and stores a shorter way, by remembered routes.
+/// Switches plain loads and stores to a fast path that uses the AccessCache.
 void cache_plain_accesses(Program& program);
 
 /// The bytes at an offset of a piece's memory, as one lane sees them.

@@ -15,20 +15,20 @@ const events::Shape& Shapes::measured(events::Shape& shape, Layout layout) {
 
 void Shapes::remember(Known& known, const Pattern* pattern, Layout layout) {
   events::Shape& shape = remembered_.take();
-  for (uint32_t lane = 0; lane < kLanes; ++lane) {
+  for (uint32_t lane = 0; lane < kWarpSize; ++lane) {
     shape.offsets[lane] = layout.in_line + (pattern != nullptr ? pattern->offsets[lane] : 0);
   }
   known = {pattern, layout.packed(), &measured(shape, layout)};
 }
 
 const events::Shape& Shapes::of_offsets(const events::LaneOffsets& offsets, Layout layout) {
-  events::Shape& shape = passing_.take();
+  events::Shape& shape = temporary_.take();
   shape.offsets = offsets;
   return measured(shape, layout);
 }
 
 bool Shapes::recycle() {
-  passing_.used = 0;
+  temporary_.used = 0;
   if (remembered_.used <= known_.size()) return false;
   known_ = {};
   remembered_.used = 0;

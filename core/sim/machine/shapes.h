@@ -9,7 +9,7 @@
 
 namespace warpglass::sim {
 
-/// One thread's request shapes. Those of compact addresses are remembered; all stay valid until `recycle`.
+/// One host thread's request shapes. Those of compact addresses are cached; all stay valid until `recycle`.
 class Shapes {
  public:
   struct Layout {
@@ -35,12 +35,12 @@ class Shapes {
   }
 
   /// The caller sets the offsets of the lanes in the mask, and then has it measured.
-  events::Shape& blank() { return passing_.take(); }
+  events::Shape& blank() { return temporary_.take(); }
   static const events::Shape& measured(events::Shape& shape, Layout layout);
 
   const events::Shape& of_offsets(const events::LaneOffsets& offsets, Layout layout);
 
-  /// Returns whether the remembered shapes went too.
+  /// Returns whether the cached shapes were dropped too.
   bool recycle();
 
  private:
@@ -63,7 +63,7 @@ class Shapes {
 
   std::array<Known, 1 << kKnownBits> known_{};
   Pool remembered_;
-  Pool passing_;
+  Pool temporary_;
 };
 
 }  // namespace warpglass::sim

@@ -6,10 +6,10 @@
 namespace warpglass::sim {
 namespace {
 
-/// Where a warp's words change all the time, sleeping costs more than spinning, so after a sleep of fewer
-/// turns than this it spins for a while.
+/// If a warp's words change all the time, sleeping costs more than spinning. So after a sleep of fewer
+/// iterations than this, it spins for a while.
 constexpr uint64_t kShortSleep = 2;
-constexpr uint32_t kTurnsAfterShortSleep = 16;
+constexpr uint32_t kIterationsAfterShortSleep = 16;
 
 }  // namespace
 
@@ -18,17 +18,18 @@ bool try_to_sleep(Context& context, const Op& branch, const Op* loop_start) {
   const auto is_steady = [](const events::SyncEvent& poll) {
     return !poll.changes() && !poll.word.is_shared();
   };
-  const bool is_second_turn = std::exchange(spin.branch, &branch) == &branch && spin.lanes == context.mask;
+  const bool is_second_iteration =
+      std::exchange(spin.branch, &branch) == &branch && spin.lanes == context.mask;
   spin.lanes = context.mask;
-  spin.period = to_cycles(context.sm.clock) - std::exchange(spin.turned_at, to_cycles(context.sm.clock));
-  if (spin.turns_awake != 0) {
-    --spin.turns_awake;
+  spin.period = context.sm.clock.cycle() - std::exchange(spin.iterated_at, context.sm.clock.cycle());
+  if (spin.iterations_awake != 0) {
+    --spin.iterations_awake;
     return false;
   }
-  if (!is_second_turn || spin.polls.empty() || !std::ranges::all_of(spin.polls, is_steady)) return false;
+  if (!is_second_iteration || spin.polls.empty() || !std::ranges::all_of(spin.polls, is_steady)) return false;
   context.group().pc = loop_start;
   context.group().loop = &branch;
-  context.warp->state = Warp::State::asleep;
+  context.warp->stall = Stall::polling;
   context.sm.falling_asleep.push_back(context.warp);
   return true;
 }
@@ -41,7 +42,7 @@ void Sleepers::admit(SmUnits& sm) {
       return std::memcmp(now, &poll.after, spin.word_bytes) == 0;
     };
     if (!std::ranges::all_of(spin.polls, is_unchanged)) {
-      sm.wake(*warp, to_ticks(spin.turned_at));
+      sm.wake(*warp, to_ticks(spin.iterated_at));
       continue;
     }
     const uint32_t seat = spin.polls.front().seat;
@@ -57,14 +58,14 @@ void Sleepers::admit(SmUnits& sm) {
 void Sleepers::report_skipped(Warp& warp, events::Cycle until) {
   Spin& spin = warp.spin;
   const events::Cycle period = std::max<events::Cycle>(spin.period, 1);
-  const uint64_t turns =
-      std::min<uint64_t>((std::max(until, spin.turned_at) - spin.turned_at) / period, UINT32_MAX);
-  if (turns < kShortSleep) spin.turns_awake = kTurnsAfterShortSleep;
-  spin.turned_at += turns * period;
-  skipped_requests_ += turns;
+  const uint64_t iterations =
+      std::min<uint64_t>((std::max(until, spin.iterated_at) - spin.iterated_at) / period, UINT32_MAX);
+  if (iterations < kShortSleep) spin.iterations_awake = kIterationsAfterShortSleep;
+  spin.iterated_at += iterations * period;
+  skipped_requests_ += iterations;
   for (events::SyncEvent poll : spin.polls) {
-    poll.time = std::max(until, spin.turned_at);
-    poll.repeats = turns;
+    poll.time = std::max(until, spin.iterated_at);
+    poll.repeats = iterations;
     grid_.sync_events.push_back(poll);
   }
 }

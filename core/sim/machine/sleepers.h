@@ -9,8 +9,8 @@
 
 namespace warpglass::sim {
 
-/// The running lanes have gone round a tight spin, and nothing else in their warp can run. Puts the warp
-/// to sleep, if that is likely to pay, and returns whether it did.
+/// Call it when the running lanes have finished an iteration of a tight spin and no other lanes of the warp
+/// can run. Puts the warp to sleep if that is likely to save time, and returns whether it did.
 bool try_to_sleep(Context& context, const Op& branch, const Op* loop_start);
 
 /// Warps that sleep until a word that they poll changes. The polls that they skip are still reported, at

@@ -5,28 +5,19 @@
 namespace warpglass::sim {
 namespace {
 
-/// The seed delays each warp's start, which decides every later tie. Seed 0 keeps to a few cycles, and
-/// others go up to a thousand, so that warps also arrive in other orders.
-uint64_t start_delay(uint64_t seed, uint64_t warp) {
-  const events::Cycle longest = events::Cycle{16} << seed % 7;
-  return scramble(scramble(seed + 1) + warp) % to_ticks(longest);
-}
-
-/// Without latencies to stop them, warps take turns of this length, and so keep their distances.
-constexpr Tick kUntimedTurn = to_ticks(64);
-
-/// More would push the SM's tags and history out of the host's cache before they are read.
+/// Holding more requests would push the SM's tags and history out of the host's cache before they are read.
 constexpr size_t kMaxRequestsHeld = 512;
 
 }  // namespace
 
 Sm::Sm(const Grid& grid, uint32_t index, uint32_t block_slots, const device::CacheGeometry& l1)
     : grid_(grid),
-      units_{.l1 = {grid.device, l1, static_cast<uint16_t>(index)}, .index = index},
-      issue_ticks_(std::max<Tick>(1, to_ticks(1) / grid.device.schedulers_per_sm)),
+      units_{.l1 = {grid.device, l1, static_cast<uint16_t>(index)},
+             .index = index,
+             .clock = SmClock(grid.device)},
       blocks_(block_slots),
       block_indices_(block_slots) {
-  const uint64_t warps_per_block = (volume(grid.launch.block) + kLanes - 1) / kLanes;
+  const uint64_t warps_per_block = (volume(grid.launch.block) + kWarpSize - 1) / kWarpSize;
   warps_.resize(block_slots * warps_per_block);
   for (uint32_t slot = block_slots; slot-- > 0;) {
     blocks_[slot].slot = slot;
@@ -62,32 +53,32 @@ void Sm::start_block(Block& block, events::Cycle start) {
     Warp& warp = block.warps[index];
     warp.block = &block;
     warp.index = index;
-    warp.live = kAllLanes >> (kLanes - std::min<uint64_t>(kLanes, threads - index * kLanes));
+    warp.live = kAllLanes >> (kWarpSize - std::min<uint64_t>(kWarpSize, threads - index * kWarpSize));
     warp.groups.assign(1, {.pc = program.ops.data(), .mask = warp.live});
     warp.joins.clear();
     warp.exchanges.forget(kAllLanes);
     warp.spin.branch = nullptr;
     warp.registers.assign(slots, {});
     warp.lanes.resize(std::max(slots, warp.lanes.size()));
-    warp.async_groups = warp.next_waits = 0;
+    warp.scoreboard.start_warp();
     warp.local.clear();
-    units_.wake(warp, to_ticks(start) + start_delay(grid_.seed, block.index * kLanes + index));
+    units_.wake(warp, to_ticks(start) + start_delay(grid_.seed, block.index * kWarpSize + index));
   }
 }
 
 void Sm::rank_blocks() {
-  uint32_t handicap = 0;
+  uint32_t priority_delay = 0;
   for (uint8_t slot : slots_by_age_) {
     for (const Warp& warp : blocks_[slot].warps)
-      units_.ready.set_handicap(SmUnits::number_of(warp), handicap);
-    handicap += to_ticks(grid_.device.head_start_cycles);
+      units_.ready.set_priority_delay(SmUnits::number_of(warp), priority_delay);
+    priority_delay += to_ticks(grid_.device.head_start_cycles);
   }
 }
 
 std::optional<events::Cycle> Sm::next_work() const {
   if (!starting_slots_.empty() || units_.l1.has_transfers()) return 0;
   if (units_.ready.empty()) return std::nullopt;
-  return to_cycles(std::max(units_.clock, units_.ready.first_time()));
+  return to_cycles(std::max(units_.clock.now(), units_.ready.first_time()));
 }
 
 // A hundred other SMs have run since this one did, so little of it is left in the host's cache.
@@ -96,14 +87,14 @@ void Sm::prefetch(const Warp& warp) {
   if (warp.groups.empty()) return;
   events::fetch_ahead(warp.groups.data());
   events::fetch_ahead(&warp.groups.data()->calls);
-  events::fetch_ahead(&warp.arrivals[scoreboard::kFirstAsync - 1]);
+  warp.scoreboard.prefetch();
   events::fetch_all_ahead(std::span(warp.registers).first(std::min(warp.registers.size(), kLikelySlots)));
 }
 
 void Sm::wake_answered_warps() {
   std::erase_if(unanswered_, [&](const auto& waiting) {
     const cache::Arrival arrival = units_.l1.resolve(waiting.first);
-    if (arrival < cache::kInFlight) units_.wake(*waiting.second, to_ticks(arrival));
+    if (arrival < cache::kInFlight) units_.schedule(*waiting.second, to_ticks(arrival));
     return arrival < cache::kInFlight;
   });
 }
@@ -112,6 +103,7 @@ void Sm::run_epoch(Worker& worker, const Epoch& epoch, const std::function<void(
   const auto [number, start, end, is_timed, is_long] = epoch;
   Context context(grid_, units_, worker);
   cache::L1& l1 = units_.l1;
+  SmClock& clock = units_.clock;
   try {
     units_.is_timed = is_timed;
     l1.begin_epoch(number, is_long);
@@ -119,28 +111,20 @@ void Sm::run_epoch(Worker& worker, const Epoch& epoch, const std::function<void(
     if (is_long && is_timed) {
       for (const Warp& warp : warps_)
         events::fetch_all_ahead(std::as_bytes(std::span(&warp, 1)).first(offsetof(Warp, deferred_at)));
-      // Those that fell due in the last epoch will not be announced again.
+      // Warps that became ready in the last epoch will not be prefetched by the queue again.
       for (const Warp& warp : warps_) prefetch(warp);
     }
     for (uint8_t slot : starting_slots_) start_block(blocks_[slot], start);
     if (!starting_slots_.empty()) rank_blocks();
     starting_slots_.clear();
-    units_.clock = std::max(units_.clock, to_ticks(start));
+    clock.advance_to(to_ticks(start));
 
-    while (!units_.ready.empty()) {
-      Tick next = std::max(units_.clock, units_.ready.first_time());
-      if (l1.is_backed_up()) {
-        const cache::Arrival room_at = l1.room_at();
-        if (room_at >= cache::kInFlight) break;
-        units_.clock = std::max(units_.clock, to_ticks(room_at));
-        next = std::max(next, units_.clock);
-      }
-      if (next >= to_ticks(end)) break;
-      units_.clock = next;
-      units_.turn_end = is_timed ? to_ticks(end) : std::min(to_ticks(end), next + kUntimedTurn);
-      l1.advance_to(to_cycles(next));
-      run_warp(context, warps_[units_.ready.pop(next, [&](uint32_t due) { prefetch(warps_[due]); })]);
-      work_.busy += units_.clock - next;
+    while (!units_.ready.empty() &&
+           clock.begin_slice(units_.ready.first_time(), to_ticks(end), is_timed, l1)) {
+      const Tick began = clock.now();
+      l1.advance_to(clock.cycle());
+      run_warp(context, warps_[units_.ready.pop(began, [&](uint32_t due) { prefetch(warps_[due]); })]);
+      work_.busy += clock.now() - began;
       if (!is_timed) worker.recycle();
       if (worker.requests.events().size() > kMaxRequestsHeld) pass_on_events();
     }
@@ -151,32 +135,30 @@ void Sm::run_epoch(Worker& worker, const Epoch& epoch, const std::function<void(
   }
 }
 
-inline cache::Arrival Sm::last_arrival(Warp& warp, unsigned entries) const {
-  cache::Arrival last = 0;
-  for_each_bit(entries, [&](uint32_t entry) {
-    cache::Arrival& arrival = warp.arrivals[entry];
-    if (arrival >= cache::kInFlight) arrival = units_.l1.resolve(arrival);
-    last = std::max(last, arrival);
-  });
-  return last;
+inline void Sm::suspend(Warp& warp, const Op& op, cache::Arrival awaited) {
+  warp.stall = units_.clock.stall_reason(warp.scoreboard, awaited);
+  if (awaited >= cache::kInFlight) {
+    unanswered_.emplace_back(awaited, &warp);
+  } else if (warp.stall == Stall::memory_throttle && op.kind == Op::Kind::access &&
+             op.access.operation == events::Operation::store) {
+    // A run of stores that L1 held up is already in the memory pipe, so no other warp gets in between.
+    units_.ready.push(0, SmUnits::number_of(warp));
+  } else {
+    units_.schedule(warp, std::max(to_ticks(awaited), units_.clock.now()));
+  }
 }
 
 // A warp runs until it needs a load that has not arrived. Only timed ops look at the clock, and each
 // carries the count of the instructions before it, so slicing changes no event and no time.
 void Sm::run_warp(Context& context, Warp& warp) {
-  const Tick began = units_.clock;
+  const Tick began = units_.clock.now();
+  warp.stall = Stall::none;
   uint64_t issued = 0;
   cache::Arrival awaited = 0;
   const Op* op = context.enter(warp);
   while (op != nullptr) {
     if (op->is_timed()) {
-      if (const unsigned waits = op->waits | warp.next_waits; waits != 0) {
-        awaited = last_arrival(warp, waits);
-        if (awaited > to_cycles(units_.clock) || units_.clock >= units_.turn_end) break;
-        warp.next_waits = 0;
-      }
-      if (units_.clock >= units_.turn_end) break;
-      units_.clock += op->instructions * issue_ticks_;
+      if (!units_.clock.try_issue(*op, warp.scoreboard, units_.l1, awaited)) break;
       issued += op->instructions;
     }
     context.active = context.mask;
@@ -191,20 +173,12 @@ void Sm::run_warp(Context& context, Warp& warp) {
   }
 
   // The SM issues for several warps in a cycle, but for one warp only once.
-  warp.free_at = units_.is_timed ? began + to_ticks(issued) : units_.clock;
+  warp.free_at = units_.is_timed ? began + to_ticks(issued) : units_.clock.now();
   work_.steps += issued;
   if (op != nullptr) {
     context.group().pc = op;
-    if (awaited >= cache::kInFlight) {
-      unanswered_.emplace_back(awaited, &warp);
-    } else if (units_.turn_end == 0 && awaited <= to_cycles(units_.clock) && op->kind == Op::Kind::access &&
-               op->access.operation == events::Operation::store) {
-      // A run of stores that L1 held up is already in the memory pipe, so no other warp gets in between.
-      units_.ready.push(0, SmUnits::number_of(warp));
-    } else {
-      units_.wake(warp, std::max(to_ticks(awaited), units_.clock));
-    }
-  } else if (warp.state == Warp::State::exited) {
+    suspend(warp, *op, awaited);
+  } else if (warp.stall == Stall::exited) {
     ++work_.warps_ended;
     if (warp.block->live_warps == 0) {
       free_slots_.push_back(warp.block->slot);

@@ -30,7 +30,7 @@ class Sm {
   Sm(const Sm&) = delete;
   Sm& operator=(const Sm&) = delete;
 
-  bool has_room() const { return !free_slots_.empty(); }
+  bool has_free_slot() const { return !free_slots_.empty(); }
 
   /// The block starts with the next epoch.
   void assign(uint64_t block);
@@ -38,8 +38,8 @@ class Sm {
   /// The first cycle at which it has something to do; nothing if only another SM could change that.
   std::optional<events::Cycle> next_work() const;
 
-  /// Runs warps for the epoch, and leaves their events in the worker. A long epoch has them passed on as it
-  /// goes.
+  /// Runs warps for the epoch, and leaves their events in the worker. In a long epoch it calls
+  /// `pass_on_events` whenever many have accumulated.
   void run_epoch(Worker& worker, const Epoch& epoch, const std::function<void()>& pass_on_events);
 
   /// Runs one of `units().deferred`, while no SM runs and every store is committed.
@@ -64,20 +64,19 @@ class Sm {
   void rank_blocks();
   static void prefetch(const Warp& warp);
   void wake_answered_warps();
-  [[gnu::always_inline]] cache::Arrival last_arrival(Warp& warp, unsigned entries) const;
   void run_warp(Context& context, Warp& warp);
+  void suspend(Warp& warp, const Op& op, cache::Arrival awaited);
 
   const Grid& grid_;
   SmUnits units_;
-  Tick issue_ticks_;
   std::vector<Warp> warps_;
   std::vector<Block> blocks_;
   std::vector<uint64_t> block_indices_;
   std::vector<uint8_t> free_slots_;
   std::vector<uint8_t> starting_slots_;
   std::vector<uint8_t> slots_by_age_;
-  std::vector<std::pair<cache::Arrival, Warp*>>
-      unanswered_;  ///< Warps that wait for transfers that L2 has yet to serve.
+  /// Warps that wait for transfers which L2 has not served yet.
+  std::vector<std::pair<cache::Arrival, Warp*>> unanswered_;
   Work work_;
   std::optional<Failure> failure_;
 };

@@ -4,7 +4,7 @@
 
 namespace warpglass::sim {
 
-/// Whether an access has to be reported, for locks, hot addresses or the watch for hangs.
+/// Whether an access has to be reported, for locks, hot addresses or hang detection.
 inline bool is_reported(const Context& context, const Access& access) {
   return access.is_polled || (access.steers && !context.sm.watches.empty());
 }

@@ -5,10 +5,10 @@
 namespace warpglass::sim {
 namespace {
 
-/// Waking a sleeping thread takes about as long as a round, so it looks for a while before it sleeps.
+/// Waking a sleeping thread takes about as long as a round, so it spins for a while before it sleeps.
 void await_change(const std::atomic<uint32_t>& watched, uint32_t from) {
-  constexpr int kLooks = 400;
-  for (int look = 0; look < kLooks && watched == from; ++look) std::this_thread::yield();
+  constexpr int kSpins = 400;
+  for (int look = 0; look < kSpins && watched == from; ++look) std::this_thread::yield();
   watched.wait(from);
 }
 

@@ -8,8 +8,8 @@
 
 namespace warpglass::sim {
 
-/// Runs rounds of short tasks, thousands of rounds a second. A round waits for its tasks and not for its
-/// threads, so a thread that the system has put aside holds nothing up, as it would at a std::barrier.
+/// Runs rounds of short tasks, thousands of rounds per second. A round waits for its tasks and not for its
+/// threads, so a descheduled thread delays nothing, as it would at a std::barrier.
 class TaskPool {
  public:
   /// Must not throw.

@@ -8,18 +8,14 @@
 #include <vector>
 
 #include "core/base/dim3.h"
-#include "core/sim/cache/l1.h"
 #include "core/sim/machine/definedness.h"
 #include "core/sim/machine/exchanges.h"
 #include "core/sim/op.h"
+#include "core/sim/timing/scoreboard.h"
+#include "core/sim/timing/stall.h"
+#include "core/sim/timing/ticks.h"
 
 namespace warpglass::sim {
-
-/// An SM's clock runs in parts of a cycle, since its schedulers issue several instructions in one.
-using Tick = uint64_t;
-inline constexpr unsigned kTickBits = 4;
-constexpr Tick to_ticks(events::Cycle cycles) { return cycles << kTickBits; }
-constexpr events::Cycle to_cycles(Tick ticks) { return ticks >> kTickBits; }
 
 /// A call in progress.
 struct Frame {
@@ -40,14 +36,14 @@ struct Group {
   State state = State::runnable;
   uint32_t awaits = 0;  ///< The lanes of a .sync instruction, or a barrier's number.
   uint32_t spins = 0;
-  const Op* loop = nullptr;  ///< The branch at which it was last seen to go round.
-  uint64_t loop_state = 0;   ///< Its hash there.
+  const Op* loop = nullptr;  ///< The loop branch that it last took while watched.
+  uint64_t loop_state = 0;   ///< The hash of its state at that branch.
   std::vector<Frame> calls;
 
   Frame frame() const { return calls.empty() ? Frame{} : calls.back(); }
 };
 
-/// Lanes that parted at a branch, and where they are to meet.
+/// Lanes that diverged at a branch, and where they are to meet.
 struct Join {
   const Op* at = nullptr;
   uint32_t region = 0;  ///< In Program::regions.
@@ -56,13 +52,13 @@ struct Join {
   LaneMask arrived = 0;
 };
 
-/// A warp's latest turn of a tight spin.
+/// A warp's latest iteration of a tight spin.
 struct Spin {
   const Op* branch = nullptr;
   LaneMask lanes = 0;
-  uint32_t turns_awake = 0;  ///< Before it tries to sleep again.
+  uint32_t iterations_awake = 0;  ///< Before it tries to sleep again.
   uint32_t word_bytes = 0;
-  events::Cycle turned_at = 0;
+  events::Cycle iterated_at = 0;
   events::Cycle period = 0;
   std::vector<events::SyncEvent> polls;
 };
@@ -70,18 +66,8 @@ struct Spin {
 struct Block;
 
 struct Warp {
-  enum class State : uint8_t {
-    ready,     ///< Running, or in the ready queue.
-    deferred,  ///< Its op waits for its turn in the global order.
-    asleep,    ///< Until a word that it polls changes.
-    at_barrier,
-    stuck,  ///< Its lanes wait for each other.
-    exited,
-  };
-
-  State state = State::exited;
-  uint8_t index = 0;                ///< In its block.
-  scoreboard::Mask next_waits = 0;  ///< What the next timed op waits for, besides its own entries.
+  Stall stall = Stall::exited;
+  uint8_t index = 0;  ///< In its block.
   LaneMask live = 0;
   Block* block = nullptr;
   Tick free_at = 0;  ///< When it may issue again.
@@ -90,16 +76,15 @@ struct Warp {
   std::vector<Join> joins;    ///< Inner ones come later.
   std::vector<Value> registers;
   std::vector<Lanes> lanes;  ///< For each register that is not compact.
-  std::array<cache::Arrival, scoreboard::kEntries> arrivals{};
+  Scoreboard scoreboard;
 
   Tick deferred_at = 0;
   Spin spin;
   Exchanges exchanges;
   std::vector<std::byte> local;  ///< The lanes' stacks, interleaved by sector, as far as they are used.
-  uint32_t async_groups = 0;     ///< Committed so far.
-  uint32_t barrier_threads = 0;  ///< What the barrier that it is arriving at expects; 0 for the block.
-  uint32_t barrier_votes = 0;    ///< Of the last bar.red: the threads that said yes,
-  uint32_t barrier_voters = 0;   ///< and all that took part.
+  uint32_t barrier_threads = 0;  ///< The thread count of the barrier that it is at; 0 for the block.
+  uint32_t barrier_votes = 0;    ///< The threads whose predicate held at the last bar.red.
+  uint32_t barrier_voters = 0;   ///< The threads that took part in it.
 };
 
 struct Barrier {

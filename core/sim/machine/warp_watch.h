@@ -15,11 +15,11 @@ struct WarpWatch {
   static constexpr size_t kMaxStates = 2048;
 
   boost::unordered_flat_set<uint64_t> seen;  ///< Hashes of its states and of its writes.
-  std::optional<events::SyncEvent> poll;     ///< The last that changed nothing.
+  std::optional<events::SyncEvent> poll;     ///< The latest poll that changed nothing.
 
-  uint64_t written = 0;     ///< A hash of what its writes to global and local memory have changed, all told.
-  uint64_t idle_turns = 0;  ///< Of idle loops, since it last went round any other.
-  uint64_t longest_idling = 0;
+  uint64_t written = 0;          ///< A hash of the net effect of its global and local writes.
+  uint64_t idle_iterations = 0;  ///< Of idle loops, since the last iteration of any other loop.
+  uint64_t max_idle_iterations = 0;
 
   // In this round.
   uint64_t repeats = 0;
@@ -45,7 +45,7 @@ struct WarpWatch {
   }
 };
 
-/// Notes the running lanes' state as they go back round a loop. True if the warp has been in it before.
-bool check_in(Context& context, const Op& branch);
+/// Records the running lanes' state at a loop's back edge. True if the warp has been in that state before.
+bool note_iteration(Context& context, const Op& branch);
 
 }  // namespace warpglass::sim

@@ -51,6 +51,10 @@ Result run(const Snippet& snippet) {
   return result;
 }
 
+sim::Program program_of(const Job& job, sim::BufferSet wanted) {
+  return sim::decode(job.source.module, job.workload, job.workload.launches.front(), wanted);
+}
+
 std::string refusal(const Snippet& snippet) {
   try {
     run(snippet);

@@ -7,6 +7,7 @@
 
 #include "core/device/device_file.h"
 #include "core/predict/predict.h"
+#include "core/sim/program.h"
 
 namespace warpglass::testing {
 
@@ -25,7 +26,7 @@ struct Snippet {
   std::vector<uint64_t> in;
   bool is_in_given = true;  ///< If not, it holds zeros that nobody asked for.
   uint64_t in_bytes = 1 << 20;
-  uint64_t out_words = 0;  ///< One a thread unless given.
+  uint64_t out_words = 0;  ///< One per thread unless given.
   uint32_t launches = 1;
   device::Settings settings;
   PredictOptions options{.threads = 1, .step_budget = 3'000'000, .kept_buffers = {"out"}};
@@ -41,6 +42,9 @@ struct Result {
 
 Job job_of(const Snippet& snippet);
 Result run(const Snippet& snippet);
+
+/// The job's first launch, decoded so that the contents of `wanted` are computed.
+sim::Program program_of(const Job& job, sim::BufferSet wanted = 0);
 
 /// The message with which the snippet is refused; empty if it runs.
 std::string refusal(const Snippet& snippet);

@@ -35,7 +35,7 @@ Known either(Known a, Known b) {
 
 }  // namespace
 
-// A register is taken to hold anything that is ever written to it.
+// The analysis is flow-insensitive: a register may hold anything that is ever written to it.
 KnownBits::KnownBits(const ptx::Module& module, const ptx::Function& function,
                      std::span<const events::SharedArray> arrays)
     : module_(module), function_(function), arrays_(arrays), registers_(function.registers.size()) {

@@ -10,14 +10,14 @@
 
 namespace warpglass::sim {
 
-/// What ptxas can prove of a function's values. It knows where shared arrays lie, but not the parameters
-/// or the launch's sizes.
+/// What ptxas can prove about a function's values. It knows the offsets of shared arrays, but not the
+/// parameters or the launch's sizes.
 class KnownBits {
  public:
   static constexpr uint32_t kMaxBits = 4;
 
   struct Value {
-    uint32_t bits = 0;  ///< This many of the lowest are those of `low`.
+    uint32_t bits = 0;  ///< The number of low bits that are known, and equal to `low`.
     uint32_t low = 0;
     bool is_uniform = false;  ///< The same in all lanes of a warp.
 

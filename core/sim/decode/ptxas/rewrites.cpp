@@ -9,14 +9,14 @@
 namespace warpglass::sim {
 namespace {
 
-constexpr int64_t kWidestLoad = 16;
+constexpr int64_t kMaxLoadBytes = 16;
 
 class Rewriter {
  public:
   Rewriter(const ptx::Module& module, Ir& ir) : module_(module), ir_(ir), program_(ir.program) {}
 
   void run() {
-    for (Op& op : program_.ops) {
+    for (IrOp& op : ir_.ops) {
       const bool is_access = op.kind == Op::Kind::access;
       const bool may_change_shared =
           is_access && op.access.operation != events::Operation::load &&
@@ -33,21 +33,21 @@ class Rewriter {
   /// Loads from one base, of one width, by their distance from an address that is a multiple of `alignment`.
   struct Row {
     int64_t alignment = 0;
-    std::map<int64_t, Op*> loads;
+    std::map<int64_t, IrOp*> loads;
   };
 
-  const ptx::Instruction& instruction_of(const Op& op) const {
+  const ptx::Instruction& instruction_of(const IrOp& op) const {
     const events::MemoryInstruction& instruction = program_.memory_instructions[op.access.instruction];
     return module_.functions[instruction.function].instructions[instruction.index];
   }
 
-  KnownBits::Value known_of(const Op& op, const ptx::Operand& operand) {
+  KnownBits::Value known_of(const IrOp& op, const ptx::Operand& operand) {
     const uint32_t function = program_.memory_instructions[op.access.instruction].function;
     return known_.try_emplace(function, module_, module_.functions[function], program_.shared_arrays)
         .first->second.of(operand);
   }
 
-  void rewrite_atomic(Op& op) {
+  void rewrite_atomic(IrOp& op) {
     const ptx::Instruction& instruction = instruction_of(op);
     if (op.has_own_state || !instruction.has("add")) return;
     if (ptx::is_integer(op.type)) {
@@ -62,7 +62,7 @@ class Rewriter {
     }
   }
 
-  void note_load(Op& op) {
+  void note_load(IrOp& op) {
     const Access& access = op.access;
     if (access.space != ptx::Space::shared || access.operation != events::Operation::load ||
         access.is_ordered || op.is_guarded || op.results.size() != 1 ||
@@ -81,32 +81,32 @@ class Rewriter {
     row.loads.try_emplace(known.low + offset, &op);
   }
 
-  /// The first of them loads all of `width` from `start` on, and the others copy from it.
-  void merge(std::map<int64_t, Op*>& loads, int64_t start, int64_t width) {
+  /// The earliest load reads all `width` bytes from `start`, and the others become copies from it.
+  void merge(std::map<int64_t, IrOp*>& loads, int64_t start, int64_t width) {
     const auto from = loads.lower_bound(start);
     const auto to = loads.lower_bound(start + width);
-    const auto [own_place, first] =
+    const auto [own_offset, first] =
         *std::ranges::min_element(from, to, {}, [](const auto& load) { return load.second; });
     const Operand own = first->results[0];
     std::vector<Operand> results;
-    for (int64_t location = start; location < start + width; location += first->access.width) {
-      results.push_back(location == own_place ? own
-                                              : Operand{.index = static_cast<uint32_t>(ir_.register_count()),
-                                                        .bits = own.bits});
-      if (location == own_place) continue;
+    for (int64_t offset = start; offset < start + width; offset += first->access.width) {
+      results.push_back(offset == own_offset ? own
+                                             : Operand{.index = static_cast<uint32_t>(ir_.register_count()),
+                                                       .bits = own.bits});
+      if (offset == own_offset) continue;
       ir_.is_temporary.push_back(false);
-      if (const auto load = loads.find(location); load != loads.end())
+      if (const auto load = loads.find(offset); load != loads.end())
         turn_into_move(*load->second, results.back());
     }
     first->results = std::move(results);
-    first->access.offset += start - own_place;
+    first->access.offset += start - own_offset;
     first->access.width = width;
     loads.erase(from, to);
   }
 
   // Three words of four are enough for the widest load, where the fourth cannot lie past the memory's end.
   void merge_all() {
-    const int64_t spare_words = program_.shared_bytes % kWidestLoad == 0 ? 1 : 0;
+    const int64_t spare_words = program_.shared_bytes % kMaxLoadBytes == 0 ? 1 : 0;
     for (auto& [key, row] : rows_) {
       const int64_t each = std::get<uint8_t>(key);
       for (int64_t width = row.alignment; width > each; width /= 2) {

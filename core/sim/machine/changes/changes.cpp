@@ -15,7 +15,7 @@ void lay_out_padded_arrays(Program& program, Changes& changes) {
     const int64_t start = arrays[index].offset;
     int64_t to = start;
     if (index + 1 != arrays.size()) {
-      to = static_cast<int64_t>(round_up(free_from, events::kLineBytes)) + start % events::kLineBytes;
+      to = static_cast<int64_t>(round_up(free_from, kLineBytes)) + start % kLineBytes;
       program.shared_arrays.push_back({arrays[index].name, static_cast<uint32_t>(to)});
     }
     const auto [row, extra] = padding->second;
@@ -36,7 +36,7 @@ void change(Program& program, Changes changes) {
   for (Op& op : program.ops) {
     if (op.kind == Op::Kind::access)
       op.access.is_relaid = (program.instruction_uses[op.access.instruction].reaches & moved) != 0;
-    if (op.access.is_relaid && op.run_in_pieces != nullptr) op.run = op.run_in_pieces;
+    if (op.access.is_relaid && op.run_uncached != nullptr) op.run = op.run_uncached;
   }
   program.changes = std::make_shared<const Changes>(std::move(changes));
 }

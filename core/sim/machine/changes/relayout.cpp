@@ -4,7 +4,7 @@
 
 namespace warpglass::sim {
 
-/// One thread's memory of where requests went. Those that differ by whole records go to the same pattern.
+/// One host thread's cache of moved requests. Requests that differ by whole records move to the same pattern.
 class RelaidShapes {
  public:
   explicit RelaidShapes(size_t memory_instructions)
@@ -22,7 +22,7 @@ class RelaidShapes {
     Known& known = known_[scramble(reinterpret_cast<uintptr_t>(&shape) + 4099 * (key.phase + from)) % kKnown];
     Shapes::Layout as{shape.mask, known.width, piece.space == ptx::Space::shared, access.banking};
 
-    // Shapes are recycled, so the address of one does not vouch for its offsets.
+    // Shapes are recycled, so an equal address does not prove equal offsets.
     if (!is_inside || known.key != key || known.offsets != shape.offsets) {
       const events::Relayout::Moved moved = layout.move(shape, piece.origin, from);
       as.width = moved.width;
@@ -37,7 +37,7 @@ class RelaidShapes {
       known = {key, compact.pattern, first, moved.step, as.width, shape.offsets};
     }
     const int64_t base = known.first + record * known.step;
-    as.in_line = base % events::kLineBytes;
+    as.in_line = base % kLineBytes;
     return {piece.space, piece.region, &worker.shapes.of_pattern(known.pattern, as), base - as.in_line};
   }
 

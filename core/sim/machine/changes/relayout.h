@@ -4,8 +4,8 @@
 
 namespace warpglass::sim {
 
-/// As `issue`, with the pieces where Program::changes lays them out. A vector that the new layout tears apart
-/// becomes several requests.
+/// As `issue`, with the pieces moved as Program::changes says. A vector that the new layout splits becomes
+/// several requests.
 void issue_relaid(Context& context, Access access, const Pieces& pieces);
 
 }  // namespace warpglass::sim

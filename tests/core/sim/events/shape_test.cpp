@@ -13,7 +13,7 @@ namespace {
 
 Shape shape_of(uint8_t width, const std::function<int64_t(int64_t)>& offset_of, LaneMask mask = kAllLanes) {
   Shape shape{{.mask = mask, .width = width}};
-  for (uint32_t lane = 0; lane < kLanes; ++lane) shape.offsets[lane] = offset_of(lane);
+  for (uint32_t lane = 0; lane < kWarpSize; ++lane) shape.offsets[lane] = offset_of(lane);
   return shape;
 }
 

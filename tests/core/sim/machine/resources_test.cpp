@@ -1,4 +1,4 @@
-// What a launch may use: barriers, stack and the room of `auto` buffers.
+// What a launch may use: barriers, stack and the capacity of `auto` buffers.
 
 #include <gmock/gmock.h>
 
@@ -13,7 +13,7 @@ report::Kernel last_kernel_of(const Job& job) {
   return predict(job, {.threads = 1, .compute_all = true}, progress).report.kernels.back();
 }
 
-// The figures are those of cuda_occupancy.h.
+// The values are those of cuda_occupancy.h.
 TEST(Resources, NamedBarriersLimitOccupancyFromHopperOn) {
   const auto blocks = [](const std::string& body, const char* device) {
     Job job = job_of({.body = body, .threads = 64});

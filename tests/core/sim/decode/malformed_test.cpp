@@ -73,7 +73,7 @@ std::string mutated(Written written, std::mt19937& random) {
   return text + ";";
 }
 
-TEST(MalformedInstructions, AreRefusedWithTheirPlaceOrRun) {
+TEST(MalformedInstructions, AreRefusedWithTheirLocationOrRun) {
   Snippet snippet{
       .declarations =
           ".shared .align 16 .b8 tile[256]; .func (.reg .b32 b) same(.reg .b32 a) { mov.b32 b, a; ret; }",

@@ -1,16 +1,11 @@
 // Subnormals, NaNs and the rarer operand forms, with values from the PTX ISA.
-
 #include <gmock/gmock.h>
 
 #include "tests/core/harness/snippet.h"
+#include "tests/core/sim/instructions/register_after.h"
 
 namespace warpglass::testing {
 namespace {
-
-uint64_t r0_after(const std::string& body, const std::string& declarations = "") {
-  return run({.body = body + "; st.global.u32 [%own], %r0;", .declarations = declarations, .threads = 1})
-      .out.at(0);
-}
 
 uint64_t d0_after(const std::string& body) {
   return run({.body = body + "; st.global.u64 [%own], %d0;", .threads = 1}).out.at(0);
@@ -49,41 +44,6 @@ TEST(Approximations, HaveTheirDocumentedEdges) {
   EXPECT_EQ(d0_after("rsqrt.approx.ftz.f64 %d0, 0d0000000100000000"), 0x7FF0000000000000U);
   // hypot(DBL_MAX, 1) overflows unless this is below a quarter.
   EXPECT_EQ(d0_after("rsqrt.approx.ftz.f64 %d0, 0d402FFFFFFFFFFFFE"), 0x3FCFFFFF00000000U);
-}
-
-TEST(ScalarVideo, ShiftsSaturatesAndCombines) {
-  EXPECT_EQ(r0_after("vshr.u32.u32.u32.clamp.add %r0, 0x80, 4, 5"), 13U);
-  EXPECT_EQ(r0_after("vshr.u32.u32.u32.clamp.add %r0, 0x80, 36, 5"), 5U);
-  EXPECT_EQ(r0_after("vshl.u32.u32.u32.wrap.add %r0, 3, 36, 5"), 53U);
-  EXPECT_EQ(r0_after("vadd.s32.s32.s32.sat %r0, 0x7FFFFFFF, 9"), 0x7FFFFFFFU);
-  EXPECT_EQ(r0_after("vabsdiff.u32.s32.s32.max %r0, -3, 4, 5"), 7U);
-  EXPECT_EQ(r0_after("vset.s32.u32.lt.add %r0, -1, -1, 5"), 6U);
-  EXPECT_EQ(r0_after("vmad.u32.u32.u32.po.shr7 %r0, 16, 16, 127"), 3U);
-}
-
-TEST(ScalarVideo, SelectsAndMergesParts) {
-  const std::string operands = "mov.u32 %r1, 0x11FF3344; mov.u32 %r2, 0x00020001;";
-  EXPECT_EQ(r0_after(operands + "vadd.s32.s32.u32 %r0, %r1.b2, %r2.h1"), 1U);
-  EXPECT_EQ(r0_after(operands + "vadd.u32.u32.u32.sat %r0.b1, %r1.b2, %r2.h1, %r1"), 0x11FFFF44U);
-}
-
-TEST(Vectors, OfEightMove) {
-  EXPECT_EQ(r0_after("mov.v8.b32 {%r0, %r1, %r2, %r3, %r4, %r5, %r6, %r7}, {1, 2, 3, 4, 5, 6, 7, 8}; "
-                     "mad.lo.u32 %r0, %r7, 10, %r0"),
-            81U);
-}
-
-TEST(Vectors, ArePassedToFunctionsInRegisters) {
-  const std::string call =
-      ".reg .v2 .u32 pair; mov.v2.u32 pair, {3, 4}; call (pair), swap, (pair); mad.lo.u32 %r0, pair.x, 10, "
-      "pair.y";
-  EXPECT_EQ(
-      r0_after(call,
-               ".func (.reg .v2 .u32 to) swap(.reg .v2 .u32 from) { mov.v2.u32 to, {from.y, from.x}; ret; }"),
-      43U);
-  EXPECT_EQ(r0_after(call, R"(.func (.param .v2 .u32 to) swap(.param .v2 .u32 from) {
-    .reg .u32 a, b; ld.param.v2.u32 {a, b}, [from]; st.param.v2.u32 [to], {b, a}; ret; })"),
-            43U);
 }
 
 }  // namespace

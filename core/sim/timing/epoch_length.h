@@ -2,15 +2,16 @@
 
 #include <cstdint>
 
-#include "core/sim/machine/context.h"
+#include "core/device/device.h"
+#include "core/sim/program.h"
 
 namespace warpglass::sim {
 
 /// Decides how long the next timed epoch is.
 ///
 /// A short epoch is half of L2's latency, so every answer is known before a warp needs it. But each SM then
-/// finds the host's cache cold at every turn. While the SMs have work enough to hide L2's latency, and L2
-/// and DRAM keep up, single answers hardly matter: epochs then grow, and L1 assumes the usual delay.
+/// starts every epoch with a cold host cache. While the SMs have enough work to hide L2's latency, and L2 and
+/// DRAM keep up, single answers hardly matter, so epochs grow and L1 assumes the average delay.
 class EpochLength {
  public:
   /// Sums over the SMs that ran in an epoch.
@@ -19,12 +20,12 @@ class EpochLength {
     events::Cycle end = 0;
     double sms = 0;
     double idle_cycles = 0;
-    double usual_delay = 0;
+    double average_delay = 0;
     uint64_t work = 0;
     uint64_t blocks_ended = 0;  ///< In the whole launch.
   };
 
-  EpochLength(const Grid& grid, uint64_t resident_blocks);
+  EpochLength(const device::Device& device, const Program& program, uint64_t resident_blocks);
 
   events::Cycle shortest() const { return shortest_; }
   events::Cycle next() const { return next_; }

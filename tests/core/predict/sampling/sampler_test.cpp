@@ -1,9 +1,5 @@
 #include <gmock/gmock.h>
 
-#include <numeric>
-#include <set>
-
-#include "core/predict/sampling/strata.h"
 #include "core/report/json.h"
 #include "tests/core/harness/snippet.h"
 
@@ -14,16 +10,18 @@ using namespace report::counter;
 using ::testing::Contains;
 using ::testing::HasSubstr;
 
-/// Each thread of the first `threads` reads `turns` words, a block's width apart, round a table of `words`.
-Snippet sweeping(uint32_t blocks, uint32_t turns, uint32_t words, double sample, uint32_t threads = ~0U) {
+/// Each thread of the first `threads` reads `iterations` words, a block's width apart, round a table of
+/// `words`.
+Snippet sweeping(uint32_t blocks, uint32_t iterations, uint32_t words, double sample,
+                 uint32_t threads = ~0U) {
   const std::string body =
       "setp.ge.u32 %p1, %id, " + std::to_string(threads) + R"(; @%p1 ret;
     mul.lo.u32 %r1, %first, )" +
-      std::to_string(64 * turns) + R"(; mov.u32 %r2, %tid.x; add.u32 %r1, %r1, %r2; mov.u32 %r3, 0;
+      std::to_string(64 * iterations) + R"(; mov.u32 %r2, %tid.x; add.u32 %r1, %r1, %r2; mov.u32 %r3, 0;
     again: and.b32 %r4, %r1, )" +
       std::to_string(words - 1) + R"(; mad.wide.u32 %d1, %r4, 4, %in; ld.global.u32 %r5, [%d1];
     add.u32 %r6, %r6, %r5; add.u32 %r1, %r1, 64; add.u32 %r3, %r3, 1; setp.lt.u32 %p2, %r3, )" +
-      std::to_string(turns) + "; @%p2 bra again; cvt.u64.u32 %d2, %r6; st.global.u64 [%own], %d2;";
+      std::to_string(iterations) + "; @%p2 bra again; cvt.u64.u32 %d2, %r6; st.global.u64 [%own], %d2;";
   return {.body = body,
           .blocks = blocks,
           .threads = 64,
@@ -42,19 +40,6 @@ void expect_agreement(const report::Kernel& sampled, const report::Kernel& exact
               0.1 * exact.counters.at(kDramRead));
   const auto footprint = static_cast<double>(exact.footprint_bytes.value_or(0));
   EXPECT_NEAR(sampled.footprint_bytes.value_or(0), footprint, 0.1 * footprint);
-}
-
-TEST(Strata, CoverAGridOnceAndSpreadInMirroredPairs) {
-  for (const Dim3 grid : {Dim3{1, 1, 1}, Dim3{9, 1, 1}, Dim3{2, 7, 1}, Dim3{5, 4, 3}}) {
-    std::multiset<uint64_t> blocks;
-    for (const Stratum& stratum : strata_of(grid)) {
-      for (uint64_t block : spread_over(stratum, grid, 1000, 0)) blocks.insert(block);
-    }
-    EXPECT_EQ(blocks.size(), volume(grid));
-    EXPECT_EQ(std::set(blocks.begin(), blocks.end()).size(), volume(grid));
-  }
-  const std::vector<uint64_t> some = spread_over({.size = {1000, 1, 1}}, {1000, 1, 1}, 10, 0);
-  EXPECT_EQ(std::reduce(some.begin(), some.end()), 5 * 999U);
 }
 
 TEST(Sampling, AgreesWithTheExactRunWhetherDataIsStreamedKeptOrEvicted) {

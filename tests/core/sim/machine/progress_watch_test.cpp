@@ -73,12 +73,12 @@ Snippet walk_list(uint32_t after_last) {
       .in = table(kListNodes, [&](uint32_t node) { return node + 1 < kListNodes ? node + 1 : after_last; })};
 }
 
-TEST(Progress, AListIsWalkedToItsEndButNotRoundARing) {
+TEST(Progress, AListIsWalkedToItsEndButNotAroundARing) {
   EXPECT_EQ(status_of(walk_list(0)), "completed");
   EXPECT_EQ(status_of(walk_list(1)), "undecided");
 }
 
-TEST(Progress, AWaitThatCountsItsTurnsIsUndecided) {
+TEST(Progress, AWaitThatCountsItsIterationsIsUndecided) {
   const std::string wait = "A: atom.global.add.u32 %r1, [%in+4], 1; ld.volatile.global.u32 %r0, [%in];";
   const std::string end = "setp.eq.u32 %p0, %r0, 0; @%p0 bra A;";
   const std::string back_off = "mov.u32 %r2, 0; B: add.u32 %r2, %r2, 1; setp.lt.u32 %p1, %r2, 9; @%p1 bra B;";

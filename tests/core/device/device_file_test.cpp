@@ -1,8 +1,8 @@
 #include <gmock/gmock.h>
 
-#include "core/base/errors.h"
 #include "core/device/device_file.h"
 #include "core/device/occupancy.h"
+#include "tests/core/device/refused.h"
 #include "tests/support/scratch_folder.h"
 
 namespace warpglass::device {
@@ -12,9 +12,7 @@ using ::testing::AnyOf;
 using ::testing::HasSubstr;
 using ::testing::ThrowsMessage;
 
-auto refused(const std::string& cause) { return ThrowsMessage<InputError>(HasSubstr(cause)); }
-
-TEST(Presets, EachHasItsWholeL2AndAnOriginForEveryFigure) {
+TEST(Presets, EachHasItsWholeL2AndAnOriginForEveryParameter) {
   ASSERT_EQ(preset_names().size(), 14U);
   for (const std::string& name : preset_names()) {
     const Device device = load_device(name);
@@ -59,6 +57,14 @@ TEST(Settings, BadOnesNameWhatIsValid) {
   for (const auto& one : cases) EXPECT_THAT([&] { load_device("a100", one.first); }, refused(one.second));
 }
 
+TEST(DeviceFile, KeysThatAFirstVersionFileLacksHaveThePresetsValues) {
+  const Device old = load_device(WARPGLASS_SOURCE_DIR "/tests/formats/1/whole_device.toml");
+  const Device preset = load_device("h100");
+  EXPECT_EQ(old.register_allocation_unit, preset.register_allocation_unit);
+  EXPECT_EQ(old.l1.sectors_per_cycle, preset.l1.sectors_per_cycle);
+  EXPECT_EQ(old.l1.store_delay_cycles, preset.l1.store_delay_cycles);
+}
+
 TEST(DeviceFile, StartsFromAPreset) {
   const testing::ScratchFolder folder;
   const auto path =
@@ -73,43 +79,6 @@ TEST(DeviceFile, StartsFromAPreset) {
   EXPECT_EQ(device.origins.at("scheduling"), "set");
   EXPECT_THAT([&] { load_device(folder.write("b.toml", "base = \"t4\"\nsms = 1\n")); }, refused("b.toml:2"));
   EXPECT_THAT([&] { load_device(folder.write("c.toml", "sm_count = 1\n")); }, refused("lacks"));
-}
-
-TEST(Occupancy, IsTheLeastOfFourLimits) {
-  const auto on_a100 = [](const BlockNeeds& block) {
-    const Occupancy occupancy = occupancy_of(load_device("a100"), block);
-    return std::to_string(occupancy.blocks_per_sm) + " by " + occupancy.limited_by;
-  };
-  EXPECT_EQ(on_a100({256, 32, 0}), "8 by warps");
-  EXPECT_EQ(on_a100({32, 16, 0}), "32 by blocks");
-  EXPECT_EQ(on_a100({256, 33, 0}), "6 by registers");
-  EXPECT_EQ(on_a100({32, 96, 0}), "20 by registers");  // 5 warps in each quarter of the file, not 21 in all
-  EXPECT_EQ(on_a100({128, 32, 41 << 10}), "3 by shared memory");  // 4 would fit but for the reserved KiB
-  EXPECT_THAT([&] { on_a100({1024, 65, 0}); }, refused("65 registers"));
-  EXPECT_THAT([&] { on_a100({32, 32, 164 << 10}); }, refused("at most 166912"));
-}
-
-TEST(Occupancy, CarveOutsAreThoseOfProfiledLaunches) {
-  const std::vector<std::tuple<std::string, BlockNeeds, uint32_t>> launches = {
-      {"t4", {256, 16, 0}, 32},
-      {"a100", {256, 21, 0}, 32},
-      {"h100-pcie", {256, 23, 1024, 1024}, 32},
-      {"h100", {1024, 32, 0}, 8},
-      {"h100", {512, 16, 0}, 16},
-      {"h100", {256, 32, 2048}, 64},
-      {"h100", {256, 16, 24000, 24000}, 196},
-      {"rtx3060-laptop", {128, 16, 0}, 16},
-      {"rtx3060-laptop", {128, 18, 512}, 32},
-      {"rtx4090", {256, 20, 0}, 16},
-      {"rtx4090", {512, 16, 0}, 8},
-      {"rtx4090", {512, 16, 2048}, 32},
-      {"rtx4090", {1024, 38, 8192}, 16},
-      {"rtx4050-laptop", {256, 38, 2048}, 64},
-  };
-  for (const auto& [name, block, kib] : launches) {
-    EXPECT_EQ(occupancy_of(load_device(name), block).shared_carve_out, kib << 10)
-        << name << ' ' << block.threads;
-  }
 }
 
 }  // namespace

@@ -6,7 +6,7 @@
 #include <functional>
 #include <vector>
 
-#include "core/sim/machine/warp.h"
+#include "core/sim/timing/ticks.h"
 
 namespace warpglass::sim {
 
@@ -17,16 +17,16 @@ class ReadyQueue {
   bool empty() const { return due_.empty() && later_.empty(); }
   Tick first_time() const { return due_.empty() ? later_.front() >> kWarpBits : 0; }
 
-  void set_handicap(uint32_t warp, uint32_t ticks) { handicaps_[warp] = ticks; }
+  void set_priority_delay(uint32_t warp, uint32_t ticks) { priority_delays_[warp] = ticks; }
 
   void push(Tick time, uint32_t warp) { add(later_, time << kWarpBits | warp); }
 
-  /// Takes a warp that can run at `now`. `on_due` is told of each warp whose time has come.
+  /// Removes a warp that can run at `now`. `on_due` is called for each warp that has just become ready.
   uint32_t pop(Tick now, auto on_due) {
     while (!later_.empty() && later_.front() >> kWarpBits <= now) {
       const uint64_t entry = take(later_);
       on_due(entry % kMaxWarps);
-      add(due_, entry + (uint64_t{handicaps_[entry % kMaxWarps]} << kWarpBits));
+      add(due_, entry + (uint64_t{priority_delays_[entry % kMaxWarps]} << kWarpBits));
     }
     return take(due_) % kMaxWarps;
   }
@@ -35,7 +35,7 @@ class ReadyQueue {
   static constexpr unsigned kWarpBits = 6;
   static constexpr uint32_t kMaxWarps = 1 << kWarpBits;
 
-  /// Of times and warps.
+  /// A min-heap of times, each with a warp's number in its low bits.
   using Heap = std::vector<uint64_t>;
 
   static void add(Heap& heap, uint64_t entry) {
@@ -43,7 +43,7 @@ class ReadyQueue {
     std::ranges::push_heap(heap, std::greater{});
   }
 
-  /// As std::pop_heap, but the smaller child is chosen without a branch, which would go wrong half the time.
+  /// As std::pop_heap, but picks the smaller child without a branch, which would mispredict half the time.
   static uint64_t take(Heap& heap) {
     uint64_t* const entries = heap.data();
     const uint64_t first = entries[0];
@@ -63,7 +63,7 @@ class ReadyQueue {
 
   Heap later_;
   Heap due_;
-  std::array<uint32_t, kMaxWarps> handicaps_{};
+  std::array<uint32_t, kMaxWarps> priority_delays_{};
 };
 
 }  // namespace warpglass::sim

@@ -1,0 +1,113 @@
+#pragma once
+
+#include <compare>
+#include <cstdint>
+#include <optional>
+#include <variant>
+
+#include "core/ptx/types.h"
+#include "core/sim/fault.h"
+
+// What an op's handler needs to know besides its operands. Each enum is in the order in which its family
+// lists the PTX modifiers.
+namespace warpglass::sim {
+
+enum class Logic : uint8_t { conjunction, disjunction, difference };
+enum class Rounding : uint8_t { nearest_even, toward_zero, down, up, nearest_away };
+enum class AtomicUpdate : uint8_t {
+  add,
+  min,
+  max,
+  inc,
+  dec,
+  bit_and,
+  bit_or,
+  bit_xor,
+  exchange,
+  compare_and_swap
+};
+enum class BarrierReduction : uint8_t { count, all, any };
+enum class ShuffleMode : uint8_t { up, down, butterfly, index };
+enum class VoteMode : uint8_t { all, any, uniform, ballot };
+enum class MatchMode : uint8_t { any, all };
+enum class WarpReduction : uint8_t { add, min, max, bit_and, bit_or, bit_xor };
+enum class MbarrierAction : uint8_t {
+  init,
+  inval,
+  arrive,
+  arrive_drop,
+  expect_tx,
+  complete_tx,
+  test_wait,
+  try_wait,
+  test_parity
+};
+enum class Axis : uint8_t { x, y, z };
+
+/// Which lanes of a divergent branch run first.
+enum class BranchOrder : uint8_t { fall_through_first, taken_first };
+
+struct Comparison {
+  uint32_t outcomes = 0;  ///< A bit each for less, equal, greater and unordered.
+  auto operator<=>(const Comparison&) const = default;
+};
+
+/// The wait that precedes a .sync instruction.
+struct WarpSync {
+  bool exchanges_values = false;
+  /// Lanes that exchange values must be at one instruction, or at instructions with the same pairing.
+  std::optional<uint32_t> pairing;
+  auto operator<=>(const WarpSync&) const = default;
+};
+
+struct AsyncWait {
+  uint32_t pending_groups = 0;  ///< The latest cp.async groups, which may stay incomplete.
+  auto operator<=>(const AsyncWait&) const = default;
+};
+
+/// ldmatrix and stmatrix.
+struct MatrixMove {
+  uint8_t matrices = 0;
+  bool transposes = false;
+  auto operator<=>(const MatrixMove&) const = default;
+};
+
+/// mma and wmma.mma: D = A * B + C.
+struct MatrixProduct {
+  uint8_t m = 0;
+  uint8_t n = 0;
+  uint8_t k = 0;
+  ptx::Type d_type = ptx::Type::f32;
+  ptx::Type a_type = ptx::Type::f32;
+  ptx::Type b_type = ptx::Type::f32;
+  ptx::Type c_type = ptx::Type::f32;
+  bool a_by_rows = false;
+  bool b_by_rows = false;
+  bool saturates = false;
+  auto operator<=>(const MatrixProduct&) const = default;
+};
+
+/// A constant for each warp of a block, such as %tid.x.
+struct WarpConstants {
+  uint32_t first = 0;  ///< In Program::constants.
+  auto operator<=>(const WarpConstants&) const = default;
+};
+
+struct Trap {
+  Fault::Kind kind = Fault::Kind::trap;
+  uint32_t text = 0;  ///< In Program::texts.
+  auto operator<=>(const Trap&) const = default;
+};
+
+/// An unsupported instruction, which matters only if it runs or its result is needed.
+struct Refusal {
+  uint32_t text = 0;  ///< In Program::texts.
+  auto operator<=>(const Refusal&) const = default;
+};
+
+using Payload =
+    std::variant<std::monostate, Logic, Rounding, AtomicUpdate, BarrierReduction, ShuffleMode, VoteMode,
+                 MatchMode, WarpReduction, MbarrierAction, Axis, BranchOrder, ptx::Space, Comparison,
+                 WarpSync, AsyncWait, MatrixMove, MatrixProduct, WarpConstants, Trap, Refusal>;
+
+}  // namespace warpglass::sim

@@ -1,0 +1,37 @@
+#include <gmock/gmock.h>
+
+#include "tests/core/harness/snippet.h"
+#include "tests/core/sim/snippet_parts.h"
+
+namespace warpglass::testing {
+namespace {
+
+using namespace report::counter;
+using ::testing::AllOf;
+using ::testing::HasSubstr;
+
+TEST(Matrices, AreLoadedByRowsAndMayBeTransposed) {
+  const auto loaded = [](const std::string& form) {
+    return run({.body = R"(
+      mov.u32 %r0, tile; mad.lo.u32 %r1, %id, 4, %r0; mad.lo.u32 %r2, %id, 0x20002, 0x10000; st.shared.u32 [%r1], %r2;
+      mad.lo.u32 %r3, %id, 16, %r0; ldmatrix.sync.aligned.m8n8.x1)" +
+                        form + ".shared.b16 {%r4}, [%r3]; st.global.u32 [%own], %r4;",
+                .declarations = kTile})
+        .out;
+  };
+  EXPECT_EQ(loaded(""), table(32, [](uint32_t lane) { return (2 * lane + 1) << 16 | 2 * lane; }));
+  EXPECT_EQ(loaded(".trans"),
+            table(32, [](uint32_t lane) { return (lane % 4 * 16 + lane / 4) * 0x10001 + (8 << 16); }));
+}
+
+TEST(Matrices, AFormThatIsNotComputedIsSkippedUnlessItsResultIsNeeded) {
+  Snippet product{.body =
+                      "mma.sync.aligned.m8n8k32.row.col.s32.s4.s4.s32 {%r0, %r1}, {%r2}, {%r4}, {%r5, "
+                      "%r6}; st.global.u32 [%own], %r0;"};
+  EXPECT_THAT(refusal(product), AllOf(HasSubstr("mma.sync"), HasSubstr("snippet.ptx:10")));
+  product.options.kept_buffers.clear();
+  EXPECT_EQ(run(product)[kStoreRequests], 1);
+}
+
+}  // namespace
+}  // namespace warpglass::testing
