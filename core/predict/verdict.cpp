@@ -23,6 +23,21 @@ constexpr std::array kWaitStates{WaitState::spinning, WaitState::starved, WaitSt
 constexpr std::array kAwaited{"", "its warp to stop running other lanes", "the rest of its warp",
                               "the lanes of its .sync mask", "the rest of its block"};
 
+report::FaultKind kind_of(const sim::Fault& fault) {
+  using enum sim::Fault::Kind;
+  switch (fault.kind) {
+    case out_of_bounds: return report::FaultKind::out_of_bounds;
+    case no_buffer: return report::FaultKind::no_buffer;
+    case read_only: return report::FaultKind::read_only;
+    case misaligned: return report::FaultKind::misaligned;
+    case assertion: return report::FaultKind::assertion;
+    case trap: return report::FaultKind::trap;
+    case stack_overflow: return report::FaultKind::stack_overflow;
+    case invalid_operand: break;
+  }
+  return report::FaultKind::invalid_operand;
+}
+
 /// Works out why a launch hangs, from where its lanes stand and who holds its locks.
 class Diagnosis {
  public:
@@ -341,7 +356,8 @@ void add_verdict(const events::LaunchInfo& launch, const sim::Outcome& outcome,
         fmt::format("{}:{}: thread ({}) of block ({}) {}", location.file, location.line,
                     fmt::join(fault->thread, ", "), fmt::join(fault->block, ", "), fault->what);
     kernel.status = report::Status::fault;
-    kernel.fault = {message, location.file, location.line, fault->buffer, fault->block, fault->thread};
+    kernel.fault = {message,      location.file, location.line,  fault->buffer,
+                    fault->block, fault->thread, kind_of(*fault)};
     return;
   }
   Diagnosis diagnosis(launch, outcome.standstill, locks);

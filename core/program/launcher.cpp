@@ -73,10 +73,14 @@ std::optional<uint32_t> carve_out_of(const protocol::LaunchRequest& asked) {
 Status status_of(const report::Kernel& launch) {
   if (launch.status == report::Status::completed) return Status::ok;
   if (!launch.fault) return Status::hung;
-  const auto says = [&](const char* words) { return launch.fault->message.find(words) != std::string::npos; };
-  if (says(" fails the assertion") || says(" fails an assertion")) return Status::assertion;
-  if (says("which is misaligned") || says("a misaligned pointer")) return Status::misaligned_address;
-  return says(" bytes at ") ? Status::illegal_address : Status::launch_failure;
+  switch (launch.fault->kind.value_or(report::FaultKind::trap)) {
+    case report::FaultKind::assertion: return Status::assertion;
+    case report::FaultKind::misaligned: return Status::misaligned_address;
+    case report::FaultKind::out_of_bounds:
+    case report::FaultKind::no_buffer:
+    case report::FaultKind::read_only: return Status::illegal_address;
+    default: return Status::launch_failure;
+  }
 }
 
 void add_advice(report::Kernel& launch) {
@@ -85,7 +89,7 @@ void add_advice(report::Kernel& launch) {
   if (launch.fault->buffer == DeviceMemory::kHostName) {
     message.erase(std::min(message.rfind(" at byte "), message.size()));
     message += " through a pointer to ordinary host memory, which a kernel cannot reach";
-  } else if (message.find("out of bounds") != std::string::npos &&
+  } else if (launch.fault->kind == report::FaultKind::out_of_bounds &&
              !launch.fault->buffer.ends_with("(freed)")) {
     launch.warnings.emplace_back(
         "A GPU lets an access just outside an allocation pass unnoticed. --pad-allocations BYTES does the "

@@ -194,6 +194,7 @@ struct Fault {
   std::string buffer;  ///< Empty where no buffer is concerned.
   Dim3 block{};
   Dim3 thread{};
+  std::optional<FaultKind> kind;  ///< Absent for a fault on a GPU.
 };
 
 struct Occupancy {
