@@ -1,5 +1,5 @@
 # The stand-in for libcudart: a small library that users' programs load. It needs only the toolkit's headers.
-# Its bytes are also compiled into Warpglass, which so stays one file that can be copied anywhere.
+# Its bytes are also compiled into Warpglass, so that it stays one file that can be copied anywhere.
 find_program(WARPGLASS_NVCC nvcc HINTS $ENV{CUDA_HOME}/bin PATHS /usr/local/cuda/bin)
 if(WARPGLASS_NVCC)
   file(REAL_PATH ${WARPGLASS_NVCC} nvcc)

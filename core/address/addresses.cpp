@@ -30,7 +30,7 @@ std::vector<OperandInBlock> reachable_instructions(const Body& body) {
         operands.push_back({accessed, block, i});
     }
   }
-  // By operation too, so that a copy's load stays before its store.
+  // Sorted by operation too, so that a copy's load stays before its store.
   std::ranges::sort(operands, {}, [](const OperandInBlock& each) {
     return std::pair(each.instruction, each.accessed.operation);
   });

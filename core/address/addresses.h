@@ -17,7 +17,7 @@ struct Access {
   uint32_t instruction = 0;  ///< In Function::instructions.
   ptx::Space space = ptx::Space::global;
   std::string operation;  ///< "load", "store" or "atomic"; a copy has an entry for each of its sides.
-  uint32_t width = 0;     ///< Bytes a lane.
+  uint32_t width = 0;     ///< Bytes per lane.
 
   std::string expression;  ///< "b + 4*(k*n + blockDim.x*blockIdx.x + threadIdx.x)"
   /// Strides in bytes, as expressions; empty where there is no constant step, or no loop.
@@ -26,7 +26,7 @@ struct Access {
   std::string block_stride;
   std::string pattern;  ///< "broadcast", "unit stride", "strided", "indirect" or "irregular".
 
-  Formula formula;  ///< The expression, uncut, for `evaluate`.
+  Formula formula;  ///< The expression, not truncated, for `evaluate`.
 };
 
 /// The kernel's global, shared and local accesses. Given a block size, it stands in for blockDim.

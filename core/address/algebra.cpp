@@ -8,7 +8,7 @@ namespace {
 
 constexpr uint64_t kAllBits = ~uint64_t{0};
 constexpr uint32_t kHeaviest = 1U << 20;
-/// A replacement that would multiply out to more terms than this is given up.
+/// A replacement that would multiply out to more terms than this is abandoned.
 constexpr size_t kMaxRewrittenTerms = 256;
 
 uint64_t bounded_product(uint64_t a, uint64_t b) { return b != 0 && a > kUnbounded / b ? kUnbounded : a * b; }
@@ -17,7 +17,7 @@ uint64_t bits_from(int lowest) { return lowest < 64 ? kAllBits << lowest : 0; }
 
 void join(Facts& whole, const Facts& part) {
   whole.variation |= part.variation;
-  whole.born = std::max(whole.born, part.born);
+  whole.last_block = std::max(whole.last_block, part.last_block);
   whole.weight = std::min(whole.weight + part.weight, kHeaviest);
 }
 
@@ -56,7 +56,7 @@ Facts Algebra::facts_of(const Polynomial& value) const {
 
     sum.largest = is_bounded && sum.largest ? std::optional(std::min(*sum.largest + largest, kUnbounded))
                                             : std::nullopt;
-    // Bits that two terms share may carry into any place above them.
+    // Bits that two terms share may carry into any higher bit.
     sum.bits |= bits | bits_from(std::countr_zero(sum.bits & bits));
     if (sum.largest) sum.bits &= bits_up_to(*sum.largest);
   }

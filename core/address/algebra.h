@@ -34,7 +34,7 @@ enum class Op : uint8_t {
 };
 // clang-format on
 
-/// What a value may change with: a set of the flags below.
+/// What a value may depend on: a set of the flags below.
 using Variation = uint8_t;
 constexpr Variation by_thread(int64_t axis) { return 1U << axis; }
 constexpr Variation by_block(int64_t axis) { return 8U << axis; }
@@ -45,10 +45,10 @@ inline constexpr Variation kByData = 64;
 /// What is known of a value without computing it.
 struct Facts {
   Variation variation = 0;
-  uint32_t born = 0;                ///< The last block, in program order, that defines a part of it.
+  uint32_t last_block = 0;          ///< The last block, in program order, that defines a part of it.
   uint32_t weight = 1;              ///< The symbols and operations that it takes to write out.
   std::optional<uint64_t> largest;  ///< Absent if it may be negative.
-  uint64_t bits = ~uint64_t{0};     ///< Those that may be set.
+  uint64_t bits = ~uint64_t{0};     ///< The bits that may be set.
 };
 
 struct Atom {

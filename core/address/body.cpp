@@ -20,16 +20,16 @@ bool is_arithmetic(std::string_view opcode) {
   return std::ranges::find(kArithmeticOpcodes, opcode) != kArithmeticOpcodes.end();
 }
 
-/// What the result changes with besides the registers that it reads.
+/// What the result depends on besides the registers that it reads.
 Variation own_variation(const Body& body, const Value& value) {
   if (value.kind != Value::Kind::result) return 0;
   const ptx::Instruction& instruction = body.function.instructions[value.instruction];
   const std::string& opcode = instruction.opcode;
   if (opcode == "atom" || opcode == "tex") return kByData | kByAnyIndex;
   if (opcode == "ld" || opcode == "ldu") {
-    const ptx::Operand& place = instruction.operands.back();
-    if (place.kind == Kind::address && place.items[0].kind == Kind::variable) {
-      if (const auto number = body.parameter_number(place.items[0].index))
+    const ptx::Operand& source = instruction.operands.back();
+    if (source.kind == Kind::address && source.items[0].kind == Kind::variable) {
+      if (const auto number = body.parameter_number(source.items[0].index))
         return body.parameter_variation[*number];
       if (instruction.space() == ptx::Space::param) return kByAnyIndex;  // the result of a call
     }

@@ -15,15 +15,15 @@ namespace warpglass::address {
 
 /// One function, with all that is known of it before any expression is built.
 struct Body {
-  /// `arguments` says what each parameter may change with, which for a kernel is nothing.
+  /// `arguments` says what each parameter may depend on, which for a kernel is nothing.
   Body(const ptx::Module& whole, const ptx::Signature& described, std::vector<Variation> arguments,
        const std::optional<Dim3>& block);
 
-  /// The place among the parameters of an entry in Function::variables.
+  /// The parameter index of an entry in Function::variables.
   std::optional<size_t> parameter_number(uint32_t variable) const;
   /// What a merge's choice or a result is computed from.
   std::vector<ValueId> sources_of(ValueId id) const;
-  /// What each argument of a call may change with.
+  /// What each argument of a call may depend on.
   std::vector<Variation> arguments_of(uint32_t call) const;
 
   const ptx::Module& module;

@@ -58,18 +58,18 @@ std::vector<Block> in_dominator_order(std::vector<Block> unordered) {
     if (node != 0) children[dominators[node]].push_back(node);
   }
   std::vector<Block> blocks;
-  std::vector<uint32_t> place(unordered.size()), work{0};
+  std::vector<uint32_t> new_index(unordered.size()), work{0};
   while (!work.empty()) {
     const uint32_t node = work.back();
     work.pop_back();
-    place[node] = unordered[node].last_dominated = blocks.size();
-    if (node != 0) unordered[node].dominator = place[dominators[node]];
+    new_index[node] = unordered[node].last_dominated = blocks.size();
+    if (node != 0) unordered[node].dominator = new_index[dominators[node]];
     blocks.push_back(std::move(unordered[node]));
     work.insert(work.end(), children[node].rbegin(), children[node].rend());
   }
   for (uint32_t i = 0; i < blocks.size(); ++i) {
     for (uint32_t& next : blocks[i].successors) {
-      next = place[next];
+      next = new_index[next];
       auto& before = blocks[next].predecessors;
       if (before.empty() || before.back() != i) before.push_back(i);
     }

@@ -13,17 +13,17 @@ inline constexpr uint32_t kNone = ptx::kNoNode;
 struct Block {
   uint32_t begin = 0;  ///< Its instructions, with `end` one past the last.
   uint32_t end = 0;
-  std::vector<uint32_t> successors;  ///< For a guarded branch: its target, then the way past it.
+  std::vector<uint32_t> successors;  ///< For a guarded branch: its target, then the fall-through block.
   std::vector<uint32_t> predecessors;
   uint32_t dominator = kNone;
   uint32_t last_dominated = 0;  ///< It dominates the blocks from itself to this one.
-  uint32_t loop = kNone;        ///< The innermost that holds it.
+  uint32_t loop = kNone;        ///< The innermost loop that contains it.
 };
 
 struct Loop {
   uint32_t header = 0;
   uint32_t parent = kNone;
-  uint32_t height = 0;  ///< Of the loops nested inside it.
+  uint32_t height = 0;  ///< The depth of the loops nested inside it.
 };
 
 /// A function's reachable basic blocks and its natural loops. Block 0 is an empty entry. Blocks are in

@@ -4,6 +4,8 @@
 #include <array>
 #include <charconv>
 
+#include "core/address/formula.h"
+
 namespace warpglass::address {
 namespace {
 

@@ -8,7 +8,7 @@
 
 namespace warpglass::address {
 
-/// One place in memory that an instruction touches.
+/// One memory operand of an instruction.
 struct MemoryOperand {
   const ptx::Operand* address = nullptr;
   ptx::Space space = ptx::Space::generic;

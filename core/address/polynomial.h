@@ -7,7 +7,7 @@
 
 namespace warpglass::address {
 
-/// A symbol, or an operation that is no sum or product: an entry in an Algebra.
+/// A symbol, or an operation that is not a sum or a product: an entry in an Algebra.
 using AtomId = uint32_t;
 
 struct Term {

@@ -11,7 +11,7 @@ namespace {
 
 constexpr std::string_view kEllipsis = "...";
 
-/// How tightly a text holds together, which decides where it needs brackets.
+/// Operator precedence, which decides where an expression needs parentheses.
 enum class Binding { loose, sum, division, product, single };
 
 struct Text {
@@ -59,7 +59,7 @@ class Printer {
     std::string text;
     for (const Text& part : parts) text.append(text.empty() ? "" : " + ").append(part.text);
     for (const Term& term : terms) {
-      if (text.size() > kLongestExpression) break;
+      if (text.size() > kMaxExpressionLength) break;
       if (term.coefficient < 0) text += text.empty() ? "-" : " - ";
       if (term.coefficient > 0 && !text.empty()) text += " + ";
       text += product(term).at_least(text == "-" ? Binding::product : Binding::division);
@@ -129,14 +129,14 @@ class Printer {
   }
 
   Text load(const Atom& loaded) const {
-    const Polynomial& place = loaded.args[0];
+    const Polynomial& pointer = loaded.args[0];
     const uint32_t width = ptx::bytes_of(loaded.type);
-    if (const auto base = base_of(algebra_, place)) {
-      if (const auto index = (place - Polynomial::of(*base)).divided_by(width)) {
+    if (const auto base = base_of(algebra_, pointer)) {
+      if (const auto index = (pointer - Polynomial::of(*base)).divided_by(width)) {
         return {fmt::format("{}[{}]", atom(*base).at_least(Binding::single), sum(*index).text)};
       }
     }
-    return {fmt::format("*({})", address(place, width)), Binding::loose};
+    return {fmt::format("*({})", address(pointer, width)), Binding::loose};
   }
 
   Text atom(AtomId id) const {
@@ -173,8 +173,8 @@ class Printer {
 };
 
 std::string shortened(std::string text) {
-  if (text.size() <= kLongestExpression) return text;
-  text.resize(kLongestExpression - kEllipsis.size());
+  if (text.size() <= kMaxExpressionLength) return text;
+  text.resize(kMaxExpressionLength - kEllipsis.size());
   return text.append(kEllipsis);
 }
 

@@ -9,7 +9,7 @@
 namespace warpglass::address {
 
 /// Longer texts are cut, and end in "...".
-inline constexpr size_t kLongestExpression = 240;
+inline constexpr size_t kMaxExpressionLength = 240;
 
 /// The pointer to which the rest of an address is an offset.
 std::optional<AtomId> base_of(const Algebra& algebra, const Polynomial& address);

@@ -46,7 +46,7 @@ class Semantics {
       in_.push_back(*source);
     }
     if (types_.back() == ptx::Type::pred) return logic(opcode);
-    // All ones means -1 far more often than four thousand million, whatever the type says.
+    // All ones means -1 far more often than 2^32 - 1, whatever the type says.
     const size_t narrow = instruction_.has("wide") ? std::min<size_t>(2, in_.size()) : in_.size();
     for (size_t i = 0; i < narrow; ++i) in_[i] = extended(in_[i], bits_, true);
     if (in_.size() == 1) return unary(opcode);
@@ -60,16 +60,16 @@ class Semantics {
   Polynomial as_typed(const Polynomial& value) const { return extended(value, bits_, is_signed_); }
 
   Result load() {
-    const ptx::Operand& place = instruction_.operands[1];
-    if (place.kind != Kind::address) return std::nullopt;
+    const ptx::Operand& source = instruction_.operands[1];
+    if (source.kind != Kind::address) return std::nullopt;
     const int64_t skip = int64_t{value_.element} * ptx::bytes_of(types_[0]);
-    if (place.items[0].kind == Kind::variable) {
-      if (const auto number = body_.parameter_number(place.items[0].index)) {
-        return symbols_.parameter(*number, wrapping_sum(place.value, skip), types_[0]);
+    if (source.items[0].kind == Kind::variable) {
+      if (const auto number = body_.parameter_number(source.items[0].index)) {
+        return symbols_.parameter(*number, wrapping_sum(source.value, skip), types_[0]);
       }
       if (instruction_.space() == ptx::Space::param) return std::nullopt;
     }
-    const auto address = tracer_.operand(value_.block, value_.instruction, place);
+    const auto address = tracer_.operand(value_.block, value_.instruction, source);
     if (!address) return std::nullopt;
     return symbols_.load(id_, *address + skip, tracer_.space_of(*address, instruction_.space()), types_[0]);
   }
@@ -141,7 +141,7 @@ class Semantics {
     return product.terms().size() <= kMaxTerms ? Result(algebra_.contract(product)) : std::nullopt;
   }
 
-  /// A signed multiplier with its top bit set stands for itself less 2 to the `bits`.
+  /// A signed multiplier with its top bit set stands for its value minus 2^bits.
   Polynomial scaled(const Polynomial& x, int64_t multiplier, int64_t shift, uint32_t bits, bool is_signed) {
     const Polynomial high =
         algebra_.scale(x, *extended(multiplier, bits, false).constant(), shift, bits, is_signed);

@@ -74,7 +74,7 @@ void classify(const Body& body, Algebra& algebra, Symbols& symbols, uint32_t loo
   if (loop == kNone) return;
   const uint32_t header = body.flow.loops[loop].header;
   access.iteration_stride = text(step_of(algebra, address, *symbols.counter(loop).atom(),
-                                         [&](const Facts& facts) { return facts.born >= header; }));
+                                         [&](const Facts& facts) { return facts.last_block >= header; }));
 }
 
 }  // namespace warpglass::address

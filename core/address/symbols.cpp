@@ -7,7 +7,7 @@
 namespace warpglass::address {
 namespace {
 
-constexpr uint64_t kLargestThreadIndex = 1023;
+constexpr uint64_t kMaxThreadIndex = 1023;
 constexpr uint64_t kLastLane = 31;
 
 }  // namespace
@@ -30,9 +30,9 @@ Polynomial Symbols::index(Index which) {
   const uint64_t size = body_.block_size ? std::max((*body_.block_size)[which.axis], 1U) : 0;
   switch (which.op) {
     case Op::thread_index:
-      return named("threadIdx", by_thread(which.axis), size != 0 ? size - 1 : kLargestThreadIndex);
+      return named("threadIdx", by_thread(which.axis), size != 0 ? size - 1 : kMaxThreadIndex);
     case Op::block_index: return named("blockIdx", by_block(which.axis), kUnbounded);
-    case Op::block_size: return size != 0 ? Polynomial(size) : named("blockDim", 0, kLargestThreadIndex + 1);
+    case Op::block_size: return size != 0 ? Polynomial(size) : named("blockDim", 0, kMaxThreadIndex + 1);
     case Op::grid_size: return named("gridDim", 0, kUnbounded);
     default:
       return algebra_.add(
@@ -60,16 +60,16 @@ Polynomial Symbols::variable(const ptx::Operand& operand) {
 }
 
 Polynomial Symbols::parameter(size_t number, int64_t offset, ptx::Type type) {
-  using Kind = ptx::Parameter::Kind;
+  using ParameterKind = ptx::Parameter::Kind;
   const ptx::Parameter& described = body_.signature.parameters[number];
   Atom atom{.op = Op::parameter,
             .detail = static_cast<int64_t>(number),
             .name = described.name,
             .facts = {.variation = body_.parameter_variation[number]},
             .type = type};
-  if (described.kind == Kind::aggregate || offset != 0) {
+  if (described.kind == ParameterKind::aggregate || offset != 0) {
     atom.name += fmt::format(".field{}", offset);
-  } else if (described.kind == Kind::pointer) {
+  } else if (described.kind == ParameterKind::pointer) {
     atom.points_into = body_.function.is_kernel ? ptx::Space::global : ptx::Space::generic;
   }
   return algebra_.add(std::move(atom));
@@ -84,14 +84,14 @@ Polynomial Symbols::counter(uint32_t loop) {
   return algebra_.add({.op = Op::counter,
                        .detail = loop,
                        .name = counter_name(loop),
-                       .facts = {.born = body_.flow.loops[loop].header, .largest = kUnbounded}});
+                       .facts = {.last_block = body_.flow.loops[loop].header, .largest = kUnbounded}});
 }
 
 Polynomial Symbols::completed(uint32_t loop) {
   return algebra_.add({.op = Op::completed,
                        .detail = loop,
                        .name = counter_name(loop) + "_end",
-                       .facts = {.born = body_.flow.loops[loop].header, .largest = kUnbounded}});
+                       .facts = {.last_block = body_.flow.loops[loop].header, .largest = kUnbounded}});
 }
 
 Polynomial Symbols::unknown(ValueId id) {
@@ -101,7 +101,7 @@ Polynomial Symbols::unknown(ValueId id) {
   return algebra_.add({.op = Op::unknown,
                        .detail = id,
                        .name = reg.name,
-                       .facts = {.variation = variation, .born = value.block},
+                       .facts = {.variation = variation, .last_block = value.block},
                        .type = reg.type});
 }
 
@@ -113,7 +113,7 @@ Polynomial Symbols::load(ValueId id, Polynomial address, ptx::Space space, ptx::
   return algebra_.add({.op = Op::load,
                        .detail = id,
                        .args = {std::move(address)},
-                       .facts = {.variation = variation, .born = body_.values.all[id].block},
+                       .facts = {.variation = variation, .last_block = body_.values.all[id].block},
                        .type = type,
                        .source = space});
 }

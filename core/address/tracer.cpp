@@ -34,10 +34,10 @@ Tracer::Tracer(const Body& body, Algebra& algebra, Symbols& symbols, std::vector
   for (const Loop& loop : body.flow.loops) {
     for (ValueId id : body.values.in_block[loop.header]) {
       if (!needed_[id] || body.values.all[id].kind != Value::Kind::merge) continue;
-      if (auto next = along_edges(body.values.all[id], true)) next_trip_[id] = std::move(*next);
+      if (auto next = along_edges(body.values.all[id], true)) next_iteration_[id] = std::move(*next);
     }
   }
-  if (!next_trip_.empty()) run_pass();
+  if (!next_iteration_.empty()) run_pass();
 }
 
 void Tracer::run_pass() {
@@ -132,7 +132,8 @@ std::optional<Polynomial> Tracer::of_join(const Value& merge) {
   return by_branch(merge.block, paths);
 }
 
-/// Compilers branch round a loop that would make no trips; its result for zero trips then covers both paths.
+/// Compilers branch around a loop that would run no iterations; its result for zero iterations then covers
+/// both paths.
 std::optional<Polynomial> Tracer::across_skipped_loop(const std::vector<Path>& paths) {
   for (const Path& looped : paths) {
     const auto covers = [&](const Path& other) {
@@ -187,13 +188,13 @@ std::optional<Polynomial> Tracer::along_edges(const Value& merge, bool back_edge
 
 std::optional<Polynomial> Tracer::of_induction(ValueId id) {
   const Value& merge = body_.values.all[id];
-  const auto trip = next_trip_.find(id);
-  const auto start = trip != next_trip_.end() ? along_edges(merge, false) : std::nullopt;
+  const auto iteration = next_iteration_.find(id);
+  const auto start = iteration != next_iteration_.end() ? along_edges(merge, false) : std::nullopt;
   if (!start) return std::nullopt;
-  const Polynomial &next = trip->second, self = symbols_.unknown(id), step = next - self;
+  const Polynomial &next = iteration->second, self = symbols_.unknown(id), step = next - self;
   const Polynomial counter = symbols_.counter(body_.flow.blocks[merge.block].loop);
 
-  if (algebra_.facts_of(step).born < merge.block) {
+  if (algebra_.facts_of(step).last_block < merge.block) {
     // The step was found in the first pass; what it names may have a formula by now.
     return *start + counter * algebra_.rewrite(step, [&](AtomId atom_id) -> std::optional<Polynomial> {
       const Atom& atom = algebra_[atom_id];

@@ -16,19 +16,20 @@ inline constexpr size_t kMaxTerms = 24;
 inline constexpr uint32_t kHeaviestValue = 160;
 
 /// Finds the expressions of a function's values. A first pass leaves the registers that a loop carries as
-/// symbols, and so sees how one trip changes each; the second writes them in terms of the loop's counter.
+/// symbols, and so sees how one iteration changes each; the second writes them in terms of the loop's
+/// counter.
 class Tracer {
  public:
   /// Follows only what the `wanted` values are computed from.
   Tracer(const Body& body, Algebra& algebra, Symbols& symbols, std::vector<ValueId> wanted);
 
-  /// An operand of an instruction in that block; nothing for one that is no integer.
+  /// An operand of an instruction in that block; nothing for one that is not an integer.
   std::optional<Polynomial> operand(uint32_t block, uint32_t instruction, const ptx::Operand& source);
   /// The space that an address lies in, as far as its base tells.
   ptx::Space space_of(const Polynomial& address, ptx::Space stated) const;
 
  private:
-  /// One way into a join.
+  /// One incoming edge of a join.
   struct Path {
     uint32_t from = 0;
     Polynomial value;
@@ -52,7 +53,7 @@ class Tracer {
   Symbols& symbols_;
   std::vector<bool> needed_;
   std::vector<std::optional<Polynomial>> known_;
-  std::map<ValueId, Polynomial> next_trip_;  ///< For a loop's merges, from the first pass.
+  std::map<ValueId, Polynomial> next_iteration_;  ///< For a loop's merges, from the first pass.
 };
 
 }  // namespace warpglass::address

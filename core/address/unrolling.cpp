@@ -9,7 +9,7 @@ namespace {
 
 using Addresses = std::set<std::pair<uint32_t, Polynomial>>;  ///< With their source lines.
 
-/// Whether every address that moves is one of `copies` on its line, evenly spaced over one trip's step.
+/// Whether every address that moves is one of `copies` on its line, evenly spaced over one iteration's step.
 bool comes_in_copies(const Addresses& addresses, AtomId counter, int64_t copies) {
   bool any_moves = false;
   for (const auto& [line, address] : addresses) {
@@ -56,8 +56,9 @@ Polynomial in_source_iterations(Algebra& algebra, const Polynomial& address,
         sum = sum + (*smaller - step) * self;
         continue;
       }
-      const Polynomial trips = algebra.apply(Op::floor_quotient, {self, factors[atom.detail]});
-      sum = algebra.rewrite(sum, [&](AtomId other) { return other == id ? trips : Polynomial::of(other); });
+      const Polynomial iterations = algebra.apply(Op::floor_quotient, {self, factors[atom.detail]});
+      sum = algebra.rewrite(sum,
+                            [&](AtomId other) { return other == id ? iterations : Polynomial::of(other); });
     }
     return sum;
   };

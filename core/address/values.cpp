@@ -21,7 +21,7 @@ bool writes_first_operand(const ptx::Instruction& instruction) {
   return opcode != "brx" && opcode != "nanosleep" && opcode != "stackrestore";
 }
 
-/// One entry for each leaf; kNone where it is no register.
+/// One entry for each leaf; kNone where it is not a register.
 void collect_registers(const ptx::Operand& operand, std::vector<uint32_t>& registers) {
   if (operand.items.empty()) registers.push_back(operand.kind == Kind::reg ? operand.index : kNone);
   for (const ptx::Operand& item : operand.items) collect_registers(item, registers);

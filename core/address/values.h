@@ -19,7 +19,7 @@ struct Value {
   uint32_t reg = 0;
   uint32_t block = 0;
   uint32_t instruction = 0;     ///< Of a result.
-  uint32_t element = 0;         ///< Of a result: its place in the instruction's {a, b} or a|b.
+  uint32_t element = 0;         ///< Of a result: its index in the instruction's {a, b} or a|b.
   std::vector<ValueId> inputs;  ///< Of a merge, one for each predecessor; of a result, all that it reads.
 };
 

@@ -7,7 +7,7 @@
 
 namespace warpglass {
 
-// A spreadsheet takes text for a formula by its first character, unless an apostrophe goes before that.
+// A spreadsheet treats text that starts with = + - or @ as a formula, unless an apostrophe precedes it.
 std::string csv_cell(std::string_view given) {
   std::string text = printable(given);
   std::ranges::replace(text, '\n', ' ');

@@ -6,10 +6,10 @@
 
 namespace warpglass {
 
-/// Text as one cell on one line, quoted where it must be, that no spreadsheet takes for a formula.
+/// Formats text as one single-line cell, quoted if necessary, that spreadsheets do not treat as a formula.
 std::string csv_cell(std::string_view given);
 
-/// With its line feed.
+/// The row ends with a line feed.
 std::string csv_row(std::vector<std::string> cells);
 
 }  // namespace warpglass

@@ -10,7 +10,7 @@ class InputError : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-/// This machine lacks something. The message says how to get it.
+/// A required tool, library or device is missing. The message says how to get it.
 class MissingToolError : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;

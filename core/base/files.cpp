@@ -1,6 +1,7 @@
 #include "core/base/files.h"
 
 #include <fmt/core.h>
+#include <iconv.h>
 
 #include <cerrno>
 #include <cstring>
@@ -30,13 +31,38 @@ std::string read_file(const fs::path& path, uint64_t limit_bytes) {
   return bytes;
 }
 
-std::string read_text_file(const fs::path& path, uint64_t limit_bytes) {
-  std::string text = read_file(path, limit_bytes);
-  if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) {
-    throw InputError(fmt::format("{} is saved as UTF-16; save it as UTF-8", path.string()));
-  }
-  if (text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);
+std::string first_bytes(const fs::path& path, size_t count) {
+  std::error_code error;
+  if (!fs::is_regular_file(path, error)) return {};  // opening a pipe would block
+  std::string bytes(count, '\0');
+  std::ifstream file(path, std::ios::binary);
+  file.read(bytes.data(), std::ssize(bytes));
+  bytes.resize(file.gcount());
+  return bytes;
+}
+
+bool is_utf16(std::string_view bytes) {
+  return bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF");
+}
+
+std::string decode_text(std::string bytes, const std::string& file_name) {
+  if (bytes.starts_with(kUtf8ByteOrderMark)) bytes.erase(0, kUtf8ByteOrderMark.size());
+  if (!is_utf16(bytes)) return bytes;
+  std::string text(bytes.size() / 2 * 3, '\0');
+  char* in = bytes.data();
+  char* out = text.data();
+  size_t in_left = bytes.size();
+  size_t out_left = text.size();
+  iconv_t converter = iconv_open("UTF-8", "UTF-16");  // it takes the byte order from the mark
+  iconv(converter, &in, &in_left, &out, &out_left);
+  iconv_close(converter);
+  if (in_left > 0) throw InputError(fmt::format("{} is not valid UTF-16; save it as UTF-8", file_name));
+  text.resize(text.size() - out_left);
   return text;
+}
+
+std::string read_text_file(const fs::path& path, uint64_t limit_bytes) {
+  return decode_text(read_file(path, limit_bytes), path.string());
 }
 
 bool names_toml_file(std::string_view name_or_path) {

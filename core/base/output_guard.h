@@ -2,11 +2,11 @@
 
 #include <filesystem>
 
-// Keeps a command's outputs off its inputs. Many inputs, such as headers and a build's flags, are found only
-// as the work goes on, so read_file notes every file that it reads and write_file refuses those.
+// Prevents a command from overwriting its inputs. Many inputs, such as headers and a build's flags, are found
+// only as the work goes on, so read_file notes every file that it reads and write_file refuses those.
 namespace warpglass {
 
-/// Lasts as long as a command. There is one at a time; without one, nothing is remembered.
+/// Lives for the duration of a command. Only one may exist at a time; without one, nothing is checked.
 class OutputGuard {
  public:
   OutputGuard();
@@ -19,7 +19,7 @@ class OutputGuard {
 /// output.
 void declare_output(const std::filesystem::path& path);
 
-/// For a file that is read by other means than read_file. Any thread may call it.
+/// Records an input that is not read through read_file. Any thread may call it.
 void note_input(const std::filesystem::path& path);
 
 /// Throws InputError if an output has turned out to be an input. Given a path, it checks only that output.

@@ -27,8 +27,8 @@ std::string usable_working_folder() {
   return folder == "/" || is_above_home ? "" : folder;
 }
 
-/// Each end of a path that starts after a separator, the shortest first.
-std::vector<std::string_view> ends_of(std::string_view file) {
+/// Each suffix of a path that starts after a separator, shortest first.
+std::vector<std::string_view> suffixes_of(std::string_view file) {
   std::vector<std::string_view> ends;
   for (size_t at = file.size(); at-- > 0;) {
     if (kSeparators.find(file[at]) != std::string_view::npos) ends.push_back(file.substr(at + 1));
@@ -41,7 +41,7 @@ bool may_start_path(std::string_view before) {
   return std::string_view(" \t\n'\"`([<=:,+@").find(before.back()) != std::string_view::npos;
 }
 
-/// The length of the folders of the absolute path that the text starts with. A blank ends the path, unless a
+/// The length of the folders of the absolute path that the text starts with. A space ends the path, unless a
 /// folder of that name exists.
 size_t folder_bytes(std::string_view text) {
   constexpr size_t kMaxPathBytes = 4096;
@@ -68,13 +68,13 @@ ShortPaths::ShortPaths(const std::set<std::string>& files) : working_folder_(usa
       ++claims[names_[file] = file.substr(working_folder_.size())];
     } else if (is_rooted(file)) {
       elsewhere.push_back(&file);
-      for (const std::string_view end : ends_of(file)) ++claims[end];
+      for (const std::string_view end : suffixes_of(file)) ++claims[end];
     } else {
       ++claims[file];
     }
   }
   for (const std::string* file : elsewhere) {
-    for (const std::string_view end : ends_of(*file)) {
+    for (const std::string_view end : suffixes_of(*file)) {
       names_[*file] = end;
       if (claims[end] == 1) break;
     }

@@ -7,14 +7,14 @@
 
 namespace warpglass {
 
-/// Names for files that do not show the user's folders, for output that gets passed on. A file below the
-/// working directory is named from there, and any other by the shortest end of its path that tells it from
-/// the rest. Relative paths stay as they are.
+/// Shortens file paths so that shared output does not reveal the user's folders. A file below the
+/// working directory is named from there, and any other by the shortest suffix that distinguishes it from the
+/// others. Relative paths stay as they are.
 class ShortPaths {
  public:
   explicit ShortPaths(const std::set<std::string>& files = {});
 
-  /// For any but the given files, the text itself.
+  /// A path that was not given to the constructor is returned unchanged.
   const std::string& name_of(const std::string& file) const;
 
   /// Shortens the given files' paths, and changes nothing else.

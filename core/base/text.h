@@ -23,11 +23,11 @@ std::optional<uint64_t> parse_unsigned(std::string_view text);
 /// The whole text as a real number, whatever the locale, or nothing.
 std::optional<double> parse_real(std::string_view text);
 
-/// As parse_unsigned, but throws InputError, naming `what`, unless the number is within the bounds.
+/// Like parse_unsigned, but throws InputError, naming `what`, unless the number is within the bounds.
 uint64_t parse_bounded(std::string_view text, uint64_t minimum, uint64_t maximum, std::string_view what);
 
-/// Text that is safe on a terminal: control characters but the line feed, and bytes that are not UTF-8,
-/// are spelled as \xNN. Tabs become spaces.
+/// Text that is safe on a terminal: control characters other than the line feed, and bytes that are not
+/// UTF-8, are spelled as \xNN. Tabs become spaces.
 std::string printable(std::string_view text);
 
 }  // namespace warpglass

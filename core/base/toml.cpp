@@ -2,13 +2,14 @@
 
 #include <fmt/core.h>
 
-// toml++ asserts, or assumes, things that malformed keys break; its own checks then report them.
+// Malformed keys trip toml++'s assertions. With those disabled, its ordinary checks report the error.
 #undef NDEBUG
 #define TOML_ASSERT(condition) static_cast<void>(0)
-#define TOML_ENABLE_FORMATTERS 0
 #include <toml++/toml.h>
 
 #include <algorithm>
+#include <optional>
+#include <sstream>
 
 #include "core/base/errors.h"
 #include "core/base/files.h"
@@ -37,7 +38,7 @@ TomlValue convert(const toml::node& node, std::string_view key, const std::strin
   } else if (const auto* string = node.as_string()) {
     value.kind = TomlValue::Kind::string;
     value.text = string->get();
-    if (value.text.find('\0') != std::string::npos) value.fail("a string holds a NUL character");
+    if (value.text.find('\0') != std::string::npos) value.fail("a string contains a NUL character");
   } else if (const auto* integer = node.as_integer()) {
     value.kind = TomlValue::Kind::number;
     value.text = std::to_string(integer->get());
@@ -51,6 +52,31 @@ TomlValue convert(const toml::node& node, std::string_view key, const std::strin
     value.fail(fmt::format("'{}' cannot be a date or a time", key));
   }
   return value;
+}
+
+std::string formatted(const toml::node& node) {
+  std::ostringstream text;
+  text << toml::toml_formatter(
+      node, toml::format_flags::allow_unicode_strings | toml::format_flags::allow_hexadecimal_integers);
+  return text.str();
+}
+
+/// toml++ formats a key only as part of a table.
+std::string formatted_key(std::string_view key) {
+  toml_string(key);  // throws unless the key is UTF-8
+  toml::table table;
+  table.insert(key, 0);
+  const std::string line = formatted(table);
+  return line.substr(0, line.rfind(" = "));
+}
+
+/// The TomlValue::text that the reader makes of a value; nothing if it is not valid TOML.
+std::optional<std::string> read_back(std::string_view value) {
+  try {
+    return convert(toml::parse(fmt::format("v = {}", value)), "", "the new TOML file", 0).items.at(0).text;
+  } catch (const toml::parse_error&) {
+    return std::nullopt;
+  }
 }
 
 }  // namespace
@@ -110,21 +136,65 @@ std::vector<TomlValue> TomlValue::flattened() const {
 }
 
 std::string toml_string(std::string_view text) {
-  std::string quoted = "\"";
-  for (const char letter : text) {
-    const auto code = static_cast<unsigned char>(letter);
-    if (letter == '"' || letter == '\\') quoted += '\\';
-    quoted += code < ' ' || code == 0x7F ? fmt::format("\\u{:04x}", code) : std::string(1, letter);
-  }
-  return quoted + '"';
+  std::string quoted = formatted(toml::value<std::string>(std::string(text)));
+  // toml++ escapes a byte that is not UTF-8 as a Unicode character, which would name another file.
+  if (read_back(quoted) != text)
+    throw InputError(
+        fmt::format("cannot write '{}' in a TOML file, because it is not UTF-8", printable(text)));
+  return quoted;
 }
+
+std::string toml_integer(int64_t value, bool is_hexadecimal) {
+  toml::value<int64_t> integer(value);
+  if (is_hexadecimal) integer.flags(toml::value_flags::format_as_hexadecimal);
+  return formatted(integer);
+}
+
+// The text keeps its own digits, because toml++ would print 0.1 as 0.10000000000000001.
+std::string toml_scalar(const std::string& text) {
+  const bool may_be_bare = parse_real(text) || text == "true" || text == "false";
+  return may_be_bare && read_back(text) == text ? text : toml_string(text);
+}
+
+std::string toml_array(const std::vector<std::string>& values) {
+  constexpr size_t kWrapColumn = 100;
+  std::string text = "[";
+  size_t line_start = 0;
+  for (const std::string& value : values) {
+    if (text.size() > 1) {
+      const bool wraps = text.size() - line_start + value.size() > kWrapColumn;
+      if (wraps) line_start = text.size();
+      text += wraps ? ",\n  " : ", ";
+    }
+    text += value;
+  }
+  return text + ']';
+}
+
+void TomlTable::add(std::string_view key, std::string_view value) {
+  entries_.push_back(fmt::format("{} = {}", formatted_key(key), value));
+}
+
+void TomlTable::add_dotted(std::string_view key, std::string_view value) {
+  std::vector<std::string> parts = split(key, '.');
+  std::ranges::transform(parts, parts.begin(), formatted_key);
+  entries_.push_back(fmt::format("{} = {}", joined(parts, "."), value));
+}
+
+std::string TomlTable::lines() const { return entries_.empty() ? "" : joined(entries_, "\n") + '\n'; }
+
+std::string TomlTable::section(std::string_view header) const {
+  return entries_.empty() ? "" : fmt::format("\n{}\n{}", header, lines());
+}
+
+std::string TomlTable::inline_table() const { return fmt::format("{{ {} }}", joined(entries_)); }
 
 TomlValue parse_toml(std::string_view text, const std::string& file_name) {
   const std::vector<std::string> lines = split(text, '\n');
   for (size_t i = 0; i < lines.size(); ++i) {
     if (lines[i].size() > kMaxLineBytes) {
-      throw InputError(
-          fmt::format("{}:{}: a line may have {} bytes at most", file_name, i + 1, kMaxLineBytes));
+      throw InputError(fmt::format("{}:{}: this line is longer than the limit of {} bytes", file_name, i + 1,
+                                   kMaxLineBytes));
     }
   }
   try {

@@ -39,8 +39,8 @@ bool is_descriptor_link(const fs::path& path) {
   return path.parent_path() == fs::canonical("/proc/self/fd", error);
 }
 
-/// Opening /dev/stdout anew would truncate the log behind it, so its descriptor is written to. The same goes
-/// for that log under its own name.
+/// Reopening /dev/stdout would truncate the file that it is redirected to, so the open descriptor is used.
+/// The same applies when that file is given by its own name.
 std::optional<int> descriptor_for(const fs::path& path) {
   if (const fs::path target = resolve_links(path); is_descriptor_link(target))
     return parse_unsigned(target.filename().string()).value_or(INT_MAX);
@@ -54,7 +54,7 @@ std::optional<int> descriptor_for(const fs::path& path) {
   return std::nullopt;
 }
 
-/// This and the next three return 0 or an errno.
+/// This and the next three functions return 0 or an errno.
 int write_all(int descriptor, std::string_view content) {
   while (!content.empty()) {
     const ssize_t written = write(descriptor, content.data(), content.size());
@@ -153,7 +153,7 @@ void write_file(const fs::path& path, std::string_view content) {
   int error = 0;
   if (const auto descriptor = descriptor_for(path)) {
     error = write_all(*descriptor, content);
-  } else if (is_stream(path)) {  // a rename would put a plain file in the place of a pipe or of /dev/null
+  } else if (is_stream(path)) {  // a rename would replace a pipe or /dev/null with a regular file
     error = write_and_close(open(path.c_str(), O_WRONLY | O_NOCTTY | O_CLOEXEC), content);
   } else {
     error = replace_file(resolve_links(path), content);

@@ -5,13 +5,14 @@
 #include <algorithm>
 #include <set>
 
+#include "core/base/child_process.h"
 #include "core/base/errors.h"
 #include "core/base/files.h"
 #include "core/base/text.h"
+#include "core/base/work_folder.h"
 #include "core/compile/bounds.h"
 #include "core/compile/cache.h"
 #include "core/compile/join.h"
-#include "core/compile/process.h"
 #include "core/compile/ptxas_options.h"
 #include "core/compile/tools.h"
 #include "core/ptx/signature.h"
@@ -27,21 +28,21 @@ constexpr std::string_view kPtxHeading = "Fatbin ptx code:";
 std::string dump_of(const fs::path& file, const std::stop_token& stop) {
   const auto cuobjdump = find_tool("cuobjdump");
   if (!cuobjdump) {
-    throw MissingToolError(fmt::format(
-        "reading the PTX in {} needs cuobjdump, which was not found. It is part of the CUDA Toolkit, and is "
-        "conda-forge's package cuda-cuobjdump; put it on the PATH",
-        file.string()));
+    throw MissingToolError(
+        fmt::format("reading the PTX in {} needs cuobjdump, which was not found. It is part of the CUDA "
+                    "Toolkit, and is conda-forge's package cuda-cuobjdump; put it on the PATH",
+                    file.string()));
   }
   const std::string key = joined({identity_of(*cuobjdump), "-all -ptx", identity_of(file)}, "\n");
   if (auto cached = find_cached(key); cached && cached->size() == 1) return std::move(cached->front());
 
   const WorkFolder folder;
-  const Outcome outcome = run_program(*cuobjdump, {"-all", "-ptx", fs::absolute(file).string()},
-                                      folder.path(), kToolTimeLimit, stop);
+  const ProcessResult outcome = run_program(*cuobjdump, {"-all", "-ptx", fs::absolute(file).string()},
+                                            folder.path(), kToolTimeLimit, stop);
   if (outcome.timed_out || fs::file_size(folder.path() / kOutputFile) > kMaxPtxBytes) {
-    throw InputError(
-        fmt::format("{} holds more PTX than {} MiB or {} s allow; take one module out with cuobjdump -xptx",
-                    file.string(), kMaxPtxBytes >> 20, kToolTimeLimit.count()));
+    throw InputError(fmt::format(
+        "{} holds too much PTX: the limits are {} MiB and {} s. Extract one module with cuobjdump -xptx",
+        file.string(), kMaxPtxBytes >> 20, kToolTimeLimit.count()));
   }
   std::string dump = read_file(folder.path() / kOutputFile, kMaxPtxBytes);
   if (dump.find(kPtxHeading) == std::string::npos) {
@@ -107,7 +108,7 @@ Source join_modules(std::vector<DumpedModule>& modules, const fs::path& file,
       module = parse_module(code, file.string() + ".ptx");
     } catch (const InputError& error) {
       if (modules.size() == 1) throw;
-      source.notes.push_back(fmt::format("Passed over a module: {}", error.what()));
+      source.notes.push_back(fmt::format("Skipped a module: {}", error.what()));
       continue;
     }
     const auto is_new = [&](uint32_t index) {
@@ -159,7 +160,7 @@ Source open_binary(const fs::path& file, const PtxasOptions& options, uint32_t c
     return suits_better(one, other, compute_capability);
   });
   Source source = join_modules(modules, file, kernels, stop);
-  // With every module, the message for a name that is not there can list those that are.
+  // If no kernel matches, load every module, so that the error can list the kernels that exist.
   const auto is_there = [&](const std::string& name) {
     return !ptx::kernels_named(source.module, name).empty();
   };

@@ -14,7 +14,7 @@ using CacheEntry = std::vector<std::string>;
 std::optional<CacheEntry> find_cached(const std::string& key);
 void store_cached(const std::string& key, const CacheEntry& entry);
 
-/// Stands for the content in a key.
+/// A hash of the content, for use in a key.
 std::string digest_of(std::string_view content);
 
 }  // namespace warpglass::compile

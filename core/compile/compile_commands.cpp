@@ -66,7 +66,7 @@ std::optional<Flags> read_flags(const fs::path& source, const fs::path& database
   notes.push_back(
       fmt::format("Took the flags of {} from {}.", command->file.filename().string(), database.string()));
   if (!refused.empty()) {
-    notes.push_back(fmt::format("Passed over these flags of {}, so its code may differ from the build's: {}.",
+    notes.push_back(fmt::format("Ignored these flags of {}, so its code may differ from the build's: {}.",
                                 command->file.filename().string(), joined(refused)));
   }
   return flags;
@@ -90,7 +90,7 @@ Flags flags_from_build(const fs::path& source, const std::optional<fs::path>& da
       try {
         if (auto flags = read_flags(source, file, notes)) return *flags;
       } catch (const InputError& problem) {
-        notes.push_back(fmt::format("Passed over a build's flags: {}.", problem.what()));
+        notes.push_back(fmt::format("Ignored the build's flags: {}.", problem.what()));
       }
     }
   }

@@ -34,7 +34,7 @@ constexpr std::pair<const char*, const char*> kDroppedNames[] = {
 bool contains(const std::string& text, std::string_view part) { return text.find(part) != std::string::npos; }
 
 /// "a.cu(12): error" becomes "a.cu:12: error".
-std::string with_usual_place(std::string line) {
+std::string with_standard_location(std::string line) {
   const size_t close = line.find("): ");
   const size_t open = line.rfind('(', close);
   if (close != std::string::npos && open != std::string::npos &&
@@ -59,7 +59,7 @@ std::string readable_errors(const std::string& output) {
       lines.emplace_back("(more errors follow)");
       break;
     }
-    lines.push_back(with_usual_place(line.substr(0, kMaxLineBytes)));
+    lines.push_back(with_standard_location(line.substr(0, kMaxLineBytes)));
   }
   if (contains(output, "No such file or directory")) {
     lines.emplace_back(
@@ -71,10 +71,10 @@ std::string readable_errors(const std::string& output) {
 std::map<std::string, std::string> dropped_names_in(const std::string& output) {
   std::map<std::string, std::string> found;
   for (const auto& [name, stand_in] : kDroppedNames) {
-    const std::string complaint = std::string_view(name).starts_with("cuda")
-                                      ? fmt::format("identifier \"{}\" is undefined", name)
-                                      : fmt::format("cudaDeviceProp\" has no member \"{}\"", name);
-    if (contains(output, complaint)) found[name] = stand_in;
+    const std::string error = std::string_view(name).starts_with("cuda")
+                                  ? fmt::format("identifier \"{}\" is undefined", name)
+                                  : fmt::format("cudaDeviceProp\" has no member \"{}\"", name);
+    if (contains(output, error)) found[name] = stand_in;
   }
   return found;
 }

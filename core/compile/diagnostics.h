@@ -5,10 +5,10 @@
 
 namespace warpglass::compile {
 
-/// The first errors of nvcc's output, with places as FILE:LINE, and a hint where one is known.
+/// The first errors of nvcc's output, with source locations as FILE:LINE, and a hint where one is known.
 std::string readable_errors(const std::string& output);
 
-/// The host names that the errors complain of and that CUDA 13 dropped, each with a name that can stand in
+/// The host API names in the errors that CUDA 13 removed, each with a name that can stand in
 /// for it in code that is never run.
 std::map<std::string, std::string> dropped_names_in(const std::string& output);
 

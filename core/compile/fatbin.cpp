@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <memory>
 #include <vector>
 
 #include "core/base/errors.h"
@@ -28,17 +29,17 @@ struct FatbinEntry {
   uint16_t version;
   uint32_t header_bytes;
   uint64_t bytes;
-  uint32_t packed_bytes;
+  uint32_t compressed_bytes;
   uint32_t options_offset;  ///< Of a FatbinText in the header, or 0.
   uint32_t code_version;
   uint32_t capability;
   uint32_t unread[2];
   uint64_t flags;
   uint64_t reserved;
-  uint64_t unpacked_bytes;
+  uint64_t uncompressed_bytes;
 };
 
-/// Where a text lies, from the start of an entry's header.
+/// The location of a string, relative to the start of an entry's header.
 struct FatbinText {
   uint32_t offset;
   uint32_t bytes;
@@ -47,12 +48,10 @@ struct FatbinText {
 constexpr uint32_t kFatbinMagic = 0xBA55'ED50;
 constexpr uint16_t kPtxEntry = 1;
 constexpr uint16_t kMachineCodeEntry = 2;
-constexpr uint64_t kPackedByLz4 = 0x2000;
-constexpr uint64_t kPackedByZstd = 0x8000;
+constexpr uint64_t kCompressedWithLz4 = 0x2000;
+constexpr uint64_t kCompressedWithZstd = 0x8000;
 
-InputError damaged_fatbin() {
-  return InputError("its device code is damaged, or in a format that is not known");
-}
+InputError damaged_fatbin() { return InputError("its device code is damaged, or is in an unknown format"); }
 
 /// Takes a header and what follows it from the front of `rest`.
 template <typename Header>
@@ -71,7 +70,7 @@ std::pair<Header, std::string_view> take_section(std::string_view& rest) {
 
 /// Loaded only when needed, so that the command line can be copied to a machine without them.
 template <typename Function>
-Function* unpacker(const char* library, const char* name) {
+Function* decompressor(const char* library, const char* name) {
   void* const handle = dlopen(library, RTLD_LAZY);
   void* const function = handle != nullptr ? dlsym(handle, name) : nullptr;
   if (function == nullptr) {
@@ -82,18 +81,20 @@ Function* unpacker(const char* library, const char* name) {
   return reinterpret_cast<Function*>(function);
 }
 
-std::string unpacked(const FatbinEntry& entry, std::string_view body) {
-  if ((entry.flags & (kPackedByLz4 | kPackedByZstd)) == 0) return std::string(body);
-  if (entry.unpacked_bytes > kMaxPtxBytes || entry.packed_bytes > body.size()) throw damaged_fatbin();
-  std::string text(entry.unpacked_bytes, '\0');
-  const size_t made =
-      (entry.flags & kPackedByZstd) != 0
-          ? unpacker<size_t(void*, size_t, const void*, size_t)>("libzstd.so.1", "ZSTD_decompress")(
-                text.data(), text.size(), body.data(), entry.packed_bytes)
-          : unpacker<int(const char*, char*, int, int)>("liblz4.so.1", "LZ4_decompress_safe")(
-                body.data(), text.data(), entry.packed_bytes, std::ssize(text));
-  if (made > text.size()) throw damaged_fatbin();
-  return text;
+std::string decompressed(const FatbinEntry& entry, std::string_view body) {
+  if ((entry.flags & (kCompressedWithLz4 | kCompressedWithZstd)) == 0) return std::string(body);
+  if (entry.uncompressed_bytes > kMaxPtxBytes || entry.compressed_bytes > body.size()) throw damaged_fatbin();
+  // The buffer is not initialised, so that an entry that overstates its size costs no memory.
+  const size_t capacity = entry.uncompressed_bytes;
+  const auto buffer = std::make_unique_for_overwrite<char[]>(capacity);
+  const size_t size =
+      (entry.flags & kCompressedWithZstd) != 0
+          ? decompressor<size_t(void*, size_t, const void*, size_t)>("libzstd.so.1", "ZSTD_decompress")(
+                buffer.get(), capacity, body.data(), entry.compressed_bytes)
+          : decompressor<int(const char*, char*, int, int)>("liblz4.so.1", "LZ4_decompress_safe")(
+                body.data(), buffer.get(), entry.compressed_bytes, capacity);
+  if (size > capacity) throw damaged_fatbin();
+  return {buffer.get(), size};
 }
 
 std::string_view ptxas_line_of(const FatbinEntry& entry, std::string_view header) {
@@ -121,7 +122,7 @@ Fatbin take_fatbin(std::string_view& fatbins, uint32_t compute_capability, std::
         ptx::Target{entry.capability, ptx::Target::Features::family}.runs_on(compute_capability))
       fatbin.machine_code = std::max(fatbin.machine_code, entry.capability);
     if (entry.kind != kPtxEntry) continue;
-    ModuleCode code{unpacked(entry, body),
+    ModuleCode code{decompressed(entry, body),
                     stored_ptxas_options(ptxas_line_of(entry, start.substr(0, entry.header_bytes)), notes)};
     code.text.resize(std::min(code.text.size(), code.text.find('\0')));
     if (!fatbin.best_ptx || suits_better(code, *fatbin.best_ptx, compute_capability))
@@ -135,14 +136,14 @@ Fatbin take_fatbin(std::string_view& fatbins, uint32_t compute_capability, std::
 std::vector<ModuleCode> ptx_in_fatbins(std::string_view fatbins, uint32_t compute_capability,
                                        std::vector<std::string>& notes) {
   std::vector<ModuleCode> modules;
-  std::string lack = "it holds only machine code";
+  std::string reason = "it holds only machine code";
   while (!fatbins.empty()) {
     auto [code, machine_code] = take_fatbin(fatbins, compute_capability, notes);
     if (!code || is_device_runtime(*code)) continue;
     const ptx::Target target = ptx::target_in(code->text).value_or(ptx::Target{});
     if (!target.runs_on(compute_capability)) {
-      lack = fmt::format("its PTX is for sm_{}, which needs {}", target.name(), target.devices());
-      notes.push_back(fmt::format("Passed over a module, since {}.", lack));
+      reason = fmt::format("its PTX is for sm_{}, which needs {}", target.name(), target.devices());
+      notes.push_back(fmt::format("Skipped a module, because {}.", reason));
       continue;
     }
     if (machine_code > target.capability) {
@@ -154,7 +155,7 @@ std::vector<ModuleCode> ptx_in_fatbins(std::string_view fatbins, uint32_t comput
   }
   if (modules.empty()) {
     throw InputError(
-        fmt::format("{}; build with PTX for the device, as -arch=sm_{} does", lack, compute_capability));
+        fmt::format("{}; build with PTX for the device, as -arch=sm_{} does", reason, compute_capability));
   }
   return modules;
 }

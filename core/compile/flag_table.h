@@ -32,7 +32,7 @@ enum class FlagUse : uint8_t {
   response_file,
 };
 
-/// `choices` stand between bars, and "#" among them is any number.
+/// `choices` are separated by bars, and "#" among them is any number.
 bool is_among(std::string_view word, std::string_view choices);
 
 struct KnownFlag {

@@ -49,7 +49,7 @@ bool is_balanced(const std::string& text) {
   return count('(') == count(')') && count('{') == count('}') && count('[') == count(']');
 }
 
-/// What makes no sense as a list, such as "T=pair<int,int>" or "SIZES=1,2", is one definition.
+/// A value that is not a valid list, such as "T=pair<int,int>" or "SIZES=1,2", is one definition.
 std::vector<std::string> macros_in(const std::string& value) {
   const std::vector<std::string> items = list_items(value);
   const bool is_list = std::ranges::all_of(items, is_macro) && std::ranges::all_of(items, is_balanced);
@@ -220,11 +220,9 @@ void add_flags(Flags& flags, const std::vector<std::string>& words, const fs::pa
   reader.read(words, FlagReader::Origin::user, true);
   if (reader.refused.empty()) return;
   throw InputError(
-      fmt::format("the compiler flag '{}' is not allowed. So that opening a file can start no other program, "
-                  "only the flags "
-                  "and values under \"Flags\" in the manual's sources.md are taken, such as -D, -I, "
-                  "-std=c++20, -arch=sm_80, "
-                  "-maxrregcount=64 and -Xptxas=-dlcm=cg",
+      fmt::format("the compiler flag '{}' is not allowed. To prevent a file from running other programs when "
+                  "it is opened, only the flags listed in the manual are accepted, such as -D, -I, "
+                  "-std=c++20, -arch=sm_80, -maxrregcount=64 and -Xptxas=-dlcm=cg",
                   reader.refused.front()));
 }
 

@@ -23,7 +23,8 @@ struct Flags {
   std::string c_standard;
   std::string language;                     ///< "c", "c++" or "cu"; empty to go by the file's name.
   std::optional<ptx::Target> architecture;  ///< The user's -arch.
-  /// What a build or -gencode compiles for, of which the device takes one: "sm_80", "all", "all-major".
+  /// What a build or -gencode compiles for, from which the best for the device is chosen: "sm_80", "all",
+  /// "all-major".
   std::vector<std::string> offered_architectures;
   bool is_debug = false;
 };
@@ -35,14 +36,14 @@ void add_flags(Flags& flags, const std::vector<std::string>& words, const std::f
 void add_flags(Flags& flags, const Options& options);
 
 /// Adds the flags of a build system's command, which starts with its compiler. Returns those that are not on
-/// the list, and were passed over.
+/// the list, and were ignored.
 std::vector<std::string> add_build_flags(Flags& flags, const std::vector<std::string>& command,
                                          const std::filesystem::path& folder);
 
 /// The words in a value of -Xcompiler or -Xptxas.
 std::vector<std::string> forwarded_words(std::string_view value);
 
-/// The same flags, with each path that starts at `folder` as `change` gives it.
+/// The same flags, with `change` applied to each path that is relative to `folder`.
 std::vector<std::string> with_paths(const std::vector<std::string>& words,
                                     const std::filesystem::path& folder,
                                     const std::function<std::string(const std::filesystem::path&)>& change);

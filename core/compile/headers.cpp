@@ -11,9 +11,9 @@
 #include "core/compile/tools.h"
 #include "core/ptx/toolkit_headers.h"
 
-// The compiler lists the files that it found, but not the places where it found none. So every name that it
-// may have looked for is tried in every folder where it may have looked. A name too many costs only a
-// compile.
+// The compiler lists the files that it found, but not the paths that it tried without success. So every name
+// that it may have looked for is tried in every folder where it may have looked. An unnecessary name costs at
+// most a recompile.
 namespace warpglass::compile {
 namespace {
 
@@ -28,7 +28,7 @@ void add_name(HeaderNames& names, std::string_view name) {
   names[std::string(name.substr(0, name.find('/')))].emplace(name);
 }
 
-/// Adds whatever stands as "name" or <name>.
+/// Adds everything that is written as "name" or <name>.
 void add_delimited_names(HeaderNames& names, std::string_view text) {
   for (size_t at = 0; (at = text.find_first_of("\"<", at)) != std::string_view::npos;) {
     const char closing = text[at] == '<' ? '>' : '"';

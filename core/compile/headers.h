@@ -8,11 +8,12 @@
 
 namespace warpglass::compile {
 
-/// The files that decide what a compile gives, as they are now.
+/// The current state of the files that determine a compilation's output.
 struct HeaderState {
-  /// Changes when a file that was read does, or when a header appears or goes where the compiler may look.
+  /// Changes when a file that was read does, or when a header is added to or removed from a folder that the
+  /// compiler searches.
   std::string digest;
-  std::vector<std::string> files;  ///< All that the digest stands for.
+  std::vector<std::string> files;  ///< The files that the digest covers.
 };
 
 /// `read` are the files that the compiler read. Nothing if one of them is gone.

@@ -42,7 +42,7 @@ void shift(ptx::Function& function, const Offsets& by) {
   }
 }
 
-// Of .common variables, the largest is the one.
+// Among .common variables of one name, the largest is chosen.
 auto rank_of(const ptx::Variable& variable) { return std::pair(variable.linkage, variable.bytes); }
 auto rank_of(const ptx::Function& function) { return function.linkage; }
 

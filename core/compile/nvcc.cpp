@@ -6,14 +6,15 @@
 #include <cctype>
 #include <map>
 
+#include "core/base/child_process.h"
 #include "core/base/errors.h"
 #include "core/base/files.h"
 #include "core/base/text.h"
+#include "core/base/work_folder.h"
 #include "core/compile/bounds.h"
 #include "core/compile/cache.h"
 #include "core/compile/diagnostics.h"
 #include "core/compile/headers.h"
-#include "core/compile/process.h"
 #include "core/compile/ptxas_options.h"
 #include "core/compile/toolkit.h"
 #include "core/compile/tools.h"
@@ -35,6 +36,14 @@ constexpr const char* kLockHeaderText =
 #include "resources/lock_header.inc"
     ;
 
+/// nvcc reads the file itself, and cannot read UTF-16.
+std::string read_source(const fs::path& file) {
+  std::string bytes = read_file(file, kMaxSourceBytes);
+  if (is_utf16(bytes))
+    throw InputError(fmt::format("{} is saved as UTF-16; save it as UTF-8", file.string()));
+  return bytes;
+}
+
 std::vector<std::string> includes_of(const Unit& unit) {
   std::vector<std::string> includes = {kStandInsFile};
   includes.insert(includes.end(), unit.flags.forced_includes.begin(), unit.flags.forced_includes.end());
@@ -52,7 +61,7 @@ std::string response_file_for(const Unit& unit, const std::vector<std::string>& 
   for (const std::string& word : words) {
     if (word.find_first_of(std::string_view("\0\n\r", 3)) != std::string::npos) {
       throw InputError(
-          fmt::format("the compiler cannot be given '{}', which holds a line break or a NUL", word));
+          fmt::format("the compiler cannot be given '{}', because it contains a line break or a NUL", word));
     }
     text += '"';
     for (const char c : word) text.append(c == '"' || c == '\\' ? "\\" : "").push_back(c);
@@ -82,7 +91,7 @@ void write_lock_header(const fs::path& folder) {
   write_file(file, kLockHeaderText);
 }
 
-/// The user's and the system's files in a Make rule as nvcc writes it: one a line, with blanks escaped.
+/// The user's and the system's files in a Make rule as nvcc writes it: one per line, with spaces escaped.
 std::vector<std::string> dependencies_in(const std::string& rule) {
   std::vector<std::string> files;
   for (std::string& line : split(rule, '\n')) {
@@ -94,18 +103,19 @@ std::vector<std::string> dependencies_in(const std::string& rule) {
   return files;
 }
 
-/// Runs nvcc, and again with stand-ins while its errors are of dropped names. Returns those names.
+/// Runs nvcc, and retries with stand-ins while its errors are about names that CUDA 13 removed. Returns those
+/// names.
 std::vector<std::string> run_nvcc(const fs::path& nvcc, const std::vector<std::string>& arguments,
                                   const Unit& unit, const fs::path& folder, const std::stop_token& stop) {
   std::vector<std::string> replaced;
   std::string defines;
   while (true) {
     write_file(folder / kStandInsFile, defines);
-    const Outcome outcome = run_program(nvcc, arguments, folder, kToolTimeLimit, stop);
+    const ProcessResult outcome = run_program(nvcc, arguments, folder, kToolTimeLimit, stop);
     if (outcome.succeeded) return replaced;
     if (outcome.timed_out) {
-      throw InputError(
-          fmt::format("nvcc did not finish {} in {} s", unit.file.string(), kToolTimeLimit.count()));
+      throw InputError(fmt::format("nvcc did not finish compiling {} within {} s", unit.file.string(),
+                                   kToolTimeLimit.count()));
     }
     if (outcome.output.find("Failed to preprocess host compiler") != std::string::npos) {
       throw MissingToolError(
@@ -156,7 +166,7 @@ std::string include_line(const std::string& path) {
   const bool has_quote = path.find('"') != std::string::npos;
   if (path.find_first_of(has_quote ? ">\n\r" : "\n\r") != std::string::npos) {
     throw InputError(fmt::format(
-        "'{}' cannot be built, since its path holds a line break, or both a quote and a '>'", path));
+        "'{}' cannot be built, because its path contains a line break, or both a quote and a '>'", path));
   }
   return has_quote ? fmt::format("#include <{}>\n", path) : fmt::format("#include \"{}\"\n", path);
 }
@@ -167,10 +177,9 @@ Compiled compile_cached(const Unit& unit, NvccRun command, Compiled compiled, co
   arguments.insert(arguments.end(),
                    {unit.flags.is_debug ? "-G" : "-lineinfo", "-w", "-Xcompiler", "@flags.rsp", "-MD", "-MF",
                     "unit.d", "-o", "unit.out", command.unit_name});
-  std::string key =
-      joined({identity_of(command.nvcc), joined(arguments), command.response_file, command.unit_text,
-              digest_of(read_text_file(unit.file, kMaxSourceBytes)), digest_of(kLockHeaderText)},
-             "\n");
+  std::string key = joined({identity_of(command.nvcc), joined(arguments), command.response_file,
+                            command.unit_text, digest_of(read_source(unit.file)), digest_of(kLockHeaderText)},
+                           "\n");
   for (const char* name : {"NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS", "NVCC_CCBIN", "CPATH", "C_INCLUDE_PATH",
                            "CPLUS_INCLUDE_PATH"}) {
     key.append("\n").append(environment(name));
@@ -205,8 +214,8 @@ Compiled compile_cached(const Unit& unit, NvccRun command, Compiled compiled, co
   compiled.includes = split((*entry)[headers], '\n');
   std::erase_if(compiled.includes, ptx::is_toolkit_header);
   if (!(*entry)[replaced_names].empty()) {
-    compiled.notes.push_back(
-        fmt::format("Defined stand-ins for host names that CUDA 13 dropped: {}.", (*entry)[replaced_names]));
+    compiled.notes.push_back(fmt::format("Defined stand-ins for host API names that CUDA 13 removed: {}.",
+                                         (*entry)[replaced_names]));
   }
   return compiled;
 }
@@ -214,7 +223,7 @@ Compiled compile_cached(const Unit& unit, NvccRun command, Compiled compiled, co
 }  // namespace
 
 Compiled compile_to_ptx(const Unit& unit, const std::stop_token& stop) {
-  read_text_file(unit.file, kMaxSourceBytes);  // a bad file is named before a missing compiler
+  read_source(unit.file);  // so that a bad file is reported before a missing compiler
   const Toolkit toolkit = toolkit_for("opening " + unit.file.string(), stop);
   Compiled compiled;
   compiled.target = target_for(toolkit, unit.flags, unit.compute_capability, compiled.notes);

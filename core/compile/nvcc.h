@@ -22,7 +22,7 @@ struct Unit {
 struct Compiled {
   std::string output;  ///< PTX, or an object file's bytes.
   std::vector<std::string> notes;
-  std::vector<std::string> includes;  ///< The files that were read, less the toolkit's and the system's.
+  std::vector<std::string> includes;  ///< The files that were read, except the toolkit's and the system's.
   ptx::Target target;
 };
 
@@ -30,7 +30,8 @@ struct Compiled {
 /// MissingToolError or Cancelled.
 Compiled compile_to_ptx(const Unit& unit, const std::stop_token& stop);
 
-/// As compile_to_ptx, for host code and all: C, C++, or CUDA with its PTX uncompressed.
+/// Like compile_to_ptx, but makes an object file with the host code, from C, C++, or CUDA with its PTX
+/// uncompressed.
 Compiled compile_to_object(const Unit& unit, const std::stop_token& stop);
 
 }  // namespace warpglass::compile

@@ -14,7 +14,7 @@ namespace {
 
 using ptx::syntax::Token;
 
-/// The text with each token as `change` gives it. A text that has no tokens is left for the parser to refuse.
+/// Applies `change` to each token. Text that cannot be tokenised is left for the parser to reject.
 template <typename Change>
 std::string with_tokens_changed(std::string_view text, const Change& change) {
   std::string result;
@@ -79,8 +79,7 @@ std::vector<std::string> add_ptxas_options(PtxasOptions& options, const std::vec
 PtxasOptions stored_ptxas_options(std::string_view line, std::vector<std::string>& notes) {
   PtxasOptions options;
   const std::vector<std::string> refused = add_ptxas_options(options, split_command(line));
-  const std::string note =
-      fmt::format("Passed over the build's options for ptxas: {}.", joined(refused, " "));
+  const std::string note = fmt::format("Ignored the build's options for ptxas: {}.", joined(refused, " "));
   if (!refused.empty() && std::ranges::count(notes, note) == 0) notes.push_back(note);
   return options;
 }

@@ -4,12 +4,13 @@
 
 #include <algorithm>
 
+#include "core/base/child_process.h"
 #include "core/base/errors.h"
 #include "core/base/files.h"
 #include "core/base/text.h"
+#include "core/base/work_folder.h"
 #include "core/compile/bounds.h"
 #include "core/compile/cache.h"
-#include "core/compile/process.h"
 #include "core/compile/ptxas_options.h"
 #include "core/compile/tools.h"
 #include "core/ptx/syntax/lexer.h"
@@ -25,16 +26,16 @@ uint32_t number_before(std::string_view text, std::string_view unit) {
   return parse_unsigned(text.substr(text.rfind(' ') + 1)).value_or(0);
 }
 
-/// Lowers the text's .version to the one that ptxas's complaint names. Returns whether it did.
-bool lower_version(std::string& text, std::string_view complaint) {
+/// Lowers the text's .version to the one that ptxas's error names. Returns whether it did.
+bool lower_version(std::string& text, std::string_view error) {
   constexpr std::string_view kOwnVersion = "current version is '";
-  const size_t at = complaint.find(kOwnVersion);
+  const size_t at = error.find(kOwnVersion);
   if (at == std::string_view::npos) return false;
-  complaint.remove_prefix(at + kOwnVersion.size());
+  error.remove_prefix(at + kOwnVersion.size());
   ptx::syntax::Lexer lexer(text, "");
   lexer.expect(".version");
   const std::string_view version = lexer.peek().text;
-  text.replace(version.data() - text.data(), version.size(), complaint.substr(0, complaint.find('\'')));
+  text.replace(version.data() - text.data(), version.size(), error.substr(0, error.find('\'')));
   return true;
 }
 
@@ -50,7 +51,7 @@ std::optional<std::string> ask_ptxas(const std::filesystem::path& ptxas, std::st
       write_file(folder.path() / "unit.ptx", text);
       return run_program(ptxas, arguments, folder.path(), kToolTimeLimit, stop);
     };
-    Outcome outcome = assemble();
+    ProcessResult outcome = assemble();
     // Most PTX of a newer toolkit uses nothing new.
     if (!outcome.succeeded && lower_version(text, outcome.output)) outcome = assemble();
     if (!outcome.succeeded && outcome.output.find("Unresolved extern") != std::string::npos) {

@@ -13,7 +13,8 @@ struct RegisterUse {
   uint32_t spill_bytes = 0;  ///< Stores and loads.
 };
 
-/// What ptxas makes of a kernel. Nothing if there is no ptxas, or it refuses the PTX. Throws Cancelled.
+/// A kernel's register use according to ptxas. Nothing if there is no ptxas, or it refuses the PTX. Throws
+/// Cancelled.
 std::optional<RegisterUse> register_use(const Source& source, uint32_t function, uint32_t compute_capability,
                                         const std::stop_token& stop = {});
 

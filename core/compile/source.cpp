@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <fstream>
 
 #include "core/base/errors.h"
 #include "core/base/files.h"
@@ -23,15 +22,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-std::string first_bytes(const fs::path& file) {
-  std::error_code error;
-  const uint64_t size = fs::file_size(file, error);  // also refuses folders, and pipes that would block
-  if (error) throw InputError(fmt::format("cannot read {}: {}", file.string(), error.message()));
-  std::string start(std::min<uint64_t>(size, 4096), '\0');
-  std::ifstream(file, std::ios::binary).read(start.data(), std::ssize(start));
-  return start;
-}
-
 void resolve_files(ptx::Module& module, const fs::path& folder) {
   for (size_t i = 1; i < module.files.size(); ++i) {
     const fs::path file = module.files[i];
@@ -49,7 +39,7 @@ Source compile_unit(const Unit& unit, const std::stop_token& stop) {
     source.notes = std::move(compiled.notes);
     source.includes = std::move(compiled.includes);
     keep_texts(source, unit.unsaved_files);
-    // A file that was saved meanwhile may not be the text that was compiled.
+    // A file that was saved during the compilation may differ from the text that was compiled.
     if (tries == kMaxTries || !any_changed_since(source.includes, start)) return source;
   }
 }
@@ -82,9 +72,8 @@ void refuse_kernels_beyond(uint32_t compute_capability, Source& source) {
     const ptx::Target& target = source.part_holding(kernel).target;
     if (target.runs_on(compute_capability)) continue;
     source.module.functions[kernel].unsupported = fmt::format(
-        "its PTX is for sm_{}, which needs {}, and the device has {}.{}. Choose another with --device, or "
-        "compile "
-        "for sm_{}",
+        "its PTX is for sm_{}, which needs {}, and the device has {}.{}. Choose another device with "
+        "--device, or compile for sm_{}",
         target.name(), target.devices(), compute_capability / 10, compute_capability % 10,
         compute_capability);
   }
@@ -141,7 +130,10 @@ std::string unsaved_file_key(const fs::path& file) {
 
 Source open_source(const fs::path& file, const Options& options, uint32_t compute_capability,
                    const std::vector<std::string>& kernels, const std::stop_token& stop) {
-  const std::string start = first_bytes(file);
+  if (std::error_code error;
+      fs::file_size(file, error) == static_cast<uintmax_t>(-1))  // also folders and pipes
+    throw InputError(fmt::format("cannot read {}: {}", file.string(), error.message()));
+  const std::string start = first_bytes(file, 4096);
   const std::string extension = lower_case(file.extension().string());
   if (!is_binary(start) && is_cuda_source(file))
     return open_cuda(file, options, compute_capability, kernels, stop);

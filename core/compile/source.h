@@ -17,7 +17,7 @@ namespace warpglass::compile {
 /// Unsaved text that stands in for files, by their `unsaved_file_key`.
 using UnsavedFiles = std::map<std::string, std::string>;
 
-/// The absolute path, through no link but perhaps the file itself.
+/// The absolute path, with symbolic links resolved in its folders but not in its file name.
 std::string unsaved_file_key(const std::filesystem::path& file);
 
 struct Options {
@@ -31,13 +31,13 @@ struct Options {
 /// Options of ptxas by their short names, such as "-dlcm", with their values.
 using PtxasOptions = std::map<std::string, std::string>;
 
-/// A module's PTX, and how its build has it assembled.
+/// A module's PTX, and the ptxas options of its build.
 struct ModuleCode {
   std::string text;
   PtxasOptions ptxas;
 };
 
-/// One of the modules of a binary, which a Source holds joined.
+/// One of the PTX modules that are joined in a Source.
 struct Part {
   uint32_t first_function = 0;  ///< In Module::functions.
   size_t first_byte = 0;        ///< In Source::ptx_text.

@@ -34,8 +34,8 @@ void check_output_name(const std::filesystem::path& path) {
   if (is_stream(path)) return;
   for (const std::filesystem::path& name : {path, resolve_links(path)}) {
     if (has_source_extension(name) || ends_in_any(name, {".ptx", ".toml"}))
-      throw InputError(
-          fmt::format("will not write output to {}, which is named as an input is", name.string()));
+      throw InputError(fmt::format(
+          "will not write output to {}, because its extension is that of an input file", name.string()));
   }
 }
 

@@ -5,11 +5,12 @@
 #include <algorithm>
 #include <cstdlib>
 
+#include "core/base/child_process.h"
 #include "core/base/errors.h"
 #include "core/base/text.h"
+#include "core/base/work_folder.h"
 #include "core/compile/bounds.h"
 #include "core/compile/cache.h"
-#include "core/compile/process.h"
 #include "core/compile/tools.h"
 
 namespace warpglass::compile {
@@ -20,7 +21,7 @@ std::string answer_of(const std::filesystem::path& nvcc, const std::string& ques
   const std::string key = fmt::format("{} {}", question, identity_of(nvcc));
   if (const auto cached = find_cached(key); cached && cached->size() == 1) return cached->front();
   const WorkFolder folder;
-  const Outcome outcome = run_program(nvcc, {question}, folder.path(), kToolTimeLimit, stop);
+  const ProcessResult outcome = run_program(nvcc, {question}, folder.path(), kToolTimeLimit, stop);
   if (!outcome.succeeded) {
     throw MissingToolError(
         fmt::format("{} does not work, or is older than CUDA 11.2; install a newer CUDA Toolkit\n{}",
@@ -63,8 +64,8 @@ Toolkit toolkit_for(const std::string& task, const std::stop_token& stop) {
   const auto nvcc = find_tool("nvcc");
   if (!nvcc) {
     throw MissingToolError(fmt::format(
-        "{} needs nvcc, which was not found. Install the CUDA Toolkit (it needs no GPU) and put nvcc "
-        "on the PATH or set CUDA_HOME; or open a .ptx file made elsewhere with nvcc -ptx -lineinfo",
+        "{} needs nvcc, which was not found. Install the CUDA Toolkit (it needs no GPU) and put nvcc on the "
+        "PATH or set CUDA_HOME; or open a .ptx file made elsewhere with nvcc -ptx -lineinfo",
         task));
   }
   Toolkit toolkit{*nvcc};
@@ -86,9 +87,9 @@ ptx::Target target_for(const Toolkit& toolkit, const Flags& flags, uint32_t comp
   const std::vector<std::string>& offered = flags.offered_architectures;
   if (const auto best = best_offered(toolkit, offered, compute_capability)) {
     if (*best != own) {
-      notes.push_back(
-          fmt::format("Compiled for sm_{}, as the flags say; -arch=sm_{} has the device's own features.",
-                      best->name(), own.name()));
+      notes.push_back(fmt::format(
+          "Compiled for sm_{}, as the flags specify; use -arch=sm_{} to enable all of the device's features.",
+          best->name(), own.name()));
     }
     return *best;
   }
@@ -97,7 +98,7 @@ ptx::Target target_for(const Toolkit& toolkit, const Flags& flags, uint32_t comp
         fmt::format("The device or this nvcc cannot use {}, so the source was compiled for sm_{}.",
                     joined(offered, " or "), own.name()));
   } else if (own.capability != compute_capability) {
-    notes.push_back(fmt::format("This nvcc does not know sm_{}, so the source was compiled for sm_{}.",
+    notes.push_back(fmt::format("This nvcc does not support sm_{}, so the source was compiled for sm_{}.",
                                 compute_capability, own.name()));
   }
   return own;

@@ -14,7 +14,7 @@ namespace warpglass::compile {
 struct Toolkit {
   std::filesystem::path nvcc;
   uint32_t major_version = 0;
-  std::vector<uint32_t> capabilities;  ///< That it compiles for, oldest first.
+  std::vector<uint32_t> capabilities;  ///< The compute capabilities that it supports, oldest first.
 };
 
 /// Throws MissingToolError, which says that `task` needs nvcc, or Cancelled.

@@ -19,21 +19,4 @@ bool any_changed_since(const std::vector<std::string>& files, std::filesystem::f
 /// An environment variable; empty if it is not set.
 std::string environment(const char* name);
 
-/// A new temporary folder whose path means nothing to a shell, removed when this goes out of scope.
-class WorkFolder {
- public:
-  WorkFolder();
-  ~WorkFolder();
-  WorkFolder(const WorkFolder&) = delete;
-  WorkFolder& operator=(const WorkFolder&) = delete;
-
-  const std::filesystem::path& path() const { return path_; }
-
-  /// Those that exist now.
-  static std::vector<std::filesystem::path> all();
-
- private:
-  std::filesystem::path path_;
-};
-
 }  // namespace warpglass::compile

@@ -12,7 +12,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr const char* kMirrorFolder = "warpglass-drafts";
+constexpr const char* kMirrorFolder = "warpglass-unsaved";
 constexpr size_t kMaxMirrorLinks = 20'000;
 
 /// Calls `visit` with each folder of the include path and the flag that it follows.
@@ -32,7 +32,7 @@ std::string mirrored(const fs::path& path) {
   return kMirrorFolder + (error || real / "" == path.lexically_normal() / "" ? path : real).string();
 }
 
-/// Those that an #include may start from or pass through, since `..` behind a link leaves the mirror.
+/// The folders that an #include may start from or pass through, since `..` behind a link leaves the mirror.
 std::set<fs::path> folders_to_make(const Unit& unit) {
   std::set<fs::path> folders;
   const auto add = [&](const fs::path& folder) {
@@ -84,8 +84,9 @@ void write_mirror(const Unit& unit, const fs::path& folder) {
   for (const fs::path& real : folders) {
     for (const fs::directory_entry& entry : fs::directory_iterator(real, error)) {
       if (++links > kMaxMirrorLinks) {
-        throw InputError(fmt::format(
-            "unsaved text cannot be compiled, since {} holds too many files; save it", real.string()));
+        throw InputError(
+            fmt::format("unsaved text cannot be compiled, since {} holds too many files; save the file first",
+                        real.string()));
       }
       fs::create_symlink(entry.path(), in_mirror(entry.path()), error);  // fails for what was made above
     }
@@ -114,9 +115,10 @@ void check_unsaved_files_were_read(const UnsavedFiles& unsaved_files,
   for (const auto& [path, text] : unsaved_files) {
     for (const std::string& dependency : dependencies) {
       if (std::error_code error; !fs::equivalent(folder / dependency, path, error)) continue;
-      throw InputError(fmt::format(
-          "{} is included by a link or an absolute path, so its edits are compiled only once they are saved",
-          path));
+      throw InputError(
+          fmt::format("{} is included through a symbolic link or an absolute path, so its edits are compiled "
+                      "only once they are saved",
+                      path));
     }
   }
 }

@@ -12,7 +12,7 @@ namespace {
 
 constexpr size_t kAbsent = std::string_view::npos;
 
-/// What follows `lead`, up to the next comma and blank.
+/// What follows `lead`, up to the next comma and space.
 std::string field_after(std::string_view line, std::string_view lead) {
   const size_t start = line.rfind(lead);
   if (start == kAbsent) return {};
@@ -20,7 +20,8 @@ std::string field_after(std::string_view line, std::string_view lead) {
   return std::string(line.substr(0, line.find(", ")));
 }
 
-/// "name(int) (4, 1, 1)x(32, 1, 1), Context 1, Stream 7, Device 0, CC 8.6", or an older or a summary's form.
+/// "name(int) (4, 1, 1)x(32, 1, 1), Context 1, Stream 7, Device 0, CC 8.6", or the form of an older version
+/// or a summary.
 std::optional<PrintedLaunch> launch_in(std::string_view line) {
   PrintedLaunch launch{.grid = field_after(line, ", Grid Size "),
                        .block = field_after(line, ", Block Size "),

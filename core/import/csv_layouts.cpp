@@ -23,7 +23,7 @@ constexpr auto kCutShort = "the file ends in the middle of this row";
 struct Heading {
   std::string name;
   std::string unit;
-  std::string key;  ///< The name in lower case, with blanks for underscores.
+  std::string key;  ///< The name in lower case, with spaces for underscores.
 
   explicit Heading(std::string_view title) {
     const size_t bracket = title.ends_with(']') ? title.rfind('[') : std::string_view::npos;
@@ -69,7 +69,7 @@ struct Header {
   size_t value_column() const { return std::min(column("metric value"), column("average")); }
   bool is_long() const { return column("metric name") != kNoColumn && value_column() != kNoColumn; }
 
-  /// Then this is no header, but the row of the kernels' names.
+  /// In the Nsight Compute window's export, this row lists the kernels' names, one per column.
   bool is_export() const {
     return name_column() == 0 && headings[0].key != "kernel name" && !member_for(headings[1]) && !is_long() &&
            headings[1].unit.empty();
@@ -121,9 +121,10 @@ class TableReader {
     }
     for (size_t column = header_.headings.size(); column < row.cells.size(); ++column) {
       if (row.cells[column].empty()) continue;
-      printout_.fail(index, fmt::format("this row has more cells than the header; a cell that holds '{}' "
-                                        "needs quotes around it",
-                                        header_.separator));
+      printout_.fail(
+          index,
+          fmt::format("this row has more cells than the header; a cell that contains '{}' must be quoted",
+                      header_.separator));
     }
     is_long_ ? read_long(row, index) : read_wide(row, index);
   }
@@ -203,7 +204,7 @@ class TableReader {
   std::vector<std::pair<uint64_t, size_t>> order_;
 };
 
-/// `names` is the row that names the kernels, one a column.
+/// `names` is the row that names the kernels, one per column.
 void read_export(Printout& printout, const Header& names) {
   std::vector<size_t> columns;
   for (size_t column = 1; column < names.headings.size(); ++column) {

@@ -1,15 +1,15 @@
 #include "core/import/import.h"
 
 #include <fmt/core.h>
-#include <iconv.h>
 
-#include <fstream>
+#include <algorithm>
 
+#include "core/base/child_process.h"
 #include "core/base/files.h"
 #include "core/base/text.h"
-#include "core/compile/process.h"
+#include "core/base/work_folder.h"
 #include "core/compile/tools.h"
-#include "core/import/complaints.h"
+#include "core/import/diagnostics.h"
 #include "core/import/interpret.h"
 #include "core/report/json.h"
 
@@ -20,37 +20,9 @@ namespace fs = std::filesystem;
 
 constexpr uint64_t kMaxFileBytes = uint64_t{256} << 20;
 constexpr std::chrono::minutes kNcuTimeLimit{10};
-constexpr std::string_view kUtf8Mark = "\xEF\xBB\xBF";
+constexpr size_t kSniffedBytes = 256;
 
-/// A file's first bytes; none if it cannot be read, which reading it whole then explains.
-std::string first_bytes(const fs::path& path) {
-  std::error_code error;
-  if (!fs::is_regular_file(path, error)) return {};
-  std::string bytes(256, '\0');
-  std::ifstream file(path, std::ios::binary);
-  file.read(bytes.data(), std::ssize(bytes));
-  bytes.resize(file.gcount());
-  return bytes;
-}
-
-/// Windows PowerShell's `>` writes UTF-16, so much of ncu's output is in it.
-std::string text_in(const fs::path& path) {
-  std::string bytes = read_file(path, kMaxFileBytes);
-  if (!bytes.starts_with("\xFF\xFE") && !bytes.starts_with("\xFE\xFF")) return bytes;
-  std::string text(bytes.size() / 2 * 3, '\0');
-  char* in = bytes.data();
-  char* out = text.data();
-  size_t in_left = bytes.size();
-  size_t out_left = text.size();
-  iconv_t converter = iconv_open("UTF-8", "UTF-16");
-  iconv(converter, &in, &in_left, &out, &out_left);
-  iconv_close(converter);
-  if (in_left > 0) throw InputError(fmt::format("{} is not valid UTF-16; save it as UTF-8", path.string()));
-  text.resize(text.size() - out_left);
-  return text;
-}
-
-/// Text that was pasted from a web page or a chat has no-break spaces for its blanks.
+/// Text that was pasted from a web page or a chat has no-break spaces in place of ordinary spaces.
 std::string with_plain_spaces(std::string_view text) {
   constexpr std::string_view kNoBreakSpace = "\u00a0";
   std::string plain;
@@ -63,7 +35,7 @@ std::string with_plain_spaces(std::string_view text) {
 }
 
 bool is_ncu_report(const fs::path& path) {
-  const std::string start = first_bytes(path);
+  const std::string start = first_bytes(path, kSniffedBytes);
   return start.starts_with(std::string_view("NVR\0", 4)) ||
          (!start.empty() && lower_case(path.extension().string()).starts_with(".ncu-rep"));
 }
@@ -71,19 +43,19 @@ bool is_ncu_report(const fs::path& path) {
 std::string printed_by_ncu(const fs::path& path, const std::stop_token& stop) {
   const std::optional<fs::path> program = compile::find_tool("ncu");
   if (!program) {
-    throw MissingToolError(fmt::format(
-        "reading {} needs Nsight Compute's ncu on the PATH; it needs no GPU, and comes with the CUDA "
-        "Toolkit. "
-        "Or, where ncu is installed, run `ncu --import FILE --csv --page raw --print-units base > FILE.csv`",
-        path.string()));
+    throw MissingToolError(
+        fmt::format("reading {} needs Nsight Compute's ncu on the PATH; it needs no GPU, and comes with the "
+                    "CUDA Toolkit. Alternatively, on a machine that has ncu, run `ncu --import FILE --csv "
+                    "--page raw --print-units base > FILE.csv`",
+                    path.string()));
   }
-  const compile::WorkFolder folder;
+  const WorkFolder folder;
   const fs::path printed = folder.path() / "raw.csv";
-  const compile::Outcome outcome =
-      compile::run_program(*program,
-                           {"--import", fs::absolute(path).string(), "--csv", "--page", "raw",
-                            "--print-units", "base", "--log-file", printed.filename().string()},
-                           folder.path(), kNcuTimeLimit, stop);
+  const ProcessResult outcome =
+      run_program(*program,
+                  {"--import", fs::absolute(path).string(), "--csv", "--page", "raw", "--print-units", "base",
+                   "--log-file", printed.filename().string()},
+                  folder.path(), kNcuTimeLimit, stop);
   if (outcome.timed_out) {
     throw InputError(
         fmt::format("ncu took over {} minutes to read {}", kNcuTimeLimit.count(), path.string()));
@@ -107,7 +79,6 @@ std::optional<Decimal> parse_decimal(std::string_view text) {
 
 report::Report import_text(std::string_view text, const std::string& file, std::optional<Decimal> decimal,
                            const std::stop_token& stop) {
-  if (text.starts_with(kUtf8Mark)) text.remove_prefix(kUtf8Mark.size());
   if (text.starts_with("PK\x03\x04")) throw InputError(fmt::format("{} is a workbook; save it as CSV", file));
   const std::string plain = with_plain_spaces(text);
   Printout printout(plain, file, stop);
@@ -116,23 +87,24 @@ report::Report import_text(std::string_view text, const std::string& file, std::
   report::Report report = interpret(printout, decimal, stop);
   if (report.kernels.empty())
     throw InputError(fmt::format("{} holds no counters: {}", file, why_no_counters(printout)));
-  for (const std::string& complaint : complaints_in(printout))
-    report.notes.push_back(fmt::format("ncu said: {}", complaint));
+  for (const std::string& diagnostic : ncu_diagnostics(printout))
+    report.notes.push_back(fmt::format("ncu reported: {}", diagnostic));
   return report;
 }
 
 report::Report import_file(const fs::path& path, std::optional<Decimal> decimal,
                            const std::stop_token& stop) {
-  return import_text(is_ncu_report(path) ? printed_by_ncu(path, stop) : text_in(path), path.string(), decimal,
-                     stop);
+  return import_text(is_ncu_report(path) ? printed_by_ncu(path, stop) : read_text_file(path, kMaxFileBytes),
+                     path.string(), decimal, stop);
 }
 
 report::Report read_report_or_profile(const fs::path& path, std::optional<Decimal> decimal,
                                       const std::stop_token& stop) {
-  std::string start = first_bytes(path);
-  if (start.starts_with(kUtf8Mark)) start.erase(0, kUtf8Mark.size());
-  const bool is_json = lower_case(path.extension().string()) == ".json" ||
-                       (trimmed(start).starts_with('{') && !has_profile_extension(path));
+  const std::string start = first_bytes(path, kSniffedBytes);
+  const auto first_visible = std::ranges::find_if(start, [](char c) { return c > ' ' && c <= '~'; });
+  const bool is_json =
+      lower_case(path.extension().string()) == ".json" ||
+      (first_visible != start.end() && *first_visible == '{' && !has_profile_extension(path));
   if (!is_json) return import_file(path, decimal, stop);
   report::Report report = report::read_report(path);
   if (report.kernels.empty()) throw InputError(fmt::format("{} holds no kernel", path.string()));

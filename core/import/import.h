@@ -12,7 +12,7 @@
 // Reading what Nsight Compute wrote.
 namespace warpglass::ncu {
 
-/// The mark before a number's fraction.
+/// The decimal separator.
 enum class Decimal { point, comma };
 
 /// A number could be read two ways, and nothing else in its file says which.
@@ -24,8 +24,8 @@ class AmbiguousNumber : public InputError {
 /// "point" or "comma"; nothing for empty text. Throws InputError.
 std::optional<Decimal> parse_decimal(std::string_view text);
 
-/// Any CSV or console text of ncu's, or a .ncu-rep file through an installed ncu. The report has a kernel.
-/// Throws InputError, MissingToolError or Cancelled.
+/// Imports ncu's CSV or console output, or a .ncu-rep file through an installed ncu. The report has at least
+/// one kernel. Throws InputError, MissingToolError or Cancelled.
 report::Report import_file(const std::filesystem::path& path, std::optional<Decimal> decimal = {},
                            const std::stop_token& stop = {});
 
@@ -33,7 +33,7 @@ report::Report import_file(const std::filesystem::path& path, std::optional<Deci
 report::Report import_text(std::string_view text, const std::string& file,
                            std::optional<Decimal> decimal = {}, const std::stop_token& stop = {});
 
-/// A report of Warpglass's or a file of ncu's, whichever this is. Throws as import_file does.
+/// Reads either a Warpglass report or ncu's output. Throws as import_file does.
 report::Report read_report_or_profile(const std::filesystem::path& path, std::optional<Decimal> decimal = {},
                                       const std::stop_token& stop = {});
 

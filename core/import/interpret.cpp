@@ -85,7 +85,7 @@ report::Device device_from(const PrintedLaunch& launch, const Counters& counters
   return device;
 }
 
-/// Adds the counters that a prediction has, where another one says the same.
+/// Adds the counters that a prediction has, where an equivalent counter was imported.
 void add_equivalents(Counters& counters) {
   struct Equivalent {
     const char* known;
@@ -103,7 +103,7 @@ void add_equivalents(Counters& counters) {
   }
 }
 
-/// The first that is whole, from the one that says most; or else the longest.
+/// The most detailed name that is not truncated, or else the longest.
 std::string fullest_name(const PrintedLaunch& launch) {
   std::string longest;
   for (const std::string& printed : {launch.original_name, launch.demangled_name, launch.mangled_name,
@@ -138,8 +138,8 @@ class Interpreter {
     if (report_.kernels.empty()) report_.device = device;
     if (device.title != report_.device.title ||
         device.compute_capability != report_.device.compute_capability) {
-      kernel.warnings.push_back(
-          fmt::format("This launch ran on another GPU than the first: {}.", report::device_label(device)));
+      kernel.warnings.push_back(fmt::format("This launch ran on a different GPU from the first launch: {}.",
+                                            report::device_label(device)));
     }
     report_.kernels.push_back(std::move(kernel));
   }
@@ -149,11 +149,11 @@ class Interpreter {
       if (holds) report_.notes.push_back(std::move(text));
     };
     note_if(has_labels_,
-            "This output has labels for metric names, and only the common labels are read. "
+            "This output has labels instead of metric names, and only the common labels are recognised. "
             "ncu's --page raw prints every counter by its name.");
     note_if(has_scaled_,
-            "Values in scaled units, such as Mbyte, have only the digits that were printed. "
-            "ncu's --print-units base keeps them all.");
+            "Values in scaled units, such as Mbyte, have only the digits that were printed. ncu's "
+            "--print-units base keeps them all.");
     note_if(has_scientific_, "Values such as 1.9E+07 have only the digits that the spreadsheet kept.");
     note_if(!report_.kernels.empty() && report_.kernels[0].measurement,
             "Each kernel's counters are the averages over its launches.");
@@ -173,8 +173,7 @@ class Interpreter {
     if (numeral.is_ambiguous() && !decimal_) {
       throw AmbiguousNumber(
           fmt::format("{}:{}: '{}' for {} is ambiguous: its separator may mark thousands or decimals, and "
-                      "the other numbers "
-                      "do not settle it",
+                      "the other numbers do not settle it",
                       printout_.file(), value.line + 1, text, value.name));
     }
     has_scientific_ |= numeral.is_number() && numeral.is_scientific();

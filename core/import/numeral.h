@@ -8,13 +8,13 @@
 
 namespace warpglass::ncu {
 
-/// A number as some locale prints it, read both ways.
+/// A number in any locale's format, parsed with both a decimal point and a decimal comma.
 class Numeral {
  public:
   /// The value is scaled by ten to the `exponent`.
   Numeral(std::string_view text, int exponent);
 
-  /// Nothing if the text is no number with that decimal mark.
+  /// Nothing if the text is not a number with that decimal mark.
   std::optional<double> value(Decimal decimal) const {
     return decimal == Decimal::point ? with_point_ : with_comma_;
   }

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-// What ncu printed, with the layout taken away and nothing interpreted yet.
+// What ncu printed, independent of its layout and not yet interpreted.
 namespace warpglass::ncu {
 
 struct PrintedValue {

@@ -93,7 +93,7 @@ int prefix_exponent(std::string_view unit) {
   return 0;
 }
 
-/// Where the dots start with which Nsight Compute's window ends a name that did not fit.
+/// The position of the ellipsis with which the Nsight Compute window truncates a long name.
 size_t cut_in(std::string_view printed) {
   if (printed.ends_with("…")) return printed.rfind("…");
   return printed.ends_with("..") ? printed.find_last_not_of('.') + 1 : std::string_view::npos;
@@ -139,7 +139,7 @@ std::string counter_name(std::string_view printed, std::string_view unit) {
     if (is_metric_name(inside)) return with_older_name(inside);
   }
   const std::string lower = lower_case(printed);
-  // Two sections use this label, one for a share of the peak and one for bytes a second.
+  // Two sections use this label, one for a percentage of the peak and one for bytes per second.
   if (lower == "memory throughput" && unit != "%") return "dram__bytes.sum.per_second";
   for (const Label& label : kLabels) {
     if (label.text.size() == lower.size() && lower_case(label.text) == lower)

@@ -7,8 +7,8 @@
 
 namespace warpglass::launch {
 
-/// By each parameter's name: its number, "buffer" or "null" for a pointer, or a digest of a struct's fields.
-/// Launches that are given the same have the same values, wherever their buffers lie.
+/// Maps each parameter's name to its value: a number, "buffer" or "null" for a pointer, or a digest of a
+/// struct's fields. Launches with the same arguments have the same values, whatever their buffers' addresses.
 std::map<std::string, std::string> argument_values(const BoundLaunch& launch);
 
 }  // namespace warpglass::launch

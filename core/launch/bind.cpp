@@ -68,7 +68,7 @@ Dim3 block_for(const std::optional<Dim3>& given, const ptx::Module& module, cons
                                  text_of(*function.required_block), text_of(block)));
   }
   if (function.largest_block && volume(block) > volume(*function.largest_block)) {
-    throw InputError(fmt::format("{} allows {} threads a block (__launch_bounds__, .maxntid), not {}", name,
+    throw InputError(fmt::format("{} allows {} threads per block (__launch_bounds__, .maxntid), not {}", name,
                                  volume(*function.largest_block), volume(block)));
   }
   return block;

@@ -17,10 +17,11 @@ Workload bind_workload(const LaunchFile& file, const compile::Source& source);
 /// Throws InputError for a grid past CUDA's limits.
 void check_grid(const Dim3& grid);
 
-/// The given block, or the one that the kernel requires. Throws InputError if it or CUDA does not allow it.
+/// The given block, or the one that the kernel requires. Throws InputError if the kernel or CUDA does not
+/// allow it.
 Dim3 block_for(const std::optional<Dim3>& given, const ptx::Module& module, const ptx::Signature& kernel);
 
-/// The kernel that a launch names, in Module::functions. Throws InputError.
+/// The index in Module::functions of the kernel that a launch names. Throws InputError.
 uint32_t kernel_for(const LaunchSpec& launch, const LaunchFile& file, const compile::Source& source);
 
 }  // namespace warpglass::launch

@@ -16,8 +16,8 @@ NpyHeader raw_layout(const BufferSpec& spec) {
   const std::string extension = lower_case(spec.file.extension().string());
   for (const char* container : {".npz", ".pt", ".csv", ".txt"}) {
     if (extension == container) {
-      throw InputError(
-          fmt::format("{} files such as {} are not read; save the array with numpy.save", extension, path));
+      throw InputError(fmt::format("{} files such as {} are not supported; save the array with numpy.save",
+                                   extension, path));
     }
   }
   std::error_code error;
@@ -25,7 +25,8 @@ NpyHeader raw_layout(const BufferSpec& spec) {
   if (error) throw InputError(fmt::format("cannot read {}: {}", path, error.message()));
   const Element& type = element_named(spec.type.empty() ? "u8" : spec.type);
   if (size % type.bytes != 0) {
-    throw InputError(fmt::format("{} has {} bytes, which is no whole number of {}", path, size, type.name));
+    throw InputError(
+        fmt::format("{} has {} bytes, which is not a whole number of {} elements", path, size, type.name));
   }
   return {.type = &type, .data_bytes = size};
 }

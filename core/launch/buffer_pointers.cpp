@@ -42,7 +42,7 @@ void move_pointers(std::vector<Buffer>& buffers, OldAddresses addresses) {
     if (!buffer.holds_pointers || !buffer.fill) continue;
     if (old->empty()) {
       throw InputError(fmt::format(
-          "'{}' holds pointers, so give `address` for the buffers that they point to", buffer.name));
+          "'{}' holds pointers, so the buffers that they point to need an `address` key", buffer.name));
     }
     std::vector<std::byte> contents(*buffer.bytes);
     buffer.fill(contents);

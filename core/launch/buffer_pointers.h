@@ -9,13 +9,13 @@
 
 namespace warpglass::launch {
 
-/// Where saved buffers lay in the program that they came from.
+/// The addresses that saved buffers had in the program that they came from.
 class OldAddresses {
  public:
   /// Throws InputError if the range overlaps another.
   void add(uint64_t address, uint64_t bytes, size_t buffer);
 
-  /// Where a pointer into one of them, or just past its end, points now.
+  /// The new value of a pointer into one of the buffers, or just past its end.
   std::optional<uint64_t> moved(uint64_t pointer) const;
   bool empty() const { return ranges_.empty(); }
 
@@ -27,8 +27,8 @@ class OldAddresses {
   std::map<uint64_t, Range> ranges_;
 };
 
-/// Has each buffer that holds pointers list them, for which it is read once, and correct them when it is
-/// filled. Throws InputError.
+/// Reads each buffer that holds pointers once to find them, and makes its fill relocate them. Throws
+/// InputError.
 void move_pointers(std::vector<Buffer>& buffers, OldAddresses addresses);
 
 }  // namespace warpglass::launch

@@ -21,7 +21,7 @@ struct BufferSpec {
   std::string name;
   std::string where;  ///< "FILE:LINE", or empty.
   bool is_auto = false;
-  std::string type;  ///< Empty where the file, the values or the variable say it.
+  std::string type;  ///< Empty if the file, the values or the variable determine it.
   std::optional<uint64_t> count;
   std::vector<uint64_t> shape;
 
@@ -33,8 +33,8 @@ struct BufferSpec {
   std::string step;
   uint64_t seed = 0;
   std::optional<bool> holds_locks;
-  std::optional<uint64_t> address;  ///< Where it lay in the program that it was saved from.
-  bool holds_pointers = false;      ///< Its words that fall in a buffer's `address` range point into it.
+  std::optional<uint64_t> address;  ///< Its address in the program that it was saved from.
+  bool holds_pointers = false;      ///< Words that lie in a buffer's `address` range are pointers into it.
 };
 
 /// Reads "auto", a .npy path relative to `folder`, or TYPE:COUNT[:FILL[:MIN:MAX]]; nothing if the text has

@@ -12,29 +12,29 @@
 namespace warpglass::launch {
 namespace {
 
-struct ArgumentPlace {
+struct ArgumentIndex {
   size_t launch = 0;
   size_t argument = 0;
-  std::vector<size_t> fields;  ///< The way to it through a struct.
+  std::vector<size_t> fields;  ///< The field index at each level of a struct.
 };
 
 /// Nothing if no argument points to the buffer's start.
-std::optional<ArgumentPlace> first_argument_for(const Workload& workload, uint32_t buffer) {
+std::optional<ArgumentIndex> first_argument_for(const Workload& workload, uint32_t buffer) {
   for (size_t index = 0; index < workload.launches.size(); ++index) {
     const BoundLaunch& launch = workload.launches[index];
     const auto pointer = std::ranges::find(launch.pointers, buffer_address(buffer), [&](uint64_t at) {
       return parameter_word(launch.parameters, at);
     });
     if (pointer == launch.pointers.end()) continue;
-    ArgumentPlace place{.launch = index};
+    ArgumentIndex found{.launch = index};
     for (const ptx::Parameter& parameter : launch.kernel.parameters) {
       if (*pointer < parameter.offset + parameter.bytes) break;
       // The other parts of a Numba array are named "x.nitems" and so on.
-      if (parameter.name.find('.') == std::string::npos) ++place.argument;
+      if (parameter.name.find('.') == std::string::npos) ++found.argument;
     }
     const std::vector<std::string> path = split(workload.buffers[buffer].name, '.');
-    for (size_t i = 1; i < path.size(); ++i) place.fields.push_back(parse_unsigned(path[i]).value_or(0));
-    return place;
+    for (size_t i = 1; i < path.size(); ++i) found.fields.push_back(parse_unsigned(path[i]).value_or(0));
+    return found;
   }
   return std::nullopt;
 }
@@ -65,18 +65,19 @@ std::optional<size_t> set_contents(LaunchFile& file, const Workload& workload, u
     set_named_contents(file, workload.buffers[buffer].name, text);
     return std::nullopt;
   }
-  const std::optional<ArgumentPlace> place = first_argument_for(workload, buffer);
-  if (!place) {
-    throw InputError(fmt::format("'{}' is among the values of another buffer; give it in the launch file",
-                                 workload.buffers[buffer].name));
+  const std::optional<ArgumentIndex> found = first_argument_for(workload, buffer);
+  if (!found) {
+    throw InputError(
+        fmt::format("'{}' is defined inside another buffer's values; change it in the launch file",
+                    workload.buffers[buffer].name));
   }
-  Argument* argument = &file.launches.at(place->launch).arguments.at(place->argument);
-  for (const size_t field : place->fields) {
+  Argument* argument = &file.launches.at(found->launch).arguments.at(found->argument);
+  for (const size_t field : found->fields) {
     if (field < argument->fields.size())
-      argument = &argument->fields[field];  // else it tells namesakes apart
+      argument = &argument->fields[field];  // otherwise the number only makes the name unique
   }
   *argument = {text};
-  return place->launch;
+  return found->launch;
 }
 
 }  // namespace warpglass::launch

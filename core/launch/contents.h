@@ -7,7 +7,7 @@
 #include "core/launch/launch_file.h"
 #include "core/launch/workload.h"
 
-// Gives other contents to one buffer of a launch file, wherever the file makes it.
+// Replaces the contents of one buffer of a launch file, wherever the file defines it.
 namespace warpglass::launch {
 
 /// Gives one of `file.buffers`, or else the module's variable of that name, the contents of an argument such

@@ -14,8 +14,8 @@ struct Element {
   std::string_view name;
   Kind kind = Kind::unsigned_integer;
   uint32_t bytes = 1;
-  std::string_view npy;        ///< NumPy's name for it, less the byte order.
-  uint32_t mantissa_bits = 0;  ///< Those that are stored.
+  std::string_view npy;        ///< NumPy's name for it, without the byte order.
+  uint32_t mantissa_bits = 0;  ///< Excludes the implicit leading one.
 
   bool is_floating() const { return kind == Kind::floating; }
   /// The largest value of an integer type.
@@ -34,7 +34,7 @@ bool is_number(std::string_view text);
 double real_from(std::string_view text);
 
 /// The bits of that number in that type, a negative integer extended to 64. Throws InputError if the text
-/// is no number of the type, or is out of its range.
+/// is not a number of the type, or is out of its range.
 uint64_t encode(std::string_view text, const Element& type);
 
 /// The nearest value of a floating type, ties to even.

@@ -31,8 +31,8 @@ std::string numpy_name(const Element& type) {
 
 std::string conversion_advice(const DataFile& file, const Element& wanted) {
   return fmt::format(
-      "{0} holds {1}, but the kernel reads {2}. Save array.astype({3}) in its place, or array.view({3}) if "
-      "its bytes are meant as they are",
+      "{0} holds {1}, but the kernel reads {2}. Save array.astype({3}) to convert the values, or "
+      "array.view({3}) to reinterpret the bytes",
       file.path.string(), file.type->name, wanted.name, numpy_name(wanted));
 }
 

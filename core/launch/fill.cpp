@@ -65,7 +65,7 @@ Fill random(const BufferSpec& spec, const Element& type, uint64_t count) {
   const uint64_t minimum = encode(min, type);
   const uint64_t maximum = encode(max, type);
   const auto bad_bounds = [&] {
-    return InputError(fmt::format("cannot draw numbers from {} to {}", min, max));
+    return InputError(fmt::format("cannot generate random numbers from {} to {}", min, max));
   };
   if (type.is_floating()) {
     const double from = real_from(min);
@@ -103,7 +103,8 @@ Fill make_fill(const BufferSpec& spec, const Element& type, uint64_t count) {
   const std::string fill = lower_case(spec.fill);
   if ((!spec.max.empty() && fill != "random") || (!spec.step.empty() && fill != "iota") ||
       (!spec.min.empty() && fill != "random" && fill != "iota")) {
-    throw InputError("a random fill takes min and max, an iota takes min and step, and the others take none");
+    throw InputError(
+        "a random fill takes min and max, an iota takes min and step, and other fills take none of these");
   }
   if (fill.empty() || fill == "zeros") return {};
   if (fill == "iota") return iota(spec, type);

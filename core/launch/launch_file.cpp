@@ -55,12 +55,12 @@ BufferSpec spec_from_table(const TomlValue& table, const fs::path& folder) {
     if (value.key == "step") spec.step = value.scalar();
     if (value.key == "seed") spec.seed = value.integer(0, INT64_MAX);
     if (value.key == "locks") {
-      if (value.kind != Kind::boolean) value.fail("'locks' is true or false");
+      if (value.kind != Kind::boolean) value.fail("'locks' must be true or false");
       spec.holds_locks = value.scalar() == "true";
     }
     if (value.key == "address") spec.address = value.integer(1, INT64_MAX);
     if (value.key == "pointers") {
-      if (value.kind != Kind::boolean) value.fail("'pointers' is true or false");
+      if (value.kind != Kind::boolean) value.fail("'pointers' must be true or false");
       spec.holds_pointers = value.scalar() == "true";
     }
     if (value.key == "shape") {
@@ -105,8 +105,9 @@ LaunchSpec launch_from(const TomlValue& table) {
   table.allow_only({"kernel", "grid", "threads", "block", "shared", "registers", "args"});
   const bool has_grid = table.find("grid") != nullptr;
   if (has_grid == (table.find("threads") != nullptr)) {
-    table.fail(has_grid ? "give this launch a grid or its total threads, not both"
-                        : "this launch has no grid, and no total of threads");
+    table.fail(has_grid
+                   ? "give this launch either 'grid' or 'threads', not both"
+                   : "this launch has no grid; give 'grid', or the total number of threads as 'threads'");
   }
   LaunchSpec launch{.where = table.where};
   for (const TomlValue& value : table.items) {
@@ -146,7 +147,7 @@ Argument take_argument(std::string_view& rest, int depth, const std::string& who
     return {std::string(trimmed(text))};
   }
   if (depth == kMaxStructDepth)
-    throw InputError(fmt::format("structs nest {} deep at most", kMaxStructDepth));
+    throw InputError(fmt::format("structs cannot be nested more than {} deep", kMaxStructDepth));
   Argument argument;
   do {
     rest.remove_prefix(1);

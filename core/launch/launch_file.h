@@ -21,7 +21,7 @@ struct LaunchSpec {
   std::optional<uint32_t> registers;
   std::vector<Argument> arguments;
   std::string where;            ///< "FILE:LINE" for messages; empty if it came from flags or a form.
-  std::optional<Dim3> threads;  ///< In all. If given, the grid follows from the block.
+  std::optional<Dim3> threads;  ///< The total per axis. If given, the grid follows from the block.
 };
 
 /// The fewest blocks that hold the threads, along each axis.

@@ -1,14 +1,9 @@
 #include "core/launch/launch_writer.h"
 
-#include <fmt/format.h>
-
-#include <algorithm>
-#include <cctype>
-#include <cmath>
+#include <span>
 
 #include "core/base/errors.h"
 #include "core/base/files.h"
-#include "core/base/text.h"
 #include "core/base/toml.h"
 #include "core/compile/flags.h"
 #include "core/launch/npy.h"
@@ -18,41 +13,15 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// Bare only where the reader gives back the same text: 0x10 and 1e3 are quoted.
-std::string scalar_text(const std::string& text) {
-  const std::optional<double> real = parse_real(text);
-  const bool is_plain = real && std::abs(*real) < 1e15 &&
-                        (text == std::to_string(static_cast<int64_t>(*real)) ||
-                         (text == fmt::format("{:#}", *real) && text.find('e') == std::string::npos));
-  return is_plain || text == "true" || text == "false" ? text : toml_string(text);
-}
-
-/// A long list is spread over lines, since the reader bounds their length.
-std::string list_text(const std::vector<std::string>& items) {
-  constexpr size_t kLongestList = 100;
-  std::string text = "[";
-  size_t line_start = 0;
-  for (const std::string& item : items) {
-    if (text.size() > 1) {
-      const bool wraps = text.size() - line_start + item.size() > kLongestList;
-      if (wraps) line_start = text.size();
-      text += wraps ? ",\n  " : ", ";
-    }
-    text += item;
-  }
-  return text + ']';
-}
-
-std::string key_text(const std::string& key) {
-  const bool is_bare = !key.empty() && std::ranges::all_of(key, [](unsigned char letter) {
-    return letter < 0x80 && (std::isalnum(letter) != 0 || letter == '_');
-  });
-  return is_bare ? key : toml_string(key);
+std::string integer_array(const auto& numbers) {
+  std::vector<std::string> values;
+  values.reserve(numbers.size());
+  for (const uint64_t number : numbers) values.push_back(toml_integer(number));
+  return toml_array(values);
 }
 
 std::string sizes_text(const Dim3& size) {
-  const size_t count = size[2] != 1 ? 3 : size[1] != 1 ? 2 : 1;
-  return fmt::format("[{}]", fmt::join(size.begin(), size.begin() + count, ", "));
+  return integer_array(std::span(size).first(size[2] != 1 ? 3 : (size[1] != 1 ? 2 : 1)));
 }
 
 class LaunchWriter {
@@ -61,47 +30,43 @@ class LaunchWriter {
       : file_(file), folder_(fs::absolute(folder / ".")) {}
 
   std::string text() const {
-    std::string text =
-        fmt::format("source = {}\ndevice = {}\n", toml_string(moved(file_.source)), toml_string(device()));
-    text += section("compile", compile_lines());
-    std::string settings;
-    for (const auto& [key, value] : file_.settings)
-      settings += fmt::format("{} = {}\n", key_text(key), scalar_text(value));
-    text += section("set", settings);
-    text += section("buffers", spec_lines(file_.buffers));
-    text += section("variables", spec_lines(file_.variables));
-    for (const LaunchSpec& launch : file_.launches) text += section("[launch]", launch_lines(launch));
+    TomlTable root;
+    root.add("source", toml_string(relative_path(file_.source)));
+    root.add("device", toml_string(device()));
+    TomlTable settings;
+    for (const auto& [key, value] : file_.settings) settings.add(key, toml_scalar(value));
+    std::string text = root.lines() + compile_table().section("[compile]") + settings.section("[set]") +
+                       specs_table(file_.buffers).section("[buffers]") +
+                       specs_table(file_.variables).section("[variables]");
+    for (const LaunchSpec& launch : file_.launches) text += launch_table(launch).section("[[launch]]");
     return text;
   }
 
  private:
-  static std::string section(std::string_view name, const std::string& lines) {
-    return lines.empty() ? "" : fmt::format("\n[{}]\n{}", name, lines);
-  }
-
-  /// Links among the folders are followed, as ".." will follow them. The file keeps its own name.
-  std::string moved(const fs::path& path) const {
+  /// Symbolic links among the folders are resolved, because ".." resolves them. The file name is kept.
+  std::string relative_path(const fs::path& path) const {
     const fs::path whole = fs::absolute(path);
     std::error_code error;
-    const fs::path way = fs::relative(whole.parent_path(), folder_, error);
-    return (error || way.empty() ? whole : (way / whole.filename()).lexically_normal()).string();
+    const fs::path relative = fs::relative(whole.parent_path(), folder_, error);
+    return (error || relative.empty() ? whole : (relative / whole.filename()).lexically_normal()).string();
   }
 
   std::string device() const {
     if (!names_toml_file(file_.device)) return file_.device;
-    const std::string path = moved(file_.device);
+    const std::string path = relative_path(file_.device);
     return names_toml_file(path) ? path : "./" + path;
   }
 
-  std::string compile_lines() const {
+  TomlTable compile_table() const {
     const compile::Options& options = file_.compile;
     std::vector<std::string> flags = compile::with_paths(
-        options.flags, options.flags_folder, [this](const fs::path& path) { return moved(path); });
+        options.flags, options.flags_folder, [this](const fs::path& path) { return relative_path(path); });
     for (std::string& flag : flags) flag = toml_string(flag);
-    std::string lines = flags.empty() ? "" : fmt::format("flags = {}\n", list_text(flags));
+    TomlTable table;
+    if (!flags.empty()) table.add("flags", toml_array(flags));
     if (options.compile_commands)
-      lines += fmt::format("commands = {}\n", toml_string(moved(*options.compile_commands)));
-    return lines;
+      table.add("commands", toml_string(relative_path(*options.compile_commands)));
+    return table;
   }
 
   std::string arguments_text(const std::vector<Argument>& arguments) const {
@@ -111,50 +76,48 @@ class LaunchWriter {
       if (!argument.fields.empty()) {
         items.push_back(arguments_text(argument.fields));
       } else {
-        items.push_back(has_npy_extension(argument.text) ? toml_string(moved(file_.folder / argument.text))
-                                                         : scalar_text(argument.text));
+        items.push_back(has_npy_extension(argument.text)
+                            ? toml_string(relative_path(file_.folder / argument.text))
+                            : toml_scalar(argument.text));
       }
     }
-    return list_text(items);
+    return toml_array(items);
   }
 
   std::string spec_text(const BufferSpec& spec) const {
     if (spec.is_auto) return toml_string("auto");
-    std::vector<std::string> keys;
-    const auto add = [&](std::string_view key, const auto& value) {
-      keys.push_back(fmt::format("{} = {}", key, value));
-    };
-    if (!spec.type.empty()) add("type", toml_string(spec.type));
-    if (spec.count) add("count", *spec.count);
-    if (!spec.shape.empty()) add("shape", fmt::format("[{}]", fmt::join(spec.shape, ", ")));
-    if (!spec.file.empty()) add("file", toml_string(moved(spec.file)));
-    if (!spec.values.empty()) add("values", arguments_text(spec.values));
-    if (!spec.fill.empty()) add("fill", scalar_text(spec.fill));
-    if (!spec.min.empty()) add("min", scalar_text(spec.min));
-    if (!spec.max.empty()) add("max", scalar_text(spec.max));
-    if (!spec.step.empty()) add("step", scalar_text(spec.step));
-    if (spec.seed != 0) add("seed", spec.seed);
-    if (spec.holds_locks) add("locks", *spec.holds_locks);
-    if (spec.address) add("address", fmt::format("{:#x}", *spec.address));
-    if (spec.holds_pointers) add("pointers", true);
-    return fmt::format("{{ {} }}", joined(keys));
+    TomlTable table;
+    if (!spec.type.empty()) table.add("type", toml_string(spec.type));
+    if (spec.count) table.add("count", toml_integer(*spec.count));
+    if (!spec.shape.empty()) table.add("shape", integer_array(spec.shape));
+    if (!spec.file.empty()) table.add("file", toml_string(relative_path(spec.file)));
+    if (!spec.values.empty()) table.add("values", arguments_text(spec.values));
+    if (!spec.fill.empty()) table.add("fill", toml_scalar(spec.fill));
+    if (!spec.min.empty()) table.add("min", toml_scalar(spec.min));
+    if (!spec.max.empty()) table.add("max", toml_scalar(spec.max));
+    if (!spec.step.empty()) table.add("step", toml_scalar(spec.step));
+    if (spec.seed != 0) table.add("seed", toml_integer(spec.seed));
+    if (spec.holds_locks) table.add("locks", toml_scalar(*spec.holds_locks ? "true" : "false"));
+    if (spec.address) table.add("address", toml_integer(*spec.address, /*is_hexadecimal=*/true));
+    if (spec.holds_pointers) table.add("pointers", toml_scalar("true"));
+    return table.inline_table();
   }
 
-  std::string spec_lines(const std::vector<BufferSpec>& specs) const {
-    std::string lines;
-    for (const BufferSpec& spec : specs)
-      lines += fmt::format("{} = {}\n", key_text(spec.name), spec_text(spec));
-    return lines;
+  TomlTable specs_table(const std::vector<BufferSpec>& specs) const {
+    TomlTable table;
+    for (const BufferSpec& spec : specs) table.add(spec.name, spec_text(spec));
+    return table;
   }
 
-  std::string launch_lines(const LaunchSpec& launch) const {
-    std::string lines = launch.kernel.empty() ? "" : fmt::format("kernel = {}\n", toml_string(launch.kernel));
-    lines += fmt::format("{} = {}\n", launch.threads ? "threads" : "grid",
-                         sizes_text(launch.threads.value_or(launch.grid)));
-    if (launch.block) lines += fmt::format("block = {}\n", sizes_text(*launch.block));
-    if (launch.shared_bytes != 0) lines += fmt::format("shared = {}\n", launch.shared_bytes);
-    if (launch.registers) lines += fmt::format("registers = {}\n", *launch.registers);
-    return lines + fmt::format("args = {}\n", arguments_text(launch.arguments));
+  TomlTable launch_table(const LaunchSpec& launch) const {
+    TomlTable table;
+    if (!launch.kernel.empty()) table.add("kernel", toml_string(launch.kernel));
+    table.add(launch.threads ? "threads" : "grid", sizes_text(launch.threads.value_or(launch.grid)));
+    if (launch.block) table.add("block", sizes_text(*launch.block));
+    if (launch.shared_bytes != 0) table.add("shared", toml_integer(launch.shared_bytes));
+    if (launch.registers) table.add("registers", toml_integer(*launch.registers));
+    table.add("args", arguments_text(launch.arguments));
+    return table;
   }
 
   const LaunchFile& file_;

@@ -18,7 +18,7 @@ namespace {
 
 constexpr size_t kMaxBuffers = 65'536;
 
-/// Runs the work, and puts the spec's place and name before any complaint.
+/// Runs the work, and prefixes any error with the spec's source location and name.
 template <typename Work>
 void for_spec(const BufferSpec& spec, const char* noun, const Work& work) {
   try {
@@ -66,7 +66,7 @@ Fill initialiser_of(const ptx::Variable& variable,
 void check_name(const std::string& name) {
   if (name.empty() || is_number(name) || name == "auto" || name == "null" || has_npy_extension(name) ||
       name.find_first_of(":+={},") != std::string::npos) {
-    throw InputError("an argument could not name it; use letters, digits and underscores");
+    throw InputError("this name cannot be used in an argument; use letters, digits and underscores");
   }
 }
 
@@ -151,7 +151,7 @@ void Memory::define(size_t index, Buffer buffer) {
   Buffer& slot = workload_.buffers[index];
   total_bytes_ -= slot.bytes.value_or(0);
   if (buffer.bytes.value_or(0) > kMaxBufferBytes - total_bytes_) {
-    throw InputError(fmt::format("'{}' takes the buffers past their limit of {} GiB in all", slot.name,
+    throw InputError(fmt::format("'{}' makes the buffers' total size exceed the limit of {} GiB", slot.name,
                                  kMaxBufferBytes >> 30));
   }
   total_bytes_ += buffer.bytes.value_or(0);
@@ -187,7 +187,7 @@ void Memory::add_variables(const ptx::Module& module) {
     if (!buffer_of[i]) continue;
     const ptx::Variable& variable = module.variables[i];
     Buffer buffer = variable_buffer(variable, buffer_of);
-    // Tables are the host's to set, but a lone __device__ counter or flag is meant to start at zero.
+    // The host is expected to fill arrays, but a lone __device__ counter or flag is meant to start at zero.
     // An array of one byte is an empty object, of which a debug build has many from the toolkit's headers.
     const bool is_table = variable.is_array && variable.bytes > 1;
     buffer.has_default_fill = !buffer.fill && (buffer.is_constant || is_table);
@@ -223,7 +223,7 @@ size_t Memory::set_variable(BufferSpec spec, const ptx::Module& module) {
   if (!spec.file.empty()) check_file_type(variable, data_file_of(spec, buffer));
   const uint64_t given = *buffer.bytes;
   if (variable.bytes != 0 && given > variable.bytes) {
-    throw InputError(fmt::format("it has {} bytes, and {} were given", variable.bytes, given));
+    throw InputError(fmt::format("it has {} bytes, but {} were given", variable.bytes, given));
   }
   // Like cudaMemcpyToSymbol, a shorter value leaves the rest as the initialiser had it.
   const size_t index = *workload_.buffer_of_variable[matches[0]];
@@ -285,7 +285,7 @@ size_t Memory::buffer_for(const std::string& text, const std::string& name) {
     for (const auto& [known, index] : named_) {
       if (!known.starts_with('$') && names.size() < 40) names.push_back(known);
     }
-    throw InputError(fmt::format("'{}' is no buffer; give {}TYPE:COUNT[:FILL], a .npy file, auto or null",
+    throw InputError(fmt::format("'{}' is not a buffer; give {}TYPE:COUNT[:FILL], a .npy file, auto or null",
                                  text,
                                  names.empty() ? "" : fmt::format("a buffer's name ({}), ", joined(names))));
   }

@@ -50,13 +50,13 @@ class Memory {
 
   /// The buffer that the text names, or a new one called `name` that it describes.
   size_t buffer_for(const std::string& text, const std::string& name);
-  /// As buffer_for, as an address; also "null", and "BUFFER+BYTES".
+  /// Like buffer_for, but returns an address, and also accepts "null" and "BUFFER+BYTES".
   uint64_t pointer_for(const std::string& text, const std::string& name);
   /// A struct or one of its fields. A number with no type of its own has `number_type`, if that is given.
   Packed pack(const Argument& value, const std::string& name, const Element* number_type = nullptr);
 
   const Buffer& buffer(size_t index) const { return workload_.buffers[index]; }
-  /// Gives the first type to an `auto` buffer at that address, so that its dump can be read again.
+  /// Sets the type of the `auto` buffer at that address if it has none, so that its dump can be reloaded.
   void type_auto_buffer(uint64_t address, const Element& type);
   /// The file of the buffer at that address, or null.
   const DataFile* file_at(uint64_t address) const;
@@ -73,7 +73,7 @@ class Memory {
 
   std::filesystem::path folder_;
   Workload workload_;
-  std::map<std::string, size_t> named_;  ///< Those that an argument may name.
+  std::map<std::string, size_t> named_;  ///< The buffers that an argument may name.
   std::map<std::string, int> uses_of_name_;
   std::map<size_t, DataFile> files_;  ///< By buffer.
   uint64_t total_bytes_ = 0;

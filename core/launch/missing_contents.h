@@ -7,7 +7,7 @@
 
 namespace warpglass::launch {
 
-/// Contents that were neither given nor written decide an address.
+/// An address depends on a buffer's contents, which were neither given nor written by a kernel.
 class MissingContents : public InputError {
  public:
   MissingContents(const std::string& message, std::string buffer_name)

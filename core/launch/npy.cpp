@@ -30,7 +30,7 @@ std::string_view after_key(std::string_view header, std::string_view key) {
 
 const Element& type_in(std::string_view header) {
   const std::string_view rest = after_key(header, "descr");
-  if (rest.starts_with('[')) throw InputError("it holds records; save array.view('u1') in its place");
+  if (rest.starts_with('[')) throw InputError("it holds records; save array.view('u1') instead");
   const size_t end = rest.empty() ? std::string_view::npos : rest.find(rest[0], 1);
   if (end == std::string_view::npos || end < 3) throw InputError("its header has no type");
   const std::string_view descr = rest.substr(1, end - 1);
@@ -40,7 +40,7 @@ const Element& type_in(std::string_view header) {
     throw InputError(fmt::format("its type '{}' is not an integer, a float of 2 to 8 bytes or bool", descr));
   }
   if (descr[0] == '>' && type->bytes > 1) {
-    throw InputError(fmt::format("it is big-endian; save array.astype('<{}') in its place", type->npy));
+    throw InputError(fmt::format("it is big-endian; save array.astype('<{}') instead", type->npy));
   }
   return *type;
 }
@@ -60,8 +60,21 @@ std::vector<uint64_t> shape_in(std::string_view header) {
   return shape;
 }
 
-NpyHeader parse_header(std::string_view start, uint64_t file_bytes) {
-  if (!start.starts_with(kMagic)) throw InputError("it is not a .npy file, as numpy.save writes them");
+}  // namespace
+
+bool has_npy_extension(const std::filesystem::path& path) {
+  return lower_case(path.string()).ends_with(".npy");
+}
+
+uint64_t count_of(const std::vector<uint64_t>& shape) {
+  constexpr uint64_t kTooMany = kMaxBufferBytes + 1;
+  uint64_t count = 1;
+  for (const uint64_t size : shape) count = size != 0 && count > kTooMany / size ? kTooMany : count * size;
+  return count;
+}
+
+NpyHeader parse_npy_header(std::string_view start, uint64_t file_bytes) {
+  if (!start.starts_with(kMagic)) throw InputError("it is not a .npy file; write it with numpy.save");
   if (start.size() < 12) throw InputError("it is truncated in its header");
   const int version = static_cast<unsigned char>(start[6]);
   if (version < 1 || version > 3) throw InputError(fmt::format("its format version {} is unknown", version));
@@ -77,8 +90,7 @@ NpyHeader parse_header(std::string_view start, uint64_t file_bytes) {
   if (order_matters && !after_key(header, "fortran_order").starts_with("False")) {
     throw InputError(
         "it is in Fortran order; save numpy.ascontiguousarray(array) for a row-major kernel, or array.T for "
-        "a "
-        "column-major one");
+        "a column-major one");
   }
   result.data_bytes = count_of(result.shape) * result.type->bytes;
   if (const uint64_t found = file_bytes - offset; found != result.data_bytes) {
@@ -89,19 +101,6 @@ NpyHeader parse_header(std::string_view start, uint64_t file_bytes) {
   return result;
 }
 
-}  // namespace
-
-bool has_npy_extension(const std::filesystem::path& path) {
-  return lower_case(path.string()).ends_with(".npy");
-}
-
-uint64_t count_of(const std::vector<uint64_t>& shape) {
-  constexpr uint64_t kTooMany = kMaxBufferBytes + 1;
-  uint64_t count = 1;
-  for (const uint64_t size : shape) count = size != 0 && count > kTooMany / size ? kTooMany : count * size;
-  return count;
-}
-
 NpyHeader read_npy_header(const std::filesystem::path& path) {
   try {
     std::error_code error;
@@ -110,7 +109,7 @@ NpyHeader read_npy_header(const std::filesystem::path& path) {
     std::string start(std::min<uint64_t>(size, kMaxHeaderBytes), '\0');
     std::ifstream file(path, std::ios::binary);
     if (!file.read(start.data(), std::ssize(start))) throw InputError(std::strerror(errno));
-    return parse_header(start, size);
+    return parse_npy_header(start, size);
   } catch (const InputError& error) {
     throw InputError(fmt::format("cannot read {}: {}", path.string(), error.what()));
   }

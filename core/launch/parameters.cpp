@@ -82,10 +82,10 @@ Packed numba_array(const Buffer& buffer, uint64_t address) {
 
 InputError wrong_count(const ptx::Signature& kernel, size_t visible, size_t given, bool is_numba) {
   if (is_numba) {
-    return InputError(fmt::format(
-        "{} has {} parameters, which these arguments do not make: a Numba array of N dimensions is 5 + 2N of "
-        "them, so give each buffer its shape",
-        kernel.name, visible));
+    return InputError(
+        fmt::format("{} has {} parameters, which does not match these arguments: a Numba array of N "
+                    "dimensions takes 5 + 2N parameters, so give each buffer its shape",
+                    kernel.name, visible));
   }
   std::vector<std::string> parameters(visible);
   for (size_t i = 0; i < visible; ++i) {
@@ -131,7 +131,7 @@ Packed bind_argument(const ptx::Module& module, const ptx::Signature& kernel, si
     if (parameter.kind == ParameterKind::aggregate) packed.pad_to(std::clamp(variable.alignment, 1U, 256U));
     if (packed.bytes.size() != parameter.bytes) {
       throw InputError(
-          fmt::format("it has {} bytes, and {} makes {}", parameter.bytes, to_text(argument), given));
+          fmt::format("it has {} bytes, but {} has {}", parameter.bytes, to_text(argument), given));
     }
     return packed;
   }

@@ -8,7 +8,7 @@
 namespace warpglass::launch {
 namespace {
 
-/// By the words of a type, as the demangler or a programmer spells them, less "signed" and "unsigned".
+/// By the words of a type, as the demangler or a programmer spells them, without "signed" and "unsigned".
 const Element* scalar_named(const std::string& words, bool is_unsigned) {
   static const std::map<std::string_view, std::string_view> names = {{"float", "f32"},
                                                                      {"double", "f64"},

@@ -7,7 +7,7 @@
 
 namespace warpglass::launch {
 
-/// The numbers that a pointer points to.
+/// The element type that a pointer points to.
 struct Pointee {
   const Element* element = nullptr;
   bool is_vector = false;  ///< Such as float4, of which `element` is one component.

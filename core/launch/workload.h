@@ -22,22 +22,23 @@ constexpr uint64_t window_start(uint64_t window) { return (2 * window + 1) << (k
 constexpr uint64_t buffer_address(size_t buffer) { return window_start(kFirstBufferWindow + buffer); }
 constexpr uint64_t function_address(size_t function) { return window_start(1) + 16 * function; }
 
-inline constexpr uint64_t kMaxBufferBytes = uint64_t{128} << 30;  ///< Of all sized buffers together.
+inline constexpr uint64_t kMaxBufferBytes = uint64_t{128}
+                                            << 30;  ///< The total for all buffers that have a size.
 
 struct Buffer {
   std::string name;
   std::optional<uint64_t> bytes;    ///< Absent for `auto`: as large as the kernel needs, and all zeros.
   std::string element_type = "u8";  ///< As a launch file spells it; a dump is written with it.
   bool is_constant = false;         ///< A __constant__ variable.
-  bool has_default_fill = false;    ///< Zeros that nobody asked for.
-  std::optional<bool> holds_locks;  ///< Declares its words to be locks, or to be none.
-  /// Writes the first contents into `bytes` zeroed bytes; empty where they stay zero. It is called only
+  bool has_default_fill = false;    ///< It is zero because no contents were given.
+  std::optional<bool> holds_locks;  ///< Declares whether its words are locks.
+  /// Writes the initial contents into `bytes` zeroed bytes; empty where they stay zero. It is called only
   /// if a kernel needs the values.
   std::function<void(std::span<std::byte>)> fill;
   std::vector<uint64_t> shape;     ///< In elements, row-major; empty for one dimension.
-  std::vector<uint64_t> pointers;  ///< Where its first contents hold a buffer's address, in bytes.
+  std::vector<uint64_t> pointers;  ///< The byte offsets at which its initial contents hold addresses.
   uint64_t given_bytes = 0;        ///< Of a variable: the leading bytes that the launch file sets.
-  uint64_t spare_bytes = 0;        ///< Room after it in the caches' view, for a what-if that spreads it out.
+  uint64_t spare_bytes = 0;        ///< Extra address space after it, for a what-if that pads it.
   bool holds_pointers = false;     ///< Some of its aligned 8-byte words are addresses in buffers.
 };
 
@@ -47,12 +48,12 @@ struct BoundLaunch {
   Dim3 block{1, 1, 1};
   uint32_t dynamic_shared_bytes = 0;
   std::vector<std::byte> parameters;  ///< Laid out by Signature::parameters.
-  std::vector<uint64_t> pointers;     ///< Where those hold a buffer's address.
+  std::vector<uint64_t> pointers;     ///< The byte offsets at which the parameters hold addresses.
 
   uint32_t registers = 32;
   std::string registers_origin = "assumed";  ///< "launch", "ptxas" or "assumed".
   uint32_t spill_bytes = 0;                  ///< Spill stores and loads that ptxas reports.
-  uint32_t max_output_bytes = 64 << 10;      ///< Of printf.
+  uint32_t max_output_bytes = 64 << 10;      ///< The limit on printf output.
   std::optional<uint32_t> carve_out_pct;     ///< As in device::BlockNeeds.
   uint64_t stack_bytes = 0;  ///< Per thread, as cudaLimitStackSize sets it; 0 for the default.
 };

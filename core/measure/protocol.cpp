@@ -8,9 +8,11 @@ namespace {
 
 static_assert(std::endian::native == std::endian::little, "as every host of a CUDA GPU is");
 
-constexpr uint32_t kLongestMessage = 1U << 30;
+constexpr uint32_t kMaxMessageBytes = 1U << 30;
 
-[[noreturn]] void reject_message() { throw Failure{Failure::Kind::machine, "a message arrived damaged"}; }
+[[noreturn]] void reject_message() {
+  throw Failure{Failure::Kind::machine, "a message between Warpglass and its measuring process was damaged"};
+}
 
 template <typename T>
 void put_value(std::string& out, T& value) {
@@ -84,7 +86,7 @@ std::string encode(Message message) {
   out += static_cast<char>(message.index());
   std::visit([&](auto& chosen) { put_value(out, chosen); }, message);
   out += '\n';  // srun holds output back until a line ends
-  if (out.size() > kLongestMessage) throw Failure{Failure::Kind::input, "the PTX is larger than 1 GiB"};
+  if (out.size() > kMaxMessageBytes) throw Failure{Failure::Kind::input, "the PTX is larger than 1 GiB"};
   const auto length = static_cast<uint32_t>(out.size() - kLengthBytes);
   std::memcpy(out.data(), &length, sizeof length);
   return out;
@@ -93,7 +95,7 @@ std::string encode(Message message) {
 size_t length_of(std::string_view bytes) {
   uint32_t length = 0;
   take_value(bytes, length);
-  if (length > kLongestMessage) reject_message();
+  if (length > kMaxMessageBytes) reject_message();
   return length;
 }
 

@@ -11,7 +11,7 @@
 #include "core/base/dim3.h"
 #include "core/report/counters.h"
 
-// What passes between a caller and the `warpglass measure --serve` that drives the GPU for it. The caller
+// The messages between a caller and the `warpglass measure --serve` process that drives the GPU. The caller
 // sends a Request, gets GpuFacts, and may then send an Order with the buffers' contents.
 namespace warpglass::measure {
 
@@ -20,7 +20,7 @@ inline constexpr std::string_view kGreeting = "warpglass-serve ";
 inline constexpr std::string_view kProtocolVersion = "2";
 
 inline constexpr size_t kChunkBytes = 8 << 20;
-/// The least time that is allowed for what is no kernel, such as assembling the PTX.
+/// The minimum time limit for work other than a kernel, such as assembling the PTX.
 inline constexpr uint32_t kMinSetupSeconds = 120;
 
 #define WARPGLASS_MEMBERS(...) \
@@ -63,11 +63,11 @@ struct Order {
   struct Buffer {
     std::string name;
     uint64_t bytes = 0;
-    uint64_t sent_bytes = 0;  ///< Its first contents, which follow the order in chunks.
+    uint64_t sent_bytes = 0;  ///< The size of its initial contents, which follow the Order in chunks.
     std::vector<uint64_t> pointers;
     std::string variable;  ///< Its name in `module`, if it is a variable.
     uint32_t module = 0;
-    bool is_kept = false;  ///< Its last contents are wanted.
+    bool is_kept = false;  ///< The caller wants its final contents.
     WARPGLASS_MEMBERS(name, bytes, sent_bytes, pointers, variable, module, is_kept)
   };
   struct KernelLaunch {
@@ -105,7 +105,7 @@ enum class Round : uint8_t { counters, trace, lines };
 struct Step {
   Round round = Round::counters;
   uint32_t launch = 0;
-  double share = 0;  ///< Of this launch's work in this round, that is done.
+  double share = 0;  ///< The completed fraction of this launch's work in this round.
   WARPGLASS_MEMBERS(round, launch, share)
 };
 
@@ -113,7 +113,7 @@ struct Measured {
   uint32_t registers = 0;
   uint32_t static_shared_bytes = 0;
   uint32_t blocks_per_sm = 0;
-  int64_t carve_out = -1;  ///< If CUPTI did not say.
+  int64_t carve_out = -1;  ///< -1 if CUPTI did not report it.
   std::string output;
   uint32_t passes = 0;
   std::vector<report::Counters> repeats;
@@ -129,13 +129,13 @@ struct Kept {
 /// A launch's log, whose words follow in chunks.
 struct Logged {
   uint64_t words = 0;
-  std::vector<uint64_t> table;      ///< The traced module's own: see log.h.
+  std::vector<uint64_t> table;      ///< The traced module's control table: see log.h.
   std::vector<uint64_t> addresses;  ///< Of each buffer on the GPU.
   WARPGLASS_MEMBERS(words, table, addresses)
 };
 
 struct LineCounts {
-  std::map<uint32_t, report::Counters> by_line;  ///< Of the launch's module; 0 where there is none.
+  std::map<uint32_t, report::Counters> by_line;  ///< By line of the launch's module; 0 for an unknown line.
   WARPGLASS_MEMBERS(by_line)
 };
 
@@ -148,7 +148,10 @@ struct Failure {
   WARPGLASS_MEMBERS(kind, message)
 };
 
-inline Failure out_of_turn() { return {Failure::Kind::machine, "a message arrived out of turn"}; }
+inline Failure out_of_turn() {
+  return {Failure::Kind::machine,
+          "a message between Warpglass and its measuring process arrived out of order"};
+}
 
 struct Done {
   WARPGLASS_MEMBERS()
@@ -164,7 +167,7 @@ inline constexpr size_t kLengthBytes = 4;
 /// The message's length, and then the message.
 std::string encode(Message message);
 
-/// The length at the start of the bytes. These two throw a Failure for what is no message.
+/// The length at the start of the bytes. These two throw a Failure for an invalid message.
 size_t length_of(std::string_view bytes);
 Message decode(std::string_view body);
 

@@ -4,9 +4,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <fstream>
 #include <set>
 
+#include "core/base/child_process.h"
 #include "core/base/errors.h"
 #include "core/base/files.h"
 #include "core/base/text.h"
@@ -14,7 +14,6 @@
 #include "core/compile/compile_commands.h"
 #include "core/compile/diagnostics.h"
 #include "core/compile/nvcc.h"
-#include "core/compile/process.h"
 #include "core/compile/toolkit.h"
 #include "core/compile/tools.h"
 
@@ -30,7 +29,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// The libraries that need a real GPU: as -l names them, as their functions start, and as people do.
+/// A library that needs a real GPU: its name after -l, the prefix of its functions, and its usual name.
 struct GpuLibrary {
   std::string_view file;
   std::string_view prefix;
@@ -49,8 +48,7 @@ constexpr GpuLibrary kGpuLibraries[] = {
     {"cuda", "cu", "the CUDA driver API"},
 };
 
-/// What opening a single kernel has no use for, or may not be given: the linker's flags, and any of the host
-/// compiler's.
+/// The flags that only a whole program may use: the linker's, and any of the host compiler's.
 struct HostFlags {
   std::vector<std::string> compiler;
   std::vector<std::string> libraries;
@@ -63,7 +61,7 @@ void add_library(HostFlags& host, const std::string& name) {
           std::string::npos) {
     throw InputError(fmt::format("-l takes a library's plain name, not '{}'", name));
   }
-  // Makefiles name these out of habit. If the program does call one, the linker says so.
+  // Makefiles often list these without needing them. If the program does call one, the link fails.
   const auto is_named = [&](const GpuLibrary& one) {
     if (one.file != "cuda") return name.starts_with(one.file);
     return name == "cuda" || name == "cudart" || name == "cudart_static" || name == "cudadevrt";
@@ -71,7 +69,7 @@ void add_library(HostFlags& host, const std::string& name) {
   if (std::ranges::none_of(kGpuLibraries, is_named)) host.libraries.push_back("-l" + name);
 }
 
-bool is_on_the_list(const std::vector<std::string>& words) {
+bool is_allowed_flag(const std::vector<std::string>& words) {
   try {
     compile::Flags unused;
     compile::add_flags(unused, words, {});
@@ -81,7 +79,7 @@ bool is_on_the_list(const std::vector<std::string>& words) {
   }
 }
 
-/// Moves the host's flags out of the words.
+/// Moves the host flags into `host`, and returns the rest.
 std::vector<std::string> without_host_flags(const std::vector<std::string>& words, const fs::path& folder,
                                             HostFlags& host) {
   std::vector<std::string> rest;
@@ -101,7 +99,7 @@ std::vector<std::string> without_host_flags(const std::vector<std::string>& word
       rest.insert(rest.end(), {"-Xptxas", value_after(7)});
     } else if (word.starts_with("-Xcompiler") || word.starts_with("--compiler-options")) {
       const std::vector<std::string> flag = {"-Xcompiler", value_after(word[1] == 'X' ? 10 : 18)};
-      if (is_on_the_list(flag)) {
+      if (is_allowed_flag(flag)) {
         rest.insert(rest.end(), flag.begin(), flag.end());
       } else {
         std::ranges::copy(compile::forwarded_words(flag[1]), std::back_inserter(host.compiler));
@@ -118,28 +116,25 @@ enum class FileKind { source, linkable, executable };
 FileKind kind_of(const fs::path& file) {
   std::error_code error;
   if (!fs::is_regular_file(file, error)) {
-    throw InputError(
-        fmt::format("cannot read {}: {}", file.string(), error ? error.message() : "it is not a file"));
+    throw InputError(fmt::format("cannot read {}: {}", file.string(),
+                                 error ? error.message() : "it is not a regular file"));
   }
   static const std::set<std::string> sources = {".cu", ".c", ".cc", ".cpp", ".cxx"};
   const std::string extension = lower_case(file.extension().string());
   if (sources.contains(extension)) return FileKind::source;
   if (extension == ".o" || extension == ".a" || extension == ".so") return FileKind::linkable;
-  std::string start(SELFMAG, '\0');
-  std::ifstream(file, std::ios::binary).read(start.data(), SELFMAG);
-  if (start == ELFMAG) return FileKind::executable;
+  if (first_bytes(file, SELFMAG) == ELFMAG) return FileKind::executable;
   throw InputError(
-      fmt::format("{} is no source (.cu, .c, .cpp), object (.o), library (.a, .so) or built program; "
-                  "the program's own arguments follow --",
+      fmt::format("{} is not a source file (.cu, .c, .cpp), object (.o), library (.a, .so) or executable; "
+                  "put the program's own arguments after --",
                   file.string()));
 }
 
 void check_same_version(const compile::Toolkit& toolkit, std::string_view call) {
   if (toolkit.major_version == runtime_major()) return;
   throw MissingToolError(fmt::format(
-      "{} is of CUDA {}, but this Warpglass stands in for the runtime of CUDA {}, and the program's call of "
-      "{} "
-      "differs between them. Set CUDA_HOME to a toolkit of CUDA {}, or build Warpglass with this one",
+      "{} is from CUDA {}, but this Warpglass replaces the CUDA {} runtime, and the program calls {}, which "
+      "differs between the two. Set CUDA_HOME to a CUDA {} toolkit, or rebuild Warpglass with this toolkit",
       toolkit.nvcc.string(), toolkit.major_version, runtime_major(), call, runtime_major()));
 }
 
@@ -154,13 +149,13 @@ std::string link_failure(const compile::Toolkit& toolkit, const std::string& out
     if (name.starts_with("cuda") || name.starts_with("__cuda")) {
       check_same_version(toolkit, name);
       return fmt::format(
-          "the program calls {}, which Warpglass's stand-in for the runtime of CUDA {} does not have", name,
-          runtime_major());
+          "the program calls {}, which Warpglass's replacement for the CUDA {} runtime does not provide",
+          name, runtime_major());
     }
     for (const GpuLibrary& library : kGpuLibraries) {
-      const bool is_its = name.starts_with(library.prefix) && name.size() > library.prefix.size() &&
-                          (library.prefix != "cu" || std::isupper(static_cast<unsigned char>(name[2])) != 0);
-      if (is_its) {
+      const bool matches = name.starts_with(library.prefix) && name.size() > library.prefix.size() &&
+                           (library.prefix != "cu" || std::isupper(static_cast<unsigned char>(name[2])) != 0);
+      if (matches) {
         return fmt::format("the program calls {}. Warpglass does not support {}, which needs a real GPU",
                            name, library.title);
       }
@@ -226,11 +221,11 @@ class Builder {
     }
     words.insert(words.end(), host_.libraries.begin(), host_.libraries.end());
     words.insert(words.end(), link_flags_.begin(), link_flags_.end());
-    compile::Outcome outcome = run_nvcc(words);
+    ProcessResult outcome = run_nvcc(words);
     // With -cudart none, nvcc leaves out the device link that files built with -rdc need.
     if (!outcome.succeeded && outcome.output.find("__cudaRegisterLinkedBinary") != std::string::npos) {
       link_device_code();
-      words.insert(words.end(), {"device.o", "-lcudadevrt"});  // which a launch from a kernel refers to
+      words.insert(words.end(), {"device.o", "-lcudadevrt"});  // for device-side launches
       outcome = run_nvcc(words);
     }
     if (!outcome.succeeded) throw InputError(link_failure(toolkit_, outcome.output));
@@ -241,14 +236,14 @@ class Builder {
   }
 
  private:
-  compile::Outcome run_nvcc(const std::vector<std::string>& words) const {
-    return compile::run_program(toolkit_.nvcc, words, folder_, compile::kToolTimeLimit, stop_);
+  ProcessResult run_nvcc(const std::vector<std::string>& words) const {
+    return run_program(toolkit_.nvcc, words, folder_, compile::kToolTimeLimit, stop_);
   }
 
   void link_device_code() const {
     std::vector<std::string> words = {"-dlink", "-arch=sm_" + target_.name(), "-o", "device.o"};
     words.insert(words.end(), inputs_.begin(), inputs_.end());
-    const compile::Outcome outcome = run_nvcc(words);
+    const ProcessResult outcome = run_nvcc(words);
     if (!outcome.succeeded) throw InputError(link_failure(toolkit_, outcome.output));
   }
 
@@ -261,7 +256,7 @@ class Builder {
   std::vector<std::string> notes_;
   std::set<std::string> link_flags_;
   compile::Toolkit toolkit_;
-  ptx::Target target_;  ///< Of the last CUDA source, or of the flags if only objects are given.
+  ptx::Target target_;  ///< From the last CUDA source, or from the flags if there are only objects.
 };
 
 }  // namespace
@@ -277,8 +272,7 @@ Built build(const Request& request, uint32_t compute_capability, const fs::path&
   if (runtime_major() == 0) {
     throw MissingToolError(
         "this Warpglass was built without the CUDA Toolkit's headers, so it has no runtime for programs to "
-        "call. "
-        "Install the toolkit, version 12 or later (it needs no GPU), and build Warpglass again");
+        "call. Install the toolkit, version 12 or later (it needs no GPU), and rebuild Warpglass");
   }
   const std::string runtime = fmt::format("libcudart.so.{}", runtime_major());
   write_file(folder / runtime, {warpglass_runtime_image, warpglass_runtime_bytes});
@@ -286,7 +280,8 @@ Built build(const Request& request, uint32_t compute_capability, const fs::path&
   Built built;
   fs::path name = request.files.front();
   if (std::ranges::count(kinds, FileKind::executable) != 0) {
-    if (kinds.size() > 1) throw InputError("give a built program alone; its own arguments follow --");
+    if (kinds.size() > 1)
+      throw InputError("an executable cannot be combined with other files; put its own arguments after --");
     const std::string preloads =
         fmt::format("{} {}", compile::environment("LD_PRELOAD"), (folder / runtime).string());
     built = {{fs::absolute(name).string(), {}, {"LD_PRELOAD=" + preloads}}, true};
@@ -296,8 +291,8 @@ Built build(const Request& request, uint32_t compute_capability, const fs::path&
     built = builder.link(runtime);
     name.replace_extension();  // programs look for their data beside argv[0]
   }
-  built.command.words = request.arguments;
-  built.command.words.insert(built.command.words.begin(), name.string());
+  built.command.argv = request.arguments;
+  built.command.argv.insert(built.command.argv.begin(), name.string());
   return built;
 }
 

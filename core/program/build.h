@@ -1,15 +1,15 @@
 #pragma once
 
-#include "core/compile/child_process.h"
+#include "core/base/child_process.h"
 #include "core/program/program.h"
 
 namespace warpglass::program {
 
 struct Built {
-  compile::ChildProcess::Setup command;
+  ChildProcess::Setup command;
   bool was_given = false;  ///< The user built it, and the runtime is preloaded.
   std::vector<std::string> notes;
-  uint32_t oldest_architecture = 0;  ///< That nvcc knows, and so took for a device that is older still.
+  uint32_t oldest_architecture = 0;  ///< The oldest that nvcc supports; it is also used for older devices.
 };
 
 /// Compiles and links the request's files against the stand-in runtime, in a folder that has to last until
@@ -17,7 +17,7 @@ struct Built {
 Built build(const Request& request, uint32_t compute_capability, const std::filesystem::path& folder,
             const std::stop_token& stop);
 
-/// The version of CUDA whose runtime ours stands in for; 0 if Warpglass was built without one.
+/// The major version of the CUDA runtime that Warpglass replaces; 0 if it was built without the toolkit.
 unsigned runtime_major();
 
 }  // namespace warpglass::program

@@ -11,7 +11,7 @@ namespace {
 
 bool is_in_word(char c) { return std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_'; }
 
-/// Takes the next word or sign from the front of C++ text; a literal is one token, and comments are none.
+/// Takes the next token from the front of C++ text. A literal is one token, and comments are skipped.
 std::string_view take_token(std::string_view& text) {
   const auto take = [&](size_t length) {
     const std::string_view token = text.substr(0, length);

@@ -4,7 +4,7 @@
 #include <poll.h>
 
 #include "core/base/errors.h"
-#include "core/compile/tools.h"
+#include "core/base/work_folder.h"
 #include "core/device/device_file.h"
 #include "core/program/build.h"
 #include "core/program/child.h"
@@ -42,25 +42,25 @@ report::Report run(const Request& request, const Listener& listener, Progress& p
     throw MissingToolError(fmt::format("cannot make the device's memory: {}", std::strerror(errno)));
   Server server(request, device, *channel, listener, progress, stop);
 
-  const compile::WorkFolder folder;
+  const WorkFolder folder;
   const Built built = build(request, device.compute_capability, folder.path(), stop);
   for (const std::string& note : built.notes) server.log().note(note);
   progress.stage = Progress::Stage::running;
   server.accept_ptx_up_to(built.oldest_architecture);
-  Child child(built.command, request, *channel, listener.on_output);
+  ChildProcess child = start_child(built.command, request, *channel, listener.on_output);
   report::Program& ending = server.log().program();
   try {
-    answer_all(server, channel->socket.get(), stop, [&] { return child.has_ended(); });
+    answer_all(server, channel->socket.get(), stop, [&] { return child.status().has_value(); });
     child.wait(stop);
   } catch (const Cancelled&) {
     ending.interrupted = true;
   }
-  child.finish(ending);
+  finish_child(child, ending);
   if (!server.has_met_program() && built.was_given && !ending.interrupted) {
     server.log().refuse(
         fmt::format("{} never called Warpglass's runtime. Build it with nvcc -cudart shared and CUDA {}, or "
                     "give its sources",
-                    built.command.words.front(), runtime_major()));
+                    built.command.argv.front(), runtime_major()));
   }
   progress.stage = Progress::Stage::reporting;
   return server.finish();

@@ -41,12 +41,13 @@ struct Operand {
   std::vector<Operand> items;
 };
 
-/// The place to which an instruction is charged: the innermost frame that is not in a toolkit header. An
-/// instruction at line 0 has its predecessor's place; with no line table, it is the line of the PTX itself.
+/// The source location to which an instruction is attributed: the innermost frame that is not in a toolkit
+/// header. An instruction at line 0 has its predecessor's location; with no line table, it is the line of the
+/// PTX itself.
 struct Location {
   uint32_t file = 0;  ///< In Module::files.
   uint32_t line = 0;
-  bool in_toolkit = false;  ///< Every frame is in a toolkit header, so the caller's place says more.
+  bool in_toolkit = false;  ///< Every frame is in a toolkit header, so the call site is more useful.
 };
 
 struct Instruction {
@@ -118,8 +119,8 @@ struct Function {
   std::optional<Dim3> required_block;     ///< .reqntid
   std::optional<Dim3> largest_block;      ///< .maxntid
   std::optional<uint32_t> max_registers;  ///< .maxnreg
-  /// "FILE:LINE: ..." if the body holds valid-looking PTX that the parser could not take in. It refuses
-  /// this function alone.
+  /// "FILE:LINE: ..." if the body holds valid-looking PTX that the parser could not parse. Only this function
+  /// is unusable.
   std::optional<std::string> unsupported;
   Linkage linkage = Linkage::internal;
 };

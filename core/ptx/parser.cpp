@@ -25,7 +25,7 @@ class ModuleReader {
 
   Module read() && {
     lexer_.begin_statement();
-    if (!lexer_.accept(".version")) lexer_.fail("this is not PTX, which starts with .version");
+    if (!lexer_.accept(".version")) lexer_.fail("this is not PTX, because it does not start with .version");
     module_.version = lexer_.expect(Token::Kind::number, "a version").text;
     while (!lexer_.at(Token::Kind::end)) {
       lexer_.begin_statement();

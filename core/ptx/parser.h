@@ -7,7 +7,7 @@
 
 namespace warpglass::ptx {
 
-/// Parses PTX text. Any opcode is taken in; the executor decides which it can run.
+/// Parses PTX text. Any opcode is accepted; the executor decides which it can run.
 /// Throws InputError with "FILE:LINE: cause" for text that is not PTX.
 Module parse(std::string_view text, const std::string& file_name);
 

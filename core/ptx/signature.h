@@ -12,8 +12,8 @@ namespace warpglass::ptx {
 struct Parameter {
   enum class Kind { integer, floating, pointer, aggregate };
 
-  std::string name;  ///< From the source or debug information where it can be had, else "arg0", "arg1", ...
-  std::string type;  ///< "const float*" where it can be had, else the PTX type.
+  std::string name;  ///< From the source or debug information if available, else "arg0", "arg1", ...
+  std::string type;  ///< "const float*" if available, else the PTX type.
   Kind kind = Kind::integer;
   uint32_t offset = 0;  ///< In the kernel's parameter bytes.
   uint32_t bytes = 0;
@@ -31,7 +31,7 @@ struct Signature {
 Signature signature_of(const Module& module, uint32_t function);
 std::vector<Signature> kernels_of(const Module& module);
 
-/// The kernels that the module defines, as places in Module::functions.
+/// The kernels that the module defines, as indices into Module::functions.
 std::vector<uint32_t> kernel_functions(const Module& module);
 
 /// The kernels that a plain, qualified, templated or mangled name may mean.

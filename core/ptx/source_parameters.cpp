@@ -13,7 +13,7 @@
 namespace warpglass::ptx {
 namespace {
 
-constexpr size_t kLongestParameterList = 16384;
+constexpr size_t kMaxParameterListBytes = 16384;
 constexpr size_t kMaxFilesSearched = 8;
 constexpr size_t kMaxMentions = 256;
 
@@ -78,7 +78,7 @@ SourceParameter name_first_parameter(std::string_view text, bool has_type) {
 /// The parameters, if the name between these two texts is being defined.
 std::optional<std::vector<SourceParameter>> definition_between(std::string_view before,
                                                                std::string_view after) {
-  after = trimmed(after.substr(0, kLongestParameterList));
+  after = trimmed(after.substr(0, kMaxParameterListBytes));
   if (!after.starts_with('(') || (!before.empty() && is_identifier_part(before.back()))) return std::nullopt;
   size_t close = 1;
   for (int depth = 1; close < after.size(); ++close) {
@@ -115,7 +115,7 @@ const std::string& SourceReader::text_of(uint32_t file) {
   try {
     entry->second = read_text_file(path, kMaxSourceBytes);
   } catch (const InputError&) {
-    return entry->second;  // names are a courtesy; the kernel works without them
+    return entry->second;  // names are optional; the kernel works without them
   }
   blank_comments(entry->second, path.extension() == ".py");
   return entry->second;
@@ -124,9 +124,9 @@ const std::string& SourceReader::text_of(uint32_t file) {
 std::vector<std::vector<SourceParameter>> SourceReader::parameter_lists(const Function& function) {
   std::map<uint32_t, uint32_t> first_lines;
   for (const Instruction& instruction : function.instructions) {
-    const Location& place = instruction.location;
-    if (place.file != 0 && !place.in_toolkit && first_lines.size() < kMaxFilesSearched) {
-      first_lines.emplace(place.file, place.line);
+    const Location& location = instruction.location;
+    if (location.file != 0 && !location.in_toolkit && first_lines.size() < kMaxFilesSearched) {
+      first_lines.emplace(location.file, location.line);
     }
   }
   const std::string name = short_name(function.name);

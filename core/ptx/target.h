@@ -8,7 +8,8 @@
 
 namespace warpglass::ptx {
 
-/// An architecture that PTX is written for. Among those that a device runs, the greatest suits it best.
+/// An architecture that PTX is written for. Among the targets that a device can run, the greatest is the
+/// best.
 struct Target {
   enum class Features : uint8_t {
     portable,  ///< sm_90, for every later device too.

@@ -33,12 +33,12 @@ constexpr auto kPatterns = std::to_array<const char*>({
 });
 // clang-format on
 
-constexpr size_t kLongestPath = 4096;
+constexpr size_t kMaxPathBytes = 4096;
 
 }  // namespace
 
 bool is_toolkit_header(std::string_view path) {
-  std::string text(path.substr(0, kLongestPath));
+  std::string text(path.substr(0, kMaxPathBytes));
   std::ranges::replace(text, '\\', '/');
   const auto doubled = std::ranges::unique(text, [](char a, char b) { return a == '/' && b == '/'; });
   text.erase(doubled.begin(), doubled.end());

@@ -73,7 +73,7 @@ int wait_for_server(Connection& connection) {
   return WIFEXITED(status) ? WEXITSTATUS(status) : kMissingTool;
 }
 
-/// The report is then there when the program has ended.
+/// Ensures that the report is written by the time the program exits.
 void disconnect(int status, void* /*data*/) {
   auto& connection = lasting<Connection>();
   const std::scoped_lock lock(connection.lock);
@@ -107,7 +107,7 @@ int spawn_server(const std::string& program, Connection& connection) {
 
 void start_server(Connection& connection) {
   std::optional<protocol::Channel> channel = protocol::make_channel();
-  if (!channel) give_up(std::string("cannot make the device's memory: ") + std::strerror(errno));
+  if (!channel) give_up(std::string("cannot create the simulated device's memory: ") + std::strerror(errno));
   connection.channel = std::move(*channel);
   const std::string program = server_program();
   const int error = spawn_server(program, connection);
@@ -143,7 +143,7 @@ void connect() {
   connection.memory = protocol::map_memory(connection.channel);
   if (connection.memory == nullptr)
     give_up(std::string("cannot map the device's memory: ") + std::strerror(errno));
-  // As with CUDA, the device is not passed on by fork.
+  // As with CUDA, a forked child cannot use the device.
   pthread_atfork(nullptr, nullptr, [] {
     auto& inherited = lasting<Connection>();
     new (&inherited.lock) std::recursive_mutex;
@@ -168,7 +168,7 @@ Answer ask(Call call, std::string_view body) {
   if (protocol::send_message(socket, static_cast<uint32_t>(call), body))
     message = protocol::receive_message(socket);
   if (!message) {
-    // One that this program started has said why itself.
+    // A server that this program started has already printed the reason.
     if (connection.server != 0) give_up("", std::max(wait_for_server(connection), 1));
     give_up("the program has lost its connection to Warpglass");
   }
@@ -195,7 +195,7 @@ cudaError_t& last_error() {
 
 }  // namespace warpglass::runtime
 
-/// What each function that is not defined here does: see CMakeLists.txt.
+/// Every function that is not defined in this library calls this: see CMakeLists.txt.
 extern "C" int warpglass_unsupported(const char* name) {
   using namespace warpglass::runtime;
   return guarded_query([&] { return refuse(name); });

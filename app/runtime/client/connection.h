@@ -42,7 +42,7 @@ Answer ask(Call call, std::string_view body = {});
 const protocol::DeviceFacts& device_facts();
 std::byte* device_memory();
 int memory_descriptor();
-/// Has Warpglass name something that it cannot do.
+/// Makes Warpglass report an unsupported feature.
 cudaError_t refuse(std::string_view what);
 
 std::recursive_mutex& runtime_lock();
@@ -70,7 +70,7 @@ cudaError_t guarded(const Work& work) {
       [&]() -> cudaError_t { return lost_device() != cudaSuccess ? lost_device() : work(); });
 }
 
-/// All work is done by the time that its call returns, so waiting for it only tells how it ended.
+/// All work is finished when its call returns, so synchronising only returns its status.
 inline cudaError_t finished() {
   return guarded([] { return cudaSuccess; });
 }

@@ -1,4 +1,4 @@
-// The calls that only add a stream to another.
+// Asynchronous calls, which check their stream and then do what the synchronous call does.
 #include "app/runtime/cudart/streams.h"
 
 using namespace warpglass::runtime;

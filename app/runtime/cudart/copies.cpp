@@ -5,7 +5,7 @@
 namespace warpglass::runtime {
 namespace {
 
-/// Rows of bytes, in planes.
+/// A pitched three-dimensional region of memory.
 struct Box {
   const void* start = nullptr;
   size_t pitch = 0;

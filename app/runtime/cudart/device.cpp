@@ -10,7 +10,7 @@
 namespace warpglass::runtime {
 namespace {
 
-constexpr int kClockKilohertz = 1'000'000;  ///< As the model's %globaltimer has it.
+constexpr int kClockKilohertz = 1'000'000;  ///< Matches the model's %globaltimer.
 
 struct Settings {
   unsigned flags = 0;
@@ -23,7 +23,7 @@ struct Settings {
                                      {cudaLimitPersistingL2CacheSize, 0}};
 };
 
-/// What a preset does not give, and what is not supported, is zero.
+/// Properties that the preset does not give, or that are not supported, are zero.
 cudaDeviceProp properties() {
   const protocol::DeviceFacts& facts = device_facts();
   cudaDeviceProp p{};

@@ -68,7 +68,7 @@ cudaError_t map_pages(const Allocation& allocation) {
   void* const start = pointer_to(pages.address);
   if (mmap(start, pages.bytes, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_NORESERVE | MAP_FIXED_NOREPLACE,
            memory_descriptor(), static_cast<off_t>(pages.offset)) != start) {
-    return refuse("managed or pinned memory in a process whose addresses from 2^44 on are taken");
+    return refuse("managed or pinned memory in a process that already uses the addresses above 2^44");
   }
   madvise(start, pages.bytes, MADV_DONTDUMP);
   mapped[pages.address] = pages;

@@ -8,7 +8,8 @@
 #include "app/runtime/cudart/registered.h"
 #include "app/runtime/cudart/streams.h"
 
-// What nvcc's generated code registers, and the launches of it. A module goes to Warpglass on its first use.
+// The modules that nvcc's generated code registers, and the launches of their kernels. A module goes to
+// Warpglass on its first use.
 namespace warpglass::runtime {
 namespace {
 
@@ -120,7 +121,7 @@ size_t max_dynamic_shared_bytes(const Kernel& kernel) {
          std::min(facts_of(kernel).shared_bytes, protocol::kDefaultSharedLimit);
 }
 
-/// As cuda_occupancy.h reads the preferences.
+/// Interprets the preferences as cuda_occupancy.h does.
 int carve_out_of(const Kernel& kernel) {
   if (kernel.carve_out != cudaSharedmemCarveoutDefault) return kernel.carve_out;
   switch (kernel.cache_config != cudaFuncCachePreferNone ? kernel.cache_config
@@ -160,7 +161,7 @@ cudaError_t launch(const void* function, dim3 grid, dim3 block, void** arguments
     const Answer answer = ask(Call::launch, body);
     copy_registered_to_host();
     std::fwrite(answer.body.data(), 1, answer.body.size(), stdout);
-    // As on a GPU, the launch succeeds and the next call tells of a fault.
+    // As on a GPU, the launch succeeds and the next call reports a fault.
     return lost_device() != cudaSuccess ? cudaSuccess : answer.error;
   });
 }

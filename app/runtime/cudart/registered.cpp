@@ -7,7 +7,7 @@
 namespace warpglass::runtime {
 namespace {
 
-/// A copy starts as far into such a block as the host's memory does, so that accesses coalesce alike.
+/// A copy has the same offset from this alignment as the host's memory, so that accesses coalesce alike.
 constexpr uint64_t kAllocationAlignment = 256;
 
 struct Registered {
@@ -19,7 +19,7 @@ struct Registered {
 
 using Registrations = std::map<uint64_t, Registered>;  ///< By the host's address.
 
-/// The one that starts last at or below an address, if it reaches to within `slack` bytes of it.
+/// The registration that contains the address, or that ends within `slack` bytes before it.
 Registrations::value_type* registration_at(uint64_t address, uint64_t slack = 0) {
   auto& all = lasting<Registrations>();
   const auto next = all.upper_bound(address);

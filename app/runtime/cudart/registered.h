@@ -13,7 +13,7 @@ cudaError_t registered_device_pointer(void** target, const void* host);
 
 /// Turns each aligned word that points into registered memory into a pointer to its copy.
 void redirect_to_copies(std::span<std::byte> bytes);
-/// The reverse, but for copies whose address the program has asked for.
+/// The reverse, except for copies whose address the program has asked for.
 void redirect_to_host(std::span<std::byte> bytes);
 
 /// These bring one side up to date, before and after each launch.

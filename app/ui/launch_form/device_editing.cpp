@@ -8,7 +8,7 @@
 #include "app/ui/shell/file_dialog.h"
 #include "core/base/errors.h"
 #include "core/base/files.h"
-#include "core/compile/tools.h"
+#include "core/base/work_folder.h"
 #include "core/device/device_file.h"
 #include "core/measure/client/measure.h"
 
@@ -18,7 +18,7 @@ namespace {
 /// The driver is loaded in a child process.
 device::Device local_gpu(const std::stop_token& stop) {
   if (const auto obstacle = measure::local_obstacle()) throw MissingToolError(*obstacle);
-  const compile::WorkFolder folder;
+  const WorkFolder folder;
   const std::filesystem::path file = folder.path() / "gpu.toml";
   write_file(file, measure::device_file_from_gpu({}, stop));
   return device::load_device(file.string());

@@ -66,10 +66,10 @@ std::vector<std::string> server_command(const Target& target) {
 
 // Sockets and not pipes, since only a socket can be written with no SIGPIPE. The child stays in this process
 // group, so that ssh can ask for a password.
-ServerProcess::ServerProcess(const Target& target, std::chrono::seconds patience, std::stop_token stop)
+ServerProcess::ServerProcess(const Target& target, std::chrono::seconds timeout, std::stop_token stop)
     : command_(server_command(target)),
       is_remote_(!trimmed(target.via).empty()),
-      patience_(patience),
+      timeout_(timeout),
       stop_(std::move(stop)),
       errors_(std::tmpfile(), std::fclose) {
   std::array in{-1, -1};
@@ -80,13 +80,13 @@ ServerProcess::ServerProcess(const Target& target, std::chrono::seconds patience
     error = errno;
   } else {
     try {
-      // With a grace, srun gives its allocation back.
-      process_.emplace(compile::ChildProcess::Setup{.program = command_[0],
-                                                    .words = command_,
-                                                    .descriptors = {{in[1], STDIN_FILENO},
-                                                                    {out[1], STDOUT_FILENO},
-                                                                    {fileno(errors_.get()), STDERR_FILENO}},
-                                                    .grace = 500ms});
+      // The grace period lets srun release its allocation.
+      process_.emplace(ChildProcess::Setup{.program = command_[0],
+                                           .argv = command_,
+                                           .descriptors = {{in[1], STDIN_FILENO},
+                                                           {out[1], STDOUT_FILENO},
+                                                           {fileno(errors_.get()), STDERR_FILENO}},
+                                           .grace = 500ms});
     } catch (const std::system_error& failure) {
       error = failure.code().value();
     }
@@ -101,7 +101,7 @@ ServerProcess::ServerProcess(const Target& target, std::chrono::seconds patience
   fail_to_start(command_[0], error);
 }
 
-// A server ends when its input does, which also reaches one on another machine.
+// A server exits at the end of its input, which also works for one on another machine.
 ServerProcess::~ServerProcess() {
   close(input_);
   close(output_);
@@ -110,13 +110,13 @@ ServerProcess::~ServerProcess() {
 
 void ServerProcess::await(int socket, short event) {
   constexpr int kPollMilliseconds = 50;
-  const auto deadline = std::chrono::steady_clock::now() + patience_;
+  const auto deadline = std::chrono::steady_clock::now() + timeout_;
   for (pollfd wanted{socket, event, 0};;) {
     if (stop_.stop_requested()) throw Cancelled();
     if (poll(&wanted, 1, kPollMilliseconds) > 0) return;
     if (has_greeted_ && std::chrono::steady_clock::now() > deadline) {
       throw Failure{Failure::Kind::machine,
-                    fmt::format("`{}` has not answered for {} s", joined(command_, " "), patience_.count())};
+                    fmt::format("`{}` has not answered for {} s", joined(command_, " "), timeout_.count())};
     }
   }
 }
@@ -137,28 +137,29 @@ void ServerProcess::explain_end() {
   std::string message =
       fmt::format("`{}` {} {}", joined(command_, " "),
                   WIFSIGNALED(status) ? fmt::format("was killed ({})", strsignal(WTERMSIG(status)))
-                                      : fmt::format("ended with status {}", WEXITSTATUS(status)),
+                                      : fmt::format("exited with status {}", WEXITSTATUS(status)),
                   has_greeted_ ? "before it had finished measuring." : "before it could measure.");
 
   const int errors = fileno(errors_.get());
   std::string said(kMaxErrorBytes, '\0');
   const off_t start = std::max<off_t>(lseek(errors, 0, SEEK_END) - kMaxErrorBytes, 0);
   said.resize(std::max<ssize_t>(pread(errors, said.data(), said.size(), start), 0));
-  const bool is_absent =
-      WEXITSTATUS(status) == kShellsNotFound || said.find("execve()") != std::string::npos;  // srun's word
+  const bool is_absent = WEXITSTATUS(status) == kShellsNotFound ||
+                         said.find("execve()") != std::string::npos;  // as srun reports it
   if (!has_greeted_ && is_remote_ && is_absent)
     message += " Copy the `warpglass` program to that machine, and name it with --remote-program.";
-  if (!trimmed(said).empty()) message += fmt::format(" It said:\n{}", trimmed(said));
+  if (!trimmed(said).empty()) message += fmt::format(" Its error output was:\n{}", trimmed(said));
   throw Failure{Failure::Kind::machine, message};
 }
 
-// A login may print anything first.
+// A login banner may come before the greeting.
 void ServerProcess::await_greeting() {
   size_t start = std::string::npos;
   size_t end = std::string::npos;
   while (end == std::string::npos) {
     if (unread_.size() > kMaxBannerBytes)
-      throw Failure{Failure::Kind::machine, fmt::format("`{}` is no Warpglass", joined(command_, " "))};
+      throw Failure{Failure::Kind::machine,
+                    fmt::format("`{}` did not start a Warpglass server", joined(command_, " "))};
     read_more();
     start = unread_.find(kGreeting);
     end = unread_.find('\n', start);
@@ -166,10 +167,11 @@ void ServerProcess::await_greeting() {
   const std::string version = unread_.substr(start + kGreeting.size(), end - start - kGreeting.size());
   if (version.ends_with('\r')) {
     throw Failure{Failure::Kind::machine,
-                  "the prefix puts a terminal in the way, which alters data; leave out -t or --pty"};
+                  "the command prefix allocates a terminal, which corrupts the data; remove -t or --pty"};
   }
   if (version != kProtocolVersion) {
-    throw Failure{Failure::Kind::machine, "the far `warpglass` is of another version; copy this one there"};
+    throw Failure{Failure::Kind::machine,
+                  "the remote `warpglass` is a different version; copy this one to that machine"};
   }
   unread_.erase(0, end + 1);
   has_greeted_ = true;
@@ -183,7 +185,7 @@ void ServerProcess::send(Message message) {
     if (count >= 0) {
       rest.remove_prefix(count);
     } else if (errno != EAGAIN && errno != EINTR) {
-      while (true) receive();  // up to its Failure or its end, either of which throws
+      while (true) receive();  // until a Failure or end of file, both of which throw
     }
   }
 }

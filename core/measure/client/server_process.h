@@ -8,21 +8,21 @@
 #include <string>
 #include <vector>
 
-#include "core/compile/child_process.h"
+#include "core/base/child_process.h"
 #include "core/measure/client/measure.h"
 #include "core/measure/protocol.h"
 
 namespace warpglass::measure {
 
-/// The words that start a server for the target. Throws InputError for a bad prefix.
+/// The command line that starts a server for the target. Throws InputError for a bad prefix.
 std::vector<std::string> server_command(const Target& target);
 
-/// A running `warpglass measure --serve`, here or behind a prefix. It ends when this does.
+/// A running `warpglass measure --serve`, local or behind a command prefix. The destructor ends it.
 /// Everything here throws a Failure, or Cancelled.
 class ServerProcess {
  public:
-  /// Once it has greeted, the server may be silent for no longer than `patience`.
-  ServerProcess(const Target& target, std::chrono::seconds patience, std::stop_token stop);
+  /// After its greeting, the server may be silent for no longer than `timeout`.
+  ServerProcess(const Target& target, std::chrono::seconds timeout, std::stop_token stop);
   ~ServerProcess();
   ServerProcess(const ServerProcess&) = delete;
   ServerProcess& operator=(const ServerProcess&) = delete;
@@ -47,12 +47,12 @@ class ServerProcess {
 
   std::vector<std::string> command_;
   bool is_remote_;
-  std::chrono::seconds patience_;
+  std::chrono::seconds timeout_;
   std::stop_token stop_;
   std::unique_ptr<FILE, int (*)(FILE*)> errors_;
   int input_ = -1;
   int output_ = -1;
-  std::optional<compile::ChildProcess> process_;
+  std::optional<ChildProcess> process_;
   bool has_greeted_ = false;
   std::string unread_;
 };

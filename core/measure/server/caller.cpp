@@ -25,7 +25,7 @@ std::string read_input(size_t count) {
 
 }  // namespace
 
-// The driver prints for kernels on standard output, so messages take another descriptor.
+// The driver writes kernels' printf output to standard output, so messages use another descriptor.
 Caller::Caller() : output_(dup(STDOUT_FILENO)), printed_(std::tmpfile()) {
   dup2(printed_ != nullptr ? fileno(printed_) : STDERR_FILENO, STDOUT_FILENO);
   for (const int number : {SIGINT, SIGTERM, SIGHUP}) {
@@ -43,7 +43,7 @@ void Caller::write_all(std::string_view bytes) const {
   }
 }
 
-// The time that the caller takes to read is not held against the work.
+// The time that the caller takes to read does not count towards the time limit.
 void Caller::send(Message message) {
   const std::scoped_lock lock(mutex_);
   const auto start = std::chrono::steady_clock::now();

@@ -11,7 +11,7 @@ namespace warpglass::measure {
 
 #ifdef WARPGLASS_HAS_CUDA
 
-// The second is the GPU as WSL shows it.
+// /dev/dxg is the GPU under WSL.
 std::optional<std::string> local_obstacle() {
   for (const char* device : {"/dev/nvidiactl", "/dev/dxg", "/proc/driver/nvidia"}) {
     if (access(device, F_OK) == 0) return std::nullopt;
@@ -40,7 +40,8 @@ void serve() {
   } catch (const Failure& failure) {
     caller.end_with(failure);
   } catch (const std::bad_alloc&) {
-    caller.end_with(Failure{Failure::Kind::input, "the buffers do not fit the memory of the GPU's host"});
+    caller.end_with(
+        Failure{Failure::Kind::input, "the buffers do not fit in the host memory of the measuring machine"});
   }
   caller.end_with(Done{});
 }

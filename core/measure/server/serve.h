@@ -12,7 +12,7 @@ inline constexpr auto kNoDriver =
 /// What `warpglass measure --serve` does: measures for the program on its standard input and output.
 [[noreturn]] void serve();
 
-/// The part of that which needs CUDA's headers. Throws a Failure.
+/// The part of the server that needs the CUDA headers. Throws a Failure.
 void serve_gpu(Caller& caller);
 
 }  // namespace warpglass::measure

@@ -163,7 +163,7 @@ class BodyReader {
     return is_variable(operand) ? operand : unknown_since(word);
   }
 
-  /// array[3] is an address to mov and cvta, and a place in memory to every other instruction.
+  /// array[3] is an address to mov and cvta, and a memory operand to every other instruction.
   Operand read_element(Operand array, const Token& first, uint32_t depth) {
     const Operand index = read_operand(depth + 1);
     lexer_.expect("]");

@@ -53,7 +53,7 @@ constexpr auto kOperators = std::to_array<Operator>({
     {">=", 7}, {"<<", 8}, {">>", 8}, {"+", 9}, {"-", 9}, {"*", 10}, {"/", 10}, {"%", 10}});
 // clang-format on
 
-/// C's order; 0 for a token that is no binary operator.
+/// C's order; 0 for a token that is not a binary operator.
 int precedence_of(const Token& token) {
   if (token.kind != Token::Kind::symbol) return 0;
   for (const Operator& known : kOperators) {

@@ -10,7 +10,7 @@
 namespace warpglass::ptx::syntax {
 namespace {
 
-constexpr size_t kLongestQuote = 60;
+constexpr size_t kMaxQuotedBytes = 60;
 
 constexpr bool is_name_part(char c) {
   return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || is_digit(c) || c == '_' || c == '$';
@@ -24,7 +24,6 @@ constexpr bool is_two_byte_operator(char first, char second) {
 }  // namespace
 
 Lexer::Lexer(std::string_view text, std::string file_name) : text_(text), file_name_(std::move(file_name)) {
-  if (text_.starts_with("\xEF\xBB\xBF")) text_.remove_prefix(3);
   while (text_.ends_with('\0')) text_.remove_suffix(1);  // as NVRTC and fatbins end it
   scan();
 }
@@ -85,7 +84,7 @@ void Lexer::fail_expecting(std::string_view what) const {
   if (at(Token::Kind::end)) {
     throw InputError(located(statement_line_, "the file ends in the middle of this statement"));
   }
-  fail(fmt::format("expected {}, found '{}'", what, token_.text.substr(0, kLongestQuote)));
+  fail(fmt::format("expected {}, found '{}'", what, token_.text.substr(0, kMaxQuotedBytes)));
 }
 
 void Lexer::check_nesting(size_t depth) const {

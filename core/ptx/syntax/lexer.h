@@ -8,7 +8,7 @@
 
 namespace warpglass::ptx::syntax {
 
-/// A statement that could not be read. Inside a body, it costs only that function.
+/// A statement that could not be read. Inside a body, it makes only that function unusable.
 class StatementError : public InputError {
  public:
   using InputError::InputError;
@@ -23,7 +23,7 @@ struct Token {
   std::string_view text;
 };
 
-/// The tokens of a text, one at a time. Bytes that no PTX holds throw InputError.
+/// The tokens of a text, one at a time. Bytes that are not valid in PTX throw InputError.
 class Lexer {
  public:
   Lexer(std::string_view text, std::string file_name);

@@ -12,15 +12,15 @@ std::array<uint32_t, 3> read_position(Lexer& lexer) {
   return {read_count(lexer), read_count(lexer), lexer.at(Token::Kind::number) ? read_count(lexer) : 0};
 }
 
-void place_instructions(Function& function, const std::vector<Location>& places) {
+void set_locations(Function& function, const std::vector<Location>& locations) {
   auto& instructions = function.instructions;
-  const auto has_line = [&](const Instruction& each) { return places[each.location.file].line != 0; };
+  const auto has_line = [&](const Instruction& each) { return locations[each.location.file].line != 0; };
   // The first instructions have no predecessor, so they join the first that has a line.
   const auto first = std::ranges::find_if(instructions, has_line);
-  Location place = first == instructions.end() ? Location{} : places[first->location.file];
+  Location location = first == instructions.end() ? Location{} : locations[first->location.file];
   for (Instruction& instruction : instructions) {
-    if (has_line(instruction)) place = places[instruction.location.file];
-    instruction.location = place.line != 0 ? place : Location{.line = instruction.ptx_line};
+    if (has_line(instruction)) location = locations[instruction.location.file];
+    instruction.location = location.line != 0 ? location : Location{.line = instruction.ptx_line};
   }
 }
 
@@ -44,7 +44,7 @@ void LineTable::read_loc(Lexer& lexer) {
   uint32_t caller = 0;
   while (lexer.accept(",")) {
     if (lexer.accept("inlined_at")) {
-      // The call's own .loc came earlier, and says where the caller was inlined in its turn.
+      // The call's own .loc came earlier, and says where the caller was itself inlined.
       const Position call = read_position(lexer);
       const auto known = latest_frame_.find(call);
       caller = known != latest_frame_.end() ? known->second : add_frame(call, 0);
@@ -71,28 +71,28 @@ uint32_t LineTable::add_frame(const Position& position, uint32_t caller) {
 }
 
 std::vector<Location> LineTable::locations_of_frames(std::vector<std::string>& file_names) const {
-  std::map<uint32_t, Location> file_places;
+  std::map<uint32_t, Location> file_locations;
   for (const auto& [number, path] : files_) {
-    file_places[number] = {static_cast<uint32_t>(file_names.size()), 0, is_toolkit_header(path)};
+    file_locations[number] = {static_cast<uint32_t>(file_names.size()), 0, is_toolkit_header(path)};
     file_names.push_back(path);
   }
-  std::vector<Location> places(frames_.size());
+  std::vector<Location> locations(frames_.size());
   for (size_t i = 1; i < frames_.size(); ++i) {
     const Frame& frame = frames_[i];
-    const auto file = file_places.find(frame.file);
-    if (file == file_places.end()) continue;
-    places[i] = file->second;
-    places[i].line = frame.line;
-    if (places[i].in_toolkit && frame.caller != 0 && !places[frame.caller].in_toolkit) {
-      places[i] = places[frame.caller];
+    const auto file = file_locations.find(frame.file);
+    if (file == file_locations.end()) continue;
+    locations[i] = file->second;
+    locations[i].line = frame.line;
+    if (locations[i].in_toolkit && frame.caller != 0 && !locations[frame.caller].in_toolkit) {
+      locations[i] = locations[frame.caller];
     }
   }
-  return places;
+  return locations;
 }
 
 void LineTable::resolve(Module& module) const {
-  const std::vector<Location> places = locations_of_frames(module.files);
-  for (Function& function : module.functions) place_instructions(function, places);
+  const std::vector<Location> locations = locations_of_frames(module.files);
+  for (Function& function : module.functions) set_locations(function, locations);
 }
 
 }  // namespace warpglass::ptx::syntax

@@ -11,7 +11,7 @@
 
 namespace warpglass::ptx::syntax {
 
-/// Gathers .file and .loc. Files are often named last, so places are settled once the whole text is read.
+/// Gathers .file and .loc. Files are often named last, so locations are resolved once the whole text is read.
 class LineTable {
  public:
   /// Each reads what follows its directive.
@@ -19,7 +19,7 @@ class LineTable {
   void read_loc(Lexer& lexer);
 
   void begin_function();
-  /// A stand-in for the place now in force, for `resolve` to replace.
+  /// A placeholder for the current source location, for `resolve` to replace.
   Location current() const { return {.file = current_}; }
   /// Fills in Module::files and every instruction's location.
   void resolve(Module& module) const;

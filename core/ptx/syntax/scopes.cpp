@@ -13,7 +13,7 @@ namespace {
 
 using Kind = Operand::Kind;
 
-constexpr size_t kLongestRegisterNumber = 10;
+constexpr size_t kMaxRegisterDigits = 10;
 constexpr std::string_view kElementNames = "xyzw4567";
 
 // clang-format off
@@ -103,7 +103,7 @@ void Scopes::declare_label(std::string_view name, Operand meaning) {
 Scopes::Symbol* Scopes::find_in_ranges(Scope& scope, std::string_view name) {
   if (scope.ranges.empty()) return nullptr;
   // A prefix may itself end in a digit, so every split is tried.
-  for (size_t digits = 1; digits < name.size() && digits <= kLongestRegisterNumber; ++digits) {
+  for (size_t digits = 1; digits < name.size() && digits <= kMaxRegisterDigits; ++digits) {
     const size_t split = name.size() - digits;
     if (!is_digit(name[split])) break;
     const auto range = scope.ranges.find(name.substr(0, split));
@@ -203,7 +203,7 @@ void Scopes::resolve_label(Operand& operand, uint32_t line) {
   for (Operand& target : operand.items) {
     target = find_label(target, line);
     if (target.kind != Kind::label) {
-      throw StatementError(context_.lexer.located(line, target.name + " is not a place to branch to"));
+      throw StatementError(context_.lexer.located(line, target.name + " is not a valid branch target"));
     }
   }
 }

@@ -22,7 +22,7 @@ class Scopes {
   uint32_t depth() const { return depth_; }
 
   void declare(Declaration declaration);
-  /// Returns its place in Function::variables, which it has even if it is a register.
+  /// Returns its index in Function::variables, which it has even if it is a register.
   uint32_t declare_parameter(Declaration declaration);
   /// `meaning` is a label, a label_table or a prototype.
   void declare_label(std::string_view name, Operand meaning);

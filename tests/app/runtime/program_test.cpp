@@ -9,11 +9,11 @@
 #include <sstream>
 
 #include "app/cli/command_line.h"
+#include "core/base/child_process.h"
 #include "core/base/errors.h"
 #include "core/base/files.h"
 #include "core/base/text.h"
 #include "core/compile/fatbin.h"
-#include "core/compile/process.h"
 #include "core/compile/tools.h"
 #include "core/predict/predict.h"
 #include "core/program/build.h"
@@ -82,8 +82,8 @@ class Programs : public ::testing::Test {
       GTEST_SKIP() << "the CUDA Toolkit is not installed";
   }
 
-  compile::Outcome in_folder(const fs::path& program, const Words& words) const {
-    return compile::run_program(program, words, folder.path(), std::chrono::minutes(5), {});
+  ProcessResult in_folder(const fs::path& program, const Words& words) const {
+    return run_program(program, words, folder.path(), std::chrono::minutes(5), {});
   }
 
   ScratchFolder folder;
@@ -241,12 +241,12 @@ TEST_F(Programs, TheUsersOwnBuildIsPreloadedOrStartsWarpglassItself) {
   folder.write("own.cu",
                "__global__ void mark(int* x) { *x = 7; }\n"
                "int main() { int* x; cudaMallocManaged(&x, 4); mark<<<1, 1>>>(x); return *x; }");
-  const compile::Outcome built = in_folder(
+  const ProcessResult built = in_folder(
       *compile::find_tool("nvcc"), {"-cudart=shared", "--default-stream=per-thread", "own.cu", "-o", "own"});
   ASSERT_TRUE(built.succeeded) << built.output;
   EXPECT_EQ(ran({.files = {folder.path() / "own"}}).ending().exit_status, 7);
 
-  const compile::Outcome alone =
+  const ProcessResult alone =
       in_folder("/usr/bin/env", {"LD_LIBRARY_PATH=" WARPGLASS_BINARY_DIR "/lib/warpglass",
                                  "WARPGLASS_OPTIONS=--device t4 -o 'a b.json'", "./own"});
   const report::Report report = report::read_report(folder.path() / "a b.json");
@@ -289,7 +289,7 @@ TEST_F(Programs, ABuiltProgramKeepsItsOptionsAndRunsOnlyPtxThatTheDeviceCould) {
   for (int i = 0; i < 64; ++i) a[i] = kept[63 - i] + twice[0];
 }
 int main() { float* a; cudaMalloc(&a, 512); rotate<<<1, 1>>>(a, a + 64); })");
-  const compile::Outcome built = in_folder(
+  const ProcessResult built = in_folder(
       *compile::find_tool("nvcc"),
       {"-cudart=shared", "-arch=compute_90", "-maxrregcount=32", "-Xptxas=-dlcm=cg", "own.cu", "-o", "own"});
   ASSERT_TRUE(built.succeeded) << built.output;
@@ -311,7 +311,7 @@ TEST_F(Programs, AnNvccOfAnotherMajorVersionIsNamed) {
   EXPECT_THAT(in_folder("/usr/bin/env", {"CUDA_HOME=" + folder.path().string(),
                                          WARPGLASS_BINARY_DIR "/bin/warpglass", "run", "main.c"})
                   .output,
-              AllOf(HasSubstr("is of CUDA 99"), HasSubstr("CUDA_HOME")));
+              AllOf(HasSubstr("is from CUDA 99"), HasSubstr("CUDA_HOME")));
 }
 
 TEST_F(Programs, TensorCoresMultiply) {

@@ -21,7 +21,7 @@ constexpr uint64_t kBufferBytes = 1 << 16;
 
 int32_t element_of_b(uint64_t index) { return static_cast<int32_t>(index * 37 % 101); }
 
-/// For each site, block and thread, its addresses in order.
+/// For each memory instruction, block and thread, its addresses in order.
 struct Recorder : events::Observer {
   void observe_sm(unsigned /*worker*/, const events::SmBatch& batch) override {
     for (const events::Request& request : batch.requests) {

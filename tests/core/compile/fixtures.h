@@ -5,15 +5,10 @@
 #include <cstdlib>
 #include <map>
 
-#include "core/base/errors.h"
 #include "core/compile/tools.h"
 #include "tests/support/scratch_folder.h"
 
 namespace warpglass::compile {
-
-inline auto refused(const std::string& cause) {
-  return ::testing::ThrowsMessage<InputError>(::testing::HasSubstr(cause));
-}
 
 inline const std::string kHeader = ".version 7.0\n.target sm_75\n.address_size 64\n";
 

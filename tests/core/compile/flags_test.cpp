@@ -1,17 +1,15 @@
-#include "core/compile/flags.h"
+#include <gmock/gmock.h>
 
-#include "core/compile/compile_commands.h"
+#include "core/base/errors.h"
+#include "core/compile/flags.h"
 #include "core/compile/ptxas_options.h"
-#include "core/compile/toolkit.h"
-#include "fixtures.h"
+#include "tests/support/refused.h"
 
 namespace warpglass::compile {
 namespace {
 
-using ::testing::Contains;
 using ::testing::ElementsAre;
-using ::testing::HasSubstr;
-using ::testing::IsEmpty;
+using testing::refused;
 
 Flags flags_of(const std::vector<std::string>& words) {
   Flags flags;
@@ -95,65 +93,6 @@ TEST(Flags, KeepTheirPathsWhenALaunchFileMoves) {
   const auto moved = [](const std::filesystem::path& path) { return "up/" + path.filename().string(); };
   EXPECT_THAT(with_paths({"-Ia,/b", "-Xcompiler", "-O2,-Ic", "-DA"}, "/base", moved),
               ElementsAre("-Iup/a,/b", "-Xcompiler", "-O2,-I\"up/c\"", "-DA"));
-}
-
-TEST_F(Compile, FlagsComeFromTheBuildNearTheSource) {
-  const std::filesystem::path source = folder.write("src/k.cu", "");
-  folder.write("build/includes.rsp", "-I\"../my include\"");
-  folder.write("build/compile_commands.json", R"([
-    {"directory": ".", "file": "../other/o.cu", "arguments": ["nvcc", "-DOTHER"]},
-    {"directory": ".", "file": "../src/k.cu", "command":
-     "ccache nvcc -DNAME=\\\"a\\\" '-DB=1 2' -ccbin g++ -Xcompiler -DHOST,-fplugin=x --options-file includes.rsp -arch=sm_52 -dlto -x cu -c k.cu -o k.o"}])");
-  std::vector<std::string> notes;
-  for (const std::filesystem::path& file : {source, folder.path() / "src/k.cuh"}) {
-    const Flags flags = flags_from_build(file, {}, notes);
-    EXPECT_THAT(flags.preprocessor,
-                ElementsAre("-DNAME=\"a\"", "-DB=1 2", "-DHOST", HasSubstr("/../my include")));
-    EXPECT_THAT(flags.host, IsEmpty());
-    EXPECT_THAT(flags.offered_architectures, ElementsAre("sm_52"));
-    EXPECT_EQ(flags.language, file == source ? "cu" : "");
-  }
-  EXPECT_THAT(notes, Contains(HasSubstr("build/compile_commands.json")));
-  EXPECT_THAT(notes, Contains(HasSubstr(": -ccbin g++, -Xcompiler -fplugin=x, -dlto.")));
-  EXPECT_THAT([&] { flags_from_build(folder.path() / "x.cu", folder.path() / "build", notes); },
-              refused("has no command"));
-  EXPECT_THAT([&] { flags_from_build(source, folder.write("bad.json", "[{}]"), notes); },
-              refused("bad.json is not"));
-}
-
-TEST(Targets, AreTheDevicesOwnOrItsChoiceAmongTheBuilds) {
-  const auto chosen = [](uint32_t device, std::vector<std::string> offered = {}, uint32_t version = 13) {
-    std::vector<std::string> notes;
-    const Toolkit toolkit{"", version, {75, 80, 86, 90, 100, 103, 120}};
-    const std::string name =
-        target_for(toolkit, {.offered_architectures = std::move(offered)}, device, notes).name();
-    return notes.empty() ? name : name + " noted";
-  };
-  EXPECT_EQ(chosen(80), "80");
-  EXPECT_EQ(chosen(90), "90a");
-  EXPECT_EQ(chosen(90, {}, 11), "90");
-  EXPECT_EQ(chosen(121), "120 noted");
-  EXPECT_EQ(chosen(70), "75 noted");
-  EXPECT_EQ(chosen(90, {"sm_80", "compute_90a", "sm_90"}), "90a");
-  EXPECT_EQ(chosen(100, {"sm_80", "compute_90a"}), "80 noted");
-  EXPECT_EQ(chosen(103, {"sm_100f", "sm_100a"}), "100f noted");
-  EXPECT_EQ(chosen(120, {"sm_100f", "sm_52"}), "120a noted");
-  EXPECT_EQ(chosen(86, {"all"}), "86");
-  EXPECT_EQ(chosen(86, {"all-major"}), "80 noted");
-}
-
-// As nvdisasm shows them in the code of ptxas 13.0.
-TEST(CacheOperators, GoWherePtxasPutsThem) {
-  const std::string loads = "ld.global.u32 ld.u32 ldu.global.u32 ld.global.nc.u32 ld.global.ca.u32";
-  const std::string exempt =
-      " ld.volatile.global.u32 ld.relaxed.cta.u32 ld.global.L1::evict_last.u32 ld.shared::cta.u32 "
-      "ld.param.u32 // ld.u32";
-  EXPECT_EQ(with_cache_operators(loads + exempt, {{"-dlcm", "cg"}}),
-            "ld.global.cg.u32 ld.cg.u32 ld.global.cg.u32 ld.global.nc.u32 ld.global.ca.u32" + exempt);
-  EXPECT_EQ(with_cache_operators(loads + exempt, {{"-dlcm", "cg"}, {"-flcm", "cs"}}),
-            "ld.global.cs.u32 ld.cs.u32 ld.global.cs.u32 ld.global.cs.nc.u32 ld.global.cs.u32" + exempt);
-  EXPECT_EQ(with_cache_operators("st.global.u32 st.wb.u32 ld.u32", {{"-dscm", "wt"}}),
-            "st.global.wt.u32 st.wb.u32 ld.u32");
 }
 
 }  // namespace

@@ -1,66 +1,12 @@
-#include <fmt/core.h>
 #include <gmock/gmock.h>
 
-#include "core/base/errors.h"
-#include "core/base/text.h"
-#include "core/launch/argument_values.h"
-#include "core/launch/bind.h"
-#include "core/launch/contents.h"
-#include "core/launch/launch_writer.h"
-#include "core/launch/npy.h"
-#include "core/launch/pointee.h"
-#include "tests/support/scratch_folder.h"
+#include "tests/core/launch/data_files.h"
 
 namespace warpglass::launch {
 namespace {
 
 using ::testing::AllOf;
-using ::testing::ElementsAre;
 using ::testing::HasSubstr;
-using ::testing::Pair;
-
-constexpr auto kAllTypes = "u8,u16,u32,u64,i8,i16,i32,i64,f16,bf16,f32,f64,bool";
-constexpr auto kNumbaEntry =
-    ".entry _ZN8__main__1kEi5ArrayIfLi1E1C7mutable7alignedE5ArrayIiLi1E1C7mutable7alignedE(.param .u32 n, "
-    ".param .u64 a0, .param .u64 a1, .param .u64 a2, .param .u64 a3, .param .u64 a4, .param .u64 a5, "
-    ".param .u64 a6, .param .u64 b0, .param .u64 b1, .param .u64 b2, .param .u64 b3, .param .u64 b4, "
-    ".param .u64 b5, .param .u64 b6) { ret; }";
-
-class DataFiles : public ::testing::Test {
- protected:
-  DataFiles() {
-    for (const std::string& type : split(kAllTypes, ','))
-      write_npy(folder.path() / (type + ".npy"), {.element_type = type}, std::vector<std::byte>(8));
-  }
-
-  Workload bind_to(const std::string& ptx, const std::string& arguments, const std::string& tables = "") {
-    folder.write("k.ptx", ".version 8.0\n.target sm_80\n.address_size 64\n" + ptx);
-    file = read_launch_file(folder.write(
-        "k.toml", fmt::format("source = 'k.ptx'\n{}\n[[launch]]\ngrid = 1\nblock = 1\nargs = [{}]", tables,
-                              arguments)));
-    return bind_workload(file, compile::open_source(file.source, {}, 80, {}));
-  }
-
-  std::string refusal(const std::string& ptx, const std::string& arguments, const std::string& tables = "") {
-    try {
-      bind_to(ptx, arguments, tables);
-      return "";
-    } catch (const InputError& error) {
-      return error.what();
-    }
-  }
-
-  std::string types_taken_by(const std::string& symbol) {
-    std::vector<std::string> taken = split(kAllTypes, ',');
-    std::erase_if(taken, [&](const std::string& type) {
-      return !refusal(".entry " + symbol + "(.param .u64 p) { ret; }", "'" + type + ".npy'").empty();
-    });
-    return joined(taken, ",");
-  }
-
-  testing::ScratchFolder folder;
-  LaunchFile file;
-};
 
 TEST_F(DataFiles, APointerTakesOnlyItsOwnSizeAndKind) {
   for (const auto& [mangled, types] : std::vector<std::pair<std::string, std::string>>{
@@ -91,20 +37,6 @@ TEST_F(DataFiles, APointerTakesOnlyItsOwnSizeAndKind) {
 TEST_F(DataFiles, APointerToNoKnownNumberTakesAny) {
   for (const char* symbol : {"untyped", "_Z1kPv", "_Z1kP4Node", "_Z1kP4Vec3", "_Z1kPPf", "_Z1kP4PairIifE"})
     EXPECT_EQ(types_taken_by(symbol), kAllTypes) << symbol;
-}
-
-TEST(Pointees, AreKnownAsASourceSpellsThem) {
-  for (const auto& [type, element] :
-       std::vector<std::pair<std::string, std::string>>{{"const unsigned*", "u32"},
-                                                        {"std::int64_t*", "i64"},
-                                                        {"size_t const*", "u64"},
-                                                        {"*mut f32", "f32"},
-                                                        {"unsigned long long int*", "u64"},
-                                                        {"const half2*", "f16"},
-                                                        {"float(*)[8]", "f32"}})
-    EXPECT_EQ(pointee_of(type).value_or(Pointee{find_element("bool")}).element->name, element) << type;
-  for (const char* type : {"real*", "u64", "float (*)(int)", "float*const*"})
-    EXPECT_FALSE(pointee_of(type)) << type;
 }
 
 TEST_F(DataFiles, TheRefusalNamesTheParameterAndTheConversionHoweverTheFileIsGiven) {
@@ -142,37 +74,6 @@ TEST_F(DataFiles, AVariableRefusesWhatItsTypeOrAlignmentRulesOut) {
   EXPECT_THAT(refusal(ptx, "", "[variables]\ntable = { file = 'f64.npy' }"), HasSubstr("at most 4 bytes"));
   EXPECT_THAT(refusal(ptx, "", "[variables]\ngain = { file = 'i64.npy' }"), HasSubstr("numpy.float64"));
   EXPECT_EQ(refusal(ptx, "", "[variables]\ntable = { file = 'f32.npy' }\ngain = { file = 'f64.npy' }"), "");
-}
-
-TEST_F(DataFiles, NewContentsGoWhereverTheBufferIsMade) {
-  const Workload workload = bind_to(
-      ".const .align 4 .b8 table[64];\n.entry _Z1kPiS_4View(.param .u64 a, .param .u64 b, .param .align 8 "
-      ".b8 v[16]) { ret; }",
-      "'x', 'auto', ['i32:7', ['auto']]", "[buffers]\nx = { type = 'i32', shape = [2, 8], locks = false }");
-  for (const char* name : {"x", "table", "arg1", "arg2.1.0"})
-    set_contents(file, workload, workload.find_buffer(name).value(), "i32:16:iota");
-  EXPECT_THAT(
-      launch_file_text(file, folder.path()),
-      AllOf(HasSubstr(R"(x = { type = "i32", count = 16, shape = [2, 8], fill = "iota", locks = false })"),
-            HasSubstr("[variables]\ntable = { type = \"i32\", count = 16, fill = \"iota\" }"),
-            HasSubstr(R"(args = ["x", "i32:16:iota", ["i32:7", ["i32:16:iota"]]])")));
-
-  const Workload numba = bind_to(kNumbaEntry, "1, 'f32:4', 'i32:4'");
-  set_contents(file, numba, 1, "i32:4:iota");
-  EXPECT_EQ(file.launches[0].arguments.at(2).text, "i32:4:iota");
-}
-
-TEST_F(DataFiles, ArgumentValuesIgnoreWhereBuffersLie) {
-  const std::string ptx =
-      ".entry _Z1kifPi4View(.param .u32 n, .param .f32 a, .param .u64 p, .param .align 8 .b8 v[16]) { ret; }";
-  const auto values = [&](const std::string& arguments, const std::string& tables = "") {
-    return argument_values(bind_to(ptx, arguments, tables).launches[0]);
-  };
-  const auto first = values("-3, 0.1, 'auto', ['auto', 'i32:7']");
-  EXPECT_THAT(first, ElementsAre(Pair("arg0", "-3"), Pair("arg1", "0.1"), Pair("arg2", "buffer"),
-                                 Pair("arg3", HasSubstr("struct"))));
-  EXPECT_EQ(values("-3, 0.1, 'x', ['x', 'i32:7']", "[buffers]\nx = 'i32:4'"), first);
-  EXPECT_NE(values("-3, 0.1, 'auto', ['auto', 'i32:8']"), first);
 }
 
 }  // namespace

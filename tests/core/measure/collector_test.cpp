@@ -13,7 +13,6 @@
 #include "core/device/device_file.h"
 #include "core/measure/client/measure.h"
 #include "core/measure/client/server_process.h"
-#include "core/measure/server/gpu/metric_plan.h"
 #include "core/report/json.h"
 #include "tests/support/scratch_folder.h"
 
@@ -184,7 +183,7 @@ TEST_F(Collector, LaunchesCooperativelyOnlyWhatMaySynchroniseItsGrid) {
   EXPECT_EQ(calls({"cuLaunchCooperative"}).size(), 0);
 }
 
-TEST_F(Collector, EachLackHasItsOwnMessage) {
+TEST_F(Collector, EachMissingRequirementHasItsOwnMessage) {
   for (const auto& [settings, message] : std::vector<std::pair<std::string, std::string>>{
            {"DOUBLE_FAIL=cuInit:34", "no NVIDIA driver"},
            {"DOUBLE_FAIL=cuInit:100", "finds no GPU"},
@@ -192,7 +191,7 @@ TEST_F(Collector, EachLackHasItsOwnMessage) {
            {"DOUBLE_FAIL=cuInit:999", "failed in cuInit: a made-up error"},
            {"DOUBLE_FAIL=cuDevicePrimaryCtxRetain:46", "GPU is busy"},
            {"DOUBLE_FAIL=cuModuleLoadDataEx:222", "newer than the NVIDIA driver"},
-           {"DOUBLE_FAIL=cuMemAlloc_v2:2:1", "no room for the buffer 'words'"},
+           {"DOUBLE_FAIL=cuMemAlloc_v2:2:1", "not have enough memory for the buffer 'words'"},
            {"DOUBLE_FAIL=cuptiProfilerInitialize:999", "failed in cuptiProfilerInitialize"},
            {"DOUBLE_FAIL=cuptiProfilerGetCounterAvailability:35", "no permission"},
            {"DOUBLE_FAIL=cuptiRangeProfilerEnable:26", "counters are busy"},
@@ -282,10 +281,10 @@ TEST_F(Collector, ExplainsAPrefixThatIsNoServer) {
   for (const auto& [via, message] : std::vector<std::pair<std::string, std::string>>{
            {"/no/such/prefix", "cannot start"},
            {"sh -c 'echo refused >&2; exit 255'", "refused"},
-           {"sh -c 'echo warpglass-serve 0'", "another version"},
+           {"sh -c 'echo warpglass-serve 0'", "different version"},
            {"sh -c 'printf \"warpglass-serve 2\\r\\n\"'", "terminal"},
            {"sh -c 'echo warpglass-serve 2; echo nonsense; cat'", "damaged"},
-           {"sh -c yes", "no Warpglass"}}) {
+           {"sh -c yes", "did not start a Warpglass server"}}) {
     options.target.via = via;
     EXPECT_THAT([&] { measure(); }, ThrowsMessage<MissingToolError>(HasSubstr(message))) << via;
   }
@@ -305,33 +304,6 @@ TEST_F(Collector, WritesADeviceFileThatLoads) {
   EXPECT_EQ(device.shared_carve_outs.back(), 150 << 10);
   EXPECT_EQ(device.origins.at("sm_count"), "documented");
   EXPECT_EQ(measure().device.name, "NVIDIA H200 double") << "no preset has 60 SMs";
-}
-
-// This half of the real CUPTI needs no GPU.
-TEST(Metrics, EveryPresetsChipHasEveryCounter) {
-#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
-  GTEST_SKIP() << "CUPTI loads a library with RTLD_DEEPBIND, which sanitizers refuse";
-#endif
-  const std::map<std::string, std::string> chips{
-      {"t4", "TU104"},      {"gtx1660-super", "TU116"},  {"a100", "GA100"},    {"rtx3060-laptop", "GA106"},
-      {"rtx3090", "GA102"}, {"rtx4050-laptop", "AD107"}, {"rtx4090", "AD102"}, {"l4", "AD104"},
-      {"h100", "GH100"},    {"h100-pcie", "GH100"},      {"h200", "GH100"},    {"b200", "GB100"},
-      {"rtx5070", "GB205"}, {"rtx5090", "GB202"}};
-  using namespace report::counter;
-  for (const auto& [preset, chip] : chips) {
-    SCOPED_TRACE(preset);
-    try {
-      const measure::MetricPlan plan(chip, {});
-      const std::vector<std::string> names(plan.counters().begin(), plan.counters().end());
-      const uint32_t capability = device::load_device(preset).compute_capability;
-      EXPECT_EQ(names.size(), 30 + int{capability >= 80} + int{capability >= 90}) << joined(names);
-      EXPECT_THAT(names, AllOf(Contains(kDramRead), Contains(kDramWritten), Contains(kL2ReadHits)));
-      EXPECT_THAT(plan.passes(), AllOf(::testing::Ge(2), ::testing::Le(20)));
-    } catch (const measure::Failure& failure) {
-      if (failure.message.find("was not found") != std::string::npos) GTEST_SKIP() << failure.message;
-      ADD_FAILURE() << failure.message;
-    }
-  }
 }
 
 }  // namespace

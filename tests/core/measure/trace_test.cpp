@@ -7,7 +7,7 @@
 #include <random>
 #include <set>
 
-#include "core/compile/process.h"
+#include "core/base/child_process.h"
 #include "core/compile/tools.h"
 #include "core/measure/client/kernel_report.h"
 #include "core/measure/trace/instrument.h"
@@ -187,9 +187,9 @@ TEST(Trace, PtxasAssemblesWhatIsWritten) {
          {traced_text(job, measure::plan_trace(job)), measure::with_own_line_numbers(job.source.ptx_text)}) {
       const ScratchFolder folder;
       folder.write("unit.ptx", text);
-      const compile::Outcome outcome =
-          compile::run_program(*ptxas, {"-arch=" + job.source.module.target, "-lineinfo", "-O1", "unit.ptx"},
-                               folder.path(), std::chrono::minutes(2), {});
+      const ProcessResult outcome =
+          run_program(*ptxas, {"-arch=" + job.source.module.target, "-lineinfo", "-O1", "unit.ptx"},
+                      folder.path(), std::chrono::minutes(2), {});
       EXPECT_TRUE(outcome.succeeded) << path << outcome.output;
     }
   }

@@ -1,27 +1,16 @@
-#include "core/ptx/parser.h"
-
 #include <gmock/gmock.h>
 
 #include <bit>
 #include <cstring>
 
-#include "core/base/errors.h"
-#include "core/ptx/limits.h"
-#include "core/ptx/toolkit_headers.h"
+#include "core/ptx/parser.h"
+#include "tests/core/ptx/module_of.h"
 
 namespace warpglass::ptx {
 namespace {
 
 using Kind = Operand::Kind;
-using ::testing::AllOf;
 using ::testing::ElementsAre;
-using ::testing::HasSubstr;
-using ::testing::StartsWith;
-
-/// The header shares line 1 with the text.
-Module module_of(const std::string& text) {
-  return parse(".version 8.0 .target sm_80, debug .address_size 64 " + text, "k.ptx");
-}
 
 Function kernel_of(const std::string& body, const std::string& globals = "") {
   return module_of(globals + ".entry k() { .reg .b32 %r<9>; .reg .pred %p<3>; " + body + "}")
@@ -32,27 +21,11 @@ Operand operand_of(const std::string& text) {
   return kernel_of("mov.b32 %r0, " + text + ";", ".global .u32 g[9];").instructions.at(0).operands.at(1);
 }
 
-std::string refusal_of(const std::string& text) {
-  try {
-    module_of(text);
-  } catch (const InputError& error) {
-    return error.what();
-  }
-  return "accepted";
-}
-
 template <typename T>
 std::vector<T> values_of(const Variable& variable) {
   std::vector<T> values(variable.bytes / sizeof(T));
   std::memcpy(values.data(), variable.initial.data(), variable.initial.size());
   return values;
-}
-
-std::vector<uint32_t> lines_of(const Function& function) {
-  std::vector<uint32_t> lines;
-  lines.reserve(function.instructions.size());
-  for (const Instruction& instruction : function.instructions) lines.push_back(instruction.location.line);
-  return lines;
 }
 
 TEST(Parser, ReadsHeaderParametersAndDirectives) {
@@ -178,110 +151,6 @@ TEST(Parser, RecordsAddressesInInitialisers) {
   EXPECT_TRUE(table.at(1).generic && table[1].offset == 8 && table[1].target.value == 4);
   const Relocation& masked = variables.at(2).relocations.at(0);
   EXPECT_TRUE(masked.offset == 1 && masked.byte == 2 && masked.target.value == 8);
-}
-
-TEST(LineTable, ChargesTheInnermostFrameOutsideTheToolkit) {
-  const Module module = module_of(R"(.entry k() {
-      .loc 1 0 0
-      nop; .loc 1 20 3
-      nop; .loc 1 8 5, function_name $a, inlined_at 1 20 3
-      .loc 2 100 1, function_name $b+4, inlined_at 1 8 5
-      .loc 2 200 1, function_name $c, inlined_at 2 100 1
-      nop; .loc 1 0 9
-      nop; .loc 2 300 1
-      nop; }
-      .file 1 "/home/caf\303\251" "a \"b\".cu"
-      .file 2 "/usr/local/cuda/include/x.h", 1700000000, 42
-      .section .debug_str { $a: .b8 95,0 .b64 $L__end-$L__begin .b32 .debug_loc+8 })");
-  EXPECT_THAT(lines_of(module.functions.at(0)), ElementsAre(20, 20, 8, 8, 300));
-  EXPECT_EQ(module.files.at(1), "/home/café/a \"b\".cu");
-  EXPECT_FALSE(module.functions[0].instructions[2].location.in_toolkit);
-  EXPECT_TRUE(module.functions[0].instructions[4].location.in_toolkit);
-}
-
-TEST(LineTable, RemembersWhereARepeatedLineWasInlined) {
-  const Module module = module_of(R"(.entry k() {
-      .loc 1 20 3
-      .loc 2 100 1, function_name $a, inlined_at 1 20 3
-      nop; .loc 2 0 0
-      nop; .loc 2 100 1
-      nop; }
-      .file 1 "k.cu"
-      .file 2 "/x/warpglass/lock.cuh")");
-  EXPECT_THAT(lines_of(module.functions.at(0)), ElementsAre(20, 20, 20));
-}
-
-TEST(LineTable, FallsBackOnTheLinesOfThePtx) {
-  const Module module =
-      parse("\xEF\xBB\xBF.version 8.0\r\n/* a\r\nb */ .entry k() {\r\nnop; // c\r\nret;}", "k.ptx");
-  EXPECT_THAT(lines_of(module.functions.at(0)), ElementsAre(4, 5));
-  EXPECT_THAT(module.files, ElementsAre("k.ptx"));
-}
-
-TEST(LineTable, TellsToolkitsFromProjects) {
-  for (const char* path :
-       {"/usr/local/cuda/bin/../targets/x86_64-linux/include/cuda_fp16.hpp",
-        "/home/a/miniconda/envs/b/include/sm_30_intrinsics.hpp",
-        "/v/lib/python3.12/site-packages/nvidia/cu13/include/mma.h",
-        R"(C:\NVIDIA GPU Computing Toolkit\CUDA\v12.4\include\mma.h)", "/x/third_party/warpglass/lock.cuh",
-        "/x/include/cccl/cuda/atomic", "/x/include/cooperative_groups/details/sync.h",
-        "/usr/lib/llvm-19/lib/clang/19/include/__clang_cuda_builtin_vars.h"}) {
-    EXPECT_TRUE(is_toolkit_header(path)) << path;
-  }
-  for (const char* path : {"/home/a/cuda/include/kernels.cuh", "/src/cuda-samples/include/helper.h",
-                           "/src/app/include/cuda/blur.cuh", "/usr/local/cuda/samples/scan.cu", "cuda.cu"}) {
-    EXPECT_FALSE(is_toolkit_header(path)) << path;
-  }
-}
-
-TEST(Refusals, AStrangeStatementCostsOnlyItsFunction) {
-  const std::vector<std::pair<std::string, std::string>> cases{
-      {".reg .q7 x;", ".q7"},
-      {"mov.b32 %r9, 0;", "%r9 is not declared"},
-      {"bra nowhere;", "nowhere"},
-      {"{ mov.b32 {%r1, %r2 ?}, 1; }", "'?'"},
-      {"a: a: ret;", "twice"},
-      {"mov.b32 %r1, 1/0;", "zero"},
-      {"ret", "found '}'"},
-      {"mov.b32 %r1, 99999999999999999999;", "64 bits"},
-      {std::string(kMaxNesting + 1, '{') + std::string(kMaxNesting + 1, '}'), "nested"}};
-  for (const auto& [body, cause] : cases) {
-    const Module module =
-        module_of(".entry odd() { .reg .b32 %r<9>;\n" + body + "\n} .entry fine() { ret; }");
-    EXPECT_THAT(module.functions.at(0).unsupported.value_or(""),
-                AllOf(StartsWith("k.ptx:2: "), HasSubstr(cause)));
-    EXPECT_EQ(module.functions.at(1).instructions.size(), 1U) << body;
-  }
-}
-
-TEST(Refusals, InvalidTextNamesItsLineAndCause) {
-  const std::vector<std::pair<std::string, std::string>> cases{
-      {".address_size 32", "32-bit"},
-      {".entry k() { call f,\n(a,\n", "ends in the middle"},
-      {".entry k() { ret;", "ends inside"},
-      {".global .b8 x[4000000000][4000000000];", "limit"},
-      {".global .b8 x[3][400000000] = {{1}, {2}};", "limit"},
-      {".global .b8 x[1] = {1, 2};", "too many"},
-      {".global .u64 x = absent;", "absent"},
-      {".global .align 3 .b8 x;", "power of two"},
-      {".global .b8 x = " + std::string(100000, '(') + "1;", "nested"},
-      {".entry k() {} .entry k() {}", "twice"},
-      {"/* open", "never closed"},
-      {"\x7F"
-       "ELF",
-       "0x7F"}};
-  for (const auto& [text, cause] : cases) {
-    EXPECT_THAT(refusal_of("\n" + text), AllOf(StartsWith("k.ptx:2: "), HasSubstr(cause)));
-  }
-  EXPECT_THROW(parse("", "empty.ptx"), InputError);
-}
-
-TEST(Refusals, AFileCutAnywhereInAnInstructionNamesItsLine) {
-  const std::string start = ".entry k() { .reg .b64 %rd<4>; .reg .pred %p1;\n";
-  const std::string instruction = "@%p1 ld.global.v2.u64 {%rd1, %rd2}, [%rd3+-0x10];";
-  for (size_t length = 1; length < instruction.size(); ++length) {
-    EXPECT_THAT(refusal_of(start + instruction.substr(0, length)), StartsWith("k.ptx:2: ")) << length;
-  }
 }
 
 }  // namespace

@@ -62,12 +62,12 @@ const char* cupti_remedy(CUptiResult result) {
       return "CUPTI does not support counters under SLI; turn it off.";
     case CUPTI_ERROR_CMP_DEVICE_NOT_SUPPORTED: return "CUPTI does not support the counters of mining cards.";
     case CUPTI_ERROR_WSL_DEVICE_NOT_SUPPORTED:
-      return "CUPTI does not support counters under this WSL; update Windows and its NVIDIA driver.";
+      return "CUPTI does not support counters under this version of WSL; update Windows and its NVIDIA "
+             "driver.";
     case CUPTI_ERROR_INVALID_CHIP_NAME:
     case CUPTI_ERROR_NOT_SUPPORTED:
       return "this CUPTI does not support the GPU's counters. They need compute capability 7.5 or later, and "
-             "a "
-             "toolkit no older than the GPU.";
+             "a toolkit no older than the GPU.";
     default: return nullptr;
   }
 }
@@ -125,7 +125,7 @@ std::string start_profiling(OpenGpu& gpu) {
 
   uint32_t version = 0;
   WARPGLASS_CUPTI(cuptiGetVersion, &version);
-  gpu.facts.software += fmt::format(" and version {} of CUPTI", version);
+  gpu.facts.software += fmt::format(" and CUPTI version {}", version);
   CUpti_Device_GetChipName_Params chip{.structSize = CUpti_Device_GetChipName_Params_STRUCT_SIZE,
                                        .deviceIndex = gpu.index};
   WARPGLASS_CUPTI(cuptiDeviceGetChipName, &chip);

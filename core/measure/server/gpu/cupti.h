@@ -22,7 +22,7 @@ void call_cupti(Symbol<Function> symbol, Arguments... arguments) {
   check_cupti(symbol.call(arguments...), symbol.name);
 }
 
-/// Calls a function of CUPTI; the second leaves its result to be looked at.
+/// Calls a function of CUPTI; the second form returns the result instead of checking it.
 #define WARPGLASS_CUPTI(name, ...) call_cupti(WARPGLASS_SYMBOL(cupti_library(), name), __VA_ARGS__)
 #define WARPGLASS_TRY_CUPTI(name, ...) WARPGLASS_SYMBOL(cupti_library(), name).call(__VA_ARGS__)
 

@@ -21,21 +21,18 @@ const char* driver_remedy(CUresult result) {
     case CUDA_ERROR_STUB_LIBRARY: return kNoDriver;
     case CUDA_ERROR_NO_DEVICE:
       return "the NVIDIA driver finds no GPU. Check nvidia-smi and CUDA_VISIBLE_DEVICES; on a cluster, ask "
-             "for "
-             "one with a prefix such as --via \"srun --gpus 1\".";
+             "for one with a prefix such as --via \"srun --gpus 1\".";
     case CUDA_ERROR_DEVICE_UNAVAILABLE:
     case CUDA_ERROR_CONTEXT_ALREADY_IN_USE:
-      return "the GPU is busy: another process has it to itself. Wait for that one, or choose another with "
-             "--gpu.";
+      return "the GPU is busy: another process has exclusive use of it. Wait for that process, or choose "
+             "another GPU with --gpu.";
     case CUDA_ERROR_SYSTEM_DRIVER_MISMATCH:
     case CUDA_ERROR_COMPAT_NOT_SUPPORTED_ON_DEVICE:
-      return "the NVIDIA driver's library and its kernel module are of different versions. Restart the "
-             "machine "
+      return "the NVIDIA driver's library and its kernel module are different versions. Restart the machine "
              "if the driver was updated.";
     case CUDA_ERROR_OUT_OF_MEMORY:
       return "the GPU is busy: it has no free memory. See what uses it with nvidia-smi, or choose another "
-             "with "
-             "--gpu.";
+             "with --gpu.";
     case CUDA_ERROR_UNSUPPORTED_PTX_VERSION:
       return "the PTX is newer than the NVIDIA driver. Update the driver, or compile with an older toolkit.";
     default: return nullptr;
@@ -94,7 +91,7 @@ OpenGpu open_gpu(uint32_t index) {
                .shared_reserved = attribute(CU_DEVICE_ATTRIBUTE_RESERVED_SHARED_MEMORY_PER_BLOCK),
                .l2_bytes = attribute(CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE),
                .clock_khz = attribute(CU_DEVICE_ATTRIBUTE_CLOCK_RATE),
-               .software = fmt::format("the driver of CUDA {}.{}", gpu.driver_version / 1000,
+               .software = fmt::format("the CUDA {}.{} driver", gpu.driver_version / 1000,
                                        gpu.driver_version % 1000 / 10)};
   WARPGLASS_CU(cuDevicePrimaryCtxRetain, &gpu.context, gpu.device);
   WARPGLASS_CU(cuCtxSetCurrent, gpu.context);
@@ -115,8 +112,8 @@ CUmodule load_module(const Order::Code& code) {
   if (result == CUDA_ERROR_INVALID_PTX || result == CUDA_ERROR_NO_BINARY_FOR_GPU) {
     throw Failure{
         Failure::Kind::input,
-        fmt::format("the driver cannot assemble the PTX for this GPU. If it was compiled for another "
-                    "one, name this one with --device. The driver said:\n{}",
+        fmt::format("the driver cannot assemble the PTX for this GPU. If it was compiled for a different "
+                    "GPU, select this one with --device. The driver reported:\n{}",
                     errors[0] != '\0' ? std::string(trimmed(errors.data())) : driver_error_text(result))};
   }
   check_driver(result, "cuModuleLoadDataEx");
@@ -141,8 +138,9 @@ Allocation::Allocation(uint64_t bytes, const std::string& purpose) : Allocation(
   size_t unused = 0;
   size_t total = 0;
   WARPGLASS_CU(cuMemGetInfo, &unused, &total);
-  fail_machine(fmt::format("the GPU has no room for {}: it needs {} MiB, and {} of {} MiB are free", purpose,
-                           (bytes >> 20) + 1, unused >> 20, total >> 20));
+  fail_machine(
+      fmt::format("the GPU does not have enough memory for {}: it needs {} MiB, and {} of {} MiB are free",
+                  purpose, (bytes >> 20) + 1, unused >> 20, total >> 20));
 }
 
 Allocation::~Allocation() {

@@ -15,7 +15,7 @@ void call_driver(Symbol<Function> symbol, Arguments... arguments) {
   check_driver(symbol.call(arguments...), symbol.name);
 }
 
-/// Calls a function of the driver; the second leaves its result to be looked at.
+/// Calls a function of the driver; the second form returns the result instead of checking it.
 #define WARPGLASS_CU(name, ...) call_driver(WARPGLASS_SYMBOL(driver_library(), name), __VA_ARGS__)
 #define WARPGLASS_TRY_CU(name, ...) WARPGLASS_SYMBOL(driver_library(), name).call(__VA_ARGS__)
 
@@ -39,9 +39,9 @@ void finish_work();
 /// Memory on the GPU.
 class Allocation {
  public:
-  /// It has no address if the GPU has no room.
+  /// It has no address if the GPU is out of memory.
   explicit Allocation(uint64_t bytes);
-  /// A lack of room is a Failure that names the purpose.
+  /// Throws a Failure that names the purpose if the GPU is out of memory.
   Allocation(uint64_t bytes, const std::string& purpose);
   ~Allocation();
   Allocation(const Allocation&) = delete;

@@ -18,7 +18,7 @@ struct Symbol {
       : name(symbol), call(reinterpret_cast<Function*>(dlsym(library, symbol))) {
     if (call == nullptr) {
       fail_machine(
-          fmt::format("{} is missing: the driver and CUPTI must be those of CUDA 12.6.2 or later", name));
+          fmt::format("{} is missing: the driver and CUPTI must be from CUDA 12.6.2 or later", name));
     }
   }
 

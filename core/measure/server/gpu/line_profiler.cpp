@@ -51,7 +51,7 @@ constexpr auto kSectorKinds = [] {
                                     {kLocalStoreSectors, kLocalStoreRequests, kLocalSectors}});
 }();
 
-/// CUPTI gives an instruction's sectors with no operation. Its requests say which it has.
+/// CUPTI does not say whether an instruction's sectors are loads or stores, but its request counts do.
 void sort_sectors(report::Counters& instruction) {
   for (const auto& [counter, requests, of_any_operation] : kSectorKinds) {
     if (instruction.contains(requests) && instruction.contains(of_any_operation))
@@ -79,7 +79,7 @@ LineProfiler::LineProfiler(const OpenGpu& gpu, const std::string& chip) : gpu_(g
     counters_[request.metric.metricId] = counter;
     configs.push_back({request.metric.metricId, CUPTI_SASS_METRICS_OUTPUT_GRANULARITY_GPU});
   }
-  if (configs.empty()) fail_machine(fmt::format("CUPTI has no counts by instruction for {}", chip));
+  if (configs.empty()) fail_machine(fmt::format("CUPTI has no per-instruction counters for {}", chip));
   CUpti_SassMetricsSetConfig_Params config{.structSize = CUpti_SassMetricsSetConfig_Params_STRUCT_SIZE,
                                            .numOfMetricConfig = configs.size(),
                                            .pConfigs = configs.data(),
@@ -151,7 +151,7 @@ LineCounts LineProfiler::collect(CUmodule module, const std::function<void()>& r
   CUpti_SassMetricsDisable_Params disable{.structSize = CUpti_SassMetricsDisable_Params_STRUCT_SIZE,
                                           .ctx = gpu_.context};
   WARPGLASS_CUPTI(cuptiSassMetricsDisable, &disable);
-  if (disable.numOfDroppedRecords != 0) fail_machine("CUPTI dropped some of its counts by instruction");
+  if (disable.numOfDroppedRecords != 0) fail_machine("CUPTI dropped some of its per-instruction counts");
   return counts;
 }
 

@@ -8,7 +8,7 @@
 
 namespace warpglass::measure {
 
-/// Counts by instruction, which CUPTI gets by patching the machine code. Everything here throws a Failure.
+/// Per-instruction counts, which CUPTI gets by patching the machine code. Everything here throws a Failure.
 class LineProfiler {
  public:
   LineProfiler(const OpenGpu& gpu, const std::string& chip);

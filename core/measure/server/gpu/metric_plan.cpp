@@ -14,7 +14,7 @@ using namespace report::counter;
 
 struct WantedCounter {
   const char* name;
-  const char* other_name = nullptr;  ///< On the chips that lack the first.
+  const char* other_name = nullptr;  ///< For chips that lack the first name.
 };
 
 constexpr auto kWantedCounters = std::to_array<WantedCounter>({

@@ -14,7 +14,7 @@ namespace {
 
 constexpr uint32_t kMaxPasses = 256;
 
-/// While it lives, the GPU's counters are this process's.
+/// Reserves the GPU's counters for this process during its lifetime.
 class RangeProfiler {
  public:
   explicit RangeProfiler(CUcontext context) {
@@ -65,7 +65,7 @@ class RangeProfiler {
     WARPGLASS_CUPTI(cuptiRangeProfilerSetConfig, &config);
   }
 
-  /// True if that was the last.
+  /// Returns whether that was the last pass.
   bool run_pass(const std::function<void()>& run) {
     CUpti_RangeProfiler_Start_Params start{.structSize = CUpti_RangeProfiler_Start_Params_STRUCT_SIZE,
                                            .pRangeProfilerObject = object_};
@@ -87,8 +87,8 @@ class RangeProfiler {
         .counterDataImageSize = image_.size()};
     WARPGLASS_CUPTI(cuptiRangeProfilerGetCounterDataInfo, &info);
     if (data.numOfRangeDropped != 0 || info.numTotalRanges != 1) {
-      fail_machine(fmt::format("CUPTI recorded {} kernels and dropped {}, where one ran", info.numTotalRanges,
-                               data.numOfRangeDropped));
+      fail_machine(fmt::format("CUPTI recorded {} kernels and dropped {}, but exactly one was launched",
+                               info.numTotalRanges, data.numOfRangeDropped));
     }
     return image_;
   }
@@ -137,7 +137,8 @@ Collection collect_counters(const OpenGpu& gpu, const MetricPlan& plan,
   profiler.configure(plan);
   uint32_t passes = 0;
   do {
-    if (passes == kMaxPasses) fail_machine(fmt::format("CUPTI still wants more after {} passes", passes));
+    if (passes == kMaxPasses)
+      fail_machine(fmt::format("CUPTI had not collected all counters after {} passes", passes));
     prepare(passes++);
   } while (!profiler.run_pass(run));
   return {plan.evaluate(profiler.decode()), passes};

@@ -7,7 +7,7 @@
 
 namespace warpglass::measure {
 
-/// The plan for the counters that this GPU offers. This is where a lack of permission shows.
+/// The plan for the counters that this GPU offers. Missing permissions are detected here.
 MetricPlan plan_for(const OpenGpu& gpu, const std::string& chip);
 
 struct Collection {

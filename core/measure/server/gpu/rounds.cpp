@@ -128,8 +128,8 @@ class Server {
     begin(Round::trace, 0);
     const Stage stage(order_, contents_,
                       [](const Order::Module& module) { return load_module(module.traced); });
-    const uint64_t room = order_.log_words + log::kLongestRecord;
-    const Allocation words(8 * room, "the trace's log (see --trace-mib)");
+    const uint64_t capacity = order_.log_words + log::kLongestRecord;
+    const Allocation words(8 * capacity, "the trace's log (see --trace-mib)");
     for (size_t index = 0; index < order_.launches.size(); ++index) {
       begin(Round::trace, index);
       const Order::KernelLaunch& launch = order_.launches[index];
@@ -142,7 +142,7 @@ class Server {
       WARPGLASS_CU(cuMemcpyHtoD, address, table.data(), bytes);
       run(stage, launch);
       WARPGLASS_CU(cuMemcpyDtoH, table.data(), address, bytes);
-      const uint64_t written = std::min(table[log::cursor], room);
+      const uint64_t written = std::min(table[log::cursor], capacity);
       caller_.send(Logged{written, table, stage.addresses()});
       send_memory(words.address(), 8 * written);
     }

@@ -52,7 +52,7 @@ Stage::~Stage() {
   }
 }
 
-// A variable that its module lacks, as no kernel uses it, may still be an argument.
+// The driver drops a variable that no kernel uses, but it may still be passed as an argument.
 void Stage::location(const Order::Buffer& buffer) {
   CUdeviceptr address = 0;
   size_t bytes = 0;
@@ -106,7 +106,7 @@ void Stage::run(const Order::KernelLaunch& launch) const {
     result = WARPGLASS_TRY_CU(cuLaunchCooperativeKernel, function, gx, gy, gz, bx, by, bz,
                               launch.shared_bytes, nullptr, arguments.data());
   }
-  // A kernel may use its grid's group and never synchronise it. If it does, it traps.
+  // A kernel may use its grid group without synchronising it. If it does synchronise, it traps.
   const bool is_too_large = result == CUDA_ERROR_COOPERATIVE_LAUNCH_TOO_LARGE;
   if (!launch.is_cooperative || is_too_large) {
     result = WARPGLASS_TRY_CU(cuLaunchKernel, function, gx, gy, gz, bx, by, bz, launch.shared_bytes, nullptr,
@@ -114,8 +114,8 @@ void Stage::run(const Order::KernelLaunch& launch) const {
   }
   if (result == CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES || result == CUDA_ERROR_INVALID_VALUE) {
     throw Failure{Failure::Kind::input,
-                  fmt::format("this GPU refuses a block of {} threads of the kernel, for its "
-                              "registers or its shared memory",
+                  fmt::format("this GPU cannot launch the kernel with {} threads per block, because it needs "
+                              "too many registers or too much shared memory",
                               volume(launch.block))};
   }
   try {
@@ -124,7 +124,7 @@ void Stage::run(const Order::KernelLaunch& launch) const {
   } catch (Failure& failure) {
     if (is_too_large)
       failure.message +=
-          ", perhaps as the grid cannot synchronise: its blocks do not all fit the GPU at once";
+          ", possibly because the grid cannot synchronise: its blocks do not all fit on the GPU at once";
     throw;
   }
 }

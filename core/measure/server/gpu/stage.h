@@ -9,7 +9,7 @@
 
 namespace warpglass::measure {
 
-/// An order's modules and buffers on the GPU, with their first contents. Everything here throws a Failure.
+/// An order's modules and buffers on the GPU, with their initial contents. Everything here throws a Failure.
 class Stage {
  public:
   using Load = std::function<CUmodule(const Order::Module&)>;
@@ -37,7 +37,7 @@ class Stage {
   std::vector<uint64_t> addresses_;
 };
 
-/// The buffers as they are now, kept on the GPU as far as it has room, and else on the host.
+/// A snapshot of the buffers, kept on the GPU if there is space, and otherwise on the host.
 class Snapshot {
  public:
   Snapshot(const Order& order, const Stage& stage);

@@ -7,9 +7,9 @@
 #include <sstream>
 
 #include "app/cli/command_line.h"
+#include "core/base/child_process.h"
 #include "core/base/errors.h"
 #include "core/base/files.h"
-#include "core/compile/process.h"
 #include "core/predict/predict.h"
 #include "tests/support/scratch_folder.h"
 
@@ -216,11 +216,11 @@ TEST_F(Sweeps, RunThroughGnuParallel) {
   const fs::path parallel = "/usr/bin/parallel";
   if (!fs::exists("/usr/bin/parcat"))
     GTEST_SKIP() << "GNU parallel is not installed";  // moreutils has a namesake
-  const compile::Outcome outcome =
-      compile::run_program(parallel,
-                           {"-q", WARPGLASS_PROGRAM, "sweep", launch_, "--vary", "block=32..512*2",
-                            "--threads", "1", "--shard", "{}/3", "-o", "part-{}.json", ":::", "1", "2", "3"},
-                           folder_.path(), std::chrono::minutes(2), {});
+  const ProcessResult outcome =
+      run_program(parallel,
+                  {"-q", WARPGLASS_PROGRAM, "sweep", launch_, "--vary", "block=32..512*2", "--threads", "1",
+                   "--shard", "{}/3", "-o", "part-{}.json", ":::", "1", "2", "3"},
+                  folder_.path(), std::chrono::minutes(2), {});
   ASSERT_TRUE(outcome.succeeded) << outcome.output;
   EXPECT_EQ(command({"--merge", path("part-1.json"), path("part-2.json"), path("part-3.json"), "--json"}).out,
             to_json(results_of({"block=32..512*2"})));

@@ -8,7 +8,7 @@
 namespace warpglass::ncu {
 
 /// The first few errors and warnings that ncu itself printed.
-std::vector<std::string> complaints_in(const Printout& printout);
+std::vector<std::string> ncu_diagnostics(const Printout& printout);
 
 /// Why a file has no counters, and what to do.
 std::string why_no_counters(const Printout& printout);

@@ -21,7 +21,7 @@ commands = "build"
 
 [buffers]
 z = { type = "f32", count = 4096, fill = "random", min = -1.5, max = "1e3", seed = 7, locks = false }
-a = { type = "i32", shape = [4, 8], fill = "iota", step = 2, address = 0x7f00, pointers = true }
+a = { type = "i32", shape = [4, 8], fill = "iota", step = 2, address = 0x7F00, pointers = true }
 "odd.name" = { file = "data/x.npy" }
 rows = { values = ["z+256", ["i32:1", "data/x.npy"], "null"] }
 any = "auto"

@@ -1,26 +1,16 @@
 // Any bytes must give an InputError, or a module whose indices all lie inside their tables and
 // whose addresses can be described.
-//
-//   cmake -S . -B build-fuzz -G Ninja -DCMAKE_CXX_COMPILER=clang++-19 -DCMAKE_BUILD_TYPE=RelWithDebInfo
-//         -DWARPGLASS_UI=OFF -DWARPGLASS_FUZZ=ON
-//   ninja -C build-fuzz parser_fuzz
-//   build-fuzz/tests/fuzz/parser_fuzz -max_total_time=600 -max_len=8192 CORPUS_FOLDER resources/examples
-
-#include <cstdint>
-#include <cstdlib>
 
 #include "core/address/addresses.h"
 #include "core/address/print.h"
-#include "core/base/errors.h"
 #include "core/ptx/parser.h"
 #include "core/ptx/signature.h"
+#include "fuzz.h"
 
 namespace warpglass::ptx {
 namespace {
 
-void require(bool holds) {
-  if (!holds) std::abort();
-}
+using fuzz::require;
 
 void check(const Module& module, const Function& function, const Operand& operand) {
   using Kind = Operand::Kind;
@@ -65,7 +55,7 @@ void exercise(std::string_view text) {
     require(find_kernel(module, module.functions[kernel.function].name) == kernel.function);
     kernels_named(module, kernel.name);
     for (const address::Access& access : address::describe_accesses(module, kernel)) {
-      require(!access.expression.empty() && access.expression.size() <= address::kLongestExpression);
+      require(!access.expression.empty() && access.expression.size() <= address::kMaxExpressionLength);
       address::evaluate(access.formula, {});
     }
   }
@@ -75,10 +65,5 @@ void exercise(std::string_view text) {
 }  // namespace warpglass::ptx
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
-  try {
-    warpglass::ptx::exercise({reinterpret_cast<const char*>(data), size});
-  } catch (const warpglass::InputError&) {
-    return 0;  // a refusal is a right answer
-  }
-  return 0;
+  return warpglass::fuzz::run(warpglass::ptx::exercise, data, size);
 }

@@ -1,4 +1,4 @@
-#include "core/import/complaints.h"
+#include "core/import/diagnostics.h"
 
 #include <algorithm>
 
@@ -22,23 +22,23 @@ constexpr Cause kCauses[] = {
     {"==PROF== Report:", "ncu wrote them to a .ncu-rep file, which this log names; import that file"},
     {"Warp Stall Sampling", "it is ncu's source page; export the raw or the details page"},
     {"Address            Source", "it is ncu's source page; print the raw or the details page"},
-    {"NVPROF is profiling", "it is from nvprof, whose metrics are not Nsight Compute's"},
+    {"NVPROF is profiling", "it is from nvprof, and only Nsight Compute's metrics are supported"},
     {"\"kernels\":", "it is already a Warpglass report"},
 };
 
 }  // namespace
 
-std::vector<std::string> complaints_in(const Printout& printout) {
-  constexpr size_t kMaxComplaints = 4;
+std::vector<std::string> ncu_diagnostics(const Printout& printout) {
+  constexpr size_t kMaxDiagnostics = 4;
   constexpr size_t kMaxBytes = 300;
-  std::vector<std::string> complaints;
+  std::vector<std::string> diagnostics;
   for (const std::string_view line : printout.lines()) {
     if (!line.starts_with("==ERROR==") && !line.starts_with("==WARNING==")) continue;
     const std::string text(trimmed(line.substr(0, kMaxBytes)));
-    if (std::ranges::count(complaints, text) == 0) complaints.push_back(text);
-    if (complaints.size() == kMaxComplaints) break;
+    if (std::ranges::count(diagnostics, text) == 0) diagnostics.push_back(text);
+    if (diagnostics.size() == kMaxDiagnostics) break;
   }
-  return complaints;
+  return diagnostics;
 }
 
 std::string why_no_counters(const Printout& printout) {
@@ -47,8 +47,8 @@ std::string why_no_counters(const Printout& printout) {
     const auto shows = [&](std::string_view line) { return line.find(cause.sign) != std::string_view::npos; };
     if (std::ranges::any_of(lines, shows)) return cause.message;
   }
-  const std::vector<std::string> complaints = complaints_in(printout);
-  if (!complaints.empty()) return joined({"ncu said", joined(complaints, "\n")}, "\n");
+  const std::vector<std::string> diagnostics = ncu_diagnostics(printout);
+  if (!diagnostics.empty()) return joined({"ncu reported:", joined(diagnostics, "\n")}, "\n");
   if (std::ranges::all_of(lines, [](std::string_view line) { return trimmed(line).empty(); }))
     return "it is empty";
   if (!printout.launches.empty()) {
@@ -60,7 +60,7 @@ std::string why_no_counters(const Printout& printout) {
   };
   if (std::ranges::any_of(lines, is_header))
     return "no row below its header has a kernel's name and a metric";
-  return "it has no table of Nsight Compute's. `ncu --csv --page raw PROGRAM > FILE` writes one";
+  return "it contains no Nsight Compute table. `ncu --csv --page raw PROGRAM > FILE` writes one";
 }
 
 }  // namespace warpglass::ncu
