@@ -1,7 +1,7 @@
 # What `cmake --install` puts beside the programs, and CPack's packages. The component "window" is left out of the
-# tarball. docs/installing.md lists the files.
+# tarball. docs/reference/installing.md lists the files.
 set(manual ${CMAKE_INSTALL_DATAROOTDIR}/doc/warpglass)
-install(FILES README.md LICENSE DESTINATION ${manual})
+install(FILES README.md CHANGELOG.md CONTRIBUTING.md LICENSE DESTINATION ${manual})
 install(DIRECTORY docs LICENSES DESTINATION ${manual})
 install(FILES LICENSES/README.md DESTINATION ${manual} RENAME copyright)
 foreach(package libcli11-dev libcsv-dev libfmt-dev libtomlplusplus-dev nlohmann-json3-dev)

@@ -87,7 +87,8 @@ void show_about(QMainWindow& window) {
 
 void add_help(Workbench& bench, QMenu& menu) {
   QMainWindow& window = bench.window;
-  bench.add_action(menu, "&Manual", Qt::Key_F1, [&window] { show_manual(window, "docs/window.md"); });
+  bench.add_action(menu, "&Manual", Qt::Key_F1,
+                   [&window] { show_manual(window, "docs/reference/window.md"); });
   bench.add_action(menu, "&Keyboard shortcuts", Qt::CTRL | Qt::Key_Question,
                    [&window] { show_shortcuts(window); });
   menu.addSeparator();

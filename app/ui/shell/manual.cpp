@@ -9,6 +9,7 @@
 #include <QTextBlock>
 #include <QTextBrowser>
 #include <QTextTable>
+#include <vector>
 
 #include "views/plot/theme.h"
 
@@ -22,16 +23,36 @@ QString page_text(const QString& page) {
   return file.open(QIODevice::ReadOnly) ? QString::fromUtf8(file.readAll()) : QString();
 }
 
-/// In the order in which the README links to them.
-QStringList manual_pages() {
-  QStringList pages;
-  const QString contents = page_text("README.md").section("## Manual", 1);
-  for (const auto& link : QRegularExpression(R"(\((docs/[\w-]+\.md)\))").globalMatch(contents))
-    pages << link.captured(1);
-  for (const QString& name : QDir(":/docs").entryList({"*.md"})) pages << "docs/" + name;
-  pages << "LICENSES/README.md";
-  pages.removeDuplicates();
-  return pages;
+struct Entry {
+  QString section;
+  QString title;
+  QString page;
+};
+
+/// The links of the contents page, each with the heading above it.
+std::vector<Entry> contents() {
+  const QRegularExpression heading_or_link(R"(\n## (.+)|\[(.+?)\]\((.+?)\))");
+  std::vector<Entry> entries;
+  QString section;
+  for (const auto& match : heading_or_link.globalMatch(page_text("docs/README.md"))) {
+    if (match.capturedLength(1) > 0) {
+      section = match.captured(1);
+    } else {
+      entries.push_back({section, match.captured(2), QDir::cleanPath("docs/" + match.captured(3))});
+    }
+  }
+  entries.push_back({"About", "Licences", "LICENSES/README.md"});
+  return entries;
+}
+
+void add_section_heading(QListWidget& list, const QString& section) {
+  auto* item = new QListWidgetItem(section, &list);
+  item->setFlags(Qt::NoItemFlags);
+  QFont font = list.font();
+  font.setBold(true);
+  item->setFont(font);
+  item->setData(Qt::TextAlignmentRole, static_cast<int>(Qt::AlignLeft | Qt::AlignBottom));
+  item->setSizeHint({0, 2 * list.fontMetrics().height()});
 }
 
 /// As Markdown's links name a heading.
@@ -44,10 +65,12 @@ void fit_pictures(QTextDocument& document, const QTextBlock& block, const QUrl& 
     QTextImageFormat picture = range.format.toImageFormat();
     if (!picture.isValid()) continue;
     // Qt's own scaling of a picture in text is coarse.
-    const QImage image(':' + base.resolved(picture.name()).path());
+    const QUrl source = base.resolved(picture.name());
+    const QImage image(':' + source.path());
     document.addResource(
-        QTextDocument::ImageResource, picture.name(),
+        QTextDocument::ImageResource, source,
         image.scaledToWidth(qRound(kWidestPicture * qApp->devicePixelRatio()), Qt::SmoothTransformation));
+    picture.setName(source.toString());
     picture.setWidth(kWidestPicture);
     QTextCursor cursor(block);
     cursor.setPosition(block.position() + range.start);
@@ -91,7 +114,7 @@ Manual::Manual(QWidget& parent) : QDialog(&parent), pages_(new QListWidget), tex
   setObjectName("manual");
   setWindowTitle("Warpglass manual");
   setAttribute(Qt::WA_DeleteOnClose);
-  resize(1060, 640);
+  resize(1120, 640);
   auto* search = new QLineEdit;
   search->setObjectName("manual_search");
   search->setPlaceholderText("Search; Enter finds the next");
@@ -102,10 +125,7 @@ Manual::Manual(QWidget& parent) : QDialog(&parent), pages_(new QListWidget), tex
   text_->document()->setDocumentMargin(18);
   connect(text_, &QTextBrowser::anchorClicked, this, &Manual::follow);
   connect(search, &QLineEdit::textEdited, this, &Manual::list_pages);
-  connect(search, &QLineEdit::returnPressed, this, [this] {
-    if (text_->find(words_) || pages_->count() == 0) return;
-    show_page(pages_->item((pages_->currentRow() + 1) % pages_->count())->data(Qt::UserRole).toString());
-  });
+  connect(search, &QLineEdit::returnPressed, this, &Manual::find_next);
   connect(pages_, &QListWidget::currentItemChanged, this, [this](const QListWidgetItem* item) {
     if (item) show_page(item->data(Qt::UserRole).toString());
   });
@@ -114,7 +134,7 @@ Manual::Manual(QWidget& parent) : QDialog(&parent), pages_(new QListWidget), tex
   layout->addWidget(pages_, 1, 0);
   layout->addWidget(text_, 0, 1, 2, 1);
   layout->setColumnStretch(1, 1);
-  pages_->setFixedWidth(220);
+  pages_->setFixedWidth(280);
   list_pages("");
 }
 
@@ -122,14 +142,25 @@ void Manual::list_pages(const QString& words) {
   words_ = words.trimmed();
   const QSignalBlocker quiet(pages_);
   pages_->clear();
-  for (const QString& page : manual_pages()) {
+  QString last_section;
+  for (const auto& [section, title, page] : contents()) {
     const QString text = page_text(page);
-    if (!text.contains(words_, Qt::CaseInsensitive)) continue;
-    auto* item = new QListWidgetItem(text.section('\n', 0, 0).remove(QRegularExpression("^# |`")), pages_);
+    if (text.isEmpty() || !text.contains(words_, Qt::CaseInsensitive)) continue;
+    if (section != last_section) add_section_heading(*pages_, section);
+    last_section = section;
+    auto* item = new QListWidgetItem(title, pages_);
     item->setData(Qt::UserRole, page);
+    item->setToolTip(title);
     item->setSizeHint({0, fontMetrics().height() + 8});
     if (page == page_) pages_->setCurrentItem(item);
   }
+}
+
+void Manual::find_next() {
+  if (text_->find(words_) || pages_->count() == 0) return;
+  int row = (pages_->currentRow() + 1) % pages_->count();
+  if (pages_->item(row)->flags() == Qt::NoItemFlags) ++row;  // a section's heading, which a page follows
+  show_page(pages_->item(row)->data(Qt::UserRole).toString());
 }
 
 void Manual::show_page(const QString& page) {

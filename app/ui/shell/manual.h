@@ -13,12 +13,13 @@ class Manual : public QDialog {
  public:
   explicit Manual(QWidget& parent);
 
-  /// A path from the project's root, such as "docs/window.md", perhaps with "#" and a heading.
+  /// Takes a path from the project's root, such as "docs/reference/window.md", with an optional "#heading".
   void show_page(const QString& page);
 
  private:
   void follow(const QUrl& link);
   void list_pages(const QString& words);
+  void find_next();
 
   QListWidget* pages_;
   QTextBrowser* text_;
