@@ -40,10 +40,10 @@ constexpr std::array kCommands{
     Command{"measure", "Collect a launch's counters on a real GPU", declare_measure, R"(
   warpglass measure transpose.toml -o measured.json
   warpglass measure transpose.toml --trace --via "ssh HOST")"},
-    Command{"import", "Read Nsight Compute's output as a report", declare_import, R"(
+    Command{"import", "Convert Nsight Compute's output to a report", declare_import, R"(
   warpglass import profile.csv
   warpglass import profile.ncu-rep -o imported.json)"},
-    Command{"compare", "Lay two reports side by side", declare_compare, R"(
+    Command{"compare", "Compare two reports or profiles, counter by counter", declare_compare, R"(
   warpglass compare predicted.json profile.csv
   warpglass compare before.json after.json --pair 1=2 --json)"},
     Command{"sweep", "Predict a launch over ranges of sizes, arguments or devices", declare_sweep, R"(

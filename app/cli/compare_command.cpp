@@ -1,9 +1,9 @@
 #include <fmt/core.h>
 
 #include "app/cli/commands.h"
-#include "app/cli/comparison_summary.h"
 #include "app/cli/profile_flags.h"
 #include "app/cli/watcher.h"
+#include "core/report/document/comparison_summary.h"
 #include "core/report/redaction.h"
 
 namespace warpglass::cli {
@@ -40,13 +40,14 @@ ExitStatus compare_command(const CompareFlags& flags, const Console& console) {
   check_output(flags.output.path, {flags.left, flags.right});
   const auto read = [&](const std::string& path) {
     if (lower_case(path).ends_with(".toml")) {
-      throw InputError(fmt::format("{} is a launch file; `warpglass predict -o` makes a report of it", path));
+      throw InputError(
+          fmt::format("{} is a launch file; make a report from it with `warpglass predict -o`", path));
     }
     const Console quiet{console.out, console.err};  // reading has no progress to draw
     const Watcher watcher(quiet);
     report::Report report =
         with_decimal_advice([&] { return ncu::read_report_or_profile(path, decimal, watcher.stop_token()); });
-    report::remove_absolute_paths(report);  // its warnings are passed on
+    report::remove_absolute_paths(report);  // its warnings are copied to the output
     return report;
   };
   const report::Report left = read(flags.left);
@@ -55,7 +56,7 @@ ExitStatus compare_command(const CompareFlags& flags, const Console& console) {
   for (const report::LaunchPair pair : chosen_pairs(flags, left, right))
     kernels.push_back(report::compare_launches(left, right, pair));
   deliver(flags.output, flags.output.needs_json() ? report::to_json(left, right, kernels) : "",
-          comparison_summary(left, right, kernels), console);
+          document::terminal_text(document::comparison_summary(left, right, kernels)), console);
   return done;
 }
 
@@ -63,14 +64,14 @@ ExitStatus compare_command(const CompareFlags& flags, const Console& console) {
 
 Action declare_compare(CLI::App& command) {
   const auto flags = std::make_shared<CompareFlags>();
-  command.add_option("LEFT", flags->left, "A report (.json), or a file of Nsight Compute's")
+  command.add_option("LEFT", flags->left, "A report (.json), or Nsight Compute's output")
       ->type_name("")
       ->required();
-  command.add_option("RIGHT", flags->right, "Another; differences are this less LEFT")
+  command.add_option("RIGHT", flags->right, "The same; differences are RIGHT minus LEFT")
       ->type_name("")
       ->required();
   Options options(command);
-  options.many("--pair", "N=M", flags->pairs, "Compare these launches, from 1, in place of pairing by name");
+  options.many("--pair", "N=M", flags->pairs, "Compare these launches (from 1) instead of pairing by name");
   declare_decimal(options, flags->decimal);
   options.output(flags->output);
   return [flags](const Console& console) { return compare_command(*flags, console); };

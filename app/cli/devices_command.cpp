@@ -4,7 +4,6 @@
 #include <nlohmann/json.hpp>
 
 #include "app/cli/commands.h"
-#include "app/cli/layout.h"
 #include "app/cli/target_flags.h"
 #include "app/cli/watcher.h"
 #include "core/base/errors.h"
@@ -36,22 +35,21 @@ Json json_of(const device::Device& device) {
 }
 
 std::string overview_of(const std::vector<device::Device>& devices) {
-  Table table("<>>>>><");
-  table.add({"name", "CC", "SMs", "warps an SM", "L1 + shared", "L2", ""});
+  document::Table table("<>>>>><", {"Name", "CC", "SMs", "Warps/SM", "L1 + shared", "L2", "GPU"});
   for (const device::Device& device : devices) {
     table.add({device.name, device::capability_text(device.compute_capability),
                std::to_string(device.sm_count), std::to_string(device.warps_per_sm),
                report::readable_bytes(device.l1_and_shared_bytes),
                report::readable_bytes(static_cast<double>(device.l2.bytes)), device.title});
   }
-  return table.text() +
-         "\n`warpglass devices NAME` shows each figure, which --set can change, and its origin.\n";
+  return document::terminal_text({table}) +
+         "\n`warpglass devices NAME` shows each parameter and its origin. --set changes one.\n";
 }
 
 std::string details_of(const device::Device& device) {
-  Table table("<<<");
+  document::Table table("<<<", {"Parameter", "Origin", "Value"});
   for (const auto& [key, text] : device.figures) table.add({key, device.origins.at(key), text});
-  return fmt::format("{}\n{}", device.title, table.text());
+  return document::terminal_text({document::Title{device.title}, table});
 }
 
 ExitStatus write_device_file(const DevicesFlags& flags, const Console& console) {
@@ -60,8 +58,8 @@ ExitStatus write_device_file(const DevicesFlags& flags, const Console& console) 
     throw InputError("--from-gpu writes a device file, and takes no NAME, --set or --json");
   if (!path.empty()) {
     if (!lower_case(path).ends_with(".toml"))
-      throw InputError(fmt::format("a device file's name ends in .toml, unlike {}", path));
-    // It may be a launch file, or hold figures that were edited.
+      throw InputError(fmt::format("a device file's name must end in .toml, but got {}", path));
+    // It may be a launch file, or hold parameters that were edited.
     if (std::filesystem::exists(path))
       throw InputError(fmt::format("will not replace {}; remove it first", path));
     check_writable(path);
@@ -99,10 +97,10 @@ Action declare_devices(CLI::App& command) {
   const auto flags = std::make_shared<DevicesFlags>();
   Options options(command);
   options.one("NAME", "", flags->name, "A preset or a device file to show in full");
-  options.many("--set", "KEY=VALUE", flags->settings, "Change a figure, such as l1.ways=8");
+  options.many("--set", "KEY=VALUE", flags->settings, "Change a device parameter, such as l1.ways=8");
   options.output(flags->output);
   options.group("A real GPU");
-  options.flag("--from-gpu", flags->from_gpu, "Print a device file for it, which -o FILE.toml also writes");
+  options.flag("--from-gpu", flags->from_gpu, "Print a device file for the GPU; -o FILE.toml also saves it");
   flags->target.declare(options);
   return [flags](const Console& console) { return devices_command(*flags, console); };
 }

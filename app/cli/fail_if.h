@@ -14,7 +14,7 @@ class Condition {
   /// Throws InputError for a bad expression or an unknown counter.
   explicit Condition(const std::string& text);
 
-  /// Whether it tests something that only addresses can tell, and no counter.
+  /// Whether it tests a value that needs a trace of addresses, rather than a counter.
   bool needs_addresses() const;
 
   /// A sentence with the kernel's value, if the condition holds for it.
@@ -27,7 +27,7 @@ class Condition {
   double limit_ = 0;
 };
 
-/// Complains of each kernel that did not complete, and of each condition that holds.
+/// Reports each kernel that did not complete, and each condition that holds.
 ExitStatus judge(const report::Report& report, const std::vector<Condition>& conditions,
                  const Console& console);
 

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "app/cli/commands.h"
-#include "app/cli/layout.h"
 #include "app/cli/profile_flags.h"
 #include "app/cli/watcher.h"
 #include "core/report/compare/basis.h"
@@ -19,15 +18,15 @@ struct ImportFlags {
   OutputFlags output;
 };
 
-/// All counters if they fit a screen, and else those above zero that a prediction has too.
-std::string imported_counters(const report::Report& report, const report::Kernel& kernel) {
+/// All counters if they fit on a screen; otherwise the nonzero ones that a prediction also has.
+document::Table imported_counters(const report::Report& report, const report::Kernel& kernel) {
   constexpr size_t kMaxShown = 24;
   const bool is_short = kernel.counters.size() <= kMaxShown;
-  Table table("<><");
+  document::Table table("<><");
   const auto add = [&](std::string_view name) {
     const report::CounterTerm term = report::term_of(name);
     const report::Reading reading = *report::reading_of(report, kernel, name);
-    table.add({clipped(term.label, 72), report::readable_reading(term.unit, reading),
+    table.add({document::clipped(term.label, 72), report::readable_reading(term.unit, reading),
                reading.is_unreliable ? "unreliable" : ""});
   };
   for (const report::CounterTerm& term : report::counter_terms()) {
@@ -39,25 +38,26 @@ std::string imported_counters(const report::Report& report, const report::Kernel
     const bool is_shown = std::ranges::count(report::counter_terms(), name, &report::CounterTerm::name) > 0;
     if (!is_shown && (is_short || name == report::kDuration)) add(name);
   }
-  return table.text() + left_out(kernel.counters.size() - table.rows(), "counter");
+  return table.out_of(kernel.counters.size(), "counter");
 }
 
 std::string import_summary(const report::Report& report) {
   constexpr size_t kMaxLaunches = 20;
   const size_t shown = std::min(report.kernels.size(), kMaxLaunches);
-  std::string text;
+  document::Document summary;
   for (size_t i = 0; i < shown; ++i) {
     const report::Kernel& kernel = report.kernels[i];
-    const std::string lead = report.kernels.size() > 1 ? fmt::format("{}. ", i + 1) : "";
-    text +=
-        fmt::format("{}{}{}{}", i > 0 ? "\n" : "", wrapped(lead, kernel.name, 2),
-                    wrapped("", report::context_of(report, kernel), 2), imported_counters(report, kernel));
-    for (const std::string& warning : kernel.warnings) text += wrapped("  Warning: ", warning, 4);
+    const std::string number = report.kernels.size() > 1 ? fmt::format("{}. ", i + 1) : "";
+    if (i > 0) summary.emplace_back(document::Heading{});
+    summary.emplace_back(document::Title{number + kernel.name, report::context_of(report, kernel)});
+    summary.emplace_back(imported_counters(report, kernel));
+    for (const std::string& warning : kernel.warnings)
+      summary.emplace_back(notice(document::Accent::purple, "Warning", warning));
   }
-  text += left_out(report.kernels.size() - shown, "launch");
-  if (!report.notes.empty()) text += "\nNotes\n";
-  for (const std::string& note : report.notes) text += wrapped("  - ", note, 4);
-  return text;
+  summary.emplace_back(document::Omitted{report.kernels.size() - shown, "launch"});
+  for (const std::string& note : report.notes)
+    summary.emplace_back(notice(document::Accent::grey, "Note", note));
+  return document::terminal_text(summary);
 }
 
 ExitStatus import_command(const ImportFlags& flags, const Console& console) {

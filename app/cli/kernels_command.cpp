@@ -5,7 +5,6 @@
 #include <nlohmann/json.hpp>
 
 #include "app/cli/commands.h"
-#include "app/cli/layout.h"
 #include "app/cli/options.h"
 #include "app/cli/watcher.h"
 #include "core/address/addresses.h"
@@ -23,9 +22,10 @@ struct KernelsFlags {
   OutputFlags output;
 };
 
+using document::wrapped;
 using Json = nlohmann::ordered_json;
 
-/// Unrolling makes many instructions of one access, and the summary shows this many of each kind on a line.
+/// Unrolling turns one access into many instructions. The summary shows this many similar ones per line.
 constexpr size_t kMaxAlike = 2;
 
 struct Described {
@@ -130,7 +130,7 @@ std::string text_of(const ptx::Module& module, const Described& kernel) {
   if (function.required_block)
     text += fmt::format("  Requires a block of {}.\n", report::readable_size(*function.required_block));
   if (function.largest_block)
-    text += fmt::format("  Takes at most {} threads a block.\n", volume(*function.largest_block));
+    text += fmt::format("  Allows at most {} threads per block.\n", volume(*function.largest_block));
   if (kernel.refusal) text += wrapped("  Cannot be predicted: ", *kernel.refusal, 4);
   return text + accesses_text(module, kernel.accesses);
 }
@@ -143,7 +143,7 @@ std::vector<Described> describe(const compile::Source& source, const LaunchFlags
     const std::string name =
         source.instances.contains(flags.kernel) ? source.instances.at(flags.kernel) : flags.kernel;
     std::vector<uint32_t> chosen = ptx::kernels_named(module, name);
-    if (chosen.empty()) chosen = {ptx::find_kernel(module, name)};  // throws, with the names that there are
+    if (chosen.empty()) chosen = {ptx::find_kernel(module, name)};  // throws, listing the kernels
     std::erase_if(signatures, [&](const ptx::Signature& kernel) {
       return std::ranges::count(chosen, kernel.function) == 0;
     });
@@ -207,8 +207,9 @@ ExitStatus kernels_command(const KernelsFlags& flags, const Console& console) {
 Action declare_kernels(CLI::App& command) {
   const auto flags = std::make_shared<KernelsFlags>();
   Options options(command);
-  options.one("-k,--kernel", "NAME", flags->launch.kernel, "Only this kernel; a template is instantiated");
-  options.one("--block", "X[,Y[,Z]]", flags->launch.block, "Put this block size into the expressions");
+  options.one("-k,--kernel", "NAME", flags->launch.kernel, "List only this kernel; instantiates a template");
+  options.one("--block", "X[,Y[,Z]]", flags->launch.block,
+              "Substitute this block size into the address expressions");
   options.source(flags->launch);
   options.output(flags->output);
   return [flags](const Console& console) { return kernels_command(*flags, console); };

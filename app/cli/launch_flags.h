@@ -29,7 +29,7 @@ struct LaunchFlags {
 /// Reads KEY=VALUE words. Throws InputError.
 device::Settings parse_settings(const std::vector<std::string>& words);
 
-/// The launch file, or one of a source and no launches, with the device and compiler flags laid over it.
+/// The launch file, or a source with no launches. The device and compiler flags override its settings.
 launch::LaunchFile source_from(const LaunchFlags& flags);
 
 /// As source_from, with the launch that the flags describe where there is no launch file.

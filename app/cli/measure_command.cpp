@@ -4,7 +4,6 @@
 
 #include "app/cli/commands.h"
 #include "app/cli/fail_if.h"
-#include "app/cli/summary.h"
 #include "app/cli/target_flags.h"
 #include "app/cli/watcher.h"
 #include "core/base/errors.h"
@@ -55,7 +54,7 @@ ExitStatus measure_command(const MeasureFlags& flags, const Console& console) {
     check_outputs();
     report = measure::measure(job, options, watcher.progress(), watcher.stop_token());
   }
-  deliver_report(flags.output, report, summary_of(report), console);
+  deliver_report(flags.output, report, summary_text(report), console);
   const ExitStatus status = judge(report, conditions, console);
   const auto lacks_trace = [](const report::Kernel& kernel) { return !kernel.measurement->trace; };
   if (status != done || !flags.trace || std::ranges::none_of(report.kernels, lacks_trace)) return status;
@@ -75,17 +74,18 @@ Action declare_measure(CLI::App& command) {
   options.one("--repeats", "N", flags->repeats,
               fmt::format("Collect the counters N times; {} by default", defaults.repeats));
   options.one("--time-limit", "SECONDS", flags->time_limit,
-              fmt::format("For one run of a kernel; {} by default", defaults.time_limit.count()));
+              fmt::format("Time limit for one run of a kernel; {} by default", defaults.time_limit.count()));
   options.flag("--trace", flags->trace, "Also log each access, for reuse, sets, sharing and locks");
   options.one("--trace-mib", "N", flags->trace_mib,
-              fmt::format("Room for a launch's log; {} by default", defaults.trace_bytes >> 20));
-  options.flag("--no-counters", flags->no_counters, "Only trace, which needs no CUPTI and no permission");
+              fmt::format("Trace buffer size per launch, in MiB; {} by default", defaults.trace_bytes >> 20));
+  options.flag("--no-counters", flags->no_counters,
+               "Only trace; needs neither CUPTI nor profiling permission");
   options.one("--spans", "N", flags->spans,
-              fmt::format("Keep at most N lock spans a launch; {} by default", defaults.max_lock_spans));
+              fmt::format("Keep at most N lock spans per launch; {} by default", defaults.max_lock_spans));
   options.report_output(flags->output);
   options.many("--fail-if", "TEST", flags->fail_ifs,
                "Exit with 1 if a test such as \"dram__bytes_read.sum>1e6\" holds");
-  // How this program starts itself beside the GPU. It has no FILE, and never returns.
+  // The program starts itself with this flag on the GPU's machine. It needs no FILE and never returns.
   command.add_flag_callback("--serve", measure::serve)->group("");
   return [flags](const Console& console) { return measure_command(*flags, console); };
 }

@@ -22,16 +22,17 @@ void declare_model_flags(Options& options, ModelFlags& flags) {
   const PredictOptions defaults;
   options.group("Run");
   options.flag("--exact", flags.exact, "Model all of the work; large launches are sampled by default");
-  options.one("--sample", "FRACTION", flags.sample, "Model about this share of the work");
+  options.one("--sample", "FRACTION", flags.sample, "Model about this fraction of the work");
   options.many("--what-if", "SPEC", flags.what_ifs, "Predict a change, such as soa:particles:32");
   options.flag("--full", flags.full, "Compute every value, so that printf and assert run");
-  options.one("--threads", "N", flags.threads, "Host threads, one a core by default; the report is the same");
-  options.one("--seed", "N", flags.seed, "Fixes the schedule; 0 by default");
+  options.one("--threads", "N", flags.threads,
+              "Host threads, one per core by default; does not affect results");
+  options.one("--seed", "N", flags.seed, "Seed of the warp schedule; 0 by default");
   options.one("--seeds", "N", flags.seeds, "Try N seeds, and report the first that hangs or faults");
   options.one("--max-steps", "N", flags.max_steps,
-              "Give up after N steps with no warp ending; by default, only when nothing makes progress");
+              "Stop after N steps in which no warp exits; by default, only if nothing progresses");
   options.one("--spans", "N", flags.spans,
-              fmt::format("Keep at most N lock spans a launch; {} by default", defaults.max_lock_spans));
+              fmt::format("Keep at most N lock spans per launch; {} by default", defaults.max_lock_spans));
 }
 
 PredictOptions options_from(const ModelFlags& flags) {

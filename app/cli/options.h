@@ -9,7 +9,7 @@
 
 namespace warpglass::cli {
 
-/// Declares one command's options. Values stay text, since the commands' own messages name the valid ones.
+/// Declares one command's options. Values are kept as text, so that each command can report bad ones itself.
 class Options {
  public:
   explicit Options(CLI::App& command) : command_(command) {}
@@ -31,7 +31,7 @@ class Options {
 
   void output(OutputFlags& flags) {
     group("Output");
-    flag("--json", flags.json, "Print JSON in place of the summary");
+    flag("--json", flags.json, "Print JSON instead of the summary");
     one("-o,--output", "PATH", flags.path, "Also write the JSON to this file");
   }
 
@@ -51,25 +51,26 @@ class Options {
   void device_and_compiler(LaunchFlags& flags) {
     group("Device");
     one("--device", "NAME", flags.device, "A preset or a device file; a100 by default");
-    many("--set", "KEY=VALUE", flags.settings, "Change one of its figures, such as l1.ways=8");
+    many("--set", "KEY=VALUE", flags.settings, "Change a device parameter, such as l1.ways=8");
     group("Compiler");
     many("-I", "FOLDER", flags.include_folders, "Search this folder for headers");
     many("-D", "NAME[=VALUE]", flags.defines, "Define a macro");
-    many("--flag", "FLAG", flags.compiler_flags, "Another nvcc flag, such as -G or -std=c++20");
+    many("--flag", "FLAG", flags.compiler_flags, "Pass a flag to nvcc, such as -G or -std=c++20");
     one("--compile-commands", "PATH", flags.compile_commands, "Take flags from this compile_commands.json");
   }
 
   /// The launch that flags describe, where FILE is not a launch file, and its source.
   void launch(LaunchFlags& flags) {
-    group("Launch, where FILE is not a launch file");
-    one("-k,--kernel", "NAME", flags.kernel, "Plain, qualified, with template arguments, or mangled");
+    group("Launch, if FILE is not a launch file");
+    one("-k,--kernel", "NAME", flags.kernel,
+        "The kernel: plain, qualified, with template arguments, or mangled");
     one("--grid", "X[,Y[,Z]]", flags.grid, "Blocks in the grid");
-    one("--total-threads", "X[,Y[,Z]]", flags.total_threads,
-        "In place of --grid, which then follows --block");
-    one("--block", "X[,Y[,Z]]", flags.block, "Threads in a block");
-    one("--shared", "BYTES", flags.shared, "Dynamic shared memory of a block");
-    many("--arg", "VALUE", flags.arguments, "A number, TYPE:COUNT[:FILL], FILE.npy, auto, null or {A,B}");
-    one("--registers", "N", flags.registers, "Registers a thread; by default from ptxas, else 32");
+    one("--total-threads", "X[,Y[,Z]]", flags.total_threads, "Threads in the grid, instead of --grid");
+    one("--block", "X[,Y[,Z]]", flags.block, "Threads per block");
+    one("--shared", "BYTES", flags.shared, "Dynamic shared memory per block");
+    many("--arg", "VALUE", flags.arguments,
+         "Next argument: a number, TYPE:COUNT[:FILL], FILE.npy, auto, null or {A,B}");
+    one("--registers", "N", flags.registers, "Registers per thread; from ptxas by default, or 32 without it");
     source(flags);
   }
 

@@ -8,6 +8,7 @@
 #include "core/compile/source_texts.h"
 #include "core/launch/npy.h"
 #include "core/predict/stored_report.h"
+#include "core/report/document/summary.h"
 #include "core/report/json.h"
 
 namespace warpglass::cli {
@@ -46,6 +47,10 @@ Dump parse_dump(const std::string& text) {
   Dump dump{text.substr(0, equals), text.substr(equals + 1)};
   check_output(dump.path);
   return dump;
+}
+
+std::string summary_text(const report::Report& report) {
+  return document::terminal_text(document::report_summary(report));
 }
 
 void deliver(const OutputFlags& flags, std::string json, const std::string& summary, const Console& console) {

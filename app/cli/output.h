@@ -4,9 +4,12 @@
 #include <vector>
 
 #include "app/cli/console.h"
+#include "core/report/document/terminal.h"
 #include "core/report/report.h"
 
 namespace warpglass::cli {
+
+namespace document = report::document;
 
 struct OutputFlags {
   bool json = false;
@@ -17,7 +20,7 @@ struct OutputFlags {
 };
 
 /// Declares an output, if there is a path, to the command's OutputGuard. Throws InputError if it cannot be
-/// written, is named as a source is, or if any output is one of the inputs.
+/// written, has the name of a source file, or if any output is one of the inputs.
 void check_output(const std::string& path, const std::vector<std::string>& inputs = {});
 
 struct Dump {
@@ -28,10 +31,12 @@ struct Dump {
 /// Reads BUFFER=PATH.npy, and checks the path as an output.
 Dump parse_dump(const std::string& text);
 
+std::string summary_text(const report::Report& report);
+
 /// Writes the JSON where -o says, and prints it or the summary.
 void deliver(const OutputFlags& flags, std::string json, const std::string& summary, const Console& console);
 
-/// As deliver. The report loses what must not be passed on.
+/// As deliver. Removes absolute paths from the report, and host code unless it was asked for.
 void deliver_report(const OutputFlags& flags, report::Report& report, const std::string& summary,
                     const Console& console);
 

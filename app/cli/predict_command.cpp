@@ -5,7 +5,6 @@
 #include "app/cli/commands.h"
 #include "app/cli/fail_if.h"
 #include "app/cli/model_flags.h"
-#include "app/cli/summary.h"
 #include "app/cli/watcher.h"
 #include "core/base/output_guard.h"
 #include "core/launch/npy.h"
@@ -30,7 +29,7 @@ ExitStatus predict_command(const PredictFlags& flags, const Console& console) {
   std::vector<Dump> dumps(flags.dumps.size());
   std::ranges::transform(flags.dumps, dumps.begin(), parse_dump);
   check_output(flags.output.path, {flags.launch.file});
-  whatif::parse_specs(options.what_ifs);  // a slip should not wait for nvcc
+  whatif::parse_specs(options.what_ifs);  // report a typo before waiting for nvcc
   const launch::LaunchFile file = launches_from(flags.launch);
 
   Prediction prediction;
@@ -52,7 +51,7 @@ ExitStatus predict_command(const PredictFlags& flags, const Console& console) {
     }
   }
   report::Report& report = prediction.report;
-  deliver_report(flags.output, report, summary_of(report), console);
+  deliver_report(flags.output, report, summary_text(report), console);
   return judge(report, conditions, console);
 }
 
@@ -64,7 +63,8 @@ Action declare_predict(CLI::App& command) {
   options.launch(flags->launch);
   declare_model_flags(options, flags->model);
   options.report_output(flags->output);
-  options.many("--dump", "BUFFER=PATH.npy", flags->dumps, "Run in full, and save the buffer's last contents");
+  options.many("--dump", "BUFFER=PATH.npy", flags->dumps,
+               "Compute every value, and save the buffer's final contents");
   options.many("--fail-if", "TEST", flags->fail_ifs, "Exit with 1 if a test such as \"findings>0\" holds");
   return [flags](const Console& console) { return predict_command(*flags, console); };
 }

@@ -9,10 +9,10 @@
 namespace warpglass::cli {
 
 inline void declare_decimal(Options& options, std::string& decimal) {
-  options.one("--decimal", "MARK", decimal, "point or comma, where an ncu file's numbers do not show which");
+  options.one("--decimal", "MARK", decimal, "The decimal mark, point or comma, if an ncu file is ambiguous");
 }
 
-/// Calls `read`, and adds this program's remedy to an ambiguous number's message.
+/// Calls `read`, and adds advice about --decimal to the error for an ambiguous number.
 report::Report with_decimal_advice(const auto& read) {
   try {
     return read();

@@ -7,13 +7,13 @@
 #include "app/cli/commands.h"
 #include "app/cli/fail_if.h"
 #include "app/cli/model_flags.h"
-#include "app/cli/program_summary.h"
 #include "app/cli/watcher.h"
 #include "core/base/errors.h"
 #include "core/base/output_guard.h"
 #include "core/compile/flags.h"
 #include "core/compile/tools.h"
 #include "core/program/program.h"
+#include "core/report/document/summary.h"
 
 namespace warpglass::cli {
 namespace {
@@ -24,7 +24,7 @@ constexpr uint64_t kMaxPaddingBytes = 1 << 30;
 
 struct RunFlags {
   std::vector<std::string> files;
-  std::vector<std::string> arguments;  ///< Each after a colon.
+  std::vector<std::string> arguments;  ///< Each is prefixed with a colon.
   LaunchFlags source;
   ModelFlags model;
   OutputFlags output;
@@ -44,16 +44,15 @@ void declare_run_flags(CLI::App& command, RunFlags& flags) {
   Options options(command);
   options.group("Launches to analyse; the others only execute");
   options.many("-k,--kernel", "NAME", flags.kernels,
-               "Those of this kernel, or of any that regex:EXPRESSION finds");
-  options.one("--launch-skip", "N", flags.launch_skip, "Not the first N of those");
-  options.one("--launch-count", "N", flags.launch_count, "At most N");
-  options.one("--save", "FOLDER", flags.save, "Write each as a launch file, with its buffers");
+               "Only this kernel, or those that match regex:EXPRESSION");
+  options.one("--launch-skip", "N", flags.launch_skip, "Skip the first N matching launches");
+  options.one("--launch-count", "N", flags.launch_count, "Analyse at most N launches");
+  options.one("--save", "FOLDER", flags.save, "Save each as a launch file, with its buffers");
   options.device_and_compiler(flags.source);
   options.many("-l", "LIBRARY", flags.libraries, "Link this host library");
   options.many("-L", "FOLDER", flags.library_folders, "Search this folder for libraries");
   declare_model_flags(options, flags.model);
-  options.one("--pad-allocations", "BYTES", flags.padding,
-              "Let kernels stray this far outside an allocation");
+  options.one("--pad-allocations", "BYTES", flags.padding, "Allow accesses this far outside an allocation");
   options.report_output(flags.output);
   options.many("--dump", "BUFFER=PATH.npy", flags.dumps, "Save a buffer as its last analysed launch left it");
   options.many("--fail-if", "TEST", flags.fail_ifs, "Exit with 1 if a test such as \"findings>0\" holds");
@@ -131,7 +130,7 @@ ExitStatus run_command(const RunFlags& flags, const Console& console) {
     const std::scoped_lock lock(writing);
     console.complain(message);
   };
-  // Each launch is tested, listed or not, and each test is told of once for a kernel.
+  // Every launch is tested, even if the report omits it. Each test is reported once per kernel.
   std::map<std::pair<std::string, const Condition*>, std::string> breaches;
   listener.on_launch = [&](const report::Report&, const report::Kernel& launch) {
     for (const Condition& condition : conditions) {
@@ -142,23 +141,24 @@ ExitStatus run_command(const RunFlags& flags, const Console& console) {
   };
   report::Report report;
   {
-    Watcher watcher(
-        {console.out, console.err});  // with no progress bar, which would garble the program's output
+    // A progress bar would garble the program's output.
+    Watcher watcher({console.out, console.err});
     report = (flags.serves ? program::serve : program::run)(request, listener, watcher.progress(),
                                                             watcher.stop_token());
   }
-  alarm(0);  // after an interrupt, the report is given the time that it takes
+  alarm(0);  // after an interrupt, allow as long as the report needs
 
   const report::Program& ending = *report.program;
   if (!ending.unsupported.empty() && report.kernels.empty()) return bad_input;
   if (ending.unsupported.empty() || flags.serves) {
-    deliver_report(flags.output, report, program_summary(report), console);
+    deliver_report(flags.output, report, summary_text(report), console);
   } else if (!flags.output.json) {
-    console.print(program_summary(report));
+    console.print(summary_text(report));
   }
   ExitStatus status = judge(report, {}, console);
   for (const auto& [test, breach] : breaches) console.complain(breach);
-  if (ending.exit_status != 0U || ending.interrupted) console.complain(ending_of(ending));
+  if (ending.exit_status != 0U || ending.interrupted)
+    console.complain("the program " + document::ending_of(ending));
   if (!breaches.empty() || ending.exit_status != 0U) status = kernel_failed;
   if (ending.interrupted) return interrupted;
   return ending.unsupported.empty() ? status : bad_input;

@@ -5,13 +5,13 @@
 
 #include "app/cli/commands.h"
 #include "app/cli/fail_if.h"
-#include "app/cli/layout.h"
 #include "app/cli/model_flags.h"
 #include "app/cli/watcher.h"
 #include "core/base/errors.h"
 #include "core/base/files.h"
 #include "core/predict/sweep/sweep.h"
 #include "core/report/derived.h"
+#include "core/report/document/metrics.h"
 #include "core/report/document/readable.h"
 
 namespace warpglass::cli {
@@ -43,37 +43,34 @@ std::string sweep_summary(const sweep::Results& results) {
   namespace counter = report::counter;
   const bool has_several =
       std::ranges::any_of(results.points, [](const auto& one) { return one.kernels.size() > 1; });
-  // A table cuts its last column to the page, so that is an empty one.
-  Table table(std::string(results.keys.size() + 2, '<') + ">>>>>><");
-  std::vector<std::string> header = results.keys;
-  header.insert(header.end(), {has_several ? "kernel" : "", "", "sectors", "wavefronts", "L1 hits", "L2 hits",
-                               "from DRAM", "cycles", ""});
-  table.add(header);
+  document::Table table(std::string(results.keys.size() + 2, '<') + ">>>>>>",
+                        {results.keys.begin(), results.keys.end()});
+  table.titles.insert(table.titles.end(), {"Kernel", "Status", "Global\nsectors", "Shared\nwavefronts",
+                                           "L1 hit\nrate", "L2 hit\nrate", "DRAM\nread", "Model\ncycles"});
   size_t shown = 0;
-  for (; shown < results.points.size() && table.rows() <= kMaxSweepRows; ++shown) {
+  for (; shown < results.points.size() && table.rows.size() < kMaxSweepRows; ++shown) {
     const sweep::Point& point = results.points[shown];
     for (const sweep::KernelResult& kernel :
          point.kernels.empty() ? std::vector<sweep::KernelResult>(1) : point.kernels) {
-      const auto cell = [&](const char* name, std::string (*format)(double)) {
-        const auto value = report::value_of(kernel.counters, name);
-        return value ? format(*value) : "-";
-      };
       const bool is_sampled = report::value_of(kernel.counters, "sampled_fraction").value_or(1) < 1;
-      std::vector<std::string> row = point.values;
-      row.insert(row.end(), {has_several ? clipped(kernel.name, 14) : "",
-                             !point.is_completed() ? point.status : (is_sampled ? "sampled" : ""),
-                             cell(counter::kGlobalSectors, report::readable_count),
-                             cell(counter::kWavefronts, report::readable_count),
-                             cell(counter::kL1HitRate, report::readable_percent),
-                             cell(counter::kL2HitRate, report::readable_percent),
-                             cell(counter::kDramRead, report::readable_bytes),
-                             cell("model_cycles", report::readable_count), ""});
-      table.add(row);
+      std::vector<document::Text> row(point.values.begin(), point.values.end());
+      row.emplace_back(has_several ? document::clipped(kernel.name, 14) : "");
+      row.emplace_back(!point.is_completed() ? point.status : (is_sampled ? "sampled" : ""));
+      using enum report::CounterTerm::Unit;
+      for (const auto& [name, unit] : {std::pair{counter::kGlobalSectors, count},
+                                       {counter::kWavefronts, count},
+                                       {counter::kL1HitRate, percent},
+                                       {counter::kL2HitRate, percent},
+                                       {counter::kDramRead, bytes},
+                                       {"model_cycles", count}})
+        row.emplace_back(report::short_value(unit, report::value_of(kernel.counters, name)));
+      table.add(std::move(row));
     }
   }
-  return fmt::format("{} of {}, predicted; cycles are the model's\n\n{}{}", results.points.size(),
-                     report::counted(results.total_points, "point"), table.text(),
-                     left_out(results.points.size() - shown, "point"));
+  table.omitted = {results.points.size() - shown, "point"};
+  const std::string title = fmt::format("{} of {}, predicted", results.points.size(),
+                                        report::counted(results.total_points, "point"));
+  return document::terminal_text({document::Title{title}, document::Heading{}, table});
 }
 
 ExitStatus judge_points(const sweep::Results& results, const std::vector<Condition>& conditions,
@@ -122,9 +119,9 @@ ExitStatus sweep_command(const SweepFlags& flags, const Console& console) {
   check_output(path, flags.parts);
   const bool merges = !flags.parts.empty();
   if (merges && (!flags.launch.file.empty() || !flags.axes.empty() || !flags.shard.empty()))
-    throw InputError("--merge takes the parts alone, with no FILE, --vary or --shard");
+    throw InputError("--merge takes only the parts, with no FILE, --vary or --shard");
 
-  // A pipe or a device has no place beside it for a journal.
+  // A pipe or a device has no folder in which to keep a journal.
   const bool resumes = !merges && !path.empty() && !is_stream(path);
   const std::filesystem::path journal = resumes ? path + ".partial" : "";
   const sweep::Results results = merges ? sweep::merge_parts({flags.parts.begin(), flags.parts.end()})
@@ -148,16 +145,16 @@ Action declare_sweep(CLI::App& command) {
   Options options(command);
   options.group("Sweep");
   options.many("--vary", "KEY=A,B,...", flags->axes,
-               "Such as block=64,128 or arg.n=1024..65536*2 or device=t4,h100");
-  options.one("--shard", "I/N", flags->shard, "Predict every Nth point, from the Ith");
-  command.add_option("--merge", flags->parts, "Join the shards' JSON files, in place of FILE")
+               "Values to try: block=64,128 or arg.n=1024..65536*2 or device=t4,h100");
+  options.one("--shard", "I/N", flags->shard, "Predict every Nth point, starting at the Ith");
+  command.add_option("--merge", flags->parts, "Merge the shards' JSON files; takes no FILE")
       ->type_name("PART");
   options.launch(flags->launch);
   command.get_option("FILE")->required(false);
   declare_model_flags(options, flags->model);
   options.output(flags->output);
   command.get_option("--output")->description("Write JSON, or CSV to PATH.csv; run again to resume");
-  options.flag("--csv", flags->csv, "Print CSV in place of the summary");
+  options.flag("--csv", flags->csv, "Print CSV instead of the summary");
   options.many("--fail-if", "TEST", flags->fail_ifs,
                "Exit with 1 if a test such as \"findings>0\" holds at any point");
   return [flags](const Console& console) { return sweep_command(*flags, console); };

@@ -15,8 +15,9 @@ struct TargetFlags {
 
   void declare(Options& options) {
     options.one("--via", "PREFIX", via, "Use the GPU behind a command such as \"ssh HOST\" or \"srun -G 1\"");
-    options.one("--remote-program", "PATH", program, "`warpglass` on that machine; by default on its PATH");
-    options.one("--gpu", "N", gpu, "The GPU, as CUDA numbers them; 0 by default");
+    options.one("--remote-program", "PATH", program,
+                "Path of `warpglass` on that machine; found on PATH by default");
+    options.one("--gpu", "N", gpu, "CUDA device number; 0 by default");
   }
 
   /// Throws InputError.

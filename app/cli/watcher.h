@@ -9,7 +9,7 @@
 namespace warpglass::cli {
 
 /// Turns SIGINT, SIGTERM or SIGHUP into a stop, since nvcc has its own process group and would
-/// otherwise outlive this program. If the work has not stopped soon after, the program ends all the same.
+/// otherwise outlive this program. If the work has not stopped soon after, the program exits anyway.
 void catch_interrupts();
 /// Ends the program by the signal that was caught, if one was, so that a calling shell stops too.
 void raise_caught_interrupt();

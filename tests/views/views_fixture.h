@@ -51,6 +51,14 @@ class Views : public testing::QtFixture {
   ReportPane pane;
 };
 
+inline const Column& column_of(const Table& table, const std::string& title) {
+  return table.columns.at(std::ranges::find(table.columns, title, &Column::title) - table.columns.begin());
+}
+
+inline QImage image_of(const Figure& figure) {
+  return QImage::fromData(QByteArray::fromStdString(render_figure(figure, ImageFormat::png)), "PNG");
+}
+
 /// The labels of a figure's SVG, which must be well formed.
 inline std::string labels_of(const Figure& figure) {
   QXmlStreamReader svg(QByteArray::fromStdString(render_figure(figure, ImageFormat::svg)));

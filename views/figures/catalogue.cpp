@@ -38,7 +38,7 @@ Figure make_figure(const FigureKind& kind, const Subject& subject, Choices choic
       std::ranges::any_of(figure.rows, [](const Row& row) { return row.panels[0].absence.empty(); });
   if (kind.part && has_data) {
     const std::string basis = report::basis_text(subject.report, subject.kernel(), *kind.part);
-    if (!figure.caption.ends_with(basis)) figure.caption += fmt::format(" · {}", basis);
+    if (basis != name_of(subject.report.origin)) figure.caption += fmt::format(" · {}", basis);
     if (const std::string part = logged_part(subject.kernel()); !part.empty()) figure.caption += " · " + part;
   }
   return figure;

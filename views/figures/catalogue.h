@@ -13,7 +13,7 @@
 
 namespace warpglass::views {
 
-/// One way in which a figure can vary: a box in the window, and an option on the command line.
+/// One way in which a figure can vary: a combo box in the window, and an option on the command line.
 struct Variant {
   struct Value {
     std::string key;
@@ -38,8 +38,8 @@ struct FigureKind {
   std::string name;  ///< As --export takes it.
   std::string label;
   std::vector<Variant> variants;
-  bool lists_lines = false;  ///< It draws one line, so its tab has a box of them.
-  /// Is given a choice for each variant.
+  bool lists_lines = false;  ///< It draws one line, so its tab has a combo box of lines.
+  /// It is given a choice for each variant.
   Figure (*describe)(const Subject&, const Choices&) = nullptr;
   Pages pages;
   std::optional<report::Part> part;  ///< What it draws, whose basis its caption gives.

@@ -24,10 +24,10 @@ struct Strip {
   std::string label;
   const report::Coalescing* coalescing = nullptr;
   Pick pick;
-  const report::Traffic* other = nullptr;  ///< The same part of the report beside.
+  const report::Traffic* other = nullptr;  ///< The same part of the other report.
 };
 
-/// The kernel's strip and the chosen buffer's, then those of its costliest lines in source order.
+/// The kernel's strip and the selected buffer's, then those of its costliest lines in source order.
 std::vector<Strip> strips_of(const Subject& subject, const std::optional<Counterpart>& counterpart,
                              size_t& left_out) {
   const report::Kernel& kernel = subject.kernel();
@@ -60,7 +60,7 @@ std::vector<Strip> strips_of(const Subject& subject, const std::optional<Counter
   return strips;
 }
 
-/// One lane a word is the aim, so it gets the middle of the scale; a broadcast's 32 gets the end.
+/// One lane per word is the ideal, so it gets the middle of the scale; a broadcast's 32 gets the end.
 double shade_of(double lanes) { return lanes <= 1 ? 0.55 * lanes : 0.55 + 0.09 * std::log2(lanes); }
 
 std::string cell_text(double lanes) {
@@ -68,9 +68,9 @@ std::string cell_text(double lanes) {
   return lanes < 9.95 ? fmt::format("{:.2g}", std::round(lanes * 10) / 10) : fmt::format("{:.0f}", lanes);
 }
 
-/// "12.5%", and its change if the report beside has that strip too.
-std::string strip_figure(const Strip& strip, double report::Coalescing::* pct,
-                         const std::optional<Counterpart>& counterpart) {
+/// "12.5%", and its change if the other report has that strip too.
+std::string strip_value(const Strip& strip, double report::Coalescing::* pct,
+                        const std::optional<Counterpart>& counterpart) {
   std::string text = report::readable_percent(strip.coalescing->*pct);
   if (!strip.other || !strip.other->coalescing) return text;
   const Change change = counterpart->change(strip.coalescing->*pct, (*strip.other->coalescing).*pct,
@@ -82,8 +82,8 @@ Row strips_row(const Subject& subject, const std::vector<Strip>& strips, std::op
                const std::optional<Counterpart>& counterpart) {
   const report::Kernel& kernel = subject.kernel();
   const std::vector<size_t> related = highlighted_lines(kernel, subject.selection);
-  Panel panel{.title = "Global loads: the mean lanes a request in each word of its 128-byte window",
-              .x = named_axis("Byte of the window", 0, kWords),
+  Panel panel{.title = "Global loads: mean lanes per request in each word of a 128-byte window",
+              .x = named_axis("Byte offset in the window", 0, kWords),
               .y = rows_axis(strips.size()),
               .right = rows_axis(strips.size())};
   for (int word = 0; word <= 32; word += 8) panel.x.ticks.push_back({1.0 * word, std::to_string(4 * word)});
@@ -92,10 +92,9 @@ Row strips_row(const Subject& subject, const std::vector<Strip>& strips, std::op
     const auto top = static_cast<double>(row);
     panel.y.ticks.push_back({top + 0.5, (pick.line && pick.line == pictured ? "▶ " : "") + label});
     panel.right.ticks.push_back(
-        {top + 0.5,
-         fmt::format("degree {}, used {}",
-                     strip_figure(strips[row], &report::Coalescing::degree_pct, counterpart),
-                     strip_figure(strips[row], &report::Coalescing::used_bytes_pct, counterpart))});
+        {top + 0.5, fmt::format("degree {}, used {}",
+                                strip_value(strips[row], &report::Coalescing::degree_pct, counterpart),
+                                strip_value(strips[row], &report::Coalescing::used_bytes_pct, counterpart))});
     highlight_row(panel, row, pick.buffer || (pick.line && pick.line == subject.selection.line),
                   pick.line && std::ranges::count(related, *pick.line) > 0);
     for (size_t word = 0; word < coalescing->strip.size(); ++word) {
@@ -112,12 +111,12 @@ Row strips_row(const Subject& subject, const std::vector<Strip>& strips, std::op
     const std::optional<size_t> line = pick.line;
     std::string text = line ? fmt::format("{}  {}", label, report::source_text(kernel.lines[*line])) : label;
     if (const auto word = cell_at(at.x, coalescing->strip.size())) {
-      text += fmt::format("\nLanes a request in bytes {} to {}: {:.3g}", 4 * *word, 4 * *word + 3,
+      text += fmt::format("\nLanes per request in bytes {} to {}: {:.3g}", 4 * *word, 4 * *word + 3,
                           coalescing->strip[*word]);
     }
     text += fmt::format(
         "\nDegree {}: the share of 32 lanes that fall inside the window"
-        "\nUsed {}: of the bytes in the sectors requested, those that a lane asked for",
+        "\nUsed {}: the share of the bytes in the requested sectors that lanes use",
         report::readable_percent(coalescing->degree_pct),
         report::readable_percent(coalescing->used_bytes_pct));
     return {text, pick};
@@ -158,10 +157,10 @@ void add_pictures(Figure& figure, const report::Line& line, const report::Buffer
   }
   for (const Access* access : accesses) figure.rows.push_back(warp_picture(line, *access));
   const auto shared = std::ranges::count(accesses, report::Space::shared, &Access::space);
-  figure.legend.push_back({"Bytes that a lane asks for", colour::kBlue});
-  if (shared < std::ssize(accesses)) figure.legend.push_back({"Moved with them, unused", colour::kOrange});
-  if (shared > 0) figure.legend.push_back({"Waiting for the same bank", colour::kVermilion});
-  figure.note += "Each picture is the instruction's request that is furthest from its ideal. ";
+  figure.legend.push_back({"Bytes used by a lane", colour::kBlue});
+  if (shared < std::ssize(accesses)) figure.legend.push_back({"Bytes moved but unused", colour::kOrange});
+  if (shared > 0) figure.legend.push_back({"Bank conflict", colour::kVermilion});
+  figure.note += "Each picture shows the instruction's least efficient request. ";
 }
 
 Figure describe_coalescing(const Subject& subject, const Choices& /*choices*/) {
@@ -179,10 +178,11 @@ Figure describe_coalescing(const Subject& subject, const Choices& /*choices*/) {
         strips_row(subject, strips_of(subject, counterpart, left_out), chosen, counterpart));
     figure.note =
         "A window starts at the first active lane's sector; the degree is the share of 32 lanes inside it. "
-        "Used is the share of the bytes moved that lanes asked for. ";
+        "Used is the share of the bytes moved that lanes use. ";
     if (counterpart && counterpart->kernel().coalescing)
-      figure.note += fmt::format("In brackets is any change {}. ", counterpart->direction());
-    if (left_out > 0) figure.note += fmt::format("Left out: {}. ", report::counted(left_out, "cheaper line"));
+      figure.note += fmt::format("Brackets show the change {}. ", counterpart->direction());
+    if (left_out > 0)
+      figure.note += fmt::format("Not shown: {}. ", report::counted(left_out, "cheaper line"));
   } else {
     figure.rows.push_back(
         {100, {absent_panel("Global loads", "This launch has no global load, so it has no strip.")}});

@@ -6,7 +6,7 @@
 
 #include "views/figures/palette.h"
 
-// The memory system as boxes joined by arrows. It has no positions, since those depend on the room for text.
+// The memory system as boxes joined by arrows. It has no positions, since those depend on the space for text.
 // Each vector of values, meters or streams has an entry for each report that is shown.
 namespace warpglass::views {
 
@@ -23,7 +23,7 @@ struct Gauge {
 };
 
 struct Arrow {
-  std::vector<Fact> facts;  ///< The chief one first.
+  std::vector<Fact> facts;  ///< The main one first.
   std::vector<Gauge> streams;
 };
 

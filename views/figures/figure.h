@@ -52,7 +52,7 @@ struct Axis {
   std::function<std::string(size_t)>
       name_of_cell;  ///< Replaces `ticks` where cells are too many to name all.
   std::optional<Zoom> zoom;
-  bool keeps_ticks = false;  ///< Each names a category, so crowded ones are turned and not left out.
+  bool keeps_ticks = false;  ///< Each names a category, so crowded ones are rotated rather than dropped.
 };
 
 /// Drawn at least a pixel each way, with its text if that fits.
@@ -82,7 +82,7 @@ struct Label {
   bool ends_there = false;
 };
 
-/// A labelled upright line.
+/// A labelled vertical line.
 struct Mark {
   double x = 0;
   std::string label;
@@ -101,10 +101,10 @@ struct Map {
 struct Highlight {
   std::optional<Range> x;
   std::optional<Range> y;
-  bool is_chosen = true;  ///< Else it only takes part in what is chosen.
+  bool is_chosen = true;  ///< Otherwise it is only related to the selection.
 };
 
-/// What lies under the pointer.
+/// What is under the pointer.
 struct Probe {
   std::string text;
   Pick pick;  ///< What a click selects.
@@ -162,7 +162,7 @@ struct Panel {
 };
 
 struct Row {
-  int height = 0;  ///< The least that reads well, in pixels, with titles and axes.
+  int height = 0;  ///< The minimum that is legible, in pixels, with titles and axes.
   std::vector<Panel> panels;
 };
 
@@ -172,7 +172,7 @@ struct LegendEntry {
   bool is_curve = false;
 };
 
-/// A paragraph above the panels, on a wash of its accent.
+/// A paragraph above the panels, on a tint of its accent.
 struct Remark {
   std::string lead;
   std::string text;
@@ -189,8 +189,8 @@ struct Figure {
   std::string note;               ///< How to read it.
   bool grows = true;              ///< Whether more height helps.
   std::vector<Remark> footnotes;  ///< Below the panels.
-  std::string scope;  ///< What only the title says of its numbers, for a caption that stands without it.
-  std::string name;   ///< Its kind's.
+  std::string scope;              ///< The line, buffer or cache shown, for a caption used without the title.
+  std::string name;               ///< Its kind's.
   std::function<std::string()> data;  ///< Its numbers as CSV. May refer to the report, as a probe may.
 };
 

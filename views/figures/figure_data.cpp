@@ -74,15 +74,15 @@ Reports reports_of(const Subject& subject, const std::optional<Sides>& sides) {
 }
 
 /// "FILE:LINE" for each of a kernel's lines, as a stored report names the file.
-std::vector<std::pair<std::string, const report::Line&>> placed_lines(const report::Kernel& kernel) {
+std::vector<std::pair<std::string, const report::Line&>> located_lines(const report::Kernel& kernel) {
   std::set<std::string> files;
   for (const report::Line& line : kernel.lines) files.insert(line.file);
   const ShortPaths paths(files);
-  std::vector<std::pair<std::string, const report::Line&>> placed;
-  placed.reserve(kernel.lines.size());
+  std::vector<std::pair<std::string, const report::Line&>> located;
+  located.reserve(kernel.lines.size());
   for (const report::Line& line : kernel.lines)
-    placed.emplace_back(fmt::format("{}:{}", paths.name_of(line.file), line.line), line);
-  return placed;
+    located.emplace_back(fmt::format("{}:{}", paths.name_of(line.file), line.line), line);
+  return located;
 }
 
 const char* unit_word(std::string_view counter) {
@@ -144,7 +144,7 @@ std::string reuse_csv(const Reports& reports) {
       };
       add("kernel", kernel.name, kernel);
       for (const report::Buffer& buffer : kernel.buffers) add("buffer", buffer.name, buffer);
-      for (const auto& [place, line] : placed_lines(kernel)) add("line", place, line);
+      for (const auto& [location, line] : located_lines(kernel)) add("line", location, line);
       if (!kernel.reuse_by_sharing) continue;
       for (const auto& [name, histogram] : at_level(*kernel.reuse_by_sharing, level))
         add_histogram(csv, "last_toucher", name, histogram);
@@ -177,18 +177,18 @@ std::string sets_csv(const Reports& reports, const std::string& level_key, bool 
   return csv.take();
 }
 
-void add_strip_rows(Csv& csv, const std::string& place, const report::Traffic& part) {
+void add_strip_rows(Csv& csv, const std::string& location, const report::Traffic& part) {
   if (!part.coalescing) return;
-  csv.add(place, "", "", "degree", "", part.coalescing->degree_pct, "percent");
-  csv.add(place, "", "", "bytes_used", "", part.coalescing->used_bytes_pct, "percent");
+  csv.add(location, "", "", "degree", "", part.coalescing->degree_pct, "percent");
+  csv.add(location, "", "", "bytes_used", "", part.coalescing->used_bytes_pct, "percent");
   for (size_t word = 0; word < part.coalescing->strip.size(); ++word)
-    csv.add(place, "", "", "lanes_in_word", word, part.coalescing->strip[word], "lanes a request");
+    csv.add(location, "", "", "lanes_in_word", word, part.coalescing->strip[word], "lanes per request");
 }
 
-void add_access_rows(Csv& csv, const std::string& place, const report::Access& access) {
+void add_access_rows(Csv& csv, const std::string& location, const report::Access& access) {
   const std::string name = fmt::format("{} {} {}", access.space, access.operation, access.buffer);
   const auto add = [&](const char* quantity, std::optional<size_t> index, auto value, const char* unit) {
-    csv.add(place, access.ptx_line, trimmed(name), quantity, index, value, unit);
+    csv.add(location, access.ptx_line, trimmed(name), quantity, index, value, unit);
   };
   const char* unit = access.space == report::Space::shared ? "wavefronts" : "sectors";
   add("requests", {}, access.requests, "requests");
@@ -205,9 +205,9 @@ std::string coalescing_csv(const Reports& reports) {
   for (const NamedSubject& one : reports) {
     csv.start_rows_with(one.name, one.basis(report::Part::coalescing));
     add_strip_rows(csv, "", one.subject.kernel());
-    for (const auto& [place, line] : placed_lines(one.subject.kernel())) {
-      add_strip_rows(csv, place, line);
-      for (const report::Access& access : line.accesses) add_access_rows(csv, place, access);
+    for (const auto& [location, line] : located_lines(one.subject.kernel())) {
+      add_strip_rows(csv, location, line);
+      for (const report::Access& access : line.accesses) add_access_rows(csv, location, access);
     }
   }
   return csv.take();
@@ -226,8 +226,8 @@ std::string sharing_csv(const Reports& reports) {
     for (const report::Buffer& buffer : kernel.buffers) {
       if (buffer.sharing) add("buffer", buffer.name, *buffer.sharing);
     }
-    for (const auto& [place, line] : placed_lines(kernel)) {
-      if (line.sharing) add("line", place, *line.sharing);
+    for (const auto& [location, line] : located_lines(kernel)) {
+      if (line.sharing) add("line", location, *line.sharing);
     }
     for (const auto& [a, b, sectors] : kernel.sharing->block_pairs) csv.add("block", a, b, sectors);
     for (const auto& [a, b, sectors] : kernel.sharing->warp_pairs) csv.add("warp", a, b, sectors);
@@ -245,14 +245,14 @@ std::string locks_csv(const Reports& reports) {
     for (const report::Lock& lock : *kernel.locks) {
       csv.start_rows_with(one.name, one.basis(report::Part::locks), report::lock_name(lock));
       for (const report::LockSpan& span : lock.spans) {
-        const report::ThreadPosition place = report::location_of_thread(kernel, span.thread);
-        csv.add(span.thread, place.block, place.warp, span.requested, span.acquired, span.released,
+        const report::ThreadPosition position = report::location_of_thread(kernel, span.thread);
+        csv.add(span.thread, position.block, position.warp, span.requested, span.acquired, span.released,
                 span.failed_attempts, span.stolen.value_or(false), span.line);
       }
       for (const report::LockWaiter& waiter : lock.waiters) {
-        const report::ThreadPosition place = report::location_of_thread(kernel, waiter.thread);
-        csv.add(waiter.thread, place.block, place.warp, waiter.requested, "", "", waiter.failed_attempts, "",
-                "");
+        const report::ThreadPosition position = report::location_of_thread(kernel, waiter.thread);
+        csv.add(waiter.thread, position.block, position.warp, waiter.requested, "", "",
+                waiter.failed_attempts, "", "");
       }
     }
   }

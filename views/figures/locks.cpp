@@ -1,3 +1,5 @@
+#include "views/figures/locks.h"
+
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -37,23 +39,10 @@ std::vector<Remark> hang_remarks(const report::Kernel& kernel) {
         fmt::format("{}. {}", i + 1, report::wait_text(kernel, wait)), pick_of(kernel, wait));
   }
   if (hang.waits.size() > kMaxLinks)
-    add("", fmt::format("The summary has {}.", report::counted(hang.waits.size() - kMaxLinks, "more link")));
-  if (!hang.advice.empty()) add("To change", hang.advice);
+    add("", fmt::format("The summary has {}.", report::counted(hang.waits.size() - kMaxLinks, "more wait")));
+  if (!hang.advice.empty()) add("To fix", hang.advice);
   if (!kernel.measurement) add("Seed", std::to_string(hang.seed));
   return remarks;
-}
-
-std::optional<Remark> cuts_remark(const report::Kernel& kernel) {
-  const report::SpanCounts spans = report::count_spans(kernel);
-  std::vector<std::string> parts;
-  if (spans.cut > 0) {
-    parts.push_back(fmt::format("The latest {} of {}", report::with_commas(spans.cut),
-                                report::counted(spans.kept + spans.cut, "span")));
-  }
-  if (spans.waiters_cut > 0) parts.push_back(report::counted(spans.waiters_cut, "stuck thread"));
-  if (kernel.locks_cut > 0) parts.push_back(report::counted(kernel.locks_cut, "less contended lock"));
-  if (parts.empty()) return std::nullopt;
-  return Remark{"Left out", joined(parts, "; ") + ". Their waits are missing from both panels."};
 }
 
 std::optional<Remark> counterpart_remark(const Subject& subject) {
@@ -82,7 +71,7 @@ Axis time_axis(const Timeline& timeline, std::string label) {
   return axis;
 }
 
-Row turns_row(const SharedTimeline& timeline, const std::string& noun) {
+Row visits_row(const SharedTimeline& timeline, const std::string& noun) {
   constexpr int kTitleAndTicks = 48;
   constexpr int kLabelPixels = 14;
   const size_t rows = timeline->rows.size();
@@ -93,8 +82,8 @@ Row turns_row(const SharedTimeline& timeline, const std::string& noun) {
   panel.y.max_ticks = height / kLabelPixels;
   panel.y.name_of_cell = [timeline](size_t row) { return shortened(timeline->row_name(row)); };
   panel.y.zoom = {{0, static_cast<double>(rows)}, 4};
-  panel.binned = {[timeline](const Viewport& view) { return bin_turns(*timeline, view); },
-                  [timeline](const Viewport& view, Point at) { return probe_turns(*timeline, view, at); }};
+  panel.binned = {[timeline](const Viewport& view) { return bin_visits(*timeline, view); },
+                  [timeline](const Viewport& view, Point at) { return probe_visits(*timeline, view, at); }};
   return {height + kTitleAndTicks, {std::move(panel)}};
 }
 
@@ -103,9 +92,9 @@ Row waiters_row(const SharedTimeline& timeline) {
   const bool is_partial = spans.cut > 0 || spans.waiters_cut > 0 || timeline->kernel.locks_cut > 0;
   Panel panel{
       .title = fmt::format("Threads waiting{}: at most {}", is_partial ? ", of those shown above" : "",
-                           report::with_commas(timeline->most_waiting)),
+                           report::with_commas(timeline->max_waiting)),
       .x = time_axis(*timeline, time_label(timeline->kernel)),
-      .y = count_axis("", 0, 1.05 * std::max<uint32_t>(1, timeline->most_waiting))};
+      .y = count_axis("", 0, 1.05 * std::max<uint32_t>(1, timeline->max_waiting))};
   panel.y.max_ticks = 3;
   panel.y.has_grid = true;
   panel.binned = {[timeline](const Viewport& view) { return bin_waiters(*timeline, view); },
@@ -113,14 +102,14 @@ Row waiters_row(const SharedTimeline& timeline) {
   return {130, {std::move(panel)}};
 }
 
-std::vector<LegendEntry> legend_of(const std::vector<Turn>& turns) {
+std::vector<LegendEntry> legend_of(const std::vector<LockVisit>& visits) {
   std::vector<LegendEntry> legend = {{"Holding", colour::kHolding}};
   const auto add_if = [&](const auto& is_drawn, const LegendEntry& entry) {
-    if (std::ranges::any_of(turns, is_drawn)) legend.push_back(entry);
+    if (std::ranges::any_of(visits, is_drawn)) legend.push_back(entry);
   };
-  add_if(&Turn::is_stolen, {"Holding, until stolen", colour::kStolen});
-  add_if(&Turn::has_failed, {"Waiting, with failed attempts", colour::kFailing});
-  add_if([](const Turn& turn) { return !turn.has_failed && turn.requested < turn.acquired; },
+  add_if(&LockVisit::is_stolen, {"Holding, until stolen", colour::kStolen});
+  add_if(&LockVisit::has_failed, {"Waiting, with failed attempts", colour::kFailing});
+  add_if([](const LockVisit& visit) { return !visit.has_failed && visit.requested < visit.acquired; },
          {"Waiting, with no failed attempt", colour::kWaiting});
   return legend;
 }
@@ -128,11 +117,11 @@ std::vector<LegendEntry> legend_of(const std::vector<Turn>& turns) {
 void mark_selection(Figure& figure, const Timeline& timeline, const Selection& selection) {
   constexpr size_t kMaxMarkedRows = 32;  // more marks would hide the spans
   const std::vector<report::Lock>& locks = *timeline.kernel.locks;
-  Panel& turns = figure.rows[0].panels[0];
+  Panel& visits = figure.rows[0].panels[0];
   if (timeline.by == RowsBy::lock) {
     const bool marks_related = !selection.lock && locks.size() <= kMaxMarkedRows;
     for (size_t i = 0; i < locks.size(); ++i)
-      highlight_row(turns, i, i == selection.lock,
+      highlight_row(visits, i, i == selection.lock,
                     marks_related && is_lock_related(timeline.kernel, selection, locks[i]));
     if (selection.lock)
       figure.note += fmt::format("Outlined: {}. ", shortened(report::lock_name(locks[*selection.lock]), 60));
@@ -151,23 +140,23 @@ void add_timeline(Figure& figure, const Subject& subject, const std::string& nou
   const report::Kernel& kernel = subject.kernel();
   const RowsBy by = noun == "lock" ? RowsBy::lock : (noun == "warp" ? RowsBy::warp : RowsBy::thread);
   const auto timeline = std::make_shared<const Timeline>(kernel, by, subject.selection.lock);
-  if (timeline->turns.empty()) {
+  if (timeline->visits.empty()) {
     figure.rows = {
         {120,
          {absent_panel("",
                        subject.selection.lock
-                           ? "This report holds none of the chosen lock's spans. Choose another lock."
+                           ? "This report holds none of the selected lock's spans. Choose another lock."
                            : "This report holds none of its locks' spans. Predict it again to get them.")}}};
     return;
   }
-  figure.legend = legend_of(timeline->turns);
-  figure.rows = {turns_row(timeline, noun), waiters_row(timeline)};
+  figure.legend = legend_of(timeline->visits);
+  figure.rows = {visits_row(timeline, noun), waiters_row(timeline)};
   figure.grows = timeline->rows.size() > 8;
   mark_selection(figure, *timeline, subject.selection);
-  figure.note += "A deeper shade is more threads, and the number on a hold is its thread. ";
+  figure.note += "A darker shade means more threads, and the number on a hold is its thread. ";
   figure.note += kernel.measurement
-                     ? "Tracing slows the kernel, so these times are longer than its own."
-                     : "Model cycles order the model's schedule and are no estimate of run time.";
+                     ? "Tracing slows the kernel, so these times are longer than in a normal run."
+                     : "Model cycles give the order of events and are not an estimate of run time.";
 }
 
 Figure describe_locks(const Subject& subject, const Choices& choices) {
@@ -199,18 +188,30 @@ Pick step_through_locks(const Subject& subject, const Choices& /*choices*/, int 
 
 }  // namespace
 
+std::optional<Remark> cuts_remark(const report::Kernel& kernel) {
+  const report::SpanCounts spans = report::count_spans(kernel);
+  std::vector<std::string> parts;
+  if (spans.cut > 0) {
+    parts.push_back(fmt::format("The latest {} of {}", report::with_commas(spans.cut),
+                                report::counted(spans.kept + spans.cut, "span")));
+  }
+  if (spans.waiters_cut > 0) parts.push_back(report::counted(spans.waiters_cut, "stuck thread"));
+  if (kernel.locks_cut > 0) parts.push_back(report::counted(kernel.locks_cut, "less contended lock"));
+  if (parts.empty()) return std::nullopt;
+  return Remark{"Not shown", joined(parts, "; ") + ". Their waits are missing from both panels."};
+}
+
 FigureKind locks_figure() {
-  return {
-      .name = "locks",
-      .label = "Locks",
-      .variants = {{"rows", "A row for each", {{"lock", "Lock"}, {"warp", "Warp"}, {"thread", "Thread"}}}},
-      .describe = describe_locks,
-      .pages = {"Timeline",
-                {{"Each lock", locks_table},
-                 {"Lock tables", lock_tables_table},
-                 {"Hot addresses", hot_addresses_table}}},
-      .part = report::Part::locks,
-      .step = step_through_locks};
+  return {.name = "locks",
+          .label = "Locks",
+          .variants = {{"rows", "One row per", {{"lock", "Lock"}, {"warp", "Warp"}, {"thread", "Thread"}}}},
+          .describe = describe_locks,
+          .pages = {"Timeline",
+                    {{"Each lock", locks_table},
+                     {"Lock tables", lock_tables_table},
+                     {"Hot addresses", hot_addresses_table}}},
+          .part = report::Part::locks,
+          .step = step_through_locks};
 }
 
 }  // namespace warpglass::views

@@ -37,17 +37,17 @@ constexpr std::array<Twin, 12> kTwins = {{kPaperTwin,
 
 double channel(Colour value, int shift) { return (value >> shift) & 0xff; }
 
-/// On either paper, more is further from the paper.
+/// In both themes, a higher level has more contrast with the background.
 Colour heat_level(int level, Theme theme) {
   static constexpr std::array<Twin, 5> kStops = {{{0xf3f6b8, 0x2c3c74},
                                                   {0x9ad6b4, 0x2569b0},
                                                   {0x36abc3, 0x36abc3},
                                                   {0x2261aa, 0x9ad6b4},
                                                   {0x0b1f5c, 0xf8fac0}}};
-  const double place = 1.0 * level / kHeatLevels * (kStops.size() - 1);
-  const size_t below = std::min(static_cast<size_t>(place), kStops.size() - 2);
+  const double position = 1.0 * level / kHeatLevels * (kStops.size() - 1);
+  const size_t below = std::min(static_cast<size_t>(position), kStops.size() - 2);
   const auto side = theme == Theme::light ? &Twin::light : &Twin::dark;
-  return blend(kStops[below].*side, kStops[below + 1].*side, place - static_cast<double>(below));
+  return blend(kStops[below].*side, kStops[below + 1].*side, position - static_cast<double>(below));
 }
 
 const std::unordered_map<Colour, Colour>& dark_twins() {
@@ -85,16 +85,16 @@ std::optional<Colour> dark_wash(Colour value) {
   return wash;
 }
 
-/// Keeps the hue, and turns the lightness over between the dark theme's paper and ink.
-Colour turned_over(Colour value) {
+/// Keeps the hue, and inverts the lightness between the dark theme's paper and ink.
+Colour inverted(Colour value) {
   const auto [minimum, maximum] = std::minmax({channel(value, 0), channel(value, 8), channel(value, 16)});
-  Colour turned = 0;
+  Colour result = 0;
   for (const int shift : kChannelShifts) {
     const double share = (channel(value, shift) + 255 - minimum - maximum) / 255;
     const double level = std::lerp(channel(kPaperTwin.dark, shift), channel(kInkTwin.dark, shift), share);
-    turned |= static_cast<Colour>(std::lround(level)) << shift;
+    result |= static_cast<Colour>(std::lround(level)) << shift;
   }
-  return turned;
+  return result;
 }
 
 }  // namespace
@@ -103,7 +103,7 @@ Colour themed(Colour value, Theme theme) {
   if (theme == Theme::light) return value;
   if (const auto twin = dark_twins().find(value); twin != dark_twins().end()) return twin->second;
   const std::optional<Colour> wash = dark_wash(value);
-  return wash ? *wash : turned_over(value);
+  return wash ? *wash : inverted(value);
 }
 
 Colour blend(Colour from, Colour to, double share) {

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <string>
 
-#include "views/selection/change.h"
+#include "views/selection/selection.h"
 
 namespace warpglass::views {
 

@@ -63,7 +63,7 @@ std::string selection_sentence(const Subject& subject) {
   std::string users;
   for (const std::vector<Related>* all : {&relation.lines, &relation.buffers}) {
     for (size_t i = 0; i < std::min(all->size(), kMaxNamed); ++i) {
-      users += users.empty() ? ", chiefly from " : (i == 0 ? "; in " : ", ");
+      users += users.empty() ? ", mostly from " : (i == 0 ? "; in " : ", ");
       users += shortened(share_text((*all)[i], relation.total), 60);
     }
   }

@@ -16,7 +16,7 @@ Axis named_axis(std::string label, double from, double to, std::vector<Tick> tic
 /// An axis with no line, for that many rows of height 1 from the top down. The caller names them.
 Axis rows_axis(size_t rows);
 
-/// A narrow panel that keys the colours of a map whose largest value is `maximum`.
+/// The colour bar for a map whose largest value is `maximum`.
 Panel colour_scale(std::string label, double maximum);
 
 Panel absent_panel(std::string title, std::string why);
@@ -36,7 +36,7 @@ void highlight_row(Panel& panel, size_t row, bool is_chosen, bool is_related);
 /// The entry after or before `present` among `count`, stopping at the ends; `first` if there is none yet.
 size_t stepped(std::optional<size_t> present, size_t count, int direction, size_t first = 0);
 
-/// What is chosen and who takes part in it, as a sentence for a figure's note.
+/// The selection and its related lines and buffers, as a sentence for a figure's note.
 std::string selection_sentence(const Subject& subject);
 
 /// A label of at most that many bytes, cut in the middle so that a line number at its end survives.

@@ -86,7 +86,7 @@ struct Level {
   CacheLevel cache;
   const Histogram& whole;
   uint64_t capacity = 0;             ///< In lines; 0 if unknown.
-  const Histogram* other = nullptr;  ///< The same in the report beside.
+  const Histogram* other = nullptr;  ///< The same in the other report.
   std::string other_name;
 
   /// A layer's count in a bin of `whole`, or among the cold accesses if `bin` is null.
@@ -119,7 +119,7 @@ void add_outlines(Panel& panel, const Histogram& other) {
   for (const Bin& bin : other.bins) outline(&bin, bin.count);
 }
 
-/// Returns whether the layers left part of the bar over.
+/// Returns whether the layers cover only part of the bar.
 bool add_bar(Panel& panel, const Level& level, const std::vector<Layer>& layers, const Bin* bin) {
   const double left = bin ? start_of(*bin) + 0.06 : kColdFrom;
   const double right = bin ? end_of(*bin) - 0.06 : kColdTo;
@@ -130,7 +130,7 @@ bool add_bar(Panel& panel, const Level& level, const std::vector<Layer>& layers,
     top += count;
   };
   for (const Layer& layer : layers) stack(static_cast<double>(level.count_of(layer, bin)), layer.colour);
-  // Sampled counts are rounded one by one, so the layers may fall short by a hair.
+  // Sampled counts are rounded one by one, so the layers may fall slightly short.
   const bool has_rest = total - top > 0.001 * total;
   if (has_rest) stack(total - top, layers.empty() && bin ? colour::kBlue : colour::kNeutral);
   panel.y.to = std::max(panel.y.to, kHeadroom * top);
@@ -229,7 +229,7 @@ Panel level_panel(const Level& level, const std::vector<Layer>& layers, double e
   return panel;
 }
 
-/// The subject less a chosen line or buffer that has no histogram to narrow the figure to.
+/// The subject without a selected line or buffer that has no histogram to narrow the figure to.
 Subject with_drawable_part(Subject subject) {
   const auto has_reuse = [&] {
     const auto& reuse = chosen_part(subject)->traffic->reuse;
@@ -266,7 +266,7 @@ std::string reuse_note(const Subject& subject, const Subject& drawn) {
     note += fmt::format("These are all the accesses of {}, which the report does not split further. ",
                         shortened(part->name));
   }
-  if (subject.selection.time) note += "Reuse is of the whole run, whatever time is chosen. ";
+  if (subject.selection.time) note += "Reuse covers the whole run, whichever time range is selected. ";
   return note +
          "A reuse hits in a fully associative LRU cache that holds more lines than its distance. "
          "That ideal cache has no sets and no sectors, so the summary's hit rates can differ.";
@@ -306,7 +306,7 @@ Figure describe_reuse(const Subject& subject, const Choices& choices) {
 
   for (const Layer& layer : layers) figure.legend.push_back({layer.name, layer.colour});
   if (layers.empty()) figure.legend = {{"Cold", colour::kNeutral}, {"Reuse", colour::kBlue}};
-  if (!layers.empty() && has_rest) figure.legend.push_back({"The rest", colour::kNeutral});
+  if (!layers.empty() && has_rest) figure.legend.push_back({"Other", colour::kNeutral});
   if (levels[0].other)
     figure.legend.push_back({levels[0].other_name + ", in outline", colour::kFaintInk, true});
   figure.legend.push_back({"Hit rate of a fully associative LRU cache of that size", colour::kInk, true});
@@ -335,7 +335,7 @@ FigureKind reuse_figure() {
   const Variant stack{
       "stack",
       "Stack by",
-      {{"buffer", "Buffer"}, {"line", "Line"}, {"sharing", "Last toucher"}, {"none", "Nothing"}}};
+      {{"buffer", "Buffer"}, {"line", "Line"}, {"sharing", "Previous access"}, {"none", "Nothing"}}};
   return {.name = "reuse",
           .label = "Reuse",
           .variants = {stack},

@@ -38,7 +38,7 @@ struct Shown {
 
   uint64_t busiest_in(size_t group) const { return std::ranges::max(totals_in(group)); }
 
-  /// The whole group's count in the chosen time, or else that of its busiest set over the run.
+  /// The whole group's count in the selected time range, or else that of its busiest set over the run.
   uint64_t bar_of(size_t group) const {
     if (!time) return busiest_in(group);
     const auto [from, to] = columns_in(map, *time);
@@ -59,7 +59,7 @@ Shown shown_sets(const report::Kernel& kernel, const Choices& choices, std::opti
           level, by_time ? time : std::nullopt};
 }
 
-/// Where rows are about a pixel high, one that stands out is caught from a little way off.
+/// Where rows are about a pixel high, the pointer snaps to a nearby row that stands out.
 std::optional<size_t> group_near(const Shown& shown, double y) {
   const auto pointed = cell_at(y, shown.groups(), shown.sets.sets_per_group);
   if (!pointed) return pointed;
@@ -103,15 +103,16 @@ Probe probe_group(const Shown& shown, double y, std::optional<size_t> column) {
         report::counted(shown.map.misses[*group][*column], "miss"));
   }
   if (shown.time)
-    text += fmt::format("\n{} {} in the chosen time", with_commas(shown.bar_of(*group)), shown.metric());
+    text +=
+        fmt::format("\n{} {} in the selected time range", with_commas(shown.bar_of(*group)), shown.metric());
   const auto busiest = std::ranges::max_element(totals);
   if (*busiest == 0) return {text + fmt::format("\nNo {} over the whole run", shown.metric()), pick};
   text += fmt::format("\nOver the whole run, set {} has {} {}",
                       with_commas(first + (busiest - totals.begin())), with_commas(*busiest), shown.metric());
   if (totals.size() > 1) text += ", the most of these";
   if (!shown.sets.groups.empty()) {
-    text += users_text("Chief lines", shown.sets.groups[*group].lines);
-    text += users_text("Chief buffers", shown.sets.groups[*group].buffers);
+    text += users_text("Top lines", shown.sets.groups[*group].lines);
+    text += users_text("Top buffers", shown.sets.groups[*group].buffers);
   }
   return {text + "\nAn access is one 128-byte line of a request, and a miss lacks at least one sector.",
           pick};
@@ -163,16 +164,16 @@ void add_group_bar(Panel& panel, Range rows, uint64_t count, Colour fill) {
 /// The map sums each group, in which one hot set could hide; this shows each group's busiest set.
 Panel profile_panel(const Shown& shown) {
   Panel panel =
-      bars_panel(shown, shown.time ? "Chosen time" : "Whole run",
-                 fmt::format("{} a {}", report::readable_name(shown.metric()), shown.time ? "row" : "set"));
+      bars_panel(shown, shown.time ? "Selected time" : "Whole run",
+                 fmt::format("{} per {}", report::readable_name(shown.metric()), shown.time ? "row" : "set"));
   for (size_t group = 0; group < shown.groups(); ++group)
     add_group_bar(panel, shown.rows_of(group), shown.bar_of(group), colour::kBlue);
   return panel;
 }
 
-/// The accesses of the chosen line or buffer to each group of which it is a chief user.
+/// The accesses of the selected line or buffer to each group of which it is a top user.
 Panel part_panel(const Shown& shown, const std::string& name, bool is_line) {
-  Panel panel = bars_panel(shown, shortened(name, 20), "Accesses a row");
+  Panel panel = bars_panel(shown, shortened(name, 20), "Accesses per row");
   for (size_t group = 0; group < shown.groups(); ++group) {
     const auto& users = is_line ? shown.sets.groups[group].lines : shown.sets.groups[group].buffers;
     const auto found = std::ranges::find(users, name, &report::SetUser::name);
@@ -228,8 +229,8 @@ Figure describe_sets(const Subject& subject, const Choices& choices) {
   const std::string level = is_l1 ? "L1" : "L2";
   if (kernel.details_cut) {
     const char* why =
-        "The report has too many launches to keep every heatmap. Each kernel's first and costliest launch "
-        "keep theirs longest.";
+        "The report has too many launches to keep every heatmap. The first and the costliest launch of each "
+        "kernel have priority.";
     return {.title = level + " heatmap", .rows = {{200, {absent_panel("", why)}}}};
   }
   if (!kernel.sets) return absent_figure(level + " heatmap", subject, "counts by set");
@@ -254,16 +255,17 @@ Figure describe_sets(const Subject& subject, const Choices& choices) {
     figure.note = add_other_profile(row, shown, *counterpart, choices);
   if (const auto part = chosen_part(subject); part && !sets.groups.empty()) {
     row.panels.push_back(part_panel(shown, part->name, selection.line.has_value()));
-    figure.note += fmt::format("{} has a bar, for the whole run, only in rows of which it is a chief user. ",
-                               shortened(part->name));
+    figure.note +=
+        fmt::format("The bars of {} cover the whole run, and appear only in rows where it is a top user. ",
+                    shortened(part->name));
   }
   if (selection.sets && selection.sets->level == shown.level) {
     for (Panel& panel : row.panels) panel.highlights.push_back({.y = shown.rows_of(selection.sets->group)});
     figure.note = selection_sentence(subject) + figure.note;
   }
   if (selection.time && !shown.by_time)
-    figure.note += "Counts by SM are of the whole run, whatever time is chosen. ";
-  row.panels.push_back(colour_scale(fmt::format("Line {} in a cell of the map", shown.metric()), maximum));
+    figure.note += "Counts by SM cover the whole run, whichever time range is selected. ";
+  row.panels.push_back(colour_scale(fmt::format("Line {} per cell", shown.metric()), maximum));
   figure.rows = {std::move(row)};
   figure.note += note_of(shown);
   return figure;
@@ -288,7 +290,7 @@ FigureKind sets_figure() {
   return {.name = "sets",
           .label = "Sets",
           .variants = {{"level", "Cache", {{"l2", "L2"}, {"l1", "L1"}}},
-                       {"axis", "Against", {{"time", "Time"}, {"sm", "SM"}}},
+                       {"axis", "X axis", {{"time", "Time"}, {"sm", "SM"}}},
                        {"metric", "Count", {{"accesses", "Accesses"}, {"misses", "Misses"}}}},
           .describe = describe_sets,
           .part = report::Part::sets,

@@ -41,11 +41,11 @@ void add_matrix(Row& row, const std::string& title, const std::string& noun,
   }
   const size_t side = members.size();
   std::vector<uint64_t> sectors(side * side);
-  const auto place = [&](uint64_t member) {
+  const auto index_of = [&](uint64_t member) {
     return std::ranges::lower_bound(members, member) - members.begin();
   };
   for (const auto& [a, b, count] : pairs) {
-    sectors[place(a) * side + place(b)] = sectors[place(b) * side + place(a)] = count;
+    sectors[index_of(a) * side + index_of(b)] = sectors[index_of(b) * side + index_of(a)] = count;
   }
   const double maximum = std::max(1.0, static_cast<double>(std::ranges::max(sectors)));
 
@@ -61,7 +61,7 @@ void add_matrix(Row& row, const std::string& title, const std::string& noun,
                         report::counted(sectors[*a * members.size() + *b], "sector"))};
   };
   row.panels.push_back(std::move(panel));
-  row.panels.push_back(colour_scale("Sectors that both touch", maximum));
+  row.panels.push_back(colour_scale("Shared sectors", maximum));
 }
 
 Row matrices_row(const report::Kernel& kernel) {
@@ -83,7 +83,7 @@ struct Bar {
   std::string label;
   const SharingClasses* classes = nullptr;
   Pick pick;
-  const SharingClasses* other = nullptr;  ///< The same part of the report beside.
+  const SharingClasses* other = nullptr;  ///< The same part of the other report.
   bool is_chosen = false;
   bool is_related = false;
 
@@ -121,7 +121,7 @@ void add_classes(Panel& panel, const SharingClasses& classes, Range rows, bool h
 Panel breakdown_panel(std::string title, const std::vector<Bar>& bars, size_t rows,
                       const std::string& other_name) {
   Panel panel{.title = std::move(title),
-              .x = named_axis("Sectors, by last toucher", 0, 100, {{0, "0%"}, {50, "50%"}, {100, "100%"}}),
+              .x = named_axis("Sectors, by previous access", 0, 100, {{0, "0%"}, {50, "50%"}, {100, "100%"}}),
               .y = rows_axis(rows),
               .right = rows_axis(rows)};
   for (size_t row = 0; row < bars.size(); ++row) {
@@ -209,7 +209,7 @@ Figure describe_sharing(const Subject& subject, const Choices& /*choices*/) {
   figure.rows = {breakdowns_row(subject, counterpart, left_out), matrices_row(kernel)};
   figure.note = "Sectors are 32 bytes of global memory. Blocks are numbered with x running fastest. ";
   if (counterpart) figure.note += fmt::format("The thin bars are those of {}. ", counterpart->name());
-  if (left_out > 0) figure.note += fmt::format("Left out: {}. ", report::counted(left_out, "smaller bar"));
+  if (left_out > 0) figure.note += fmt::format("Not shown: {}. ", report::counted(left_out, "smaller bar"));
   if (kernel.sharing->pairs_cut && kernel.details_cut) {
     figure.note += "The report has too many launches to keep this one's pairs of blocks and warps. ";
   } else if (kernel.sharing->pairs_cut) {
@@ -217,7 +217,7 @@ Figure describe_sharing(const Subject& subject, const Choices& /*choices*/) {
   }
   for (const auto& [launch, sectors] : kernel.sharing->launches) {
     figure.note +=
-        fmt::format("Launch {} ({}) was last to touch {}. ", launch_number(subject.report, launch),
+        fmt::format("Launch {} ({}) was the last to touch {}. ", launch_number(subject.report, launch),
                     shortened(subject.report.kernels[launch].name), report::counted(sectors, "sector"));
   }
   return figure;

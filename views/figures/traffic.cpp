@@ -19,7 +19,7 @@ using namespace report::counter;
 using report::Reading;
 using Unit = report::CounterTerm::Unit;
 
-/// `scale` times a sum of counters, over another if there is one. It is unknown without the first.
+/// `scale` times a sum of counters, divided by `divisor` if there is one. The first counter is required.
 struct Quantity {
   const char* label;
   const char* definition;
@@ -35,34 +35,38 @@ constexpr std::array<const char*, 6> kSectorsWritten = {kStoreSectors, kLocalSto
                                                         kReductionSectors};
 constexpr std::array<const char*, 6> kSectorsSentToL2 = {kL2Writes, kL2Atomics, kL2Reductions};
 
-// The first of each list is its chief quantity: an arrow's bytes, or a cache's hit rate.
+// The first of each list is its main quantity: an arrow's bytes, or a cache's hit rate.
 constexpr std::array<Quantity, 3> kOfKernel = {{
     {"Requests",
-     "Global and local requests: one for each warp that runs a memory instruction.",
+     "Global and local requests: one per warp that executes a memory instruction.",
      Unit::count,
      {kLoadRequests, kStoreRequests, kAtomicRequests, kReductionRequests, kLocalLoadRequests,
       kLocalStoreRequests}},
     {"Sectors ÷ ideal",
-     "Global sectors requested, over the fewest that could hold the same bytes.",
+     "Global sectors requested, divided by the fewest that could hold the same bytes.",
      Unit::ratio,
      {kGlobalSectors},
      1,
      kIdealGlobalSectors},
-    {"Active lanes", "The mean lanes, of 32, that run an instruction.", Unit::ratio, {kActiveLanes}},
+    {"Active lanes",
+     "The mean number of active lanes per instruction, out of 32.",
+     Unit::ratio,
+     {kActiveLanes}},
 }};
 constexpr std::array<Quantity, 3> kReadFromL1 = {{
-    {"Read", "32 bytes for each sector that global and local loads ask of L1.", Unit::bytes, kSectorsRead,
+    {"Read", "Bytes that global and local loads read from L1, at 32 per sector.", Unit::bytes, kSectorsRead,
      kSector},
     {"Requests",
-     "One for each warp that runs a global or local load.",
+     "One per warp that executes a global or local load.",
      Unit::count,
      {kLoadRequests, kLocalLoadRequests}},
     {"Sectors", "The distinct 32-byte sectors of each load request.", Unit::count, kSectorsRead},
 }};
 constexpr std::array<Quantity, 3> kWrittenToL1 = {{
-    {"Written", "32 bytes for each sector of the stores and atomics.", Unit::bytes, kSectorsWritten, kSector},
+    {"Written", "Bytes that stores and atomics write to L1, at 32 per sector.", Unit::bytes, kSectorsWritten,
+     kSector},
     {"Requests",
-     "One for each warp that runs a global or local store, or an atomic.",
+     "One per warp that executes a global or local store, or an atomic.",
      Unit::count,
      {kStoreRequests, kLocalStoreRequests, kAtomicRequests, kReductionRequests}},
     {"Sectors", "The distinct 32-byte sectors of each store or atomic request.", Unit::count,
@@ -70,43 +74,35 @@ constexpr std::array<Quantity, 3> kWrittenToL1 = {{
 }};
 constexpr std::array<Quantity, 2> kOfL1 = {{
     {"Hit rate",
-     "Of the sectors asked of L1, those that hit. A store that hits still goes on to L2.",
+     "The share of sectors requested from L1 that hit. A store that hits still goes on to L2.",
      Unit::percent,
      {kL1HitRate}},
     {"Load hits",
-     "Of the sectors of global loads, those that L1 had, or was fetching.",
+     "The share of global load sectors that were in L1 or already being fetched.",
      Unit::percent,
      {kLoadHits},
      100,
      kLoadSectors},
 }};
 constexpr std::array<Quantity, 2> kReadFromL2 = {{
-    {"Read", "32 bytes for each sector that the SMs read from L2.", Unit::bytes, {kL2Reads}, kSector},
+    {"Read", "Bytes that the SMs read from L2, at 32 per sector.", Unit::bytes, {kL2Reads}, kSector},
     {"Sectors", "Sectors that the SMs read from L2.", Unit::count, {kL2Reads}},
 }};
 constexpr std::array<Quantity, 3> kWrittenToL2 = {{
-    {"Written", "32 bytes for each sector that stores and atomics send to L2.", Unit::bytes, kSectorsSentToL2,
+    {"Written", "Bytes that stores and atomics send to L2, at 32 per sector.", Unit::bytes, kSectorsSentToL2,
      kSector},
     {"Sectors", "Sectors that stores and atomics send to L2.", Unit::count, kSectorsSentToL2},
-    {"Atomic sectors",
-     "Of those, the sectors that atomics update.",
-     Unit::count,
-     {kL2Atomics, kL2Reductions}},
+    {"Atomic sectors", "Sectors that atomics update in L2.", Unit::count, {kL2Atomics, kL2Reductions}},
 }};
 constexpr std::array<Quantity, 2> kOfL2 = {{
     {"Hit rate",
-     "Of the sectors asked of L2, those that hit. Writes count too.",
+     "The share of sectors requested from L2 that hit. Writes count too.",
      Unit::percent,
      {kL2HitRate}},
-    {"Read hits",
-     "Of the sectors that the SMs read from L2, those that hit.",
-     Unit::percent,
-     {kL2ReadHits},
-     100,
-     kL2Reads},
+    {"Read hits", "The share of sectors read from L2 that hit.", Unit::percent, {kL2ReadHits}, 100, kL2Reads},
 }};
 constexpr std::array<Quantity, 1> kReadFromDram = {
-    {{"Read", "Bytes that L2 fetches.", Unit::bytes, {kDramRead}}}};
+    {{"Read", "Bytes that L2 fetches from DRAM.", Unit::bytes, {kDramRead}}}};
 constexpr std::array<Quantity, 1> kWrittenToDram = {{
     {"Written",
      "Bytes that L2 writes back while the kernel runs. What stays in L2 is written later.",
@@ -116,7 +112,7 @@ constexpr std::array<Quantity, 1> kWrittenToDram = {{
 constexpr std::array<Quantity, 2> kOfDram = {{
     {"Moved", "Bytes read from DRAM and written to it.", Unit::bytes, {kDramRead, kDramWritten}},
     {"GB/s",
-     "Those bytes over the measured run time. The model gives no time.",
+     "DRAM bytes divided by the measured run time. A prediction has no run time.",
      Unit::ratio,
      {kDramRead, kDramWritten},
      1,
@@ -124,25 +120,28 @@ constexpr std::array<Quantity, 2> kOfDram = {{
 }};
 constexpr std::array<Quantity, 2> kThroughShared = {{
     {"Cost",
-     "128 bytes for each wavefront, which is all that the 32 banks could have moved in it.",
+     "128 bytes per wavefront, which is the most that the 32 banks can move in one pass.",
      Unit::bytes,
      {kWavefronts},
      report::kLineBytes},
-    {"Wavefronts", "Passes over the 32 banks; a bank serves one word in each.", Unit::count, {kWavefronts}},
+    {"Wavefronts",
+     "Passes over the 32 banks. Each bank serves one word per pass.",
+     Unit::count,
+     {kWavefronts}},
 }};
 constexpr std::array<Quantity, 2> kAskedOfShared = {{
     {"Loads",
-     "One for each warp that runs a shared-memory load or ldmatrix.",
+     "One per warp that executes a shared-memory load or ldmatrix.",
      Unit::count,
      {kSharedLoads, kMatrixLoads}},
     {"Stores",
-     "One for each warp that runs a shared-memory store or atomic, stmatrix or cp.async.",
+     "One per warp that executes a shared-memory store or atomic, stmatrix or cp.async.",
      Unit::count,
      {kSharedStores, kSharedAtomics, kMatrixStores, kAsyncCopies}},
 }};
 constexpr std::array<Quantity, 1> kOfShared = {{
     {"Wavefronts ÷ ideal",
-     "Passes over the banks, over those needed with no bank conflict.",
+     "Wavefronts, divided by the number needed without bank conflicts.",
      Unit::ratio,
      {kWavefronts},
      1,
@@ -164,8 +163,8 @@ constexpr StagePlan kKernelPlan{"Kernel", "The warps, whose memory instructions 
 constexpr StagePlan kSharedPlan{"Shared memory", "Each block's own memory, in 32 banks of 4-byte words.",
                                 kOfShared, kThroughShared, kAskedOfShared};
 constexpr std::array<StagePlan, 3> kLevelPlans = {{
-    {"L1 cache", "One in each SM; these figures are summed over all.", kOfL1, kReadFromL1, kWrittenToL1},
-    {"L2 cache", "All SMs share it, and atomics take place in it.", kOfL2, kReadFromL2, kWrittenToL2},
+    {"L1 cache", "One per SM. These values are summed over all SMs.", kOfL1, kReadFromL1, kWrittenToL1},
+    {"L2 cache", "Shared by all SMs. Global atomics execute here.", kOfL2, kReadFromL2, kWrittenToL2},
     {"DRAM", "The device's own memory.", kOfDram, kReadFromDram, kWrittenToDram},
 }};
 
@@ -287,7 +286,7 @@ const report::Traffic* part_with_counters(const Subject& subject) {
 }
 
 void add_key(Figure& figure, const TrafficScope& scope, const Builder& builder, bool has_shared) {
-  figure.note = scope.caveat + "An arrow's width follows its bytes. A sector is 32 bytes. ";
+  figure.note = scope.caveat + "An arrow's width shows its bytes. A sector is 32 bytes. ";
   if (scope.sides.size() > 1) {
     figure.legend = {{scope.sides[0].name + " (left value)", kSideColours[0]},
                      {scope.sides[1].name + " (right value)", kSideColours[1]}};
@@ -315,7 +314,7 @@ void add_caption(Figure& figure, const TrafficScope& scope) {
   }
   if (scope.sides.size() == 1) return;
   for (const report::Mismatch& mismatch : scope.compared->comparison.mismatches) {
-    figure.remarks.push_back({figure.remarks.empty() ? "Not alike" : "",
+    figure.remarks.push_back({figure.remarks.empty() ? "Mismatch" : "",
                               shortened(mismatch.message, kMaxBytes), colour::kVermilion});
   }
 }
@@ -368,7 +367,7 @@ TrafficScope traffic_scope(const Subject& subject) {
   const Selection& chosen = subject.selection;
   if (chosen.sets || chosen.bin || chosen.lock || chosen.time)
     scope.caveat +=
-        "A report holds no traffic by set, distance, lock or time, so that choice is left aside. ";
+        "A report holds no traffic by set, distance, lock or time, so that selection is ignored. ";
   if (scope.compared && !part) {
     for (size_t i = 0; i < 2; ++i)
       scope.sides.push_back({scope.compared->names[i], scope.compared->subjects[i]});

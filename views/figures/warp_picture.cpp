@@ -84,7 +84,7 @@ double add_sectors(Panel& panel, const Access& access) {
   return bottom;
 }
 
-/// Each bank has a pile of the distinct words asked of it.
+/// Each bank has a stack of the distinct words requested from it.
 double add_banks(Panel& panel, const Access& access) {
   const Touched words = touched_units(access, kWordBytes);
   std::array<size_t, kBanks> piles{};
@@ -94,7 +94,7 @@ double add_banks(Panel& panel, const Access& access) {
   const double step = std::min(18.0, 112.0 / static_cast<double>(deepest));
   const double bottom = kMemoryStart + step * static_cast<double>(deepest);
 
-  panel.x.label = fmt::format("Bank; the fullest is asked for {}", report::counted(deepest, "distinct word"));
+  panel.x.label = fmt::format("Bank (the busiest serves {})", report::counted(deepest, "distinct word"));
   for (size_t bank = 0; bank < kBanks; ++bank) {
     const auto left = static_cast<double>(bank);
     panel.boxes.push_back({{left + 0.05, kMemoryStart}, {left + 0.95, bottom}, colour::kPanel});
@@ -121,19 +121,19 @@ Probe probe_lane(const Access& access, Point at) {
   const auto lane = cell_at(at.x, access.example.offsets.size());
   if (!lane || at.y > kLanesEnd) return {access.expression};
   const int64_t offset = access.example.offsets[*lane];
-  if (offset < 0) return {fmt::format("Lane {} takes no part", *lane)};
-  const std::string place = access.space == report::Space::shared
-                                ? fmt::format("bank {}", offset / kWordBytes % kBanks)
-                                : fmt::format("sector {}", offset / kSectorBytes);
+  if (offset < 0) return {fmt::format("Lane {} is inactive", *lane)};
+  const std::string target = access.space == report::Space::shared
+                                 ? fmt::format("bank {}", offset / kWordBytes % kBanks)
+                                 : fmt::format("sector {}", offset / kSectorBytes);
   return {fmt::format("Lane {}: {} at offset {}, in {}", *lane, report::counted(access.width, "byte"),
-                      report::with_commas(offset), place)};
+                      report::with_commas(offset), target)};
 }
 
 std::string title_of(const report::Line& line, const Access& access) {
   const auto each = [&](uint64_t total) {
     return report::readable_count(report::per_request(access, total));
   };
-  return fmt::format("{} · {} {}{} · {} a request: {}, ideal {} · warp {} of block {}",
+  return fmt::format("{} · {} {}{} · {} per request: {}, ideal {} · warp {} of block {}",
                      shortened(location_label(line)), access.space, access.operation,
                      access.buffer.empty() ? "" : ", " + shortened(access.buffer),
                      access.space == report::Space::shared ? "wavefronts" : "sectors", each(access.actual),

@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <QRegularExpression>
 #include <algorithm>
 #include <numeric>
 #include <set>
@@ -14,6 +13,7 @@
 #include "views/figures/compare/sides.h"
 #include "views/figures/pages/html.h"
 #include "views/figures/pages/program.h"
+#include "views/figures/pages/rich_text.h"
 #include "views/figures/pages/source_page.h"
 #include "views/figures/pages/summary.h"
 #include "views/figures/pages/table_text.h"
@@ -44,12 +44,12 @@ nav a {{ margin-right: 10px; }}
 nav p {{ margin: 4px 0; }}
 figure {{ margin: 12px 0; break-inside: avoid; }}
 svg {{ width: 100%; height: auto; }}
-.note, .place, th {{ color: {faint}; }}
+.note, .lineno, th {{ color: {faint}; }}
 .wide {{ overflow-x: auto; }}
 .wide table {{ border-collapse: collapse; font-size: 13px; }}
 .wide th, .wide td {{ padding: 2px 8px; text-align: left; border-bottom: 1px solid {panel}; }}
 .wide th {{ font-weight: normal; vertical-align: bottom; border-bottom-color: {rule}; }}
-.wide .number, .wide .place {{ text-align: right; white-space: nowrap; font-variant-numeric: tabular-nums; }}
+.wide .number, .wide .lineno {{ text-align: right; white-space: nowrap; font-variant-numeric: tabular-nums; }}
 .code {{ font-family: ui-monospace, monospace; font-size: 12px; }}
 .source {{ width: 100%; }}
 .wide .source td {{ padding: 0 6px; border: none; }}
@@ -73,8 +73,7 @@ std::shared_ptr<const report::Report> redacted_copy(const report::Report& origin
   return copy;
 }
 
-/// The given launch, then those that failed, the costliest of the costliest kernels, and the first of the
-/// rest.
+/// Chooses the selected launch, then failed ones, then each kernel's costliest, then the earliest.
 std::vector<size_t> full_launches(const Subject& subject) {
   const std::vector<report::Kernel>& kernels = subject.report.kernels;
   std::vector<size_t> in_order(kernels.size());
@@ -127,33 +126,30 @@ Table all_launches_table(const report::Report& report) {
   return table;
 }
 
-/// Links to lines lead to the listing. The others ask the window to do something, so they go.
-std::string with_page_links(const std::string& markup, size_t launch) {
-  std::string anchor = line_anchor(launch, 0);
-  anchor.pop_back();
-  return qt_text(markup)
-      .replace(QRegularExpression("<a href='(?:open)?#(\\d+)'"),
-               "<a data-line href='#" + qt_text(anchor) + "\\1'")
-      .replace(QRegularExpression("<a href=[^>]*>(.*?)</a>"), "\\1")
-      .replace("<a data-line ", "<a ")
-      .toStdString();
+/// Links to lines lead to the source listing. Other links need the window, so they become plain text.
+std::string summary_html(const Subject& subject) {
+  return rich_text(summary_document(subject), [&](report::document::Link link) {
+    using enum report::document::Link::Target;
+    const bool is_line = link.target == line || link.target == line_details;
+    return is_line ? '#' + line_anchor(subject.selection.kernel, link.index) : "";
+  });
 }
 
-/// Each way of showing a figure that holds data which the others lack.
-std::vector<Choices> ways_of(const FigureKind& kind, const Subject& subject) {
+/// The variants of a figure that show different data.
+std::vector<Choices> variants_of(const FigureKind& kind, const Subject& subject) {
   if (kind.name == "sets") return {{{"level", "l2"}}, {{"level", "l1"}}};
   if (kind.name != "compare") return {{}};
   if (!subject.against) return {};
-  std::vector<Choices> ways = {{{"show", "counters"}}};
+  std::vector<Choices> variants = {{{"show", "counters"}}};
   const std::optional<Sides> sides = sides_of(subject);
   const auto add_if_both = [&](const char* key, const auto& has) {
     if (sides && has(sides->subjects[0].kernel()) && has(sides->subjects[1].kernel()))
-      ways.push_back({{"show", key}});
+      variants.push_back({{"show", key}});
   };
   add_if_both("reuse", [](const report::Kernel& kernel) { return kernel.reuse.has_value(); });
   add_if_both("l2", [](const report::Kernel& kernel) { return kernel.sets.has_value(); });
   add_if_both("locks", [](const report::Kernel& kernel) { return kernel.locks && !kernel.locks->empty(); });
-  return ways;
+  return variants;
 }
 
 std::string inline_svg(const Page& page) {
@@ -206,10 +202,10 @@ void ReportPage::add_table(const std::string& title, const Table& table) {
 }
 
 void ReportPage::add_figures(const Subject& subject, const FigureKind& kind) {
-  const std::vector<Choices> ways = ways_of(kind, subject);
-  if (ways.empty()) return;
+  const std::vector<Choices> variants = variants_of(kind, subject);
+  if (variants.empty()) return;
   add_heading(subject, kind.label);
-  for (const Choices& choices : ways) {
+  for (const Choices& choices : variants) {
     Figure figure = make_figure(kind, subject, choices);
     const bool is_absent = figure.remarks.empty() && figure.rows.size() == 1 &&
                            figure.rows[0].panels.size() == 1 && !figure.rows[0].panels[0].absence.empty();
@@ -234,7 +230,7 @@ void ReportPage::add_launch(const Subject& subject) {
     parts_.push_back({"<h2>" + label + "</h2>"});
   }
   add_heading(subject, "Summary");
-  parts_.push_back({with_page_links(html::in_theme(summary_page(subject), theme_), launch)});
+  parts_.push_back({html::in_theme(summary_html(subject), theme_)});
   if (std::string source = source_html(subject); !source.empty()) {
     add_heading(subject, "Source");
     parts_.push_back({std::move(source)});
@@ -268,7 +264,7 @@ std::string ReportPage::markup() const {
   for (const Part& part : parts_) {
     const std::string more = part.markup + (part.page ? inline_svg(*part.page) : "");
     if (page.size() + more.size() > kMaxPageBytes) {
-      page += fmt::format("<p><b>The rest is left out, to keep this page within {}.</b></p>",
+      page += fmt::format("<p><b>The rest is omitted, to keep this page within {}.</b></p>",
                           report::readable_bytes(kMaxPageBytes));
       break;
     }

@@ -17,7 +17,7 @@ std::string why_absent(const Subject& subject, std::string_view part) {
   } else if (origin == report::Origin::measured) {
     reason = "A GPU's counters are totals with no addresses. Measure with a trace to get them.";
   } else if (report::is_sampled(subject.kernel())) {
-    reason = "It is an estimate from a sample of the work; an exact prediction has them.";
+    reason = "It was sampled; an exact prediction has them.";
   }
   return fmt::format("This {} report holds no {}. {}", origin, part, reason);
 }

@@ -10,7 +10,7 @@ namespace warpglass::views {
 /// Why a kernel lacks a part that comes from a trace of addresses, and how to get it.
 std::string why_absent(const Subject& subject, std::string_view part);
 
-/// "first 12% of the launch" if a trace's log filled, and else nothing.
+/// "first 12% of the launch" if the trace buffer filled; otherwise empty.
 std::string logged_part(const report::Kernel& kernel);
 
 }  // namespace warpglass::views

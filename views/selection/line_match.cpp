@@ -39,7 +39,7 @@ std::map<std::string_view, FileLines> lines_by_file(const report::Kernel& kernel
   return files;
 }
 
-/// The share of their pairs of neighbouring letters that two texts have in common.
+/// The Dice coefficient of two texts, over pairs of adjacent characters.
 double likeness(std::string_view one, std::string_view other) {
   if (one.size() < 2 || other.size() < 2) return 0;
   const auto pairs_of = [](std::string_view text) {
@@ -74,7 +74,7 @@ class FileMatcher {
     match_edited(start, {from_.size(), to_.size()});
   }
 
-  /// Where `needs_no_text`, only lines of which one has no text to go by.
+  /// With `needs_no_text`, matches two lines only if one of them has no text.
   void match_by_number(bool needs_no_text) {
     std::map<uint32_t, Listed*> numbered;
     for (Listed& other : to_) numbered.emplace(other.number, &other);

@@ -7,8 +7,7 @@
 
 namespace warpglass::views {
 
-/// For each of one kernel's lines, the entry of another's that is the same line, if any. No entry is given
-/// twice.
+/// For each line of one kernel, the index of the same line in another, if any. No index appears twice.
 using LineMatches = std::vector<std::optional<size_t>>;
 
 /// Follows lines through an edit: by file and text in order, then a moved line by its text, then an edited

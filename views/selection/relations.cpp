@@ -30,17 +30,17 @@ Relation sets_relation(const Kernel& kernel, ChosenSets chosen, std::optional<Cy
   Relation relation{.subject = sets_label(kernel, chosen),
                     .heading = "Accesses to\nthe sets",
                     .definition =
-                        "Line accesses to the chosen sets over the whole run. The report names only their "
-                        "chief users, so a blank may hide a smaller count.",
+                        "Line accesses to the selected sets over the whole run. The report names only their "
+                        "top users, so a blank may hide a smaller count.",
                     .total = sum_between(sets.accesses, first, end)};
   relation.facts = fmt::format("{}, {}", counted(relation.total, "access"),
                                counted(sum_between(sets.misses, first, end), "miss"));
   if (time && !sets.by_time.accesses.empty()) {
     const auto [from, to] = columns_in(sets.by_time, *time);
-    relation.facts +=
-        fmt::format(" over the whole run, which the shares are of; {} and {} in the chosen time",
-                    with_commas(sum_between(sets.by_time.accesses[chosen.group], from, to)),
-                    with_commas(sum_between(sets.by_time.misses[chosen.group], from, to)));
+    relation.facts += fmt::format(
+        " over the whole run, which the percentages refer to; {} and {} in the selected time range",
+        with_commas(sum_between(sets.by_time.accesses[chosen.group], from, to)),
+        with_commas(sum_between(sets.by_time.misses[chosen.group], from, to)));
   }
   if (sets.groups.empty()) return relation;
   for (const auto& [name, accesses] : sets.groups[chosen.group].lines) {
@@ -59,9 +59,9 @@ Relation bin_relation(const Kernel& kernel, ChosenBin bin) {
   };
   Relation relation{.subject = bin_label(kernel, bin),
                     .heading = "Accesses in\nthe bin",
-                    .definition = "Line accesses in the chosen bar of the reuse histogram.",
+                    .definition = "Line accesses in the selected bar of the reuse histogram.",
                     .total = count_of(kernel)};
-  relation.facts = counted(relation.total, "access") + " of the whole launch";
+  relation.facts = counted(relation.total, "access") + " in the whole launch";
   for (size_t i = 0; i < kernel.lines.size(); ++i) {
     if (const uint64_t count = count_of(kernel.lines[i]))
       relation.lines.push_back({location_label(kernel.lines[i]), i, count});
@@ -76,10 +76,11 @@ Relation bin_relation(const Kernel& kernel, ChosenBin bin) {
 /// The acquisitions of some locks, by line and by buffer.
 Relation acquisitions_of(const Kernel& kernel, std::span<const report::Lock> locks,
                          std::optional<Cycles> time) {
-  Relation relation{.heading = "Locks\ntaken",
-                    .definition =
-                        "Acquisitions of the chosen lock, or in the chosen time, among the spans that the "
-                        "report keeps."};
+  Relation relation{
+      .heading = "Locks\ntaken",
+      .definition =
+          "Acquisitions of the selected lock, or in the selected time range, among the spans that the "
+          "report keeps."};
   std::map<std::string_view, std::map<uint32_t, uint64_t>> lines;
   std::map<std::string_view, uint64_t> buffers;
   for (const report::Lock& lock : locks) {
@@ -108,9 +109,10 @@ Relation lock_relation(const Kernel& kernel, size_t index, std::optional<Cycles>
   relation.facts = fmt::format("{}, {}", counted(lock.acquisitions, "acquisition"),
                                counted(lock.failed_attempts, "failed attempt"));
   if (const uint64_t stuck = lock.waiters.size() + lock.waiters_cut)
-    relation.facts += fmt::format("; {} never got it", counted(stuck, "thread"));
-  if (time) relation.facts += fmt::format("; {} in the chosen time", counted(relation.total, "acquisition"));
-  if (lock.spans_cut > 0) relation.facts += fmt::format("; {} left out", counted(lock.spans_cut, "span"));
+    relation.facts += fmt::format("; {} never acquired it", counted(stuck, "thread"));
+  if (time)
+    relation.facts += fmt::format("; {} in the selected time range", counted(relation.total, "acquisition"));
+  if (lock.spans_cut > 0) relation.facts += fmt::format("; {} not kept", counted(lock.spans_cut, "span"));
   return relation;
 }
 
@@ -123,9 +125,7 @@ Relation time_relation(const Kernel& kernel, Cycles time) {
 }
 
 constexpr auto kInstructionsCaveat =
-    " The report lists a line's costliest instructions, each with the buffer of one request, so others may "
-    "be "
-    "missing.";
+    " The report lists only a line's costliest instructions, with one buffer each, so some may be missing.";
 
 bool uses_buffer(const report::Line& line, const std::string& name) {
   return std::ranges::any_of(line.accesses, [&](const report::Access& access) {
@@ -134,7 +134,7 @@ bool uses_buffer(const report::Line& line, const std::string& name) {
 }
 
 std::string cost_text(const report::Traffic& part) {
-  return fmt::format("cost {}, {} of it beyond the ideal",
+  return fmt::format("cost {}, of which {} is excess",
                      report::readable_bytes(report::cost_bytes(part.counters)),
                      report::readable_bytes(report::excess_bytes(part.counters)));
 }
@@ -142,7 +142,7 @@ std::string cost_text(const report::Traffic& part) {
 Relation buffer_relation(const Kernel& kernel, size_t index) {
   const report::Buffer& buffer = kernel.buffers[index];
   Relation relation{"Buffer " + buffer.name, cost_text(buffer), "Uses the\nbuffer",
-                    std::string("Marks the lines that use the chosen buffer.") + kInstructionsCaveat};
+                    std::string("Marks the lines that use the selected buffer.") + kInstructionsCaveat};
   for (size_t i = 0; i < kernel.lines.size(); ++i) {
     if (uses_buffer(kernel.lines[i], buffer.name))
       relation.lines.push_back({location_label(kernel.lines[i]), i});
@@ -153,7 +153,7 @@ Relation buffer_relation(const Kernel& kernel, size_t index) {
 Relation line_relation(const Kernel& kernel, size_t index) {
   const report::Line& line = kernel.lines[index];
   Relation relation{location_label(line), cost_text(line), "Used by\nthe line",
-                    std::string("Marks the buffers that the chosen line uses.") + kInstructionsCaveat};
+                    std::string("Marks the buffers that the selected line uses.") + kInstructionsCaveat};
   for (size_t i = 0; i < kernel.buffers.size(); ++i) {
     if (uses_buffer(line, kernel.buffers[i].name)) relation.buffers.push_back({kernel.buffers[i].name, i});
   }
@@ -190,13 +190,12 @@ std::vector<size_t> highlighted_lines(const Kernel& kernel, const Selection& sel
 
 Pick pick_of(const Kernel& kernel, const report::Wait& wait) {
   Pick pick{report::find_line(kernel, wait.file, wait.line)};
-  const uint64_t block = report::location_of_thread(kernel, wait.thread).block;
   for (size_t i = 0; kernel.locks && wait.holder && i < kernel.locks->size(); ++i) {
     const report::Lock& lock = (*kernel.locks)[i];
-    const auto is_named = [&](const std::string& name) { return wait.waits_for == "the lock " + name; };
-    if (lock.block.value_or(block) == block &&
-        (is_named(report::word_name(lock.buffer, lock.offset)) || is_named(report::lock_name(lock))))
-      pick.lock = i;
+    if (std::ranges::count(lock.waiters, wait.thread, &report::LockWaiter::thread) > 0)
+      return {.line = pick.line, .lock = i};
+    // The thread may be among the waiters that were cut, and then the lock's last holder identifies it.
+    if (lock.waiters_cut > 0 && !lock.spans.empty() && lock.spans.back().thread == wait.holder) pick.lock = i;
   }
   return pick;
 }
@@ -208,7 +207,7 @@ const Related* find_related(const std::vector<Related>& all, size_t index) {
 
 std::string share_text(const Related& related, uint64_t total) {
   if (!related.count || total == 0) return related.name;
-  // Sampled counts are scaled and rounded one by one, so a part may pass its whole by a hair.
+  // Sampled counts are scaled and rounded one by one, so a part may slightly exceed the total.
   const double share = std::min(1.0, static_cast<double>(*related.count) / static_cast<double>(total));
   return fmt::format("{} ({})", related.name, report::readable_percent(100 * share));
 }

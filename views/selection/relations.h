@@ -7,10 +7,10 @@
 
 #include "views/selection/selection.h"
 
-// What a selection has to do with a kernel's lines, buffers and locks, as far as its report holds that.
+// Finds the lines, buffers and locks that are related to a selection.
 namespace warpglass::views {
 
-/// A line or a buffer that takes part in what is chosen.
+/// A line or a buffer that is related to the selection.
 struct Related {
   std::string name;
   std::optional<size_t> index;    ///< In Kernel::lines or Kernel::buffers, if that lists it.
@@ -20,14 +20,14 @@ struct Related {
 struct Relation {
   std::string subject;     ///< "L2 set 37".
   std::string facts;       ///< "1,024 accesses, 12 misses".
-  std::string heading;     ///< Of a column of the counts.
+  std::string heading;     ///< The title of a column of the counts.
   std::string definition;  ///< What they count, and what the report leaves out.
   uint64_t total = 0;
   std::vector<Related> lines;  ///< The largest first.
   std::vector<Related> buffers;
 };
 
-/// For the chosen sets, bin or lock, or else for the time range, the buffer or the line, in that order.
+/// For the selected sets, bin or lock, or else for the time range, the buffer or the line, in that order.
 std::optional<Relation> relation_of(const report::Kernel& kernel, const Selection& selection);
 
 /// The entries of Kernel::lines that take part in the selection, besides its own line.
@@ -42,16 +42,16 @@ const Related* find_related(const std::vector<Related>& all, size_t index);
 /// "k.cu:7 (62%)".
 std::string share_text(const Related& related, uint64_t total);
 
-/// A line or a buffer, with the figures that the report holds for it.
+/// A line or a buffer, with its metrics.
 struct ChosenPart {
   std::string name;
   const report::Traffic* traffic = nullptr;
 };
 
-/// The chosen line, or else the chosen buffer.
+/// The chosen line, or else the selected buffer.
 std::optional<ChosenPart> chosen_part(const Subject& subject);
 
-/// Whether a lock is in the chosen buffer and was first taken at the chosen line, if either is chosen.
+/// Whether a lock is in the selected buffer and was first taken at the selected line, if either is chosen.
 bool is_lock_related(const report::Kernel& kernel, const Selection& selection, const report::Lock& lock);
 
 /// The spans whose acquisition is in that time, or all.

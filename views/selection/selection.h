@@ -4,9 +4,14 @@
 #include <cstdint>
 #include <optional>
 
+#include "core/report/compare/change.h"
 #include "core/report/report.h"
 
 namespace warpglass::views {
+
+using report::Aim;
+using report::Change;
+using report::Verdict;
 
 enum class CacheLevel { l1, l2 };
 
@@ -41,7 +46,7 @@ struct Cycles {
 };
 
 /// What the user has chosen in a report. All views follow the same one. It has at most one of `sets`, `bin`
-/// and `lock`, since a report holds no counts by two of them.
+/// and `lock`, since a report has no counts broken down by two of them.
 struct Selection {
   size_t kernel = 0;             ///< In Report::kernels.
   std::optional<size_t> line;    ///< In Kernel::lines.
@@ -82,13 +87,13 @@ struct Subject {
   const report::Kernel& kernel() const { return report.kernels[selection.kernel]; }
 };
 
-/// A buffer takes the place of the line, so that a chosen line is always the later and finer of the two.
+/// Picking a buffer clears the line, so a selected line is always the more recent and more specific choice.
 Selection with_pick(Selection selection, const Pick& pick);
 
-/// The chosen line, or else the one that wastes most, of those that take part in the selection if any do.
+/// The selected line, or else the most wasteful line related to the selection, or else the most wasteful.
 std::optional<size_t> focused_line(const report::Kernel& kernel, const Selection& selection);
 
-/// The same choices in another launch, such as the same one after an edit, less those that it lacks.
+/// The same choices in another launch, such as the same one after an edit, without those that it lacks.
 /// `lines` is match_lines(from, to).
 Selection carried_over(const Selection& selection, const report::Kernel& from, const report::Kernel& to,
                        const std::vector<std::optional<size_t>>& lines);
@@ -96,7 +101,7 @@ Selection carried_over(const Selection& selection, const report::Kernel& from, c
 /// In Kernel::buffers.
 std::optional<size_t> find_buffer(const report::Kernel& kernel, std::string_view name);
 
-/// In Kernel::locks: the lock at the same place as one of another launch.
+/// In Kernel::locks: the lock at the same address as `like`, which is from another launch.
 std::optional<size_t> find_lock(const report::Kernel& kernel, const report::Lock& like);
 
 /// Null if the bin is empty, or stands for the cold accesses.

@@ -5,7 +5,6 @@
 #include <optional>
 #include <string>
 
-#include "views/selection/change.h"
 #include "views/selection/selection.h"
 
 namespace warpglass::views {

@@ -21,7 +21,7 @@ bool follows_from_addresses(std::string_view name) {
          name == counter::kAsyncCopies;
 }
 
-/// How often a thread retries a lock depends on the schedule, and so then does every count.
+/// How often a thread retries a lock depends on the schedule, and therefore so does every count.
 bool counts_follow_schedule(const Kernel& kernel) {
   return kernel.status != Status::completed || (kernel.locks && !kernel.locks->empty());
 }
@@ -67,6 +67,10 @@ std::optional<Reading> reading_of(const Report& report, const Kernel& kernel, co
   const std::optional<double> value = value_or_ratio(part.counters, counter);
   if (!value) return std::nullopt;
   return Reading{*value, counter_basis(report, kernel, counter)};
+}
+
+std::string basis_label(const Reading& reading) {
+  return fmt::format("{}{}", name_of(reading.basis), reading.is_unreliable ? "?" : "");
 }
 
 std::string readable_reading(CounterTerm::Unit unit, const Reading& reading) {

@@ -7,11 +7,11 @@
 #include "core/report/document/glossary.h"
 #include "core/report/report.h"
 
-// How each figure of a report was arrived at, and how far it can be trusted.
+// How each value of a report was obtained, and how far it can be trusted.
 namespace warpglass::report {
 
 enum class Basis {
-  exact,     ///< It follows from the PTX and the launch.
+  exact,     ///< The PTX and the launch determine it.
   modelled,  ///< It also depends on the model's caches, schedule, or guess at the machine code.
   sampled,   ///< It is scaled up from part of the work.
   measured,  ///< It came from a GPU.
@@ -25,16 +25,19 @@ bool is_sampled(const Kernel& kernel);
 struct Reading {
   double value = 0;
   Basis basis = Basis::exact;
-  std::optional<double> error;  ///< Either way: sampling's estimate, or half of the repeats' spread.
+  std::optional<double> error;  ///< Plus or minus: the sampling error, or half the repeats' spread.
   bool is_unreliable = false;   ///< A measured rate of a short kernel, or one above 100%.
 };
 
-/// Also gives the sectors a request of loads and stores, which ncu may have collected alone.
+/// Also gives the sectors per request of loads and stores, which ncu may have collected alone.
 std::optional<Reading> reading_of(const Report& report, const Kernel& kernel, std::string_view counter);
 
 /// The same for one of its lines or buffers, which have no errors of their own.
 std::optional<Reading> reading_of(const Report& report, const Kernel& kernel, const Traffic& part,
                                   std::string_view counter);
+
+/// "modelled", with a question mark if the value is unreliable.
+std::string basis_label(const Reading& reading);
 
 /// "1,024 ± 12".
 std::string readable_reading(CounterTerm::Unit unit, const Reading& reading);

@@ -15,10 +15,6 @@ namespace {
 
 bool is_rate(const ComparedCounter& compared) { return compared.term().unit == CounterTerm::Unit::percent; }
 
-double larger_of(const ComparedCounter& compared) {
-  return std::max(std::abs(compared.left.value), std::abs(compared.right.value));
-}
-
 std::optional<ComparedCounter> compare_counter(const Report& left, const Report& right, LaunchPair pair,
                                                std::string_view name) {
   const auto a = reading_of(left, left.kernels[pair.left], name);
@@ -41,8 +37,7 @@ void add_side_warnings(const std::string& side, const Report& report, const Kern
   const auto duration = value_of(kernel.counters, kDuration);
   warnings.push_back(fmt::format(
       "{}: the hit rates marked ? are unreliable. Hits and totals come from separate replays, which can "
-      "disagree "
-      "in a kernel of under about 20 µs{}, even to beyond 100%.",
+      "disagree for a kernel shorter than about 20 µs{}, and can even give a rate above 100%.",
       side, duration ? fmt::format(" (this one took {} µs)", readable_count(*duration / 1000)) : ""));
 }
 
@@ -59,25 +54,8 @@ std::string names_in(const Report& report) {
 
 }  // namespace
 
-bool ComparedCounter::differs() const {
-  const double tolerance = is_rate(*this) ? 1 : 0.01 * larger_of(*this);
-  return std::abs(difference()) > tolerance + left.error.value_or(0) + right.error.value_or(0);
-}
-
-std::string ComparedCounter::readable_difference() const {
-  if (difference() == 0) return "same";
-  const char* sign = difference() > 0 ? "+" : "−";
-  const double size = std::abs(difference());
-  if (is_rate(*this) && size < 0.005) return "under 0.01 points";
-  if (is_rate(*this)) return fmt::format("{}{:.{}f} points", sign, size, size < 0.1 ? 2 : 1);
-  if (left.value == 0) return sign + readable_value(term().unit, size);
-  const double share = size / std::abs(left.value);
-  if (share >= 9 && left.value > 0 && right.value > 0) return readable_count(right.value / left.value) + "×";
-  return share < 0.001 ? fmt::format("{}{:.1g}%", sign, std::max(1e-4, 100 * share))
-                       : sign + readable_percent(100 * share);
-}
-
-KernelComparison compare_launches(const Report& left, const Report& right, LaunchPair pair) {
+KernelComparison compare_launches(const Report& left, const Report& right, LaunchPair pair,
+                                  const std::optional<SideNames>& names) {
   KernelComparison comparison{.launches = pair, .mismatches = mismatches_of(left, right, pair)};
   std::set<std::string_view> seen;
   const auto add = [&](std::string_view name) {
@@ -93,12 +71,13 @@ KernelComparison compare_launches(const Report& left, const Report& right, Launc
   add(kDuration);
   for (const auto& [name, value] : left.kernels[pair.left].counters) add(name);
 
-  const auto sides = side_names(left, right);
+  const SideNames sides = names ? *names : side_names(left, right);
   add_side_warnings(sides[0], left, left.kernels[pair.left], comparison.warnings);
   add_side_warnings(sides[1], right, right.kernels[pair.right], comparison.warnings);
   if (comparison.counters.empty()) {
     comparison.warnings.emplace_back(
-        "The two have no counter in common. `ncu --set full --page raw` prints those that a prediction has.");
+        "The two have no counter in common. `ncu --set full --page raw` collects the counters that a "
+        "prediction has.");
   }
   comparison.gaps = known_gaps(left, right, comparison);
   return comparison;
@@ -114,15 +93,14 @@ std::string gap_text(const Gap& gap) {
                      gap.message);
 }
 
-std::array<std::string, 2> side_names(const Report& left, const Report& right) {
+SideNames side_names(const Report& left, const Report& right) {
   if (left.origin == right.origin) return {"Left", "Right"};
   return {readable_name(left.origin), readable_name(right.origin)};
 }
 
 std::string Agreement::readable_mean() const {
   double sum = 0;
-  for (const auto& [pair, compared] : launches)
-    sum += std::abs(compared.difference()) * (is_rate(compared) ? 1 : 100 / larger_of(compared));
+  for (const auto& [pair, compared] : launches) sum += 100 * std::abs(compared.change().share);
   const double mean = sum / static_cast<double>(launches.size());
   return is_rate(launches[0].second) ? fmt::format("{:.1f} points", mean) : readable_percent(mean);
 }
@@ -146,8 +124,8 @@ std::vector<Agreement> agreements_of(const Report& left, const Report& right,
 }
 
 std::string why_unpaired(const Report& left, const Report& right) {
-  return fmt::format("Launches pair by name, and one report has {} where the other has {}.", names_in(left),
-                     names_in(right));
+  return fmt::format("Launches are paired by name, but one report has {} and the other has {}.",
+                     names_in(left), names_in(right));
 }
 
 std::vector<size_t> unpaired(size_t launches, const std::vector<KernelComparison>& kernels,

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "core/report/compare/basis.h"
+#include "core/report/compare/change.h"
 #include "core/report/compare/pairing.h"
 
 // Two reports of any origin, counter by counter.
@@ -21,11 +22,11 @@ struct ComparedCounter {
   double difference() const { return right.value - left.value; }
   bool is_idle() const { return left.value == 0 && right.value == 0; }
 
-  /// Whether the two are further apart than their errors, and than 1% or one point.
-  bool differs() const;
+  bool differs() const { return differ(left, right, term().unit); }
+  Change change(Aim aim = Aim::neither) const { return change_between(left, right, term().unit, aim); }
 
   /// "+12.5%" of the left, "−3.1 points" for a rate, or "same".
-  std::string readable_difference() const;
+  std::string readable_difference() const { return change().text; }
 };
 
 /// A reason why a prediction and a measurement may differ in some counters.
@@ -44,7 +45,11 @@ struct KernelComparison {
   std::vector<Gap> gaps;
 };
 
-KernelComparison compare_launches(const Report& left, const Report& right, LaunchPair pair);
+using SideNames = std::array<std::string, 2>;
+
+/// The warnings call the two reports by `names`, or else by side_names.
+KernelComparison compare_launches(const Report& left, const Report& right, LaunchPair pair,
+                                  const std::optional<SideNames>& names = {});
 
 /// The reasons that apply to a comparison's counters; none unless just one side is predicted.
 std::vector<Gap> known_gaps(const Report& left, const Report& right, const KernelComparison& comparison);
@@ -52,26 +57,27 @@ std::vector<Gap> known_gaps(const Report& left, const Report& right, const Kerne
 /// A gap's counters by their labels, then its message.
 std::string gap_text(const Gap& gap);
 
-/// What to call each side: by their origins, or "Left" and "Right" where those are alike.
-std::array<std::string, 2> side_names(const Report& left, const Report& right);
+/// What to call each side: by their origins, or "Left" and "Right" if those are the same.
+SideNames side_names(const Report& left, const Report& right);
 
-/// How far one counter is apart over many pairs of launches.
+/// How well one counter agrees over many pairs of launches.
 struct Agreement {
   std::string name;
-  std::vector<std::pair<LaunchPair, ComparedCounter>> launches;  ///< Those in which it is not idle.
+  std::vector<std::pair<LaunchPair, ComparedCounter>>
+      launches;  ///< Those in which it is not zero on both sides.
 
   /// The mean absolute difference: "3.1 points", or "4.2%" of the larger value.
   std::string readable_mean() const;
 };
 
-/// For each of the chief counters that some pair has.
+/// For each of the main counters that some pair has.
 std::vector<Agreement> agreements_of(const Report& left, const Report& right,
                                      const std::vector<LaunchPair>& pairs);
 
-/// Why no launch pairs, with the names on each side.
+/// Explains why no launches were paired, with the kernel names on each side.
 std::string why_unpaired(const Report& left, const Report& right);
 
-/// The launches, of so many, that are not on that side of a pair.
+/// The indices below `launches` that no pair has on that side.
 std::vector<size_t> unpaired(size_t launches, const std::vector<KernelComparison>& kernels,
                              size_t LaunchPair::* side);
 

@@ -1,4 +1,4 @@
-// What can still make a prediction and a measurement differ. docs/comparing.md lists the same table.
+// The known reasons why a prediction and a measurement differ. The documentation lists the same table.
 #include <algorithm>
 #include <cmath>
 
@@ -8,7 +8,7 @@
 namespace warpglass::report {
 namespace {
 
-/// One counter that differs, with the launches that it is of.
+/// One counter that differs, and the two launches that it belongs to.
 struct Evidence {
   const Kernel& predicted_kernel;
   const Kernel& measured_kernel;
@@ -43,7 +43,7 @@ struct Evidence {
 struct KnownGap {
   const char* key;
   const char* label;
-  std::vector<std::string_view> counters;  ///< It bears on those whose names hold one of these.
+  std::vector<std::string_view> counters;  ///< It applies to counters whose names contain one of these.
   bool (*applies)(const Evidence&);
   const char* message;
 };
@@ -60,7 +60,8 @@ const std::vector<KnownGap>& gap_table() {
        "build or arguments",
        {"t_requests_", "l1tex__t_sectors_", "per_request", "theoretical", "inst_executed_op_"},
        [](const Evidence& e) { return e.predicted.basis == Basis::exact; },
-       "These follow from the code and its addresses, so check that both ran the same build and arguments. "
+       "These depend only on the code and its addresses, so check that both ran the same build and "
+       "arguments. "
        "A -G build keeps variables in local memory, and ptxas may spill registers or merge, move or drop "
        "accesses."},
       {"data",
@@ -78,20 +79,20 @@ const std::vector<KnownGap>& gap_table() {
        "merging by ptxas",
        {"op_shared_", "wavefronts_shared"},
        [](const Evidence&) { return true; },
-       "ptxas joins neighbouring shared accesses into wider ones, which the model can only imitate from the "
-       "PTX."},
+       "ptxas merges neighbouring shared accesses into wider ones, which the model can only estimate from "
+       "the PTX."},
       {"machine_code",
        "machine code",
        {"thread_inst_executed", "branch_targets"},
        [](const Evidence&) { return true; },
-       "The GPU counts machine instructions and the model PTX ones; ptxas turns short branches into "
-       "predicates."},
+       "The GPU counts SASS instructions, but the model counts PTX instructions. ptxas also turns short "
+       "branches into predicates."},
       {"registers",
        "registers",
        {"hit", "lts__", "dram__"},
        [](const Evidence& e) { return e.has_other_registers(); },
-       "The measured build uses another number of registers, which can change the blocks on an SM. Give the "
-       "launch that number as `registers`."},
+       "The measured build uses a different number of registers, which can change the blocks per SM. Set "
+       "`registers` in the launch to that number."},
       {"l1_timing",
        "L1 timing",
        {"l1tex__t_sector_hit", "_ld_lookup_hit", "_st_lookup_hit", "srcunit_tex_op_read."},
@@ -114,13 +115,13 @@ const std::vector<KnownGap>& gap_table() {
        {"lts__t_sector_hit", "op_read_lookup_hit", "dram__bytes_read"},
        [](const Evidence& e) { return e.is_data_centre_gpu(); },
        "This L2 has two partitions that copy each other's data, and the L2 hit rate counts that traffic. "
-       "Which address is in which is not published, so the model approximates it."},
+       "The mapping of addresses to partitions is not published, so the model approximates it."},
       {"l2_traffic",
        "L2 policy",
        {"lts__t_sector_hit", "op_read_lookup_hit"},
        [](const Evidence&) { return true; },
        "L2's sets and replacement are not published. Its hit rate also counts writes as hits, and traffic "
-       "that is not the kernel's; the read sectors that hit are the cleaner figure."},
+       "that is not the kernel's; the read sectors that hit are a cleaner metric."},
       {"warm_cache",
        "warm L2",
        {"dram__bytes_read"},
@@ -132,7 +133,7 @@ const std::vector<KnownGap>& gap_table() {
        [](const Evidence& e) {
          return e.predicted_kernel.sharing && e.predicted_kernel.sharing->earlier_kernel > 0;
        },
-       "The prediction keeps earlier launches' data in L2, where a profiler empties it before each replay."},
+       "The prediction keeps earlier launches' data in L2, but a profiler flushes L2 before each replay."},
       {"dram_fetch",
        "other DRAM reads",
        {"dram__bytes_read"},
@@ -154,7 +155,7 @@ const std::vector<KnownGap>& gap_table() {
   return table;
 }
 
-/// Gaps that need no counter to differ.
+/// Gaps that apply even if no counter differs by more than its tolerance.
 void add_standing_gaps(const Kernel& measured, const KernelComparison& comparison, std::vector<Gap>& gaps) {
   Gap replays{"replays", "separate replays",
               "Counters come from separate replays, so a count can be off by under 1%."};
@@ -181,7 +182,7 @@ void add_standing_gaps(const Kernel& measured, const KernelComparison& compariso
 
 std::vector<Gap> known_gaps(const Report& left, const Report& right, const KernelComparison& comparison) {
   const bool left_predicts = left.origin == Origin::predicted;
-  // Other sizes explain any difference, and finer reasons would only mislead.
+  // A different grid or block explains any difference, and finer reasons would only mislead.
   const auto is_of_size = [](const Mismatch& mismatch) {
     return mismatch.key == "grid" || mismatch.key == "block";
   };

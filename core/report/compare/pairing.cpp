@@ -15,7 +15,7 @@ namespace {
 
 bool is_word_part(char c) { return std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_'; }
 
-/// A name's words and punctuation, less what demanglers spell differently: "f<(int)4, true>" and "f<4u, 1>".
+/// A name's words and punctuation, normalised where demanglers differ: "f<(int)4, true>" and "f<4u, 1>".
 std::string plain_spelling(std::string_view name) {
   std::string plain;
   while (!name.empty()) {
@@ -66,7 +66,7 @@ struct KernelName {
   }
 };
 
-/// Names pair in this order, so that a vague one takes no launch from a better match.
+/// Names pair in this order, so that a loose match never takes a launch from a better one.
 enum class Likeness { same, same_function, cut };
 
 /// A parameter that only one of the kernels has is part of an edit, unless the kernels differ too.
@@ -89,7 +89,7 @@ std::optional<Mismatch> size_mismatch(const std::string& key, const Kernel& left
   };
   const auto text = [&](const Kernel& kernel) {
     return kernel.*size != kUnknownSize ? readable_size(kernel.*size)
-                                        : fmt::format("{} in all", *total(kernel));
+                                        : fmt::format("{} in total", *total(kernel));
   };
   const bool has_shapes = left.*size != kUnknownSize && right.*size != kUnknownSize;
   const bool differs =

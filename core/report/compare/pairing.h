@@ -5,7 +5,7 @@
 
 #include "core/report/report.h"
 
-// Which launches of two reports are the same, and what about them is not.
+// Pairs the launches of two reports, and finds how a pair differs.
 namespace warpglass::report {
 
 /// Marks where a profiler left out the rest of a kernel's name.
@@ -27,7 +27,7 @@ struct Mismatch {
   std::string message;
 };
 
-/// Only what both reports know can differ.
+/// A property that either report lacks is not compared.
 std::vector<Mismatch> mismatches_of(const Report& left, const Report& right, LaunchPair pair);
 
 }  // namespace warpglass::report

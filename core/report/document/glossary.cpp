@@ -11,41 +11,42 @@ std::span<const CounterTerm> counter_terms() {
   using namespace counter;
   using Unit = CounterTerm::Unit;
   static constexpr CounterTerm kTerms[] = {
-      {kLoadRequests, "Global load requests", "One for each warp that runs a global load."},
+      {kLoadRequests, "Global load requests", "One per warp that executes a global load."},
       {kLoadSectors, "Global load sectors", "The distinct 32-byte sectors of each load request."},
-      {kLoadHits, "Global load sectors that hit in L1", "Load sectors that L1 had, or was fetching."},
-      {kStoreRequests, "Global store requests", "One for each warp that runs a global store."},
+      {kLoadHits, "Global load sector hits in L1", "Load sectors that were in L1 or already being fetched."},
+      {kStoreRequests, "Global store requests", "One per warp that executes a global store."},
       {kStoreSectors, "Global store sectors", "The distinct 32-byte sectors of each store request."},
-      {kStoreHits, "Global store sectors that hit in L1", "Store sectors that hit; they still go on to L2."},
-      {kAtomicRequests, "Atomic requests", "One for each warp that runs a global atomic."},
+      {kStoreHits, "Global store sector hits in L1", "Store sectors that hit; they still go on to L2."},
+      {kAtomicRequests, "Atomic requests", "One per warp that executes a global atomic."},
       {kAtomicSectors, "Atomic sectors", "The sectors of each atomic request."},
-      {kReductionRequests, "Reduction requests", "One for each warp that runs an atomic with no result."},
+      {kReductionRequests, "Reduction requests", "One per warp that executes an atomic with no result."},
       {kReductionSectors, "Reduction sectors", "The sectors of each reduction request."},
-      {kLocalLoadRequests, "Local load requests", "One for each warp that reads its threads' own arrays."},
+      {kLocalLoadRequests, "Local load requests", "One for each warp that loads from local memory."},
       {kLocalLoadSectors, "Local load sectors", "The sectors of each local load request."},
-      {kLocalStoreRequests, "Local store requests", "One for each warp that writes its threads' own arrays."},
+      {kLocalStoreRequests, "Local store requests", "One for each warp that stores to local memory."},
       {kLocalStoreSectors, "Local store sectors", "The sectors of each local store request."},
-      {kGlobalSectors, "Global sectors", "The 32-byte sectors that all global requests ask for."},
+      {kGlobalSectors, "Global sectors", "The 32-byte sectors of all global requests."},
       {kIdealGlobalSectors, "Ideal global sectors", "The fewest sectors that could hold the same bytes."},
-      {kL1HitRate, "L1 hit rate", "Of the sectors asked of L1, those that hit.", Unit::percent},
+      {kL1HitRate, "L1 hit rate", "The share of sectors requested from L1 that hit.", Unit::percent},
       {kL2Reads, "L2 sectors read", "Sectors that the SMs read from L2."},
-      {kL2ReadHits, "L2 read sectors that hit", "Sectors read from L2 that it did not fetch from DRAM."},
+      {kL2ReadHits, "L2 read sector hits", "Sectors read from L2 that it did not fetch from DRAM."},
       {kL2Writes, "L2 sectors written", "Sectors that the SMs write to L2."},
       {kL2Atomics, "L2 atomic sectors", "Sectors that atomics update in L2."},
       {kL2Reductions, "L2 reduction sectors", "Sectors that atomics with no result update in L2."},
-      {kL2HitRate, "L2 hit rate", "Of the sectors asked of L2, those that hit.", Unit::percent},
-      {kDramRead, "DRAM read", "Bytes that L2 fetches.", Unit::bytes},
+      {kL2HitRate, "L2 hit rate", "The share of sectors requested from L2 that hit.", Unit::percent},
+      {kDramRead, "DRAM read", "Bytes that L2 fetches from DRAM.", Unit::bytes},
       {kDramWritten, "DRAM written", "Bytes that L2 writes back while the kernel runs.", Unit::bytes},
-      {kSharedLoads, "Shared loads", "One for each warp that runs a shared-memory load."},
-      {kSharedStores, "Shared stores", "One for each warp that runs a shared-memory store."},
-      {kSharedAtomics, "Shared atomics", "One for each warp that runs a shared-memory atomic."},
-      {kMatrixLoads, "Matrix loads", "One for each warp that runs ldmatrix."},
-      {kMatrixStores, "Matrix stores", "One for each warp that runs stmatrix."},
-      {kAsyncCopies, "Asynchronous copies", "One for each warp that runs cp.async."},
-      {kDivergentBranches, "Divergent branches", "Branches at which a warp's lanes went different ways."},
-      {kWavefronts, "Shared wavefronts", "Passes over the 32 banks; a bank serves one word in each."},
-      {kIdealWavefronts, "Ideal shared wavefronts", "The passes needed with no bank conflict."},
-      {kActiveLanes, "Active lanes", "The mean lanes, of 32, that run an instruction.", Unit::ratio},
+      {kSharedLoads, "Shared loads", "One per warp that executes a shared-memory load."},
+      {kSharedStores, "Shared stores", "One per warp that executes a shared-memory store."},
+      {kSharedAtomics, "Shared atomics", "One per warp that executes a shared-memory atomic."},
+      {kMatrixLoads, "Matrix loads", "One per warp that executes ldmatrix."},
+      {kMatrixStores, "Matrix stores", "One per warp that executes stmatrix."},
+      {kAsyncCopies, "Asynchronous copies", "One per warp that executes cp.async."},
+      {kDivergentBranches, "Divergent branches", "Times that a warp diverged at a branch."},
+      {kWavefronts, "Shared wavefronts", "Passes over the 32 banks. Each bank serves one word per pass."},
+      {kIdealWavefronts, "Ideal shared wavefronts", "The wavefronts needed without bank conflicts."},
+      {kActiveLanes, "Active lanes", "The mean number of active lanes per instruction, out of 32.",
+       Unit::ratio},
   };
   return kTerms;
 }
@@ -53,9 +54,9 @@ std::span<const CounterTerm> counter_terms() {
 CounterTerm term_of(std::string_view name) {
   using Unit = CounterTerm::Unit;
   static constexpr CounterTerm kOthers[] = {
-      {kDuration, "Duration (ns)", "The kernel's run time under the profiler."},
-      {kLoadSectorsARequest, "Sectors a load request", "Global load sectors over requests.", Unit::ratio},
-      {kStoreSectorsARequest, "Sectors a store request", "Global store sectors over requests.", Unit::ratio}};
+      {kDuration, "Duration (ns)", "The kernel's measured run time."},
+      {kLoadSectorsARequest, "Sectors per load request", "The mean over global loads.", Unit::ratio},
+      {kStoreSectorsARequest, "Sectors per store request", "The mean over global stores.", Unit::ratio}};
   for (const std::span<const CounterTerm> terms : {counter_terms(), std::span<const CounterTerm>(kOthers)}) {
     const auto found = std::ranges::find(terms, name, &CounterTerm::name);
     if (found != terms.end()) return *found;

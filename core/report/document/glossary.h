@@ -8,7 +8,7 @@
 
 namespace warpglass::report {
 
-/// What a counter is called in plain words, and what it counts.
+/// A counter's label and definition.
 struct CounterTerm {
   enum class Unit { count, bytes, percent, ratio };
 
@@ -34,7 +34,7 @@ CounterTerm term_of(std::string_view name);
 /// A counter's value with its unit, every digit of a count kept.
 std::string readable_value(CounterTerm::Unit unit, double value);
 
-/// One member of a struct of counts that together make a whole.
+/// One category of a breakdown, such as a cause of misses.
 template <typename Whole>
 struct PartTerm {
   uint64_t Whole::* count;

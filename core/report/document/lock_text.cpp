@@ -10,7 +10,7 @@ namespace warpglass::report {
 namespace {
 
 std::string state_text(WaitState state) {
-  if (state == WaitState::reconvergence) return "stopped to reconverge";
+  if (state == WaitState::reconvergence) return "at a reconvergence point";
   if (state == WaitState::barrier) return "at a barrier";
   if (state == WaitState::warp_sync) return "at a warp synchronisation";
   if (state == WaitState::starved) return "starved while the warp runs other lanes";
@@ -26,8 +26,9 @@ ThreadPosition location_of_thread(const Kernel& kernel, uint64_t thread) {
 }
 
 std::string thread_name(const Kernel& kernel, uint64_t thread) {
-  const ThreadPosition place = location_of_thread(kernel, thread);
-  return fmt::format("Thread {} (block {}, warp {}, lane {})", thread, place.block, place.warp, place.lane);
+  const ThreadPosition position = location_of_thread(kernel, thread);
+  return fmt::format("Thread {} (block {}, warp {}, lane {})", thread, position.block, position.warp,
+                     position.lane);
 }
 
 std::string word_name(const std::string& buffer, uint64_t offset) {

@@ -22,7 +22,7 @@ std::string word_name(const std::string& buffer, uint64_t offset);  ///< "locks+
 std::string lock_name(const Lock& lock);                            ///< "locks+4", or "flag+0 in block 3"
 std::string lock_kind(const Lock& lock);                            ///< "CAS", "ticket", "exchange, by block"
 
-/// One link of a wait-for chain, without its place.
+/// One link of a wait-for chain, without its source location.
 std::string wait_text(const Kernel& kernel, const Wait& wait);
 
 /// "2 locks, 256 acquisitions, 9,120 failed attempts", over all of the kernel's lock tables.

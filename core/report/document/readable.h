@@ -12,7 +12,7 @@ namespace warpglass::report {
 std::string with_commas(uint64_t count);      ///< "1,234,567"
 std::string readable_count(double count);     ///< "9,999", then "12.3 k" and "1.23 M"
 std::string readable_bytes(double bytes);     ///< "512 B", "1.5 KiB", "40 MiB"
-std::string readable_percent(double pct);     ///< "12.5%"; only all and none are "100%" and "0%"
+std::string readable_percent(double pct);     ///< "12.5%"; never rounded to "100%" or "0%"
 std::string readable_size(const Dim3& size);  ///< "256", "16×16"
 
 /// "1 sector", "2,048 sectors".
@@ -21,7 +21,7 @@ std::string counted(uint64_t count, std::string_view noun);
 /// "transpose.cu:12", without the file's folder.
 std::string readable_location(std::string_view file, uint32_t line);
 
-/// A report's word for something, as a label: "Bank conflict" for bank_conflict.
+/// A report's key as a label: "Bank conflict" for bank_conflict.
 std::string readable_name(std::string_view key);
 std::string readable_name(Kind auto kind) { return readable_name(name_of(kind)); }
 
@@ -34,7 +34,7 @@ std::string_view cycle_noun(const Kernel& kernel);
 /// A device's title or else what is known of it, with the settings that the user changed.
 std::string device_label(const Device& device);
 
-/// One line giving a kernel's launch, the device and the origin of the figures.
+/// One line giving a kernel's launch, the device and the origin of the values.
 std::string context_of(const Report& report, const Kernel& kernel);
 
 /// The kernel's name, that context, and its status unless it completed.

@@ -24,4 +24,14 @@ inline Result warpglass(Words words, const Words& more = {}) {
   return {status, out.str(), err.str()};
 }
 
+inline std::string example(const std::string& name) {
+  return WARPGLASS_SOURCE_DIR "/resources/examples/" + name;
+}
+
+/// 64 threads on 48 elements.
+inline Words saxpy(const std::string& y = "f32:48:1") {
+  return {"predict", example("saxpy.ptx"), "--grid", "1", "--block",     "64", "--arg", "48", "--arg", "-2.5",
+          "--arg",   "f32:48:iota",        "--arg",  y,   "--registers", "16"};
+}
+
 }  // namespace warpglass::cli

@@ -43,7 +43,7 @@ TEST_F(Profiles, LaunchesOfOtherNamesPairByNumber) {
               AllOf(StartsWith("2 "), HasSubstr("a, b"), HasSubstr("--pair")));
   EXPECT_THAT(outcome({"compare", before, after, "--pair", "2=1"}),
               AllOf(StartsWith("0 "), HasSubstr("+65.5 points"), HasSubstr("The kernels differ"),
-                    HasSubstr("no partner: 1 (a)")));
+                    HasSubstr("unpaired launch: 1 (a)")));
   EXPECT_THAT(outcome({"compare", before, after, "--pair", "1=2"}),
               AllOf(StartsWith("2 "), HasSubstr("from 1 to 1")));
 }

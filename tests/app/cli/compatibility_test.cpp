@@ -44,10 +44,10 @@ TEST(FormatOne, AStoredLaunchFileGivesTheSameCountsUnderTheSameKeys) {
   }
 }
 
-TEST(Predict, ARequestThatSpansTwoBuffersIsInTheFindingOfEach) {
+TEST(FormatOne, ARequestThatSpansTwoBuffersIsInTheFindingOfEach) {
   const std::string findings =
       json::parse(warpglass({"predict", stored("launches.toml"), "--json"}).out)["kernels"].dump();
-  EXPECT_THAT(findings, ::testing::HasSubstr("Stores to 'odd' take 4 sectors a request where 2 would do"));
+  EXPECT_THAT(findings, ::testing::ContainsRegex("Stores to 'odd' [a-z]+ 4 sectors[^.]* 2"));
 }
 
 TEST(FormatOne, AStoredDeviceFileWithNoBaseStillPredicts) {

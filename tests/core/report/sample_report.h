@@ -20,19 +20,21 @@ inline Sets sample_sets(size_t sets, uint32_t sets_per_group) {
           .by_sm = {1, cells, cells}};
 }
 
-inline Access sample_access(const std::string& space, int64_t stride) {
-  Access access{40,        space, "load", kMarkupName, 4, 2, 64, 8, "in + 128*threadIdx.x",
-                "strided", "128", "4",    "4096"};
+inline Access sample_access(Space space, int64_t stride) {
+  Access access{40,    space, Operation::load, kMarkupName, 4, 2, 64, 8, "in + 128*threadIdx.x", "strided",
+                "128", "4",   "4096"};
   for (int lane = 0; lane < 32; ++lane) access.example.offsets.push_back(lane == 5 ? -1 : lane * stride);
   return access;
 }
 
 inline void add_sample_locks(Kernel& kernel) {
-  Lock busy{kMarkupName, 4, {}, "compare_and_swap", "thread", "src/k.cu", 7, 4, 4, 1, 60, 50, 90, 50, 0.5, 1};
+  Lock busy{
+      kMarkupName, 4,   {}, LockKind::compare_and_swap, LockOwner::thread, "src/k.cu", 7, 4, 4, 1, 60, 50, 90,
+      50,          0.5, 1};
   busy.contenders = {0, 0, 4};
   busy.spans = {{0, 0, 10, 60, 0, 7}, {69, 10, 60, 100, 4, 9, true}};
   busy.spans_cut = 2;
-  Lock stuck{"flag", 0, 3, "exchange", "block", "src/k.cu", 7, 1, 9};
+  Lock stuck{"flag", 0, 3, LockKind::exchange, LockOwner::block, "src/k.cu", 7, 1, 9};
   stuck.spans = {{33, 100, 100, 200, 0, 7}};
   stuck.waiters = {{34, 120, 9}};
   kernel.locks = {busy, stuck};
@@ -40,9 +42,9 @@ inline void add_sample_locks(Kernel& kernel) {
   kernel.lock_tables = {{kMarkupName, 64, 8, 20, 13, 1, 9, 4}};
   kernel.hot_addresses = {{kMarkupName, 8, 500, "src/k.cu", 9}};
   kernel.hot_addresses_cut = true;
-  kernel.hang = {"reconvergence", "lanes <i>wait", "Take turns.", {7}, 11};
-  kernel.hang->waits = {{34, 30, "spinning", "src/k.cu", 7, "the lock <b>", 33},
-                        {33, 0, "reconvergence", "src/k.cu", 9, "the rest of its warp"}};
+  kernel.hang = {HangCause::reconvergence, "lanes <i>wait", "Take turns.", {7}, 11};
+  kernel.hang->waits = {{34, 30, WaitState::spinning, "src/k.cu", 7, "the lock <b>", 33},
+                        {33, 0, WaitState::reconvergence, "src/k.cu", 9, "the rest of its warp"}};
 }
 
 /// A report in which every optional part is present.
@@ -58,7 +60,7 @@ inline Report sample_report() {
                   {{3.125, std::vector<double>(32, 0.5), 12.5}}};
   const SharingClasses classes{5, 4, 3, 2, 1};
 
-  Kernel kernel{traffic, kMarkupName, {4, 2, 1}, {64, 1, 1}, "fault"};
+  Kernel kernel{traffic, kMarkupName, {4, 2, 1}, {64, 1, 1}, Status::fault};
   kernel.fault = {"k.cu:7: out of bounds", "src/k.cu", 7, "in", {1, 0, 0}, {3, 0, 0}};
   add_sample_locks(kernel);
   kernel.sampled_fraction = 0.25;
@@ -70,19 +72,19 @@ inline Report sample_report() {
   kernel.reuse_by_sharing = {{{{"same_warp", histogram}}, {{"other_block", histogram}}}};
   kernel.sharing = {classes, {0, 3, 7}, {{0, 7, 12}}, 0, 2, {{0, 1, 4}}, true, {{0, 1}}};
   kernel.lines = {
-      {traffic, "src/k.cu", 7, "  x = in[i] <b> 1;", true, classes, {sample_access("global", 128)}, 2},
+      {traffic, "src/k.cu", 7, "  x = in[i] <b> 1;", true, classes, {sample_access(Space::global, 128)}, 2},
       {{{{counter::kWavefronts, 4}}},
        "src/k.cu",
        9,
        "  y = tile[i];",
        false,
        {},
-       {sample_access("shared", 8)}}};
+       {sample_access(Space::shared, 8)}}};
   kernel.buffers = {{traffic, kMarkupName, 4096, true, 2048, classes}};
-  kernel.findings = {{{"uncoalesced", "src/k.cu", 7, "32 sectors <i>a request", "Transpose it.", 1792}}};
+  kernel.findings = {{{Rule::uncoalesced, "src/k.cu", 7, "32 sectors <i>a request", "Transpose it.", 1792}}};
   kernel.warnings = {"zeros decided"};
   kernel.output = "hello\n";
-  return {"predicted",
+  return {Origin::predicted,
           {"a100", "NVIDIA A100", "8.0", 108, {{"l1.ways", "4"}}},
           7,
           {"compiled as C++17"},

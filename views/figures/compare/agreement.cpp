@@ -20,7 +20,7 @@ using Unit = report::CounterTerm::Unit;
 struct Scale {
   Unit unit = Unit::count;
 
-  double place(double value) const {
+  double position(double value) const {
     if (unit == Unit::percent) return std::max(0.0, value);
     return unit == Unit::bytes ? std::log2(std::max(1.0, value)) : std::log10(std::max(1.0, value));
   }
@@ -28,8 +28,8 @@ struct Scale {
   Axis axis(double minimum, double maximum) const {
     if (unit == Unit::percent)
       return named_axis("", -4, std::max(100.0, maximum) + 4, {{0, "0%"}, {50, "50%"}, {100, "100%"}});
-    const double from = std::floor(place(minimum));
-    const double size = std::floor(place(maximum)) + 1 - from;
+    const double from = std::floor(position(minimum));
+    const double size = std::floor(position(maximum)) + 1 - from;
     Axis axis = named_axis("", from - 0.06 * size, from + 1.12 * size);
     const auto step = static_cast<int>(std::ceil(size / 3));
     for (int i = 0; i <= size; i += step) {
@@ -49,20 +49,21 @@ std::string axis_label(const std::string& side, const Agreement& agreement,
   return marks == lower_case(side) ? side : fmt::format("{} ({})", side, marks);
 }
 
-Panel agreement_panel(const Subject& subject, const Agreement& agreement, const std::set<size_t>& unlike) {
+Panel agreement_panel(const Subject& subject, const Agreement& agreement,
+                      const std::set<size_t>& mismatched) {
   const report::CounterTerm term = report::term_of(agreement.name);
   const Scale scale{term.unit};
-  Panel panel{.title = fmt::format("{} · {} apart", term.label, agreement.readable_mean())};
+  Panel panel{.title = fmt::format("{} · differs by {}", term.label, agreement.readable_mean())};
   Range values{HUGE_VAL, 0};
   for (const auto& [pair, compared] : agreement.launches) {
-    const Point at{scale.place(compared.right.value), scale.place(compared.left.value)};
+    const Point at{scale.position(compared.right.value), scale.position(compared.left.value)};
     const bool is_doubtful =
-        compared.left.is_unreliable || compared.right.is_unreliable || unlike.contains(pair.left);
+        compared.left.is_unreliable || compared.right.is_unreliable || mismatched.contains(pair.left);
     panel.dots.push_back({at, is_doubtful ? colour::kVermilion : colour::kBlue});
     const auto extent = [&](const report::Reading& reading) {
       const double error = reading.error.value_or(0);
       values = {std::min(values.from, reading.value - error), std::max(values.to, reading.value + error)};
-      return Range{scale.place(reading.value - error), scale.place(reading.value + error)};
+      return Range{scale.position(reading.value - error), scale.position(reading.value + error)};
     };
     const Range across = extent(compared.right);
     const Range up = extent(compared.left);
@@ -106,38 +107,38 @@ Figure agreement_figure(const Subject& subject) {
       .caption = fmt::format("{}: {} · {}\n{}: {} · {}", names[0], report::device_label(left.device),
                              left.origin, names[1], report::device_label(right.device), right.origin),
       .grows = false};
-  std::set<size_t> unlike;
+  std::set<size_t> mismatched;
   std::set<std::string> keys;
   for (const report::LaunchPair pair : pairs) {
     for (const report::Mismatch& mismatch : report::mismatches_of(left, right, pair)) {
-      unlike.insert(pair.left);
+      mismatched.insert(pair.left);
       keys.insert(mismatch.key);
     }
   }
-  if (!unlike.empty()) {
+  if (!mismatched.empty()) {
     figure.remarks = {
-        {"Not alike",
-         fmt::format("{} of the pairs differ in: {}.", unlike.size(), joined({keys.begin(), keys.end()})),
+        {"Mismatch",
+         fmt::format("{} of the pairs differ in: {}.", mismatched.size(), joined({keys.begin(), keys.end()})),
          colour::kVermilion}};
   }
   const std::vector<Agreement> agreements = report::agreements_of(left, right, pairs);
   if (agreements.empty()) {
-    figure.rows = {
-        {200,
-         {absent_panel("", pairs.empty() ? report::why_unpaired(left, right)
-                                         : "The two have none of the chief counters in common.")}}};
+    figure.rows = {{200,
+                    {absent_panel("", pairs.empty() ? report::why_unpaired(left, right)
+                                                    : "The two have none of the main counters in common.")}}};
     return figure;
   }
   for (size_t i = 0; i < std::min(agreements.size(), kMaxPanels); ++i) {
     if (i % kColumns == 0) figure.rows.push_back({250});
-    figure.rows.back().panels.push_back(agreement_panel(subject, agreements[i], unlike));
+    figure.rows.back().panels.push_back(agreement_panel(subject, agreements[i], mismatched));
   }
   figure.rows.back().panels.resize(kColumns);  // blanks keep the last panels as wide as the others
   figure.legend = {{"A launch", colour::kBlue},
-                   {"An unlike pair, or an unreliable rate", colour::kVermilion},
+                   {"A mismatched pair, or an unreliable rate", colour::kVermilion},
                    {"Agreement", colour::kNeutral, true}};
   figure.note =
-      "Each title has the mean absolute difference, in points for a rate and else as a share of the larger "
+      "Each title has the mean absolute difference, in points for a rate and otherwise as a share of the "
+      "larger "
       "value. "
       "Counts and bytes are on logarithmic axes, with zero drawn at one.";
   return figure;

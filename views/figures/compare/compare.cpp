@@ -20,7 +20,7 @@ void add_doubts(Figure& figure, const report::KernelComparison& comparison) {
   remarks.reserve(kMaxRemarks);
   for (const report::Mismatch& mismatch : comparison.mismatches)
     remarks.push_back(
-        {remarks.empty() ? "Not alike" : "", shortened(mismatch.message, kMaxBytes), colour::kVermilion});
+        {remarks.empty() ? "Mismatch" : "", shortened(mismatch.message, kMaxBytes), colour::kVermilion});
   for (const std::string& warning : comparison.warnings) {
     if (remarks.size() < kMaxRemarks)
       remarks.push_back({"Warning", shortened(warning, kMaxBytes), colour::kPurple});

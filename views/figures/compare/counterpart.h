@@ -4,13 +4,13 @@
 #include <string>
 
 #include "views/figures/compare/sides.h"
-#include "views/selection/change.h"
 #include "views/selection/line_match.h"
+#include "views/selection/selection.h"
 
 namespace warpglass::views {
 
 /// The launch that the selected one is compared with, for the views that show changes beside their own
-/// values. A change always runs from the counterpart to the value that it stands beside, so that "better" is
+/// values. A change is always measured from the counterpart to the value shown beside it, so that "better" is
 /// never said of the worse of the two.
 class Counterpart {
  public:
@@ -36,7 +36,7 @@ class Counterpart {
   const report::Line* line_like(size_t own) const;
   const report::Buffer* buffer_like(const report::Buffer& own) const;
 
-  /// Its line or buffer that stands for the chosen one, the whole launch if none is chosen, or null.
+  /// The line or buffer that matches the selected one, the whole launch if none is selected, or null.
   const report::Traffic* part_like(const Subject& own) const;
 
  private:

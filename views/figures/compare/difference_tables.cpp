@@ -17,7 +17,7 @@ using report::ComparedCounter;
 
 /// It sorts by its size in points or as a share, whichever it shows.
 Cell difference_cell(const ComparedCounter& compared) {
-  const Change change = change_between(compared.left, compared.right, compared.term().unit, Aim::neither);
+  const Change change = compared.change();
   return {change.text, std::abs(change.share), fmt::format("{:+}", change.amount)};
 }
 
@@ -75,13 +75,14 @@ Table differences_table(const Subject& subject) {
       });
   for (size_t side = 0; side < 2; ++side) {
     const auto reading = side == 0 ? &ComparedCounter::left : &ComparedCounter::right;
-    add_column(table,
-               {sides->names[side], "± is a sample's estimated error, or half the spread of repeated runs."},
-               counters, [&](const ComparedCounter& one) { return reading_cell(one, one.*reading); });
-    add_column(table, {sides->names[side] + "\nbasis", "How the value was arrived at.", Column::Kind::name},
+    add_column(
+        table,
+        {sides->names[side], "± is the estimated sampling error, or half the spread of repeated runs."},
+        counters, [&](const ComparedCounter& one) { return reading_cell(one, one.*reading); });
+    add_column(table, {sides->names[side] + "\nbasis", "How the value was obtained.", Column::Kind::name},
                counters, [&](const ComparedCounter& one) { return Cell{basis_label(one.*reading)}; });
   }
-  add_column(table, {"Difference", "The second value against the first."}, counters,
+  add_column(table, {"Difference", "The second value relative to the first."}, counters,
              [&](const ComparedCounter& one) {
                const Change change = change_of(*sides, one);
                table.about_rows.push_back({.rank = change.amount != 0 ? 1.0 : 0.0});
@@ -115,16 +116,18 @@ Table line_differences_table(const Subject& subject) {
     if (matches[i]) lines.push_back(i);
   }
   if (lines.empty()) {
-    return {.note = own.lines.empty() || other.lines.empty()
-                        ? "One of the two reports holds no counts by line. A prediction has them, and so "
-                          "does a measurement with a trace."
-                        : "The two launches have no source line in common. Lines lists the lines of both."};
+    return {
+        .note =
+            own.lines.empty() || other.lines.empty()
+                ? "One of the two reports holds no counts by line. A prediction has them, and so "
+                  "does a measurement with a trace."
+                : "The two launches have no source line in common. The Lines tab lists the lines of both."};
   }
   Table table{.note =
                   fmt::format("{} → {}. Hover over a cell for its basis.", sides->names[0], sides->names[1])};
   for (const size_t line : lines) table.about_rows.push_back({{line}});
   add_column(table,
-             {"Line", "Lines pair by their file and text, so they are followed through an edit.",
+             {"Line", "Lines are paired by file and text, so they are followed through an edit.",
               Column::Kind::name},
              lines, [&](size_t line) { return Cell{location_label(own.lines[line]), line}; });
   add_column(table, {"Source", "The line's text.", Column::Kind::code}, lines, [&](size_t line) {
@@ -157,16 +160,16 @@ Table launch_differences_table(const Subject& subject) {
   for (size_t side = 0; side < 2; ++side) {
     const size_t alone = (side == 0 ? left : right).kernels.size() - pairs.size();
     if (alone > 0)
-      table.note += fmt::format(" {} has {} with no partner.", names[side], report::counted(alone, "launch"));
+      table.note += fmt::format(" {} has {}.", names[side], report::counted(alone, "unpaired launch"));
   }
   for (const report::LaunchPair pair : pairs) table.about_rows.push_back({{.kernel = pair.left}});
-  add_column(table, {"Launch", "Launches pair by name and order.", Column::Kind::name}, pairs,
+  add_column(table, {"Launch", "Launches are paired by name and order.", Column::Kind::name}, pairs,
              [&](report::LaunchPair pair) {
                const std::string& name = left.kernels[pair.left].name;
                return Cell{fmt::format("{}: {}", launch_number(left, pair.left), shortened(name)), pair.left,
                            name};
              });
-  add_column(table, {"Not alike in", "What differs between the two launches.", Column::Kind::name}, pairs,
+  add_column(table, {"Differs in", "What differs between the two launches.", Column::Kind::name}, pairs,
              [&](report::LaunchPair pair) {
                Cell cell;
                for (const report::Mismatch& mismatch : report::mismatches_of(left, right, pair)) {

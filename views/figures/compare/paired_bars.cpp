@@ -87,11 +87,10 @@ Figure paired_bars(const Sides& sides) {
   figure.rows = {{static_cast<int>(drawn.size()) * kPairPixels + 30, {std::move(panel)}}};
   figure.legend = {{sides.names[0], kSideColours[0]}, {sides.names[1], kSideColours[1]}};
   figure.note =
-      "Each pair has its own scale, and the difference is the lower bar against the upper. Counters that "
+      "Each pair has its own scale, and the difference is the lower bar relative to the upper. Counters that "
       "differ come "
-      "first. Exact figures follow from addresses alone; modelled ones also depend on the model. ± is a "
-      "sample's "
-      "estimated error, or half the spread of repeated runs.";
+      "first. Exact values depend only on the addresses; modelled values also depend on the model. ± is the "
+      "estimated sampling error, or half the spread of repeated runs.";
   if (sides.has_verdicts()) figure.note += " ✓ is better and ✗ worse.";
   return figure;
 }

@@ -5,6 +5,7 @@
 
 #include "core/report/document/readable.h"
 #include "views/figures/compare/sides.h"
+#include "views/figures/locks.h"
 #include "views/figures/parts.h"
 #include "views/selection/line_match.h"
 
@@ -104,10 +105,9 @@ double share_colours(Both& panels, const std::array<Figure, 2>& figures, Point& 
 Figure reuse_side_by_side(const Sides& sides) {
   const std::array<Figure, 2> figures = figures_of(sides, "reuse", {{"stack", "none"}});
   const Figure& fuller = figures[figures[0].legend.empty() ? 1 : 0];
-  Figure figure{
-      .title = fuller.title == "Reuse distance" ? "Reuse distances compared" : fuller.title + ", compared",
-      .legend = fuller.legend,
-      .note = fuller.note};
+  Figure figure{.title = fuller.scope.empty() ? "Reuse distances compared" : fuller.title + ", compared",
+                .legend = fuller.legend,
+                .note = fuller.note};
   for (size_t level = 0; level < fuller.rows.size(); ++level) {
     Both panels = first_panels(figures, level);
     share_axis(panels, &Panel::x);
@@ -146,10 +146,11 @@ Figure sets_side_by_side(const Sides& sides, const Choices& choices) {
   if (maximum == 0) return figure;
   figure.rows[0].panels.push_back(colour_scale(counted, maximum));
   figure.note = fmt::format(
-      "The two share their axes, and their colours, which count in cells of {} by {}. The set mapping is "
+      "Both maps use the same axes and colour scale, with counts per cell of {} by {}. The set mapping is "
       "the model's on both sides; the hardware's is not published.",
       report::counted(static_cast<uint64_t>(cell.y), "set"),
-      report::counted(static_cast<uint64_t>(cell.x), counted.ends_with("SM") ? "SM" : "cycle"));
+      report::counted(static_cast<uint64_t>(cell.x),
+                      choices.contains("axis") && choices.at("axis") == "sm" ? "SM" : "cycle"));
   return figure;
 }
 
@@ -177,16 +178,13 @@ Figure locks_side_by_side(const Sides& sides, const Choices& choices) {
       if (std::ranges::count(figure.legend, entry.label, &LegendEntry::label) == 0)
         figure.legend.push_back(entry);
     }
-    for (const Remark& remark : figures[side].remarks) {
-      if (remark.lead == "Left out")
-        figure.remarks.push_back({remark.lead, fmt::format("{}: {}", sides.names[side], remark.text)});
-    }
+    if (const auto cuts = cuts_remark(sides.subjects[side].kernel()))
+      figure.remarks.push_back({cuts->lead, fmt::format("{}: {}", sides.names[side], cuts->text)});
   }
   if (!figure.legend.empty()) {
     figure.note =
-        "All panels share one axis of time. Model cycles only order the model's schedule, and tracing slows "
-        "a GPU, "
-        "so compare the order and the shares of waiting, and not the lengths.";
+        "All panels share one time axis. Model cycles only give the order of events, and tracing slows a "
+        "GPU, so compare the order and the share of time spent waiting, not the durations.";
   }
   return figure;
 }

@@ -18,7 +18,8 @@ bool is_reshaped(const report::Kernel& kernel) {
          });
 }
 
-/// Why two launches with the same arguments still start from other memory or caches; empty if they do not.
+/// Why two launches with the same arguments still start from different memory or cache contents; empty if
+/// they do not.
 std::string other_start(const Sides& sides) {
   const report::Kernel& first = sides.subjects[0].kernel();
   const report::Kernel& second = sides.subjects[1].kernel();
@@ -28,7 +29,7 @@ std::string other_start(const Sides& sides) {
                        sides.names[first.launch_number ? 0 : 1]);
   const bool was_warm = first.launch_number && first.sharing && first.sharing->earlier_kernel > 0;
   if (!was_warm || !second.what_ifs) return {};
-  return fmt::format("{} finds the data of earlier launches in L2, while a what-if starts with an empty L2.",
+  return fmt::format("{} starts with earlier launches' data in L2, while a what-if starts with an empty L2.",
                      sides.names[0]);
 }
 
@@ -75,18 +76,13 @@ Sides arranged_sides(const Subject& subject, const Subject& own, const Subject& 
   const Subject& first = side == 0 ? own : other;
   const Subject& second = side == 0 ? other : own;
   const std::array<std::string, 2> names = names_of(subject);
+  const report::SideNames ordered = {names[side], names[1 - side]};
   Sides sides{{first, second},
-              {names[side], names[1 - side]},
+              ordered,
               report::compare_launches(first.report, second.report,
-                                       {first.selection.kernel, second.selection.kernel}),
+                                       {first.selection.kernel, second.selection.kernel}, ordered),
               nullptr,
               side};
-  const std::array<std::string, 2> plain_names = report::side_names(first.report, second.report);
-  for (std::string& warning : sides.comparison.warnings) {
-    const size_t named = warning.starts_with(plain_names[0] + ':') ? 0 : 1;
-    if (warning.starts_with(plain_names[named] + ':'))
-      warning = sides.names[named] + warning.substr(plain_names[named].size());
-  }
   if (std::string start = other_start(sides); !start.empty())
     sides.comparison.mismatches.push_back({kStartMismatch, std::move(start)});
   return sides;
@@ -111,17 +107,12 @@ std::string why_no_sides(const Subject& subject) {
   }
   if (report::pair_launches(subject.report, *subject.against).empty())
     return report::why_unpaired(subject.report, *subject.against);
-  return fmt::format("The other report has no partner for launch {}. Launches pair by name and order.",
+  return fmt::format("The other report has no match for launch {}. Launches are paired by name and order.",
                      launch_number(subject.report, subject.selection.kernel));
 }
 
-std::string basis_label(const report::Reading& reading) {
-  return fmt::format("{}{}", report::name_of(reading.basis), reading.is_unreliable ? "?" : "");
-}
-
 Change change_of(const Sides& sides, const report::ComparedCounter& compared) {
-  return change_between(compared.left, compared.right, compared.term().unit,
-                        sides.has_verdicts() ? sides.aim_for(compared.name) : Aim::neither);
+  return compared.change(sides.has_verdicts() ? sides.aim_for(compared.name) : Aim::neither);
 }
 
 }  // namespace warpglass::views

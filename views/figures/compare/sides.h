@@ -7,7 +7,7 @@
 
 #include "core/report/compare/comparison.h"
 #include "views/figures/catalogue.h"
-#include "views/selection/change.h"
+#include "views/selection/selection.h"
 
 // The parts of the compare view.
 namespace warpglass::views {
@@ -21,14 +21,14 @@ struct Sides {
   std::array<std::string, 2> names;
   report::KernelComparison comparison;
   std::shared_ptr<const report::Report> summed;  ///< The report of one subject, if that sums launches.
-  size_t own = 0;                                ///< The side of the report on show.
+  size_t own = 0;                                ///< The side of the report that is shown.
 
   /// Whether a change can be called better or worse: both sides did the same work, all of it, and neither
   /// is a measurement of what the other predicts.
   bool has_verdicts() const;
 
   Aim aim_for(std::string_view counter) const {
-    return aim_of(counter, subjects[0].kernel().counters, subjects[1].kernel().counters);
+    return report::aim_of(counter, subjects[0].kernel().counters, subjects[1].kernel().counters);
   }
 };
 
@@ -53,9 +53,6 @@ std::vector<Remark> what_if_remarks(const Sides& sides);
 std::optional<Sides> sides_of(const Subject& subject);
 
 std::string why_no_sides(const Subject& subject);
-
-/// "modelled", with a question mark if the value is unreliable.
-std::string basis_label(const report::Reading& reading);
 
 Change change_of(const Sides& sides, const report::ComparedCounter& compared);
 

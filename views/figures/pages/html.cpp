@@ -5,8 +5,6 @@
 #include <algorithm>
 #include <charconv>
 
-#include "core/report/document/readable.h"
-
 namespace warpglass::views::html {
 
 std::string escaped(std::string_view text) {
@@ -31,10 +29,6 @@ std::string code(std::string_view text) {
   return fmt::format("<span style='font-family:monospace; white-space:pre-wrap'>{}</span>", escaped(text));
 }
 
-std::string heading(std::string_view text) {
-  return fmt::format("<p style='font-size:15px; font-weight:600; margin:16px 0 2px 0'>{}</p>", escaped(text));
-}
-
 std::string card(Colour accent, std::string_view markup) {
   return fmt::format(
       "<table width='100%' cellspacing='0' style='margin-top:6px'><tr><td width='4' bgcolor='{}'></td>"
@@ -46,7 +40,7 @@ std::string in_theme(std::string_view markup, Theme theme) {
   constexpr size_t kDigits = 6;
   std::string result(markup);
   bool is_in_tag = false;
-  bool is_in_title = false;  // which holds the user's text, and is alone in having double quotes
+  bool is_in_title = false;  // it holds the user's text, and is the only attribute in double quotes
   for (size_t at = 0; at + kDigits < markup.size(); ++at) {
     if (markup[at] == '<' || markup[at] == '>') is_in_tag = markup[at] == '<';
     is_in_title ^= is_in_tag && markup[at] == '"';
@@ -78,32 +72,6 @@ std::string defined(std::string_view markup, std::string_view text) {
 std::string link(std::string_view kind, size_t index, std::string_view text) {
   return fmt::format("<a href='{}#{}' style='color:{}'>{}</a>", kind, index, css(colour::kBlue),
                      escaped(text));
-}
-
-std::string change(const Change& change) {
-  return fmt::format("<span style='color:{}; font-weight:{}'>{}</span>", css(ink_of(change.verdict)),
-                     change.verdict == Verdict::none ? 400 : 600, escaped(change.in_words()));
-}
-
-Grid::Grid(std::string_view alignments, std::vector<std::string> titles) : alignments_(alignments) {
-  for (std::string& title : titles) title = faint(title);
-  add(titles);
-}
-
-void Grid::add(const std::vector<std::string>& markups) {
-  rows_ += "<tr>";
-  for (size_t i = 0; i < markups.size(); ++i) {
-    rows_ += fmt::format("<td align='{}' valign='middle' style='padding:1px 16px 1px 2px'>{}</td>",
-                         alignments_[i] == '>' ? "right" : "left", markups[i]);
-  }
-  rows_ += "</tr>";
-  ++count_;
-}
-
-std::string Grid::markup(size_t all, std::string_view noun) const {
-  const size_t left_out = all - (count_ - 1);  // the first row is the titles
-  return fmt::format("<table cellspacing='0' style='margin-top:4px'>{}</table>{}", rows_,
-                     left_out > 0 ? faint(report::counted(left_out, noun) + " left out.") : "");
 }
 
 }  // namespace warpglass::views::html

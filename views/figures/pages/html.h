@@ -2,18 +2,15 @@
 
 #include <string>
 #include <string_view>
-#include <vector>
 
 #include "views/figures/palette.h"
-#include "views/selection/change.h"
 
-// The subset of HTML that Qt's rich text takes. Parameters named `text` are escaped; `markup` is not.
+// The subset of HTML that Qt's rich text supports. Parameters named `text` are escaped; `markup` is not.
 namespace warpglass::views::html {
 
 std::string escaped(std::string_view text);
 std::string faint(std::string_view text);
 std::string code(std::string_view text);
-std::string heading(std::string_view text);
 
 /// A full-width box with a bar of that colour down its left.
 std::string card(Colour accent, std::string_view markup);
@@ -27,7 +24,7 @@ std::string tooltip(std::string_view text);
 /// Markup with a definition that shows as its tooltip.
 std::string defined(std::string_view markup, std::string_view text);
 
-// What a link's index counts.
+// The kinds of link, and what each one's index refers to.
 inline constexpr auto kLineLink = "";          ///< Kernel::lines.
 inline constexpr auto kOpenLink = "open";      ///< The same, and it brings up the Lines view.
 inline constexpr auto kBufferLink = "buffer";  ///< Kernel::buffers.
@@ -36,25 +33,5 @@ inline constexpr auto kTryLink = "try";        ///< Kernel::findings, to predict
 
 /// Its target is the kind, "#" and the index.
 std::string link(std::string_view kind, size_t index, std::string_view text);
-
-/// "−75% better", in the verdict's ink.
-std::string change(const Change& change);
-
-/// A small table below a row of faint titles.
-class Grid {
- public:
-  /// `alignments` has '<' or '>' for each column.
-  Grid(std::string_view alignments, std::vector<std::string> titles);
-
-  void add(const std::vector<std::string>& markups);
-
-  /// Says how many of `all` rows were left out, if any.
-  std::string markup(size_t all, std::string_view noun) const;
-
- private:
-  std::string alignments_;
-  std::string rows_;
-  size_t count_ = 0;
-};
 
 }  // namespace warpglass::views::html

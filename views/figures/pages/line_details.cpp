@@ -27,11 +27,10 @@ std::string titles_row() {
       colour::kPaper,
       {title("Instruction", "Its memory space and operation, and the bytes that each lane moves."),
        title("Address", "In bytes. A stride is the step to the next lane, loop iteration or block."),
-       title("Class", "How the addresses of a warp's lanes lie in memory."),
-       title("Requests", "One for each warp that runs the instruction."),
-       title("Each request",
-             "The mean 32-byte sectors, or passes over the shared-memory banks, and the fewest that would "
-             "do.")});
+       title("Pattern", "How the addresses of a warp's lanes are arranged in memory."),
+       title("Requests", "One per warp that executes the instruction."),
+       title("Per request",
+             "The mean number of 32-byte sectors or shared-memory wavefronts, and the ideal.")});
 }
 
 std::string strides_markup(const report::Access& access) {
@@ -85,7 +84,7 @@ std::string line_details_page(const Subject& subject) {
   if (line.data_dependent) {
     markup += html::card(
         colour::kPurple,
-        "Loaded values decide this line's addresses or branches, so its figures hold for this data only.");
+        "Loaded values decide this line's addresses or branches, so its values hold for this data only.");
   }
   if (line.accesses.empty())
     return markup + "<p>" + faint("The report lists no memory instruction on this line.") + "</p>";
@@ -95,7 +94,7 @@ std::string line_details_page(const Subject& subject) {
   markup += "</table>";
   if (line.accesses_cut > 0) {
     markup +=
-        "<p>" + faint(report::counted(line.accesses_cut, "cheaper instruction") + " left out.") + "</p>";
+        "<p>" + faint(report::counted(line.accesses_cut, "cheaper instruction") + " not shown.") + "</p>";
   }
   return markup;
 }

@@ -5,6 +5,7 @@
 #include "core/report/contention.h"
 #include "core/report/derived.h"
 #include "core/report/document/lock_text.h"
+#include "core/report/document/metrics.h"
 #include "views/figures/pages/table_parts.h"
 #include "views/selection/absence.h"
 #include "views/selection/relations.h"
@@ -18,7 +19,25 @@ using report::LockTable;
 
 Cell count_cell(std::optional<double> count) { return number_cell(report::CounterTerm::Unit::count, count); }
 
-Cell nonzero_count(uint64_t count) { return nonzero_cell(report::CounterTerm::Unit::count, count); }
+template <typename Item>
+Cell metric_cell(const report::Metric<Item>& metric, const Item& item) {
+  return (metric.is_detail ? nonzero_cell : number_cell)(metric.unit, metric.value(item));
+}
+
+/// Adds a column for each metric. Each row is an item and, if the other report has it, the same item there.
+template <typename Item>
+void add_metric_columns(Table& table, std::span<const report::Metric<Item>> metrics,
+                        const std::vector<std::pair<const Item*, const Item*>>& rows,
+                        const std::optional<Counterpart>& counterpart) {
+  for (const report::Metric<Item>& metric : metrics) {
+    add_column(table, {metric.title, metric.definition}, rows, [&](const auto& row) {
+      const Cell cell = metric_cell(metric, *row.first);
+      return row.second
+                 ? with_change(cell, metric_cell(metric, *row.second), *counterpart, metric.unit, metric.aim)
+                 : cell;
+    });
+  }
+}
 
 Cell location_cell(const report::Kernel& kernel, const std::string& file, uint32_t line) {
   if (file.empty()) return {};
@@ -34,46 +53,7 @@ std::string absence_of(const Subject& subject, std::string_view part, std::strin
 }
 
 constexpr auto kNoLockFound =
-    "No lock was found in this launch. Hot addresses lists the words that its atomics update.";
-
-struct LockMeasure {
-  const char* title;
-  const char* definition;
-  Cell (*cell)(const Lock*);
-  Aim aim = Aim::lower;
-};
-
-constexpr std::array<LockMeasure, 13> kLockMeasures = {{
-    {"Stuck\nthreads", "Threads that still waited for it when the launch stopped.",
-     [](const Lock* lock) { return nonzero_count(lock->waiters.size() + lock->waiters_cut); }},
-    {"Taken", "Acquisitions.", [](const Lock* lock) { return count_cell(lock->acquisitions); }, Aim::neither},
-    {"Failed\nattempts", "Attempts that found the lock held.",
-     [](const Lock* lock) { return count_cell(lock->failed_attempts); }},
-    {"Same\nwarp", "Failed attempts whose holder was in the same warp.",
-     [](const Lock* lock) { return nonzero_count(lock->contenders.same_warp); }},
-    {"Same\nblock", "Failed attempts whose holder was in another warp of the block.",
-     [](const Lock* lock) { return nonzero_count(lock->contenders.same_block); }},
-    {"Other\nblock", "Failed attempts whose holder was in another block.",
-     [](const Lock* lock) { return nonzero_count(lock->contenders.other_block); }},
-    {"Steals", "Times that a lane took the lock from its holder.",
-     [](const Lock* lock) { return nonzero_count(lock->steals); }},
-    {"Mean\nwait", "Cycles from a thread's first attempt to its acquisition.",
-     [](const Lock* lock) { return count_cell(report::per_acquisition(*lock, lock->wait_cycles)); }},
-    {"Longest\nwait", "The most cycles from a first attempt to an acquisition.",
-     [](const Lock* lock) { return count_cell(lock->longest_wait); }},
-    {"Mean\nhold", "Cycles from an acquisition to its release.",
-     [](const Lock* lock) { return count_cell(report::per_acquisition(*lock, lock->hold_cycles)); }},
-    {"Longest\nhold", "The most cycles from an acquisition to its release.",
-     [](const Lock* lock) { return count_cell(lock->longest_hold); }},
-    {"Mean\nqueue", "The threads that an acquisition left waiting.",
-     [](const Lock* lock) {
-       return Cell{.text = report::readable_count(lock->mean_queue),
-                   .value = lock->mean_queue,
-                   .exact = lock->mean_queue};
-     }},
-    {"Longest\nqueue", "The most threads that waited.",
-     [](const Lock* lock) { return count_cell(lock->longest_queue); }},
-}};
+    "No lock was found in this launch. The Hot addresses table lists the words that its atomics update.";
 
 /// Makes each row select its lock, and marks those that take part in the selection.
 void link_lock_rows(Table& table, const Subject& subject, const std::vector<const Lock*>& locks) {
@@ -94,12 +74,13 @@ void link_lock_rows(Table& table, const Subject& subject, const std::vector<cons
                                                                 : 1.0});
   }
   if (selection.time) {
-    add_column(
-        table,
-        {"Taken in\nthe time", "Acquisitions in the chosen time, among the spans that the report keeps."},
-        locks, [&](const Lock* lock) { return count_cell(taken_in_time(lock)); });
+    add_column(table,
+               {"Taken in\ntime range",
+                "Acquisitions in the selected time range, among the spans that the report keeps."},
+               locks, [&](const Lock* lock) { return count_cell(taken_in_time(lock)); });
   } else {
-    add_column(table, {"Related", "Marks the locks in the chosen buffer, or first taken at the chosen line."},
+    add_column(table,
+               {"Related", "Marks the locks in the selected buffer, or first taken at the selected line."},
                locks, [&](const Lock* lock) { return is_marked(lock) ? Cell{"●", 1} : Cell{.value = 0}; });
   }
 }
@@ -118,7 +99,7 @@ Table locks_table(const Subject& subject) {
   Table table{.note = fmt::format("Waits and holds are in {}s.{}", report::cycle_noun(kernel),
                                   changes_note(counterpart))};
   if (kernel.locks_cut > 0)
-    table.note += fmt::format(" {} left out.", report::counted(kernel.locks_cut, "less contended lock"));
+    table.note += fmt::format("  {} not shown.", report::counted(kernel.locks_cut, "less contended lock"));
   add_column(table, {"Lock", "Its buffer or shared array, and its offset in bytes.", Column::Kind::name},
              locks, [&](const Lock* lock) {
                return Cell{report::lock_name(*lock), static_cast<double>(lock - kernel.locks->data())};
@@ -135,13 +116,7 @@ Table locks_table(const Subject& subject) {
     const auto other = counterpart ? find_lock(counterpart->kernel(), *lock) : std::nullopt;
     pairs.emplace_back(lock, other ? &(*counterpart->kernel().locks)[*other] : nullptr);
   }
-  for (const LockMeasure& measure : kLockMeasures) {
-    add_column(table, {measure.title, measure.definition}, pairs, [&](const auto& both) {
-      if (!both.second) return measure.cell(both.first);
-      return with_change(measure.cell(both.first), measure.cell(both.second), *counterpart,
-                         report::CounterTerm::Unit::count, measure.aim);
-    });
-  }
+  add_metric_columns(table, report::lock_metrics(), pairs, counterpart);
   return table;
 }
 
@@ -154,27 +129,15 @@ Table lock_tables_table(const Subject& subject) {
     table.about_rows.push_back({{.buffer = find_buffer(subject.kernel(), one.buffer)}});
   add_column(table, {"Buffer", "The buffer or shared array that holds the locks.", Column::Kind::name},
              tables, [](const LockTable& one) { return Cell{one.buffer}; });
-  add_column(table, {"Size", "Of the whole buffer."}, tables,
-             [](const LockTable& one) { return number_cell(report::CounterTerm::Unit::bytes, one.bytes); });
-  const auto add_count = [&](Column column, auto member, Aim aim = Aim::lower) {
-    add_column(table, std::move(column), tables, [&](const LockTable& one) {
-      if (!counterpart) return count_cell(one.*member);
-      const std::vector<LockTable>& others = counterpart->kernel().lock_tables;
-      const auto other = std::ranges::find(others, one.buffer, &LockTable::buffer);
-      return with_change(count_cell(one.*member),
-                         other != others.end() ? count_cell((*other).*member) : Cell{}, *counterpart,
-                         Counterpart::Unit::count, aim);
-    });
-  };
-  add_count({"Locks", "Its words that were used as locks."}, &LockTable::locks, Aim::neither);
-  add_count({"Taken", "Acquisitions."}, &LockTable::acquisitions, Aim::neither);
-  add_count({"Failed\nattempts", "Attempts that found a lock held."}, &LockTable::failed_attempts);
-  add_count({"Steals", "Times that a lane took a lock from its holder."}, &LockTable::steals);
-  add_count({"True\nconflicts", "Attempts that met a holder of the same address."},
-            &LockTable::true_conflicts);
-  add_count({"False\nconflicts",
-             "Attempts that met a holder of another address with the same lock. A larger table has fewer."},
-            &LockTable::false_conflicts);
+  std::vector<std::pair<const LockTable*, const LockTable*>> pairs;
+  for (const LockTable& one : tables) {
+    pairs.emplace_back(&one, nullptr);
+    if (!counterpart) continue;
+    const std::vector<LockTable>& others = counterpart->kernel().lock_tables;
+    if (const auto other = std::ranges::find(others, one.buffer, &LockTable::buffer); other != others.end())
+      pairs.back().second = &*other;
+  }
+  add_metric_columns(table, report::lock_table_metrics(), pairs, counterpart);
   return table;
 }
 
@@ -182,9 +145,10 @@ Table hot_addresses_table(const Subject& subject) {
   const report::Kernel& kernel = subject.kernel();
   const std::vector<HotAddress>& words = kernel.hot_addresses;
   if (words.empty())
-    return {.note = absence_of(subject, "hot addresses", "Atomics update no word often, outside locks.")};
+    return {.note = absence_of(subject, "hot addresses",
+                               "Apart from locks, no word is updated often by atomics.")};
   Table table{.note =
-                  "Words that are no locks, and that atomics update most. Shared words are summed over "
+                  "The words that atomics update most often, excluding locks. Shared words are summed over "
                   "blocks."};
   if (kernel.hot_addresses_cut)
     table.note += "\nThere were too many to count exactly: these are lower bounds.";
@@ -194,9 +158,9 @@ Table hot_addresses_table(const Subject& subject) {
   const auto counterpart = Counterpart::of(subject);
   table.note += changes_note(counterpart);
   const auto maximum = static_cast<double>(std::ranges::max(words, {}, &HotAddress::updates).updates);
-  add_column(table, {"Word", "Its buffer or shared array, and its offset in bytes.", Column::Kind::name},
+  add_column(table, {"Address", "Its buffer or shared array, and its offset in bytes.", Column::Kind::name},
              words, [](const HotAddress& word) { return Cell{report::word_name(word.buffer, word.offset)}; });
-  add_column(table, {"Updates", "One for each lane's atomic.", Column::Kind::bar}, words,
+  add_column(table, {"Updates", "Atomic updates, counted per lane.", Column::Kind::bar}, words,
              [&](const HotAddress& word) {
                Cell cell = count_cell(word.updates);
                cell.bar = static_cast<double>(word.updates) / std::max(1.0, maximum);

@@ -33,12 +33,13 @@ std::string relation_page(const Subject& subject) {
   const std::optional<Relation> relation = relation_of(subject.kernel(), selection);
   if (!relation && !selection.time) return {};
   if (!relation) {
-    return fmt::format("<b>{}</b> &nbsp; Sets counts within this time. {}", cycles_label(*selection.time),
+    return fmt::format("<b>{}</b> &nbsp; The Sets tab shows counts within this range. {}",
+                       cycles_label(*selection.time),
                        html::faint("The report holds no lines or buffers by time."));
   }
-  const std::string members = members_markup(selection.sets ? "Chief lines" : "Lines", relation->lines,
+  const std::string members = members_markup(selection.sets ? "Top lines" : "Lines", relation->lines,
                                              html::kLineLink, relation->total) +
-                              members_markup(selection.sets ? "Chief buffers" : "Buffers", relation->buffers,
+                              members_markup(selection.sets ? "Top buffers" : "Buffers", relation->buffers,
                                              html::kBufferLink, relation->total);
   return fmt::format("<b>{}</b> &nbsp; {}{}{}", html::escaped(shortened(relation->subject, 60)),
                      html::escaped(relation->facts), relation->lines.empty() ? " &nbsp; &nbsp; " : "<br>",

@@ -6,8 +6,8 @@
 
 namespace warpglass::views {
 
-/// What is chosen and the lines and buffers that take part in it, as a line or two of rich text. Empty if
-/// nothing is chosen.
+/// The selection and its related lines and buffers, as a line or two of rich text. Empty if
+/// nothing is selected.
 std::string relation_page(const Subject& subject);
 
 }  // namespace warpglass::views

@@ -39,7 +39,7 @@ std::string cost_cells(const report::Counters& counters, double maximum) {
   if (!(cost > 0)) return "<td></td><td></td>";
   const double excess = std::min(cost, report::excess_bytes(counters));
   return fmt::format(
-      "<td class='number'>{}</td><td class='bar' title='{} beyond the ideal'><i style='width:{:.1f}%'></i>"
+      "<td class='number'>{}</td><td class='bar' title='{} excess'><i style='width:{:.1f}%'></i>"
       "<i class='waste' style='width:{:.1f}%'></i></td>",
       report::readable_bytes(cost), report::readable_bytes(excess), 99 * (cost - excess) / maximum,
       99 * excess / maximum);
@@ -75,11 +75,11 @@ std::string source_html(const Subject& subject) {
     for (const auto& [number, line] : listed) {
       if (++rows > kMaxRows) break;
       if (std::exchange(previous, number) != number - 1)
-        markup += "<tr><td></td><td></td><td class='place'>⋮</td></tr>";
+        markup += "<tr><td></td><td></td><td class='lineno'>⋮</td></tr>";
       markup += line.entry ? fmt::format("<tr id='{}'>{}", line_anchor(subject.selection.kernel, *line.entry),
                                          cost_cells(lines[*line.entry].counters, maximum))
                            : "<tr><td></td><td></td>";
-      markup += fmt::format("<td class='place'>{}</td><td class='code'>{}</td></tr>\n", number,
+      markup += fmt::format("<td class='lineno'>{}</td><td class='code'>{}</td></tr>\n", number,
                             html::escaped(shortened(std::string(line.text), kMaxLineBytes)));
     }
     markup += "</table></div>";
@@ -87,8 +87,8 @@ std::string source_html(const Subject& subject) {
   if (markup.empty()) return markup;
   return markup +
          fmt::format(
-             "<p class='note'>A line's cost is 32 bytes a sector and 128 a shared-memory wavefront; the "
-             "orange part is beyond the ideal. It is not a time.{}</p>",
+             "<p class='note'>A line's cost is traffic, not time: 32 bytes per sector and 128 per "
+             "shared-memory wavefront. The orange part is the excess over the ideal.{}</p>",
              rows >= kMaxRows ? " The listing ends after " + report::counted(kMaxRows, "line") + "." : "");
 }
 

@@ -2,11 +2,15 @@
 
 #include <string>
 
+#include "core/report/document/document.h"
 #include "views/selection/selection.h"
 
 namespace warpglass::views {
 
-/// A launch at a glance, as rich text: what went wrong, what to fix, then its traffic.
+/// The selected launch's summary for a page, with its changes against the other report if there is one.
+report::document::Document summary_document(const Subject& subject);
+
+/// That document as the window's rich text.
 std::string summary_page(const Subject& subject);
 
 }  // namespace warpglass::views

@@ -8,7 +8,8 @@ Cell number_cell(report::CounterTerm::Unit unit, std::optional<double> value) {
   using enum report::CounterTerm::Unit;
   if (!value) return {.value = -1};
   Cell cell{.text = report::readable_value(unit, *value), .value = value, .exact = value};
-  if (unit == count) cell.tooltip = std::exchange(cell.text, report::readable_count(*value));
+  if (unit == count && *value >= 1000) cell.tooltip = cell.text;
+  if (unit == count) cell.text = report::readable_count(*value);
   if (unit == bytes) cell.tooltip = report::readable_value(count, *value) + " bytes";
   if (unit == ratio) cell.text += "×";
   return cell;
@@ -31,7 +32,7 @@ Cell with_change(Cell own, const Cell& other, const Counterpart& counterpart, re
 
 std::string changes_note(const std::optional<Counterpart>& counterpart) {
   if (!counterpart) return {};
-  return fmt::format(" Below each is its change {}{}.", counterpart->direction(),
+  return fmt::format("  Below each value is its change {}{}.", counterpart->direction(),
                      counterpart->has_verdicts() ? ": ✓ better, ✗ worse" : "");
 }
 

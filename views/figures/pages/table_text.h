@@ -11,7 +11,7 @@ namespace warpglass::views {
 enum class Numbers { as_shown, exact };
 
 /// A row of titles and then those rows, with tabs between cells, as a spreadsheet takes them. Exact numbers
-/// have no unit or prefix. No text is left to be read as a formula.
+/// have no unit or prefix. Text that a spreadsheet would read as a formula is escaped.
 std::string table_tsv(const Table& table, const std::vector<size_t>& rows, Numbers numbers);
 
 /// A `<table>` with no styles of its own, and its note. Cells have the classes "number" and "code", a change

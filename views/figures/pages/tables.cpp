@@ -8,6 +8,7 @@
 #include "core/report/compare/basis.h"
 #include "core/report/derived.h"
 #include "core/report/document/glossary.h"
+#include "core/report/document/metrics.h"
 #include "core/report/document/readable.h"
 #include "views/figures/pages/table_parts.h"
 #include "views/figures/parts.h"
@@ -22,45 +23,33 @@ using Kind = Column::Kind;
 using Unit = report::CounterTerm::Unit;
 namespace counter = report::counter;
 
-/// A figure that lines and buffers both have.
-struct Measure {
-  const char* title;
-  const char* definition;
-  Unit unit;
-  std::optional<double> (*value)(const Counters&);
-  Aim aim = Aim::lower;
-};
-
-constexpr std::array<Measure, 8> kMeasures = {{
-    {"Requests", "Global and shared requests: one for each warp that runs a memory instruction.", Unit::count,
+/// The metrics that lines and buffers both have.
+constexpr report::Metric<Counters> kTrafficMetrics[] = {
+    {"Requests", "Global and shared requests: one per warp that executes a memory instruction.",
      [](const Counters& all) -> std::optional<double> {
        return report::global_requests(all).value_or(0) + report::shared_requests(all).value_or(0);
      }},
-    {"Sectors\n÷ ideal", "Global sectors requested, over the fewest that could hold the same bytes.",
-     Unit::ratio,
+    {"Sectors\n÷ ideal", "Global sectors requested, divided by the fewest that could hold the same bytes.",
      [](const Counters& all) {
        return report::ratio_of(all, counter::kGlobalSectors, counter::kIdealGlobalSectors);
-     }},
-    {"Wavefronts\n÷ ideal", "Passes over the shared-memory banks, over those needed with no conflict.",
-     Unit::ratio,
+     },
+     Aim::lower, Unit::ratio},
+    {"Wavefronts\n÷ ideal", "Shared-memory wavefronts, divided by the number needed without bank conflicts.",
      [](const Counters& all) {
        return report::ratio_of(all, counter::kWavefronts, counter::kIdealWavefronts);
-     }},
-    {"L1 load\nhits", "Of the sectors of global loads, those that hit in L1.", Unit::percent,
-     [](const Counters& all) -> std::optional<double> {
-       const auto share = report::ratio_of(all, counter::kLoadHits, counter::kLoadSectors);
-       return share ? std::optional(100 * *share) : std::nullopt;
      },
-     Aim::higher},
-    {"L2\nread", "Bytes read from L2.", Unit::bytes,
-     [](const Counters& all) { return report::flow_at_l2(all).read_bytes; }},
-    {"L2\nwritten", "Bytes written to L2.", Unit::bytes,
-     [](const Counters& all) { return report::flow_at_l2(all).written_bytes; }},
-    {"DRAM\nread", "Bytes that L2 fetched from DRAM.", Unit::bytes,
-     [](const Counters& all) { return report::flow_at_dram(all).read_bytes; }},
-    {"Divergent\nbranches", "Times that a warp's lanes went different ways at a branch.", Unit::count,
+     Aim::lower, Unit::ratio},
+    {"L1 load\nhit rate", "The share of global load sectors that hit in L1.", report::load_hit_rate,
+     Aim::higher, Unit::percent},
+    {"L2\nread", "Bytes read from L2.",
+     [](const Counters& all) { return report::flow_at_l2(all).read_bytes; }, Aim::lower, Unit::bytes},
+    {"L2\nwritten", "Bytes written to L2.",
+     [](const Counters& all) { return report::flow_at_l2(all).written_bytes; }, Aim::lower, Unit::bytes},
+    {"DRAM\nread", "Bytes that L2 fetched from DRAM.",
+     [](const Counters& all) { return report::flow_at_dram(all).read_bytes; }, Aim::lower, Unit::bytes},
+    {"Divergent\nbranches", "Times that a warp diverged at a branch.",
      [](const Counters& all) { return report::value_of(all, counter::kDivergentBranches); }},
-}};
+};
 
 /// A line or a buffer, and the same one in the other report. One of the two may be missing.
 template <typename Item>
@@ -87,7 +76,7 @@ std::vector<Paired<Item>> paired_items(const std::vector<Item>& items, const std
   return rows;
 }
 
-/// Says below a row's name which report alone has it.
+/// Notes below a row's name if only one report has it.
 template <typename Item>
 Change presence_of(const Paired<Item>& row, const std::optional<Counterpart>& counterpart,
                    const std::vector<Item> report::Kernel::* items) {
@@ -113,8 +102,7 @@ void add_traffic_columns(Table& table, const std::vector<Paired<Item>>& rows,
   double maximum = 1;
   for (const Paired<Item>& row : rows) maximum = std::max(maximum, report::cost_bytes(row.either().counters));
   const Column cost{"Cost",
-                    "What the requests take of L1 and shared memory: 32 bytes a sector and 128 a wavefront. "
-                    "The orange part is beyond the ideal.",
+                    std::string(report::kCostDefinition) + " The orange part is the excess over the ideal.",
                     Kind::bar};
   const Aim cost_aim = counterpart ? counterpart->sides().aim_for(counter::kWavefronts) : Aim::neither;
   add_compared_column(table, cost, rows, counterpart, Unit::bytes, cost_aim, [&](const Item& item) {
@@ -122,16 +110,15 @@ void add_traffic_columns(Table& table, const std::vector<Paired<Item>>& rows,
     Cell cell = nonzero_cell(Unit::bytes, std::max(0.0, bytes));
     if (bytes <= 0) return cell;
     const double excess = std::min(bytes, report::excess_bytes(item.counters));
-    cell.tooltip += fmt::format(", {} of them beyond the ideal", report::readable_bytes(excess));
+    cell.tooltip += fmt::format(", of which {} is excess", report::readable_bytes(excess));
     cell.bar = bytes / maximum;
     cell.bar_waste = excess / maximum;
     return cell;
   });
-  for (const Measure& measure : kMeasures) {
-    const auto cell_for = measure.unit == Unit::percent ? number_cell : nonzero_cell;
-    add_compared_column(
-        table, {measure.title, measure.definition}, rows, counterpart, measure.unit, measure.aim,
-        [&](const Item& item) { return cell_for(measure.unit, measure.value(item.counters)); });
+  for (const report::Metric<Counters>& metric : kTrafficMetrics) {
+    const auto cell_for = metric.unit == Unit::percent ? number_cell : nonzero_cell;
+    add_compared_column(table, {metric.title, metric.definition}, rows, counterpart, metric.unit, metric.aim,
+                        [&](const Item& item) { return cell_for(metric.unit, metric.value(item.counters)); });
   }
 }
 
@@ -158,19 +145,19 @@ void link_rows(Table& table, const Subject& subject, size_t own_rows, std::optio
     table.columns.push_back(std::move(column));
 }
 
-/// What a reader must know of the figures of lines and buffers.
+/// Says how the values of lines and buffers were obtained.
 std::string basis_note(const Subject& subject) {
   const report::Kernel& kernel = subject.kernel();
   if (const std::string part = logged_part(kernel); !part.empty())
     return fmt::format("These values are measured. Those from the trace cover only the {}.", part);
   if (!report::is_sampled(kernel)) return fmt::format("These values are {}.", subject.report.origin);
-  return fmt::format("Sampled from {} of the work. Counters has the errors of the kernel's totals.",
+  return fmt::format("Sampled from {} of the work. The Counters tab has the errors of the kernel's totals.",
                      report::readable_percent(100 * kernel.sampled_fraction.value_or(1)));
 }
 
 std::string note_of(const Subject& subject, size_t rows, uint64_t cut, const std::string& noun,
                     const std::optional<Counterpart>& counterpart) {
-  const std::string left_out = cut > 0 ? report::counted(cut, "cheaper " + noun) + " left out. " : "";
+  const std::string left_out = cut > 0 ? report::counted(cut, "cheaper " + noun) + " not shown. " : "";
   if (rows > 0) return left_out + basis_note(subject) + changes_note(counterpart);
   if (subject.kernel().reuse) return fmt::format("This launch has no memory traffic to show by {}.", noun);
   return why_absent(subject, fmt::format("counts by {}", noun));
@@ -258,14 +245,14 @@ Table buffers_table(const Subject& subject) {
                            .change = presence_of(row, counterpart, &report::Kernel::buffers)};
              });
   link_rows(table, subject, buffers.size(), &Pick::buffer, &Relation::buffers);
-  add_column(table, {"Size", "An auto buffer reaches to the last byte that was touched."}, rows,
+  add_column(table, {"Size", "An auto buffer extends to the last byte that was touched."}, rows,
              [](const Paired<Buffer>& row) {
                Cell cell = number_cell(Unit::bytes, static_cast<double>(row.either().bytes));
                if (row.either().is_auto) cell.text = "auto, " + cell.text;
                return cell;
              });
-  add_compared_column(table, {"Footprint", "32 bytes for each distinct sector touched."}, rows, counterpart,
-                      Unit::bytes, Aim::lower, [](const Buffer& buffer) {
+  add_compared_column(table, {"Footprint", "The distinct sectors touched, at 32 bytes each."}, rows,
+                      counterpart, Unit::bytes, Aim::lower, [](const Buffer& buffer) {
                         return number_cell(Unit::bytes, static_cast<double>(buffer.footprint_bytes));
                       });
   add_traffic_columns(table, rows, counterpart);
@@ -296,27 +283,28 @@ Table counters_table(const Subject& subject) {
                return Cell{.text = std::string(term.label == term.name ? "" : term.label),
                            .tooltip = std::string(term.definition)};
              });
-  add_column(table, {"Value", "± is a sample's estimated error, or half the spread of repeated runs."}, terms,
-             [&](const report::CounterTerm& term) { return counter_cell(term, reading_of(term)); });
+  add_column(table, {"Value", "± is the estimated sampling error, or half the spread of repeated runs."},
+             terms, [&](const report::CounterTerm& term) { return counter_cell(term, reading_of(term)); });
   if (const auto counterpart = Counterpart::of(subject))
     add_counterpart_columns(table, terms, subject, *counterpart);
   if (const auto part = chosen_part(subject)) {
-    add_column(table, {shortened(part->name, 20), "The part that is due to the chosen line or buffer."},
+    add_column(table, {shortened(part->name, 20), "The part that is due to the selected line or buffer."},
                terms, [&](const report::CounterTerm& term) {
                  return counter_cell(
                      term, report::reading_of(subject.report, subject.kernel(), *part->traffic, term.name));
                });
   }
   const Column basis{"Basis",
-                     "Exact figures follow from addresses alone; modelled ones also depend on the model.",
+                     "Exact values depend only on the addresses; modelled values also depend on the model.",
                      Kind::name};
   add_column(table, basis, terms, [&](const report::CounterTerm& term) {
     const report::Reading reading = reading_of(term);
     return Cell{
         fmt::format("{}{}", report::name_of(reading.basis), reading.is_unreliable ? ", unreliable" : "")};
   });
-  add_column(table, {"Name in Nsight Compute", "As ncu --metrics and --fail-if take it.", Kind::code}, terms,
-             [](const report::CounterTerm& term) {
+  add_column(table,
+             {"Name in Nsight Compute", "The name that ncu --metrics and --fail-if accept.", Kind::code},
+             terms, [](const report::CounterTerm& term) {
                return Cell{.text = std::string(term.name), .tooltip = std::string(term.name)};
              });
   return table;

@@ -6,7 +6,6 @@
 #include <string>
 #include <vector>
 
-#include "views/selection/change.h"
 #include "views/selection/selection.h"
 
 namespace warpglass::views {
@@ -39,7 +38,7 @@ struct Column {
   bool operator==(const Column&) const = default;
 };
 
-/// What a row has to do with the selection.
+/// How a row relates to the selection.
 struct TableRow {
   Pick pick;  ///< What choosing it selects.
   bool is_related = false;
@@ -71,8 +70,8 @@ struct Table {
 
 using DescribeTable = Table (*)(const Subject&);
 
-Table lines_table(
-    const Subject& subject);  ///< It starts with a row for each of Kernel::lines, in that order.
+/// It starts with a row for each of Kernel::lines, in that order.
+Table lines_table(const Subject& subject);
 Table buffers_table(const Subject& subject);
 Table counters_table(const Subject& subject);
 

@@ -9,7 +9,7 @@
 namespace warpglass::views {
 namespace {
 
-constexpr double kPartedPixels = 5;  // a hold this wide is parted from the one before it
+constexpr double kSeparatedPixels = 5;  // a hold this wide is separated from the one before it
 constexpr size_t kMaxWideHolds = 512;
 
 /// The mean number of intervals over each column of pixels. Adding one takes the same time at any length.
@@ -36,7 +36,7 @@ class Coverage {
     if (last < means_.size()) means_[last] += to - static_cast<double>(last);
   }
 
-  /// Ends the adding, and divides by the rows that were added together. Returns the largest mean.
+  /// Divides by the number of rows that were summed. Returns the largest mean.
   double finish(size_t rows) {
     int64_t whole = 0;
     for (size_t x = 0; x < means_.size(); ++x) {
@@ -68,30 +68,30 @@ struct BinnedTrack {
   std::vector<WideHold> wide_holds;
   double cut_from = 0;  ///< In pixels.
   double max_held = 0;
-  double most_failing = 0;
+  double max_failing = 0;
 };
 
 BinnedTrack bin_track(const Timeline& timeline, size_t first_row, size_t end_row, const Viewport& view) {
   const double scale = view.width / view.x.size();
   const auto pixel_at = [&](double time) { return (time - view.x.from) * scale; };
   BinnedTrack track(view.width);
-  for (const Turn& turn : timeline.turns_in(first_row, end_row)) {
-    if (turn.released < view.x.from || turn.requested > view.x.to) continue;
-    const double acquired = pixel_at(turn.acquired);
-    if (turn.requested < turn.acquired)
-      (turn.has_failed ? track.failing : track.waiting).add(pixel_at(turn.requested), acquired);
-    if (!turn.is_granted) continue;
-    const double released = pixel_at(turn.released);
-    (turn.is_stolen ? track.stolen : track.held).add(acquired, released);
+  for (const LockVisit& visit : timeline.visits_in(first_row, end_row)) {
+    if (visit.released < view.x.from || visit.requested > view.x.to) continue;
+    const double acquired = pixel_at(visit.acquired);
+    if (visit.requested < visit.acquired)
+      (visit.has_failed ? track.failing : track.waiting).add(pixel_at(visit.requested), acquired);
+    if (!visit.is_granted) continue;
+    const double released = pixel_at(visit.released);
+    (visit.is_stolen ? track.stolen : track.held).add(acquired, released);
     const Range shown{std::max(acquired, 0.0), std::min<double>(released, view.width)};
-    if (shown.size() >= kPartedPixels && track.wide_holds.size() < kMaxWideHolds)
-      track.wide_holds.push_back({shown, (*timeline.kernel.locks)[turn.lock].spans[turn.index].thread});
+    if (shown.size() >= kSeparatedPixels && track.wide_holds.size() < kMaxWideHolds)
+      track.wide_holds.push_back({shown, (*timeline.kernel.locks)[visit.lock].spans[visit.index].thread});
   }
   for (size_t row = first_row; row < end_row; ++row)
     track.cut_from = std::max(track.cut_from, pixel_at(timeline.rows[row].cut_from));
   const size_t rows = end_row - first_row;
   track.max_held = track.held.finish(rows);
-  track.most_failing = track.failing.finish(rows);
+  track.max_failing = track.failing.finish(rows);
   track.stolen.finish(rows);
   track.waiting.finish(rows);
   return track;
@@ -113,8 +113,8 @@ class Shades {
 };
 
 /// Holds take two stripes, so that a column with both a steal and an ordinary hold shows both. A hold or a
-/// wait with nothing to share a column with takes all of it, except in a lock's row, where an idle half
-/// says that the lock is free or has no queue.
+/// wait that is alone in a column fills it, except in a lock's row, where an idle half says that the lock is
+/// free or has no queue.
 std::array<std::vector<Colour>, 3> colours_of(const BinnedTrack& track, RowsBy by, int columns,
                                               const Shades& held, const Shades& failing) {
   std::array<std::vector<Colour>, 3> stripes;
@@ -133,7 +133,7 @@ std::array<std::vector<Colour>, 3> colours_of(const BinnedTrack& track, RowsBy b
   return stripes;
 }
 
-/// Parts each wide hold from the one before, and writes its thread on it if it is alone there.
+/// Separates each wide hold from the one before, and writes its thread on it if it is alone there.
 void mark_holds(const BinnedTrack& track, Stripe& upper, Stripe& lower, std::vector<Box>& labels) {
   constexpr double kDigitPixels = 6.5;
   for (const auto& [pixels, thread] : track.wide_holds) {
@@ -153,7 +153,7 @@ void mark_holds(const BinnedTrack& track, Stripe& upper, Stripe& lower, std::vec
 
 }  // namespace
 
-Picture bin_turns(const Timeline& timeline, const Viewport& view) {
+Picture bin_visits(const Timeline& timeline, const Viewport& view) {
   const Tracks tracks(timeline.rows.size(), view);
   const size_t first = tracks.at(view.y.from);
   std::vector<BinnedTrack> binned;
@@ -161,7 +161,7 @@ Picture bin_turns(const Timeline& timeline, const Viewport& view) {
     binned.push_back(bin_track(timeline, tracks.first_row(t), tracks.first_row(t + 1), view));
   const Shades held(colour::kHolding, std::ranges::max_element(binned, {}, &BinnedTrack::max_held)->max_held);
   const Shades failing(colour::kFailing,
-                       std::ranges::max_element(binned, {}, &BinnedTrack::most_failing)->most_failing);
+                       std::ranges::max_element(binned, {}, &BinnedTrack::max_failing)->max_failing);
 
   Picture picture;
   const bool has_gaps = view.height / view.y.size() >= 7;

@@ -15,7 +15,7 @@ inline constexpr Colour kWaiting = kNeutral;
 }  // namespace colour
 
 /// The rows in view, of which there is at least one.
-Picture bin_turns(const Timeline& timeline, const Viewport& view);
+Picture bin_visits(const Timeline& timeline, const Viewport& view);
 
 /// The most threads that wait at once within each column of pixels.
 Picture bin_waiters(const Timeline& timeline, const Viewport& view);

@@ -17,22 +17,23 @@ using report::counted;
 using report::with_commas;
 
 struct Hit {
-  const Turn* turn = nullptr;
+  const LockVisit* visit = nullptr;
   size_t count = 0;
 };
 
 /// The holds or the waits within a pixel of that time. The nearest stands for them, and of several waits,
 /// the next to end.
-Hit hit_among(std::span<const Turn> turns, bool holds, double time, double pixel) {
+Hit hit_among(std::span<const LockVisit> visits, bool holds, double time, double pixel) {
   Hit hit;
   std::pair<double, double> best;
-  for (const Turn& turn : turns) {
-    const Range range = holds ? Range{turn.acquired, turn.released} : Range{turn.requested, turn.acquired};
+  for (const LockVisit& visit : visits) {
+    const Range range =
+        holds ? Range{visit.acquired, visit.released} : Range{visit.requested, visit.acquired};
     const double distance = std::max({0.0, range.from - time, time - range.to});
-    if (distance > pixel || (holds ? !turn.is_granted : range.size() == 0)) continue;
-    const std::pair rank(distance, turn.acquired);
+    if (distance > pixel || (holds ? !visit.is_granted : range.size() == 0)) continue;
+    const std::pair rank(distance, visit.acquired);
     if (hit.count++ > 0 && rank >= best) continue;
-    hit.turn = &turn;
+    hit.visit = &visit;
     best = rank;
   }
   return hit;
@@ -45,7 +46,7 @@ std::string period_text(const report::Kernel& kernel, uint64_t from, uint64_t to
 
 Probe probe_span(const report::Kernel& kernel, const report::Lock& lock, const report::LockSpan& span) {
   std::string text = fmt::format(
-      "{}\nTook {} at {}, after {}\nWaited {}\nHeld it {}", report::thread_name(kernel, span.thread),
+      "{}\nAcquired {} at {}, after {}\nWaited {}\nHeld it {}", report::thread_name(kernel, span.thread),
       report::lock_name(lock), report::readable_location(lock.file, span.line),
       counted(span.failed_attempts, "failed attempt"), period_text(kernel, span.requested, span.acquired),
       period_text(kernel, span.acquired, span.released));
@@ -59,7 +60,7 @@ Probe probe_span(const report::Kernel& kernel, const report::Lock& lock, const r
 }
 
 Probe probe_waiter(const report::Kernel& kernel, const report::Lock& lock, const report::LockWaiter& waiter) {
-  return {fmt::format("{}\nNever got {}, after {}\nWaited from {} {} until the launch stopped",
+  return {fmt::format("{}\nNever acquired {}, after {}\nWaited from {} {} until the launch stopped",
                       report::thread_name(kernel, waiter.thread), report::lock_name(lock),
                       counted(waiter.failed_attempts, "failed attempt"), report::cycle_noun(kernel),
                       with_commas(waiter.requested)),
@@ -68,31 +69,31 @@ Probe probe_waiter(const report::Kernel& kernel, const report::Lock& lock, const
 
 }  // namespace
 
-Probe probe_turns(const Timeline& timeline, const Viewport& view, Point at) {
+Probe probe_visits(const Timeline& timeline, const Viewport& view, Point at) {
   const Tracks tracks(timeline.rows.size(), view);
   const size_t track = tracks.at(at.y);
   const size_t first_row = tracks.first_row(track);
   const size_t end_row = tracks.first_row(track + 1);
-  const std::span<const Turn> turns = timeline.turns_in(first_row, end_row);
-  bool holds = tracks.place_of(at.y) - static_cast<double>(track) < Tracks::kHoldShare;
-  Hit hit = hit_among(turns, holds, at.x, view.x_per_pixel());
-  if (!hit.turn) {
+  const std::span<const LockVisit> visits = timeline.visits_in(first_row, end_row);
+  bool holds = tracks.position_of(at.y) - static_cast<double>(track) < Tracks::kHoldShare;
+  Hit hit = hit_among(visits, holds, at.x, view.x_per_pixel());
+  if (!hit.visit) {
     holds = !holds;
-    hit = hit_among(turns, holds, at.x, view.x_per_pixel());
+    hit = hit_among(visits, holds, at.x, view.x_per_pixel());
   }
-  if (!hit.turn) {
+  if (!hit.visit) {
     if (end_row - first_row > 1)
       return {fmt::format("From {} to {}", timeline.row_name(first_row), timeline.row_name(end_row - 1))};
     const bool is_cut = at.x > timeline.rows[first_row].cut_from;
-    return {timeline.row_name(first_row) + (is_cut ? "\nIts spans here were left out" : ""),
+    return {timeline.row_name(first_row) + (is_cut ? "\nThe report omits its spans from here on" : ""),
             {.lock = timeline.by == RowsBy::lock ? std::optional(first_row) : std::nullopt}};
   }
 
   const report::Kernel& kernel = timeline.kernel;
-  const report::Lock& lock = (*kernel.locks)[hit.turn->lock];
-  Probe probe = hit.turn->is_granted ? probe_span(kernel, lock, lock.spans[hit.turn->index])
-                                     : probe_waiter(kernel, lock, lock.waiters[hit.turn->index]);
-  probe.pick.lock = hit.turn->lock;
+  const report::Lock& lock = (*kernel.locks)[hit.visit->lock];
+  Probe probe = hit.visit->is_granted ? probe_span(kernel, lock, lock.spans[hit.visit->index])
+                                      : probe_waiter(kernel, lock, lock.waiters[hit.visit->index]);
+  probe.pick.lock = hit.visit->lock;
   if (hit.count > 1)
     probe.text += fmt::format("\nOne of {} here", counted(hit.count, holds ? "hold" : "wait"));
   return probe;
@@ -101,7 +102,7 @@ Probe probe_turns(const Timeline& timeline, const Viewport& view, Point at) {
 Probe probe_waiters(const Timeline& timeline, const Viewport& view, Point at) {
   const WaitStep peak = peak_between(timeline, at.x - view.x_per_pixel() / 2, at.x + view.x_per_pixel() / 2);
   return {fmt::format("{} {} {}\n{} waiting, {} with failed attempts",
-                      view.x_per_pixel() > 1 ? "The most near" : "At", report::cycle_noun(timeline.kernel),
+                      view.x_per_pixel() > 1 ? "Peak near" : "At", report::cycle_noun(timeline.kernel),
                       with_commas(static_cast<uint64_t>(std::max(0.0, at.x))),
                       counted(peak.waiting, "thread"), with_commas(peak.failing))};
 }

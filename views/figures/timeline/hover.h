@@ -5,8 +5,8 @@
 
 namespace warpglass::views {
 
-/// The hold or the wait that is drawn at a point of bin_turns' picture.
-Probe probe_turns(const Timeline& timeline, const Viewport& view, Point at);
+/// The hold or the wait that is drawn at a point of bin_visits' picture.
+Probe probe_visits(const Timeline& timeline, const Viewport& view, Point at);
 
 Probe probe_waiters(const Timeline& timeline, const Viewport& view, Point at);
 

@@ -23,10 +23,10 @@ double end_of_timeline(const report::Kernel& kernel) {
   return static_cast<double>(end);
 }
 
-std::vector<Turn> turns_of(const report::Kernel& kernel, RowsBy by, double end,
-                           std::optional<size_t> only_lock) {
-  std::vector<Turn> turns;
-  turns.reserve(report::count_spans(kernel).kept);
+std::vector<LockVisit> visits_of(const report::Kernel& kernel, RowsBy by, double end,
+                                 std::optional<size_t> only_lock) {
+  std::vector<LockVisit> visits;
+  visits.reserve(report::count_spans(kernel).kept);
   for (uint32_t l = 0; l < kernel.locks->size(); ++l) {
     if (by != RowsBy::lock && only_lock && only_lock != l) continue;
     const report::Lock& lock = (*kernel.locks)[l];
@@ -36,52 +36,52 @@ std::vector<Turn> turns_of(const report::Kernel& kernel, RowsBy by, double end,
     };
     for (uint32_t i = 0; i < lock.spans.size(); ++i) {
       const report::LockSpan& span = lock.spans[i];
-      turns.push_back({static_cast<double>(span.requested), static_cast<double>(span.acquired),
-                       static_cast<double>(span.released), key_of(span.thread), l, i, true,
-                       span.failed_attempts > 0, span.stolen.value_or(false)});
+      visits.push_back({static_cast<double>(span.requested), static_cast<double>(span.acquired),
+                        static_cast<double>(span.released), key_of(span.thread), l, i, true,
+                        span.failed_attempts > 0, span.stolen.value_or(false)});
     }
     for (uint32_t i = 0; i < lock.waiters.size(); ++i) {
       const report::LockWaiter& waiter = lock.waiters[i];
-      turns.push_back({static_cast<double>(waiter.requested), end, end, key_of(waiter.thread), l, i, false,
-                       waiter.failed_attempts > 0});
+      visits.push_back({static_cast<double>(waiter.requested), end, end, key_of(waiter.thread), l, i, false,
+                        waiter.failed_attempts > 0});
     }
   }
-  if (by != RowsBy::lock) std::ranges::sort(turns, {}, &Turn::row_key);
-  return turns;
+  if (by != RowsBy::lock) std::ranges::sort(visits, {}, &LockVisit::row_key);
+  return visits;
 }
 
 /// A lock has a row even if all of its spans were cut.
 std::vector<TimelineRow> rows_of_locks(const std::vector<report::Lock>& locks) {
   std::vector<TimelineRow> rows;
-  size_t turns = 0;
+  size_t visits = 0;
   for (const report::Lock& lock : locks) {
-    rows.push_back({rows.size(), turns});
+    rows.push_back({rows.size(), visits});
     if (lock.spans_cut > 0)
       rows.back().cut_from = lock.spans.empty() ? 0 : static_cast<double>(lock.spans.back().released);
-    turns += lock.spans.size() + lock.waiters.size();
+    visits += lock.spans.size() + lock.waiters.size();
   }
   return rows;
 }
 
-std::vector<TimelineRow> rows_of_turns(const std::vector<Turn>& turns) {
+std::vector<TimelineRow> rows_of_visits(const std::vector<LockVisit>& visits) {
   std::vector<TimelineRow> rows;
-  for (size_t i = 0; i < turns.size(); ++i) {
-    if (rows.empty() || rows.back().key != turns[i].row_key) rows.push_back({turns[i].row_key, i});
+  for (size_t i = 0; i < visits.size(); ++i) {
+    if (rows.empty() || rows.back().key != visits[i].row_key) rows.push_back({visits[i].row_key, i});
   }
   return rows;
 }
 
-std::vector<WaitStep> steps_of(const std::vector<Turn>& turns) {
+std::vector<WaitStep> steps_of(const std::vector<LockVisit>& visits) {
   // An event is its time above two flags, since plain numbers sort fastest.
   constexpr uint64_t kFails = 1;
   constexpr uint64_t kStarts = 2;
   std::vector<uint64_t> events;
-  events.reserve(2 * turns.size());
-  for (const Turn& turn : turns) {
-    if (turn.requested >= turn.acquired) continue;
-    const uint64_t fails = turn.has_failed ? kFails : 0;
-    events.push_back(static_cast<uint64_t>(turn.requested) << 2 | kStarts | fails);
-    events.push_back(static_cast<uint64_t>(turn.acquired) << 2 | fails);
+  events.reserve(2 * visits.size());
+  for (const LockVisit& visit : visits) {
+    if (visit.requested >= visit.acquired) continue;
+    const uint64_t fails = visit.has_failed ? kFails : 0;
+    events.push_back(static_cast<uint64_t>(visit.requested) << 2 | kStarts | fails);
+    events.push_back(static_cast<uint64_t>(visit.acquired) << 2 | fails);
   }
   std::ranges::sort(events);
   std::vector<WaitStep> steps(1);
@@ -101,23 +101,23 @@ Timeline::Timeline(const report::Kernel& shown, RowsBy rows_by, std::optional<si
     : kernel(shown),
       by(rows_by),
       end(end_of_timeline(kernel)),
-      turns(turns_of(kernel, by, end, only_lock)),
-      rows(by == RowsBy::lock ? rows_of_locks(*kernel.locks) : rows_of_turns(turns)),
-      steps(steps_of(turns)),
-      most_waiting(std::ranges::max(steps, {}, &WaitStep::waiting).waiting) {}
+      visits(visits_of(kernel, by, end, only_lock)),
+      rows(by == RowsBy::lock ? rows_of_locks(*kernel.locks) : rows_of_visits(visits)),
+      steps(steps_of(visits)),
+      max_waiting(std::ranges::max(steps, {}, &WaitStep::waiting).waiting) {}
 
-std::span<const Turn> Timeline::turns_in(size_t first_row, size_t end_row) const {
-  const size_t first = rows[first_row].first_turn;
-  return std::span(turns).subspan(first,
-                                  (end_row < rows.size() ? rows[end_row].first_turn : turns.size()) - first);
+std::span<const LockVisit> Timeline::visits_in(size_t first_row, size_t end_row) const {
+  const size_t first = rows[first_row].first_visit;
+  return std::span(visits).subspan(
+      first, (end_row < rows.size() ? rows[end_row].first_visit : visits.size()) - first);
 }
 
 std::string Timeline::row_name(size_t row) const {
   const uint64_t key = rows[row].key;
   if (by == RowsBy::lock) return report::lock_name((*kernel.locks)[key]);
   if (by == RowsBy::thread) return fmt::format("thread {}", key);
-  const report::ThreadPosition place = report::location_of_thread(kernel, key);
-  return fmt::format("block {}, warp {}", place.block, place.warp);
+  const report::ThreadPosition position = report::location_of_thread(kernel, key);
+  return fmt::format("block {}, warp {}", position.block, position.warp);
 }
 
 }  // namespace warpglass::views

@@ -13,8 +13,8 @@ namespace warpglass::views {
 
 enum class RowsBy { lock, warp, thread };
 
-/// A span or a waiter of the report, packed so that a million can be read for each redraw.
-struct Turn {
+/// One thread's wait for a lock and its hold on it, packed so that a million can be read for each redraw.
+struct LockVisit {
   double requested = 0;
   double acquired = 0;  ///< The timeline's end if it never was, and so is `released`.
   double released = 0;
@@ -28,7 +28,7 @@ struct Turn {
 
 struct TimelineRow {
   uint64_t key = 0;
-  size_t first_turn = 0;
+  size_t first_visit = 0;
   double cut_from = std::numeric_limits<double>::infinity();  ///< The report lacks its lock's later spans.
 };
 
@@ -44,16 +44,16 @@ struct Timeline {
   /// Rows of warps or threads may be narrowed to one entry of Kernel::locks.
   Timeline(const report::Kernel& shown, RowsBy rows_by, std::optional<size_t> only_lock = {});
 
-  std::span<const Turn> turns_in(size_t first_row, size_t end_row) const;
+  std::span<const LockVisit> visits_in(size_t first_row, size_t end_row) const;
   std::string row_name(size_t row) const;
 
   const report::Kernel& kernel;
   RowsBy by;
-  double end = 1;           ///< The launch's, or the last span's if later ones were cut.
-  std::vector<Turn> turns;  ///< Row by row.
+  double end = 1;                 ///< The launch's, or the last span's if later ones were cut.
+  std::vector<LockVisit> visits;  ///< Row by row.
   std::vector<TimelineRow> rows;
   std::vector<WaitStep> steps;  ///< Ascending, from time 0.
-  uint32_t most_waiting = 0;
+  uint32_t max_waiting = 0;
 };
 
 }  // namespace warpglass::views

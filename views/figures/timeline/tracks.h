@@ -23,14 +23,16 @@ class Tracks {
   bool are_merged() const { return count_ < rows_; }
   size_t first_row(size_t track) const { return track * rows_ / count_; }
 
-  /// A place on the axis of rows, counted in tracks.
-  double place_of(double y) const { return y * static_cast<double>(count_) / static_cast<double>(rows_); }
-  size_t at(double y) const { return std::min(static_cast<size_t>(std::max(0.0, place_of(y))), count_ - 1); }
+  /// A position on the axis of rows, counted in tracks.
+  double position_of(double y) const { return y * static_cast<double>(count_) / static_cast<double>(rows_); }
+  size_t at(double y) const {
+    return std::min(static_cast<size_t>(std::max(0.0, position_of(y))), count_ - 1);
+  }
 
   /// The pixel, from the panel's top, at that share of a track's height.
   int pixel_of(size_t track, double share) const {
-    const double place = static_cast<double>(track) + share - place_of(view_.y.from);
-    return static_cast<int>(std::lround(place * view_.height / place_of(view_.y.size())));
+    const double position = static_cast<double>(track) + share - position_of(view_.y.from);
+    return static_cast<int>(std::lround(position * view_.height / position_of(view_.y.size())));
   }
 
  private:

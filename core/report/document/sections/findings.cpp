@@ -1,0 +1,56 @@
+#include <algorithm>
+
+#include "core/report/derived.h"
+#include "core/report/document/readable.h"
+#include "core/report/document/sections/sections.h"
+
+namespace warpglass::report::document {
+namespace {
+
+Text finding_title(const Context& context, const Finding& finding) {
+  Text title;
+  const auto line = find_line(context.kernel, finding.file, finding.line);
+  if (line && std::ranges::count(context.selected_lines, *line) > 0)
+    title = defined(strong("▶ "), "This finding's line is in the selection.");
+  title += strong(readable_name(finding.rule));
+  if (finding.line != 0)
+    title += " at " + location_text(context.kernel, finding.file, finding.line, Link::Target::line_details);
+  if (finding.wasted_bytes != 0) {
+    title += defined(", wasting " + readable_bytes(static_cast<double>(finding.wasted_bytes)),
+                     "Findings are ranked by their wasted traffic.");
+  }
+  return title + source_after("  ", context, finding.file, finding.line);
+}
+
+Text what_if_offer(const Context& context, const Finding& finding, size_t index) {
+  const Text action = strong((context.is_page() ? "Try " : "Try --what-if ") + *finding.what_if);
+  const Text offer = defined(linked(action, {Link::Target::what_if, index}),
+                             "Predict this change without editing the source, and compare the results.");
+  return finding.gain ? offer + faint("  Estimate: ") + gain_text(*finding.gain) : offer;
+}
+
+}  // namespace
+
+void add_findings(Document& document, const Context& context) {
+  const Kernel& kernel = context.kernel;
+  if (!kernel.findings) return;
+  if (kernel.findings->empty()) {
+    if (kernel.status == Status::completed)
+      document.emplace_back(
+          Notice{Accent::green, strong("No findings.") + " No rule found enough wasted traffic to report."});
+    return;
+  }
+  document.emplace_back(heading_for(kernel, "findings", "Findings"));
+  size_t shown = 0;
+  for (const Finding& finding : first_of(*kernel.findings, context.is_page() ? 50 : 5)) {
+    Notice item{.accent = Accent::orange, .title = finding_title(context, finding), .number = shown + 1};
+    item.body.emplace_back(finding.message);
+    if (!finding.advice.empty()) item.body.emplace_back(faint(finding.advice));
+    if (finding.what_if) item.body.emplace_back(what_if_offer(context, finding, shown));
+    document.emplace_back(std::move(item));
+    ++shown;
+  }
+  document.emplace_back(Omitted{kernel.findings->size() - shown, "finding"});
+}
+
+}  // namespace warpglass::report::document

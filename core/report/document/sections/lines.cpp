@@ -1,0 +1,54 @@
+#include <fmt/core.h>
+
+#include "core/report/derived.h"
+#include "core/report/document/metrics.h"
+#include "core/report/document/readable.h"
+#include "core/report/document/sections/sections.h"
+
+namespace warpglass::report::document {
+namespace {
+
+/// "32 (4)": the mean per request, and the ideal.
+std::string against_ideal(const Counters& counters, const char* actual, const char* ideal,
+                          std::optional<double> requests) {
+  const auto total = value_of(counters, actual);
+  const auto best = value_of(counters, ideal);
+  if (requests.value_or(0) <= 0 || !total || !best) return {};
+  return fmt::format("{:.3g} ({:.3g})", *total / *requests, *best / *requests);
+}
+
+}  // namespace
+
+void add_lines(Document& document, const Context& context) {
+  using namespace counter;
+  constexpr size_t kMaxRows = 8;
+  constexpr size_t kFileWidth = 28;
+  const Kernel& kernel = context.kernel;
+  const auto lines = ranked(kernel.lines, [](const Line& line) { return cost_bytes(line.counters); });
+  if (lines.empty()) return;
+  // Two wide titles would leave too little space for the source.
+  const bool uses_shared = shared_requests(kernel.counters) > 0.0;
+  Table table("<>>>><",
+              {"Line", "Requests", uses_shared ? "Sectors/\nrequest\n(ideal)" : "Sectors/request\n(ideal)",
+               "Wavefronts/\nrequest\n(ideal)", "L1 load\nhit rate", "Source"});
+  bool has_marks = false;
+  for (const Line* line : first_of(lines, kMaxRows)) {
+    const Counters& counters = line->counters;
+    const double requests = global_requests(counters).value_or(0) + shared_requests(counters).value_or(0) +
+                            sum_of(counters, {kLocalLoadRequests, kLocalStoreRequests}).value_or(0);
+    const std::string file = clipped(line->file.substr(line->file.find_last_of("/\\") + 1), kFileWidth);
+    table.add({linked(readable_location(file, line->line),
+                      {Link::Target::line, static_cast<size_t>(line - kernel.lines.data())}) +
+                   (line->data_dependent ? "*" : ""),
+               readable_count(requests),
+               against_ideal(counters, kGlobalSectors, kIdealGlobalSectors, global_requests(counters)),
+               against_ideal(counters, kWavefronts, kIdealWavefronts, shared_requests(counters)),
+               short_value(Unit::percent, load_hit_rate(counters)), code(source_text(*line))});
+    has_marks |= line->data_dependent;
+  }
+  document.emplace_back(Heading{"Top source lines"});
+  document.emplace_back(table.out_of(lines.size(), "line"));
+  if (has_marks) document.emplace_back(faint("* This line's addresses or branches depend on the data."));
+}
+
+}  // namespace warpglass::report::document

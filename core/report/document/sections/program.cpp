@@ -1,0 +1,58 @@
+#include <fmt/core.h>
+
+#include "core/report/derived.h"
+#include "core/report/document/metrics.h"
+#include "core/report/document/readable.h"
+#include "core/report/document/sections/sections.h"
+
+namespace warpglass::report::document {
+namespace {
+
+/// A long name loses its namespaces first, since a library's kernels all share those.
+std::string name_for_table(std::string_view name) {
+  constexpr size_t kWidth = 28;
+  const size_t colons = name.rfind("::", name.find('<'));
+  if (name.size() > kWidth && colons != std::string_view::npos) name.remove_prefix(colons + 2);
+  return clipped(name, kWidth);
+}
+
+}  // namespace
+
+std::string ending_of(const Program& program) {
+  if (program.interrupted) return "stopped early because it was interrupted";
+  if (!program.exit_status) return "ended without calling exit, as in a crash";
+  if (program.signal)
+    return fmt::format("ended with a signal: {} (status {})", *program.signal, *program.exit_status);
+  return fmt::format("exited with status {}", *program.exit_status);
+}
+
+void add_kernel_totals(Document& document, const Report& report) {
+  using namespace counter;
+  constexpr size_t kMaxRows = 40;
+  const Program& program = *report.program;
+  document.emplace_back(fmt::format("The program {}.\n{} of {} launches were analysed on a model of the {}.",
+                                    ending_of(program), with_commas(program.analysed),
+                                    with_commas(program.launches), report.device.title));
+  Table table("<>>>>>>>", {"Kernel", "Launches", "Analysed", defined("Cost", kCostDefinition),
+                           defined("Excess", "The part of the cost above the ideal sectors and wavefronts."),
+                           "L1 hit\nrate", "L2 hit\nrate", "DRAM\ntraffic"});
+  for (const auto& [name, launches, analysed, counters] : first_of(*report.summaries, kMaxRows)) {
+    table.add({defined(name_for_table(name), name), with_commas(launches), with_commas(analysed),
+               counters.empty() ? "" : readable_bytes(cost_bytes(counters)),
+               counters.empty() ? "" : readable_bytes(excess_bytes(counters)),
+               short_value(Unit::percent, value_of(counters, kL1HitRate)),
+               short_value(Unit::percent, value_of(counters, kL2HitRate)),
+               short_value(Unit::bytes, sum_of(counters, {kDramRead, kDramWritten}))});
+  }
+  document.emplace_back(table.out_of(report.summaries->size(), "kernel"));
+  for (const std::string& refusal : program.unsupported)
+    document.emplace_back(notice(Accent::vermilion, "Refused", refusal));
+}
+
+void add_program(Document& document, const Context& context) {
+  if (!context.report.program || !context.report.summaries) return;
+  document.emplace_back(Heading{"Whole program"});
+  add_kernel_totals(document, context.report);
+}
+
+}  // namespace warpglass::report::document

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <algorithm>
+#include <functional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "core/report/document/summary.h"
+
+// The sections of a launch's summary, which summary.cpp puts in order. One with nothing to say adds nothing.
+namespace warpglass::report::document {
+
+void add_failure(Document& document, const Context& context);
+void add_what_ifs(Document& document, const Context& context);
+void add_findings(Document& document, const Context& context);
+void add_warnings(Document& document, const Context& context);
+void add_locks(Document& document, const Context& context);
+void add_traffic(Document& document, const Context& context);
+void add_misses(Document& document, const Context& context);
+void add_execution(Document& document, const Context& context);
+void add_lines(Document& document, const Context& context);
+void add_divergence(Document& document, const Context& context);
+void add_buffers(Document& document, const Context& context);
+void add_output(Document& document, const Context& context);
+void add_program(Document& document, const Context& context);
+
+// Parts that several sections use.
+using Unit = CounterTerm::Unit;
+
+void add_kernel_totals(Document& document, const Report& report);
+void add_notes(Document& document, const Report& report);
+
+/// "Shared wavefronts 1.08 M → 65.5 k (−94%)"
+std::string gain_text(const Gain& gain);
+
+/// A heading that says so if `key` of a measured kernel comes from the model.
+Heading heading_for(const Kernel& kernel, std::string_view key, std::string title);
+
+/// "k.cu:7", as a link if the kernel lists that line. The link's index defaults to the line's.
+Text location_text(const Kernel& kernel, const std::string& file, uint32_t line,
+                   Link::Target target = Link::Target::line, std::optional<size_t> index = {});
+
+/// That line's source after `lead`, on a page. A terminal has no space for it.
+Text source_after(const char* lead, const Context& context, const std::string& file, uint32_t line);
+
+template <typename Item>
+std::span<const Item> first_of(const std::vector<Item>& items, size_t maximum) {
+  return std::span(items).first(std::min(items.size(), maximum));
+}
+
+/// The items whose score is above its type's zero, the highest first.
+template <typename Item>
+std::vector<const Item*> ranked(const std::vector<Item>& items, const auto& score) {
+  using Score = decltype(score(items[0]));
+  std::vector<std::pair<Score, const Item*>> scored;
+  for (const Item& item : items) {
+    if (const Score value = score(item); value > Score{}) scored.emplace_back(value, &item);
+  }
+  std::ranges::stable_sort(scored, std::greater(), &std::pair<Score, const Item*>::first);
+  std::vector<const Item*> order(scored.size());
+  std::ranges::transform(scored, order.begin(), &std::pair<Score, const Item*>::second);
+  return order;
+}
+
+}  // namespace warpglass::report::document

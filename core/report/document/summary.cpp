@@ -1,0 +1,97 @@
+#include "core/report/document/summary.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "core/report/derived.h"
+#include "core/report/document/readable.h"
+#include "core/report/document/sections/sections.h"
+
+namespace warpglass::report::document {
+namespace {
+
+void add_title(Document& document, const Context& context) {
+  const bool explains = context.is_page() && context.report.origin == Origin::predicted;
+  document.emplace_back(Title{
+      context.kernel.name + faint(context.side_name.empty() ? "" : " · " + context.side_name),
+      context_of(context.report, context.kernel) + (explains ? " by a model; nothing ran on a GPU" : "")});
+}
+
+void add_comparison(Document& document, const Context& context) {
+  if (context.comparison) document.emplace_back(*context.comparison);
+}
+
+struct Section {
+  void (*add)(Document&, const Context&);
+  std::optional<Medium> only;
+};
+
+// A page has fuller views of the locks, lines and buffers. A terminal shows the program once, at the end.
+constexpr Section kSections[] = {
+    {add_title},
+    {add_failure},
+    {add_comparison},
+    {add_what_ifs},
+    {add_findings},
+    {add_warnings},
+    {add_locks, Medium::terminal},
+    {add_traffic},
+    {add_misses},
+    {add_execution},
+    {add_lines, Medium::terminal},
+    {add_divergence},
+    {add_buffers, Medium::terminal},
+    {add_output},
+    {add_program, Medium::page},
+};
+
+void add_launch(Document& document, const Context& context) {
+  for (const Section& section : kSections) {
+    if (section.only.value_or(context.medium) == context.medium) section.add(document, context);
+  }
+}
+
+/// One launch each of up to three kernels, in launch order. Failed launches are chosen before costly ones.
+std::vector<const Kernel*> launches_to_show(const Report& report) {
+  constexpr size_t kMaxLaunches = 3;
+  const auto priority = [](const Kernel& launch) {
+    return std::pair(launch.status == Status::completed ? 1 : 2, cost_bytes(launch.counters));
+  };
+  std::vector<const Kernel*> shown;
+  for (const Kernel* launch : ranked(report.kernels, priority)) {
+    if (shown.size() < kMaxLaunches && std::ranges::count(shown, launch->name, &Kernel::name) == 0)
+      shown.push_back(launch);
+  }
+  std::ranges::sort(shown, {}, &Kernel::launch_number);
+  return shown;
+}
+
+}  // namespace
+
+Document launch_summary(const Context& context) {
+  Document document;
+  add_launch(document, context);
+  return document;
+}
+
+Document report_summary(const Report& report) {
+  Document document;
+  if (!report.program) {
+    for (const Kernel& launch : report.kernels) {
+      if (!document.empty()) document.emplace_back(Divider{});
+      add_launch(document, {report, launch});
+    }
+    return document;
+  }
+  for (const Kernel* launch : launches_to_show(report)) {
+    document.emplace_back(Divider{fmt::format("Launch {}", *launch->launch_number)});
+    add_launch(document, {report, *launch});
+  }
+  document.emplace_back(Divider{"Program"});
+  add_kernel_totals(document, report);
+  add_notes(document, report);
+  return document;
+}
+
+}  // namespace warpglass::report::document

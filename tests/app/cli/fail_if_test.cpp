@@ -1,0 +1,24 @@
+#include <gmock/gmock.h>
+
+#include "core/report/json.h"
+#include "tests/app/cli/command_fixture.h"
+
+namespace warpglass::cli {
+namespace {
+
+using ::testing::HasSubstr;
+
+TEST(FailIf, FailIfComparesACounter) {
+  const std::string counter = report::counter::kLoadSectors;
+  for (const char* test : {">11", ">=12", " == 12", "<=12", "<1e3"}) {
+    const Result result = warpglass(saxpy(), {"--fail-if", "findings>99", "--fail-if", counter + test});
+    EXPECT_EQ(result.status, kernel_failed) << test;
+    EXPECT_THAT(result.err, HasSubstr("the value is 12"));
+  }
+  for (const char* test : {">12", "<12", "==13"}) {
+    EXPECT_EQ(warpglass(saxpy(), {"--fail-if", counter + test}).status, done) << test;
+  }
+}
+
+}  // namespace
+}  // namespace warpglass::cli

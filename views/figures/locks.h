@@ -1,0 +1,13 @@
+#pragma once
+
+#include <optional>
+
+#include "core/report/report.h"
+#include "views/figures/figure.h"
+
+namespace warpglass::views {
+
+/// Says which spans, threads and locks a kernel's timeline lacks, if any.
+std::optional<Remark> cuts_remark(const report::Kernel& kernel);
+
+}  // namespace warpglass::views
