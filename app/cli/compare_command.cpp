@@ -3,7 +3,7 @@
 #include "app/cli/commands.h"
 #include "app/cli/profile_flags.h"
 #include "app/cli/watcher.h"
-#include "core/report/document/comparison_summary.h"
+#include "core/report/document/summary.h"
 #include "core/report/redaction.h"
 
 namespace warpglass::cli {

@@ -48,15 +48,14 @@ std::string import_summary(const report::Report& report) {
   for (size_t i = 0; i < shown; ++i) {
     const report::Kernel& kernel = report.kernels[i];
     const std::string number = report.kernels.size() > 1 ? fmt::format("{}. ", i + 1) : "";
-    if (i > 0) summary.emplace_back(document::Heading{});
-    summary.emplace_back(document::Title{number + kernel.name, report::context_of(report, kernel)});
-    summary.emplace_back(imported_counters(report, kernel));
+    if (i > 0) append(summary, document::Heading{});
+    append(summary, document::Title{number + kernel.name, report::context_of(report, kernel)},
+           imported_counters(report, kernel));
     for (const std::string& warning : kernel.warnings)
-      summary.emplace_back(notice(document::Accent::purple, "Warning", warning));
+      append(summary, notice(document::Accent::purple, "Warning", warning));
   }
-  summary.emplace_back(document::Omitted{report.kernels.size() - shown, "launch"});
-  for (const std::string& note : report.notes)
-    summary.emplace_back(notice(document::Accent::grey, "Note", note));
+  append(summary, document::Omitted{report.kernels.size() - shown, "launch"});
+  for (const std::string& note : report.notes) append(summary, notice(document::Accent::grey, "Note", note));
   return document::terminal_text(summary);
 }
 

@@ -30,7 +30,7 @@ void declare_model_flags(Options& options, ModelFlags& flags) {
   options.one("--seed", "N", flags.seed, "Seed of the warp schedule; 0 by default");
   options.one("--seeds", "N", flags.seeds, "Try N seeds, and report the first that hangs or faults");
   options.one("--max-steps", "N", flags.max_steps,
-              "Stop after N steps in which no warp exits; by default, only if nothing progresses");
+              "Stop after N steps in which no warp exits; by default, only on no progress");
   options.one("--spans", "N", flags.spans,
               fmt::format("Keep at most N lock spans per launch; {} by default", defaults.max_lock_spans));
 }

@@ -68,8 +68,7 @@ class Options {
     one("--total-threads", "X[,Y[,Z]]", flags.total_threads, "Threads in the grid, instead of --grid");
     one("--block", "X[,Y[,Z]]", flags.block, "Threads per block");
     one("--shared", "BYTES", flags.shared, "Dynamic shared memory per block");
-    many("--arg", "VALUE", flags.arguments,
-         "Next argument: a number, TYPE:COUNT[:FILL], FILE.npy, auto, null or {A,B}");
+    many("--arg", "VALUE", flags.arguments, "Number, TYPE:COUNT[:FILL], FILE.npy, auto, null or {A,B}");
     one("--registers", "N", flags.registers, "Registers per thread; from ptxas by default, or 32 without it");
     source(flags);
   }

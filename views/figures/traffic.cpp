@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "core/report/derived.h"
+#include "core/report/document/metrics.h"
 #include "core/report/document/readable.h"
 #include "views/figures/diagram.h"
 #include "views/figures/parts.h"
@@ -22,7 +23,7 @@ using Unit = report::CounterTerm::Unit;
 /// `scale` times a sum of counters, divided by `divisor` if there is one. The first counter is required.
 struct Quantity {
   const char* label;
-  const char* definition;
+  const char* definition;  ///< Null for the glossary's definition of the first counter.
   Unit unit;
   std::array<const char*, 6> summed;
   double scale = 1;
@@ -43,15 +44,12 @@ constexpr std::array<Quantity, 3> kOfKernel = {{
      {kLoadRequests, kStoreRequests, kAtomicRequests, kReductionRequests, kLocalLoadRequests,
       kLocalStoreRequests}},
     {"Sectors ÷ ideal",
-     "Global sectors requested, divided by the fewest that could hold the same bytes.",
+     report::kSectorRatioDefinition,
      Unit::ratio,
      {kGlobalSectors},
      1,
      kIdealGlobalSectors},
-    {"Active lanes",
-     "The mean number of active lanes per instruction, out of 32.",
-     Unit::ratio,
-     {kActiveLanes}},
+    {"Active lanes", nullptr, Unit::ratio, {kActiveLanes}},
 }};
 constexpr std::array<Quantity, 3> kReadFromL1 = {{
     {"Read", "Bytes that global and local loads read from L1, at 32 per sector.", Unit::bytes, kSectorsRead,
@@ -73,10 +71,7 @@ constexpr std::array<Quantity, 3> kWrittenToL1 = {{
      kSectorsWritten},
 }};
 constexpr std::array<Quantity, 2> kOfL1 = {{
-    {"Hit rate",
-     "The share of sectors requested from L1 that hit. A store that hits still goes on to L2.",
-     Unit::percent,
-     {kL1HitRate}},
+    {"Hit rate", nullptr, Unit::percent, {kL1HitRate}},
     {"Load hits",
      "The share of global load sectors that were in L1 or already being fetched.",
      Unit::percent,
@@ -86,7 +81,7 @@ constexpr std::array<Quantity, 2> kOfL1 = {{
 }};
 constexpr std::array<Quantity, 2> kReadFromL2 = {{
     {"Read", "Bytes that the SMs read from L2, at 32 per sector.", Unit::bytes, {kL2Reads}, kSector},
-    {"Sectors", "Sectors that the SMs read from L2.", Unit::count, {kL2Reads}},
+    {"Sectors", nullptr, Unit::count, {kL2Reads}},
 }};
 constexpr std::array<Quantity, 3> kWrittenToL2 = {{
     {"Written", "Bytes that stores and atomics send to L2, at 32 per sector.", Unit::bytes, kSectorsSentToL2,
@@ -95,19 +90,12 @@ constexpr std::array<Quantity, 3> kWrittenToL2 = {{
     {"Atomic sectors", "Sectors that atomics update in L2.", Unit::count, {kL2Atomics, kL2Reductions}},
 }};
 constexpr std::array<Quantity, 2> kOfL2 = {{
-    {"Hit rate",
-     "The share of sectors requested from L2 that hit. Writes count too.",
-     Unit::percent,
-     {kL2HitRate}},
+    {"Hit rate", nullptr, Unit::percent, {kL2HitRate}},
     {"Read hits", "The share of sectors read from L2 that hit.", Unit::percent, {kL2ReadHits}, 100, kL2Reads},
 }};
-constexpr std::array<Quantity, 1> kReadFromDram = {
-    {{"Read", "Bytes that L2 fetches from DRAM.", Unit::bytes, {kDramRead}}}};
+constexpr std::array<Quantity, 1> kReadFromDram = {{{"Read", nullptr, Unit::bytes, {kDramRead}}}};
 constexpr std::array<Quantity, 1> kWrittenToDram = {{
-    {"Written",
-     "Bytes that L2 writes back while the kernel runs. What stays in L2 is written later.",
-     Unit::bytes,
-     {kDramWritten}},
+    {"Written", nullptr, Unit::bytes, {kDramWritten}},
 }};
 constexpr std::array<Quantity, 2> kOfDram = {{
     {"Moved", "Bytes read from DRAM and written to it.", Unit::bytes, {kDramRead, kDramWritten}},
@@ -124,10 +112,7 @@ constexpr std::array<Quantity, 2> kThroughShared = {{
      Unit::bytes,
      {kWavefronts},
      report::kLineBytes},
-    {"Wavefronts",
-     "Passes over the 32 banks. Each bank serves one word per pass.",
-     Unit::count,
-     {kWavefronts}},
+    {"Wavefronts", nullptr, Unit::count, {kWavefronts}},
 }};
 constexpr std::array<Quantity, 2> kAskedOfShared = {{
     {"Loads",
@@ -141,7 +126,7 @@ constexpr std::array<Quantity, 2> kAskedOfShared = {{
 }};
 constexpr std::array<Quantity, 1> kOfShared = {{
     {"Wavefronts ÷ ideal",
-     "Wavefronts, divided by the number needed without bank conflicts.",
+     report::kWavefrontRatioDefinition,
      Unit::ratio,
      {kWavefronts},
      1,
@@ -250,7 +235,10 @@ class Builder {
   }
 
   Fact fact(const Quantity& quantity) {
-    Fact fact{quantity.label, {}, quantity.definition};
+    Fact fact{quantity.label,
+              {},
+              std::string(quantity.definition ? quantity.definition
+                                              : report::term_of(quantity.summed[0]).definition)};
     for (const TrafficSide& side : sides_) {
       const std::optional<Reading> reading = evaluate(quantity, side);
       (reading ? has_value : has_gap) = true;
@@ -260,9 +248,7 @@ class Builder {
         continue;
       }
       has_unreliable |= reading->is_unreliable;
-      fact.values.push_back((quantity.unit == Unit::count
-                                 ? report::readable_count(reading->value)
-                                 : report::readable_value(quantity.unit, reading->value)) +
+      fact.values.push_back(report::short_value(quantity.unit, reading->value) +
                             (reading->is_unreliable ? "?" : ""));
       fact.tooltip +=
           fmt::format("\n{}: {} ({}{})", side.name, report::readable_reading(quantity.unit, *reading),

@@ -76,11 +76,10 @@ Relation bin_relation(const Kernel& kernel, ChosenBin bin) {
 /// The acquisitions of some locks, by line and by buffer.
 Relation acquisitions_of(const Kernel& kernel, std::span<const report::Lock> locks,
                          std::optional<Cycles> time) {
-  Relation relation{
-      .heading = "Locks\ntaken",
-      .definition =
-          "Acquisitions of the selected lock, or in the selected time range, among the spans that the "
-          "report keeps."};
+  Relation relation{.heading = "Locks\ntaken",
+                    .definition =
+                        "Acquisitions of the selected lock, or in the selected time range, among the spans "
+                        "that the report keeps."};
   std::map<std::string_view, std::map<uint32_t, uint64_t>> lines;
   std::map<std::string_view, uint64_t> buffers;
   for (const report::Lock& lock : locks) {

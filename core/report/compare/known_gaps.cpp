@@ -61,9 +61,8 @@ const std::vector<KnownGap>& gap_table() {
        {"t_requests_", "l1tex__t_sectors_", "per_request", "theoretical", "inst_executed_op_"},
        [](const Evidence& e) { return e.predicted.basis == Basis::exact; },
        "These depend only on the code and its addresses, so check that both ran the same build and "
-       "arguments. "
-       "A -G build keeps variables in local memory, and ptxas may spill registers or merge, move or drop "
-       "accesses."},
+       "arguments. A -G build keeps variables in local memory, and ptxas may spill registers or merge, move "
+       "or drop accesses."},
       {"data",
        "data",
        {"t_requests_", "l1tex__t_sectors_", "per_request", "theoretical"},
@@ -114,8 +113,8 @@ const std::vector<KnownGap>& gap_table() {
        "L2 partitions",
        {"lts__t_sector_hit", "op_read_lookup_hit", "dram__bytes_read"},
        [](const Evidence& e) { return e.is_data_centre_gpu(); },
-       "This L2 has two partitions that copy each other's data, and the L2 hit rate counts that traffic. "
-       "The mapping of addresses to partitions is not published, so the model approximates it."},
+       "This L2 has two partitions that copy each other's data, and the L2 hit rate counts that traffic. The "
+       "mapping of addresses to partitions is not published, so the model approximates it."},
       {"l2_traffic",
        "L2 policy",
        {"lts__t_sector_hit", "op_read_lookup_hit"},

@@ -1,5 +1,3 @@
-#include "core/report/document/comparison_summary.h"
-
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -32,9 +30,9 @@ void add_differences(Document& document, const KernelComparison& kernel, const S
     }
   }
   for (const Table* table : {&labelled, &others}) {
-    if (!table->rows.empty()) document.insert(document.end(), {Heading{}, *table});
+    if (!table->rows.empty()) append(document, Heading{}, *table);
   }
-  document.emplace_back(std::move(omitted));
+  append(document, std::move(omitted));
 }
 
 void add_pair(Document& document, const Report& left, const Report& right, const KernelComparison& kernel,
@@ -46,17 +44,17 @@ void add_pair(Document& document, const Report& left, const Report& right, const
   Table captions("<<");
   captions.add({sides[0], caption(left, kernel.launches.left)});
   captions.add({sides[1], caption(right, kernel.launches.right)});
-  document.emplace_back(std::move(captions));
+  append(document, std::move(captions));
 
   Table warnings("<<");
   for (const Mismatch& mismatch : kernel.mismatches) warnings.add({"-", mismatch.message});
   for (const std::string& warning : kernel.warnings) warnings.add({"-", warning});
-  if (!warnings.rows.empty()) document.insert(document.end(), {Heading{"Warnings"}, warnings});
+  if (!warnings.rows.empty()) append(document, Heading{"Warnings"}, warnings);
   add_differences(document, kernel, sides);
 
   Table gaps("<<");
   for (const Gap& gap : kernel.gaps) gaps.add({"-", gap_text(gap)});
-  if (!gaps.rows.empty()) document.insert(document.end(), {Heading{"Why they may differ"}, gaps});
+  if (!gaps.rows.empty()) append(document, Heading{"Why they may differ"}, gaps);
 }
 
 void add_agreements(Document& document, const Report& left, const Report& right,
@@ -68,7 +66,7 @@ void add_agreements(Document& document, const Report& left, const Report& right,
     table.add({std::string(term_of(agreement.name).label), agreement.readable_mean(),
                "over " + counted(agreement.launches.size(), "launch")});
   }
-  if (!table.rows.empty()) document.insert(document.end(), {Heading{"Mean absolute difference"}, table});
+  if (!table.rows.empty()) append(document, Heading{"Mean absolute difference"}, table);
 }
 
 void add_unpaired(Document& document, const std::string& side, const Report& report,
@@ -78,9 +76,9 @@ void add_unpaired(Document& document, const std::string& side, const Report& rep
   std::vector<std::string> names;
   for (const size_t launch : first_of(launches, kMaxNamed))
     names.push_back(fmt::format("{} ({})", launch + 1, clipped(report.kernels[launch].name, 40)));
-  document.emplace_back(
-      Notice{.title = fmt::format("{} has {}: {}{}", side, counted(launches.size(), "unpaired launch"),
-                                  joined(names), launches.size() > kMaxNamed ? ", …" : ".")});
+  append(document,
+         Notice{.title = fmt::format("{} has {}: {}{}", side, counted(launches.size(), "unpaired launch"),
+                                     joined(names), launches.size() > kMaxNamed ? ", …" : ".")});
 }
 
 }  // namespace
@@ -91,10 +89,10 @@ Document comparison_summary(const Report& left, const Report& right,
   const SideNames sides = side_names(left, right);
   Document document;
   for (const KernelComparison& kernel : first_of(kernels, kMaxPairs)) {
-    if (!document.empty()) document.emplace_back(Divider{});
+    if (!document.empty()) append(document, Divider{});
     add_pair(document, left, right, kernel, sides);
   }
-  document.emplace_back(Omitted{kernels.size() - std::min(kernels.size(), kMaxPairs), "pair"});
+  append(document, Omitted{kernels.size() - std::min(kernels.size(), kMaxPairs), "pair"});
   if (kernels.size() > 1) add_agreements(document, left, right, kernels);
   add_unpaired(document, sides[0], left, unpaired(left.kernels.size(), kernels, &LaunchPair::left));
   add_unpaired(document, sides[1], right, unpaired(right.kernels.size(), kernels, &LaunchPair::right));

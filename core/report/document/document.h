@@ -126,6 +126,8 @@ struct Notice {
 using Block = std::variant<Text, Table, Tiles, Title, Heading, Divider, Verbatim, Notice, Omitted>;
 using Document = std::vector<Block>;
 
+void append(Document& document, auto... blocks) { (document.emplace_back(std::move(blocks)), ...); }
+
 /// A notice of one paragraph: "Warning: ...".
 Notice notice(Accent accent, const std::string& label, const Text& text);
 

@@ -21,6 +21,10 @@ struct Metric {
 
 inline constexpr auto kCostDefinition =
     "The L1 and shared-memory traffic of the requests: 32 bytes per sector and 128 per wavefront.";
+inline constexpr auto kSectorRatioDefinition =
+    "Global sectors requested, divided by the fewest that could hold the same bytes.";
+inline constexpr auto kWavefrontRatioDefinition =
+    "Shared-memory wavefronts, divided by the number needed without bank conflicts.";
 
 std::span<const Metric<Lock>> lock_metrics();
 std::span<const Metric<LockTable>> lock_table_metrics();

@@ -13,13 +13,14 @@ namespace {
 
 void add_title(Document& document, const Context& context) {
   const bool explains = context.is_page() && context.report.origin == Origin::predicted;
-  document.emplace_back(Title{
-      context.kernel.name + faint(context.side_name.empty() ? "" : " · " + context.side_name),
-      context_of(context.report, context.kernel) + (explains ? " by a model; nothing ran on a GPU" : "")});
+  append(document,
+         Title{context.kernel.name + faint(context.side_name.empty() ? "" : " · " + context.side_name),
+               context_of(context.report, context.kernel) +
+                   (explains ? " by a model; nothing ran on a GPU" : "")});
 }
 
 void add_comparison(Document& document, const Context& context) {
-  if (context.comparison) document.emplace_back(*context.comparison);
+  if (context.comparison) append(document, *context.comparison);
 }
 
 struct Section {
@@ -79,16 +80,16 @@ Document report_summary(const Report& report) {
   Document document;
   if (!report.program) {
     for (const Kernel& launch : report.kernels) {
-      if (!document.empty()) document.emplace_back(Divider{});
+      if (!document.empty()) append(document, Divider{});
       add_launch(document, {report, launch});
     }
     return document;
   }
   for (const Kernel* launch : launches_to_show(report)) {
-    document.emplace_back(Divider{fmt::format("Launch {}", *launch->launch_number)});
+    append(document, Divider{fmt::format("Launch {}", *launch->launch_number)});
     add_launch(document, {report, *launch});
   }
-  document.emplace_back(Divider{"Program"});
+  append(document, Divider{"Program"});
   add_kernel_totals(document, report);
   add_notes(document, report);
   return document;

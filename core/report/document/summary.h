@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "core/report/compare/comparison.h"
 #include "core/report/document/document.h"
-#include "core/report/report.h"
 
 namespace warpglass::report::document {
 
@@ -44,6 +44,10 @@ Document launch_summary(const Context& context);
 
 /// Every launch, for a terminal. Of a whole program, only the costliest launches and a table of its kernels.
 Document report_summary(const Report& report);
+
+/// A table for each pair of launches, with its warnings and the known reasons for a difference.
+Document comparison_summary(const Report& left, const Report& right,
+                            const std::vector<KernelComparison>& kernels);
 
 /// The main traffic totals of a launch and of its reference, with their changes.
 Table traffic_changes(const Kernel& kernel, const std::string& name, const Reference& reference);

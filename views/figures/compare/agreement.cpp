@@ -138,9 +138,7 @@ Figure agreement_figure(const Subject& subject) {
                    {"Agreement", colour::kNeutral, true}};
   figure.note =
       "Each title has the mean absolute difference, in points for a rate and otherwise as a share of the "
-      "larger "
-      "value. "
-      "Counts and bytes are on logarithmic axes, with zero drawn at one.";
+      "larger value. Counts and bytes are on logarithmic axes, with zero drawn at one.";
   return figure;
 }
 

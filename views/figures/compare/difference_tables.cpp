@@ -84,7 +84,7 @@ Table differences_table(const Subject& subject) {
   }
   add_column(table, {"Difference", "The second value relative to the first."}, counters,
              [&](const ComparedCounter& one) {
-               const Change change = change_of(*sides, one);
+               const Change change = sides->change_of(one);
                table.about_rows.push_back({.rank = change.amount != 0 ? 1.0 : 0.0});
                Cell cell = difference_cell(one);
                cell.text = change.in_words();

@@ -75,7 +75,7 @@ Figure paired_bars(const Sides& sides) {
   }
   Panel panel{.x = {.to = kBarsEnd}, .y = rows_axis(drawn.size())};
   for (size_t row = 0; row < drawn.size(); ++row)
-    add_pair(panel, drawn[row], change_of(sides, drawn[row]), static_cast<double>(row));
+    add_pair(panel, drawn[row], sides.change_of(drawn[row]), static_cast<double>(row));
   panel.probe = [drawn, names = sides.names](Point at) -> Probe {
     const auto row = cell_at(at.y, drawn.size());
     if (!row) return {};
@@ -88,9 +88,8 @@ Figure paired_bars(const Sides& sides) {
   figure.legend = {{sides.names[0], kSideColours[0]}, {sides.names[1], kSideColours[1]}};
   figure.note =
       "Each pair has its own scale, and the difference is the lower bar relative to the upper. Counters that "
-      "differ come "
-      "first. Exact values depend only on the addresses; modelled values also depend on the model. ± is the "
-      "estimated sampling error, or half the spread of repeated runs.";
+      "differ come first. Exact values depend only on the addresses; modelled values also depend on the "
+      "model. ± is the estimated sampling error, or half the spread of repeated runs.";
   if (sides.has_verdicts()) figure.note += " ✓ is better and ✗ worse.";
   return figure;
 }

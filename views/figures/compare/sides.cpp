@@ -102,17 +102,12 @@ std::optional<Sides> sides_of(const Subject& subject) {
 std::string why_no_sides(const Subject& subject) {
   if (!subject.against) {
     return "There is nothing to compare with yet. Press Ctrl+B to keep this result as a baseline, then edit "
-           "and "
-           "predict again. The Compare menu also measures on a GPU, or imports Nsight Compute's output.";
+           "and predict again. The Compare menu also measures on a GPU, or imports Nsight Compute's output.";
   }
   if (report::pair_launches(subject.report, *subject.against).empty())
     return report::why_unpaired(subject.report, *subject.against);
   return fmt::format("The other report has no match for launch {}. Launches are paired by name and order.",
                      launch_number(subject.report, subject.selection.kernel));
-}
-
-Change change_of(const Sides& sides, const report::ComparedCounter& compared) {
-  return compared.change(sides.has_verdicts() ? sides.aim_for(compared.name) : Aim::neither);
 }
 
 }  // namespace warpglass::views

@@ -30,6 +30,10 @@ struct Sides {
   Aim aim_for(std::string_view counter) const {
     return report::aim_of(counter, subjects[0].kernel().counters, subjects[1].kernel().counters);
   }
+
+  Change change_of(const report::ComparedCounter& compared) const {
+    return compared.change(has_verdicts() ? aim_for(compared.name) : Aim::neither);
+  }
 };
 
 size_t count_what_ifs(const report::Report& report);
@@ -53,8 +57,6 @@ std::vector<Remark> what_if_remarks(const Sides& sides);
 std::optional<Sides> sides_of(const Subject& subject);
 
 std::string why_no_sides(const Subject& subject);
-
-Change change_of(const Sides& sides, const report::ComparedCounter& compared);
 
 Figure paired_bars(const Sides& sides);
 

@@ -147,9 +147,9 @@ Table hot_addresses_table(const Subject& subject) {
   if (words.empty())
     return {.note = absence_of(subject, "hot addresses",
                                "Apart from locks, no word is updated often by atomics.")};
-  Table table{.note =
-                  "The words that atomics update most often, excluding locks. Shared words are summed over "
-                  "blocks."};
+  Table table{
+      .note =
+          "The words that atomics update most often, excluding locks. Shared words are summed over blocks."};
   if (kernel.hot_addresses_cut)
     table.note += "\nThere were too many to count exactly: these are lower bounds.";
   for (const HotAddress& word : words)

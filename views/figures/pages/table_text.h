@@ -15,7 +15,7 @@ enum class Numbers { as_shown, exact };
 std::string table_tsv(const Table& table, const std::vector<size_t>& rows, Numbers numbers);
 
 /// A `<table>` with no styles of its own, and its note. Cells have the classes "number" and "code", a change
-/// has "change" and "better" or "worse", and a row that takes part in the selection has "related".
+/// has "change" and "better" or "worse".
 std::string table_html(const Table& table, size_t max_rows = 500);
 
 }  // namespace warpglass::views

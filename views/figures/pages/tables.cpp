@@ -29,12 +29,12 @@ constexpr report::Metric<Counters> kTrafficMetrics[] = {
      [](const Counters& all) -> std::optional<double> {
        return report::global_requests(all).value_or(0) + report::shared_requests(all).value_or(0);
      }},
-    {"Sectors\n÷ ideal", "Global sectors requested, divided by the fewest that could hold the same bytes.",
+    {"Sectors\n÷ ideal", report::kSectorRatioDefinition,
      [](const Counters& all) {
        return report::ratio_of(all, counter::kGlobalSectors, counter::kIdealGlobalSectors);
      },
      Aim::lower, Unit::ratio},
-    {"Wavefronts\n÷ ideal", "Shared-memory wavefronts, divided by the number needed without bank conflicts.",
+    {"Wavefronts\n÷ ideal", report::kWavefrontRatioDefinition,
      [](const Counters& all) {
        return report::ratio_of(all, counter::kWavefronts, counter::kIdealWavefronts);
      },

@@ -23,8 +23,7 @@ void add_buffers(Document& document, const Context& context) {
                short_value(Unit::percent, load_hit_rate(buffer->counters)),
                bytes(flow_at_dram(buffer->counters).read_bytes)});
   }
-  document.emplace_back(Heading{"Buffers"});
-  document.emplace_back(table.out_of(buffers.size(), "buffer"));
+  append(document, Heading{"Buffers"}, table.out_of(buffers.size(), "buffer"));
 }
 
 }  // namespace warpglass::report::document

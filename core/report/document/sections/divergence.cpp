@@ -20,18 +20,15 @@ void add_divergence(Document& document, const Context& context) {
   // Most kernels diverge at a bounds check, which is not worth a terminal's space.
   if (!is_reordered && (lines.empty() || !(is_finding || context.is_page()))) return;
 
-  document.emplace_back(Heading{"Divergent branches"});
-  if (lines.empty()) {
-    document.emplace_back(Text("No branch diverges."));
-    return;
-  }
+  append(document, Heading{"Divergent branches"});
+  if (lines.empty()) return append(document, Text("No branch diverges."));
   Table table("<><<", {"Line", "Times diverged", "", "Source"});
   for (const Line* line : first_of(lines, kMaxRows)) {
     table.add({location_text(kernel, line->file, line->line), readable_count(divergences(*line)),
                context.is_page() ? bar(divergences(*line) / divergences(*lines[0]), Accent::purple) : Text(),
                code(source_text(*line))});
   }
-  document.emplace_back(table.out_of(lines.size(), "line"));
+  append(document, table.out_of(lines.size(), "line"));
 }
 
 }  // namespace warpglass::report::document

@@ -75,9 +75,7 @@ void add_execution(Document& document, const Context& context) {
                  ? "loaded values decide addresses or branches, so results may vary with the input"
                  : "none, so the results hold for any input");
   }
-  if (table.rows.empty()) return;
-  document.emplace_back(Heading{"Execution"});
-  document.emplace_back(std::move(table));
+  if (!table.rows.empty()) append(document, Heading{"Execution"}, std::move(table));
 }
 
 }  // namespace warpglass::report::document

@@ -48,7 +48,7 @@ void add_failure(Document& document, const Context& context) {
   if (kernel.hang) add_hang(failure, context, *kernel.hang);
   if (!kernel.measurement)
     failure.body.emplace_back(faint("The metrics cover only the work done up to that point."));
-  document.emplace_back(std::move(failure));
+  append(document, std::move(failure));
 }
 
 }  // namespace warpglass::report::document

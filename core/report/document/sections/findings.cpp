@@ -36,21 +36,21 @@ void add_findings(Document& document, const Context& context) {
   if (!kernel.findings) return;
   if (kernel.findings->empty()) {
     if (kernel.status == Status::completed)
-      document.emplace_back(
-          Notice{Accent::green, strong("No findings.") + " No rule found enough wasted traffic to report."});
+      append(document, Notice{Accent::green,
+                              strong("No findings.") + " No rule found enough wasted traffic to report."});
     return;
   }
-  document.emplace_back(heading_for(kernel, "findings", "Findings"));
+  append(document, heading_for(kernel, "findings", "Findings"));
   size_t shown = 0;
   for (const Finding& finding : first_of(*kernel.findings, context.is_page() ? 50 : 5)) {
     Notice item{.accent = Accent::orange, .title = finding_title(context, finding), .number = shown + 1};
     item.body.emplace_back(finding.message);
     if (!finding.advice.empty()) item.body.emplace_back(faint(finding.advice));
     if (finding.what_if) item.body.emplace_back(what_if_offer(context, finding, shown));
-    document.emplace_back(std::move(item));
+    append(document, std::move(item));
     ++shown;
   }
-  document.emplace_back(Omitted{kernel.findings->size() - shown, "finding"});
+  append(document, Omitted{kernel.findings->size() - shown, "finding"});
 }
 
 }  // namespace warpglass::report::document

@@ -46,9 +46,8 @@ void add_lines(Document& document, const Context& context) {
                short_value(Unit::percent, load_hit_rate(counters)), code(source_text(*line))});
     has_marks |= line->data_dependent;
   }
-  document.emplace_back(Heading{"Top source lines"});
-  document.emplace_back(table.out_of(lines.size(), "line"));
-  if (has_marks) document.emplace_back(faint("* This line's addresses or branches depend on the data."));
+  append(document, Heading{"Top source lines"}, table.out_of(lines.size(), "line"));
+  if (has_marks) append(document, faint("* This line's addresses or branches depend on the data."));
 }
 
 }  // namespace warpglass::report::document

@@ -37,7 +37,8 @@ void add_holders(Document& document, const std::vector<const Lock*>& locks) {
   const double all = warp + block + other;
   if (all == 0) return;
   const auto share = [&](double part) { return readable_percent(100 * part / all); };
-  document.emplace_back(
+  append(
+      document,
       fmt::format("On failed attempts, the holder was in the same warp {}, same block {}, another block {}",
                   share(warp), share(block), share(other)));
 }
@@ -53,8 +54,8 @@ void add_contended_locks(Document& document, const Kernel& kernel) {
   table.titles.emplace_back("Line");
   for (size_t i = 0; i < table.rows.size(); ++i)
     table.rows[i].push_back(location_text(kernel, locks[i]->file, locks[i]->line));
-  document.emplace_back(Heading{fmt::format("Most contended locks (times in {}s)", cycle_noun(kernel))});
-  document.emplace_back(table.out_of(locks.size() + kernel.locks_cut, "lock"));
+  append(document, Heading{fmt::format("Most contended locks (times in {}s)", cycle_noun(kernel))},
+         table.out_of(locks.size() + kernel.locks_cut, "lock"));
   add_holders(document, locks);
 }
 
@@ -67,8 +68,7 @@ void add_lock_tables(Document& document, const Kernel& kernel) {
     shown.push_back(&one);
   }
   add_metric_columns(table, lock_table_metrics(), shown);
-  document.emplace_back(Heading{"Lock tables"});
-  document.emplace_back(table.out_of(kernel.lock_tables.size(), "table"));
+  append(document, Heading{"Lock tables"}, table.out_of(kernel.lock_tables.size(), "table"));
 }
 
 void add_hot_addresses(Document& document, const Kernel& kernel) {
@@ -78,8 +78,7 @@ void add_hot_addresses(Document& document, const Kernel& kernel) {
     table.add({word_name(clipped(word.buffer, kLockNameWidth), word.offset),
                short_value(Unit::count, word.updates), location_text(kernel, word.file, word.line)});
   }
-  document.emplace_back(Heading{"Hot addresses of atomics"});
-  document.emplace_back(table.out_of(kernel.hot_addresses.size(), "address"));
+  append(document, Heading{"Hot addresses of atomics"}, table.out_of(kernel.hot_addresses.size(), "address"));
 }
 
 }  // namespace

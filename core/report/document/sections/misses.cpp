@@ -57,8 +57,7 @@ void add_misses(Document& document, const Context& context) {
   }
   table.add(misses_row("L1", &PerLevel<MissCauses>::l1, context));
   table.add(misses_row("L2", &PerLevel<MissCauses>::l2, context));
-  document.emplace_back(heading_for(context.kernel, "misses", "Misses by cause"));
-  document.emplace_back(std::move(table));
+  append(document, heading_for(context.kernel, "misses", "Misses by cause"), std::move(table));
 }
 
 }  // namespace warpglass::report::document

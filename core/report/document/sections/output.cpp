@@ -19,7 +19,7 @@ void add_output(Document& document, const Context& context) {
       ++omitted.count;
     }
   }
-  document.insert(document.end(), {Heading{"Kernel output"}, std::move(shown), std::move(omitted)});
+  append(document, Heading{"Kernel output"}, std::move(shown), std::move(omitted));
 }
 
 }  // namespace warpglass::report::document

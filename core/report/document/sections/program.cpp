@@ -30,9 +30,9 @@ void add_kernel_totals(Document& document, const Report& report) {
   using namespace counter;
   constexpr size_t kMaxRows = 40;
   const Program& program = *report.program;
-  document.emplace_back(fmt::format("The program {}.\n{} of {} launches were analysed on a model of the {}.",
-                                    ending_of(program), with_commas(program.analysed),
-                                    with_commas(program.launches), report.device.title));
+  append(document, fmt::format("The program {}.\n{} of {} launches were analysed on a model of the {}.",
+                               ending_of(program), with_commas(program.analysed),
+                               with_commas(program.launches), report.device.title));
   Table table("<>>>>>>>", {"Kernel", "Launches", "Analysed", defined("Cost", kCostDefinition),
                            defined("Excess", "The part of the cost above the ideal sectors and wavefronts."),
                            "L1 hit\nrate", "L2 hit\nrate", "DRAM\ntraffic"});
@@ -44,14 +44,14 @@ void add_kernel_totals(Document& document, const Report& report) {
                short_value(Unit::percent, value_of(counters, kL2HitRate)),
                short_value(Unit::bytes, sum_of(counters, {kDramRead, kDramWritten}))});
   }
-  document.emplace_back(table.out_of(report.summaries->size(), "kernel"));
+  append(document, table.out_of(report.summaries->size(), "kernel"));
   for (const std::string& refusal : program.unsupported)
-    document.emplace_back(notice(Accent::vermilion, "Refused", refusal));
+    append(document, notice(Accent::vermilion, "Refused", refusal));
 }
 
 void add_program(Document& document, const Context& context) {
   if (!context.report.program || !context.report.summaries) return;
-  document.emplace_back(Heading{"Whole program"});
+  append(document, Heading{"Whole program"});
   add_kernel_totals(document, context.report);
 }
 

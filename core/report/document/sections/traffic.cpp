@@ -108,10 +108,9 @@ std::vector<Text> level_tile(const Total& total, const Flow& flow, const char* h
 std::vector<Text> global_tile(const Context& context) {
   const Kernel& kernel = context.kernel;
   std::vector<Text> tile = tile_of(kGlobalTotal, context);
-  tile.push_back(tile_detail(
-      Unit::ratio, ratio_of(kernel.counters, counter::kGlobalSectors, counter::kIdealGlobalSectors),
-      "× ideal sectors",
-      "The 32-byte sectors requested, divided by the fewest that could hold the same bytes."));
+  tile.push_back(tile_detail(Unit::ratio,
+                             ratio_of(kernel.counters, counter::kGlobalSectors, counter::kIdealGlobalSectors),
+                             "× ideal sectors", kSectorRatioDefinition));
   tile.push_back(tile_detail(Unit::bytes, kernel.footprint_bytes, " footprint",
                              "The distinct global sectors touched, at 32 bytes each."));
   if (kernel.coalescing && !context.is_page())
@@ -125,8 +124,7 @@ std::vector<Text> shared_tile(const Context& context) {
   if (const auto ratio = ratio_of(counters, counter::kWavefronts, counter::kIdealWavefronts)) {
     tile.push_back(tile_detail(Unit::count, value_of(counters, counter::kWavefronts), " wavefronts",
                                term_of(counter::kWavefronts).definition));
-    tile.push_back(tile_detail(Unit::ratio, ratio, "× ideal",
-                               "Wavefronts, divided by the number needed without bank conflicts."));
+    tile.push_back(tile_detail(Unit::ratio, ratio, "× ideal", kWavefrontRatioDefinition));
   }
   return tile;
 }
@@ -150,9 +148,8 @@ void add_traffic(Document& document, const Context& context) {
   table.add(level_tile(kDramTotal, flow_at_dram(counters), nullptr, context));
   const size_t chained = table.rows.size();
   if (context.is_page() || shared_requests(counters) > 0.0) table.add(shared_tile(context));
-  document.emplace_back(Heading{"Traffic"});
-  document.emplace_back(Tiles{std::move(table), chained});
-  if (context.is_page()) document.emplace_back(faint(traffic_basis(context)));
+  append(document, Heading{"Traffic"}, Tiles{std::move(table), chained});
+  if (context.is_page()) append(document, faint(traffic_basis(context)));
 }
 
 Table traffic_changes(const Kernel& kernel, const std::string& name, const Reference& reference) {

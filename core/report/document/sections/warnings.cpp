@@ -7,7 +7,7 @@
 namespace warpglass::report::document {
 
 void add_notes(Document& document, const Report& report) {
-  for (const std::string& note : report.notes) document.emplace_back(notice(Accent::grey, "Note", note));
+  for (const std::string& note : report.notes) append(document, notice(Accent::grey, "Note", note));
 }
 
 void add_warnings(Document& document, const Context& context) {
@@ -16,10 +16,10 @@ void add_warnings(Document& document, const Context& context) {
     if (const auto error = value_of(sampling->errors, counter::kDramRead))
       errors += fmt::format(" DRAM reads are ± {}.", readable_bytes(*error));
     if (!context.is_page()) errors += " --exact models all of the work.";
-    document.emplace_back(notice(Accent::sky, "Sampled", sampling->method + faint('\n' + errors)));
+    append(document, notice(Accent::sky, "Sampled", sampling->method + faint('\n' + errors)));
   }
   for (const std::string& warning : context.kernel.warnings)
-    document.emplace_back(notice(Accent::purple, "Warning", warning));
+    append(document, notice(Accent::purple, "Warning", warning));
   // The notes belong to the whole report, so a terminal shows them once.
   const bool is_first = !context.report.program && &context.kernel == context.report.kernels.data();
   if (context.is_page() || is_first) add_notes(document, context.report);

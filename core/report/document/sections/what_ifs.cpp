@@ -58,7 +58,7 @@ void add_what_ifs(Document& document, const Context& context) {
       change.body.emplace_back(gain_text(effect));
     if (what_if.fields) change.body.emplace_back(fields_table(*what_if.fields));
     if (what_if.groups) change.body.emplace_back(groups_table(*what_if.groups));
-    document.emplace_back(std::move(change));
+    append(document, std::move(change));
   }
 }
 
