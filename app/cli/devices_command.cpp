@@ -30,7 +30,7 @@ Json json_of(const device::Device& device) {
           {"sm_count", device.sm_count},
           {"l1_and_shared_bytes", device.l1_and_shared_bytes},
           {"l2_bytes", device.l2.bytes},
-          {"figures", device.figures},
+          {"figures", device.parameters},
           {"origins", device.origins}};
 }
 
@@ -48,7 +48,7 @@ std::string overview_of(const std::vector<device::Device>& devices) {
 
 std::string details_of(const device::Device& device) {
   document::Table table("<<<", {"Parameter", "Origin", "Value"});
-  for (const auto& [key, text] : device.figures) table.add({key, device.origins.at(key), text});
+  for (const auto& [key, text] : device.parameters) table.add({key, device.origins.at(key), text});
   return document::terminal_text({document::Title{device.title}, table});
 }
 

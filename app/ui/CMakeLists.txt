@@ -10,7 +10,8 @@ file(GLOB_RECURSE bundled CONFIGURE_DEPENDS
   ${PROJECT_SOURCE_DIR}/resources/examples/* ${PROJECT_SOURCE_DIR}/resources/include/*
   ${PROJECT_SOURCE_DIR}/resources/desktop/*.svg ${PROJECT_SOURCE_DIR}/docs/* ${PROJECT_SOURCE_DIR}/LICENSES/*)
 qt_add_resources(wg_ui bundled PREFIX / BASE ${PROJECT_SOURCE_DIR}
-  FILES ${bundled} ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/LICENSE)
+  FILES ${bundled} ${PROJECT_SOURCE_DIR}/CONTRIBUTING.md ${PROJECT_SOURCE_DIR}/CHANGELOG.md
+    ${PROJECT_SOURCE_DIR}/LICENSE)
 
 add_executable(warpglass-ui main.cpp)
 target_link_libraries(warpglass-ui PRIVATE wg_ui)

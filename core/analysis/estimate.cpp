@@ -10,9 +10,6 @@
 namespace warpglass::analysis {
 namespace {
 
-using events::kLineBytes;
-using events::kSectorBytes;
-
 double real(uint64_t count) { return static_cast<double>(count); }
 double ratio_of(uint64_t part, uint64_t whole) { return whole == 0 ? 0 : real(part) / real(whole); }
 
@@ -105,7 +102,7 @@ double footprint_of(const BufferUse& use, const CacheSums& surveyed, const Cache
   constexpr double kMaxLocalSharing = 4;
   constexpr double kNearlyAll = 0.7;
   const auto density = [](const CacheSums& sums) {
-    return ratio_of(sums.touched_by(Toucher::nobody), sums.cold * events::kSectorsPerLine);
+    return ratio_of(sums.touched_by(Toucher::nobody), sums.cold * kSectorsPerLine);
   };
   const double filled = std::max(density(surveyed), density(opening));
   const double span = std::ceil(real(use.end - use.start) / kSectorBytes);
@@ -240,7 +237,7 @@ void scale_sets(LevelSums& level, const LevelSums& seen) {
 Sums estimate_whole(const events::LaunchInfo& launch, const Evidence& evidence) {
   Sums whole = with_rates(launch, evidence);
   const BufferUses uses = find_uses(evidence, whole);
-  const double capacity = real(launch.l2.lines() * events::kSectorsPerLine);
+  const double capacity = real(launch.l2.lines() * kSectorsPerLine);
   for (auto& [key, cell] : whole.l2.cells) {
     if (key.space != events::Space::global) continue;
     const BufferUse& use = uses.at(key.buffer);
@@ -250,7 +247,7 @@ Sums estimate_whole(const events::LaunchInfo& launch, const Evidence& evidence) 
     const bool outlasts_a_sweep = distance * launch.l2.partitions < capacity;
     const double found = use.found_share * (outlasts_a_sweep ? 1 : use.seen / std::max(use.footprint, 1.0));
     rescale_first_touches(cell, use.footprint / use.fresh, 1 - found,
-                          static_cast<uint32_t>(distance / events::kSectorsPerLine), outlasts_a_sweep);
+                          static_cast<uint32_t>(distance / kSectorsPerLine), outlasts_a_sweep);
   }
   for (auto& [key, cell] : whole.l2.cells) {
     if (const CacheSums* seen = evidence.opening.l2.cells.find(key)) restore_earlier_launches(cell, *seen);

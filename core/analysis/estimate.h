@@ -4,7 +4,7 @@
 
 #include "core/analysis/sums.h"
 
-// From samples of a launch to sums for all of it. docs/sampling.md gives the method.
+// From samples of a launch to sums for all of it. docs/reference/sampling.md gives the method.
 namespace warpglass::analysis {
 
 struct Evidence {

@@ -36,7 +36,7 @@ SmState& Profile::state_for(const events::SmBatch& batch) {
   std::unique_ptr<SmState>& sm = sms_[batch.sm];
   if (!sm) sm = std::make_unique<SmState>(SmHistory(launch_.blocks_per_sm, launch_.warps_per_block()));
   if (sm->footprints.empty() || !std::ranges::equal(batch.blocks, sm->history.seated())) {
-    sm->history.seat(batch.blocks);
+    sm->history.set_resident_blocks(batch.blocks);
     sm->footprints.clear();
     for (uint64_t block : batch.blocks) sm->footprints.push_back(blocks_.footprint_of(block));
   }

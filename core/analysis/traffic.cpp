@@ -134,7 +134,7 @@ report::SharingClasses TrafficSums::sharing() const {
 
 uint64_t TrafficSums::footprint_bytes() const {
   const report::SharingClasses classes = sharing();
-  return events::kSectorBytes * (classes.first_touch + classes.earlier_kernel);
+  return kSectorBytes * (classes.first_touch + classes.earlier_kernel);
 }
 
 }  // namespace warpglass::analysis

@@ -43,7 +43,7 @@ class TrafficSums {
 
 /// The bytes that a cell's sectors, or its wavefronts, stand for.
 constexpr uint64_t bytes_of(events::Space space, uint64_t units) {
-  return units * (space == events::Space::shared ? events::kLineBytes : events::kSectorBytes);
+  return units * (space == events::Space::shared ? kLineBytes : kSectorBytes);
 }
 
 }  // namespace warpglass::analysis

@@ -82,7 +82,7 @@ struct Device {
   std::map<std::string, std::string> settings;  ///< The overrides that were applied.
   /// For each key of the device file: "documented", "measured", "fitted", "assumed", or "set" by the user.
   std::map<std::string, std::string> origins;
-  std::map<std::string, std::string> figures;  ///< Each key's value, as typed.
+  std::map<std::string, std::string> parameters;  ///< Each key's value, as typed.
 };
 
 /// A cache's geometry during one launch. Lines are 128 bytes, in four sectors.

@@ -167,7 +167,7 @@ Device device_from(const std::string& name, const Parameters& parameters) {
     }
     field->read(parameter.text, prefix + key);
     device.origins[key] = parameter.origin;
-    device.figures[key] = parameter.text;
+    device.parameters[key] = parameter.text;
   }
   for (const Field& field : fields) {
     if (field.is_required && !parameters.contains(field.key)) {

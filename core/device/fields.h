@@ -15,8 +15,6 @@ struct Parameter {
 };
 
 using Parameters = std::map<std::string, Parameter>;
-using Figure = Parameter;
-using Figures = Parameters;
 
 bool is_field(const std::string& key);
 

@@ -93,8 +93,8 @@ void add_equivalents(Counters& counters) {
     double factor;
   };
   static constexpr Equivalent kEquivalents[] = {
-      {"dram__sectors_read.sum", report::counter::kDramRead, report::kSectorBytes},
-      {"dram__sectors_write.sum", report::counter::kDramWritten, report::kSectorBytes},
+      {"dram__sectors_read.sum", report::counter::kDramRead, kSectorBytes},
+      {"dram__sectors_write.sum", report::counter::kDramWritten, kSectorBytes},
       {"dram__read_bytes", report::counter::kDramRead, 1},  // these are from before Volta
       {"dram__write_bytes", report::counter::kDramWritten, 1},
       {"gpu__time_duration", "gpu__time_duration.sum", 1}};

@@ -93,7 +93,7 @@ std::vector<std::string> warnings_of(const Sampler::Subject& subject, const Pred
 
 report::Occupancy describe_occupancy(const device::Occupancy& resident, const sim::Program& program,
                                      const launch::BoundLaunch& launch) {
-  const auto warps = static_cast<uint32_t>((volume(launch.block) + sim::kLanes - 1) / sim::kLanes);
+  const auto warps = static_cast<uint32_t>((volume(launch.block) + kWarpSize - 1) / kWarpSize);
   return {launch.registers,         launch.registers_origin,        program.shared_bytes,
           resident.blocks_per_sm,   resident.blocks_per_sm * warps, resident.limited_by,
           resident.shared_carve_out};

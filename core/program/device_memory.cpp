@@ -90,8 +90,8 @@ std::optional<uint32_t> DeviceMemory::occupy(Bank& bank, Slot::Use use, uint64_t
 }
 
 void DeviceMemory::show(uint32_t slot, launch::Buffer buffer) {
-  gpu_.location(slot, {.name = buffer.name, .bytes = buffer.bytes, .is_constant = buffer.is_constant},
-                slots_[slot].offset, bytes_.get() + slots_[slot].offset);
+  gpu_.map_buffer(slot, {.name = buffer.name, .bytes = buffer.bytes, .is_constant = buffer.is_constant},
+                  slots_[slot].offset, bytes_.get() + slots_[slot].offset);
   (slot == kHeapSlot ? heap_ : workload_.buffers[slot]) = std::move(buffer);
 }
 

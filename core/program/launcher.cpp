@@ -168,8 +168,8 @@ protocol::KernelFacts Launcher::describe(const Kernel& kernel) {
   const ptx::Function& function = kernel.function();
   facts.max_threads = volume(function.required_block.value_or(
       function.largest_block.value_or(Dim3{launch::kMaxBlockThreads, 1, 1})));
-  while (facts.max_threads > sim::kLanes && blocks_per_sm(kernel, {.block = {facts.max_threads, 1, 1}}) == 0)
-    facts.max_threads -= sim::kLanes;
+  while (facts.max_threads > kWarpSize && blocks_per_sm(kernel, {.block = {facts.max_threads, 1, 1}}) == 0)
+    facts.max_threads -= kWarpSize;
   return facts;
 }
 

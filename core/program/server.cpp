@@ -86,7 +86,7 @@ Reply Server::greet(uint32_t version) {
   if (version != protocol::kVersion) return {protocol::Status::unsupported};
   has_met_program_ = true;
   protocol::DeviceFacts facts{.memory_bytes = memory_.capacity(),
-                              .l2_bytes = device::l2_geometry(device_).lines() * events::kLineBytes,
+                              .l2_bytes = device::l2_geometry(device_).lines() * kLineBytes,
                               .compute_capability = device_.compute_capability,
                               .sm_count = device_.sm_count,
                               .warps_per_sm = device_.warps_per_sm,

@@ -6,13 +6,11 @@
 #include <string_view>
 #include <vector>
 
+#include "core/base/gpu_constants.h"
 #include "core/report/report.h"
 
 // Values that follow from a report's own, for its views and its text.
 namespace warpglass::report {
-
-inline constexpr uint32_t kSectorBytes = 32;
-inline constexpr uint32_t kLineBytes = 128;
 
 /// The grid or block of an imported kernel whose file does not give it. The JSON leaves it out.
 inline constexpr Dim3 kUnknownSize{};

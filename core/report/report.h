@@ -15,8 +15,8 @@
 #include "core/report/sampling.h"
 #include "core/report/what_if.h"
 
-// Plain data, laid out as its JSON is: docs/report.md defines every member. A part that the origin cannot
-// know is absent, never zero.
+// Plain data, laid out as its JSON is: docs/reference/report.md defines every member. A part that the origin
+// cannot know is absent, never zero.
 namespace warpglass::report {
 
 inline constexpr int kFormat = 1;

@@ -5,13 +5,12 @@
 #include <algorithm>
 
 #include "core/base/errors.h"
+#include "core/base/gpu_constants.h"
 #include "core/report/contention.h"
 #include "core/report/derived.h"
 
 namespace warpglass::report {
 namespace {
-
-constexpr size_t kLanes = 32;
 constexpr size_t kMaxMapSide = 256;
 constexpr uint32_t kMaxAccessBytes = 128;
 
@@ -78,13 +77,13 @@ void check_traffic(const Traffic& traffic, const std::string& where) {
     check(traffic.reuse->l2, where + ".reuse.l2");
   }
   if (traffic.coalescing) {
-    expect(traffic.coalescing->strip.size() == kLanes, where + ".coalescing.strip", "have 32 cells");
+    expect(traffic.coalescing->strip.size() == kWarpSize, where + ".coalescing.strip", "have 32 cells");
   }
 }
 
 void check(const Access& access, const std::string& where) {
   const size_t lanes = access.example.offsets.size();
-  expect(lanes == 0 || lanes == kLanes, where + ".example.offsets", "have 32 lanes");
+  expect(lanes == 0 || lanes == kWarpSize, where + ".example.offsets", "have 32 lanes");
   expect(access.width <= kMaxAccessBytes, where + ".width", "be at most 128");
 }
 

@@ -99,7 +99,7 @@ Outcome Gpu::run(const Program& program, const launch::BoundLaunch& launch, even
 
 std::vector<std::byte> Gpu::read(size_t buffer) const { return parts_->memory.regions()[buffer].copy(); }
 
-void Gpu::location(size_t index, launch::Buffer buffer, uint64_t start, std::byte* contents) {
+void Gpu::map_buffer(size_t index, launch::Buffer buffer, uint64_t start, std::byte* contents) {
   parts_->memory.map_buffer(index, std::move(buffer), start, contents);
 }
 

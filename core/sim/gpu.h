@@ -37,7 +37,7 @@ class Gpu {
 
   /// Replaces one of the workload's buffers, or the heap, between launches, as a program's cudaMalloc does.
   /// The caches see it at byte `start`. The caller owns `contents`, which must extend to the end of a line.
-  void location(size_t index, launch::Buffer buffer, uint64_t start, std::byte* contents);
+  void map_buffer(size_t index, launch::Buffer buffer, uint64_t start, std::byte* contents);
 
  private:
   struct Parts;

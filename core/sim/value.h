@@ -9,7 +9,6 @@ namespace warpglass::sim {
 
 using events::for_each_bit;
 using events::kAllLanes;
-using events::kLanes;
 using events::LaneMask;
 
 using Lanes = std::array<uint64_t, kWarpSize>;

@@ -154,7 +154,7 @@ void reduction(benchmark::State& state) {
 }
 BENCHMARK(reduction)->Apply(once);
 
-/// Ten million entries in random columns. Target: 200 million thread instructions a second.
+/// Ten million entries in random columns. Target: 200 million thread instructions per second.
 void sparse_product(benchmark::State& state) {
   const Job job =
       prepare_job(launch::read_launch_file(WARPGLASS_SOURCE_DIR "/tests/bench/sparse_product.toml"));

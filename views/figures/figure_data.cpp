@@ -245,12 +245,12 @@ std::string locks_csv(const Reports& reports) {
     for (const report::Lock& lock : *kernel.locks) {
       csv.start_rows_with(one.name, one.basis(report::Part::locks), report::lock_name(lock));
       for (const report::LockSpan& span : lock.spans) {
-        const report::ThreadPosition position = report::location_of_thread(kernel, span.thread);
+        const report::ThreadPosition position = report::position_of_thread(kernel, span.thread);
         csv.add(span.thread, position.block, position.warp, span.requested, span.acquired, span.released,
                 span.failed_attempts, span.stolen.value_or(false), span.line);
       }
       for (const report::LockWaiter& waiter : lock.waiters) {
-        const report::ThreadPosition position = report::location_of_thread(kernel, waiter.thread);
+        const report::ThreadPosition position = report::position_of_thread(kernel, waiter.thread);
         csv.add(waiter.thread, position.block, position.warp, waiter.requested, "", "",
                 waiter.failed_attempts, "", "");
       }

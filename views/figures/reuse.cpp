@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/base/gpu_constants.h"
 #include "core/report/derived.h"
 #include "core/report/document/glossary.h"
 #include "core/report/document/readable.h"
@@ -184,8 +185,7 @@ Axis distance_axis(double end) {
   for (int power = 2; position_of(std::scalbn(1, power)) < end - 1; power += step) {
     const double lines = std::scalbn(1, power);
     const std::string count = power < 20 ? report::with_commas(1U << power) : report::readable_count(lines);
-    axis.ticks.push_back(
-        {position_of(lines), count + '\n' + report::readable_bytes(lines * report::kLineBytes)});
+    axis.ticks.push_back({position_of(lines), count + '\n' + report::readable_bytes(lines * kLineBytes)});
   }
   return axis;
 }
@@ -204,7 +204,7 @@ void add_curve_and_marks(Panel& panel, const Level& level) {
   const auto lines = static_cast<double>(level.capacity);
   panel.marks.push_back(
       {position_of(lines),
-       fmt::format("capacity {}: {} would hit", report::readable_bytes(lines * report::kLineBytes),
+       fmt::format("capacity {}: {} would hit", report::readable_bytes(lines * kLineBytes),
                    report::readable_percent(report::hit_rate_at(level.whole, level.capacity)))});
 }
 

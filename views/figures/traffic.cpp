@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "core/base/gpu_constants.h"
 #include "core/report/derived.h"
 #include "core/report/document/metrics.h"
 #include "core/report/document/readable.h"
@@ -30,7 +31,7 @@ struct Quantity {
   const char* divisor = nullptr;
 };
 
-constexpr double kSector = report::kSectorBytes;
+constexpr double kSector = kSectorBytes;
 constexpr std::array<const char*, 6> kSectorsRead = {kLoadSectors, kLocalLoadSectors};
 constexpr std::array<const char*, 6> kSectorsWritten = {kStoreSectors, kLocalStoreSectors, kAtomicSectors,
                                                         kReductionSectors};
@@ -111,7 +112,7 @@ constexpr std::array<Quantity, 2> kThroughShared = {{
      "128 bytes per wavefront, which is the most that the 32 banks can move in one pass.",
      Unit::bytes,
      {kWavefronts},
-     report::kLineBytes},
+     kLineBytes},
     {"Wavefronts", nullptr, Unit::count, {kWavefronts}},
 }};
 constexpr std::array<Quantity, 2> kAskedOfShared = {{

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <map>
 
+#include "core/base/gpu_constants.h"
 #include "core/report/derived.h"
 #include "core/report/document/readable.h"
 #include "views/figures/parts.h"
@@ -13,10 +14,6 @@ namespace warpglass::views {
 namespace {
 
 using report::Access;
-using report::kSectorBytes;
-
-constexpr size_t kLanes = 32;
-constexpr size_t kBanks = 32;
 constexpr uint64_t kWordBytes = 4;
 
 // From the top down, in units about a pixel high: lanes, links, then memory.
@@ -55,8 +52,8 @@ double add_sectors(Panel& panel, const Access& access) {
     if (!starts.empty() && !sectors.contains(sector - 1)) length += kGap;
     starts[sector] = length++;
   }
-  const double size = std::min(kLanes / std::max(length, 1.0), 8.0);
-  const double margin = (kLanes - size * length) / 2;
+  const double size = std::min(kWarpSize / std::max(length, 1.0), 8.0);
+  const double margin = (kWarpSize - size * length) / 2;
   const double bottom = kMemoryStart + kMemoryHeight;
   const double inner = size - 0.08;
 
@@ -66,7 +63,7 @@ double add_sectors(Panel& panel, const Access& access) {
   for (const auto& [sector, lanes] : sectors) {
     const double left = margin + size * starts[sector];
     panel.boxes.push_back({{left, kMemoryStart}, {left + inner, bottom}, colour::kOrange});
-    if (left < kLanes - 1.5 && (panel.x.ticks.empty() || left - panel.x.ticks.back().at >= 3)) {
+    if (left < kWarpSize - 1.5 && (panel.x.ticks.empty() || left - panel.x.ticks.back().at >= 3)) {
       panel.x.ticks.push_back({left, report::with_commas(sector * kSectorBytes)});
     }
     const auto x_of = [&, start = sector * kSectorBytes](uint64_t byte) {
@@ -143,7 +140,7 @@ std::string title_of(const report::Line& line, const Access& access) {
 }  // namespace
 
 Row warp_picture(const report::Line& line, const Access& access) {
-  Panel panel{.title = title_of(line, access), .x = named_axis("", 0, kLanes)};
+  Panel panel{.title = title_of(line, access), .x = named_axis("", 0, kWarpSize)};
   panel.x.has_line = false;
   for (size_t lane = 0; lane < access.example.offsets.size(); ++lane) {
     const bool is_active = access.example.offsets[lane] >= 0;

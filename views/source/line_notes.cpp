@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/base/gpu_constants.h"
 #include "core/report/derived.h"
 #include "core/report/document/glossary.h"
 #include "core/report/document/readable.h"
@@ -33,7 +34,7 @@ std::string tip_table(const std::string& title, const std::string& rows) {
 }
 
 double shared_bytes_of(const report::Counters& counters, const char* name = report::counter::kWavefronts) {
-  return report::kLineBytes * report::value_of(counters, name).value_or(0);
+  return kLineBytes * report::value_of(counters, name).value_or(0);
 }
 
 double needed_shared_bytes(const report::Counters& counters) {

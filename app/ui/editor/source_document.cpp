@@ -13,8 +13,6 @@
 namespace warpglass::ui {
 namespace {
 
-constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
-
 std::string read_to_edit(const std::filesystem::path& path) {
   std::string bytes = read_file(path, kMaxEditedBytes);
   if (bytes.find('\0') != std::string::npos) throw InputError(path.string() + " is not UTF-8 text");
@@ -37,7 +35,8 @@ SourceDocument::SourceDocument(const std::string& file)
 QString SourceDocument::name() const { return views::qt_text(path_.filename().string()); }
 
 std::string_view SourceDocument::saved_text() const {
-  return std::string_view(on_disk_).substr(on_disk_.starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0);
+  return std::string_view(on_disk_).substr(
+      on_disk_.starts_with(kUtf8ByteOrderMark) ? kUtf8ByteOrderMark.size() : 0);
 }
 
 bool SourceDocument::is_unsaved() const { return editor_->text() != saved_text(); }
@@ -80,7 +79,7 @@ bool SourceDocument::save() {
 }
 
 void SourceDocument::save_as(const std::filesystem::path& target) {
-  std::string bytes(on_disk_.starts_with(kByteOrderMark) ? kByteOrderMark : "");
+  std::string bytes(on_disk_.starts_with(kUtf8ByteOrderMark) ? kUtf8ByteOrderMark : "");
   bytes += editor_->text();
   QSaveFile file(QFile::decodeName(target.c_str()));  // atomic; follows links and keeps permissions
   if (!file.open(QIODevice::WriteOnly) || file.write(bytes.data(), std::ssize(bytes)) < 0 || !file.commit())

@@ -102,7 +102,7 @@ void DeviceEditor::show_device(const device::Device& device) {
   for (const auto& [key, origin] : device.origins) {
     if (!origins_.contains(qt_text(origin))) origins_ << qt_text(origin);
   }
-  for (const auto& [key, text] : device.figures) add_row(key, text, device.origins.at(key));
+  for (const auto& [key, text] : device.parameters) add_row(key, text, device.origins.at(key));
   read_gpu_->setEnabled(true);
   check();
 }
@@ -152,8 +152,8 @@ void DeviceEditor::add_typed_key() {
           static_cast<Qt::ConnectionType>(Qt::QueuedConnection | Qt::SingleShotConnection));
 }
 
-device::Figures DeviceEditor::parameters() const {
-  device::Figures typed;
+device::Parameters DeviceEditor::parameters() const {
+  device::Parameters typed;
   for (const auto& [key, row] : rows_) {
     const std::string text = row.value->text().trimmed().toStdString();
     if (!text.empty()) typed[key] = {text, row.origin->currentText().toStdString()};

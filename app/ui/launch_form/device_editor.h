@@ -45,7 +45,7 @@ class DeviceEditor : public QDialog {
   void clear_rows();
   void add_row(const std::string& key, const std::string& text, const std::string& origin);
   void add_typed_key();
-  device::Figures parameters() const;
+  device::Parameters parameters() const;
   void check();
   void show_problem(const std::string& message);
 

@@ -18,17 +18,19 @@ std::string toml_value(const std::string& text) {
   };
   const std::vector<std::string> items = split(text, ',');
   if (!std::ranges::all_of(items, is_bare)) return toml_string(text);
-  return items.size() == 1 ? items[0] : fmt::format("[{}]", joined(items));
+  return items.size() == 1 ? items[0] : toml_array(items);
 }
 
 }  // namespace
 
-std::string device_text(const std::string& title, const device::Figures& parameters) {
-  std::map<std::string, std::string> sections;
+std::string device_text(const std::string& title, const device::Parameters& parameters) {
+  std::map<std::string, TomlTable> sections;
   for (const auto& [key, parameter] : parameters)
-    sections[parameter.origin] += fmt::format("{} = {}\n", key, toml_value(parameter.text));
-  std::string text = fmt::format("title = {}\n", toml_string(title));
-  for (const auto& [origin, lines] : sections) text += fmt::format("\n[{}]\n{}", origin, lines);
+    sections[parameter.origin].add_dotted(key, toml_value(parameter.text));
+  TomlTable root;
+  root.add("title", toml_string(title));
+  std::string text = root.lines();
+  for (const auto& [origin, table] : sections) text += table.section(fmt::format("[{}]", origin));
   return text;
 }
 

@@ -7,6 +7,6 @@
 namespace warpglass::ui {
 
 /// The text of a device file, with each parameter in the section for its origin.
-std::string device_text(const std::string& title, const device::Figures& parameters);
+std::string device_text(const std::string& title, const device::Parameters& parameters);
 
 }  // namespace warpglass::ui

@@ -28,7 +28,7 @@ std::vector<int64_t> likely_rows(const std::vector<SampleRequest>& samples, uint
   for (const auto& [row, wavefronts] : excess) rows.push_back(row);
   std::ranges::stable_sort(rows, std::greater{}, [&](int64_t row) { return excess.at(row); });
   rows.resize(std::min(rows.size(), kMaxRowsTried));
-  if (std::ranges::count(rows, events::kLineBytes) == 0) rows.push_back(events::kLineBytes);
+  if (std::ranges::count(rows, kLineBytes) == 0) rows.push_back(kLineBytes);
   return rows;
 }
 
@@ -46,7 +46,7 @@ std::optional<Remedy> padding_for(const Totals& totals, const report::Kernel& ke
   std::optional<Remedy> best;
   double fewest = (1 - kMinSaving) * before;
   for (const int64_t row : likely_rows(samples, unit)) {
-    for (uint32_t extra = unit; extra < events::kLineBytes && extra <= row && fewest > ideal; extra += unit) {
+    for (uint32_t extra = unit; extra < kLineBytes && extra <= row && fewest > ideal; extra += unit) {
       const auto layout = events::Relayout::padded(declared->offset, INT32_MAX, declared->offset, row, extra);
       const double cost = cost_under(samples, layout, fewest);
       if (cost >= fewest) continue;

@@ -38,7 +38,7 @@ std::optional<Candidate> global_contention(const Evidence& evidence, const LineR
                              (!location.data_dependent && hottest->updates <= volume(launch.grid));
   if (is_aggregated) return std::nullopt;
   return Candidate{
-      line.location, line.memory, line.sums.lanes * events::kSectorBytes,
+      line.location, line.memory, line.sums.lanes * kSectorBytes,
       fmt::format("Of {} atomic updates of '{}', {} go to byte {}. L2 serialises the updates of one address.",
                   report::with_commas(line.sums.lanes), line.memory, report::with_commas(hottest->updates),
                   hottest->offset),

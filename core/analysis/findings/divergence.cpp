@@ -24,11 +24,11 @@ Candidates find_divergence(const Evidence& evidence) {
   for (uint32_t location = 0; location < totals.issued.size(); ++location) {
     const events::Issued& issued = totals.issued[location];
     if (ratio(issued.idle_lanes, lane_slots) < kMinIdleShare) continue;
-    const uint64_t idle_warps = issued.idle_lanes / events::kLanes;
+    const uint64_t idle_warps = issued.idle_lanes / kWarpSize;
     const double lanes_if_converged = ratio(all.thread_instructions, all.warp_instructions - idle_warps);
     found.push_back(
         {.location = location,
-         .wasted_bytes = idle_warps * events::kSectorBytes,
+         .wasted_bytes = idle_warps * kSectorBytes,
          .message = fmt::format(
              "Warps diverge at {:.0f}% of the branches here, which leaves {:.0f}% of the kernel's "
              "lane slots idle.",
@@ -38,7 +38,7 @@ Candidates find_divergence(const Evidence& evidence) {
              "Group the work so that a warp's lanes take the same path and the same number of iterations.",
          .gain = report::Gain{report::counter::kActiveLanes,
                               ratio(all.thread_instructions, all.warp_instructions),
-                              std::min<double>(lanes_if_converged, events::kLanes)}});
+                              std::min<double>(lanes_if_converged, kWarpSize)}});
     if (evidence.facts == nullptr) continue;
     if (const auto tags = evidence.facts->tag_buffer(evidence.kernel, totals.launch.locations[location]))
       found.back().what_if = "reorder:" + *tags;

@@ -24,7 +24,7 @@ CacheLevel cache_level(const char* name, const Cells<CacheSums>& cells, const ev
 uint64_t lane_stride_if_rows(const report::Access& access) {
   const std::vector<int64_t>& offsets = access.example.offsets;
   const bool is_regular = offsets[0] >= 0 && offsets[2] - offsets[1] == offsets[1] - offsets[0];
-  return is_regular && offsets[1] - offsets[0] >= events::kLineBytes ? offsets[1] - offsets[0] : 0;
+  return is_regular && offsets[1] - offsets[0] >= kLineBytes ? offsets[1] - offsets[0] : 0;
 }
 
 }  // namespace
@@ -43,13 +43,13 @@ std::string LineRequests::cost_text() const {
 std::string LineRequests::stride_text() const {
   const RequestSums::Worst& worst = sums.worst;
   std::map<int64_t, uint32_t> strides;
-  for (uint32_t lane = 1; lane < events::kLanes; ++lane) {
+  for (uint32_t lane = 1; lane < kWarpSize; ++lane) {
     if (worst.offsets[lane] >= 0 && worst.offsets[lane - 1] >= 0)
       ++strides[worst.offsets[lane] - worst.offsets[lane - 1]];
   }
   const auto commonest =
       std::ranges::max_element(strides, {}, [](const auto& stride) { return stride.second; });
-  if (commonest == strides.end() || commonest->second < events::kLanes / 4) return "the lanes are scattered";
+  if (commonest == strides.end() || commonest->second < kWarpSize / 4) return "the lanes are scattered";
   if (std::abs(commonest->first) <= worst.width) return "the lanes fall in several separate runs";
   return fmt::format("neighbouring lanes are {} bytes apart", std::abs(commonest->first));
 }

@@ -27,14 +27,13 @@ std::map<std::pair<uint32_t, events::Operation>, uint64_t> aligned_requests(cons
 void propose_pitch(const Evidence& evidence, Candidate& found) {
   for (const auto& [access, row] : row_accesses(evidence, found)) {
     const int64_t first = access->example.offsets[0];
-    if (row % events::kSectorBytes == 0 || first < 0 || first % row % events::kSectorBytes != 0) continue;
-    found.what_if =
-        fmt::format("pad:{}:{}:{}", found.memory, row, events::kSectorBytes - row % events::kSectorBytes);
+    if (row % kSectorBytes == 0 || first < 0 || first % row % kSectorBytes != 0) continue;
+    found.what_if = fmt::format("pad:{}:{}:{}", found.memory, row, kSectorBytes - row % kSectorBytes);
     const auto buffer = std::ranges::find(evidence.kernel.buffers, found.memory, &report::Buffer::name);
     if (buffer == evidence.kernel.buffers.end()) return;
     const double before = evidence.kernel.counters.at(report::counter::kGlobalSectors);
     found.gain = {report::counter::kGlobalSectors, before,
-                  before - report::excess_bytes(buffer->counters) / events::kSectorBytes};
+                  before - report::excess_bytes(buffer->counters) / kSectorBytes};
     return;
   }
 }
@@ -46,7 +45,7 @@ Candidates find_misaligned(const Evidence& evidence) {
   auto aligned = aligned_requests(evidence.totals);
   for (const LineRequests& line : evidence.requests) {
     const RequestSums& sums = line.sums;
-    const uint64_t waste = sums.excess_by_alignment * events::kSectorBytes;
+    const uint64_t waste = sums.excess_by_alignment * kSectorBytes;
     if (line.key.space != events::Space::global ||
         ratio(sums.ideal + sums.excess_by_alignment, sums.ideal) < kMisaligned ||
         ratio(waste, evidence.traffic_bytes) < kMinShare)

@@ -59,7 +59,7 @@ std::vector<SampleRequest> sample_requests(const Totals& totals, events::Space s
                       !totals.launch.locations[instruction.location].data_dependent};
     one.shape.width = sums.worst.width;
     one.shape.offsets = sums.worst.offsets;
-    for (uint32_t lane = 0; lane < events::kLanes; ++lane)
+    for (uint32_t lane = 0; lane < kWarpSize; ++lane)
       one.shape.mask |= events::LaneMask{sums.worst.offsets[lane] >= 0} << lane;
     if (one.shape.mask != 0 && one.cost_of(one.shape) != 0) found.push_back(one);
   }

@@ -8,8 +8,8 @@ namespace {
 /// Adds one cache line to rows whose length crowds them into few sets.
 void propose_row_padding(const Evidence& evidence, Candidate& found) {
   for (const auto& [access, row] : row_accesses(evidence, found)) {
-    if (row % (2 * events::kLineBytes) != 0) continue;
-    found.what_if = fmt::format("pad:{}:{}:{}", found.memory, row, events::kLineBytes);
+    if (row % (2 * kLineBytes) != 0) continue;
+    found.what_if = fmt::format("pad:{}:{}:{}", found.memory, row, kLineBytes);
     return;
   }
 }
@@ -24,7 +24,7 @@ Candidates find_set_conflict(const Evidence& evidence) {
       if (share < kMinCacheShare) continue;
       const std::string memory = evidence.totals.memory_name(key);
       found.push_back(
-          {key.owner, memory, sums.conflict_sectors * events::kSectorBytes,
+          {key.owner, memory, sums.conflict_sectors * kSectorBytes,
            fmt::format("{:.0f}% of {}'s sectors are conflict misses on '{}': too many lines map to the same "
                        "set, under the model's set mapping.",
                        100 * share, level.name, memory),

@@ -13,7 +13,7 @@ Candidates find_shared_memory_reuse(const Evidence& evidence) {
   Candidates found;
   for (const auto& [key, sums] : evidence.l1.cells) {
     const double share = ratio(sums.block_shared_sectors, sums.sectors_of(events::Operation::load));
-    const uint64_t waste = sums.block_shared_sectors * events::kSectorBytes;
+    const uint64_t waste = sums.block_shared_sectors * kSectorBytes;
     if (key.space != events::Space::global || share < kSharedInBlock ||
         ratio(waste, evidence.traffic_bytes) < kMinCacheShare)
       continue;

@@ -58,7 +58,7 @@ Candidates find_uncoalesced(const Evidence& evidence) {
   for (const LineRequests& line : evidence.requests) {
     const RequestSums& sums = line.sums;
     const uint64_t scattered = sums.actual - sums.ideal - sums.excess_by_alignment;
-    const uint64_t waste = scattered * events::kSectorBytes;
+    const uint64_t waste = scattered * kSectorBytes;
     if (line.key.space != events::Space::global || ratio(sums.ideal + scattered, sums.ideal) < kUncoalesced ||
         ratio(waste, evidence.traffic_bytes) < kMinShare)
       continue;
@@ -66,7 +66,7 @@ Candidates find_uncoalesced(const Evidence& evidence) {
     found.push_back(
         {line.location, line.memory, waste,
          fmt::format("{}: {}, and {:.0f}% of the bytes moved are used.", line.cost_text(), line.stride_text(),
-                     100 * ratio(sums.used_bytes, sums.actual * events::kSectorBytes)),
+                     100 * ratio(sums.used_bytes, sums.actual * kSectorBytes)),
          is_indirect ? "Sort or group the indices so that neighbouring lanes reach neighbouring elements, "
                        "or give each row or list to a whole warp."
                      : "Let threadIdx.x run along the contiguous dimension, keep one array per field, "

@@ -22,11 +22,11 @@ Candidates find_working_set(const Evidence& evidence) {
       if (share < kMinCacheShare) continue;
       const std::string memory = evidence.totals.memory_name(key);
       found.push_back(
-          {key.owner, memory, nearly_kept * events::kSectorBytes,
+          {key.owner, memory, nearly_kept * kSectorBytes,
            fmt::format(
                "{:.0f}% of {}'s sectors are reloads of '{}' that would hit in a cache of twice its {}.",
                100 * share, level->name, memory,
-               report::readable_bytes(static_cast<double>(level->geometry.lines() * events::kLineBytes))),
+               report::readable_bytes(static_cast<double>(level->geometry.lines() * kLineBytes))),
            is_l1
                ? "Work in smaller tiles, run fewer blocks per SM, or use less shared memory, which is taken "
                  "from L1."

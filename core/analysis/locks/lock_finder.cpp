@@ -60,8 +60,8 @@ LockFinder::Candidate* LockFinder::start_candidate(const events::SyncEvent& even
 
 // A thread that draws a number and next reads another word may be waiting for its turn.
 bool LockFinder::follow_ticket(const events::SyncEvent& event, Candidate* candidate) {
-  if (event.seat >= tickets_.size()) tickets_.resize(event.seat + events::kLanes);
-  Ticket& ticket = tickets_[event.seat];
+  if (event.thread_slot >= tickets_.size()) tickets_.resize(event.thread_slot + kWarpSize);
+  Ticket& ticket = tickets_[event.thread_slot];
   const bool only_reads = event.kind == EventKind::load || (event.kind == EventKind::add && !event.changes());
   if (ticket.thread == event.thread && only_reads && event.word != ticket.dispenser) {
     if (!words_.contains(event.word)) candidate = start_candidate(event, LockKind::ticket);

@@ -70,7 +70,7 @@ class LockFinder {
   boost::unordered_flat_map<events::Word, std::unique_ptr<Candidate>> words_;  ///< Null once refuted.
   boost::unordered_flat_map<events::Word, events::Word> serving_words_;        ///< By dispenser.
   boost::unordered_flat_map<events::Word, int> packed_;  ///< Words of two halves, and the bits of each.
-  std::vector<Ticket> tickets_;                          ///< By seat.
+  std::vector<Ticket> tickets_;                          ///< By thread_slot.
 };
 
 }  // namespace warpglass::analysis

@@ -15,7 +15,7 @@ bool has_table_mark(uint64_t value) { return value >> 56 == 0xA5; }
 
 std::vector<LockRecord::Party> LockRecord::waiters(events::Cycle since) const {
   std::vector<Party> waiting;
-  for (const auto& [seat, waiter] : waiters_) {
+  for (const auto& [thread_slot, waiter] : waiters_) {
     if (waiter.latest >= since) waiting.push_back(waiter);
   }
   std::ranges::sort(waiting, {}, &Party::thread);
@@ -33,7 +33,7 @@ std::optional<size_t> LockRecord::holder_for(uint64_t thread, bool or_its_block)
 
 bool LockRecord::is_same_warp(uint64_t a, uint64_t b) const {
   const uint32_t threads = launch_.threads_per_block;
-  return a / threads == b / threads && a % threads / events::kLanes == b % threads / events::kLanes;
+  return a / threads == b / threads && a % threads / kWarpSize == b % threads / kWarpSize;
 }
 
 void LockRecord::count_conflict(const events::SyncEvent& event) {
@@ -43,7 +43,7 @@ void LockRecord::count_conflict(const events::SyncEvent& event) {
 }
 
 void LockRecord::fail(const events::SyncEvent& event, std::optional<events::Cycle> requested) {
-  const auto [entry, is_new] = waiters_.try_emplace(event.seat);
+  const auto [entry, is_new] = waiters_.try_emplace(event.thread_slot);
   Party& waiter = entry->second;
   if (is_new || waiter.thread != event.thread) {
     waiter = {.thread = event.thread,
@@ -59,7 +59,7 @@ void LockRecord::fail(const events::SyncEvent& event, std::optional<events::Cycl
   count_conflict(event);
   report::Contenders& from = totals_.contenders;
   const bool is_in_block = event.thread - holders_block_start_ < launch_.threads_per_block;
-  const bool is_in_warp = event.seat / events::kLanes == holders_seat_ / events::kLanes;
+  const bool is_in_warp = event.thread_slot / kWarpSize == holder_slot_ / kWarpSize;
   (!is_in_block ? from.other_block : is_in_warp ? from.same_warp : from.same_block) += event.repeats;
 }
 
@@ -74,13 +74,13 @@ void LockRecord::count_in_queue(const Party& waiter) {
 
 void LockRecord::acquire(const events::SyncEvent& event, std::optional<events::Cycle> requested) {
   Party holder{.requested = requested.value_or(event.time), .acquisitions_before = totals_.acquisitions};
-  if (const auto waiter = waiters_.find(event.seat); waiter != waiters_.end()) {
+  if (const auto waiter = waiters_.find(event.thread_slot); waiter != waiters_.end()) {
     if (waiter->second.thread == event.thread && waiter->second.failed_attempts != 0) holder = waiter->second;
     waiters_.erase(waiter);
   }
   holder.thread = event.thread;
   holders_block_start_ = event.thread - event.thread % launch_.threads_per_block;
-  holders_seat_ = event.seat;
+  holder_slot_ = event.thread_slot;
   holder.instruction = event.instruction;
   holder.barriers = event.barriers;
   holder.latest = advance_to(std::max(event.time, holder.requested));
@@ -128,7 +128,7 @@ void LockRecord::release(const events::SyncEvent& event, size_t holder, uint64_t
 
 void LockRecord::steal(const events::SyncEvent& event, uint64_t& spans_left) {
   ++totals_.steals;
-  if (!waiters_.contains(event.seat)) count_conflict(event);
+  if (!waiters_.contains(event.thread_slot)) count_conflict(event);
   end_hold(0, event.time, true, spans_left);
   acquire(event);
 }

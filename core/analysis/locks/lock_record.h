@@ -69,7 +69,7 @@ class LockRecord {
   std::vector<int32_t> queue_changes_;  ///< At each acquisition.
   uint64_t queued_ = 0;
   uint64_t holders_block_start_ = 0;  ///< Of the latest holder.
-  uint32_t holders_seat_ = 0;
+  uint32_t holder_slot_ = 0;
   events::Cycle now_ = 0;
   bool was_released_ = false;
 };

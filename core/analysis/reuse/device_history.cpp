@@ -43,14 +43,14 @@ void DeviceHistory::assume_touched(events::LineId first, uint32_t count) {
 Touch DeviceHistory::touch(const events::L2Access& access) {
   if (recency_.is_full()) renumber();
   Entry& entry = entry_of(access.line);
-  const uint32_t warp = access.block * events::kLanes + access.warp;
+  const uint32_t warp = access.block * kWarpSize + access.warp;
   Touch touch;
   if (const uint16_t latest = entry.latest_launch(); latest != 0) {
     touch.distance = recency_.retire(entry.stamp);
-    touch.line = latest != launch_                      ? Toucher::earlier_kernel
-                 : entry.warp == warp                   ? Toucher::same_warp
-                 : (entry.warp ^ warp) < events::kLanes ? Toucher::same_block
-                                                        : Toucher::other_block;
+    touch.line = latest != launch_                 ? Toucher::earlier_kernel
+                 : entry.warp == warp              ? Toucher::same_warp
+                 : (entry.warp ^ warp) < kWarpSize ? Toucher::same_block
+                                                   : Toucher::other_block;
   }
   events::for_each_bit(access.sectors, [&](uint32_t sector) {
     const uint16_t last = std::exchange(entry.launches[sector], launch_);

@@ -45,7 +45,7 @@ class DeviceHistory {
   struct Entry {
     Recency::Stamp stamp = 0;
     uint32_t warp = 0;  ///< The low bits of its block's index, then its index in the block.
-    std::array<uint16_t, events::kSectorsPerLine> launches{};  ///< Counted from 1.
+    std::array<uint16_t, kSectorsPerLine> launches{};  ///< Counted from 1.
 
     uint16_t latest_launch() const { return std::max({launches[0], launches[1], launches[2], launches[3]}); }
   };

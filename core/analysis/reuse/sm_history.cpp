@@ -25,7 +25,7 @@ SmHistory::SmHistory(uint32_t slots, uint32_t warps_per_block)
   name_blocks();
 }
 
-void SmHistory::seat(std::span<const uint64_t> blocks) {
+void SmHistory::set_resident_blocks(std::span<const uint64_t> blocks) {
   for (size_t slot = 0; slot < blocks.size(); ++slot) {
     if (std::exchange(seated_[slot], blocks[slot]) == blocks[slot]) continue;
     if (++generations_[slot] == kGenerations) restart_generations();
@@ -77,9 +77,9 @@ void SmHistory::make_room() {
     }
     dropped.push_back(entry.stamp());
     uint64_t& run = distant_[entry.line / kRunLines];
-    for (uint32_t sector = 0; sector < events::kSectorsPerLine; ++sector) {
+    for (uint32_t sector = 0; sector < kSectorsPerLine; ++sector) {
       run |= uint64_t{entry.touchers[sector] != kNobody}
-             << (entry.line % kRunLines * events::kSectorsPerLine + sector);
+             << (entry.line % kRunLines * kSectorsPerLine + sector);
     }
   }
   for (Recency::Stamp stamp : dropped) recency_.retire(stamp);
@@ -97,7 +97,7 @@ SmHistory::Entry& SmHistory::insert(events::LineId line) {
   entry.line = line;
   const auto run = distant_.empty() ? distant_.end() : distant_.find(line / kRunLines);
   const uint64_t touched =
-      run == distant_.end() ? 0 : run->second >> (line % kRunLines * events::kSectorsPerLine) & 0xF;
+      run == distant_.end() ? 0 : run->second >> (line % kRunLines * kSectorsPerLine) & 0xF;
   events::for_each_bit(touched, [&](uint32_t sector) {
     entry.touchers[sector] = kEnded;
     entry.set_latest(0, sector, false);

@@ -48,7 +48,7 @@ class SmHistory {
   std::span<const uint64_t> seated() const { return seated_; }
 
   /// Takes note of the blocks that now have the slots.
-  void seat(std::span<const uint64_t> blocks);
+  void set_resident_blocks(std::span<const uint64_t> blocks);
 
   void prefetch(std::span<const events::LineAccess> accesses) {
     for (const events::LineAccess& access : accesses) events::fetch_ahead(&entries_[home_of(access.line)]);
@@ -103,7 +103,7 @@ class SmHistory {
   static constexpr events::LineId kEmpty = ~events::LineId{0};
   static constexpr uint64_t kEachSector = 0x0001000100010001;
   static constexpr auto kNameMasks = [] {
-    std::array<uint64_t, 1 << events::kSectorsPerLine> masks{};
+    std::array<uint64_t, 1 << kSectorsPerLine> masks{};
     for (uint32_t sectors = 0; sectors < masks.size(); ++sectors)
       masks[sectors] = (sectors * 0x0000200040008001 & kEachSector) * 0xFFFF;
     return masks;
@@ -112,13 +112,13 @@ class SmHistory {
   struct Entry {
     events::LineId line = kEmpty;
     uint32_t latest = 0;  ///< The last touch's stamp, whether it was transient, and one of its sectors.
-    std::array<WarpId, events::kSectorsPerLine> touchers{};
+    std::array<WarpId, kSectorsPerLine> touchers{};
 
     Recency::Stamp stamp() const { return latest >> kStampShift; }
-    bool was_transient() const { return (latest & events::kSectorsPerLine) != 0; }
-    uint32_t latest_sector() const { return latest % events::kSectorsPerLine; }
+    bool was_transient() const { return (latest & kSectorsPerLine) != 0; }
+    uint32_t latest_sector() const { return latest % kSectorsPerLine; }
     void set_latest(Recency::Stamp at, uint32_t sector, bool is_transient) {
-      latest = at << kStampShift | (is_transient ? events::kSectorsPerLine : 0) | sector;
+      latest = at << kStampShift | (is_transient ? kSectorsPerLine : 0) | sector;
     }
   };
 

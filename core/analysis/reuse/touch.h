@@ -23,9 +23,7 @@ struct Touch {
   void add_sectors(Toucher toucher, uint32_t mask) { sectors |= mask << shift_of(toucher); }
 
  private:
-  static uint32_t shift_of(Toucher toucher) {
-    return events::kSectorsPerLine * static_cast<uint32_t>(toucher);
-  }
+  static uint32_t shift_of(Toucher toucher) { return kSectorsPerLine * static_cast<uint32_t>(toucher); }
 };
 
 }  // namespace warpglass::analysis

@@ -44,7 +44,7 @@ std::vector<report::SharedSectors> Overlap::pairs() const {
 
   boost::unordered_flat_map<MemberSet, uint64_t> sectors_of_set;
   for (auto first = uses.begin(), last = first; first != uses.end(); first = last) {
-    std::array<MemberSet, events::kSectorsPerLine> sets{};
+    std::array<MemberSet, kSectorsPerLine> sets{};
     for (; last != uses.end() && last->line == first->line; ++last) {
       events::for_each_bit(last->sectors, [&](uint32_t sector) {
         sets[sector][last->member / 64] |= uint64_t{1} << last->member % 64;

@@ -6,6 +6,7 @@
 #include <cstdlib>
 
 #include "core/base/text.h"
+#include "core/base/toml.h"
 #include "core/device/device_file.h"
 
 namespace warpglass::measure {
@@ -55,7 +56,7 @@ device::Settings parameters_implied(const GpuFacts& gpu, const device::Device& b
   }
   sizes.push_back(gpu.shared_per_sm >> 10);
   return {
-      {"shared.carve_outs_kib", fmt::format("{}", fmt::join(sizes, ", "))},
+      {"shared.carve_outs_kib", fmt::format("{}", fmt::join(sizes, ","))},
       {"l1_and_shared_kib", std::to_string((base.l1_and_shared_bytes - largest + gpu.shared_per_sm) >> 10)}};
 }
 
@@ -81,20 +82,17 @@ device::Device model_of(const GpuFacts& gpu, const device::Device& chosen) {
 
 std::string device_file_of(const GpuFacts& gpu) {
   const device::Device base = nearest_preset(gpu);
-  std::string title = printable(gpu.name);
-  std::erase_if(title, [](char letter) { return letter == '"' || letter == '\\' || letter == '\n'; });
-  std::string text = fmt::format(
-      "# The documented parameters are those that the NVIDIA driver reports for this GPU. The rest are those "
-      "of the base.\n"
-      "title = \"{}\"\nbase = \"{}\"\n\n[documented]\n",
-      title, base.name);
+  TomlTable root;
+  root.add("title", toml_string(printable(gpu.name)));
+  root.add("base", toml_string(base.name));
+  TomlTable documented;
   for (const auto& [key, value] : parameters_known(gpu))
-    text += key == "compute_capability" ? fmt::format("{} = \"{}\"\n", key, value)
-                                        : fmt::format("{} = {}\n", key, value);
-  const device::Settings implied = parameters_implied(gpu, base);
-  if (implied.empty()) return text;
-  return text + fmt::format("\n[assumed]\nl1_and_shared_kib = {}\nshared.carve_outs_kib = [{}]\n",
-                            implied.at("l1_and_shared_kib"), implied.at("shared.carve_outs_kib"));
+    documented.add_dotted(key, key == "compute_capability" ? toml_string(value) : value);
+  TomlTable assumed;
+  for (const auto& [key, value] : parameters_implied(gpu, base))
+    assumed.add_dotted(key, key == "shared.carve_outs_kib" ? toml_array(split(value, ',')) : value);
+  return "# The documented parameters come from the NVIDIA driver. The rest are those of the base.\n" +
+         root.lines() + documented.section("[documented]") + assumed.section("[assumed]");
 }
 
 }  // namespace warpglass::measure

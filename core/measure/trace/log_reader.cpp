@@ -8,7 +8,7 @@
 namespace warpglass::measure {
 namespace {
 
-constexpr uint32_t kSeatsPerSm = 64 * kWarpSize;
+constexpr uint32_t kThreadSlotsPerSm = 64 * kWarpSize;
 constexpr uint64_t kNoBlock = ~uint64_t{0};
 
 [[noreturn]] void reject_log() {
@@ -62,7 +62,7 @@ LogReader::LogReader(const TracePlan& plan, size_t launch, const Logged& logged,
       on_access_(std::move(on_access)),
       on_atomic_(std::move(on_atomic)),
       sms_(layout_.sm_count,
-           {std::vector(layout_.blocks_per_sm, kNoBlock), std::vector<Seat>(layout_.blocks_per_sm)}) {
+           {std::vector(layout_.blocks_per_sm, kNoBlock), std::vector<BlockSlot>(layout_.blocks_per_sm)}) {
   for (uint32_t buffer = 0; buffer < addresses_.size(); ++buffer) {
     if (layout_.buffer_bytes.at(buffer) != 0) buffers_[addresses_[buffer]] = buffer;
   }
@@ -86,14 +86,15 @@ void LogReader::read(std::string_view bytes) {
 uint32_t LogReader::slot_of(Sm& sm, uint64_t block) const {
   auto slot = static_cast<uint32_t>(std::ranges::find(sm.blocks, block) - sm.blocks.begin());
   if (slot == sm.blocks.size()) {
-    slot = std::ranges::min_element(
-               sm.seats, {},
-               [](const Seat& seat) { return std::pair(seat.threads_left != 0, seat.last_seen); }) -
-           sm.seats.begin();
+    slot = std::ranges::min_element(sm.block_slots, {},
+                                    [](const BlockSlot& resident) {
+                                      return std::pair(resident.threads_left != 0, resident.last_seen);
+                                    }) -
+           sm.block_slots.begin();
     sm.blocks[slot] = block;
-    sm.seats[slot] = {layout_.threads_per_block};
+    sm.block_slots[slot] = {layout_.threads_per_block};
   }
-  sm.seats[slot].last_seen = words_read_ + 1;
+  sm.block_slots[slot].last_seen = words_read_ + 1;
   return slot;
 }
 
@@ -124,9 +125,9 @@ size_t LogReader::read_record(std::span<const uint64_t> words) {
   const uint32_t sm_index = header.sm % layout_.sm_count;
   Sm& sm = sms_[sm_index];
   const uint32_t slot = slot_of(sm, header.block);
-  Seat& seat = sm.seats[slot];
-  uint64_t& arrivals = seat.lanes_at_barriers[header.warp];
-  if (point.kind == TracePoint::Kind::exit) seat.threads_left -= std::min(seat.threads_left, lanes);
+  BlockSlot& resident = sm.block_slots[slot];
+  uint64_t& arrivals = resident.lanes_at_barriers[header.warp];
+  if (point.kind == TracePoint::Kind::exit) resident.threads_left -= std::min(resident.threads_left, lanes);
   if (point.kind == TracePoint::Kind::barrier) arrivals += lanes;
   if (const auto own = launch_.accesses.find(header.point); own != launch_.accesses.end()) {
     ++requests_;
@@ -175,7 +176,8 @@ void LogReader::read_lanes(LoggedAccess access, std::span<const uint64_t> words,
                                                   : events::Word::shared(block, spot.offset);
     event.thread = block * layout_.threads_per_block + access.warp * kWarpSize + lane;
     event.instruction = access.instruction;
-    event.seat = access.sm * kSeatsPerSm + (access.slot * warps_per_block + access.warp) * kWarpSize + lane;
+    event.thread_slot =
+        access.sm * kThreadSlotsPerSm + (access.slot * warps_per_block + access.warp) * kWarpSize + lane;
     event.barriers = barriers;
     if (!point.has_values) return on_atomic_(event);
     const uint64_t bits = ~uint64_t{0} >> (64 - 8 * sync.bytes);

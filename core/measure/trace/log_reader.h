@@ -59,14 +59,14 @@ class LogReader {
   uint64_t strays() const { return strays_; }
 
  private:
-  struct Seat {
+  struct BlockSlot {
     uint32_t threads_left = 0;  ///< 0 if it is free.
     uint64_t last_seen = 0;
     std::array<uint64_t, 32> lanes_at_barriers{};  ///< By warp.
   };
   struct Sm {
     std::vector<uint64_t> blocks;
-    std::vector<Seat> seats;
+    std::vector<BlockSlot> block_slots;
   };
   struct Spot {
     ptx::Space space = ptx::Space::generic;  ///< Here, generic means no memory.

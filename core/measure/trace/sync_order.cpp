@@ -153,7 +153,7 @@ void SyncOrder::add(const LoggedSync& access) {
   LoggedSync added = access;
   added.event.after = value_after(added);
   const events::SyncEvent& event = added.event;
-  if (const auto latest = latest_.find(event.seat);
+  if (const auto latest = latest_.find(event.thread_slot);
       latest != latest_.end() && !added.is_blind && !event.changes()) {
     events::SyncEvent& last = accesses_[latest->second].event;
     if (!last.changes() && std::tie(last.thread, last.word, last.instruction, last.before) ==
@@ -164,7 +164,7 @@ void SyncOrder::add(const LoggedSync& access) {
   }
   is_cut_ |= accesses_.size() == kMaxEvents;
   if (is_cut_) return;
-  latest_[event.seat] = accesses_.size();
+  latest_[event.thread_slot] = accesses_.size();
   accesses_.push_back(added);
 }
 

@@ -51,7 +51,7 @@ class SyncOrder {
 
  private:
   std::vector<LoggedSync> accesses_;
-  boost::unordered_flat_map<uint32_t, uint32_t> latest_;  ///< By seat.
+  boost::unordered_flat_map<uint32_t, uint32_t> latest_;  ///< By thread_slot.
   bool is_cut_ = false;
 };
 

@@ -113,7 +113,7 @@ std::string identity_of(const Setup& base, const std::vector<Axis>& axes) {
 std::string inputs_of(const launch::LaunchFile& file, const Job& job) {
   Digest digest;
   digest.add(job.source.ptx_text);
-  for (const auto& [key, value] : job.device.figures) digest.add(key, value);
+  for (const auto& [key, value] : job.device.parameters) digest.add(key, value);
   for (const launch::BoundLaunch& launch : job.workload.launches) digest.add(launch.registers);
   for (const std::filesystem::path& path : launch::data_files_of(file)) add_file(digest, path);
   return digest.text();
@@ -131,7 +131,7 @@ void InputRecorder::add_point(const launch::LaunchFile& file, const Job& job) {
   for (const std::filesystem::path& path : launch::data_files_of(file)) record_file(file, path);
 
   Digest device;
-  device.add(job.device.figures);
+  device.add(job.device.parameters);
   const std::string origin = names_toml_file(file.device) ? path_from_source(file, file.device) : "";
   record(tagged("the device " + job.device.name, origin, file.settings), device.text());
   std::set<uint32_t> kernels;

@@ -19,8 +19,8 @@ struct Setup {
 /// Gives a key a value. Throws InputError for a value of the wrong form.
 using Setter = std::function<void(Setup&, const std::string& value)>;
 
-/// One for each key, as docs/sweeps.md lists them. Throws InputError for an unknown key or a malformed value;
-/// and MissingToolError or Cancelled, since the source is opened to find parameters by name.
+/// One for each key, as docs/reference/sweeps.md lists them. Throws InputError for an unknown key or a
+/// malformed value; and MissingToolError or Cancelled, since the source is opened to find parameters by name.
 std::vector<Setter> setters_for(const Setup& base, const std::vector<Axis>& axes,
                                 const std::stop_token& stop);
 

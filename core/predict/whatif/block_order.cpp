@@ -175,7 +175,7 @@ void apply_block_sharing(const Request& request, Variant& variant) {
   std::vector<PlannedLaunch> plan = plan_launches(job, 0);
   variant.change(plan);  // the other what-ifs decide what is shared, and how many blocks fit
   std::map<size_t, SharingObserver> observers;
-  std::map<size_t, Scene> scenes;
+  std::map<size_t, ObservedLaunch> observed;
   for (size_t index = 0; index < plan.size(); ++index) {
     const Dim3& grid = job.workload.launches[index].grid;
     if (volume(grid) > kMaxPlacedBlocks) {
@@ -183,17 +183,17 @@ void apply_block_sharing(const Request& request, Variant& variant) {
                                       report::with_commas(kMaxPlacedBlocks)));
     }
     const Dim3 corner = corner_of(grid, analysis::Overlap::kMaxMembers);
-    scenes[index] = {&observers.try_emplace(index, volume(corner)).first->second, corner};
+    observed[index] = {&observers.try_emplace(index, volume(corner)).first->second, corner};
   }
-  const std::map<size_t, Scene> asked = scenes;
-  const auto gpu = rehearse(request, job, plan, scenes, threads_for(request.options, job.device));
+  const std::map<size_t, ObservedLaunch> asked = observed;
+  const auto gpu = rehearse(request, job, plan, observed, threads_for(request.options, job.device));
 
-  for (const auto& [index, scene] : scenes) {
+  for (const auto& [index, rehearsed] : observed) {
     const launch::BoundLaunch& launch = job.workload.launches[index];
     // Of a launch that had to run in full, the first blocks were watched: whole rows, and then a part of one.
     Dim3 corner = asked.at(index).corner;
     std::vector<report::SharedSectors> pairs = observers.at(index).pairs();
-    if (scene.corner != corner) {
+    if (rehearsed.corner != corner) {
       const auto watched = static_cast<uint32_t>(volume(corner));
       corner = {std::min(watched, launch.grid[0]), std::clamp(watched / launch.grid[0], 1U, launch.grid[1]),
                 1};

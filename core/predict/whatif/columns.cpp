@@ -96,7 +96,7 @@ Surveys survey_launches(const Request& request, const Job& job, const std::vecto
   const uint32_t buffer = request.buffer_in(job.workload);
   const bool needs_end = record != 0 && !job.workload.buffers[buffer].bytes;
   Surveys surveys;
-  std::map<size_t, Scene> scenes;
+  std::map<size_t, ObservedLaunch> observed;
   std::set<uint32_t> kernels;
   for (size_t index : launches) {
     const launch::BoundLaunch& launch = job.workload.launches[index];
@@ -105,9 +105,9 @@ Surveys survey_launches(const Request& request, const Job& job, const std::vecto
     const Dim3 corner = corner_of(launch.grid, std::clamp(share, kFewestSurveyedBlocks, kMaxSurveyedBlocks));
     Survey& survey =
         surveys.try_emplace(index, plan[index].program, buffer, record, volume(corner)).first->second;
-    scenes[index] = {&survey, needs_end ? launch.grid : corner};
+    observed[index] = {&survey, needs_end ? launch.grid : corner};
   }
-  rehearse(request, job, plan, scenes, 1);
+  rehearse(request, job, plan, observed, 1);
   return surveys;
 }
 

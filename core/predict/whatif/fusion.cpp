@@ -237,19 +237,19 @@ void apply_fusion(const Request& request, Variant& variant) {
 
   const std::vector<PlannedLaunch> plan = plan_launches(job, 0);
   std::deque<Ledger> ledgers;
-  std::map<size_t, Scene> scenes;
+  std::map<size_t, ObservedLaunch> observed;
   for (const auto& [index, one] : fused) {
     const uint64_t maximum =
         request.options.sample == 1 ? UINT64_MAX : kMaxCheckedThreads / volume(one.launch.block);
-    scenes[index] = {&ledgers.emplace_back(spec, job, one, plan[index].program, temporary),
-                     corner_of(one.launch.grid, maximum)};
+    observed[index] = {&ledgers.emplace_back(spec, job, one, plan[index].program, temporary),
+                       corner_of(one.launch.grid, maximum)};
   }
-  rehearse(request, job, plan, scenes, 1);
-  for (const auto& [index, scene] : scenes) {
-    if (scene.corner == fused[index].launch.grid) continue;
+  rehearse(request, job, plan, observed, 1);
+  for (const auto& [index, rehearsed] : observed) {
+    if (rehearsed.corner == fused[index].launch.grid) continue;
     variant.launches[index].warnings.push_back(
         fmt::format("Fusion was checked to keep the result on {} of the blocks; --exact checks them all.",
-                    report::with_commas(volume(scene.corner))));
+                    report::with_commas(volume(rehearsed.corner))));
   }
 }
 

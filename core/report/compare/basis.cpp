@@ -34,8 +34,9 @@ Basis counter_basis(const Report& report, const Kernel& kernel, std::string_view
 
 std::optional<double> value_or_ratio(const Counters& counters, std::string_view name) {
   if (const auto value = value_of(counters, name)) return value;
-  if (name == kLoadSectorsARequest) return ratio_of(counters, counter::kLoadSectors, counter::kLoadRequests);
-  if (name == kStoreSectorsARequest)
+  if (name == kLoadSectorsPerRequest)
+    return ratio_of(counters, counter::kLoadSectors, counter::kLoadRequests);
+  if (name == kStoreSectorsPerRequest)
     return ratio_of(counters, counter::kStoreSectors, counter::kStoreRequests);
   return std::nullopt;
 }

@@ -65,8 +65,8 @@ KernelComparison compare_launches(const Report& left, const Report& right, Launc
   };
   for (const CounterTerm& term : counter_terms()) {
     add(term.name);
-    if (term.name == counter::kLoadSectors) add(kLoadSectorsARequest);
-    if (term.name == counter::kStoreSectors) add(kStoreSectorsARequest);
+    if (term.name == counter::kLoadSectors) add(kLoadSectorsPerRequest);
+    if (term.name == counter::kStoreSectors) add(kStoreSectorsPerRequest);
   }
   add(kDuration);
   for (const auto& [name, value] : left.kernels[pair.left].counters) add(name);

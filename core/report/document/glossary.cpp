@@ -57,8 +57,8 @@ CounterTerm term_of(std::string_view name) {
   using Unit = CounterTerm::Unit;
   static constexpr CounterTerm kOthers[] = {
       {kDuration, "Duration (ns)", "The kernel's measured run time."},
-      {kLoadSectorsARequest, "Sectors per load request", "The mean over global loads.", Unit::ratio},
-      {kStoreSectorsARequest, "Sectors per store request", "The mean over global stores.", Unit::ratio}};
+      {kLoadSectorsPerRequest, "Sectors per load request", "The mean over global loads.", Unit::ratio},
+      {kStoreSectorsPerRequest, "Sectors per store request", "The mean over global stores.", Unit::ratio}};
   for (const std::span<const CounterTerm> terms : {counter_terms(), std::span<const CounterTerm>(kOthers)}) {
     const auto found = std::ranges::find(terms, name, &CounterTerm::name);
     if (found != terms.end()) return *found;

@@ -23,9 +23,9 @@ std::span<const CounterTerm> counter_terms();
 
 // Counters of Nsight Compute's that no prediction holds.
 inline constexpr auto kDuration = "gpu__time_duration.sum";
-inline constexpr auto kLoadSectorsARequest =
+inline constexpr auto kLoadSectorsPerRequest =
     "l1tex__average_t_sectors_per_request_pipe_lsu_mem_global_op_ld.ratio";
-inline constexpr auto kStoreSectorsARequest =
+inline constexpr auto kStoreSectorsPerRequest =
     "l1tex__average_t_sectors_per_request_pipe_lsu_mem_global_op_st.ratio";
 
 /// The term for any counter. One that the glossary lacks is its own label, and refers to `name`.

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "core/base/gpu_constants.h"
 #include "core/report/document/readable.h"
 
 namespace warpglass::report {
@@ -19,14 +20,13 @@ std::string state_text(WaitState state) {
 
 }  // namespace
 
-ThreadPosition location_of_thread(const Kernel& kernel, uint64_t thread) {
-  constexpr uint64_t kWarpLanes = 32;
+ThreadPosition position_of_thread(const Kernel& kernel, uint64_t thread) {
   const uint64_t threads = std::max<uint64_t>(1, volume(kernel.block));  // a damaged size may wrap to 0
-  return {thread / threads, thread % threads / kWarpLanes, thread % threads % kWarpLanes};
+  return {thread / threads, thread % threads / kWarpSize, thread % threads % kWarpSize};
 }
 
 std::string thread_name(const Kernel& kernel, uint64_t thread) {
-  const ThreadPosition position = location_of_thread(kernel, thread);
+  const ThreadPosition position = position_of_thread(kernel, thread);
   return fmt::format("Thread {} (block {}, warp {}, lane {})", thread, position.block, position.warp,
                      position.lane);
 }

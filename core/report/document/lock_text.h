@@ -15,7 +15,7 @@ struct ThreadPosition {
   uint64_t lane = 0;
 };
 
-ThreadPosition location_of_thread(const Kernel& kernel, uint64_t thread);
+ThreadPosition position_of_thread(const Kernel& kernel, uint64_t thread);
 
 std::string thread_name(const Kernel& kernel, uint64_t thread);     ///< "Thread 69 (block 1, warp 0, lane 5)"
 std::string word_name(const std::string& buffer, uint64_t offset);  ///< "locks+4"

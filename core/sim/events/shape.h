@@ -8,11 +8,6 @@
 
 namespace warpglass::events {
 
-inline constexpr uint32_t kLanes = kWarpSize;
-using warpglass::kLineBytes;
-using warpglass::kSectorBytes;
-using warpglass::kSectorsPerLine;
-
 using LaneMask = uint32_t;
 using SectorMask = uint8_t;
 using LaneOffsets = std::array<int64_t, kWarpSize>;

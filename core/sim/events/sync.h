@@ -49,9 +49,9 @@ struct SyncEvent {
   uint64_t after = 0;
   uint64_t proposed = 0;  ///< The value that a compare-and-swap tried to write.
   uint32_t instruction = 0;
-  uint32_t seat = 0;      ///< The thread's slot among all that the device can hold at once.
-  uint32_t barriers = 0;  ///< The number of barriers that its block has passed.
-  uint32_t repeats = 1;   ///< More than one for the polls that a sleeping lane skipped.
+  uint32_t thread_slot = 0;  ///< The thread's slot among all that the device can hold at once.
+  uint32_t barriers = 0;     ///< The number of barriers that its block has passed.
+  uint32_t repeats = 1;      ///< More than one for the polls that a sleeping lane skipped.
   Kind kind = Kind::load;
   bool has_values = false;  ///< Only where a loop may wait on this memory.
 

@@ -45,11 +45,11 @@ void Sleepers::admit(SmUnits& sm) {
       sm.wake(*warp, to_ticks(spin.iterated_at));
       continue;
     }
-    const uint32_t seat = spin.polls.front().seat;
-    by_seat_[seat] = {&sm, warp};
+    const uint32_t thread_slot = spin.polls.front().thread_slot;
+    by_thread_slot_[thread_slot] = {&sm, warp};
     for (const events::SyncEvent& poll : spin.polls) {
-      auto& seats = seats_by_word_[poll.word.surrounding()];
-      if (seats.empty() || seats.back() != seat) seats.push_back(seat);
+      auto& thread_slots = seats_by_word_[poll.word.surrounding()];
+      if (thread_slots.empty() || thread_slots.back() != thread_slot) thread_slots.push_back(thread_slot);
     }
   }
   sm.falling_asleep.clear();
@@ -72,14 +72,14 @@ void Sleepers::report_skipped(Warp& warp, events::Cycle until) {
 
 // A word stays listed with a warp that another word woke. At worst that wakes it once for nothing.
 void Sleepers::wake_on_changes() {
-  if (by_seat_.empty()) return seats_by_word_.clear();
+  if (by_thread_slot_.empty()) return seats_by_word_.clear();
   const std::vector<events::SyncEvent> events = std::exchange(grid_.sync_events, {});
   for (const events::SyncEvent& event : events) {
     const auto listed =
         event.changes() ? seats_by_word_.find(event.word.surrounding()) : seats_by_word_.end();
     if (listed != seats_by_word_.end()) {
-      for (uint32_t seat : listed->second) {
-        const auto sleeper = by_seat_.extract(seat);
+      for (uint32_t thread_slot : listed->second) {
+        const auto sleeper = by_thread_slot_.extract(thread_slot);
         if (!sleeper) continue;
         report_skipped(*sleeper.mapped().warp, event.time);
         sleeper.mapped().sm->wake(*sleeper.mapped().warp, to_ticks(event.time));
@@ -91,7 +91,7 @@ void Sleepers::wake_on_changes() {
 }
 
 void Sleepers::report_all(events::Cycle time) {
-  for (const auto& [seat, sleeper] : by_seat_) report_skipped(*sleeper.warp, time);
+  for (const auto& [thread_slot, sleeper] : by_thread_slot_) report_skipped(*sleeper.warp, time);
 }
 
 }  // namespace warpglass::sim

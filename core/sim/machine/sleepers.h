@@ -39,7 +39,7 @@ class Sleepers {
   void report_skipped(Warp& warp, events::Cycle until);
 
   const Grid& grid_;
-  std::map<uint32_t, Sleeper> by_seat_;
+  std::map<uint32_t, Sleeper> by_thread_slot_;
   boost::unordered_flat_map<events::Word, std::vector<uint32_t>> seats_by_word_;
   uint64_t skipped_requests_ = 0;
 };

@@ -9,7 +9,7 @@
 //   });
 //
 // Lock stealing and lock virtualization are from Xu et al., Computing Frontiers 2016. The manual is
-// docs/lock-header.md in Warpglass. Everything outside `lock_detail` will stay compatible.
+// docs/reference/lock-header.md in Warpglass. Everything outside `lock_detail` will stay compatible.
 #pragma once
 
 #include <cstddef>

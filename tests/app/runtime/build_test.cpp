@@ -75,7 +75,7 @@ TEST_F(ProgramBuilds, AnNvccOfAnotherMajorVersionIsNamed) {
   EXPECT_THAT(in_folder("/usr/bin/env", {"CUDA_HOME=" + folder.path().string(),
                                          WARPGLASS_BINARY_DIR "/bin/warpglass", "run", "main.c"})
                   .output,
-              AllOf(HasSubstr("is of CUDA 99"), HasSubstr("CUDA_HOME")));
+              AllOf(HasSubstr("is from CUDA 99"), HasSubstr("CUDA_HOME")));
 }
 
 }  // namespace

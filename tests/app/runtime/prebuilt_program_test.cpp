@@ -1,4 +1,4 @@
-#include "core/compile/process.h"
+#include "core/base/child_process.h"
 #include "core/compile/tools.h"
 #include "core/report/json.h"
 #include "tests/app/runtime/program_fixture.h"
@@ -15,12 +15,12 @@ TEST_F(PrebuiltPrograms, TheUsersOwnBuildIsPreloadedOrStartsWarpglassItself) {
   folder.write("own.cu",
                "__global__ void mark(int* x) { *x = 7; }\n"
                "int main() { int* x; cudaMallocManaged(&x, 4); mark<<<1, 1>>>(x); return *x; }");
-  const compile::Outcome built = in_folder(
+  const ProcessResult built = in_folder(
       *compile::find_tool("nvcc"), {"-cudart=shared", "--default-stream=per-thread", "own.cu", "-o", "own"});
   ASSERT_TRUE(built.succeeded) << built.output;
   EXPECT_EQ(run_request({.files = {folder.path() / "own"}}).ending().exit_status, 7);
 
-  const compile::Outcome alone =
+  const ProcessResult alone =
       in_folder("/usr/bin/env", {"LD_LIBRARY_PATH=" WARPGLASS_BINARY_DIR "/lib/warpglass",
                                  "WARPGLASS_OPTIONS=--device t4 -o 'a b.json'", "./own"});
   const report::Report report = report::read_report(folder.path() / "a b.json");
@@ -41,7 +41,7 @@ TEST_F(PrebuiltPrograms, ABuiltProgramKeepsItsOptionsAndRunsOnlyPtxThatTheDevice
   for (int i = 0; i < 64; ++i) a[i] = kept[63 - i] + twice[0];
 }
 int main() { float* a; cudaMalloc(&a, 512); rotate<<<1, 1>>>(a, a + 64); })");
-  const compile::Outcome built = in_folder(
+  const ProcessResult built = in_folder(
       *compile::find_tool("nvcc"),
       {"-cudart=shared", "-arch=compute_90", "-maxrregcount=32", "-Xptxas=-dlcm=cg", "own.cu", "-o", "own"});
   ASSERT_TRUE(built.succeeded) << built.output;

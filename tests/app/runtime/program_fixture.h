@@ -2,7 +2,7 @@
 
 #include <gmock/gmock.h>
 
-#include "core/compile/process.h"
+#include "core/base/child_process.h"
 #include "core/compile/tools.h"
 #include "core/program/build.h"
 #include "core/program/program.h"
@@ -49,8 +49,8 @@ class ProgramFixture : public ::testing::Test {
       GTEST_SKIP() << "the CUDA Toolkit is not installed";
   }
 
-  compile::Outcome in_folder(const fs::path& program, const Words& words) const {
-    return compile::run_program(program, words, folder.path(), std::chrono::minutes(5), {});
+  ProcessResult in_folder(const fs::path& program, const Words& words) const {
+    return run_program(program, words, folder.path(), std::chrono::minutes(5), {});
   }
 
   testing::ScratchFolder folder;

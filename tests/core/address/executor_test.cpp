@@ -26,7 +26,7 @@ struct Recorder : events::Observer {
   void observe_sm(unsigned /*worker*/, const events::SmBatch& batch) override {
     for (const events::Request& request : batch.requests) {
       events::for_each_bit(request.shape->mask, [&](uint32_t lane) {
-        const uint32_t block = batch.blocks[request.slot], thread = request.warp * events::kLanes + lane;
+        const uint32_t block = batch.blocks[request.slot], thread = request.warp * kWarpSize + lane;
         addresses[{request.instruction, block, thread}].push_back(
             launch::buffer_address(request.buffer) + request.origin + request.shape->offsets[lane]);
       });

@@ -71,7 +71,7 @@ auto refused_with(const std::string& cause) { return ThrowsMessage<InputError>(H
 
 TEST(Import, ReadsLongCsvInTheOrderOfItsIds) {
   const report::Report report = import_text(kLong, "f.csv");
-  EXPECT_EQ(report.origin, "imported");
+  EXPECT_EQ(report.origin, report::Origin::imported);
   EXPECT_EQ(report.device.compute_capability, "12.0");
   ASSERT_EQ(report.kernels.size(), 2);
   const report::Kernel& copy = report.kernels[0];

@@ -119,7 +119,7 @@ TEST_F(Collector, KeepsTheSnapshotOnTheHostIfTheGpuIsFull) {
 TEST_F(Collector, ReportsTheMedianItsSpreadAndTheLines) {
   options.repeats = 3;
   const report::Report report = report::read_report(folder.write("report.json", report::to_json(measure())));
-  EXPECT_EQ(report.origin, "measured");
+  EXPECT_EQ(report.origin, report::Origin::measured);
   EXPECT_EQ(report.device.name, "h200");
   const report::Kernel& kernel = report.kernels.at(0);
   EXPECT_EQ(kernel.counters.at("gpu__time_duration.sum"), 103);
@@ -225,12 +225,12 @@ TEST_F(Collector, AFaultOrAHangEndsTheReport) {
   use("DOUBLE_FAIL=cuCtxSynchronize:700:7");
   const report::Report faulted = measure("bump", "words", 3);
   ASSERT_EQ(faulted.kernels.size(), 2);
-  EXPECT_EQ(faulted.kernels[0].status, "completed");
-  EXPECT_EQ(faulted.kernels[1].status, "fault");
+  EXPECT_EQ(faulted.kernels[0].status, report::Status::completed);
+  EXPECT_EQ(faulted.kernels[1].status, report::Status::fault);
 
   use("DOUBLE_FAIL=cuCtxSynchronize:hang");
   options.time_limit = std::chrono::seconds(1);
-  EXPECT_EQ(measure().kernels.at(0).hang.value().cause, "time_limit");
+  EXPECT_EQ(measure().kernels.at(0).hang.value().cause, report::HangCause::time_limit);
 }
 
 TEST_F(Collector, ACrashOverTheLinesKeepsTheCounters) {
@@ -267,14 +267,14 @@ TEST_F(Collector, SurvivesARemoteShellAndItsBanner) {
   const fs::path program = folder.path() / "it's $a `program`;";
   fs::create_symlink(WARPGLASS_PROGRAM, program);
   options.target = {fmt::format("{} '{}' host", options.target.via, ssh.string()), program};
-  EXPECT_EQ(measure().kernels.at(0).status, "completed");
+  EXPECT_EQ(measure().kernels.at(0).status, report::Status::completed);
   options.target.program = folder.path() / "absent";
   EXPECT_THAT([&] { measure(); }, ThrowsMessage<MissingToolError>(HasSubstr("--remote-program")));
 }
 
 TEST_F(Collector, SurvivesAPrefixThatPassesOnOnlyWholeLinesAsSrunDoes) {
   options.target.via += R"( sh -c '"$@" | LC_ALL=C sed -u ""' srun)";
-  EXPECT_EQ(measure().kernels.at(0).status, "completed");
+  EXPECT_EQ(measure().kernels.at(0).status, report::Status::completed);
 }
 
 TEST_F(Collector, ExplainsAPrefixThatIsNoServer) {

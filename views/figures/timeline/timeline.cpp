@@ -32,7 +32,7 @@ std::vector<LockVisit> visits_of(const report::Kernel& kernel, RowsBy by, double
     const report::Lock& lock = (*kernel.locks)[l];
     const auto key_of = [&](uint64_t thread) -> uint64_t {
       if (by == RowsBy::lock) return l;
-      return by == RowsBy::warp ? thread - report::location_of_thread(kernel, thread).lane : thread;
+      return by == RowsBy::warp ? thread - report::position_of_thread(kernel, thread).lane : thread;
     };
     for (uint32_t i = 0; i < lock.spans.size(); ++i) {
       const report::LockSpan& span = lock.spans[i];
@@ -116,7 +116,7 @@ std::string Timeline::row_name(size_t row) const {
   const uint64_t key = rows[row].key;
   if (by == RowsBy::lock) return report::lock_name((*kernel.locks)[key]);
   if (by == RowsBy::thread) return fmt::format("thread {}", key);
-  const report::ThreadPosition position = report::location_of_thread(kernel, key);
+  const report::ThreadPosition position = report::position_of_thread(kernel, key);
   return fmt::format("block {}, warp {}", position.block, position.warp);
 }
 

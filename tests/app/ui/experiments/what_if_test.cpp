@@ -69,7 +69,7 @@ TEST_F(WhatIfs, OneClickOnAFindingComparesBeforeAndAfter) {
 TEST_F(WhatIfs, TypedWhatIfsShowTheirFieldsAndGroupsOrTheirRefusal) {
   open_example("traffic.toml");
   window->bench().results.pane().select_launch(1);
-  EXPECT_THAT(summary().toPlainText().toStdString(), HasSubstr("Times a warp parted"));
+  EXPECT_THAT(summary().toPlainText().toStdString(), HasSubstr("Times diverged"));
   type_what_if("sao:agents");
   EXPECT_THAT(error(), AllOf(HasSubstr("sao:agents"), HasSubstr("soa:BUFFER")));
   EXPECT_FALSE(after());

@@ -22,7 +22,7 @@ TEST_F(FigureExport, APredictionAgainstAMeasurementBecomesAColumnOfAPaper) {
   pick_size(Qt::Key_Home);
   click("export_save");
   answer_dialog(folder.path() / "unlike.svg");
-  EXPECT_THAT(written("unlike.svg"), HasSubstr("Not alike"));  // the launch file's device is an A100
+  EXPECT_THAT(written("unlike.svg"), HasSubstr("Mismatch"));  // the launch file's device is an A100
 
   auto* device = find<QComboBox>("device");
   for (int i = 0; i < device->count() && device->currentText() != "h100"; ++i)
@@ -39,7 +39,7 @@ TEST_F(FigureExport, APredictionAgainstAMeasurementBecomesAColumnOfAPaper) {
   click("export_save");
   answer_dialog(folder.path() / "gap.svg");
   EXPECT_THAT(written("gap.svg"), AllOf(HasSubstr("width=\"85mm\""), HasSubstr("H100"), HasSubstr("measured"),
-                                        Not(HasSubstr("Not alike")), Not(HasSubstr("Counters compared"))));
+                                        Not(HasSubstr("Mismatch")), Not(HasSubstr("Counters compared"))));
 
   click_tab("Traffic");
   open_export();

@@ -30,10 +30,10 @@ TEST_F(DeviceEditing, TheDeviceEditorChecksSavesAndUsesADevice) {
   EXPECT_EQ(window->shown_report()->device.title, "My \"GPU\" \\");
 
   device::Device wanted = device::load_device("a100");
-  wanted.figures["sm_count"] = "3";
+  wanted.parameters["sm_count"] = "3";
   wanted.origins["sm_count"] = "assumed";
   const device::Device saved = device::load_device(folder.path() / "mine.toml");
-  EXPECT_EQ(saved.figures, wanted.figures);
+  EXPECT_EQ(saved.parameters, wanted.parameters);
   EXPECT_EQ(saved.origins, wanted.origins);
 }
 

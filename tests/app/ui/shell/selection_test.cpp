@@ -18,7 +18,7 @@ TEST_F(HangSelection, LeadsFromAHangToItsLockAndItsLineAndShowsTheFix) {
   wait();
   const views::ReportPane& pane = window->bench().results.pane();
   ASSERT_EQ(pane.subject()->kernel().name, "transfer_naive") << "the launch that hangs comes up by itself";
-  EXPECT_THAT(summary().toPlainText().toStdString(), AllOf(HasSubstr("Deadlock"), HasSubstr("To change")));
+  EXPECT_THAT(summary().toPlainText().toStdString(), AllOf(HasSubstr("Deadlock"), HasSubstr("To fix")));
 
   const report::Wait& first = pane.subject()->kernel().hang->waits.at(0);
   click_link(views::qt_text(report::readable_location(first.file, first.line)));

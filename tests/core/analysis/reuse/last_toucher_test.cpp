@@ -10,7 +10,7 @@ TEST(LastToucher, MatchesAPlainMapAsThousandsOfBlocksComeAndGo) {
   std::map<std::pair<events::LineId, uint32_t>, std::pair<uint64_t, uint32_t>> last;
   for (uint64_t step = 0, next_block = 2; step < 100'000; ++step) {
     if (random() % 20 == 0) blocks[random() % 50 == 0 ? 0 : 1] = next_block++;
-    sm.seat(blocks);
+    sm.set_resident_blocks(blocks);
     const uint32_t slot = random() % 2;
     const std::pair<uint64_t, uint32_t> own{blocks[slot], random() % 3};
     const events::LineAccess access{.line = draw_line(random),

@@ -42,7 +42,7 @@ TEST(ReuseDistance, AnSmKnowsLinesPastItsHorizonAsFarButNotCold) {
   constexpr uint32_t kLines = 300'000;
   SmHistory sm(1, 1);
   for (uint32_t line = 0; line < kLines; ++line) {
-    sm.seat(std::array<uint64_t, 1>{line / 1000});
+    sm.set_resident_blocks(std::array<uint64_t, 1>{line / 1000});
     ASSERT_EQ(touch_in(sm, {.line = line, .sectors = 1}, 0, 0).line, Toucher::nobody);
   }
   EXPECT_EQ(touch_in(sm, {.line = kLines - SmHistory::kHorizon, .sectors = 1}, 0, 0).distance,

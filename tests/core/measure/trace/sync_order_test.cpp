@@ -18,7 +18,7 @@ TEST(SyncOrder, PutsLateRecordsBackInOrder) {
     std::multimap<uint64_t, measure::LoggedSync> log;
     const auto add = [&](uint64_t time, uint32_t thread, uint64_t before, uint64_t operand) {
       log.insert({time,
-                  {.event = {.time = time, .thread = thread, .before = before, .seat = thread},
+                  {.event = {.time = time, .thread = thread, .before = before, .thread_slot = thread},
                    .block = thread,
                    .operand = operand,
                    .update = measure::Update::set}});

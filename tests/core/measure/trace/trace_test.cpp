@@ -120,7 +120,7 @@ TEST(Trace, FollowsWhatPtxasRewrites) {
   EXPECT_EQ(traced.logged.counters.at(report::counter::kSharedLoads), 2 * (1 + 8));
   const auto kinds = [](const report::Kernel& kernel) {
     std::multiset<std::string> found;
-    for (const report::Finding& finding : kernel.findings.value()) found.insert(finding.rule);
+    for (const report::Finding& finding : kernel.findings.value()) found.insert(name_of(finding.rule));
     return found;
   };
   EXPECT_EQ(kinds(traced.logged), kinds(traced.direct));
@@ -160,8 +160,8 @@ TEST(Trace, FindsLocksWithEveryAcquisition) {
     EXPECT_EQ(logged.lock_tables.at(0).locks, direct.lock_tables.at(0).locks);
     EXPECT_EQ(logged.lock_tables[0].acquisitions, direct.lock_tables[0].acquisitions);
     EXPECT_GT(logged.lock_tables[0].failed_attempts, 0);
-    EXPECT_EQ(logged.locks->at(0).kind, kind);
-    EXPECT_EQ(logged.locks->at(0).owner, owner);
+    EXPECT_EQ(name_of(logged.locks->at(0).kind), kind);
+    EXPECT_EQ(name_of(logged.locks->at(0).owner), owner);
   }
 }
 

@@ -7,9 +7,9 @@
 #include <sstream>
 
 #include "app/cli/command_line.h"
+#include "core/base/child_process.h"
 #include "core/base/errors.h"
 #include "core/base/files.h"
-#include "core/compile/process.h"
 #include "core/predict/predict.h"
 #include "tests/support/scratch_folder.h"
 

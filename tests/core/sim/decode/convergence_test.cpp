@@ -65,7 +65,7 @@ TEST(Convergence, EveryLaneTakesItsOwnPathThroughIrreducibleLoops) {
   for (const char* shape : {"2,1 2 1,3 .", "3,1 4,2 3 1,4 2,5 ."}) {
     const auto stores = [&](uint32_t blocks, uint32_t threads) {
       const Result result = run({.body = control_flow(shape), .blocks = blocks, .threads = threads});
-      EXPECT_EQ(result.kernel().status, "completed");
+      EXPECT_EQ(result.kernel().status, report::Status::completed);
       return result[report::counter::kStoreRequests];
     };
     EXPECT_LT(stores(1, 32), stores(32, 1)) << shape;
@@ -78,16 +78,16 @@ const std::string kSpinLock = R"(
 
 TEST(Convergence, PtxFromBeforeVoltaRunsInLockstepUnlessTheUserSaysOtherwise) {
   const Result old = run({.body = kSpinLock, .target = "sm_61"});
-  ASSERT_EQ(old.kernel().status, "deadlock");
-  EXPECT_EQ(old.kernel().hang->cause, "reconvergence");
+  ASSERT_EQ(old.kernel().status, report::Status::deadlock);
+  EXPECT_EQ(old.kernel().hang->cause, report::HangCause::reconvergence);
   EXPECT_THAT(old.kernel().warnings, ::testing::Contains(::testing::HasSubstr("sm_70")));
 
-  EXPECT_EQ(run({.body = kSpinLock, .target = "sm_70"}).kernel().status, "completed");
-  EXPECT_EQ(run({.body = kSpinLock, .target = "sm_100a"}).kernel().status, "completed");
+  EXPECT_EQ(run({.body = kSpinLock, .target = "sm_70"}).kernel().status, report::Status::completed);
+  EXPECT_EQ(run({.body = kSpinLock, .target = "sm_100a"}).kernel().status, report::Status::completed);
   EXPECT_EQ(run({.body = kSpinLock, .target = "sm_61", .settings = {{"scheduling", "independent"}}})
                 .kernel()
                 .status,
-            "completed");
+            report::Status::completed);
 }
 
 }  // namespace

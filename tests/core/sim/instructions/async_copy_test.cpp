@@ -30,7 +30,7 @@ TEST(AsyncCopies, APartialLaneLeavesTheRequestCoalesced) {
     cp.async.cg.shared.global [%r0], [%d0], 16, %r1; cp.async.wait_all;)",
                              .declarations = kTile,
                              .in_bytes = 31 * 16 + 4});
-  EXPECT_EQ(result.kernel().status, "completed");
+  EXPECT_EQ(result.kernel().status, report::Status::completed);
   EXPECT_EQ(result[kGlobalSectors], 16);
   EXPECT_EQ(result[kIdealGlobalSectors], 16);
 }

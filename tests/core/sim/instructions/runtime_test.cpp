@@ -13,7 +13,7 @@ TEST(Heap, NoBlockOfALaunchThatAllocatesIsRunTwice) {
                   .blocks = 128};
   snippet.options.kept_buffers.clear();
   // The 4,096 threads take the whole heap, so a trial of some blocks would leave others without.
-  EXPECT_EQ(run(snippet).kernel().status, "completed");
+  EXPECT_EQ(run(snippet).kernel().status, report::Status::completed);
 }
 
 }  // namespace

@@ -57,7 +57,7 @@ TEST(Divergence, TheWinnerOfASpinLockGoesAheadOfLanesThatSpin) {
   EXPECT_EQ(run(locked).out.at(0), 120U);
   locked.settings = {{"scheduling", "lockstep"}};
   locked.options.step_budget = 100'000;
-  EXPECT_NE(run(locked).kernel().status, "completed");
+  EXPECT_NE(run(locked).kernel().status, report::Status::completed);
 }
 
 }  // namespace

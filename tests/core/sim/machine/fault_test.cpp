@@ -14,7 +14,7 @@ using ::testing::AllOf;
 using ::testing::HasSubstr;
 std::string fault_of(const Snippet& snippet) {
   const Result result = run(snippet);
-  EXPECT_EQ(result.kernel().status, "fault");
+  EXPECT_EQ(result.kernel().status, report::Status::fault);
   return result.kernel().fault.value_or(report::Fault{}).message;
 }
 

@@ -10,7 +10,7 @@ namespace {
 /// Each healthy loop below runs for many times the patience.
 std::string status_of(Snippet snippet) {
   snippet.options = {.threads = 1, .patience = 100'000};
-  return run(snippet).kernel().status;
+  return name_of(run(snippet).kernel().status);
 }
 
 TEST(Progress, ACountedLoopEndsHoweverManyWarpsRunIt) {

@@ -44,9 +44,9 @@ TEST(Resources, RecursionHasTheStackThatTheProgramAsksFor) {
     .local .align 4 .b8 kept[24]; .reg .pred more; .reg .b32 next;
     st.local.u32 [kept], n; sub.u32 next, n, 1; setp.ne.u32 more, n, 0; @more call down, (next);
     ld.local.u32 next, [kept]; setp.ne.u32 more, next, n; @more trap; ret; })"});
-  EXPECT_EQ(last_kernel_of(job).status, "fault");
+  EXPECT_EQ(last_kernel_of(job).status, report::Status::fault);
   job.workload.launches[0].stack_bytes = 64 << 10;
-  EXPECT_EQ(last_kernel_of(job).status, "completed");
+  EXPECT_EQ(last_kernel_of(job).status, report::Status::completed);
 }
 
 TEST(Resources, AnAutoBufferIsAsLargeAsTheModelAllows) {
@@ -54,7 +54,7 @@ TEST(Resources, AnAutoBufferIsAsLargeAsTheModelAllows) {
     Job job =
         job_of({.body = "add.u64 %d0, %in, " + std::to_string(gib << 30) + "; ld.global.u32 %r0, [%d0];"});
     for (launch::Buffer& buffer : job.workload.buffers) buffer = {.name = buffer.name};
-    return last_kernel_of(job).status;
+    return name_of(last_kernel_of(job).status);
   };
   EXPECT_EQ(status_at(100), "completed");
   EXPECT_THROW(status_at(200), InputError);

@@ -30,8 +30,8 @@ class Comparison : public ::testing::Test {
   }
 
   Report left{
-      "predicted", {"h100", "NVIDIA H100 SXM", "9.0", 132}, {}, {}, {{{}, "k", {8, 8, 1}, {32, 1, 1}}}};
-  Report right{"imported", {}, {}, {}, {{{}, "k", kUnknownSize, kUnknownSize}}};
+      Origin::predicted, {"h100", "NVIDIA H100 SXM", "9.0", 132}, {}, {}, {{{}, "k", {8, 8, 1}, {32, 1, 1}}}};
+  Report right{Origin::imported, {}, {}, {}, {{{}, "k", kUnknownSize, kUnknownSize}}};
   Counters& predicted = left.kernels[0].counters;
   Counters& measured = right.kernels[0].counters;
 };
@@ -60,7 +60,7 @@ TEST_F(Comparison, OnlyWhatBothKnowCanMismatch) {
 
 TEST_F(Comparison, EachValueHasItsBasisAndItsError) {
   predicted = {{counter::kLoadRequests, 10}, {counter::kLoadSectors, 40}, {counter::kL2HitRate, 50}};
-  measured = {{kLoadSectorsARequest, 5}, {counter::kL2HitRate, 47}};
+  measured = {{kLoadSectorsPerRequest, 5}, {counter::kL2HitRate, 47}};
   right.kernels[0].measurement.emplace().spread = {{counter::kL2HitRate, 6}};
   const auto counters = compared().counters;
   ASSERT_EQ(counters.size(), 2);
@@ -98,7 +98,7 @@ TEST_F(Comparison, GapsAreGivenOnlyWhereTheyApply) {
   measured = {
       {counter::kDramWritten, 200}, {counter::kLoadSectors, 2000}, {"device__attribute_ecc_enabled", 0}};
   EXPECT_THAT(keys_of(compare_launches(right, left, {}).gaps), ElementsAre("build", "dirty_lines"));
-  right.origin = "predicted";
+  right.origin = report::Origin::predicted;
   EXPECT_THAT(compared().gaps, IsEmpty());
 }
 
