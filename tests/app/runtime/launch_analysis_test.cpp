@@ -73,7 +73,7 @@ TEST_F(ProgramLaunches, AWhatIfChangesTheReportAndNotTheProgram) {
   EXPECT_TRUE(changed.report.kernels.at(1).what_ifs) << joined(changed.report.notes);
   request.predict.what_ifs = {"soa:absent:8"};
   EXPECT_THAT(run_request(request).report.notes,
-              Contains(AllOf(HasSubstr("as it stands"), HasSubstr("numbers"))));
+              Contains(AllOf(HasSubstr("in full and unchanged"), HasSubstr("numbers"))));
 }
 
 }  // namespace

@@ -145,7 +145,7 @@ TEST_F(Collector, SaysWhatTheLinesLack) {
   use("DOUBLE_FAIL=cuptiGetSassToSourceCorrelation:1");
   EXPECT_THAT(measure().kernels.at(0).warnings, ElementsAre(HasSubstr("-lineinfo")));
   use("DOUBLE_FAIL=cuptiGetSassToSourceCorrelation:1:1");
-  EXPECT_THAT(measure().kernels.at(0).warnings, ElementsAre(HasSubstr("could not place")));
+  EXPECT_THAT(measure().kernels.at(0).warnings, ElementsAre(HasSubstr("CUPTI gave no line")));
   use("DOUBLE_FAIL=cuptiSassMetricsGetProperties:1:2");
   EXPECT_THAT(measure().kernels.at(0).warnings, ElementsAre(HasSubstr("does not count shared wavefronts")));
 }
