@@ -37,8 +37,11 @@ BufferSet library_tables_of(const launch::Workload& workload) {
   BufferSet tables = 0;
   BufferSet others = 0;
   for (size_t buffer = 0; buffer < workload.buffers.size(); ++buffer) {
-    if (workload.buffers[buffer].bytes == 1) continue;  // a debug build keeps dozens of empty objects
-    (workload.buffers[buffer].name.starts_with("__cudart_") ? tables : others) |= origin::of_buffer(buffer);
+    const std::string& name = workload.buffers[buffer].name;
+    // A debug build keeps dozens of empty objects and assertion strings, which would share the tables' bits.
+    if (workload.buffers[buffer].bytes == 1 || name.starts_with("__unnamed_") || name.starts_with("$str"))
+      continue;
+    (name.starts_with("__cudart_") ? tables : others) |= origin::of_buffer(buffer);
   }
   return tables & ~others;
 }

@@ -15,9 +15,8 @@ inline void fetch_ahead(const void* address) {
 /// Prefetches for writing, which takes the line from the core that last read it.
 inline void fetch_to_write(const void* address) {
 #ifdef __x86_64__
-  asm volatile("prefetchw %a0"
-               :
-               : "p"(address));  // the builtin gives this only when compiled for one processor
+  // The builtin gives this instruction only when compiled for one processor.
+  asm volatile("prefetchw %0" : : "m"(*static_cast<const char*>(address)));
 #else
   fetch_ahead(address);
 #endif

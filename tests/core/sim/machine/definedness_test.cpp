@@ -165,6 +165,16 @@ TEST(Definedness, IsFollowedFromLaunchToLaunch) {
   EXPECT_EQ(asked_for(copy_then_gather(4, {2, 1}, 1)), "b2");
 }
 
+TEST(Definedness, TheMathLibrarysTablesAreNotIndexedByTheUserInADebugBuild) {
+  Job job = job_of(on_defaults(kLoadIndex + kScatter));
+  job.workload.buffers[1].name = "__cudart_sin_cos_coeffs";
+  for (int i = 0; i < 60; ++i) {
+    job.workload.buffers.push_back({.name = "__unnamed_" + std::to_string(i), .bytes = 80});
+    job.workload.buffers.push_back({.name = "empty" + std::to_string(i), .bytes = 1});
+  }
+  EXPECT_EQ(asked_for(job), "");
+}
+
 TEST(Definedness, TellsAnyNumberOfBuffersApart) {
   EXPECT_EQ(asked_for(copy_then_gather(70, {1, 3}, 63)), "b63");
   EXPECT_EQ(asked_for(copy_then_gather(70, {2, 61}, 1)), "");
