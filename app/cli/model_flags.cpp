@@ -21,7 +21,7 @@ double parse_fraction(const std::string& text) {
 void declare_model_flags(Options& options, ModelFlags& flags) {
   const PredictOptions defaults;
   options.group("Run");
-  options.flag("--exact", flags.exact, "Model all of the work; large launches are sampled by default");
+  options.flag("--exact", flags.exact, "Model all of the work, even where a large launch would be sampled");
   options.one("--sample", "FRACTION", flags.sample, "Model about this fraction of the work");
   options.many("--what-if", "SPEC", flags.what_ifs, "Predict a change, such as soa:particles:32");
   options.flag("--full", flags.full, "Compute every value, so that printf and assert run");

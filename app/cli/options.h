@@ -69,7 +69,7 @@ class Options {
     one("--block", "X[,Y[,Z]]", flags.block, "Threads per block");
     one("--shared", "BYTES", flags.shared, "Dynamic shared memory per block");
     many("--arg", "VALUE", flags.arguments, "Number, TYPE:COUNT[:FILL], FILE.npy, auto, null or {A,B}");
-    one("--registers", "N", flags.registers, "Registers per thread; from ptxas by default, or 32 without it");
+    one("--registers", "N", flags.registers, "Registers per thread; by default the compiler's, or else 32");
     source(flags);
   }
 

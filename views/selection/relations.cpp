@@ -133,7 +133,7 @@ bool uses_buffer(const report::Line& line, const std::string& name) {
 }
 
 std::string cost_text(const report::Traffic& part) {
-  return fmt::format("cost {}, of which {} is excess",
+  return fmt::format("cost {}, of which {} is wasted",
                      report::readable_bytes(report::cost_bytes(part.counters)),
                      report::readable_bytes(report::excess_bytes(part.counters)));
 }

@@ -110,7 +110,7 @@ void add_traffic_columns(Table& table, const std::vector<Paired<Item>>& rows,
     Cell cell = nonzero_cell(Unit::bytes, std::max(0.0, bytes));
     if (bytes <= 0) return cell;
     const double excess = std::min(bytes, report::excess_bytes(item.counters));
-    cell.tooltip += fmt::format(", of which {} is excess", report::readable_bytes(excess));
+    cell.tooltip += fmt::format(", of which {} is wasted", report::readable_bytes(excess));
     cell.bar = bytes / maximum;
     cell.bar_waste = excess / maximum;
     return cell;
