@@ -53,7 +53,7 @@ double time_prediction(benchmark::State& state, const Job& job,
   for ([[maybe_unused]] auto turn : state) {
     Progress progress;
     const report::Kernel kernel = predict(job, options, progress).report.kernels.at(0);
-    if (kernel.status != report::Status::completed) state.SkipWithError(kernel.status.c_str());
+    if (kernel.status != report::Status::completed) state.SkipWithError(name_of(kernel.status).c_str());
     using namespace report::counter;
     double requests = 0;
     for (const char* name : {kLoadRequests, kStoreRequests, kSharedLoads, kSharedStores})

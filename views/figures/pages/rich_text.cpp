@@ -19,7 +19,7 @@ Colour colour_of(document::Accent accent) {
 }
 
 std::string style_of(const document::Span& span) {
-  const std::string ink = span.accent ? fmt::format("color:{}; ", css(colour_of(*span.accent))) : "";
+  std::string ink = span.accent ? fmt::format("color:{}; ", css(colour_of(*span.accent))) : "";
   switch (span.style) {
     case document::Style::faint: return "color:" + css(colour::kFaintInk);
     case document::Style::strong: return ink + "font-weight:600";
