@@ -1,5 +1,5 @@
 // Each block sums its part of the input in a tree. Its size is a power of two, and it is launched with one
-// int of shared memory a thread.
+// int of shared memory per thread.
 
 __global__ void block_sums(int n, const int* in, int* sums) {
   extern __shared__ int partial[];

@@ -1,4 +1,4 @@
-// y = A*x for a sparse matrix in CSR form, one thread a row. The matrix decides the addresses.
+// y = A*x for a sparse matrix in CSR form, one thread per row. The matrix decides the addresses.
 
 __global__ void spmv(int rows, const int* starts, const int* columns, const float* values, const float* x,
                      float* y) {

@@ -12,7 +12,7 @@ __global__ void transpose_naive(const float* in, float* out, int n) {
   }
 }
 
-// The turn is made in shared memory. A column of the tile lies in one bank.
+// Transposes each tile in shared memory. A column of the tile lies in one bank.
 __global__ void transpose_tiled(const float* in, float* out, int n) {
   __shared__ float tile[kTile][kTile];
   int x = blockIdx.x * kTile + threadIdx.x;
