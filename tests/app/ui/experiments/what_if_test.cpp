@@ -13,7 +13,12 @@ using ::testing::HasSubstr;
 
 class WhatIfs : public Window {
  protected:
-  void open_example(const char* name) { open(fs::path(kExamples) / name); }
+  /// Opens a copy, because a checkout's file times can make the PTX look older than its source.
+  void open_example(const char* name) {
+    const fs::path copy = folder.path() / "examples";
+    fs::copy(kExamples, copy, fs::copy_options::recursive | fs::copy_options::overwrite_existing);
+    open(copy / name);
+  }
 
   void type_what_if(const QString& spec) {
     auto* dialog = find<QInputDialog>("what_if");
