@@ -7,6 +7,12 @@
 
 namespace warpglass {
 
+std::string quoted_cell(std::string_view text) {
+  std::string quoted(1, '"');
+  for (const char letter : text) quoted.append(letter == '"' ? 2 : 1, letter);
+  return quoted + '"';
+}
+
 // A spreadsheet treats text that starts with = + - or @ as a formula, unless an apostrophe precedes it.
 std::string csv_cell(std::string_view given) {
   std::string text = printable(given);
@@ -15,9 +21,7 @@ std::string csv_cell(std::string_view given) {
   if (start.find_first_of("=+-@") == 0 && !std::isfinite(parse_real(start).value_or(NAN)))
     text.insert(0, 1, '\'');
   if (text.find_first_of(",;\"") == std::string::npos) return text;
-  std::string quoted(1, '"');
-  for (const char letter : text) quoted.append(letter == '"' ? 2 : 1, letter);
-  return quoted + '"';
+  return quoted_cell(text);
 }
 
 std::string csv_row(std::vector<std::string> cells) {

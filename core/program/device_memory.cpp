@@ -7,6 +7,7 @@
 
 #include "core/base/errors.h"
 #include "core/launch/memory.h"
+#include "core/program/protocol/words.h"
 
 namespace warpglass::program {
 namespace {

@@ -5,6 +5,7 @@
 
 #include "core/base/text.h"
 #include "core/launch/element.h"
+#include "core/program/protocol/words.h"
 
 // Nothing marks a word as a pointer, and two 32-bit indices can look like one. So words are taken for
 // pointers only where types allow it, and where more of them look so than chance would explain.

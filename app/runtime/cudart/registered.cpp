@@ -3,6 +3,7 @@
 #include <map>
 
 #include "app/runtime/cudart/memory.h"
+#include "core/program/protocol/words.h"
 
 namespace warpglass::runtime {
 namespace {
@@ -46,12 +47,10 @@ cudaError_t make_copy(uint64_t host, Registered& registered) {
 
 template <typename Change>
 void change_words(std::span<std::byte> bytes, const Change& change) {
-  for (size_t at = 0; at + sizeof(uint64_t) <= bytes.size(); at += sizeof(uint64_t)) {
-    uint64_t word = 0;
-    std::memcpy(&word, &bytes[at], sizeof word);
+  program::for_each_word(bytes, [&](size_t at, uint64_t word) {
     if (const uint64_t changed = change(word); changed != word)
       std::memcpy(&bytes[at], &changed, sizeof word);
-  }
+  });
 }
 
 }  // namespace

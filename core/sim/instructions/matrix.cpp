@@ -190,14 +190,20 @@ class Fragment {
   size_t used_ = 0;
 };
 
-/// Emits an op with no handler. It is counted and timed, and refuses the kernel if the slice needs its
-/// result.
-void decode_uncomputed(Decoder& in) {
-  Emitter& out = in.out;
+/// Converges the warp, accepts any modifiers, and returns the registers of the result.
+std::vector<Operand> start_warp_op(Decoder& in) {
   converge_whole_warp(in);
   in.ignore({"*"});
   std::vector<Operand> results;
   for (const ptx::Operand& element : in.elements(0)) results.push_back(in.result(element));
+  return results;
+}
+
+/// Emits an op with no handler. It is counted and timed, and refuses the kernel if the slice needs its
+/// result.
+void decode_uncomputed(Decoder& in) {
+  Emitter& out = in.out;
+  const std::vector<Operand> results = start_warp_op(in);
   std::vector<Operand> sources;
   for (size_t index = 1; index < in.operand_count(); ++index) {
     for (const ptx::Operand& element : in.elements(index)) {
@@ -216,10 +222,7 @@ void decode_uncomputed(Decoder& in) {
 }
 
 void decode_product(Decoder& in, const MatrixProduct& product) {
-  converge_whole_warp(in);
-  in.ignore({"*"});
-  std::vector<Operand> results;
-  for (const ptx::Operand& element : in.elements(0)) results.push_back(in.result(element));
+  const std::vector<Operand> results = start_warp_op(in);
   std::vector<Operand> sources;
   for (size_t index = 1; index < in.operand_count(); ++index) {
     for (const ptx::Operand& element : in.elements(index)) sources.push_back(in.source(element, Type::b64));

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "core/base/csv.h"
 #include "core/base/text.h"
 #include "core/report/document/readable.h"
 #include "views/figures/pages/html.h"
@@ -20,9 +21,7 @@ std::string title_on_one_line(const Column& column) {
 std::string tsv_field(std::string text, bool may_be_formula) {
   if (may_be_formula && trimmed(text).find_first_of("=+-@") == 0) text.insert(0, 1, '\'');
   if (text.find_first_of("\t\r\n\"") == std::string::npos) return text;
-  std::string quoted(1, '"');
-  for (const char letter : text) quoted.append(letter == '"' ? 2 : 1, letter);
-  return quoted + '"';
+  return quoted_cell(text);
 }
 
 std::string title_attribute(const std::string& text) {

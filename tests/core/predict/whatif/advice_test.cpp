@@ -3,10 +3,6 @@
 namespace warpglass::what_if_test {
 namespace {
 
-using namespace report::counter;
-using testing::Snippet;
-using Specs = std::vector<std::string>;
-
 const report::Finding& finding_of(const report::Kernel& kernel, report::Rule rule) {
   const auto found = std::ranges::find(*kernel.findings, rule, &report::Finding::rule);
   if (found == kernel.findings->end()) throw std::runtime_error("no finding of " + name_of(rule));

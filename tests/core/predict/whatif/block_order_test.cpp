@@ -3,10 +3,6 @@
 namespace warpglass::what_if_test {
 namespace {
 
-using namespace report::counter;
-using testing::Snippet;
-using Specs = std::vector<std::string>;
-
 /// Each block reads a line for its column and a line for its row, from an L2 of few lines.
 Job rows_and_columns(const std::string& location, const Dim3& grid, const device::Settings& settings) {
   Job job = job_of(Snippet{.body = location + R"(mov.u32 %r2, %tid.x; mad.wide.u32 %d0, %r2, 4, %in;

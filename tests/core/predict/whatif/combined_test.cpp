@@ -3,9 +3,6 @@
 namespace warpglass::what_if_test {
 namespace {
 
-using namespace report::counter;
-using Specs = std::vector<std::string>;
-
 TEST(WhatIfs, GiveAnOrdinaryReportOnAnyNumberOfThreads) {
   const Job job = prepare_job(example("traffic"));
   const auto json_on = [&](unsigned threads) {

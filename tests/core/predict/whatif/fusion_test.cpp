@@ -3,10 +3,8 @@
 namespace warpglass::what_if_test {
 namespace {
 
-using namespace report::counter;
 using ::testing::AllOf;
 using ::testing::HasSubstr;
-using Specs = std::vector<std::string>;
 
 TEST(Fusion, MatchesTheFusedKernelWhateverTheBlocks) {
   launch::LaunchFile by_hand = example("maps");

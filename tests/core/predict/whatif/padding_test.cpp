@@ -3,11 +3,8 @@
 namespace warpglass::what_if_test {
 namespace {
 
-using namespace report::counter;
 using ::testing::ElementsAre;
 using ::testing::HasSubstr;
-using testing::Snippet;
-using Specs = std::vector<std::string>;
 
 TEST(Padding, MatchesThePaddedTile) {
   const report::Kernel changed = last_of(small_transpose("transpose_tiled"), {"pad:tile:128:4"});

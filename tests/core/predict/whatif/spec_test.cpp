@@ -3,9 +3,7 @@
 namespace warpglass::what_if_test {
 namespace {
 
-using namespace report::counter;
 using ::testing::HasSubstr;
-using Specs = std::vector<std::string>;
 
 TEST(Spec, ABadOneGetsTheValidForms) {
   for (const char* text :
