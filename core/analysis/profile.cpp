@@ -74,12 +74,6 @@ inline void Profile::add_l2_access(const events::L2Access& access) {
   cell.missed_nearby[operation] += access.onward.missed_nearby;
   cell.crossed += access.onward.crossed;
   cell.crossed_missed += access.onward.crossed_missed;
-  if (touch.sectors_of(Toucher::nobody) == 0 && touch.sectors_of(Toucher::earlier_kernel) == 0) return;
-  cell.fresh.inherited_misses += touch.line == Toucher::earlier_kernel && access.missed != 0 ? 1 : 0;
-  cell.fresh.missed_sectors[operation] += std::popcount(access.missed);
-  cell.fresh.missed_nearby[operation] += access.onward.missed_nearby;
-  cell.fresh.crossed_missed += access.onward.crossed_missed;
-  cell.fresh.dram_bytes_read += access.onward.dram_bytes_read;
 }
 
 void Profile::observe_l2(std::span<const events::L2Access> accesses) {
@@ -105,7 +99,7 @@ void Profile::add_pairs(report::Sharing& sharing) const {
   sharing.warps = launch_.warps_per_block();
   sharing.warp_pairs = warps_.pairs();
   sharing.pairs_cut = observed_share_ < 1 || blocks_.is_cut() || warps_.is_cut();
-  const auto inherited = device_.sectors_inherited();
+  const std::span<const uint64_t> inherited = observed_share_ < 1 ? inherited_ : device_.sectors_inherited();
   std::vector<report::LaunchSectors> launches;
   for (uint32_t earlier = 0; earlier < inherited.size(); ++earlier) {
     if (inherited[earlier] != 0) launches.push_back({earlier, inherited[earlier]});
@@ -147,6 +141,13 @@ void Profile::finish(Sums& sums, std::span<const events::Issued> issued, events:
     return sets;
   };
   kernel.sets = {sets_of(sums.l1), sets_of(sums.l2)};
+}
+
+report::Kernel outline_of(const events::LaunchInfo& launch, const Sums& sums) {
+  report::Kernel kernel;
+  tabulate({launch, sums.requests, sums.l1.cells, sums.l2.cells, {}, {.horizon = SmHistory::kHorizon}}, {},
+           kernel);
+  return kernel;
 }
 
 }  // namespace warpglass::analysis

@@ -28,8 +28,11 @@ class Profile final : public events::Observer {
   void observe_sync(std::span<const events::SyncEvent> events) override;
 
   /// Says that only this share of the launch was observed, and that the sums for `finish` stand for all of
-  /// it.
-  void stand_for_whole(double share) { observed_share_ = share; }
+  /// it. `inherited` replaces DeviceHistory::sectors_inherited.
+  void stand_for_whole(double share, std::vector<uint64_t> inherited) {
+    observed_share_ = share;
+    inherited_ = std::move(inherited);
+  }
 
   const LockFinder& locks() const { return locks_; }
 
@@ -56,6 +59,10 @@ class Profile final : public events::Observer {
   LockFinder locks_;
   HotAddresses hot_addresses_;
   double observed_share_ = 1;
+  std::vector<uint64_t> inherited_;
 };
+
+/// A kernel with only the parts that follow from sums: counters, histograms, lines and buffers.
+report::Kernel outline_of(const events::LaunchInfo& launch, const Sums& sums);
 
 }  // namespace warpglass::analysis

@@ -16,4 +16,8 @@ constexpr Dim3 coordinates_of(uint64_t index, const Dim3& size) {
           static_cast<uint32_t>(index / size[0] / size[1])};
 }
 
+constexpr uint64_t index_of(const Dim3& coordinates, const Dim3& size) {
+  return (uint64_t{coordinates[2]} * size[1] + coordinates[1]) * size[0] + coordinates[0];
+}
+
 }  // namespace warpglass

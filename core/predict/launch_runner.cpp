@@ -16,32 +16,14 @@
 namespace warpglass {
 namespace {
 
-// In the units of sim::Tally. Two cores do about 40 million a second.
-constexpr double kMaxExactWork = 200e6;
-constexpr double kSampledWork = 80e6;
-constexpr double kFirstEstimateWork = 6e6;
-
-// With fewer, the survey of the grid's edges would run most of them.
-constexpr uint64_t kMinBlocks = 64;
-constexpr uint64_t kMinBlocksIfAsked = 32;
-
-/// The work to do, of a launch that has `work`.
-double budget_for(double work, std::optional<double> asked, const events::LaunchInfo& launch) {
-  // A launch's first waves are unlike the rest, so a window goes beyond them wherever that is cheap.
-  constexpr double kMinWaves = 5;
-  constexpr double kMaxShareWorthSampling = 0.6;
-  if (!asked) return work > kMaxExactWork ? kSampledWork : work;
-  const double wave =
-      work * launch.sm_count * launch.blocks_per_sm / static_cast<double>(volume(launch.grid));
-  const double minimum = std::min(kMinWaves * wave, kFirstEstimateWork);
-  return minimum > kMaxShareWorthSampling * work ? work : std::max(minimum, work * *asked);
-}
+using sampling::Modelled;
+using sampling::Subject;
 
 /// An estimate for a launch that cannot be sampled, from the part that has run.
-report::Kernel scaled_up(const Sampler::Subject& subject, const analysis::Sums& so_far, double share) {
+report::Kernel scaled_up(const Subject& subject, const analysis::Sums& so_far, double share) {
   analysis::Sums sums(subject.described);
   sums.add_scaled(so_far, 1 / share);
-  report::Kernel kernel = analysis::outline_of(subject.described, sums, {});
+  report::Kernel kernel = analysis::outline_of(subject.described, sums);
   kernel.name = subject.launch.kernel.name;
   kernel.grid = subject.launch.grid;
   kernel.block = subject.launch.block;
@@ -52,7 +34,7 @@ report::Kernel scaled_up(const Sampler::Subject& subject, const analysis::Sums& 
   return kernel;
 }
 
-std::vector<std::string> warnings_of(const Sampler::Subject& subject, const PredictOptions& options,
+std::vector<std::string> warnings_of(const Subject& subject, const PredictOptions& options,
                                      const sim::Outcome& outcome, const report::Kernel& kernel) {
   const launch::BoundLaunch& launch = subject.launch;
   std::vector<std::string> warnings = subject.program.warnings;
@@ -133,25 +115,25 @@ unsigned threads_for(const PredictOptions& options, const device::Device& device
 LaunchRunner::LaunchRunner(sim::Gpu& gpu, unsigned threads, PredictOptions options, std::stop_token stop)
     : gpu_(gpu), threads_(threads), options_(std::move(options)), stop_(std::move(stop)) {}
 
-Modelled LaunchRunner::run_whole(const Sampler::Subject& subject, std::optional<double> guessed_work,
+Modelled LaunchRunner::run_whole(const Subject& subject, std::optional<double> steps,
                                  const OnProgress& on_progress) {
   const events::LaunchInfo& launch = subject.described;
-  Modelled whole{std::make_unique<analysis::Profile>(launch, threads_, history_, options_.max_lock_spans),
+  Modelled whole{nullptr,
+                 std::make_unique<analysis::Profile>(launch, threads_, history_, options_.max_lock_spans),
                  analysis::Sums(launch)};
   const auto blocks = static_cast<double>(volume(launch.grid));
-  double next_estimate = kFirstEstimateWork;
   sim::RunOptions options = subject.options;
-  options.steer = [&](const sim::Tally& tally) {
-    const auto work = static_cast<double>(tally.work);
-    const auto ended = static_cast<double>(tally.blocks_ended);
-    on_progress(std::max(ended / blocks, guessed_work ? std::min(0.99, work / *guessed_work) : 0));
-    if (options_.on_estimate && !guessed_work && work >= next_estimate && ended != 0) {
-      next_estimate = 4 * work;
+  options.drive = [&](sim::Machine& machine) {
+    for (uint64_t next_estimate = 6'000'000; machine.step();) {
+      const sim::Tally& tally = machine.tally();
+      const auto ended = static_cast<double>(tally.blocks_ended);
+      on_progress(steps ? std::min(1.0, static_cast<double>(tally.steps) / *steps) : ended / blocks);
+      if (!options_.on_estimate || steps || tally.work < next_estimate || ended == 0) continue;
+      next_estimate = 4 * tally.work;
       const double under_way = std::min<double>(launch.sm_count * launch.blocks_per_sm, blocks - ended);
       whole.sums.merge(whole.profile->take_sums());
       options_.on_estimate(scaled_up(subject, whole.sums, (ended + under_way / 2) / blocks));
     }
-    return sim::Pace::timed;
   };
   whole.outcome = gpu_.run(subject.program, subject.launch, *whole.profile, options);
   whole.sums.merge(whole.profile->take_sums());
@@ -170,15 +152,21 @@ sim::Outcome LaunchRunner::observe(const sim::Program& program, const launch::Bo
   return gpu_.run(program, launch, observer, run_options());
 }
 
-report::Kernel LaunchRunner::execute(const sim::Program& program, const launch::BoundLaunch& launch,
-                                     const std::function<bool(const sim::Tally&)>& goes_on) {
+sim::Outcome LaunchRunner::run_untimed(const sim::Program& program, const launch::BoundLaunch& launch,
+                                       const std::function<bool(const sim::Tally&)>& goes_on) {
   sim::RunOptions options = run_options();
   options.is_timed = false;
-  options.steer = [&](const sim::Tally& tally) {
-    return goes_on(tally) ? sim::Pace::untimed : sim::Pace::stop;
+  options.drive = [&](sim::Machine& machine) {
+    while (machine.step() && goes_on(machine.tally())) {
+    }
   };
   events::Unobserved nobody;
-  sim::Outcome outcome = gpu_.run(program, launch, nobody, options);
+  return gpu_.run(program, launch, nobody, options);
+}
+
+report::Kernel LaunchRunner::execute(const sim::Program& program, const launch::BoundLaunch& launch,
+                                     const std::function<bool(const sim::Tally&)>& goes_on) {
+  sim::Outcome outcome = run_untimed(program, launch, goes_on);
   report::Kernel kernel{.name = launch.kernel.name,
                         .grid = launch.grid,
                         .block = launch.block,
@@ -188,46 +176,64 @@ report::Kernel LaunchRunner::execute(const sim::Program& program, const launch::
   return kernel;
 }
 
+bool LaunchRunner::takes_census(const sim::Program& program, const launch::BoundLaunch& launch) const {
+  if (options_.sample == 1.0 && !options_.on_estimate) return false;
+  return (options_.sample.value_or(1) < 1 || sampling::may_be_large(program, launch)) &&
+         sim::has_independent_blocks(program);
+}
+
 report::Kernel LaunchRunner::analyse(const DecodedLaunch& decoded, SourceLines& lines,
                                      const OnProgress& on_progress) {
   const launch::BoundLaunch& launch = decoded.launch;
-  const events::LaunchInfo described = gpu_.describe(decoded.program, launch);
-  const Sampler::Subject subject{gpu_, decoded.program, launch, described, run_options(), threads_};
+  const sim::Program& program = decoded.planned.program;
+  const events::LaunchInfo described = gpu_.describe(program, launch);
+  const Subject subject{gpu_, program, launch, described, run_options(), threads_};
   const auto finished = [&](Modelled modelled, const analysis::WhatIfFacts* facts = nullptr) {
     report::Kernel kernel = report_on(decoded.source, subject, std::move(modelled), facts);
     for (report::Line& line : kernel.lines) line.text = lines.text_of(line.file, line.line);
     return kernel;
   };
-
-  Sampler sampler(subject);
-  const bool is_asked = options_.sample.value_or(1) < 1;
-  const bool may_sample =
-      can_skip_blocks(decoded.program) && volume(launch.grid) >= (is_asked ? kMinBlocksIfAsked : kMinBlocks);
-  const bool needs_guess = may_sample && (options_.sample != 1.0 || options_.on_estimate);
-  const std::optional<double> work = needs_guess ? sampler.guess_work() : std::nullopt;
-  const double budget = work ? budget_for(*work, options_.sample, described) : 0;
-  for (double early = kFirstEstimateWork; options_.on_estimate && 4 * early < budget; early *= 8)
-    options_.on_estimate(finished(sampler.sample(early, nullptr, [](double) {})));
-
-  const bool samples = work && budget < *work;
   const analysis::WhatIfFacts facts =
-      whatif::facts_of(decoded.source.module, decoded.workload, decoded.program, gpu_);
-  report::Kernel kernel = finished(
-      samples ? sampler.sample(budget, &history_, on_progress) : run_whole(subject, work, on_progress),
-      &facts);
-  if (is_asked && !samples) {
-    kernel.warnings.emplace_back(
-        "The launch was not sampled, since it is too small or the values that its blocks write are needed.");
+      whatif::facts_of(decoded.source.module, decoded.workload, program, gpu_);
+
+  // Values take far longer than a sample.
+  const bool wants_values = decoded.planned.trace_only.has_value();
+  const double sampling_share = wants_values ? 0.1 : 1;
+  const Subject traced{
+      gpu_, wants_values ? *decoded.planned.trace_only : program, launch, described, run_options(), threads_};
+  sampling::Sampler::Listener listener{[&](double share) { on_progress(sampling_share * share); }};
+  if (options_.on_estimate)
+    listener.on_estimate = [&](Modelled estimate) { options_.on_estimate(finished(std::move(estimate))); };
+  sampling::Sampler sampler(traced, history_, options_.sample, listener);
+  std::optional<Modelled> sampled = takes_census(traced.program, launch) ? sampler.run() : std::nullopt;
+  const auto on_rest = [&, done = sampling_share * sampler.progress()](double share) {
+    on_progress(done + (1 - done) * share);
+  };
+  if (sampled && wants_values && sampled->outcome.status == sim::Outcome::Status::completed) {
+    sim::Outcome executed = run_untimed(program, launch, [&](const sim::Tally& tally) {
+      on_rest(std::min(1.0, static_cast<double>(tally.steps) / sampler.steps().value_or(1)));
+      return true;
+    });
+    executed.cycles = sampled->outcome.cycles;
+    sampled->outcome = std::move(executed);
   }
-  if (std::exchange(follows_sampling_, follows_sampling_ || samples)) {
+
+  const bool is_sampled = sampled.has_value();
+  report::Kernel kernel =
+      finished(sampled ? std::move(*sampled) : run_whole(subject, sampler.steps(), on_rest), &facts);
+  if (options_.sample.value_or(1) < 1 && !is_sampled) {
     kernel.warnings.emplace_back(
-        "An earlier launch was sampled, so what this one finds in L2 and what it shares with earlier "
-        "launches are approximate. --exact gives both.");
+        "The launch was not sampled, since it is too small or its blocks affect each other.");
+  }
+  if (std::exchange(follows_sampling_, follows_sampling_ || is_sampled)) {
+    kernel.warnings.emplace_back(
+        "An earlier launch was sampled, so what this one finds in L2 is estimated. --exact models both in "
+        "full.");
   }
   return kernel;
 }
 
-report::Kernel LaunchRunner::report_on(const compile::Source& source, const Sampler::Subject& subject,
+report::Kernel LaunchRunner::report_on(const compile::Source& source, const Subject& subject,
                                        Modelled modelled, const analysis::WhatIfFacts* facts) const {
   const sim::Program& program = subject.program;
   const launch::BoundLaunch& launch = subject.launch;
@@ -242,7 +248,7 @@ report::Kernel LaunchRunner::report_on(const compile::Source& source, const Samp
                         .arguments = launch::argument_values(launch),
                         .data_dependent = program.deciding != 0,
                         .occupancy = describe_occupancy(gpu_.occupancy(program, launch), program, launch),
-                        .model_cycles = modelled.whole_cycles.value_or(outcome.cycles),
+                        .model_cycles = outcome.cycles,
                         .output = std::move(outcome.output)};
   const bool is_stalled = !outcome.standstill.lanes.empty();
   const auto since = is_stalled ? std::optional(outcome.standstill.since) : std::nullopt;

@@ -28,7 +28,7 @@ struct DecodedLaunch {
   const compile::Source& source;
   const launch::Workload& workload;
   const launch::BoundLaunch& launch;
-  const sim::Program& program;
+  const PlannedLaunch& planned;
 };
 
 /// Runs one launch after another on a Gpu, for a prediction, a whole program or a what-if. Each call throws
@@ -55,10 +55,13 @@ class LaunchRunner {
 
  private:
   sim::RunOptions run_options() const;
-  Modelled run_whole(const Sampler::Subject& subject, std::optional<double> guessed_work,
-                     const OnProgress& on_progress);
-  report::Kernel report_on(const compile::Source& source, const Sampler::Subject& subject, Modelled modelled,
-                           const analysis::WhatIfFacts* facts) const;
+  sampling::Modelled run_whole(const sampling::Subject& subject, std::optional<double> steps,
+                               const OnProgress& on_progress);
+  sim::Outcome run_untimed(const sim::Program& program, const launch::BoundLaunch& launch,
+                           const std::function<bool(const sim::Tally&)>& goes_on);
+  bool takes_census(const sim::Program& program, const launch::BoundLaunch& launch) const;
+  report::Kernel report_on(const compile::Source& source, const sampling::Subject& subject,
+                           sampling::Modelled modelled, const analysis::WhatIfFacts* facts) const;
 
   sim::Gpu& gpu_;
   unsigned threads_;

@@ -9,17 +9,30 @@
 
 namespace warpglass {
 
+PlannedLaunch plan_launch(const ptx::Module& module, const launch::Workload& workload,
+                          const launch::BoundLaunch& launch, sim::BufferSet wanted) {
+  // Programs make many small launches, which are not worth decoding twice.
+  constexpr double kMinThreads = 16384;
+  const double threads = static_cast<double>(volume(launch.grid)) * static_cast<double>(volume(launch.block));
+  PlannedLaunch planned{sim::decode(module, workload, launch, wanted)};
+  const bool computes_values = wanted == sim::origin::kAnywhere || (planned.program.written & wanted) != 0;
+  if (computes_values && threads >= kMinThreads && sampling::may_be_large(planned.program, launch))
+    planned.trace_only = sim::decode(module, workload, launch, 0);
+  return planned;
+}
+
 std::vector<PlannedLaunch> plan_launches(const Job& job, sim::BufferSet wanted) {
   const auto& launches = job.workload.launches;
   std::vector<PlannedLaunch> plan(launches.size());
   const bool has_defaults = std::ranges::any_of(job.workload.buffers, &launch::Buffer::has_default_fill);
   sim::BufferSet deciding = 0;
   for (size_t index = launches.size(); index-- > 0;) {
-    sim::Program& program = plan[index].program;
-    program = sim::decode(job.source.module, job.workload, launches[index], wanted);
+    auto& [program, trace_only] = plan[index] =
+        plan_launch(job.source.module, job.workload, launches[index], wanted);
     wanted |= program.read & sim::origin::kBuffers;
     deciding |= program.deciding & sim::origin::kBuffers;
     program.tracks_definedness = has_defaults && deciding != 0;
+    if (trace_only) trace_only->tracks_definedness = program.tracks_definedness;
   }
   return plan;
 }

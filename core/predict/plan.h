@@ -11,7 +11,13 @@ namespace warpglass {
 
 struct PlannedLaunch {
   sim::Program program;
+  /// For a launch that may be sampled although values are wanted of it: the same with none wanted.
+  std::optional<sim::Program> trace_only;
 };
+
+/// Decodes a launch to compute the contents of `wanted`. Throws InputError.
+PlannedLaunch plan_launch(const ptx::Module& module, const launch::Workload& workload,
+                          const launch::BoundLaunch& launch, sim::BufferSet wanted);
 
 /// Decodes each launch to compute what it, the launches after it, and the caller need. Throws InputError.
 std::vector<PlannedLaunch> plan_launches(const Job& job, sim::BufferSet wanted);

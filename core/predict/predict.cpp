@@ -57,8 +57,8 @@ class Predictor {
         progress_.fraction =
             (seeds_done_ + (blocks_done_ + share * blocks) / all_blocks_) / std::max(options_.seed_count, 1U);
       };
-      report::Kernel& kernel = prediction.report.kernels.emplace_back(runner.analyse(
-          {job_.source, job_.workload, launches[index], plan[index].program}, lines_, on_progress));
+      report::Kernel& kernel = prediction.report.kernels.emplace_back(
+          runner.analyse({job_.source, job_.workload, launches[index], plan[index]}, lines_, on_progress));
       if (variant_ != nullptr) variant_->describe(index, kernel);
       whatif::drop_conflicting_what_ifs(kernel);
       plan[index] = {};

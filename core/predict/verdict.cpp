@@ -205,7 +205,8 @@ class Diagnosis {
     const auto& poll = spinner.stalled->poll;
     const std::string spins = fmt::format("{}Thread {} spins at {}", opening, thread, where(thread));
     if (!spinner.stalled->rereads) {
-      if (std::ranges::none_of(launch_.locations, &events::SourceLocation::data_dependent)) {
+      if (spinner.stalled->has_counter ||
+          std::ranges::none_of(launch_.locations, &events::SourceLocation::data_dependent)) {
         return conclude(HangCause::endless_loop, spins + " in a loop in which nothing changes.",
                         "Check the loop's step and its bounds against the launch's arguments.");
       }

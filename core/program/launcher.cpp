@@ -119,8 +119,8 @@ const PlannedLaunch& Launcher::plan(const Kernel& kernel, const launch::BoundLau
   if (const auto found = plans_.find(key); found != plans_.end()) return found->second;
   if (plans_.size() == kMaxPlans) plans_.clear();
   memory_.workload().buffer_of_variable = kernel.module->buffer_of_variable;
-  PlannedLaunch planned{
-      sim::decode(kernel.module->source.module, memory_.workload(), launch, sim::origin::kAnywhere)};
+  PlannedLaunch planned =
+      plan_launch(kernel.module->source.module, memory_.workload(), launch, sim::origin::kAnywhere);
   return plans_[std::move(key)] = std::move(planned);
 }
 
@@ -247,7 +247,7 @@ void Launcher::restart_runner() {
                                  .step_budget = options_.step_budget,
                                  .max_lock_spans = options_.max_lock_spans,
                                  .compute_all = true,
-                                 .sample = 1},
+                                 .sample = options_.sample},
                   stop_);
 }
 
@@ -260,9 +260,8 @@ report::Kernel Launcher::execute(const launch::BoundLaunch& launch, const Planne
 
 report::Kernel Launcher::analyse(const Kernel& kernel, const launch::BoundLaunch& launch,
                                  const PlannedLaunch& planned) {
-  // These run a launch in part or several times, which the program must not see.
-  const bool needs_copy =
-      !options_.what_ifs.empty() || options_.seed_count > 1 || options_.sample.value_or(1) < 1;
+  // These change a launch or run it several times, which the program must not see.
+  const bool needs_copy = !options_.what_ifs.empty() || options_.seed_count > 1;
   if (needs_copy) {
     if (std::optional<report::Kernel> predicted = predict_on_copy(kernel, launch)) {
       report::Kernel executed = execute(launch, planned);
@@ -274,8 +273,8 @@ report::Kernel Launcher::analyse(const Kernel& kernel, const launch::BoundLaunch
   }
   if (log_.program().analysed % kLaunchesPerRunner == 0) restart_runner();
   report::Kernel result =
-      runner_->analyse({kernel.module->source, memory_.workload(), launch, planned.program},
-                       kernel.module->lines, [&](double share) { progress_.fraction = share; });
+      runner_->analyse({kernel.module->source, memory_.workload(), launch, planned}, kernel.module->lines,
+                       [&](double share) { progress_.fraction = share; });
   if (needs_copy && result.sharing) result.sharing->launches.clear();  // the runner has not seen them all
   whatif::drop_conflicting_what_ifs(result);
   return result;

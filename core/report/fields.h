@@ -17,7 +17,7 @@ BOOST_DESCRIBE_STRUCT(TraceLog, (), (requests, bytes, logged_fraction, clock_mhz
 BOOST_DESCRIBE_STRUCT(Measurement, (), (repeats, spread, passes, trace, modelled))
 BOOST_DESCRIBE_STRUCT(LaunchSummary, (), (name, launches, analysed, counters))
 BOOST_DESCRIBE_STRUCT(Program, (), (exit_status, signal, interrupted, launches, analysed, unsupported))
-BOOST_DESCRIBE_STRUCT(Sampling, (), (method, errors))
+BOOST_DESCRIBE_STRUCT(Sampling, (), (method, errors, exact_counts))
 BOOST_DESCRIBE_STRUCT(Gain, (), (counter, before, after))
 BOOST_DESCRIBE_STRUCT(RecordField, (), (offset, bytes, loads_pct, stores_pct))
 BOOST_DESCRIBE_STRUCT(TagGroup, (), (tag, threads))

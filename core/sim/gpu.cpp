@@ -4,6 +4,7 @@
 
 #include "core/base/errors.h"
 #include "core/sim/cache/l2.h"
+#include "core/sim/census/census_taker.h"
 #include "core/sim/machine/epochs.h"
 
 namespace warpglass::sim {
@@ -53,6 +54,26 @@ struct Gpu::Parts {
   Parts(const device::Device& modelled, const launch::Workload& workload, unsigned threads)
       : device(modelled), memory(workload), l2(device), pool(threads) {}
 
+  struct Scratch {
+    std::string output;
+    std::vector<events::SyncEvent> sync_events;
+  };
+
+  Grid prepare(const Program& program, const launch::BoundLaunch& launch, const RunOptions& options,
+               Scratch& scratch) {
+    const uint64_t local_lines = uint64_t{device.sm_count} * device.warps_per_sm * (program.stack_bytes / 4);
+    if (local_lines >= kFirstLocalLine) {
+      throw InputError(
+          fmt::format("kernel '{}' needs {} bytes of local memory per thread, which is too much for {} SMs",
+                      launch.kernel.name, program.stack_bytes, device.sm_count));
+    }
+    memory.materialise(program.needed);
+    return {program,        launch,
+            device,         memory,
+            scratch.output, scratch.sync_events,
+            options.seed,   runs_in_lockstep(program, device)};
+  }
+
   device::Device device;
   Memory memory;
   cache::L2 l2;
@@ -78,23 +99,25 @@ events::LaunchInfo Gpu::describe(const Program& program, const launch::BoundLaun
 
 Outcome Gpu::run(const Program& program, const launch::BoundLaunch& launch, events::Observer& observer,
                  const RunOptions& options) {
-  const device::Device& device = parts_->device;
-  const uint64_t local_lines = uint64_t{device.sm_count} * device.warps_per_sm * (program.stack_bytes / 4);
-  if (local_lines >= kFirstLocalLine) {
-    throw InputError(
-        fmt::format("kernel '{}' needs {} bytes of local memory per thread, which is too much for {} SMs",
-                    launch.kernel.name, program.stack_bytes, device.sm_count));
-  }
-  parts_->memory.materialise(program.needed);
-  std::string output;
-  std::vector<events::SyncEvent> sync_events;
-  const Grid grid{program, launch,      device,       parts_->memory,
-                  output,  sync_events, options.seed, runs_in_lockstep(program, device)};
+  Parts::Scratch scratch;
+  const Grid grid = parts_->prepare(program, launch, options, scratch);
   cache::L2& l2 = options.l2 != nullptr ? *options.l2 : parts_->l2;
   Outcome outcome = run_epochs(grid, occupancy(program, launch), l2, parts_->pool, observer, options);
   l2.end_launch();
-  outcome.output = std::move(output);
+  outcome.output = std::move(scratch.output);
   return outcome;
+}
+
+CensusOutcome Gpu::take_census(const Program& program, const launch::BoundLaunch& launch,
+                               CensusObserver& observer, const RunOptions& options,
+                               const std::function<void(const CensusTally&)>& on_progress) {
+  Parts::Scratch scratch;
+  return sim::take_census(parts_->prepare(program, launch, options, scratch), parts_->pool, observer, options,
+                          on_progress);
+}
+
+void Gpu::run_tasks(uint32_t count, const std::function<void(uint32_t)>& task) {
+  parts_->pool.run(count, [&](unsigned /*worker*/, uint32_t number) { task(number); });
 }
 
 std::vector<std::byte> Gpu::read(size_t buffer) const { return parts_->memory.regions()[buffer].copy(); }

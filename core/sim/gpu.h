@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "core/device/occupancy.h"
+#include "core/sim/census/census.h"
 #include "core/sim/events/launch_info.h"
 #include "core/sim/program.h"
 #include "core/sim/run.h"
@@ -30,6 +31,15 @@ class Gpu {
   /// The observer is called with worker numbers below `threads`. Throws InputError or Cancelled.
   Outcome run(const Program& program, const launch::BoundLaunch& launch, events::Observer& observer,
               const RunOptions& options);
+
+  /// Accounts for every block of a program that `has_independent_blocks`, and changes nothing. `on_progress`
+  /// is called on this thread while no other runs. Throws InputError or Cancelled.
+  CensusOutcome take_census(const Program& program, const launch::BoundLaunch& launch,
+                            CensusObserver& observer, const RunOptions& options,
+                            const std::function<void(const CensusTally&)>& on_progress);
+
+  /// Runs tasks on the threads that model the SMs.
+  void run_tasks(uint32_t count, const std::function<void(uint32_t task)>& task);
 
   /// A buffer's bytes; for an `auto` buffer, up to the last one written. They are correct only if every
   /// launch was decoded with that buffer in `wanted`.

@@ -87,10 +87,38 @@ struct Loop {
   bool only_polls = false;  ///< Another thread or a clock can end it, and it touches no other memory.
   bool rereads = false;     ///< It loads a value that decides an address or a branch.
   bool reads_clock = false;
-  bool is_idle = false;           ///< It only computes or sleeps, as a delay does.
-  bool is_tight_spin = false;     ///< One basic block that polls one word and carries no state.
+  bool has_counter = false;    ///< It updates a register that decides an address or a branch.
+  bool is_idle = false;        ///< It only computes or sleeps, as a delay does.
+  bool is_tight_spin = false;  ///< One basic block that polls one word and carries no state.
+  std::vector<Operand> live;
   std::vector<Operand> steering;  ///< The live registers that decide the thread's addresses and branches.
   std::vector<Operand> ending;    ///< Those that affect when a loop ends.
+};
+
+/// What an op computes, as far as a census can follow it from one block or iteration to the next.
+enum class Affine : uint8_t {
+  none,  ///< Its sources have to be the same in each.
+  copy,
+  add,
+  subtract,
+  multiply_add,
+  select,
+  bit_and,
+  bit_or,
+  bit_xor,
+  // These read their sources as Op::type.
+  extend,
+  compare,
+  minimum,
+  maximum,
+  quotient,
+  remainder,
+  shift_right,
+
+  block_index,
+  barrier,
+  signal,     ///< It changes or tests a barrier, and does not wait.
+  placement,  ///< Its result tells where or when the block runs.
 };
 
 inline constexpr uint32_t kNoOp = ~uint32_t{0};
@@ -112,6 +140,7 @@ struct Op {
   bool is_guarded = false;
   bool moves_data = true;    ///< Clear where the slice needs the op's event but not its values.
   bool may_compact = false;  ///< Its result is likely to be regular across lanes.
+  Affine affine = Affine::none;
   scoreboard::Mask waits = 0;
   /// For a timed op: its own PTX instruction and all since the previous timed op, even those sliced away.
   uint32_t instructions = 0;

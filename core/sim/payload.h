@@ -48,7 +48,9 @@ enum class Axis : uint8_t { x, y, z };
 enum class BranchOrder : uint8_t { fall_through_first, taken_first };
 
 struct Comparison {
-  uint32_t outcomes = 0;  ///< A bit each for less, equal, greater and unordered.
+  enum Outcome : uint8_t { less = 1, equal = 2, greater = 4, unordered = 8 };
+
+  uint32_t outcomes = 0;  ///< Those for which it holds.
   auto operator<=>(const Comparison&) const = default;
 };
 

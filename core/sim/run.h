@@ -4,7 +4,6 @@
 #include <functional>
 #include <optional>
 #include <set>
-#include <span>
 #include <stop_token>
 #include <string>
 #include <vector>
@@ -15,8 +14,9 @@
 #include "core/sim/value.h"
 
 namespace warpglass::cache {
+class L1;
 class L2;
-}
+}  // namespace warpglass::cache
 
 // The options and the outcome of a launch.
 namespace warpglass::sim {
@@ -36,6 +36,7 @@ struct Stalled {
   State state = State::spinning;
   uint32_t location = 0;
   bool rereads = true;                    ///< Their loop loads a value that could end it.
+  bool has_counter = false;               ///< As in Loop.
   std::optional<events::SyncEvent> poll;  ///< Their warp's latest poll.
 };
 
@@ -48,12 +49,50 @@ struct Standstill {
   events::Cycle since = 0;      ///< Every lane that spins has polled since then.
 };
 
+// A unit of work is a request or a line access. These give the relative cost of transfers and steps.
+inline constexpr uint64_t kWorkPerTransfer = 4;
+inline constexpr uint64_t kStepsPerWork = 4;
+
 /// A launch's progress so far.
 struct Tally {
   uint64_t steps = 0;  ///< About one per warp instruction.
   /// The cost of modelling the timed part, in units that depend only on the launch.
   uint64_t work = 0;
   uint64_t blocks_ended = 0;
+  events::Cycle cycles = 0;
+  uint64_t block_cycles = 0;      ///< Summed over the resident blocks.
+  events::Cycle busy_cycles = 0;  ///< Summed over the SMs, while they issued or waited for the memory pipe.
+};
+
+/// A block on an SM, and how far it has come.
+struct Resident {
+  uint64_t block = 0;
+  uint64_t steps = 0;
+};
+
+/// A moment of a launch.
+struct Placement {
+  std::vector<std::vector<Resident>> sms;  ///< Each SM's blocks, the oldest first.
+  uint64_t dispatched = 0;
+  events::Cycle cycle = 0;
+};
+
+/// A running launch, for a caller that models only parts of it.
+class Machine {
+ public:
+  virtual ~Machine() = default;
+
+  /// Runs one epoch. False once the launch has ended, in any way.
+  virtual bool step() = 0;
+  virtual const Tally& tally() const = 0;
+  virtual bool has_failed() const = 0;
+  virtual Placement placement() const = 0;
+  virtual cache::L1& l1_of(uint32_t sm) = 0;
+
+  /// Goes to another moment of a launch whose blocks are independent. The caches and the clock stay as they
+  /// are, and so do the resident blocks if the placement has no SMs. A block whose loops do not fold stops
+  /// short after executing `max_traced` steps.
+  virtual void leap(const Placement& placement, uint64_t max_traced) = 0;
 };
 
 struct Outcome {
@@ -70,8 +109,6 @@ struct Outcome {
   std::string output;
 };
 
-enum class Pace : uint8_t { timed, untimed, stop };
-
 /// After this many steps in which no warp exits, a launch has to show progress.
 inline constexpr uint64_t kPatience = 200'000'000;
 
@@ -80,12 +117,10 @@ struct RunOptions {
   /// The launch is undecided after this many steps in which no warp exits; 0 for no limit.
   uint64_t step_budget = 0;
   std::stop_token stop;
-  /// Called between epochs, while no event is being observed, to choose how to continue.
-  std::function<Pace(const Tally&)> steer;
-  bool is_timed = true;  ///< If false, it starts with no caches, latencies or events.
-  /// The blocks to run, by position in the dispatch order. If empty, all from `first_dispatch_index` on.
-  std::span<const uint64_t> dispatch_indices;
-  uint64_t first_dispatch_index = 0;
+  /// Steps the launch for as long as it wants; by default, to its end. Between steps no event is being
+  /// observed.
+  std::function<void(Machine&)> drive;
+  bool is_timed = true;     ///< If false, there are no caches, latencies or events.
   cache::L2* l2 = nullptr;  ///< Replaces the device's own L2.
   uint64_t patience = kPatience;
 };

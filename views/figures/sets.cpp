@@ -129,7 +129,8 @@ Panel map_panel(const Shown& shown, double& maximum) {
       .y = count_axis("Set", 0, static_cast<double>(shown.totals().size())),
       .map = {{width, static_cast<double>(shown.sets.sets_per_group)}, shown.columns()}};
   panel.x.numbers_cells = !shown.by_time;
-  if (shown.by_time && report::is_sampled(shown.kernel)) panel.title += ", in one window of the sample";
+  if (shown.by_time && report::is_sampled(shown.kernel) && !report::has_exact_counts(shown.kernel))
+    panel.title += ", in one window of the sample";
   panel.y.numbers_cells = true;
   panel.picks_time = shown.by_time;
   if (shown.time) {

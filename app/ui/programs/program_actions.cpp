@@ -98,7 +98,6 @@ class ProgramRunner : public QObject {
     const bool is_built_here = std::ranges::any_of(request.files, compile::is_cuda_source);
     request.compile.unsaved_files = is_built_here ? file.compile.unsaved_files : compile::UnsavedFiles();
     request.predict = bench_.form.options();
-    if (request.predict.sample == 1.0) request.predict.sample.reset();  // its launches are exact anyway
     return request;
   }
 

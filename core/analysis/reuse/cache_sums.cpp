@@ -6,11 +6,6 @@
 #include "core/analysis/cells.h"
 
 namespace warpglass::analysis {
-namespace {
-
-uint64_t start_of(uint32_t bin) { return bin < 8 ? bin : uint64_t{4 + bin % 4} << (bin / 4 - 1); }
-
-}  // namespace
 
 void CacheSums::add_miss(const events::LineAccess& access, events::Operation operation, const Touch& touch,
                          uint64_t capacity) {
@@ -52,11 +47,6 @@ CacheSums& CacheSums::operator+=(const CacheSums& more) {
   add_each(missed_nearby, more.missed_nearby);
   crossed += more.crossed;
   crossed_missed += more.crossed_missed;
-  add_each(fresh.missed_sectors, more.fresh.missed_sectors);
-  add_each(fresh.missed_nearby, more.fresh.missed_nearby);
-  fresh.crossed_missed += more.fresh.crossed_missed;
-  fresh.dram_bytes_read += more.fresh.dram_bytes_read;
-  fresh.inherited_misses += more.fresh.inherited_misses;
   conflict_sectors += more.conflict_sectors;
   nearly_kept_sectors += more.nearly_kept_sectors;
   others_nearly_kept_sectors += more.others_nearly_kept_sectors;
@@ -68,19 +58,22 @@ CacheSums& CacheSums::operator+=(const CacheSums& more) {
 }
 
 void CacheSums::scale(double factor) {
-  for (ByOperation* counts :
-       {&sectors, &missed_sectors, &missed_nearby, &fresh.missed_sectors, &fresh.missed_nearby})
-    scale_each(*counts, factor);
+  for (ByOperation* counts : {&sectors, &missed_sectors, &missed_nearby}) scale_each(*counts, factor);
   for (uint64_t* count :
        {&misses.compulsory, &misses.capacity, &misses.conflict, &misses.sector, &misses.bypass, &cold,
-        &dram_bytes_read, &dram_bytes_written, &crossed, &crossed_missed, &fresh.crossed_missed,
-        &fresh.dram_bytes_read, &fresh.inherited_misses, &conflict_sectors, &nearly_kept_sectors,
-        &others_nearly_kept_sectors, &block_shared_sectors}) {
+        &dram_bytes_read, &dram_bytes_written, &crossed, &crossed_missed, &conflict_sectors,
+        &nearly_kept_sectors, &others_nearly_kept_sectors, &block_shared_sectors}) {
     *count = scaled(*count, factor);
   }
   scale_each(sectors_by_toucher, factor);
   scale_each(accesses_by_group, factor);
   for (auto& bin : bins) scale_each(bin, factor);
+}
+
+uint64_t CacheSums::accesses() const {
+  uint64_t count = cold;
+  for (const auto& bin : bins) count += std::reduce(bin.begin(), bin.end());
+  return count;
 }
 
 report::Histogram CacheSums::histogram(Reach reach, std::optional<Toucher> only) const {
@@ -89,10 +82,10 @@ report::Histogram CacheSums::histogram(Reach reach, std::optional<Toucher> only)
     const uint64_t count =
         only ? bins[bin][static_cast<size_t>(*only)] : std::reduce(bins[bin].begin(), bins[bin].end());
     if (count == 0) continue;
-    const uint64_t from = std::min(start_of(bin), reach.horizon);
+    const uint64_t from = std::min(start_of_bin(bin), reach.horizon);
     if (result.bins.empty() || result.bins.back().from != from) {
       result.bins.push_back(
-          {from, from == reach.horizon ? std::max(from, reach.farthest) : start_of(bin + 1) - 1});
+          {from, from == reach.horizon ? std::max(from, reach.farthest) : start_of_bin(bin + 1) - 1});
     }
     result.bins.back().count += count;
   }

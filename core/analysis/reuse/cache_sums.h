@@ -17,6 +17,9 @@ constexpr uint32_t bin_of(uint32_t distance) {
   const uint32_t dropped_bits = std::bit_width(distance | 4) - 3;
   return 4 * dropped_bits + (distance >> dropped_bits);
 }
+constexpr uint64_t start_of_bin(uint32_t bin) {
+  return bin < 8 ? bin : uint64_t{4 + bin % 4} << (bin / 4 - 1);
+}
 inline constexpr uint32_t kBins = bin_of(~uint32_t{0}) + 1;
 
 /// Hits, reuse distances, misses by cause and sharing, at one level of cache.
@@ -33,15 +36,6 @@ struct CacheSums {
   ByOperation missed_nearby{};  ///< These three are as in events::Onward.
   uint64_t crossed = 0;
   uint64_t crossed_missed = 0;
-
-  /// In L2, the part of those sums that is due to accesses with a sector that is new to the launch.
-  struct Fresh {
-    ByOperation missed_sectors{};
-    ByOperation missed_nearby{};
-    uint64_t crossed_missed = 0;
-    uint64_t dram_bytes_read = 0;
-    uint64_t inherited_misses = 0;  ///< Among `misses`, those of lines that an earlier launch touched last.
-  } fresh;
 
   uint64_t conflict_sectors = 0;
   /// Loaded again at up to twice the cache's capacity: after the same block, and after another.
@@ -67,6 +61,11 @@ struct CacheSums {
   void scale(double factor);
 
   uint64_t all_sectors() const { return std::reduce(sectors.begin(), sectors.end()); }
+  /// These two count lines.
+  uint64_t accesses() const;
+  uint64_t all_misses() const {
+    return misses.compulsory + misses.capacity + misses.conflict + misses.sector + misses.bypass;
+  }
 
   uint64_t sectors_of(events::Operation operation) const { return sectors[static_cast<size_t>(operation)]; }
   uint64_t missed_of(events::Operation operation) const {

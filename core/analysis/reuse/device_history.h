@@ -7,7 +7,9 @@
 #include <span>
 #include <vector>
 
+#include "core/analysis/reuse/line_sample.h"
 #include "core/analysis/reuse/recency.h"
+#include "core/analysis/reuse/sector_set.h"
 #include "core/analysis/reuse/touch.h"
 #include "core/sim/events/prefetch.h"
 
@@ -25,14 +27,20 @@ class DeviceHistory {
   }
 
   void prefetch_stamp(events::LineId line) const {
-    if (const Entry* entry = find(line)) recency_.prefetch(entry->stamp);
+    if (const Entry* entry = find(line); entry != nullptr && entry->stamp != kNoStamp)
+      recency_.prefetch(entry->stamp);
   }
 
   /// Of the sectors it tells only those that are new to the launch: `nobody` and `earlier_kernel`.
   Touch touch(const events::L2Access& access);
 
-  /// Assumes that this launch touched all of these lines, of which a sample saw only some.
-  void assume_touched(events::LineId first, uint32_t count);
+  /// For a launch that was not observed: it touched these sectors, at unknown times.
+  void assume_touched(std::shared_ptr<const SectorSet> footprint);
+  /// One of those lines is now the latest.
+  void assume_latest(events::LineId line);
+
+  /// The history of the sample's lines, by their numbers in it.
+  DeviceHistory sampled(LineSample sample) const;
 
   /// For each earlier launch, the global sectors that it was the last to touch before this one did.
   std::span<const uint64_t> sectors_inherited() const { return std::span(inherited_).subspan(1); }
@@ -42,13 +50,21 @@ class DeviceHistory {
   static constexpr uint32_t kDirectoryPages = 4096;
   static constexpr uint32_t kDirectories = (uint64_t{1} << 32) / kPageLines / kDirectoryPages;
 
+  static constexpr Recency::Stamp kNoStamp = ~Recency::Stamp{0};
+
   struct Entry {
-    Recency::Stamp stamp = 0;
+    Recency::Stamp stamp = kNoStamp;
     uint32_t warp = 0;  ///< The low bits of its block's index, then its index in the block.
     std::array<uint16_t, kSectorsPerLine> launches{};  ///< Counted from 1.
 
     uint16_t latest_launch() const { return std::max({launches[0], launches[1], launches[2], launches[3]}); }
   };
+
+  struct Footprint {
+    uint16_t launch = 0;
+    std::shared_ptr<const SectorSet> sectors;
+  };
+
   using Page = std::array<Entry, kPageLines>;
 
   Entry* find(events::LineId line) const {
@@ -64,9 +80,12 @@ class DeviceHistory {
 
   [[gnu::noinline]] Entry& add_page(events::LineId line);
   [[gnu::noinline]] void renumber();
+  void apply(const Footprint& footprint, events::LineId line, Entry& entry);
 
   std::vector<std::vector<std::unique_ptr<Page>>> directories_{kDirectories};
-  std::vector<Page*> used_pages_;
+  std::vector<std::pair<events::LineId, Page*>> used_pages_;  ///< With their first lines.
+  std::vector<Footprint> footprints_;  ///< The oldest first. They fill in a page when it is made.
+  uint32_t unstamped_distance_ = 0;    ///< Assumed for a line of theirs.
   Recency recency_;
   uint16_t launch_ = 0;
   std::vector<uint64_t> inherited_{0};

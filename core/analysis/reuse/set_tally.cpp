@@ -46,16 +46,68 @@ void SetTally::merge(const SetTally& other) {
   add_each(by_sm_, other.by_sm_);
 }
 
+void SetTally::for_each_column(double start, double end, auto visit) {
+  end = std::max(end, start + 1);
+  widen_columns_for(static_cast<events::Cycle>(end));
+  const double width = std::ldexp(1, static_cast<int>(time_shift_));
+  for (auto column = static_cast<size_t>(start / width); static_cast<double>(column) * width < end;
+       ++column) {
+    const double first = static_cast<double>(column) * width;
+    visit(column, (std::min(end, first + width) - std::max(start, first)) / (end - start));
+  }
+}
+
+void SetTally::add_spread(const SetTally& other, double factor, double start, double end) {
+  const auto times = [&](Count count, double share) {
+    return Count{scaled(count.accesses, factor * share), scaled(count.misses, factor * share)};
+  };
+  std::vector<Count> by_group(groups_);
+  for (size_t set = 0; set < sets_.size(); ++set) sets_[set] += times(other.sets_[set], 1);
+  for (size_t cell = 0; cell < by_sm_.size(); ++cell) {
+    by_sm_[cell] += times(other.by_sm_[cell], 1);
+    by_group[cell % groups_] += other.by_sm_[cell];
+  }
+  for_each_column(start, end, [&](size_t column, double share) {
+    for (uint32_t group = 0; group < groups_; ++group)
+      by_time_[column * groups_ + group] += times(by_group[group], share);
+  });
+}
+
+void SetTally::take_miss_times(const SetTally& smaller, double its_end, double end) {
+  widen_columns_for(static_cast<events::Cycle>(end) + 1);
+  std::vector<double> misses(kTimeColumns);
+  const double width = std::ldexp(end / std::max(its_end, 1.0), static_cast<int>(smaller.time_shift_));
+  for (size_t cell = 0; cell < smaller.by_time_.size(); ++cell) {
+    const size_t column = cell / smaller.groups_;
+    const double start = std::min(static_cast<double>(column) * width, std::max(end - 1, 0.0));
+    for_each_column(start, std::min(end, start + width), [&](size_t own, double share) {
+      misses[own] += share * static_cast<double>(smaller.by_time_[cell].misses);
+    });
+  }
+  // Large enough to keep the proportions until `scale_to`.
+  constexpr double kPrecision = 1024;
+  for (size_t column = 0; column < kTimeColumns; ++column) {
+    const auto cells = std::span(by_time_).subspan(column * groups_, groups_);
+    double accesses = 1;
+    for (const Count& count : cells) accesses += static_cast<double>(count.accesses);
+    for (Count& count : cells) count.misses = scaled(count.accesses, kPrecision * misses[column] / accesses);
+  }
+}
+
 void SetTally::scale_to(Count total) {
-  Count counted;
-  for (const Count& count : by_sm_) counted += count;
   const auto ratio = [](uint64_t to, uint64_t from) {
     return static_cast<double>(to) / static_cast<double>(std::max<uint64_t>(from, 1));
   };
   for (std::vector<Count>* counts : {&sets_, &by_time_, &by_sm_}) {
+    Count counted;
+    for (const Count& count : *counts) counted += count;
     for (Count& count : *counts) {
+      // Where the windows saw no miss, each access is as likely to be one.
+      const uint64_t misses = counted.misses != 0
+                                  ? scaled(count.misses, ratio(total.misses, counted.misses))
+                                  : scaled(count.accesses, ratio(total.misses, counted.accesses));
       count.accesses = scaled(count.accesses, ratio(total.accesses, counted.accesses));
-      count.misses = std::min(count.accesses, scaled(count.misses, ratio(total.misses, counted.misses)));
+      count.misses = std::min(count.accesses, misses);
     }
   }
 }

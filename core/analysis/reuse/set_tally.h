@@ -64,6 +64,14 @@ class SetTally {
 
   void merge(const SetTally& other);
 
+  bool is_hashed() const { return cache_.is_hashed; }
+
+  /// Adds another tally's counts, times the factor, as if they came evenly between two cycles.
+  void add_spread(const SetTally& other, double factor, double start, double end);
+
+  /// Moves the misses to the times at which a smaller cache had them. That one's launch ended at `its_end`.
+  void take_miss_times(const SetTally& smaller, double its_end, double end);
+
   /// Scales the accesses, and apart from them the misses, to these totals.
   void scale_to(Count total);
 
@@ -78,6 +86,8 @@ class SetTally {
   /// The length of a launch is not known until it ends, so columns double in width as it goes on.
   void widen_columns();
   [[gnu::noinline]] void widen_columns_for(events::Cycle time);
+  /// Calls `visit` with each column between two cycles, and its share of that time.
+  void for_each_column(double start, double end, auto visit);
   report::Heatmap heatmap(const std::vector<Count>& cells, uint64_t columns, unsigned shift) const;
 
   events::Cache cache_;

@@ -1,70 +1,71 @@
 #pragma once
 
-#include <deque>
 #include <functional>
 #include <memory>
 #include <optional>
 
-#include "core/analysis/estimate.h"
 #include "core/analysis/profile.h"
-#include "core/sim/cache/l2.h"
-#include "core/sim/gpu.h"
+#include "core/predict/sampling/census.h"
 
-namespace warpglass {
+namespace warpglass::sampling {
 
 /// A launch that has been modelled, whole or in part, and is ready to be reported.
 struct Modelled {
+  std::unique_ptr<analysis::DeviceHistory> history;  ///< The profile's, unless that is the device's.
   std::unique_ptr<analysis::Profile> profile;
   analysis::Sums sums;
   sim::Outcome outcome;
   double fraction = 1;
   std::optional<report::Sampling> sampling;
-  std::optional<uint64_t> whole_cycles;  ///< Set where the outcome's cycles cover only one window.
 };
 
-/// Whether no block can change what another does, or what is wanted of memory afterwards.
-bool can_skip_blocks(const sim::Program& program);
+/// False if the size of the code shows that the launch is not worth a census.
+bool may_be_large(const sim::Program& program, const launch::BoundLaunch& launch);
 
-/// Models parts of a launch whose blocks can be skipped, and estimates the whole. Amounts of work are in the
-/// units of sim::Tally.
+/// Takes a census of a launch whose blocks are independent, and estimates its caches and time if it is large.
+/// Amounts of work are in the units of sim::Tally.
 class Sampler {
  public:
-  /// These must outlive the Sampler, and the Sampler must outlive its results.
-  struct Subject {
-    sim::Gpu& gpu;
-    const sim::Program& program;
-    const launch::BoundLaunch& launch;
-    const events::LaunchInfo& described;
-    sim::RunOptions options;
-    unsigned threads = 1;
+  struct Listener {
+    std::function<void(double share)> on_progress;
+    std::function<void(Modelled)> on_estimate;  ///< May be empty.
   };
 
-  explicit Sampler(Subject subject);
+  /// `share` is as PredictOptions::sample.
+  Sampler(const Subject& subject, analysis::DeviceHistory& history, std::optional<double> share,
+          Listener listener);
 
-  /// Estimates the launch's work from a few blocks; nothing if one of them does not complete.
-  std::optional<double> guess_work();
+  /// Nothing if the launch is better modelled whole. Otherwise it leaves the device's L2 and the history as
+  /// the launch would.
+  std::optional<Modelled> run();
 
-  /// Does about `budget` of work. With the device's `history` it leaves that and the device's L2 roughly as
-  /// the launch would; without, it leaves no trace.
-  Modelled sample(double budget, analysis::DeviceHistory* history,
-                  const std::function<void(double)>& on_progress);
+  /// After `run`: the steps of the whole launch if it completes, and the share of the progress that is used
+  /// up.
+  std::optional<double> steps() const { return steps_; }
+  double progress() const { return progress_; }
 
  private:
-  struct Survey;
-  struct Window;
+  struct Sample;
+  struct Work {
+    double amount = 0;
+    double slowness = 1;  ///< The time of one unit, relative to that of a launch that stays in L1.
+  };
 
-  sim::Outcome run(events::Observer& observer, sim::RunOptions options);
-  std::unique_ptr<analysis::Profile> new_profile(analysis::DeviceHistory* history);
-  Survey survey(double budget);
-  std::vector<Window> plan_windows(const Survey& survey, double budget) const;
-  void run_window(Window& window, cache::L2 l2, analysis::DeviceHistory* history);
-  Modelled combine(Survey& survey, std::vector<Window>& windows, analysis::DeviceHistory* history);
+  void note_census(const sim::CensusTally& tally);
+  void report_progress(double share);
+  Modelled run_start(std::optional<uint64_t> only_block, double work) const;
+  Work work_of(const Census& census) const;
+  double budget_for(double work) const;
+  Modelled report_failure(Census& census, double work) const;
+  Sample sample(const Census& census, double work, double budget, double progress_span);
 
-  Subject subject_;
-  std::deque<analysis::DeviceHistory> histories_;
-  double block_work_ = 1;
-  double work_done_ = 0;
-  std::function<void(double work)> on_work_;
+  const Subject& subject_;
+  analysis::DeviceHistory& history_;
+  std::optional<double> share_;
+  Listener listener_;
+  std::optional<double> steps_;
+  double progress_ = 0;
+  bool has_estimated_ = false;
 };
 
-}  // namespace warpglass
+}  // namespace warpglass::sampling

@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <mutex>
 #include <numeric>
 #include <set>
 
@@ -37,7 +38,6 @@ class Survey final : public events::Unobserved {
   void observe_sm(unsigned /*worker*/, const events::SmBatch& batch) override {
     for (const events::Request& request : batch.requests) {
       if (request.space != events::Space::global || request.buffer != buffer_) continue;
-      end = std::max(end, request.origin + request.shape->end);
       if (batch.blocks[request.slot] < blocks) record_ == 0 ? note_stride(request) : note_fields(request);
     }
   }
@@ -54,7 +54,6 @@ class Survey final : public events::Unobserved {
   }
 
   uint64_t blocks;
-  int64_t end = 0;
   std::map<uint32_t, std::vector<Use>> uses;  ///< By an element's size, then by its offset in the record.
 
  private:
@@ -90,25 +89,91 @@ class Survey final : public events::Unobserved {
 
 using Surveys = std::map<size_t, Survey>;  ///< By launch.
 
-/// Watches the first launch of each kernel; and every one in full if that alone tells the buffer's size.
+/// Watches a corner of the first launch of each kernel.
 Surveys survey_launches(const Request& request, const Job& job, const std::vector<PlannedLaunch>& plan,
                         const std::vector<size_t>& launches, int64_t record) {
   const uint32_t buffer = request.buffer_in(job.workload);
-  const bool needs_end = record != 0 && !job.workload.buffers[buffer].bytes;
   Surveys surveys;
   std::map<size_t, ObservedLaunch> observed;
   std::set<uint32_t> kernels;
   for (size_t index : launches) {
     const launch::BoundLaunch& launch = job.workload.launches[index];
-    if (!kernels.insert(launch.kernel.function).second && !needs_end) continue;
+    if (!kernels.insert(launch.kernel.function).second) continue;
     const uint64_t share = record == 0 ? 0 : volume(launch.grid) / 8;
     const Dim3 corner = corner_of(launch.grid, std::clamp(share, kFewestSurveyedBlocks, kMaxSurveyedBlocks));
     Survey& survey =
         surveys.try_emplace(index, plan[index].program, buffer, record, volume(corner)).first->second;
-    observed[index] = {&survey, needs_end ? launch.grid : corner};
+    observed[index] = {&survey, corner};
   }
   rehearse(request, job, plan, observed, 1);
   return surveys;
+}
+
+/// How far all the blocks of a launch reach into a buffer, and their widest element there.
+class Extent final : public EveryBlock {
+ public:
+  Extent(const sim::Program& program, uint32_t buffer) : program_(program), buffer_(buffer) {}
+
+  void observe_sm(unsigned /*worker*/, const events::SmBatch& batch) override {
+    for (const events::Request& request : batch.requests) note(request, 0);
+  }
+
+  void observe(unsigned /*worker*/, const sim::BlockClass& /*blocks*/,
+               const sim::RepeatedRequest& request) override {
+    int64_t further = 0;
+    for (const auto& [stride, count, steps] : request.repeats)
+      further += std::max<int64_t>(stride, 0) * static_cast<int64_t>(count - 1);
+    note(request, further);
+  }
+
+  int64_t end = 0;
+  uint32_t widest = 1;
+
+ private:
+  void note(const events::Request& request, int64_t further) {
+    if (request.space != events::Space::global || request.buffer != buffer_) return;
+    const std::scoped_lock lock(mutex_);
+    end = std::max(end, request.origin + request.shape->end + further);
+    widest = std::max<uint32_t>(
+        widest,
+        std::min(program_.memory_instructions[request.instruction].element_bytes, request.shape->width));
+  }
+
+  const sim::Program& program_;
+  uint32_t buffer_;
+  std::mutex mutex_;
+};
+
+bool may_straddle_records(const sim::Program& program, uint32_t buffer, int64_t record) {
+  for (size_t instruction = 0; instruction < program.memory_instructions.size(); ++instruction) {
+    if ((program.instruction_uses[instruction].reaches & sim::origin::of_buffer(buffer)) != 0 &&
+        record % std::max<int64_t>(program.memory_instructions[instruction].element_bytes, 1) != 0)
+      return true;
+  }
+  return false;
+}
+
+/// The buffer's size, which for an `auto` buffer is as far as any block reaches. Refuses records that any
+/// block's elements would straddle.
+int64_t checked_size(const Request& request, const Job& job, const std::vector<PlannedLaunch>& plan,
+                     const std::vector<size_t>& launches, int64_t record) {
+  const uint32_t buffer = request.buffer_in(job.workload);
+  const auto& bytes = job.workload.buffers[buffer].bytes;
+  std::map<size_t, Extent> extents;
+  std::map<size_t, EveryBlock*> observers;
+  for (size_t index : launches) {
+    if (!bytes || may_straddle_records(plan[index].program, buffer, record))
+      observers[index] = &extents.try_emplace(index, plan[index].program, buffer).first->second;
+  }
+  if (!observers.empty()) rehearse_every_block(request, job, plan, observers);
+  int64_t end = 0;
+  for (const auto& [launch, extent] : extents) {
+    end = std::max(end, extent.end);
+    if (record % extent.widest == 0) continue;
+    request.spec.refuse(fmt::format("'{}' is accessed {} bytes at a time, so its records cannot have {}",
+                                    request.spec.name, extent.widest, record));
+  }
+  return static_cast<int64_t>(bytes.value_or(end));
 }
 
 /// The size of the field that starts at `offset`: no element that was seen starts or ends inside it. Bytes
@@ -181,21 +246,13 @@ void apply_columns(const Request& request, Variant& variant) {
     spec.refuse(
         fmt::format("the accesses to '{0}' show no records; give their size, as in soa:{0}:32", spec.name));
   }
+  const int64_t bytes = checked_size(request, job, plan, launches, record);
   const Surveys surveys = survey_launches(request, job, plan, launches, record);
-  int64_t end = 0;
-  for (const auto& [launch, survey] : surveys) {
-    end = std::max(end, survey.end);
-    const uint32_t widest = survey.uses.empty() ? 1 : survey.uses.rbegin()->first;
-    if (record % widest == 0) continue;
-    spec.refuse(fmt::format("'{}' is accessed {} bytes at a time, so its records cannot have {}", spec.name,
-                            widest, record));
-  }
 
   std::vector<uint32_t> fields;
   for (uint32_t offset = 0; offset < record; offset += fields.back())
     fields.push_back(field_at(surveys, record, offset));
   launch::Buffer& buffer = job.workload.buffers[index];
-  const auto bytes = static_cast<int64_t>(buffer.bytes.value_or(end));
   const int64_t records = (bytes + record - 1) / record;
   const events::Relayout layout = events::Relayout::columns(fields, records);
   if (buffer.bytes) buffer.spare_bytes = layout.moved_end() - bytes;

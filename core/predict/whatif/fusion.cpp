@@ -1,21 +1,16 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <boost/unordered/unordered_flat_map.hpp>
-#include <deque>
 
 #include "core/base/text.h"
 #include "core/predict/whatif/kernel_builder.h"
-#include "core/predict/whatif/rehearsal.h"
+#include "core/predict/whatif/ledger.h"
 #include "core/report/document/readable.h"
 
 // Kernel fusion, after Springer and Masuhara (Ikra, ARRAY 2016): each thread runs the bodies one after
 // another.
 namespace warpglass::whatif {
 namespace {
-
-/// Beyond this, only the grid's corner is checked, unless every block was requested.
-constexpr uint64_t kMaxCheckedThreads = uint64_t{1} << 20;
 
 /// Consecutive launches, of which the first writes the temporary and the others read it.
 struct Chain {
@@ -53,12 +48,6 @@ std::vector<Chain> chains_of(const Spec& spec, const Job& job, const std::vector
   if (chains.empty()) spec.refuse(fmt::format("no launch writes '{}' for the next to read", spec.name));
   return chains;
 }
-
-struct Fused {
-  launch::BoundLaunch launch;
-  std::vector<uint32_t> starts;  ///< Of each body, in the instructions.
-  sim::BufferSet contested = 0;  ///< What one body writes and another reaches.
-};
 
 /// The sizes are those of the launch with the most threads.
 Fused fuse_chain(const Spec& spec, Job& job, const std::vector<PlannedLaunch>& plan, Chain chain) {
@@ -98,97 +87,36 @@ Fused fuse_chain(const Spec& spec, Job& job, const std::vector<PlannedLaunch>& p
   return fused;
 }
 
-/// Refuses a fusion in which a word passes from one body to another in two threads, since nothing would then
-/// order the two accesses.
-class Ledger final : public events::Unobserved {
- public:
-  Ledger(const Spec& spec, const Job& job, const Fused& fused, const sim::Program& program,
-         uint32_t temporary)
-      : spec_(spec), job_(job), fused_(fused), program_(program), temporary_(temporary) {
-    for (size_t instruction = 0; instruction < program.memory_instructions.size(); ++instruction) {
-      if ((program.instruction_uses[instruction].reaches & fused.contested & sim::origin::kBuffers) != 0)
-        word_bits_ =
-            std::min(word_bits_, std::countr_zero(program.memory_instructions[instruction].element_bytes));
-    }
+[[noreturn]] void refuse_conflict(const Spec& spec, const Job& job, const sim::Program& program,
+                                  const Ledger::Refusal& refusal) {
+  const auto& [access, lacks_value] = refusal.conflict;
+  const events::SourceLocation& location =
+      program.locations[program.memory_instructions[access.instruction].location];
+  const auto& buffers = job.workload.buffers;
+  spec.refuse(fmt::format("fusing would change the result: at {} a thread {} byte {} of '{}', {}",
+                          report::readable_location(location.file, location.line),
+                          access.reads() ? "reads" : "writes", refusal.byte,
+                          refusal.buffer < buffers.size() ? buffers[refusal.buffer].name : "the heap",
+                          lacks_value ? "an element that it did not write itself"
+                                      : "which another thread uses in another of the launches"));
+}
+
+/// Refuses the fusion if it would change the result in any block.
+void check_fusion(const Request& request, const Job& job, const std::map<size_t, Fused>& fused,
+                  uint32_t temporary) {
+  const std::vector<PlannedLaunch> plan = plan_launches(job, 0);
+  std::map<size_t, Ledger> ledgers;
+  std::map<size_t, EveryBlock*> observers;
+  for (const auto& [index, one] : fused)
+    observers[index] =
+        &ledgers.try_emplace(index, one, plan[index].program, temporary, request.stop).first->second;
+  rehearse_every_block(request, job, plan, observers);
+  for (auto& [index, ledger] : ledgers) {
+    while (!ledger.has_verdict()) rehearse_every_block(request, job, plan, {{index, &ledger}});
+    if (const auto& refusal = ledger.refusal())
+      refuse_conflict(request.spec, job, plan[index].program, *refusal);
   }
-
-  void observe_sm(unsigned /*worker*/, const events::SmBatch& batch) override {
-    const uint64_t block_threads = volume(fused_.launch.block);
-    for (const events::Request& request : batch.requests) {
-      if (request.space != events::Space::global ||
-          (sim::origin::of_buffer(request.buffer) & fused_.contested) == 0)
-        continue;
-      const events::Shape& shape = *request.shape;
-      const events::MemoryInstruction& instruction = program_.memory_instructions[request.instruction];
-      const uint64_t first_thread = batch.blocks[request.slot] * block_threads + request.warp * kWarpSize;
-      const uint32_t body =
-          std::ranges::upper_bound(fused_.starts, instruction.index) - fused_.starts.begin();
-      const bool is_in_callee = instruction.function != fused_.launch.kernel.function;
-      for (uint32_t from = 0; from < shape.width; from += 1U << word_bits_) {
-        if (events::is_unread(instruction.unread_bytes, from, 1U << word_bits_)) continue;
-        events::for_each_bit(shape.mask, [&](uint32_t lane) {
-          enter(request, request.origin + shape.offsets[lane] + from,
-                static_cast<uint32_t>(first_thread + lane), is_in_callee ? kAnyBody : body);
-        });
-      }
-    }
-  }
-
- private:
-  static constexpr uint16_t kAnyBody = 0xFFFF;
-  static constexpr uint64_t kPageWords = 512;
-
-  struct Word {
-    uint32_t thread = 0;
-    uint16_t body = 0;  ///< From 1; 0 until it is touched.
-    bool is_written = false;
-    bool has_many_threads = false;
-  };
-  using Page = std::array<Word, kPageWords>;
-
-  Word& word_at(uint32_t buffer, uint64_t offset) {
-    const uint64_t key = uint64_t{buffer} << launch::kWindowBits | (offset >> word_bits_) / kPageWords;
-    if (last_page_ == nullptr || last_key_ != key) {
-      Page*& page = index_[last_key_ = key];
-      last_page_ = page = page != nullptr ? page : &pages_.emplace_back();
-    }
-    return (*last_page_)[(offset >> word_bits_) % kPageWords];
-  }
-
-  void enter(const events::Request& request, uint64_t offset, uint32_t thread, uint16_t body) {
-    Word& word = word_at(request.buffer, offset);
-    if (word.body == 0) word = {thread, body};
-    const bool is_temporary = request.buffer == temporary_;
-    const bool reads = request.operation != events::Operation::store;
-    const bool lacks_value = is_temporary && reads && (!word.is_written || word.thread != thread);
-    word.is_written |= request.operation != events::Operation::load;
-    word.has_many_threads |= word.thread != thread;
-    if (word.body != body) word.body = kAnyBody;
-    const bool is_handed_on = word.has_many_threads && word.is_written && word.body == kAnyBody;
-    if (!lacks_value && !is_handed_on) return;
-
-    const events::SourceLocation& location =
-        program_.locations[program_.memory_instructions[request.instruction].location];
-    const auto& buffers = job_.workload.buffers;
-    spec_.refuse(fmt::format("fusing would change the result: at {} a thread {} byte {} of '{}', {}",
-                             report::readable_location(location.file, location.line),
-                             reads ? "reads" : "writes", offset,
-                             request.buffer < buffers.size() ? buffers[request.buffer].name : "the heap",
-                             lacks_value ? "an element that it did not write itself"
-                                         : "which another thread uses in another of the launches"));
-  }
-
-  const Spec& spec_;
-  const Job& job_;
-  const Fused& fused_;
-  const sim::Program& program_;
-  uint32_t temporary_;
-  int word_bits_ = 3;
-  std::deque<Page> pages_;
-  boost::unordered_flat_map<uint64_t, Page*> index_;
-  uint64_t last_key_ = 0;
-  Page* last_page_ = nullptr;
-};
+}
 
 /// Replaces the chain's launches with the fused one.
 void replace_chain(const Spec& spec, Chain chain, const Fused& fused, uint32_t temporary, Variant& variant) {
@@ -234,23 +162,7 @@ void apply_fusion(const Request& request, Variant& variant) {
     replace_chain(spec, {index, index + chain->end - chain->first}, one, temporary, variant);
     ++chain;
   }
-
-  const std::vector<PlannedLaunch> plan = plan_launches(job, 0);
-  std::deque<Ledger> ledgers;
-  std::map<size_t, ObservedLaunch> observed;
-  for (const auto& [index, one] : fused) {
-    const uint64_t maximum =
-        request.options.sample == 1 ? UINT64_MAX : kMaxCheckedThreads / volume(one.launch.block);
-    observed[index] = {&ledgers.emplace_back(spec, job, one, plan[index].program, temporary),
-                       corner_of(one.launch.grid, maximum)};
-  }
-  rehearse(request, job, plan, observed, 1);
-  for (const auto& [index, rehearsed] : observed) {
-    if (rehearsed.corner == fused[index].launch.grid) continue;
-    variant.launches[index].warnings.push_back(
-        fmt::format("Fusion was checked to keep the result on {} of the blocks; --exact checks them all.",
-                    report::with_commas(volume(rehearsed.corner))));
-  }
+  check_fusion(request, job, fused, temporary);
 }
 
 }  // namespace warpglass::whatif

@@ -144,21 +144,19 @@ std::map<size_t, JobOrder> find_orders(const Request& request, const Job& job,
   // Each reader goes before its launch, and finds the tags as the earlier launches leave them.
   Job reading = job;
   reading.workload.launches.clear();
-  events::Unobserved nobody;
-  std::map<size_t, ObservedLaunch> observed;
   std::map<size_t, uint32_t> tags;
   sim::BufferSet wanted = 0;
   for (size_t index = 0; index <= loads.rbegin()->first; ++index) {
     const launch::BoundLaunch& launch = job.workload.launches[index];
     if (loads.contains(index)) {
-      observed[reading.workload.launches.size()] = {&nobody, launch.grid};
       tags[index] = add_tag_reader(reading, launch, plan[index].program, loads.at(index));
       wanted |= sim::origin::of_buffer(tags[index]) | sim::origin::of_buffer(tags[index] + 1);
     }
     reading.workload.launches.push_back(launch);
   }
-  const auto gpu = rehearse(request, reading, plan_launches(reading, wanted), observed,
-                            threads_for(request.options, job.device));
+  std::map<size_t, ObservedLaunch> none;
+  const auto gpu = rehearse(request, reading, plan_launches(reading, wanted), none,
+                            threads_for(request.options, job.device), wanted);
   std::map<size_t, JobOrder> orders;
   for (const auto& [index, buffer] : tags)
     orders[index] =

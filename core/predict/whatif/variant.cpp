@@ -9,8 +9,10 @@
 namespace warpglass::whatif {
 
 void Variant::change(std::vector<PlannedLaunch>& plan) const {
-  for (size_t index = 0; index < plan.size(); ++index)
+  for (size_t index = 0; index < plan.size(); ++index) {
     sim::change(plan[index].program, launches[index].changes);
+    if (auto& trace_only = plan[index].trace_only) sim::change(*trace_only, launches[index].changes);
+  }
 }
 
 void Variant::describe(size_t launch, report::Kernel& kernel) const {

@@ -28,7 +28,8 @@ bool counts_follow_schedule(const Kernel& kernel) {
 
 Basis counter_basis(const Report& report, const Kernel& kernel, std::string_view name) {
   if (report.origin != Origin::predicted) return Basis::measured;
-  if (is_sampled(kernel)) return Basis::sampled;
+  if (is_sampled(kernel) && !(has_exact_counts(kernel) && follows_from_addresses(name)))
+    return Basis::sampled;
   return follows_from_addresses(name) && !counts_follow_schedule(kernel) ? Basis::exact : Basis::modelled;
 }
 
@@ -49,6 +50,10 @@ std::string_view name_of(Basis basis) {
 }
 
 bool is_sampled(const Kernel& kernel) { return kernel.sampling || kernel.sampled_fraction.value_or(1) < 1; }
+
+bool has_exact_counts(const Kernel& kernel) {
+  return kernel.sampling && kernel.sampling->exact_counts == true;
+}
 
 std::optional<Reading> reading_of(const Report& report, const Kernel& kernel, std::string_view counter) {
   const std::optional<double> value = value_or_ratio(kernel.counters, counter);
@@ -85,7 +90,7 @@ std::string readable_reading(CounterTerm::Unit unit, const Reading& reading) {
 
 Basis basis_of(const Report& report, const Kernel& kernel, Part part) {
   if (report.origin != Origin::predicted) return part == Part::sets ? Basis::modelled : Basis::measured;
-  if (is_sampled(kernel)) return Basis::sampled;
+  if (is_sampled(kernel) && !(has_exact_counts(kernel) && part == Part::coalescing)) return Basis::sampled;
   return part == Part::coalescing && !counts_follow_schedule(kernel) ? Basis::exact : Basis::modelled;
 }
 

@@ -20,6 +20,8 @@ enum class Basis {
 std::string_view name_of(Basis basis);
 
 bool is_sampled(const Kernel& kernel);
+/// Whether it is sampled, but its requests were counted in every block.
+bool has_exact_counts(const Kernel& kernel);
 
 /// One counter of one kernel.
 struct Reading {

@@ -27,6 +27,13 @@ void L1::prefetch(const events::Shape& shape, events::LineId origin) const {
   tags_.prefetch(std::span(ids).first(shape.line_count));
 }
 
+void L1::preload(events::LineId id, events::SectorMask sectors) {
+  Tags::Line* const found = tags_.find(id);
+  Tags::Line& line = found != nullptr ? *found : tags_.allocate(id);
+  line.state = (arrived_ - 1) << kValidBits | sectors;
+  tags_.mark_used(line, Policy::normal);
+}
+
 void L1::forward(events::LineAccess& access, uint32_t words, Tags::Line* line, const events::Requester& who,
                  uint64_t block, Policy policy) {
   constexpr uint32_t kValid = (1U << kValidBits) - 1;

@@ -59,6 +59,9 @@ class L1 {
     return arrival;
   }
 
+  /// Makes the line the latest of its set, at no cost in time.
+  void preload(events::LineId id, events::SectorMask sectors);
+
   /// The arrival as a cycle if L2 has answered, and else unchanged.
   Arrival resolve(Arrival arrival) const {
     if (arrival < kInFlight || arrival - kInFlight >= answered_) return arrival;

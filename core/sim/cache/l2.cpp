@@ -13,6 +13,8 @@ namespace {
 using events::Cycle;
 using events::SectorMask;
 
+constexpr size_t kLookAhead = 8;
+
 SectorMask whole_sectors(uint32_t words) {
   SectorMask whole = 0;
   for (uint32_t sector = 0; sector < kSectorsPerLine; ++sector)
@@ -79,19 +81,20 @@ void L2::sort_by_time(std::span<std::vector<Transfer>* const> outboxes) {
   }
 }
 
+void L2::prefetch(uint32_t partition, uint32_t set) const {
+  partitions_[partition].tags.prefetch(set);
+  const State* const states = &partitions_[partition].states[size_t{set} * geometry_.ways];
+  for (const uint32_t way : {0U, geometry_.ways / 2, geometry_.ways - 1}) events::fetch_ahead(states + way);
+}
+
 /// Records the transfer's set within a partition, and prefetches the host memory that serving it will read.
 void L2::prepare(Transfer& transfer) const {
   const uint32_t set = transfer.access.set = set_of_(transfer.access.line);
-  for (const uint32_t number : {home_of(transfer.access.line), partition_of(transfer.access.sm)}) {
-    const Partition& partition = partitions_[number];
-    partition.tags.prefetch(set);
-    const State* const states = &partition.states[size_t{set} * geometry_.ways];
-    for (const uint32_t way : {0U, geometry_.ways / 2, geometry_.ways - 1}) events::fetch_ahead(states + way);
-  }
+  prefetch(home_of(transfer.access.line), set);
+  prefetch(partition_of(transfer.access.sm), set);
 }
 
 std::span<const events::L2Access> L2::serve(std::span<std::vector<Transfer>* const> outboxes) {
-  static constexpr size_t kLookAhead = 8;
   sort_by_time(outboxes);
   served_.swap(served_before_);
   served_.clear();
@@ -112,18 +115,36 @@ std::span<const events::L2Access> L2::serve(std::span<std::vector<Transfer>* con
   return served_;
 }
 
-void L2::preload(events::LineId first, uint32_t count, double copied_share) {
-  const auto put = [&](uint32_t partition, events::LineId line) {
-    events::L2Access access{{}, {.line = line}};
-    partitions_[partition].states[take_slot(partition, access, set_of_(line), Policy::normal)].valid = 0b1111;
-  };
-  double copies_due = 0;
-  for (events::LineId line = first; line != first + count; ++line) {
-    put(home_of(line), line);
-    copies_due += partitions_.size() > 1 ? copied_share : 0;
-    if (copies_due < 1) continue;
-    put(1 - home_of(line), line);
-    copies_due -= 1;
+std::vector<L2::Held> L2::contents() const {
+  std::vector<std::vector<Held>> by_age(geometry_.ways);
+  for (uint32_t set = 0; set < geometry_.sets; ++set) {
+    for (uint32_t number = 0; number < partitions_.size(); ++number) {
+      auto age = by_age.begin();
+      partitions_[number].tags.for_each_by_age(set, [&](events::LineId line, uint32_t slot) {
+        const State state = partitions_[number].states[slot];
+        if (state.valid != 0)
+          age->push_back({line, number != home_of(line), static_cast<SectorMask>(state.valid),
+                          static_cast<SectorMask>(state.dirty)});
+        ++age;
+      });
+    }
+  }
+  std::vector<Held> held;
+  for (const std::vector<Held>& lines : by_age) held.insert(held.end(), lines.begin(), lines.end());
+  return held;
+}
+
+void L2::preload(std::span<const Held> lines) {
+  const auto partition_for = [&](const Held& held) { return home_of(held.line) ^ (held.is_copy ? 1 : 0); };
+  for (size_t i = 0; i < lines.size(); ++i) {
+    const Held& coming = lines[std::min(i + kLookAhead, lines.size() - 1)];
+    prefetch(partition_for(coming), set_of_(coming.line));
+    const Held& held = lines[i];
+    events::L2Access access{{}, {.line = held.line}};
+    const uint32_t slot = take_slot(partition_for(held), access, set_of_(held.line), Policy::normal);
+    // Atomics that queue for the line keep their places.
+    State& state = partitions_[partition_for(held)].states[slot];
+    state = {state.filled_at, held.valid, state.filling, held.dirty};
   }
 }
 
@@ -220,7 +241,7 @@ Cycle L2::answer(events::L2Access& access, const Transfer& transfer) {
   const Cycle now = launch_start_ + access.time;
   const uint32_t home = home_of(access.line);
   Cycle done = 0;
-  if (home != partition_of(access.sm) && access.operation <= Operation::store) {
+  if (keeps_copy(access.line, access.sm) && access.operation <= Operation::store) {
     done = access_copy(access, transfer, now);
   } else {
     done = access_home(access, access.sectors, transfer, now);

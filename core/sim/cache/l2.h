@@ -24,8 +24,24 @@ class L2 {
   /// Keeps the contents for a launch whose clock starts again from zero.
   void end_launch() { launch_start_ = latest_answer_; }
 
-  /// Puts clean lines in their home partitions, and a share of them in the other too, at no cost in time.
-  void preload(events::LineId first, uint32_t count, double copied_share);
+  struct Held {
+    events::LineId line = 0;
+    bool is_copy = false;  ///< It is not in its home partition.
+    events::SectorMask valid = 0;
+    events::SectorMask dirty = 0;
+  };
+
+  /// The oldest line of each set, then the second oldest, and so on.
+  std::vector<Held> contents() const;
+  bool holds(events::LineId line) {
+    return partitions_[home_of(line)].tags.find(line, set_of_(line)).has_value();
+  }
+  /// Makes each line in turn the latest of its set, at no cost in time.
+  void preload(std::span<const Held> lines);
+
+  uint32_t partition_of(uint16_t sm) const { return sm / 2U & (geometry_.partitions - 1); }
+  /// Whether this SM's loads and stores leave a copy of the line outside its home partition.
+  bool keeps_copy(events::LineId line, uint16_t sm) const { return home_of(line) != partition_of(sm); }
 
  private:
   struct State {
@@ -51,10 +67,10 @@ class L2 {
   uint32_t home_of(events::LineId line) const {
     return line * 0x85EBCA6BU >> 31 & (geometry_.partitions - 1);
   }
-  uint32_t partition_of(uint16_t sm) const { return sm / 2U & (geometry_.partitions - 1); }
   uint32_t fetched_for(uint32_t missed) const;
 
   void sort_by_time(std::span<std::vector<Transfer>* const> outboxes);
+  void prefetch(uint32_t partition, uint32_t set) const;
   void prepare(Transfer& transfer) const;
   uint32_t take_slot(uint32_t partition, events::L2Access& access, uint32_t set, Policy policy);
   events::Cycle pass_slice(uint32_t partition, uint32_t set, events::SectorMask sectors, events::Cycle now);

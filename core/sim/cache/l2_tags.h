@@ -66,6 +66,15 @@ class L2Tags {
     return {static_cast<uint32_t>(set * ways_ + way), found != 0};
   }
 
+  /// Calls `visit` with the line and the slot of each of a set's ways, the oldest first.
+  void for_each_by_age(uint32_t set, auto visit) const {
+    if (wide_) return wide_->for_each_by_age(set, visit);
+    for (uint32_t age = ways_; age-- > 0;) {
+      const uint32_t way = orders_[set] >> kWayBits * age & (kMaxWays - 1);
+      visit(sets_[set].ids[way], set * ways_ + way);
+    }
+  }
+
  private:
   static constexpr uint32_t kWayBits = 4;
   static constexpr uint32_t kMaxWays = 1 << kWayBits;

@@ -95,6 +95,14 @@ class TagStore {
       events::fetch_ahead(&buckets_[bucket_of(line->id)]);
   }
 
+  /// Calls `visit` with the line and the slot of each of a set's ways, the oldest first.
+  void for_each_by_age(uint32_t set, auto visit) const {
+    Victims victims;
+    list_by_age(set * ways_, ways_, victims);
+    for (; !victims.empty(); victims.pop_back())
+      visit(lines_[victims.back().slot()].id, victims.back().slot());
+  }
+
   void prefetch_all() const {
     events::fetch_all_ahead(std::span(buckets_));
     events::fetch_all_ahead(std::span(lines_));

@@ -13,6 +13,7 @@ struct Lifetime {
   uint32_t first = kNoOp;
   uint32_t last = 0;
   uint8_t bits = 64;
+  bool is_written = false;
   std::vector<uint32_t> read_before_written;  ///< Blocks.
   std::vector<uint32_t> overwritten;          ///< Blocks, ascending.
 
@@ -51,6 +52,7 @@ void note_reads_and_writes(Ir& ir, std::vector<Lifetime>& lifetimes) {
       if (!is_own_register(result)) continue;
       lifetimes[result.index].cover(index);
       lifetimes[result.index].bits = result.bits;
+      lifetimes[result.index].is_written = true;
       if (!op.is_guarded || ir.is_temporary[result.index]) note_once(lifetimes[result.index].overwritten);
     }
   }
@@ -107,20 +109,25 @@ void scan(Ir& ir, Function& function, const std::vector<Lifetime>& lifetimes,
   }
 }
 
-/// Gives each backward branch the steering registers that are live at it.
-void note_steering(Ir& ir, const std::vector<Lifetime>& lifetimes, const std::vector<uint32_t>& slot_of) {
+/// Gives each backward branch the registers that are live at it.
+void note_live(Ir& ir, const std::vector<Lifetime>& lifetimes, const std::vector<uint32_t>& slot_of) {
   auto& ops = ir.ops;
   std::vector<uint32_t> branches;
   for (uint32_t index = 0; index < ops.size(); ++index) {
     if (ops[index].loop.is_back_edge) branches.push_back(index);
   }
   for (uint32_t reg = 0; reg < lifetimes.size(); ++reg) {
-    if (!ir.is_steering[reg]) continue;
     const Lifetime& lifetime = lifetimes[reg];
     for (auto at = std::ranges::lower_bound(branches, lifetime.first);
          at != branches.end() && *at <= lifetime.last; ++at) {
       Loop& loop = ops[*at].loop;
       const Operand slot{.index = slot_of[reg], .bits = lifetime.bits};
+      loop.live.push_back(slot);
+      if (!ir.is_steering[reg]) continue;
+      const uint32_t header = ops[*at].targets[0];
+      const auto written = std::ranges::lower_bound(lifetime.overwritten, ops[header].block);
+      loop.has_counter |=
+          lifetime.first <= header && written != lifetime.overwritten.end() && *written <= ops[*at].block;
       if (loop.is_idle || ir.is_vital[reg]) loop.steering.push_back(slot);
       if (loop.is_idle || ir.is_ending[reg]) loop.ending.push_back(slot);
     }
@@ -131,10 +138,15 @@ void note_steering(Ir& ir, const std::vector<Lifetime>& lifetimes, const std::ve
 
 void assign_slots(Ir& ir) {
   Program& program = ir.program;
-  const std::vector<Lifetime> lifetimes = find_lifetimes(ir);
+  std::vector<Lifetime> lifetimes = find_lifetimes(ir);
   std::vector<uint32_t> slot_of(lifetimes.size(), kNoOp);
   for (const Function& function : program.functions) {
-    for (uint32_t slot = 0; slot < function.pinned.size(); ++slot) slot_of[function.pinned[slot]] = slot;
+    for (uint32_t slot = 0; slot < function.pinned.size(); ++slot) {
+      slot_of[function.pinned[slot]] = slot;
+      // The caller reads the results.
+      if (Lifetime& lifetime = lifetimes[function.pinned[slot]]; lifetime.is_written)
+        lifetime.cover(function.end_op - 1);
+    }
   }
   std::vector<std::vector<uint32_t>> starting_at(ir.ops.size());
   for (uint32_t reg = 0; reg < lifetimes.size(); ++reg) {
@@ -153,7 +165,7 @@ void assign_slots(Ir& ir) {
       std::ranges::for_each(ir.ops[index].results, renumber);
     }
   }
-  note_steering(ir, lifetimes, slot_of);
+  note_live(ir, lifetimes, slot_of);
 }
 
 }  // namespace warpglass::sim

@@ -18,9 +18,10 @@ struct Usage {
   uint32_t last_read = 0;
 };
 
-class Tracer {
+class ValueTracer {
  public:
-  explicit Tracer(Ir& ir) : ir_(ir), ops_(ir.ops), facts_(ir.register_count()), usage_(ir.register_count()) {
+  explicit ValueTracer(Ir& ir)
+      : ir_(ir), ops_(ir.ops), facts_(ir.register_count()), usage_(ir.register_count()) {
     ir.targets.resize(ops_.size());
     ir.frame_pointees.resize(ops_.size());
     for (uint32_t index = 0; index < ops_.size(); ++index) {
@@ -306,6 +307,6 @@ class Tracer {
 
 }  // namespace
 
-void trace_values(Ir& ir) { Tracer(ir).run(); }
+void trace_values(Ir& ir) { ValueTracer(ir).run(); }
 
 }  // namespace warpglass::sim

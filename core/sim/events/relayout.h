@@ -57,6 +57,13 @@ struct Relayout {
     return parts.back().to + (end - start + period - 1) / period * parts.back().step;
   }
 
+  /// The part that holds a byte between `start` and `end`, and the byte's offset in it.
+  std::pair<Part, uint32_t> place_of(int64_t offset) const {
+    const auto inside = static_cast<uint32_t>((offset - start) % period);
+    const Part& part = std::ranges::upper_bound(parts, inside, {}, &Part::start)[-1];
+    return {part, inside - part.start};
+  }
+
   /// Moves as much of a request, from its byte `from` on, as can still be one access.
   Moved move(const Shape& shape, int64_t origin, uint32_t from) const {
     Moved moved{.width = std::min(widest, 1U << std::countr_zero(from | shape.width)), .step = -1};
@@ -65,11 +72,10 @@ struct Relayout {
       int64_t step = 0;
       moved.offsets[lane] = offset;
       if (offset >= start && offset < end) {
-        const auto inside = static_cast<uint32_t>((offset - start) % period);
-        const Part& part = std::ranges::upper_bound(parts, inside, {}, &Part::start)[-1];
+        const auto [part, inside] = place_of(offset);
         step = part.step;
-        moved.offsets[lane] = part.to + (offset - start) / period * step + (inside - part.start);
-        moved.width = std::min(moved.width, std::bit_floor(part.start + part.bytes - inside));
+        moved.offsets[lane] = part.to + (offset - start) / period * step + inside;
+        moved.width = std::min(moved.width, std::bit_floor(part.bytes - inside));
       }
       moved.step = moved.step == -1 || moved.step == step ? step : 0;
     });

@@ -121,12 +121,15 @@ void emit_move(Emitter& out, Operand result, Operand source) {
   if (result.is_predicate() || source.is_predicate()) {
     return emit_predicate_logic(out, Logic::conjunction, result, source, source);
   }
-  out.emit(Op::Kind::compute, run_move, {result}, {source}).carries = Carries::copy;
+  IrOp& op = out.emit(Op::Kind::compute, run_move, {result}, {source});
+  op.carries = Carries::copy;
+  op.affine = Affine::copy;
 }
 
 void turn_into_move(IrOp& op, Operand source) {
   op = {{.run = run_move, .sources = {source}, .results = op.results, .location = op.location}};
   op.carries = Carries::copy;
+  op.affine = Affine::copy;
 }
 
 Operand emit_copy(Emitter& out, Operand source) {
@@ -140,12 +143,14 @@ IrOp& emit_multiply_add(Emitter& out, Operand result, Operand a, Operand b, Oper
   IrOp& op = emit_carrying(out, run_multiply_add, lanewise_widest<uint64_t, uint64_t, uint64_t>(formula),
                            result, {a, b, c});
   op.carries = Carries::addend;
+  op.affine = Affine::multiply_add;
   return op;
 }
 
 void emit_add(Emitter& out, Operand result, Operand a, Operand b) {
-  emit_carrying(out, run_add<1>, lanewise_widest<uint64_t, uint64_t>(std::plus{}), result, {a, b}).carries =
-      Carries::sum;
+  IrOp& op = emit_carrying(out, run_add<1>, lanewise_widest<uint64_t, uint64_t>(std::plus{}), result, {a, b});
+  op.carries = Carries::sum;
+  op.affine = Affine::add;
 }
 
 Operand emit_add(Emitter& out, Operand a, Operand b) {
@@ -155,7 +160,8 @@ Operand emit_add(Emitter& out, Operand a, Operand b) {
 }
 
 void emit_subtract(Emitter& out, Operand result, Operand a, Operand b) {
-  emit_carrying(out, run_add<-1>, lanewise<uint64_t, uint64_t>(std::minus{}), result, {a, b});
+  emit_carrying(out, run_add<-1>, lanewise<uint64_t, uint64_t>(std::minus{}), result, {a, b}).affine =
+      Affine::subtract;
 }
 
 void emit_extend(Emitter& out, Operand result, Operand source, Type type) {
@@ -170,6 +176,7 @@ void emit_extend(Emitter& out, Operand result, Operand source, Type type) {
   IrOp& op = emit_carrying(out, run_extend, ptx::is_signed(type) ? by_sign : by_zero, result, {source});
   op.type = type;
   op.carries = Carries::lower_half;
+  op.affine = Affine::extend;
 }
 
 Operand emit_shift_down(Emitter& out, Operand source, uint64_t bits) {

@@ -77,7 +77,9 @@ void decode_block_barrier(Decoder& in) {
       std::max<uint32_t>(program.barriers, std::min<uint64_t>(highest, Block::kBarriers - 1) + 1);
   if (in.take("arrive")) {
     emit_convergence(in, out.constant(kAllLanes), true);
-    out.emit(Op::Kind::effect, run_arrival, {}, sources).is_scheduling_fence = true;
+    IrOp& arrival = out.emit(Op::Kind::effect, run_arrival, {}, sources);
+    arrival.is_scheduling_fence = true;
+    arrival.affine = Affine::signal;
     return;
   }
   // The token ties the reduction to the votes, so that the slice keeps both or neither.
@@ -88,6 +90,7 @@ void decode_block_barrier(Decoder& in) {
   }
   IrOp& barrier = out.emit(Op::Kind::effect, run_barrier, token, sources);
   barrier.deciding_sources = 2;
+  barrier.affine = Affine::barrier;
   barrier.is_scheduling_fence = true;
   if (reduction)
     out.emit(Op::Kind::compute, run_barrier_reduction, {in.result(in.type())}, token).payload = *reduction;

@@ -24,7 +24,9 @@ void decode_logic(Decoder& in) {
   const LaneHandler handler = logic == Logic::conjunction   ? lanewise<U64, U64>(std::bit_and{})
                               : logic == Logic::disjunction ? lanewise<U64, U64>(std::bit_or{})
                                                             : lanewise<U64, U64>(std::bit_xor{});
-  emit_lanewise(in.out, handler, in.result(), {a, b}).carries = Carries::any;
+  IrOp& op = emit_lanewise(in.out, handler, in.result(), {a, b});
+  op.carries = Carries::any;
+  op.affine = in.is("and") ? Affine::bit_and : in.is("or") ? Affine::bit_or : Affine::bit_xor;
 }
 
 // A shift to the left is a multiplication, which keeps a compact register compact.
@@ -224,6 +226,8 @@ std::optional<Pipe> decode_bits(Decoder& in) {
   if (choice.setting) sources.push_back(in.out.constant(*choice.setting));
   IrOp& op = emit_lanewise(in.out, choice.handler, in.result(), sources);
   if (in.is("bfi") || in.is("lop3")) op.carries = Carries::any;
+  if (in.is("shr")) op.affine = Affine::shift_right;
+  op.type = type;
   return Pipe::integer;
 }
 

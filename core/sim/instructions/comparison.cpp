@@ -6,8 +6,7 @@
 namespace warpglass::sim {
 namespace {
 
-/// A comparison is the set of outcomes for which it holds.
-enum Outcome : uint8_t { less = 1, equal = 2, greater = 4, unordered = 8 };
+using enum Comparison::Outcome;
 
 template <typename T>
 bool holds(T a, T b, uint32_t outcomes) {
@@ -65,6 +64,7 @@ void emit_select(Emitter& out, Operand result, Operand a, Operand b, Operand con
   const auto formula = [](uint64_t x, uint64_t y, bool first) { return first ? x : y; };
   IrOp& op = emit_lanewise(out, lanewise<uint64_t, uint64_t, bool>(formula), result, {a, b, condition});
   op.run = run_select;
+  op.affine = Affine::select;
   op.carries = Carries::any;
 }
 
@@ -95,6 +95,7 @@ void emit_comparison(Decoder& in, Operand result, std::array<Operand, 2> sides, 
   const LaneHandler handler = for_integer(in, type, []<typename T>(T) { return comparison_handler<T>(); });
   IrOp& op = emit_lanewise(out, handler, result, {sides[0], sides[1], setting});
   op.run = run_integer_comparison;
+  op.affine = Affine::compare;
   op.type = type;
   op.payload = Comparison{outcomes};
 }

@@ -7,9 +7,6 @@
 namespace warpglass::sim {
 namespace {
 
-/// A loop on plain loads is treated as a wait after this many iterations, so that no lane starves.
-constexpr uint32_t kIterationsBeforeYielding = 1 << 16;
-
 Worker::BlockCount& count_block(Context& context, const Op& op) {
   Worker::BlockCount& count = context.worker.block_counts[op.block];
   ++count.warps;

@@ -125,7 +125,7 @@ LaneHandler plain_handler(const Decoder& in, Type type) {
     if (in.is("div")) return lanewise<T, T>([](T a, T b) { return quotient(a, b); });
     if (in.is("rem")) return lanewise<T, T>([](T a, T b) { return remainder(a, b); });
     if (in.is("min")) return lanewise<T, T>([](T a, T b) { return std::min(a, b); });
-    if (in.is("max")) return lanewise<T, T>([](T a, T b) { return std::max(a, b); });
+    if (in.is("max") || in.is("abs")) return lanewise<T, T>([](T a, T b) { return std::max(a, b); });
     return lanewise<T, T, uint64_t>([](T a, T b, uint64_t c) {
       return c + static_cast<uint64_t>(std::max(a, b)) - static_cast<uint64_t>(std::min(a, b));
     });
@@ -136,13 +136,24 @@ void decode_plain(Decoder& in) {
   const Type type = in.type();
   const LaneHandler handler = plain_handler(in, type);
   if (in.is("abs")) {
-    emit_lanewise(in.out, handler, in.result(), {in.source(1, type), in.out.constant(0), in.out.constant(0)});
+    const Operand source = in.source(1, type);
+    const Operand negated = in.out.temporary(bits_of(type));
+    emit_subtract(in.out, negated, in.out.constant(0), source);
+    IrOp& op = emit_lanewise(in.out, handler, in.result(), {source, negated});
+    op.type = type;
+    op.affine = Affine::maximum;
   } else if (type == Type::s32 && in.take("relu")) {
     const Operand chosen = emit_temporary(in.out, handler, 32, in.sources(2, type));
     emit_lanewise(in.out, lanewise<int32_t>([](int32_t a) { return std::max(a, 0); }), in.result(), {chosen});
   } else {
     IrOp& op = emit_lanewise(in.out, handler, in.result(), in.sources(in.is("sad") ? 3 : 2, type));
     if (in.is("min") || in.is("max")) op.carries = Carries::any;
+    op.type = type;
+    op.affine = in.is("min")   ? Affine::minimum
+                : in.is("max") ? Affine::maximum
+                : in.is("div") ? Affine::quotient
+                : in.is("rem") ? Affine::remainder
+                               : Affine::none;
   }
 }
 

@@ -59,6 +59,7 @@ IrOp& emit_action(Decoder& in, Action action, size_t address_index, Operand oper
   IrOp& op = emit_access(in.out, run_mbarrier, access, results, {base, operand, transactions},
                          events::Form::mbarrier);
   op.payload = action;
+  op.affine = Affine::signal;
   op.deciding_sources = op.sources.size();
   op.has_own_state = op.is_scheduling_fence = true;
   return op;

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <mutex>
+
 #include "core/sim/instructions/device_printf.h"
 #include "core/sim/instructions/flow.h"
 #include "core/sim/instructions/load_store.h"
@@ -17,7 +19,10 @@ class LaneReader final : public DeviceReader {
 
   uint64_t read(uint64_t address, uint32_t bytes) override {
     const Piece piece = locate_one(context_, op_, lane_, address, bytes);
-    if (piece.region != nullptr) piece.region->materialise();
+    // A census can meet failed assertions on several threads at once.
+    static std::mutex mutex;
+    const std::scoped_lock lock(mutex);
+    if (piece.region != nullptr && !piece.region->has_contents()) piece.region->materialise();
     return read_bytes(bytes_to_read(context_, piece, lane_, piece.offset(lane_)), bytes);
   }
 

@@ -20,12 +20,14 @@ const Op* run_block_index(Context& context, const Op& op) {
 
 /// `Read` is a lambda without captures that gives a warp-uniform value from the Context.
 template <typename Read>
-Operand emit_uniform_read(Emitter& out, Read /*read*/) {
+Operand emit_uniform_read(Emitter& out, Read /*read*/, Affine affine = Affine::none) {
   const Handler run = [](Context& context, const Op& op) {
     context.set(op.results[0], {Read{}(context)});
     return op.next();
   };
-  return out.emit(Op::Kind::compute, run, {out.temporary(64)}, {}).results[0];
+  IrOp& op = out.emit(Op::Kind::compute, run, {out.temporary(64)}, {});
+  op.affine = affine;
+  return op.results[0];
 }
 
 /// A value that depends only on the thread's linear index in its block, precomputed for each warp.
@@ -60,6 +62,7 @@ std::optional<Operand> decode_index(Emitter& out, std::string_view name) {
   if (name != "%ctaid") return std::nullopt;
   IrOp& op = out.emit(Op::Kind::compute, run_block_index, {out.temporary(64)}, {});
   op.payload = static_cast<Axis>(axis);
+  op.affine = Affine::block_index;
   return op.results[0];
 }
 
@@ -90,6 +93,7 @@ std::optional<Operand> decode_clock(Emitter& out, std::string_view name) {
   const Operand time = is_upper ? emit_uniform_read(out, [](Context& c) { return c.sm.clock.cycle() >> 32; })
                                 : emit_uniform_read(out, [](Context& c) { return c.sm.clock.cycle(); });
   out.ir.ops.back().has_own_state = true;
+  out.ir.ops.back().affine = Affine::placement;
   return time;
 }
 
@@ -107,10 +111,11 @@ std::optional<Operand> decode_other(Emitter& out, std::string_view name) {
   if (name == "%total_smem_size")
     return emit_uniform_read(out, [](Context& c) { return c.grid.program.shared_bytes; });
   if (name == "%warpid")
-    return emit_uniform_read(out, [](Context& c) { return SmUnits::number_of(*c.warp); });
+    return emit_uniform_read(out, [](Context& c) { return SmUnits::number_of(*c.warp); }, Affine::placement);
   if (name == "%nwarpid")
     return emit_uniform_read(out, [](Context& c) { return c.grid.device.warps_per_sm; });
-  if (name == "%smid") return emit_uniform_read(out, [](Context& c) { return c.sm.index; });
+  if (name == "%smid")
+    return emit_uniform_read(out, [](Context& c) { return c.sm.index; }, Affine::placement);
   if (name == "%nsmid") return emit_uniform_read(out, [](Context& c) { return c.grid.device.sm_count; });
   return std::nullopt;
 }

@@ -25,6 +25,7 @@
 namespace warpglass::sim {
 
 class RelaidShapes;
+class Tracer;
 
 /// What all SMs share during a launch. Only ops in the global order may change what it points to.
 struct Grid {
@@ -44,6 +45,12 @@ struct Worker {
     uint64_t warps = 0;
     uint64_t lanes = 0;
     uint64_t divergent = 0;
+
+    void add(BlockCount more, uint64_t times) {
+      warps += times * more.warps;
+      lanes += times * more.lanes;
+      divergent += times * more.divergent;
+    }
   };
 
   explicit Worker(const Program& program)
@@ -107,6 +114,11 @@ struct KernelFault {
   std::string buffer;
 };
 
+inline Fault describe_fault(const KernelFault& fault, const Warp& warp, const Dim3& block_size) {
+  const Dim3 thread = coordinates_of(warp.index * kWarpSize + fault.lane, block_size);
+  return {fault.kind, fault.op->location, warp.block->coordinates, thread, fault.what, fault.buffer};
+}
+
 /// The lanes that are running, their registers, and the machine around them.
 class Context {
  public:
@@ -133,6 +145,16 @@ class Context {
 
   /// Every lane of an operand, in its own storage or in `scratch`. A predicate gives zeros and ones.
   const Lanes& lanes(Operand operand, Lanes& scratch) const;
+
+  /// A register's place in Warp::registers.
+  size_t slot_of(const Operand& operand) const { return registers_ - warp->registers.data() + operand.index; }
+
+  /// Whether no lane outside `active` will read what the register holds now.
+  bool may_overwrite(const Operand& operand) const {
+    if (active == warp->live) [[likely]]
+      return true;
+    return active == mask && !operand.in_callee && (others_slots_ >> operand.index % 64 & 1) == 0;
+  }
 
   // Each of these writes the active lanes.
   void set(const Operand& operand, Value written) {
@@ -172,15 +194,9 @@ class Context {
   LaneMask mask = 0;    ///< The group's lanes.
   LaneMask active = 0;  ///< Those that the op's guard lets through.
   bool in_global_order = false;
+  Tracer* tracer = nullptr;  ///< In a census, it takes the requests.
 
  private:
-  /// Whether no lane outside `active` will read what the register holds now.
-  bool may_overwrite(const Operand& operand) const {
-    if (active == warp->live) [[likely]]
-      return true;
-    return active == mask && !operand.in_callee && (others_slots_ >> operand.index % 64 & 1) == 0;
-  }
-
   void merge(Operand operand, Value written);
 
   const Op* ops_;

@@ -112,11 +112,7 @@ void pass_barrier_if_complete(Context& context, Barrier& barrier) {
   if (barrier.arrived_warps == 0 || barrier.arrived_warps < expected) return;
   for_each_bit(barrier.waiting, [&](uint32_t index) {
     Warp& warp = block.warps[index];
-    for (Group& group : warp.groups) {
-      if (group.state != State::at_barrier) continue;
-      group.state = State::runnable;
-      group.pc = group.pc->next();
-    }
+    leave_barrier(warp);
     warp.barrier_votes = barrier.votes;
     warp.barrier_voters = barrier.voters;
     context.sm.wake(warp, context.sm.clock.now());
@@ -247,6 +243,15 @@ const Op* arrive_at_barrier(Context& context, const Op& op, uint32_t barrier, ui
   // In lock-step any lane arrives for its whole warp.
   if (context.warp->groups.size() == 1 || is_lockstep(context)) return wait_at_barrier(context, barrier);
   return run_next_group(context);
+}
+
+void leave_barrier(Warp& warp) {
+  warp.stall = Stall::none;
+  for (Group& group : warp.groups) {
+    if (group.state != State::at_barrier) continue;
+    group.state = State::runnable;
+    group.pc = group.pc->next();
+  }
 }
 
 void signal_barrier(Context& context, uint32_t barrier, uint32_t threads) {

@@ -27,8 +27,14 @@ const Op* arrive_at_sync(Context& context, const Op& op, LaneMask lanes);
 /// Waits at a block's barrier. `threads` is 0 for the whole block.
 const Op* arrive_at_barrier(Context& context, const Op& op, uint32_t barrier, uint32_t threads);
 
+/// Lets a warp that waits at a barrier go on.
+void leave_barrier(Warp& warp);
+
 /// Records the warp's arrival at a barrier without waiting for it.
 void signal_barrier(Context& context, uint32_t barrier, uint32_t threads);
+
+/// A loop on plain loads is treated as a wait after this many iterations, so that no lane starves.
+inline constexpr uint32_t kIterationsBeforeYielding = 1 << 16;
 
 bool could_run_other_lanes(const Context& context);
 

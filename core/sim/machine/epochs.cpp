@@ -1,9 +1,9 @@
 #include "core/sim/machine/epochs.h"
 
-#include <atomic>
 #include <deque>
 
 #include "core/base/errors.h"
+#include "core/sim/census/tracer.h"
 #include "core/sim/machine/changes/changes.h"
 #include "core/sim/machine/hang_watch.h"
 #include "core/sim/machine/issued.h"
@@ -16,10 +16,6 @@ namespace {
 
 /// With less work than this in an epoch, handing it to other threads costs more than it saves.
 constexpr uint64_t kMinParallelWork = 300;
-
-// A unit of work is a request or a line access. These give the relative cost of transfers and steps.
-constexpr uint64_t kWorkPerTransfer = 4;
-constexpr uint64_t kStepsPerWork = 4;
 
 /// An epoch takes about as long as this many instructions, and the step budget should bound time.
 constexpr uint64_t kStepsPerEpoch = 16;
@@ -40,7 +36,7 @@ struct alignas(128) Status {
   bool has_failed = false;
 };
 
-class Epochs {
+class Epochs final : public Machine {
  public:
   Epochs(const Grid& grid, const device::Occupancy& occupancy, cache::L2& l2, TaskPool& pool,
          events::Observer& observer, const RunOptions& options)
@@ -49,13 +45,10 @@ class Epochs {
         pool_(pool),
         observer_(observer),
         options_(options),
-
-        blocks_(options.dispatch_indices.empty() ? volume(grid.launch.grid) - options.first_dispatch_index
-                                                 : options.dispatch_indices.size()),
+        blocks_(volume(grid.launch.grid)),
         statuses_(std::min<uint64_t>(grid.device.sm_count, blocks_)),
         length_(grid.device, grid.program,
-                std::min<uint64_t>(blocks_, statuses_.size() * occupancy.blocks_per_sm)),
-        pace_(options.is_timed ? Pace::timed : Pace::untimed) {
+                std::min<uint64_t>(blocks_, statuses_.size() * occupancy.blocks_per_sm)) {
     const auto l1 = device::l1_geometry(grid.device, occupancy);
     for (uint32_t sm = 0; sm < statuses_.size(); ++sm)
       sms_.emplace_back(grid, sm, occupancy.blocks_per_sm, l1);
@@ -63,35 +56,74 @@ class Epochs {
   }
 
   Outcome run() {
+    dispatch_blocks();
+    if (options_.drive) {
+      options_.drive(*this);
+    } else {
+      while (step()) {
+      }
+    }
+    if (has_more_to_serve_) observe_l2(serve_l2());
+    observe_l2({});
+    complete_outcome(outcome_);
+    return std::move(outcome_);
+  }
+
+  bool step() override {
     using Ending = Outcome::Status;
-    Outcome outcome;
-    for (dispatch_blocks(); choose_running_sms(); ++epoch_, start_ = end_) {
-      if (options_.stop.stop_requested()) throw Cancelled();
-      run_in_parallel();
-      const bool has_ordered = run_global_order();
-      update_totals(has_ordered);
-      outcome.fault = first_fault();
-      if (outcome.fault) {
-        outcome.status = Ending::fault;
-      } else if (const auto ending = watch_.check(steps_since_an_exit_, sms_[running_.front()], end_)) {
-        outcome.status = *ending;
-      } else if (options_.step_budget != 0 && steps_since_an_exit_ > options_.step_budget) {
-        outcome.status = Ending::undecided;
-      } else if (options_.steer) {
-        pace_ = options_.steer(tally_);
-      }
-      if (outcome.status != Ending::completed || pace_ == Pace::stop) {
-        ++epoch_;
-        observe_l2(serve_l2());
-        break;
-      }
+    if (has_failed()) return false;
+    has_more_to_serve_ = choose_running_sms();
+    if (!has_more_to_serve_) {
+      if (resident_ != 0) outcome_.status = Ending::hung;
+      return false;
+    }
+    if (options_.stop.stop_requested()) throw Cancelled();
+    run_in_parallel();
+    update_totals(run_global_order());
+    outcome_.fault = first_fault();
+    if (outcome_.fault) {
+      outcome_.status = Ending::fault;
+    } else if (const auto ending = watch_.check(steps_since_an_exit_, sms_[running_.front()], end_)) {
+      outcome_.status = *ending;
+    } else if (options_.step_budget != 0 && steps_since_an_exit_ > options_.step_budget) {
+      outcome_.status = Ending::undecided;
+    } else {
       dispatch_blocks();
     }
-    observe_l2({});
-    if (outcome.status == Ending::completed && pace_ != Pace::stop && tally_.blocks_ended < blocks_)
-      outcome.status = Ending::hung;
-    complete_outcome(outcome);
-    return outcome;
+    ++epoch_;
+    start_ = end_;
+    return !has_failed();
+  }
+
+  const Tally& tally() const override { return tally_; }
+  bool has_failed() const override { return outcome_.status != Outcome::Status::completed; }
+
+  Placement placement() const override {
+    Placement now{.dispatched = next_block_, .cycle = end_ + cycles_leapt_};
+    for (const Sm& sm : sms_) now.sms.push_back(sm.residents());
+    return now;
+  }
+
+  cache::L1& l1_of(uint32_t sm) override { return sms_[sm].units().l1; }
+
+  void leap(const Placement& placement, uint64_t max_traced) override {
+    steps_since_an_exit_ = 0;
+    length_.note_leap();
+    watch_.check(0, sms_.front(), end_);
+    std::vector<std::optional<Tracer>> tracers(pool_.workers());
+    pool_.run(placement.sms.size(), [&](unsigned worker, uint32_t sm) {
+      Tracer& tracer = tracers[worker] ? *tracers[worker] : tracers[worker].emplace(grid_.program);
+      sms_[sm].leap(workers_[worker], tracer, placement.sms[sm], max_traced, end_);
+    });
+    next_block_ = placement.dispatched;
+    cycles_leapt_ = placement.cycle - end_;
+    resident_ = 0;
+    for (size_t sm = 0; sm < sms_.size(); ++sm) {
+      resident_ += sms_[sm].residents().size();
+      statuses_[sm].next_work = sms_[sm].next_work();
+      statuses_[sm].has_free_slot = sms_[sm].has_free_slot();
+    }
+    dispatch_blocks();
   }
 
  private:
@@ -119,11 +151,8 @@ class Epochs {
       full = status.has_free_slot ? 0 : full + 1;
       if (status.has_free_slot) {
         Sm& sm = sms_[next_sm_];
-        const uint64_t dispatch_index = options_.dispatch_indices.empty()
-                                            ? options_.first_dispatch_index + next_block_
-                                            : options_.dispatch_indices[next_block_];
-        sm.assign(block_dispatched_at(grid_.program, dispatch_index));
-        ++next_block_;
+        sm.assign(block_dispatched_at(grid_.program, next_block_++));
+        ++resident_;
         status.has_free_slot = sm.has_free_slot();
         status.next_work = 0;
       }
@@ -139,7 +168,7 @@ class Epochs {
     }
     if (!first) return false;
     start_ = std::max(start_, *first / length_.shortest() * length_.shortest());
-    end_ = start_ + (pace_ == Pace::timed ? length_.next() : length_.shortest() * kUntimedStretch);
+    end_ = start_ + (options_.is_timed ? length_.next() : length_.shortest() * kUntimedStretch);
     running_.clear();
     for (uint32_t sm = 0; sm < statuses_.size(); ++sm) {
       if (statuses_[sm].next_work.value_or(end_) < end_) running_.push_back(sm);
@@ -171,7 +200,7 @@ class Epochs {
       worker.lines.clear();
       worker.recycle();
     };
-    sm.run_epoch(worker, {epoch_, start_, end_, pace_ == Pace::timed, end_ - start_ > length_.shortest()},
+    sm.run_epoch(worker, {epoch_, start_, end_, options_.is_timed, end_ - start_ > length_.shortest()},
                  std::ref(pass_on_events));
     pass_on_events();
 
@@ -199,24 +228,16 @@ class Epochs {
     const auto tasks = static_cast<uint32_t>(running_.size() + 2);
     const uint32_t observing = std::max(1U, tasks / pool_.workers());
     std::span<const events::L2Access> served;
-    std::exception_ptr error;
-    std::atomic<bool> has_error = false;
     pool_.run(tasks, [&](unsigned worker, uint32_t task) {
-      if (has_error.load(std::memory_order_relaxed)) return;
-      try {
-        if (task == 0) {
-          served = serve_l2();
-        } else if (task == observing) {
-          observe_l2({});
-        } else {
-          run_sm(worker, running_[task - (task < observing ? 1 : 2)]);
-        }
-      } catch (...) {
-        if (!has_error.exchange(true)) error = std::current_exception();
+      if (task == 0) {
+        served = serve_l2();
+      } else if (task == observing) {
+        observe_l2({});
+      } else {
+        run_sm(worker, running_[task - (task < observing ? 1 : 2)]);
       }
     });
     served_ = served;
-    if (error) std::rethrow_exception(error);
   }
 
   /// Stores commit first, so a thread that sees an atomic also sees the stores before it. Returns whether any
@@ -244,20 +265,23 @@ class Epochs {
     }
     sleepers_.wake_on_changes();
     for (uint32_t sm : running_) sleepers_.admit(sms_[sm].units());
-    if (!grid_.sync_events.empty() && pace_ == Pace::timed) observer_.observe_sync(grid_.sync_events);
+    if (!grid_.sync_events.empty() && options_.is_timed) observer_.observe_sync(grid_.sync_events);
     grid_.sync_events.clear();
     return true;
   }
 
   void update_totals(bool has_ordered) {
+    tally_.block_cycles += resident_ * (end_ - std::exchange(tally_.cycles, end_));
     Sm::Work total;
     uint64_t events = 0;
     double average_delay = 0;
     for (uint32_t sm : running_) {
       const Status& status = statuses_[sm];
-      total.steps += status.done.steps + (has_ordered ? sms_[sm].take_work().steps : 0);
+      total.steps += status.done.steps + (has_ordered ? sms_[sm].take_work().ordered_lanes : 0);
+      tally_.steps += status.done.steps;
       total.warps_ended += status.done.warps_ended;
       tally_.blocks_ended += status.done.blocks_ended;
+      resident_ -= status.done.blocks_ended;
       events += status.events;
       total.busy += status.done.busy;
       average_delay += status.average_delay;
@@ -267,13 +291,14 @@ class Epochs {
       statuses_[sm].has_failed = sms_[sm].failure().has_value();
     }
     const uint64_t work = events + total.steps / kStepsPerWork;
-    tally_.steps += total.steps;
-    if (pace_ == Pace::timed) {
+    if (options_.is_timed) {
       tally_.work += work;
+      tally_.busy_cycles += to_cycles(total.busy);
       const auto sms = static_cast<double>(running_.size());
       const double idle =
           sms * static_cast<double>(end_ - start_) - static_cast<double>(to_cycles(total.busy));
-      length_.note({end_ - start_, end_, sms, idle, average_delay, work, tally_.blocks_ended});
+      length_.note(
+          {end_ - start_, end_ + cycles_leapt_, sms, idle, average_delay, work, next_block_ - resident_});
     }
     // Work comes in bursts when warps wait for memory together, so the estimate decays slowly.
     last_work_ = std::max(work, last_work_ / 2);
@@ -288,10 +313,7 @@ class Epochs {
       try {
         std::rethrow_exception(failure.cause);
       } catch (const KernelFault& fault) {
-        const Warp& warp = *failure.warp;
-        const Dim3 thread = coordinates_of(warp.index * kWarpSize + fault.lane, grid_.launch.block);
-        return Fault{fault.kind, fault.op->location, warp.block->coordinates,
-                     thread,     fault.what,         fault.buffer};
+        return describe_fault(fault, *failure.warp, grid_.launch.block);
       }
     }
     return std::nullopt;
@@ -316,13 +338,16 @@ class Epochs {
   std::vector<std::pair<Deferred, Sm*>> deferred_;
 
   EpochLength length_;
-  Pace pace_;
+  Outcome outcome_;
   Tally tally_;
   uint64_t epoch_ = 0;
   events::Cycle start_ = 0;
   events::Cycle end_ = 0;
+  events::Cycle cycles_leapt_ = 0;  ///< Modulo 2^64, since a leap may go back.
   uint64_t next_block_ = 0;
+  uint64_t resident_ = 0;
   size_t next_sm_ = 0;
+  bool has_more_to_serve_ = false;
   uint64_t last_work_ = 0;
   uint64_t steps_since_an_exit_ = 0;
 };

@@ -143,6 +143,7 @@ Standstill HangWatch::standstill(const Grid& grid) const {
         if (stalled.state == Stalled::State::spinning && group.loop != nullptr) {
           stalled.location = group.loop->location;
           stalled.rereads = group.loop->loop.rereads;
+          stalled.has_counter = group.loop->loop.has_counter;
           if (!watches.empty()) stalled.poll = watches[SmUnits::number_of(warp)].poll;
           if (warp.stall == Stall::polling) stalled.poll = warp.spin.polls.front();
         }

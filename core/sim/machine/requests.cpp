@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "core/base/errors.h"
+#include "core/sim/census/tracer.h"
 #include "core/sim/events/expansion.h"
 #include "core/sim/events/widest.h"
 #include "core/sim/machine/changes/relayout.h"
@@ -102,12 +103,13 @@ std::string name_of(const Target& target) {
          shape.misaligned == 0;
 }
 
-void add_checked(const Op& op, const Access& access, const Target& target, const events::Shape& shape,
-                 int64_t origin, Pieces& pieces) {
+void add_checked(const Context& context, const Op& op, const Access& access, const Target& target,
+                 const events::Shape& shape, int64_t origin, Pieces& pieces) {
   const Piece& piece = pieces.emplace_back(Piece{target.space, target.region, &shape, origin});
   const bool is_read_only = target.space == Space::constant || target.space == Space::param;
   if (!fits(shape, origin, target.limit) || (is_read_only && access.operation != events::Operation::load))
     raise_fault(op, access, target, piece);
+  if (context.tracer != nullptr) context.tracer->note_range(piece, 0, static_cast<int64_t>(target.limit));
 }
 
 Shapes::Layout layout_of(const Access& access, const Target& target, LaneMask lanes) {
@@ -139,7 +141,7 @@ Shapes::Layout layout_of(const Access& access, const Target& target, LaneMask la
       }
       together &= ~static_cast<LaneMask>(elsewhere);
     });
-    if (context.sm.is_timed) {
+    if (context.sm.is_timed || context.tracer != nullptr) {
       Shapes::measured(shape, layout_of(access, target, together));
     } else {
       shape.mask = together;
@@ -147,7 +149,7 @@ Shapes::Layout layout_of(const Access& access, const Target& target, LaneMask la
       shape.addresses = 0;  // not counted, so it is taken to have gaps
       events::measure_extent(shape);
     }
-    add_checked(op, access, target, shape, 0, pieces);
+    add_checked(context, op, access, target, shape, 0, pieces);
     lanes &= ~together;
   }
 }
@@ -274,7 +276,8 @@ void locate(Context& context, const Op& op, const Access& access, Operand addres
   Shapes::Layout layout = layout_of(access, target, lanes);
   layout.in_line = base % kLineBytes;
   const auto origin = static_cast<int64_t>(base - layout.in_line - target.start);
-  add_checked(op, access, target, context.worker.shapes.of_pattern(value.pattern, layout), origin, pieces);
+  add_checked(context, op, access, target, context.worker.shapes.of_pattern(value.pattern, layout), origin,
+              pieces);
 }
 
 Piece locate_one(Context& context, const Op& op, uint32_t lane, uint64_t address, uint8_t width) {
@@ -282,14 +285,14 @@ Piece locate_one(Context& context, const Op& op, uint32_t lane, uint64_t address
   const Target target = target_of(context, Space::generic, address);
   const auto& shape = context.worker.shapes.of_pattern(nullptr, layout_of(access, target, 1U << lane));
   Pieces pieces;
-  add_checked(op, access, target, shape, static_cast<int64_t>(address - target.start), pieces);
+  add_checked(context, op, access, target, shape, static_cast<int64_t>(address - target.start), pieces);
   if (address % width != 0)
     throw KernelFault{Fault::Kind::misaligned, &op, lane, "passes a misaligned pointer"};
   return pieces[0];
 }
 
 void issue(Context& context, const Access& access, const Pieces& pieces) {
-  if (!context.sm.is_timed) return;
+  if (!context.sm.is_timed && context.tracer == nullptr) return;
   if (access.is_relaid) return issue_relaid(context, access, pieces);
   const Warp& warp = *context.warp;
   bool global_begun = false;
@@ -315,7 +318,10 @@ void issue(Context& context, const Access& access, const Pieces& pieces) {
     events::expand(
         whole, access.banking, access.reload_instruction,
         [&]() -> events::Shape& { return context.worker.shapes.blank(); },
-        [&](const events::Request& request) { send_request(context, access, request, origin); });
+        [&](const events::Request& request) {
+          if (context.tracer != nullptr) return context.tracer->note_request(context, access, request);
+          send_request(context, access, request, origin);
+        });
   }
 }
 

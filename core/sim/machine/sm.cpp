@@ -1,5 +1,6 @@
 #include "core/sim/machine/sm.h"
 
+#include "core/sim/census/tracer.h"
 #include "core/sim/events/prefetch.h"
 
 namespace warpglass::sim {
@@ -38,6 +39,7 @@ void Sm::start_block(Block& block, events::Cycle start) {
   block.index = block_indices_[block.slot];
   block.coordinates = coordinates_of(block.index, grid_.launch.grid);
   block.live_warps = block.warps.size();
+  block.steps = 0;
   block.barriers = {};
   block.phase_barriers.clear();
   block.undefined_reads.clear();
@@ -63,6 +65,74 @@ void Sm::start_block(Block& block, events::Cycle start) {
     warp.scoreboard.start_warp();
     warp.local.clear();
     units_.wake(warp, to_ticks(start) + start_delay(grid_.seed, block.index * kWarpSize + index));
+  }
+}
+
+void Sm::start_assigned_blocks(events::Cycle start) {
+  for (uint8_t slot : starting_slots_) start_block(blocks_[slot], start);
+  if (!starting_slots_.empty()) rank_blocks();
+  starting_slots_.clear();
+}
+
+void Sm::drop_block(Block& block) {
+  for (Warp& warp : block.warps) {
+    warp.groups.clear();
+    warp.stall = Stall::exited;
+  }
+  block.live_warps = 0;
+  if (std::ranges::count(free_slots_, block.slot) == 0) free_slots_.push_back(block.slot);
+}
+
+Block& Sm::replace_blocks_with(uint64_t block) {
+  for (Block& resident : blocks_) drop_block(resident);
+  assign(block);
+  start_assigned_blocks(0);
+  return blocks_[slots_by_age_.back()];
+}
+
+std::vector<Resident> Sm::residents() const {
+  std::vector<Resident> found;
+  for (uint8_t slot : slots_by_age_) {
+    if (blocks_[slot].live_warps != 0) found.push_back({blocks_[slot].index, blocks_[slot].steps});
+  }
+  for (uint8_t slot : starting_slots_) found.push_back({block_indices_[slot]});
+  return found;
+}
+
+void Sm::leap(Worker& worker, Tracer& tracer, std::span<const Resident> residents, uint64_t max_traced,
+              events::Cycle now) {
+  start_assigned_blocks(now);
+  const auto can_become = [](const Block& block, const Resident& wanted) {
+    return block.live_warps != 0 && block.index == wanted.block && block.steps <= wanted.steps;
+  };
+  for (Block& block : blocks_) {
+    if (std::ranges::none_of(residents, [&](const Resident& wanted) { return can_become(block, wanted); }))
+      drop_block(block);
+  }
+  Context context(grid_, units_, worker);
+  for (const Resident& wanted : residents) {
+    auto block = std::ranges::find_if(blocks_, [&](const Block& one) { return can_become(one, wanted); });
+    if (block == blocks_.end()) {
+      block = blocks_.begin() + free_slots_.back();
+      assign(wanted.block);
+      start_assigned_blocks(now);
+    }
+    std::erase(slots_by_age_, block->slot);
+    slots_by_age_.push_back(block->slot);
+    try {
+      tracer.skip(context, *block, wanted.steps, max_traced);
+    } catch (const KernelFault&) {
+      start_block(*block, now);  // so that it meets the fault in an epoch
+    }
+    if (block->live_warps == 0) drop_block(*block);
+  }
+  std::erase_if(slots_by_age_, [&](uint8_t slot) { return blocks_[slot].live_warps == 0; });
+  rank_blocks();
+  units_.ready.clear();
+  unanswered_.clear();
+  for (Warp& warp : warps_) {
+    if (!ends_with_time(warp.stall)) continue;
+    units_.wake(warp, to_ticks(now) + start_delay(grid_.seed, warp.block->index * kWarpSize + warp.index));
   }
 }
 
@@ -114,9 +184,7 @@ void Sm::run_epoch(Worker& worker, const Epoch& epoch, const std::function<void(
       // Warps that became ready in the last epoch will not be prefetched by the queue again.
       for (const Warp& warp : warps_) prefetch(warp);
     }
-    for (uint8_t slot : starting_slots_) start_block(blocks_[slot], start);
-    if (!starting_slots_.empty()) rank_blocks();
-    starting_slots_.clear();
+    start_assigned_blocks(start);
     clock.advance_to(to_ticks(start));
 
     while (!units_.ready.empty() &&
@@ -175,6 +243,7 @@ void Sm::run_warp(Context& context, Warp& warp) {
   // The SM issues for several warps in a cycle, but for one warp only once.
   warp.free_at = units_.is_timed ? began + to_ticks(issued) : units_.clock.now();
   work_.steps += issued;
+  warp.block->steps += issued;
   if (op != nullptr) {
     context.group().pc = op;
     suspend(warp, *op, awaited);
@@ -195,7 +264,7 @@ void Sm::run_deferred(Worker& worker, const Deferred& deferred) {
     context.in_global_order = true;
     deferred.op->run(context, *deferred.op);
     units_.wake(*deferred.warp, deferred.warp->deferred_at);
-    work_.steps += std::popcount(deferred.active);
+    work_.ordered_lanes += std::popcount(deferred.active);
   } catch (const std::bad_alloc&) {
     throw;
   } catch (...) {

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "core/sim/machine/context.h"
+#include "core/sim/run.h"
 
 namespace warpglass::sim {
 
@@ -35,6 +36,15 @@ class Sm {
   /// The block starts with the next epoch.
   void assign(uint64_t block);
 
+  /// Drops its blocks, and starts this one at once.
+  Block& replace_blocks_with(uint64_t block);
+
+  /// Its blocks, the oldest first.
+  std::vector<Resident> residents() const;
+  /// Makes these its blocks, with no events and in no time. Each may take `max_traced` steps to get there.
+  void leap(Worker& worker, Tracer& tracer, std::span<const Resident> residents, uint64_t max_traced,
+            events::Cycle now);
+
   /// The first cycle at which it has something to do; nothing if only another SM could change that.
   std::optional<events::Cycle> next_work() const;
 
@@ -53,6 +63,7 @@ class Sm {
   /// What it has done since the last call.
   struct Work {
     uint64_t steps = 0;
+    uint64_t ordered_lanes = 0;  ///< Each takes about as long as a step.
     uint64_t warps_ended = 0;
     uint64_t blocks_ended = 0;
     Tick busy = 0;
@@ -61,6 +72,8 @@ class Sm {
 
  private:
   void start_block(Block& block, events::Cycle start);
+  void start_assigned_blocks(events::Cycle start);
+  void drop_block(Block& block);
   void rank_blocks();
   static void prefetch(const Warp& warp);
   void wake_answered_warps();

@@ -36,6 +36,7 @@ void TaskPool::run(uint32_t count, const Task& task) {
   round_.notify_all();
   work(0);
   for (uint32_t left = unfinished_; left != 0; left = unfinished_) await_change(unfinished_, left);
+  if (has_error_.exchange(false)) std::rethrow_exception(error_);
 }
 
 void TaskPool::work(unsigned worker) {
@@ -46,7 +47,11 @@ void TaskPool::work(unsigned worker) {
       if (rest.first == rest.end) break;
       const uint32_t taken = step == 0 ? rest.first++ : --rest.end;
       if (!share.compare_exchange_weak(seen, std::bit_cast<uint64_t>(rest))) continue;
-      (*task_)(worker, taken);
+      try {
+        if (!has_error_.load(std::memory_order_relaxed)) (*task_)(worker, taken);
+      } catch (...) {
+        if (!has_error_.exchange(true)) error_ = std::current_exception();
+      }
       if (--unfinished_ == 0) unfinished_.notify_one();
       seen = share;
     }

@@ -2,6 +2,7 @@
 
 #include <atomic>
 #include <cstdint>
+#include <exception>
 #include <functional>
 #include <thread>
 #include <vector>
@@ -12,7 +13,6 @@ namespace warpglass::sim {
 /// threads, so a descheduled thread delays nothing, as it would at a std::barrier.
 class TaskPool {
  public:
-  /// Must not throw.
   using Task = std::function<void(unsigned worker, uint32_t task)>;
 
   explicit TaskPool(unsigned workers);
@@ -21,7 +21,8 @@ class TaskPool {
   unsigned workers() const { return static_cast<unsigned>(shares_.size()); }
 
   /// The caller is worker 0. Each worker starts on its own run of tasks, so that from round to round an SM
-  /// tends to stay in one core's cache, and then helps with the others' from their far end.
+  /// tends to stay in one core's cache, and then helps with the others' from their far end. If a task
+  /// throws, the rest are skipped and the exception is passed on.
   void run(uint32_t count, const Task& task);
 
  private:
@@ -40,6 +41,8 @@ class TaskPool {
   const Task* task_ = nullptr;
   std::atomic<uint32_t> unfinished_ = 0;
   std::atomic<uint32_t> round_ = 0;
+  std::atomic<bool> has_error_ = false;
+  std::exception_ptr error_;
   std::atomic<bool> is_closing_ = false;
   std::vector<std::jthread> threads_;
 };

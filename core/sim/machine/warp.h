@@ -50,6 +50,8 @@ struct Join {
   uint32_t call_depth = 0;
   LaneMask mask = 0;
   LaneMask arrived = 0;
+
+  bool operator==(const Join&) const = default;
 };
 
 /// A warp's latest iteration of a tight spin.
@@ -116,6 +118,7 @@ struct Block {
   uint8_t slot = 0;
   uint32_t live_warps = 0;
   uint32_t barriers_passed = 0;
+  uint64_t steps = 0;
   uint64_t written = 0;  ///< As WarpWatch::written, for shared memory.
   std::span<Warp> warps;
   std::vector<std::byte> shared;

@@ -31,6 +31,8 @@ class EpochLength {
   events::Cycle next() const { return next_; }
 
   void note(const Seen& seen);
+  /// Long epochs sustain themselves, so the burst that follows a leap must not start them.
+  void note_leap() { idle_share_ = next_ == shortest_ ? 1 : idle_share_; }
 
  private:
   events::Cycle shortest_;

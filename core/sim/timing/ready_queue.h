@@ -17,6 +17,11 @@ class ReadyQueue {
   bool empty() const { return due_.empty() && later_.empty(); }
   Tick first_time() const { return due_.empty() ? later_.front() >> kWarpBits : 0; }
 
+  void clear() {
+    due_.clear();
+    later_.clear();
+  }
+
   void set_priority_delay(uint32_t warp, uint32_t ticks) { priority_delays_[warp] = ticks; }
 
   void push(Tick time, uint32_t warp) { add(later_, time << kWarpBits | warp); }

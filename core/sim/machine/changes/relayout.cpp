@@ -1,5 +1,6 @@
 #include "core/sim/machine/changes/relayout.h"
 
+#include "core/sim/census/tracer.h"
 #include "core/sim/machine/changes/changes.h"
 
 namespace warpglass::sim {
@@ -82,6 +83,19 @@ const events::Relayout* relayout_of(const Changes& changes, const Piece& piece) 
   return nullptr;
 }
 
+/// The bytes between the padded arrays on either side of a piece of shared memory.
+std::pair<int64_t, int64_t> gap_around(const Changes& changes, const Piece& piece) {
+  std::pair<int64_t, int64_t> gap{0, INT64_MAX};
+  for (const events::Relayout& layout : changes.shared) {
+    if (layout.end <= piece.origin + piece.shape->lowest) {
+      gap.first = std::max(gap.first, layout.end);
+    } else {
+      gap.second = std::min(gap.second, layout.start);
+    }
+  }
+  return gap;
+}
+
 }  // namespace
 
 void issue_relaid(Context& context, Access access, const Pieces& pieces) {
@@ -95,10 +109,15 @@ void issue_relaid(Context& context, Access access, const Pieces& pieces) {
     if (piece.region != nullptr && program.changes->in_registers.contains(piece.region->index())) continue;
     const events::Relayout* layout = relayout_of(*program.changes, piece);
     if (layout == nullptr) {
+      if (context.tracer != nullptr && piece.space == ptx::Space::shared) {
+        const auto [start, end] = gap_around(*program.changes, piece);
+        context.tracer->note_range(piece, start, end);
+      }
       whole.push_back(piece);
       continue;
     }
     for (uint32_t from = 0; from < piece.shape->width;) {
+      if (context.tracer != nullptr) context.tracer->note_relayout(*layout, piece, from, pieces.size() == 1);
       const Piece part = worker.relaid->move(worker, access, *layout, piece, from);
       if (part.shape->width == piece.shape->width) {
         whole.push_back(part);

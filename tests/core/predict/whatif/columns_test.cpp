@@ -52,5 +52,18 @@ TEST(Columns, WorkOnAnAutoBuffer) {
   EXPECT_EQ(counts_of(last_of(file, {"soa:agents"})), counts_of(last_of(example("traffic_columns"))));
 }
 
+TEST(Columns, CheckTheElementsAndTheReachOfEveryBlock) {
+  Job job = job_of(Snippet{.body = R"(mad.wide.u32 %d0, %id, 12, %in; ld.global.u32 %r0, [%d0];
+                                      setp.eq.u32 %p0, %first, 654321; @%p0 ld.global.u64 %d1, [%in];)",
+                           .blocks = 1 << 20,
+                           .threads = 256,
+                           .in_bytes = uint64_t{12} << 28});
+  const auto vary = [&](const char* spec) { return whatif::variant_of(job, {.what_ifs = {spec}}); };
+  EXPECT_THAT([&] { vary("soa:in:12"); },
+              ::testing::ThrowsMessage<InputError>(HasSubstr("8 bytes at a time")));
+  job.workload.buffers[0] = {.name = "in"};
+  EXPECT_EQ(vary("soa:in:24").launches[0].changes.buffers.at(0).end, int64_t{12} << 28);
+}
+
 }  // namespace
 }  // namespace warpglass::what_if_test

@@ -1,0 +1,63 @@
+#pragma once
+
+#include <functional>
+#include <vector>
+
+#include "core/sim/census/loop_folder.h"
+#include "core/sim/events/relayout.h"
+#include "core/sim/machine/requests.h"
+
+namespace warpglass::sim {
+
+/// Executes one block at a time with the ordinary handlers, and follows how each value would differ in other
+/// blocks and iterations. It needs a program that `has_independent_blocks`.
+class Tracer {
+ public:
+  /// Gets requests whose loops are counted, and is told whether they may repeat in other blocks too.
+  using Sink = std::function<void(RepeatedRequest&, bool may_repeat)>;
+
+  /// With no sink it only executes, and checks no bounds.
+  explicit Tracer(const Program& program, Sink sink = {});
+
+  /// The block is at the corner of a box of this size, and may have run already.
+  void start(Block& block, const Dim3& box);
+
+  /// Lets each warp that can run do so for a while, until it has taken `max_warp_steps` since `start`.
+  /// Returns the steps that it really executed, which are 0 only if no warp can go on. Throws KernelFault.
+  uint64_t run_round(Context& context, uint64_t max_warp_steps);
+
+  /// The size of the part of the box whose blocks do what this one did.
+  Dim3 finish() { return slopes_.close_block(); }
+  uint64_t steps_of(uint32_t warp) const { return warps_[warp].steps; }
+
+  /// Runs the block until it has taken about `steps`, or `max_traced` have been executed.
+  void skip(Context& context, Block& block, uint64_t steps, uint64_t max_traced);
+
+  // The executor calls these while it makes an op's requests.
+  /// The piece has to stay between these offsets.
+  void note_range(const Piece& piece, int64_t start, int64_t end);
+  void note_relayout(const events::Relayout& layout, const Piece& piece, uint32_t from, bool is_only_piece);
+  void note_request(const Context& context, const Access& access, const events::Request& request);
+
+ private:
+  void skip_each_warp(Context& context, uint64_t share, uint64_t max_traced);
+  uint64_t run_warp(Context& context, Warp& warp, uint64_t max_steps);
+  const Op* run_op(Context& context, const Op& op);
+  const Op* run_access(Context& context, const Op& op);
+  const Op* run_block_end(Context& context, const Op& op, uint64_t max_steps);
+  void pass_on_requests();
+
+  Sink sink_;
+  bool couples_warps_;  ///< Barriers order data, or may deadlock, so none can be left out.
+  Block* block_ = nullptr;
+  Slopes slopes_;
+  std::vector<LoopFolder> warps_;
+  LoopFolder* warp_ = nullptr;
+  /// In `skip`, the barriers that each warp is to pass.
+  uint64_t min_barriers_ = 0;
+  uint64_t max_barriers_ = UINT64_MAX;
+  Slope address_;  ///< Of the access that is running.
+  Slope moved_;    ///< The same, after any what-if.
+};
+
+}  // namespace warpglass::sim
