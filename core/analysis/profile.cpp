@@ -2,6 +2,7 @@
 
 #include <numeric>
 
+#include "core/analysis/timing.h"
 #include "core/sim/events/widest.h"
 
 namespace warpglass::analysis {
@@ -130,6 +131,7 @@ void Profile::finish(Sums& sums, std::span<const events::Issued> issued, events:
 
   const Totals totals{launch_, sums.requests, sums.l1.cells, sums.l2.cells, issued, reach};
   tabulate(totals, describe, kernel);
+  add_timing(totals, cycles, kernel);
   add_pairs(*kernel.sharing);
   locks_.finish(cycles, waiting_since, kernel);
   hot_addresses_.finish(launch_, locks_, kernel);

@@ -49,10 +49,17 @@ struct L2Fields : CacheFields {
 
 struct DramFields {
   uint32_t latency = 0;
-  uint32_t bytes_per_cycle = 1024;  ///< Per cycle of the SM clock.
+  uint32_t bytes_per_cycle = 1024;  ///< Sustained, per cycle of the SM clock.
+  uint32_t efficiency_pct = 90;     ///< That, as a share of the peak.
   uint32_t fetch_bytes = 32;
   PartialWrites partial_writes = PartialWrites::masked;  ///< ECC needs the rest of the sector read.
   uint32_t ecc_bytes = 0;  ///< A sector's check bits, where they are stored among the data.
+};
+
+/// An SM's execution units of one kind.
+struct PipeFields {
+  uint32_t lanes = 0;    ///< Results per cycle. For tensor cores, dense half-precision multiply-adds.
+  uint32_t latency = 0;  ///< Cycles from an instruction to one that needs its result.
 };
 
 struct Device {
@@ -60,6 +67,9 @@ struct Device {
   std::string title;                ///< "NVIDIA A100"
   uint32_t compute_capability = 0;  ///< 80 for 8.0.
   uint32_t sm_count = 0;
+  uint32_t sm_clock_mhz = 0;
+  uint32_t dram_clock_mhz = 0;
+  uint32_t launch_ns = 0;  ///< What an empty launch takes.
   uint32_t schedulers_per_sm = 0;
   uint32_t warps_per_sm = 0;   ///< At most 64.
   uint32_t blocks_per_sm = 0;  ///< At most 64.
@@ -74,6 +84,12 @@ struct Device {
 
   uint32_t shared_reserved_per_block = 0;
   uint32_t shared_latency = 0;
+
+  PipeFields fp32;
+  PipeFields integer;
+  PipeFields fp64;
+  PipeFields special_function;
+  PipeFields tensor;
 
   L1Fields l1;
   L2Fields l2;

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <cmath>
 #include <filesystem>
 
 #include "core/base/errors.h"
@@ -30,7 +31,30 @@ TomlValue preset_file(const std::string& name, const std::string& where) {
                                where.empty() ? "" : ": ", name, joined(preset_names())));
 }
 
+/// DRAM's bandwidth and latency are given in SM cycles, so they follow the clocks unless given as well.
+void follow_clocks(Parameters& parameters, const Parameters& overrides) {
+  const auto value_in = [](const Parameters& from, const std::string& key) {
+    return from.contains(key) ? parse_real(from.at(key).text).value_or(0) : 0;
+  };
+  const auto change_of = [&](const std::string& clock) {
+    const double before = value_in(parameters, clock);
+    const double after = value_in(overrides, clock);
+    return before > 0 && after >= kMinClock && after <= kMaxClock ? after / before : 1;
+  };
+  const double sm = change_of("sm_clock_mhz");
+  const double dram = change_of("dram_clock_mhz");
+  const auto rescale = [&](const std::string& key, double fixed, double factor) {
+    const double value = value_in(parameters, key);
+    if (factor != 1 && value > 0)
+      parameters.at(key).text = std::to_string(std::max(1LL, std::llround(fixed + (value - fixed) * factor)));
+  };
+  rescale("dram.bytes_per_cycle", 0, dram / sm);
+  // What DRAM adds to L2's latency is mostly its own access time, which no clock changes.
+  rescale("dram.latency", value_in(parameters, "l2.latency"), sm);
+}
+
 void overlay(Parameters& parameters, const Parameters& overrides) {
+  follow_clocks(parameters, overrides);
   // Sets or ways alone divide the capacity. So if the base gives only one of them, an override replaces it.
   for (const std::string level : {"l1", "l2"}) {
     const std::string sets = level + ".sets";

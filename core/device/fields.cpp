@@ -77,6 +77,10 @@ std::vector<Field> fields_of(Device& device) {
   std::vector<Field> fields = {
       {"compute_capability", capability(device.compute_capability)},
       {"sm_count", number(device.sm_count, 1, 1024)},
+      {"sm_clock_mhz", number(device.sm_clock_mhz, kMinClock, kMaxClock)},
+      {"dram_clock_mhz", number(device.dram_clock_mhz, kMinClock, kMaxClock)},
+      {"launch_ns", number(device.launch_ns, 0, 1'000'000)},
+      {"dram.efficiency_pct", number(device.dram.efficiency_pct, 1, 100)},
       {"schedulers_per_sm", number(device.schedulers_per_sm, 1, 16)},
       {"warps_per_sm", number(device.warps_per_sm, 1, 64)},
       {"blocks_per_sm", number(device.blocks_per_sm, 1, 64)},
@@ -122,6 +126,14 @@ std::vector<Field> fields_of(Device& device) {
   };
   add_cache("l1", device.l1, kMaxL1Lines);
   add_cache("l2", device.l2, kMaxL2Lines);
+  for (const auto& [name, pipe] : {std::pair<std::string, PipeFields*>{"fp32", &device.fp32},
+                                   {"integer", &device.integer},
+                                   {"fp64", &device.fp64},
+                                   {"special_function", &device.special_function},
+                                   {"tensor", &device.tensor}}) {
+    fields.push_back({name + ".lanes", number(pipe->lanes, 1, 65'536)});
+    fields.push_back({name + ".latency", number(pipe->latency, 1, 1000)});
+  }
   return fields;
 }
 

@@ -7,6 +7,9 @@
 
 namespace warpglass::device {
 
+inline constexpr uint64_t kMinClock = 100;
+inline constexpr uint64_t kMaxClock = 100'000;
+
 /// One key's value as typed, with where it came from.
 struct Parameter {
   std::string text;

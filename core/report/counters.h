@@ -49,5 +49,14 @@ inline constexpr auto kIdealGlobalSectors = "memory_l2_theoretical_sectors_globa
 inline constexpr auto kActiveLanes = "smsp__thread_inst_executed_per_inst_executed.ratio";
 inline constexpr auto kDivergentBranches = "smsp__sass_branch_targets_threads_divergent.sum";
 
+inline constexpr auto kDuration = "gpu__time_duration.sum";  ///< In nanoseconds.
+inline constexpr auto kElapsedCycles = "sm__cycles_elapsed.max";
+inline constexpr auto kInstructions = "smsp__inst_executed.sum";
+inline constexpr auto kAchievedOccupancy = "sm__warps_active.avg.pct_of_peak_sustained_active";
+inline constexpr auto kSmThroughput = "sm__throughput.avg.pct_of_peak_sustained_elapsed";
+inline constexpr auto kL1Throughput = "l1tex__throughput.avg.pct_of_peak_sustained_active";
+inline constexpr auto kL2Throughput = "lts__throughput.avg.pct_of_peak_sustained_elapsed";
+inline constexpr auto kDramThroughput = "gpu__dram_throughput.avg.pct_of_peak_sustained_elapsed";
+
 }  // namespace counter
 }  // namespace warpglass::report

@@ -18,6 +18,12 @@ BOOST_DESCRIBE_STRUCT(Measurement, (), (repeats, spread, passes, trace, modelled
 BOOST_DESCRIBE_STRUCT(LaunchSummary, (), (name, launches, analysed, counters))
 BOOST_DESCRIBE_STRUCT(Program, (), (exit_status, signal, interrupted, launches, analysed, unsupported))
 BOOST_DESCRIBE_STRUCT(Sampling, (), (method, errors, exact_counts))
+BOOST_DESCRIBE_STRUCT(Busy, (), (dram, l2, l1, compute, atomics))
+BOOST_DESCRIBE_STRUCT(Flops, (), (fp32, fp64, tensor))
+BOOST_DESCRIBE_STRUCT(Peaks, (), (dram_bytes, l2_bytes, l1_bytes, flops))
+BOOST_DESCRIBE_STRUCT(Timing, (),
+                      (sm_clock_mhz, dram_clock_mhz, instructions_from, launch_ns, active_sms_pct, busy_ns,
+                       flops, peaks))
 BOOST_DESCRIBE_STRUCT(Gain, (), (counter, before, after))
 BOOST_DESCRIBE_STRUCT(RecordField, (), (offset, bytes, loads_pct, stores_pct))
 BOOST_DESCRIBE_STRUCT(TagGroup, (), (tag, threads))
@@ -40,9 +46,11 @@ BOOST_DESCRIBE_STRUCT(Access, (),
                       (ptx_line, space, operation, buffer, width, requests, actual, ideal, expression,
                        pattern, lane_stride, iteration_stride, block_stride, example))
 BOOST_DESCRIBE_STRUCT(Traffic, (), (counters, reuse, misses, coalescing))
-BOOST_DESCRIBE_STRUCT(Line, (Traffic), (file, line, text, data_dependent, sharing, accesses, accesses_cut))
+BOOST_DESCRIBE_STRUCT(Line, (Traffic),
+                      (file, line, text, data_dependent, sharing, accesses, accesses_cut, stalls, busy_ns))
 BOOST_DESCRIBE_STRUCT(Buffer, (Traffic), (name, bytes, is_auto, footprint_bytes, sharing))
-BOOST_DESCRIBE_STRUCT(Finding, (), (rule, file, line, message, advice, wasted_bytes, what_if, gain))
+BOOST_DESCRIBE_STRUCT(Finding, (),
+                      (rule, file, line, message, advice, wasted_bytes, what_if, gain, saving_ns))
 BOOST_DESCRIBE_STRUCT(Fault, (), (message, file, line, buffer, block, thread, kind))
 BOOST_DESCRIBE_STRUCT(LockSpan, (), (thread, requested, acquired, released, failed_attempts, line, stolen))
 BOOST_DESCRIBE_STRUCT(LockWaiter, (), (thread, requested, failed_attempts))
@@ -63,9 +71,10 @@ BOOST_DESCRIBE_STRUCT(Occupancy, (),
 BOOST_DESCRIBE_STRUCT(Kernel, (Traffic),
                       (name, grid, block, status, fault, hang, sampled_fraction, sampling, measurement,
                        what_ifs, arguments, launch_number, data_dependent, occupancy, model_cycles,
-                       footprint_bytes, locks, locks_cut, lock_tables, hot_addresses, hot_addresses_cut,
-                       findings, warnings, output, sets, reuse_by_sharing, sharing, lines, lines_cut, buffers,
-                       buffers_cut, instruction_costs, instruction_costs_cut, details_cut))
+                       bottleneck, stalls, timing, footprint_bytes, locks, locks_cut, lock_tables,
+                       hot_addresses, hot_addresses_cut, findings, warnings, output, sets, reuse_by_sharing,
+                       sharing, lines, lines_cut, buffers, buffers_cut, instruction_costs,
+                       instruction_costs_cut, details_cut))
 BOOST_DESCRIBE_STRUCT(Device, (), (name, title, compute_capability, sm_count, settings))
 BOOST_DESCRIBE_STRUCT(Report, (), (origin, device, seed, notes, kernels, program, summaries, listing))
 BOOST_DESCRIBE_STRUCT(PerLevel<Histogram>, (), (l1, l2))

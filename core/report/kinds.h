@@ -20,9 +20,14 @@ BOOST_DEFINE_FIXED_ENUM_CLASS(FaultKind, uint8_t, out_of_bounds, no_buffer, read
 BOOST_DEFINE_FIXED_ENUM_CLASS(Space, uint8_t, global, shared, local)
 BOOST_DEFINE_FIXED_ENUM_CLASS(Operation, uint8_t, load, store, atomic, reduction)
 
+/// The resource that is nearest its limit, or `latency` if none is near it.
+BOOST_DEFINE_FIXED_ENUM_CLASS(Bottleneck, uint8_t, dram, l2, l1, compute, atomics, latency)
+BOOST_DEFINE_FIXED_ENUM_CLASS(InstructionSource, uint8_t, machine_code, ptx)
+
 /// The rule that made a finding. Each has a file in core/analysis/findings.
 BOOST_DEFINE_FIXED_ENUM_CLASS(Rule, uint8_t, uncoalesced, misaligned, bank_conflict, contended_atomic,
-                              set_conflict, working_set, shared_memory_reuse, divergence)
+                              set_conflict, working_set, shared_memory_reuse, divergence, low_parallelism,
+                              lock_contention, spills)
 
 BOOST_DEFINE_FIXED_ENUM_CLASS(LockKind, uint8_t, compare_and_swap, exchange, ticket, semaphore, other)
 /// A block owns a lock that is held across a barrier.

@@ -13,6 +13,7 @@
 #include "core/report/measurement.h"
 #include "core/report/program.h"
 #include "core/report/sampling.h"
+#include "core/report/timing.h"
 #include "core/report/what_if.h"
 
 // Plain data, laid out as its JSON is: docs/reference/report.md defines every member. A part that the origin
@@ -166,6 +167,8 @@ struct Line : Traffic {
   std::optional<SharingClasses> sharing;
   std::vector<Access> accesses;  ///< The costliest first.
   uint64_t accesses_cut = 0;
+  std::optional<Stalls> stalls;  ///< A wait for a load is charged to the load's line.
+  std::optional<Busy> busy_ns;
 };
 
 struct Buffer : Traffic {
@@ -185,6 +188,7 @@ struct Finding {
   uint64_t wasted_bytes = 0;
   std::optional<std::string> what_if;  ///< A `--what-if` that tries the advice.
   std::optional<Gain> gain;
+  std::optional<double> saving_ns;  ///< By following the advice.
 };
 
 struct Fault {
@@ -242,6 +246,9 @@ struct Kernel : Traffic {
   std::vector<std::string> warnings;             ///< Reasons to doubt these results.
   std::string output;                            ///< What the kernel printed.
   bool details_cut = false;                      ///< See DetailBudget.
+  std::optional<Bottleneck> bottleneck;
+  std::optional<Stalls> stalls;
+  std::optional<Timing> timing;
 };
 
 struct Device {

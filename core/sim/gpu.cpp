@@ -6,6 +6,7 @@
 #include "core/sim/cache/l2.h"
 #include "core/sim/census/census_taker.h"
 #include "core/sim/machine/epochs.h"
+#include "core/sim/timing/speeds.h"
 
 namespace warpglass::sim {
 namespace {
@@ -28,7 +29,9 @@ events::LaunchInfo describe_launch(const Program& program, const launch::BoundLa
                                .sm_count = device.sm_count,
                                .blocks_per_sm = resident.blocks_per_sm,
                                .l1 = describe_cache(device::l1_geometry(device, resident)),
-                               .l2 = describe_cache(device::l2_geometry(device))};
+                               .l2 = describe_cache(device::l2_geometry(device)),
+                               .speeds = speeds_of(device),
+                               .counts_machine_code = program.counts_machine_code};
   for (const Region& region : memory.regions()) {
     described.buffers.push_back({region.buffer().name, region.limit(), !region.buffer().bytes,
                                  region.buffer().holds_locks, region.first_line()});

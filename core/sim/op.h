@@ -8,11 +8,13 @@
 #include "core/ptx/types.h"
 #include "core/sim/cache/policy.h"
 #include "core/sim/events/events.h"
+#include "core/sim/events/pipe.h"
 #include "core/sim/payload.h"
-#include "core/sim/timing/pipe.h"
 #include "core/sim/value.h"
 
 namespace warpglass::sim {
+
+using events::Pipe;
 
 class Context;
 struct Op;
@@ -163,9 +165,6 @@ struct Op {
   uint32_t block = 0;
   uint32_t location = 0;
   uint64_t live_slots = 0;  ///< A bit for each live register slot, modulo 64.
-
-  Pipe pipe = Pipe::integer;        ///< The pipe of the instruction that it was decoded from.
-  PipeCounts instructions_by_pipe;  ///< Adds up to `instructions`.
 
   template <typename T>
   const T& as() const {

@@ -55,8 +55,15 @@ struct Function {
 inline constexpr uint32_t kNoRegion = ~uint32_t{0};
 
 struct BasicBlock {
-  std::vector<std::pair<uint32_t, uint32_t>> instructions;  ///< (source location, count)
-  uint32_t branch_location = kNoOp;                         ///< If it ends in a conditional branch.
+  /// Consecutive instructions of one source location.
+  struct Run {
+    uint32_t location = 0;
+    uint32_t instructions = 0;
+    events::MachineCost cost;
+  };
+
+  std::vector<Run> runs;
+  uint32_t branch_location = kNoOp;  ///< If it ends in a conditional branch.
   /// The blocks whose branches directly decide whether this one runs.
   std::vector<uint32_t> controllers;
   uint32_t region = kNoRegion;  ///< The innermost convergence region that contains it.
@@ -100,6 +107,7 @@ struct Program {
   uint32_t stack_bytes = 0;   ///< Per thread.
   uint32_t max_pinned = 0;
   uint32_t barriers = 0;              ///< One more than the highest barrier that it may name.
+  bool counts_machine_code = false;   ///< As in LaunchInfo.
   bool predates_volta = false;        ///< Its PTX target is below sm_70.
   bool lacks_dynamic_shared = false;  ///< It uses extern shared memory, and the launch gave none.
   bool prints = false;  ///< It calls printf, which is carried out only where every value is wanted.

@@ -16,11 +16,11 @@ void split_into_blocks(Ir& ir) {
     }
     ops[index].block = ir.blocks.size() - 1;
     ir.blocks.back().end_op = index + 1;
-    auto& counts = ir.program.blocks.back().instructions;
+    auto& runs = ir.program.blocks.back().runs;
     if (ops[index].instructions == 0) continue;
-    if (counts.empty() || counts.back().first != ops[index].location)
-      counts.emplace_back(ops[index].location, 0);
-    counts.back().second += ops[index].instructions;
+    if (runs.empty() || runs.back().location != ops[index].location) runs.push_back({ops[index].location});
+    runs.back().instructions += ops[index].instructions;
+    runs.back().cost.add(ops[index].cost);
   }
   for (uint32_t index = 0; index < ir.blocks.size(); ++index) {
     Ir::Block& block = ir.blocks[index];

@@ -288,8 +288,8 @@ uint64_t Emitter::stack_bytes_of(uint32_t instance, std::vector<std::optional<ui
 void Emitter::count_pipes() {
   size_t counted = 0;
   for (IrOp& op : ir.ops) {
-    for (uint32_t i = 0; i < op.instructions; ++i) ++op.instructions_by_pipe[pipes_[counted++]];
-    op.pipe = op.kind == Op::Kind::label || op.ends_block() ? Pipe::control : pipes_[counted - 1];
+    for (uint32_t i = 0; i < op.instructions; ++i) ++op.cost[pipes_[counted++]];
+    op.cost.fp32_flops = 2 * kWarpSize * op.cost[Pipe::fp32];
   }
 }
 

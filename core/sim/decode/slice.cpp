@@ -82,15 +82,12 @@ void drop_unneeded(Ir& ir) {
   std::vector<IrOp> kept;
   std::vector<uint32_t> moved_to;
   uint32_t instructions = 0;
-  PipeCounts by_pipe;
   for (IrOp& op : ir.ops) {
     const bool is_kept = op.is_timed() || op.moves_data || is_join[moved_to.size()];
     moved_to.push_back(kept.size());
     instructions += op.instructions;
-    by_pipe += op.instructions_by_pipe;
     if (!is_kept) continue;
     op.instructions = op.is_timed() ? std::exchange(instructions, 0) : 0;
-    op.instructions_by_pipe = op.is_timed() ? std::exchange(by_pipe, {}) : PipeCounts{};
     if (!op.moves_data) {
       op.sources.resize(op.deciding_sources);
       op.results.clear();

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "core/sim/events/events.h"
+#include "core/sim/events/speeds.h"
 
 // The tables that the indices in events refer to, and the totals that need no events.
 namespace warpglass::events {
@@ -67,6 +68,8 @@ struct LaunchInfo {
   uint32_t blocks_per_sm = 0;
   Cache l1;
   Cache l2;
+  Speeds speeds;
+  bool counts_machine_code = false;  ///< Else its instructions are estimated from the PTX.
 
   /// A buffer or a shared array, and an offset in it.
   struct Spot {
@@ -79,9 +82,10 @@ struct LaunchInfo {
   uint32_t warps_per_block() const { return (threads_per_block + kWarpSize - 1) / kWarpSize; }
 };
 
-/// The PTX instructions executed for one source location.
+/// The instructions executed for one source location.
 struct Issued {
-  uint64_t warp_instructions = 0;
+  MachineCost machine;
+  uint64_t warp_instructions = 0;  ///< Of PTX, as are the following.
   uint64_t thread_instructions = 0;
   uint64_t branches = 0;  ///< Conditional ones.
   uint64_t divergent_branches = 0;

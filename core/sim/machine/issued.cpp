@@ -47,7 +47,8 @@ std::vector<events::Issued> count_issued(const Grid& grid, const std::deque<Work
     const BasicBlock& block = program.blocks[index];
     const Worker::BlockCount& count = counts[index];
     uint64_t length = 0;
-    for (const auto& [location, instructions] : block.instructions) {
+    for (const auto& [location, instructions, cost] : block.runs) {
+      issued[location].machine.add(cost, static_cast<double>(count.warps));
       issued[location].warp_instructions += count.warps * instructions;
       issued[location].thread_instructions += count.lanes * instructions;
       length += instructions;
