@@ -75,6 +75,8 @@ inline void Profile::add_l2_access(const events::L2Access& access) {
   cell.missed_nearby[operation] += access.onward.missed_nearby;
   cell.crossed += access.onward.crossed;
   cell.crossed_missed += access.onward.crossed_missed;
+  cell.partly_written += access.onward.partly_written;
+  if (access.turns != 0) busiest_.add(access);
 }
 
 void Profile::observe_l2(std::span<const events::L2Access> accesses) {
@@ -114,6 +116,10 @@ void Profile::add_pairs(report::Sharing& sharing) const {
 Sums Profile::take_sums() {
   Sums sums(launch_);
   std::swap(sums.l2, l2_);
+  if (const BusiestLine::Count busiest = busiest_.take(); busiest.turns != 0) {
+    sums.time.atomic_turns.resize(launch_.memory_instructions[busiest.instruction].location + 1);
+    sums.time.atomic_turns.back() = static_cast<double>(busiest.turns);
+  }
   for (std::unique_ptr<SmCounter>& worker : workers_) {
     if (worker) worker->hand_over(sums);
     worker.reset();
@@ -129,9 +135,10 @@ void Profile::finish(Sums& sums, std::span<const events::Issued> issued, events:
     if (sm) reach.farthest = std::max(reach.farthest, sm->history.distinct_lines());
   }
 
-  const Totals totals{launch_, sums.requests, sums.l1.cells, sums.l2.cells, issued, reach};
-  tabulate(totals, describe, kernel);
-  add_timing(totals, cycles, kernel);
+  const Totals totals{launch_, sums.requests, sums.l1.cells, sums.l2.cells, issued, reach, sums.time};
+  const Timing timing(totals);
+  tabulate(totals, describe, kernel, &timing);
+  timing.fill(cycles, kernel);
   add_pairs(*kernel.sharing);
   locks_.finish(cycles, waiting_since, kernel);
   hot_addresses_.finish(launch_, locks_, kernel);

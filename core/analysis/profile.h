@@ -4,6 +4,7 @@
 #include <span>
 #include <vector>
 
+#include "core/analysis/busiest_line.h"
 #include "core/analysis/findings/findings.h"
 #include "core/analysis/locks/hot_addresses.h"
 #include "core/analysis/locks/lock_finder.h"
@@ -58,6 +59,7 @@ class Profile final : public events::Observer {
   LevelSums l2_;
   LockFinder locks_;
   HotAddresses hot_addresses_;
+  BusiestLine busiest_;
   double observed_share_ = 1;
   std::vector<uint64_t> inherited_;
 };

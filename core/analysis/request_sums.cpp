@@ -21,6 +21,7 @@ uint64_t RequestSums::consider(const events::Request& request, uint64_t block) {
 void RequestSums::add(const events::ShapeMetrics& shape, uint64_t count, bool continues, int64_t first_origin,
                       int64_t last_origin) {
   actual += count * shape.actual;
+  passes += count * shape.passes();
   ideal += count * shape.ideal;
   used_bytes += count * shape.used_bytes();
   lanes += count * std::popcount(shape.mask);
@@ -38,6 +39,7 @@ RequestSums& RequestSums::operator+=(const RequestSums& more) {
   continued += more.continued;
   actual += more.actual;
   ideal += more.ideal;
+  passes += more.passes;
   used_bytes += more.used_bytes;
   lanes += more.lanes;
   excess_by_alignment += more.excess_by_alignment;
@@ -49,7 +51,8 @@ RequestSums& RequestSums::operator+=(const RequestSums& more) {
 }
 
 void RequestSums::scale(double factor) {
-  for (uint64_t* count : {&requests, &continued, &actual, &ideal, &used_bytes, &lanes, &excess_by_alignment})
+  for (uint64_t* count :
+       {&requests, &continued, &actual, &ideal, &passes, &used_bytes, &lanes, &excess_by_alignment})
     *count = scaled(*count, factor);
   scale_each(strip_, factor);
 }

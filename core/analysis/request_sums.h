@@ -28,6 +28,7 @@ struct RequestSums {
   uint64_t continued = 0;  ///< Continuations of requests that are already counted.
   uint64_t actual = 0;     ///< Sectors, or wavefronts.
   uint64_t ideal = 0;
+  uint64_t passes = 0;  ///< As in events::ShapeMetrics.
   uint64_t used_bytes = 0;
   uint64_t lanes = 0;
   uint64_t excess_by_alignment = 0;  ///< The excess of requests whose lanes are contiguous.

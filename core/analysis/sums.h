@@ -4,6 +4,7 @@
 #include "core/analysis/request_sums.h"
 #include "core/analysis/reuse/cache_sums.h"
 #include "core/analysis/reuse/set_tally.h"
+#include "core/analysis/totals.h"
 #include "core/sim/events/launch_info.h"
 
 namespace warpglass::analysis {
@@ -37,6 +38,7 @@ struct Sums {
     requests.merge(other.requests);
     l1.merge(other.l1);
     l2.merge(other.l2);
+    time.add(other.time);
   }
 
   /// All but the sets.
@@ -50,11 +52,13 @@ struct Sums {
     add(requests, other.requests);
     add(l1.cells, other.l1.cells);
     add(l2.cells, other.l2.cells);
+    time.add(other.time, factor);
   }
 
   Cells<RequestSums> requests;  ///< By memory instruction.
   LevelSums l1;
   LevelSums l2;
+  TimeSums time;
 };
 
 }  // namespace warpglass::analysis

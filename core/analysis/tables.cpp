@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <set>
 
+#include "core/analysis/timing.h"
 #include "core/analysis/traffic.h"
 #include "core/report/document/readable.h"
 
@@ -41,11 +42,12 @@ Rows sum_rows(const Totals& totals, RowOf row_of) {
 }
 
 /// Returns how many rows were dropped.
-uint64_t keep_costliest(Rows& rows, size_t maximum) {
-  std::vector<std::pair<uint64_t, uint32_t>> by_cost;
-  for (const auto& [row, sums] : rows) by_cost.emplace_back(sums.cost(), row);
+uint64_t keep_costliest(Rows& rows, size_t maximum, const Timing* timing = nullptr) {
+  std::vector<std::tuple<double, uint64_t, uint32_t>> by_cost;
+  for (const auto& [row, sums] : rows)
+    by_cost.emplace_back(timing != nullptr ? timing->share_of(row) : 0, sums.cost(), row);
   std::ranges::sort(by_cost, std::greater{});
-  for (size_t rank = maximum; rank < by_cost.size(); ++rank) rows.erase(by_cost[rank].second);
+  for (size_t rank = maximum; rank < by_cost.size(); ++rank) rows.erase(std::get<uint32_t>(by_cost[rank]));
   return by_cost.size() - rows.size();
 }
 
@@ -89,15 +91,18 @@ void add_accesses(const Totals& totals, const DescribeInstruction& describe, uin
   line.accesses_cut = cells.size() - line.accesses.size();
 }
 
-void tabulate_lines(const Totals& totals, const DescribeInstruction& describe, report::Kernel& kernel) {
+void tabulate_lines(const Totals& totals, const DescribeInstruction& describe, const Timing* timing,
+                    report::Kernel& kernel) {
+  constexpr double kMinShareOfTime = 0.01;
   Rows rows = sum_rows(totals, [](uint32_t location, const CellKey&) { return location; });
   for (uint32_t location = 0; location < totals.issued.size(); ++location) {
     const events::Issued& issued = totals.issued[location];
     const bool decides = totals.launch.locations[location].data_dependent && issued.warp_instructions != 0;
-    if (rows.contains(location) || issued.divergent_branches != 0 || decides || issued.has_stalled_lanes)
+    if (rows.contains(location) || issued.divergent_branches != 0 || decides || issued.has_stalled_lanes ||
+        (timing != nullptr && timing->share_of(location) >= kMinShareOfTime))
       rows[location].add_issued(issued);
   }
-  kernel.lines_cut = keep_costliest(rows, kMaxLines);
+  kernel.lines_cut = keep_costliest(rows, kMaxLines, timing);
   for (const auto& [location, sums] : rows) {
     report::Line& line = kernel.lines.emplace_back();
     line.file = totals.launch.locations[location].file;
@@ -105,6 +110,7 @@ void tabulate_lines(const Totals& totals, const DescribeInstruction& describe, r
     line.data_dependent = totals.launch.locations[location].data_dependent;
     line.sharing = sums.sharing();
     sums.fill(line, totals.l1_reach);
+    if (timing != nullptr) timing->fill(location, line);
     add_accesses(totals, describe, location, line);
   }
   std::ranges::sort(kernel.lines, {},
@@ -176,7 +182,8 @@ std::string Totals::memory_name(const CellKey& key, const RequestSums* example) 
   return launch.spot_of(events::Word::shared(0, std::ranges::max(example->worst.offsets))).name;
 }
 
-void tabulate(const Totals& totals, const DescribeInstruction& describe, report::Kernel& kernel) {
+void tabulate(const Totals& totals, const DescribeInstruction& describe, report::Kernel& kernel,
+              const Timing* timing) {
   TrafficSums whole = sum_rows(totals, [](uint32_t, const CellKey&) { return 0U; })[0];
   for (const events::Issued& issued : totals.issued) whole.add_issued(issued);
   whole.fill(kernel, totals.l1_reach);
@@ -184,7 +191,7 @@ void tabulate(const Totals& totals, const DescribeInstruction& describe, report:
   kernel.sharing = report::Sharing{whole.sharing()};
   const auto [l1, l2] = whole.levels();
   kernel.reuse_by_sharing = {split_by_toucher(l1, totals.l1_reach), split_by_toucher(l2, {})};
-  tabulate_lines(totals, describe, kernel);
+  tabulate_lines(totals, describe, timing, kernel);
   tabulate_instructions(totals, kernel);
   tabulate_buffers(totals, kernel);
 }

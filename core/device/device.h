@@ -8,6 +8,8 @@
 
 namespace warpglass::device {
 
+inline constexpr uint32_t kMaxSchedulers = 16;
+
 enum class SetIndex { modulo, hashed };
 enum class Replacement { lru };
 enum class StoreHits { sector, line };
@@ -30,6 +32,7 @@ struct L1Fields : CacheFields {
   StoreHits store_hits = StoreHits::sector;  ///< What must be cached for a store to hit.
   uint32_t request_cycles = 1;               ///< A request's minimum time in the memory pipe.
   uint32_t sectors_per_cycle = 4;            ///< The throughput of that pipe.
+  uint32_t queue_cycles = 64;                ///< With more than this waiting for it, the SM stalls.
   uint32_t store_delay_cycles = 32;          ///< The minimum time for which a store waits in the store queue.
   uint32_t lines_in_flight = 256;            ///< With more in flight to or from L2, the SM stalls.
   uint32_t merge_lines = 0;  ///< A store merges with one among this many of the latest queued stores.
@@ -44,7 +47,9 @@ struct L2Fields : CacheFields {
   uint32_t crossing_latency = 0;  ///< The extra latency of the other partition.
   uint32_t slices = 64;
   uint32_t slice_bytes_per_cycle = 32;
-  uint32_t atomic_cycles = 0;  ///< Per atomic update of one address.
+  double atomic_cycles = 0;          ///< Per atomic update of one address. Adding floats takes twice as long.
+  double partial_write_cycles = 0;   ///< What a slice takes more for a sector that is not written whole.
+  uint32_t max_dirty_ways = 65'536;  ///< With more dirty lines in a set, the oldest is written back.
 };
 
 struct DramFields {
@@ -69,7 +74,11 @@ struct Device {
   uint32_t sm_count = 0;
   uint32_t sm_clock_mhz = 0;
   uint32_t dram_clock_mhz = 0;
-  uint32_t launch_ns = 0;  ///< What an empty launch takes.
+  uint32_t launch_ns = 0;        ///< What an empty launch takes.
+  double dispatch_cycles = 0;    ///< From one block's start to the next, on the whole device.
+  uint32_t block_latency = 0;    ///< From a block's end to the start of the one that takes its place.
+  uint32_t barrier_latency = 0;  ///< From the last warp's arrival.
+  uint32_t branch_latency = 0;
   uint32_t schedulers_per_sm = 0;
   uint32_t warps_per_sm = 0;   ///< At most 64.
   uint32_t blocks_per_sm = 0;  ///< At most 64.

@@ -57,6 +57,14 @@ Reader capability(uint32_t& target) {
   };
 }
 
+Reader cycles(double& target) {
+  return [&target](const std::string& text, const std::string& what) {
+    target = parse_real(text).value_or(-1);
+    const bool is_valid = target >= 0 && target <= 1000;
+    if (!is_valid) throw InputError(fmt::format("{} must be a number from 0 to 1000, not '{}'", what, text));
+  };
+}
+
 Reader fetch_size(uint32_t& target) {
   return [&target](const std::string& text, const std::string& what) {
     uint32_t doublings = 0;
@@ -81,7 +89,7 @@ std::vector<Field> fields_of(Device& device) {
       {"dram_clock_mhz", number(device.dram_clock_mhz, kMinClock, kMaxClock)},
       {"launch_ns", number(device.launch_ns, 0, 1'000'000)},
       {"dram.efficiency_pct", number(device.dram.efficiency_pct, 1, 100)},
-      {"schedulers_per_sm", number(device.schedulers_per_sm, 1, 16)},
+      {"schedulers_per_sm", number(device.schedulers_per_sm, 1, kMaxSchedulers)},
       {"warps_per_sm", number(device.warps_per_sm, 1, 64)},
       {"blocks_per_sm", number(device.blocks_per_sm, 1, 64)},
       {"registers_per_sm", number(device.registers_per_sm, 1024, 1 << 20)},
@@ -94,7 +102,14 @@ std::vector<Field> fields_of(Device& device) {
       {"shared.reserved_bytes", number(device.shared_reserved_per_block, 0, 65'536)},
       {"shared.latency", number(device.shared_latency, kMinLatency, kMaxLatency)},
       {"l2.kib", number(device.l2.bytes, 1, kMaxL2Lines / 8, 1024)},
-      {"l2.atomic_cycles", number(device.l2.atomic_cycles, 0, 1000)},
+      {"l2.atomic_cycles", cycles(device.l2.atomic_cycles)},
+      {"l2.partial_write_cycles", cycles(device.l2.partial_write_cycles)},
+      {"l2.max_dirty_ways", number(device.l2.max_dirty_ways, 1, kMaxWays), false},
+      {"l1.queue_cycles", number(device.l1.queue_cycles, 0, 1000), false},
+      {"dispatch_cycles", cycles(device.dispatch_cycles)},
+      {"block_latency", number(device.block_latency, 0, kMaxLatency)},
+      {"barrier_latency", number(device.barrier_latency, 0, 1000)},
+      {"branch_latency", number(device.branch_latency, 0, 1000)},
       {"l1.reserved_kib", number(device.l1.reserved_bytes, 0, kMaxL1Kib, 1024)},
       {"l1.index_bits", number(device.l1.index_bits, 8, 64), false},
       {"l1.store_hits", choice(device.l1.store_hits, {"sector", "line"})},

@@ -137,6 +137,7 @@ Modelled LaunchRunner::run_whole(const Subject& subject, std::optional<double> s
   };
   whole.outcome = gpu_.run(subject.program, subject.launch, *whole.profile, options);
   whole.sums.merge(whole.profile->take_sums());
+  whole.sums.time.spent = whole.outcome.spent;
   return whole;
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/base/errors.h"
+#include "core/device/device_file.h"
 #include "core/launch/missing_contents.h"
 #include "core/predict/launch_runner.h"
 #include "core/sim/gpu.h"
@@ -10,14 +11,15 @@
 namespace warpglass {
 
 PlannedLaunch plan_launch(const ptx::Module& module, const launch::Workload& workload,
-                          const launch::BoundLaunch& launch, sim::BufferSet wanted) {
+                          const launch::BoundLaunch& launch, const device::Device& device,
+                          sim::BufferSet wanted) {
   // Programs make many small launches, which are not worth decoding twice.
   constexpr double kMinThreads = 16384;
   const double threads = static_cast<double>(volume(launch.grid)) * static_cast<double>(volume(launch.block));
-  PlannedLaunch planned{sim::decode(module, workload, launch, wanted)};
+  PlannedLaunch planned{sim::decode(module, workload, launch, device, wanted)};
   const bool computes_values = wanted == sim::origin::kAnywhere || (planned.program.written & wanted) != 0;
   if (computes_values && threads >= kMinThreads && sampling::may_be_large(planned.program, launch))
-    planned.trace_only = sim::decode(module, workload, launch, 0);
+    planned.trace_only = sim::decode(module, workload, launch, device, 0);
   return planned;
 }
 
@@ -28,7 +30,7 @@ std::vector<PlannedLaunch> plan_launches(const Job& job, sim::BufferSet wanted) 
   sim::BufferSet deciding = 0;
   for (size_t index = launches.size(); index-- > 0;) {
     auto& [program, trace_only] = plan[index] =
-        plan_launch(job.source.module, job.workload, launches[index], wanted);
+        plan_launch(job.source.module, job.workload, launches[index], job.device, wanted);
     wanted |= program.read & sim::origin::kBuffers;
     deciding |= program.deciding & sim::origin::kBuffers;
     program.tracks_definedness = has_defaults && deciding != 0;
@@ -81,7 +83,8 @@ std::optional<std::string> refusal_of(const ptx::Module& module, const ptx::Sign
     workload.buffers.push_back({.name = parameter.name});
   }
   try {
-    sim::decode(module, workload, {.kernel = kernel, .parameters = parameters}, 0);
+    sim::decode(module, workload, {.kernel = kernel, .parameters = parameters},
+                device::load_device(device::preset_names().front()), 0);
     return std::nullopt;
   } catch (const InputError& refusal) {
     return refusal.what();

@@ -17,7 +17,8 @@ struct PlannedLaunch {
 
 /// Decodes a launch to compute the contents of `wanted`. Throws InputError.
 PlannedLaunch plan_launch(const ptx::Module& module, const launch::Workload& workload,
-                          const launch::BoundLaunch& launch, sim::BufferSet wanted);
+                          const launch::BoundLaunch& launch, const device::Device& device,
+                          sim::BufferSet wanted);
 
 /// Decodes each launch to compute what it, the launches after it, and the caller need. Throws InputError.
 std::vector<PlannedLaunch> plan_launches(const Job& job, sim::BufferSet wanted);

@@ -120,7 +120,7 @@ const PlannedLaunch& Launcher::plan(const Kernel& kernel, const launch::BoundLau
   if (plans_.size() == kMaxPlans) plans_.clear();
   memory_.workload().buffer_of_variable = kernel.module->buffer_of_variable;
   PlannedLaunch planned =
-      plan_launch(kernel.module->source.module, memory_.workload(), launch, sim::origin::kAnywhere);
+      plan_launch(kernel.module->source.module, memory_.workload(), launch, device_, sim::origin::kAnywhere);
   return plans_[std::move(key)] = std::move(planned);
 }
 

@@ -10,6 +10,7 @@
 #include "core/sim/events/events.h"
 #include "core/sim/events/pipe.h"
 #include "core/sim/payload.h"
+#include "core/sim/timing/op_time.h"
 #include "core/sim/value.h"
 
 namespace warpglass::sim {
@@ -71,6 +72,8 @@ struct Access {
   uint8_t entry = 0;        ///< In the scoreboard.
   bool is_ordered = false;  ///< Atomic or volatile: it takes effect in the one global order.
   bool is_async = false;
+  bool is_posted = false;  ///< A reduction that its warp need not wait for.
+  bool adds_floats = false;
   bool is_polled = false;       ///< A loop may poll this memory, so its values are reported.
   bool steers = false;          ///< It writes memory that decides addresses or branches.
   bool gives_steering = false;  ///< What it reads decides an address or a branch.
@@ -146,6 +149,9 @@ struct Op {
   scoreboard::Mask waits = 0;
   /// For a timed op: its own PTX instruction and all since the previous timed op, even those sliced away.
   uint32_t instructions = 0;
+  OpTime time;
+  uint32_t block = 0;
+  uint32_t location = 0;
   Operand guard;
   std::vector<Operand> sources;
   std::vector<Operand> results;
@@ -162,8 +168,6 @@ struct Op {
   uint32_t join = kNoOp;          ///< Where the lanes of an indirect call reconverge.
   Loop loop;
 
-  uint32_t block = 0;
-  uint32_t location = 0;
   uint64_t live_slots = 0;  ///< A bit for each live register slot, modulo 64.
 
   template <typename T>

@@ -9,7 +9,7 @@
 namespace warpglass::sim {
 
 Program decode(const ptx::Module& module, const launch::Workload& workload, const launch::BoundLaunch& launch,
-               BufferSet wanted) {
+               const device::Device& device, BufferSet wanted) {
   Ir ir = lower(module, workload, launch);
   rewrite_as_ptxas(module, ir);
   find_blocks(ir);
@@ -20,6 +20,7 @@ Program decode(const ptx::Module& module, const launch::Workload& workload, cons
   describe_instructions(ir);
   mark_address_sources(ir);
   place_waits(ir);
+  time_ops(ir, device);
   BufferSet declared_locks = 0;
   for (size_t buffer = 0; buffer < workload.buffers.size(); ++buffer) {
     if (workload.buffers[buffer].holds_locks == true) declared_locks |= origin::of_buffer(buffer);

@@ -7,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include "core/device/device.h"
 #include "core/launch/workload.h"
 #include "core/ptx/module.h"
 #include "core/sim/events/launch_info.h"
@@ -87,13 +88,14 @@ struct InstructionUse {
   uint8_t deciding_element = 0;  ///< For a vector load, the element that decides that branch.
 };
 
-/// A kernel decoded for one launch: its parameters and sizes are constants.
+/// A kernel decoded for one launch on one device: its parameters and sizes are constants.
 struct Program {
   std::vector<Op> ops;
   std::vector<Value> constants;
   std::shared_ptr<Patterns> patterns;  ///< For the constants that differ between lanes.
   std::vector<Function> functions;     ///< The kernel is the first.
   std::vector<BasicBlock> blocks;
+  std::vector<BlockTime> block_times;
   std::vector<ConvergenceRegion> regions;
   std::vector<events::SourceLocation> locations;
   std::vector<events::MemoryInstruction> memory_instructions;
@@ -134,6 +136,6 @@ inline std::string refusal_text(const std::string& kernel, const std::string& wh
 /// Decodes a launch, keeping the arithmetic that decides its trace and the contents of `wanted`.
 /// Throws InputError, naming the instruction and its line, if the kernel cannot be run.
 Program decode(const ptx::Module& module, const launch::Workload& workload, const launch::BoundLaunch& launch,
-               BufferSet wanted);
+               const device::Device& device, BufferSet wanted);
 
 }  // namespace warpglass::sim

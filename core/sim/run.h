@@ -10,6 +10,7 @@
 
 #include "core/base/dim3.h"
 #include "core/sim/events/launch_info.h"
+#include "core/sim/events/time_spent.h"
 #include "core/sim/fault.h"
 #include "core/sim/value.h"
 
@@ -88,6 +89,8 @@ class Machine {
   virtual bool has_failed() const = 0;
   virtual Placement placement() const = 0;
   virtual cache::L1& l1_of(uint32_t sm) = 0;
+  /// Since the last call.
+  virtual events::CyclesSpent take_time_spent() = 0;
 
   /// Goes to another moment of a launch whose blocks are independent. The caches and the clock stay as they
   /// are, and so do the resident blocks if the placement has no SMs. A block whose loops do not fold stops
@@ -103,6 +106,7 @@ struct Outcome {
   Standstill standstill;  ///< If it hung or is undecided.
   events::Cycle cycles = 0;
   Tally tally;
+  events::CyclesSpent spent;             ///< What Machine::take_time_spent has left.
   std::vector<events::Issued> issued;    ///< For each source location.
   uint64_t skipped_polls = 0;            ///< Requests that suspended warps did not send.
   std::set<uint32_t> deciding_defaults;  ///< The buffers whose default zeros decided branches.

@@ -13,7 +13,8 @@ void execute_only(benchmark::State& state, const std::string& example) {
   const Job job =
       prepare_job(launch::read_launch_file(WARPGLASS_SOURCE_DIR "/resources/examples/" + example));
   const launch::BoundLaunch& launch = job.workload.launches.at(0);
-  const sim::Program program = sim::decode(job.source.module, job.workload, launch, sim::origin::kAnywhere);
+  const sim::Program program =
+      sim::decode(job.source.module, job.workload, launch, job.device, sim::origin::kAnywhere);
   sim::Gpu gpu(job.device, job.workload, 2);
   events::Unobserved nobody;
   uint64_t instructions = 0;

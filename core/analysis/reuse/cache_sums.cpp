@@ -47,6 +47,7 @@ CacheSums& CacheSums::operator+=(const CacheSums& more) {
   add_each(missed_nearby, more.missed_nearby);
   crossed += more.crossed;
   crossed_missed += more.crossed_missed;
+  partly_written += more.partly_written;
   conflict_sectors += more.conflict_sectors;
   nearly_kept_sectors += more.nearly_kept_sectors;
   others_nearly_kept_sectors += more.others_nearly_kept_sectors;
@@ -61,7 +62,7 @@ void CacheSums::scale(double factor) {
   for (ByOperation* counts : {&sectors, &missed_sectors, &missed_nearby}) scale_each(*counts, factor);
   for (uint64_t* count :
        {&misses.compulsory, &misses.capacity, &misses.conflict, &misses.sector, &misses.bypass, &cold,
-        &dram_bytes_read, &dram_bytes_written, &crossed, &crossed_missed, &conflict_sectors,
+        &dram_bytes_read, &dram_bytes_written, &crossed, &crossed_missed, &partly_written, &conflict_sectors,
         &nearly_kept_sectors, &others_nearly_kept_sectors, &block_shared_sectors}) {
     *count = scaled(*count, factor);
   }

@@ -33,9 +33,10 @@ struct CacheSums {
   uint64_t cold = 0;
   uint64_t dram_bytes_read = 0;
   uint64_t dram_bytes_written = 0;
-  ByOperation missed_nearby{};  ///< These three are as in events::Onward.
+  ByOperation missed_nearby{};  ///< These four are as in events::Onward.
   uint64_t crossed = 0;
   uint64_t crossed_missed = 0;
+  uint64_t partly_written = 0;
 
   uint64_t conflict_sectors = 0;
   /// Loaded again at up to twice the cache's capacity: after the same block, and after another.

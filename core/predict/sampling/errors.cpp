@@ -42,8 +42,7 @@ double dram_bytes(const Sums& sums) {
 /// Roughly the cycles in the SMs' memory pipes.
 double pipe_load(const analysis::Cells<analysis::RequestSums>& requests) {
   double load = 0;
-  for (const auto& [key, sums] : requests)
-    load += value_of(sums.actual) / (key.space == events::Space::shared ? 1 : kSectorsPerLine);
+  for (const auto& [key, sums] : requests) load += value_of(sums.passes);
   return load;
 }
 
@@ -90,7 +89,8 @@ class Assessor {
                   errors_.at(kDramRead) / kMaxBytesShare / (moved + 1),
                   cycles.error / kMaxCyclesShare / cycles.value});
     if (census_.line_accesses == 0) errors_.clear();
-    errors_[report::kModelCycles] = cycles.error;
+    errors_[report::kModelCycles] = errors_[kElapsedCycles] = cycles.error;
+    errors_[kDuration] = subject_.described.speeds.nanoseconds(cycles.error);
     std::erase_if(errors_, [](const auto& error) { return error.second == 0; });
     return {cycles.value, errors_, vagueness,
             l1_needs_windows || timeline_.cycles_error > kMaxCyclesShare * cycles.value};
@@ -156,7 +156,7 @@ class Assessor {
   Estimated correction_for_mix() const {
     constexpr double kMinWindows = 4;
     constexpr double kNearlyFull = 0.9;
-    const double missing = (pipe_load(census_.requests) - pipe_load(weighed_.requests)) / census_.steps();
+    const double missing = (pipe_load(whole_.requests) - pipe_load(weighed_.requests)) / census_.steps();
     const Window::Part& first = timeline_.windows.front().warm_up;
     Trend cost;
     for (const Window& window : timeline_.windows) {
@@ -171,7 +171,7 @@ class Assessor {
     constexpr double kMinBusyShare = 0.05;
     const double if_all_time =
         std::abs(missing) * census_.steps() /
-        std::max(kMinBusyShare * timeline_.cycles * subject_.described.sm_count, pipe_load(census_.requests));
+        std::max(kMinBusyShare * timeline_.cycles * subject_.described.sm_count, pipe_load(whole_.requests));
     const bool is_clear = cost.count() >= kMinWindows && cost.slope() > 2 * cost.noise();
     return {is_clear ? std::clamp(cost.slope() * missing / cost.mean(), -if_all_time, if_all_time) : 0,
             if_all_time / 2};

@@ -76,6 +76,13 @@ class Estimator {
 
   Sums run() {
     whole_.requests.merge(census_.requests);
+    // The census follows requests by sector, so it does not know which straddle lines.
+    for (auto& [key, sums] : whole_.requests) {
+      const analysis::RequestSums* seen = weighed_.requests.find(key);
+      if (seen != nullptr && seen->actual != 0)
+        sums.passes = scaled(sums.actual, ratio_of(seen->passes, seen->actual));
+    }
+    whole_.time = weighed_.time;
     for (const auto& [buffer, end] : ends_) fit_footprint(buffer, end);
     for (const auto& [key, sectors] : sectors_) add_cell(key, sectors);
     bound_write_backs();
@@ -175,6 +182,7 @@ class Estimator {
       l1.missed_sectors[operation] = missed;
     }
     l2.crossed += l2.sectors[kStore] - l2.sectors[kStore] / launch_.l2.partitions;
+    l2.partly_written = std::min(near.partly_written, l2.sectors[kStore]);
     l2.crossed_missed = std::min(l2.crossed_missed, l2.crossed);
     merge_distances(near, l2);
     if (const auto found = new_to_sm_.find(key); found != new_to_sm_.end() && found->second > 0)

@@ -92,6 +92,7 @@ Modelled Sampler::run_start(std::optional<uint64_t> only_block, double work) con
   };
   start.outcome = subject_.gpu.run(subject_.program, subject_.launch, *start.profile, options);
   start.sums = start.profile->take_sums();
+  start.sums.time.spent = start.outcome.spent;
   return start;
 }
 
@@ -176,6 +177,9 @@ Sampler::Sample Sampler::sample(const Census& census, double work, double budget
                   report::counted(timeline.windows.size(), "window"),
                   lines.period == 1 ? "every line" : fmt::format("one line in {}", lines.period)),
       assessed.errors, true};
+  sums.time.spent = {};
+  sums.time.spent.add(weigh_windows(subject_.described, timeline, Evidence::all).time.spent,
+                      assessed.cycles / std::max(timeline.cycles, 1.0));
   estimate_sets(timeline, runs.front(), assessed.cycles, sums);
   std::vector<uint64_t> inherited = runs.front().inherited;
   analysis::scale_each(inherited, lines.period);

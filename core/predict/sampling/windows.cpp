@@ -125,7 +125,9 @@ class WindowRunner {
       next = std::min(1.0, share() + 1 / kReadings);
     }
     on_progress_(std::min(schedule_.steps() / census_.steps(), spent() / budget_));
-    return {timeline_.profile->take_sums(), done(&sim::Tally::steps), done(&sim::Tally::block_cycles),
+    analysis::Sums sums = timeline_.profile->take_sums();
+    sums.time.spent = machine_.take_time_spent();
+    return {std::move(sums), done(&sim::Tally::steps), done(&sim::Tally::block_cycles),
             done(&sim::Tally::busy_cycles), done(&sim::Tally::cycles)};
   }
 

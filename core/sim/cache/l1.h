@@ -85,6 +85,7 @@ class L1 {
   /// A moving average of the cycles from a transfer to its answer.
   double average_delay() const { return average_delay_; }
 
+  events::Cycle last_answer() const { return last_answer_; }
   uint64_t transfers_sent() const { return sent_; }
   std::vector<Transfer>& sent_in(uint64_t epoch) { return outboxes_[epoch % 2]; }
   bool has_transfers() const { return !outboxes_[0].empty() || !outboxes_[1].empty(); }

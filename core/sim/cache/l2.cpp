@@ -171,21 +171,38 @@ uint32_t L2::take_slot(uint32_t partition, events::L2Access& access, uint32_t se
 }
 
 /// Returns the cycle at which the slice starts on the access.
-Cycle L2::pass_slice(uint32_t partition, uint32_t set, SectorMask sectors, Cycle now) {
+Cycle L2::pass_slice(uint32_t partition, uint32_t set, SectorMask sectors, Cycle now, double more_cycles) {
   double& free_at = slices_free_at_[slices_.divide(set * geometry_.partitions + partition).remainder];
   const double start = std::max(free_at, static_cast<double>(now));
-  free_at = start + static_cast<double>(std::popcount(sectors) * kSectorBytes) / l2_.slice_bytes_per_cycle;
+  free_at = start + static_cast<double>(std::popcount(sectors) * kSectorBytes) / l2_.slice_bytes_per_cycle +
+            more_cycles;
   return static_cast<Cycle>(start);
+}
+
+/// Makes way for one more dirty line.
+void L2::limit_dirty_lines(uint32_t partition, uint32_t set, events::L2Access& access) {
+  State* oldest = nullptr;
+  uint32_t dirty = 0;
+  partitions_[partition].tags.for_each_by_age(set, [&](events::LineId /*line*/, uint32_t slot) {
+    State& state = partitions_[partition].states[slot];
+    if (state.dirty != 0 && dirty++ == 0) oldest = &state;
+  });
+  if (oldest == nullptr || dirty < l2_.max_dirty_ways) return;
+  access.onward.dram_bytes_written +=
+      std::popcount<uint8_t>(oldest->dirty) * (kSectorBytes + dram_.ecc_bytes);
+  oldest->dirty = 0;
 }
 
 Cycle L2::access_home(events::L2Access& access, uint32_t sectors, const Transfer& transfer, Cycle now) {
   const uint32_t home = home_of(access.line);
   const uint32_t slot = take_slot(home, access, transfer.access.set, transfer.policy);
   State& state = partitions_[home].states[slot];
-  now = pass_slice(home, transfer.access.set, sectors, now);
+  const bool is_store = access.operation == Operation::store;
+  if (is_store) access.onward.partly_written = std::popcount(sectors & ~whole_sectors(transfer.words));
+  now = pass_slice(home, transfer.access.set, sectors, now,
+                   access.onward.partly_written * l2_.partial_write_cycles);
 
   uint32_t missed = sectors & ~state.valid;
-  const bool is_store = access.operation == Operation::store;
   if (is_store && dram_.partial_writes == device::PartialWrites::filled_on_eviction) {
     uint32_t& lacking = partitions_[home].lacking[slot];
     const uint32_t words = ((state.lacks_words != 0 ? lacking : 0) | words_of(missed)) & ~transfer.words;
@@ -201,7 +218,11 @@ Cycle L2::access_home(events::L2Access& access, uint32_t sectors, const Transfer
   access.onward.crossed_missed = std::popcount(missed);
   access.onward.dram_bytes_read += std::popcount(fetched) * (kSectorBytes + dram_.ecc_bytes);
   state.valid |= sectors | fetched;
-  state.dirty |= access.operation != Operation::load ? sectors : 0;
+  if (access.operation != Operation::load) {
+    if (state.dirty == 0 && l2_.max_dirty_ways < geometry_.ways)
+      limit_dirty_lines(home, transfer.access.set, access);
+    state.dirty |= sectors;
+  }
 
   Cycle done = now + l2_.latency;
   if (const uint32_t bytes = access.onward.dram_bytes_read + access.onward.dram_bytes_written; bytes != 0) {
@@ -209,11 +230,14 @@ Cycle L2::access_home(events::L2Access& access, uint32_t sectors, const Transfer
     dram_free_at_ = start + static_cast<double>(bytes) / dram_.bytes_per_cycle;
     if (fetched != 0) state.fill(fetched, now, static_cast<Cycle>(start) + dram_.latency);
     done = static_cast<Cycle>(start) + l2_.latency;
+    latest_answer_ = std::max(latest_answer_, static_cast<Cycle>(dram_free_at_));
   }
-  if (access.lanes_per_address != 0) {
+  if (access.turns != 0) {
     // Atomics on one line queue up, and lanes on one address are serialised.
-    state.fill(sectors, now,
-               std::max<Cycle>(state.filled_at, done) + access.lanes_per_address * l2_.atomic_cycles);
+    atomic_fraction_ += access.turns * l2_.atomic_cycles;
+    const auto cycles = static_cast<Cycle>(atomic_fraction_);
+    atomic_fraction_ -= static_cast<double>(cycles);
+    state.fill(sectors, now, std::max<Cycle>(state.filled_at, done) + cycles);
   }
   return is_store && fetched != 0 ? done : std::max(done, state.ready_for(sectors));
 }

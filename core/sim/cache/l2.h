@@ -21,6 +21,9 @@ class L2 {
   /// Returns the accesses in that order, valid until the call after the next.
   std::span<const events::L2Access> serve(std::span<std::vector<Transfer>* const> outboxes);
 
+  /// When all that it has served is done.
+  events::Cycle drained_at() const { return latest_answer_ - launch_start_; }
+
   /// Keeps the contents for a launch whose clock starts again from zero.
   void end_launch() { launch_start_ = latest_answer_; }
 
@@ -73,7 +76,9 @@ class L2 {
   void prefetch(uint32_t partition, uint32_t set) const;
   void prepare(Transfer& transfer) const;
   uint32_t take_slot(uint32_t partition, events::L2Access& access, uint32_t set, Policy policy);
-  events::Cycle pass_slice(uint32_t partition, uint32_t set, events::SectorMask sectors, events::Cycle now);
+  events::Cycle pass_slice(uint32_t partition, uint32_t set, events::SectorMask sectors, events::Cycle now,
+                           double more_cycles = 0);
+  void limit_dirty_lines(uint32_t partition, uint32_t set, events::L2Access& access);
   events::Cycle access_home(events::L2Access& access, uint32_t sectors, const Transfer& transfer,
                             events::Cycle now);
   events::Cycle access_copy(events::L2Access& access, const Transfer& transfer, events::Cycle now);
@@ -87,6 +92,7 @@ class L2 {
   std::vector<Partition> partitions_;
   std::vector<double> slices_free_at_;
   double dram_free_at_ = 0;
+  double atomic_fraction_ = 0;  ///< Of a cycle, carried to the next atomic.
   events::Cycle launch_start_ = 0;
   events::Cycle latest_answer_ = 0;
 

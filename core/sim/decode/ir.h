@@ -75,6 +75,9 @@ void mark_address_sources(Ir& ir);
 /// Decides where a warp waits for its loads.
 void place_waits(Ir& ir);
 
+/// Fills in Op::time and Program::block_times, and marks the reductions that no warp waits for.
+void time_ops(Ir& ir, const device::Device& device);
+
 /// Fills in `is_steering`, and leaves the memories that steer in Program::needed.
 void find_steering(Ir& ir, BufferSet declared_locks);
 

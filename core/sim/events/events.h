@@ -41,7 +41,7 @@ struct Requester {
   uint8_t warp = 0;          ///< In its block.
   Space space = Space::global;
   Operation operation = Operation::load;
-  uint8_t lanes_per_address = 0;  ///< For an atomic; these lanes are serialised.
+  uint8_t turns = 0;  ///< For an atomic: the updates of one address, which come one after another.
 };
 
 /// One warp's access to one buffer, or to shared or local memory.
@@ -69,6 +69,7 @@ struct Onward {
   uint8_t missed_nearby = 0;   ///< Sectors that the SM's own partition lacked: Nsight Compute's misses.
   uint8_t crossed = 0;         ///< Sectors passed to the other partition.
   uint8_t crossed_missed = 0;  ///< Those of them that missed there.
+  uint8_t partly_written = 0;  ///< Sectors, which L2 has to read before it writes them.
 };
 
 /// Its sectors are `missed` if they had to come from DRAM.

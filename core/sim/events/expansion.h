@@ -76,9 +76,9 @@ void expand(Request whole, Banking banking, uint32_t reload_instruction, auto ne
   const auto finish = [&](Request& request) {
     if (request.operation > Operation::store) {
       const Shape& shape = *request.shape;
-      request.lanes_per_address = banking == Banking::serial
-                                      ? (std::popcount(shape.mask) + shape.addresses - 1) / shape.addresses
-                                      : 1;
+      request.turns = banking == Banking::serial
+                          ? (std::popcount(shape.mask) + shape.addresses - 1) / shape.addresses
+                          : 1;
     }
     emit(request);
   };

@@ -35,6 +35,8 @@ struct ShapeMetrics {
   /// Lanes in each word of the 128 bytes from the first active lane's sector (Kim, Eom and Kim, 2023).
   std::array<uint8_t, kWarpSize> strip{};
 
+  /// Through the memory pipe: lines, or wavefronts.
+  uint32_t passes() const { return line_count != 0 ? line_count : actual; }
   uint32_t used_bytes() const { return uint32_t{addresses} * width; }
   bool has_no_gaps() const { return end - lowest == used_bytes(); }
 };

@@ -16,19 +16,29 @@ struct Speeds {
 
   // Of one SM.
   uint32_t max_warps = 1;
-  double instructions = 1;                       ///< For a whole warp each.
-  std::array<double, kPipes> pipe_instructions;  ///< Infinite where only issue limits a pipe.
-  double tensor_work = 1;
-  double l1_bytes = 1;
-  double link_read_bytes = 1;  ///< To and from L2.
+  double instructions = 1;             ///< For a whole warp each.
+  std::array<double, kPipes> lanes{};  ///< As in device::PipeFields, or 0 if it is no math pipe.
+  std::array<double, kPipes> latencies{};
+  double request_cycles = 1;   ///< In the memory pipe, at least.
+  double pass_cycles = 1;      ///< There, for each line or wavefront.
+  double link_read_bytes = 1;  ///< From L2.
   double link_write_bytes = 1;
 
   // Of the whole device.
-  double l2_bytes = 1;
+  double slices = 1;
+  double slice_bytes = 1;
+  double partial_write_cycles = 0;
+  double atomic_cycles = 0;
   double dram_bytes = 1;
   double sustained_dram_bytes = 1;
 
   double nanoseconds(double cycles) const { return cycles * 1000 / sm_clock_mhz; }
+
+  /// How long these instructions occupy a math pipe.
+  double pipe_cycles(const MachineCost& cost, Pipe pipe) const {
+    const double rate = lanes[static_cast<size_t>(pipe)];
+    return rate == 0 ? 0 : (pipe == Pipe::tensor ? cost.tensor_work : cost[pipe] * kWarpSize) / rate;
+  }
 };
 
 }  // namespace warpglass::events

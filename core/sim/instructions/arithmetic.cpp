@@ -127,7 +127,7 @@ void emit_move(Emitter& out, Operand result, Operand source) {
 }
 
 void turn_into_move(IrOp& op, Operand source) {
-  op = {{.run = run_move, .sources = {source}, .results = op.results, .location = op.location}};
+  op = {{.run = run_move, .location = op.location, .sources = {source}, .results = op.results}};
   op.carries = Carries::copy;
   op.affine = Affine::copy;
 }

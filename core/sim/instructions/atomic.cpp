@@ -59,6 +59,18 @@ events::SyncEvent::Kind kind_of(AtomicUpdate update) {
   return update == AtomicUpdate::add || update == AtomicUpdate::inc ? EventKind::add : EventKind::other;
 }
 
+uint64_t result_of(const Op& op, bool is_global, uint64_t old, uint64_t operand, uint64_t replacement) {
+  const auto update = op.as<AtomicUpdate>();
+  if (is_global && update == AtomicUpdate::add && op.type == Type::f32) return add_flushing(old, operand);
+  return low_bits(updated(update, op.type, old, operand, replacement), bits_of(op.type));
+}
+
+void apply_reduction(const Posted& posted) {
+  const uint32_t size = ptx::bytes_of(posted.op->type);
+  std::byte* word = posted.region->write(posted.offset, size);
+  write_bytes(word, result_of(*posted.op, true, read_bytes(word, size), posted.operand, 0), size);
+}
+
 /// With seed 0, lanes update in ascending order. With other seeds, each warp starts at a random lane.
 void update_piece(Context& context, const Op& op, const Piece& piece) {
   if (op.moves_data && tracks_definedness(context, piece)) {
@@ -67,7 +79,7 @@ void update_piece(Context& context, const Op& op, const Piece& piece) {
   }
   const auto update = op.as<AtomicUpdate>();
   const uint32_t size = ptx::bytes_of(op.type);
-  const bool flushes = update == AtomicUpdate::add && op.type == Type::f32 && piece.region != nullptr;
+  const bool is_global = piece.region != nullptr;
   const uint64_t seed = context.grid.seed;
   const auto first = static_cast<int>(
       seed == 0 ? 0
@@ -79,14 +91,16 @@ void update_piece(Context& context, const Op& op, const Piece& piece) {
       const uint32_t lane = (step + first) % kWarpSize;
       const uint64_t offset = piece.offset(lane) + element * size;
       events::SyncEvent event{.kind = kind_of(update)};
-      if (std::byte* word = op.moves_data ? bytes_to_write(context, piece, lane, offset, size) : nullptr) {
-        const uint64_t operand = low_bits(context.lane(op.sources[1 + element], lane), 8 * size);
+      const auto operand = [&] { return low_bits(context.lane(op.sources[1 + element], lane), 8 * size); };
+      if (is_global && !context.in_global_order) {
+        if (op.moves_data && piece.region->has_contents())
+          context.sm.posted.push_back({apply_reduction, &op, piece.region, offset, operand()});
+      } else if (std::byte* word =
+                     op.moves_data ? bytes_to_write(context, piece, lane, offset, size) : nullptr) {
         if (update == AtomicUpdate::compare_and_swap)
           event.proposed = low_bits(context.lane(op.sources[2], lane), 8 * size);
         olds[lane] = event.before = read_bytes(word, size);
-        event.after =
-            flushes ? add_flushing(event.before, operand)
-                    : low_bits(updated(update, op.type, event.before, operand, event.proposed), 8 * size);
+        event.after = result_of(op, is_global, event.before, operand(), event.proposed);
         write_bytes(word, event.after, size);
       }
       report_word(context, op, piece, lane, offset, event);
@@ -128,6 +142,7 @@ std::optional<Pipe> decode_atomic(Decoder& in) {
   access.banking = events::Banking::serial;
   access.policy = cache::Policy::bypass_l1;
   access.is_ordered = true;
+  access.adds_floats = update == AtomicUpdate::add && is_floating(in.type());
   IrOp& op = emit_access(in.out, run_atomic, access, results, sources);
   op.payload = *update;
   op.may_become_reduction = *update < AtomicUpdate::exchange;

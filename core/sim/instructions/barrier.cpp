@@ -48,11 +48,12 @@ const Op* run_barrier_reduction(Context& context, const Op& op) {
 
 const Op* run_nothing(Context& /*context*/, const Op& op) { return op.next(); }
 
-/// A nanosecond is a model cycle, and the ISA caps a sleep at a millisecond.
+/// The ISA caps a sleep at a millisecond.
 const Op* run_sleep(Context& context, const Op& op) {
-  const auto cycles =
+  const auto nanoseconds =
       std::min<uint64_t>(low_bits(context.lane(op.sources[0], context.first_lane()), 32), 1'000'000);
-  context.warp->scoreboard.sleep_until(context.sm.clock.cycle() + cycles);
+  context.sm.clock.sleep(to_ticks(nanoseconds) * context.grid.device.sm_clock_mhz / 1000, op.location,
+                         context.sm.is_timed);
   return op.next();
 }
 

@@ -83,15 +83,24 @@ std::optional<Operand> decode_lane_mask(Emitter& out, std::string_view name) {
   return emit_temporary(out, handler, 32, {emit_lane_index(out)});
 }
 
-/// The global timer counts a nanosecond for each model cycle.
+template <bool InNanoseconds, unsigned DroppedBits>
+uint64_t read_clock(Context& context) {
+  const events::Cycle cycle = context.sm.clock.warp_cycle();
+  return (InNanoseconds ? cycle * 1000 / context.grid.device.sm_clock_mhz : cycle) >> DroppedBits;
+}
+
 std::optional<Operand> decode_clock(Emitter& out, std::string_view name) {
   const bool is_upper = name == "%clock_hi" || name == "%globaltimer_hi";
   if (!is_upper && name != "%clock" && name != "%clock64" && name != "%globaltimer" &&
       name != "%globaltimer_lo") {
     return std::nullopt;
   }
-  const Operand time = is_upper ? emit_uniform_read(out, [](Context& c) { return c.sm.clock.cycle() >> 32; })
-                                : emit_uniform_read(out, [](Context& c) { return c.sm.clock.cycle(); });
+  const Operand time = name == "%clock_hi"
+                           ? emit_uniform_read(out, [](Context& c) { return read_clock<false, 32>(c); })
+                       : is_upper ? emit_uniform_read(out, [](Context& c) { return read_clock<true, 32>(c); })
+                       : name.starts_with("%clock")
+                           ? emit_uniform_read(out, [](Context& c) { return read_clock<false, 0>(c); })
+                           : emit_uniform_read(out, [](Context& c) { return read_clock<true, 0>(c); });
   out.ir.ops.back().has_own_state = true;
   out.ir.ops.back().affine = Affine::placement;
   return time;

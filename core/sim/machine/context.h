@@ -79,25 +79,44 @@ struct Deferred {
   LaneMask active = 0;
 };
 
+/// One lane's part of a posted reduction. It takes effect at the epoch's end, before the deferred ops.
+struct Posted {
+  void (*apply)(const Posted&) = nullptr;
+  const Op* op = nullptr;
+  Region* region = nullptr;
+  uint64_t offset = 0;
+  uint64_t operand = 0;
+};
+
 /// The parts of an SM that instructions use.
 struct SmUnits {
   cache::L1 l1;
   uint32_t index = 0;
   SmClock clock;
-  bool is_timed = true;  ///< If not, memory takes no time and there are no events.
+  bool is_timed = true;   ///< If not, memory takes no time and there are no events.
+  bool may_post = false;  ///< A long epoch would pile up too many reductions.
+  bool has_posted = false;
   ReadyQueue ready;
   StoreBuffer stores;
   DefinednessBuffer definedness;
   std::vector<Deferred> deferred;
+  std::vector<Posted> posted;
   std::vector<events::SyncEvent> sync_events;  ///< Those outside the global order.
   std::vector<Warp*> falling_asleep;
   std::vector<WarpWatch> watches;  ///< For each warp, while a HangWatch is on.
 
   void schedule(const Warp& warp, Tick time) { ready.push(std::max(time, warp.free_at), number_of(warp)); }
 
-  void wake(Warp& warp, Tick time) {
+  void start(Warp& warp, Tick time) {
     warp.stall = Stall::none;
+    warp.free_at = time;
     schedule(warp, time);
+  }
+
+  /// Ends a wait at `op`.
+  void wake(Warp& warp, Tick time, const Op& op, events::Wait wait) {
+    if (is_timed) clock.wait_until(time, warp.free_at, op.location, wait);
+    start(warp, std::max(time, warp.free_at));
   }
 
   static uint32_t number_of(const Warp& warp) {

@@ -110,12 +110,16 @@ void pass_barrier_if_complete(Context& context, Barrier& barrier) {
   Block& block = *context.warp->block;
   const uint32_t expected = barrier.expected_warps != 0 ? barrier.expected_warps : block.live_warps;
   if (barrier.arrived_warps == 0 || barrier.arrived_warps < expected) return;
+  const Tick passed_at = context.sm.is_timed ? std::max(barrier.last_arrival, context.sm.clock.leave_warp()) +
+                                                   to_ticks(context.grid.device.barrier_latency)
+                                             : context.sm.clock.now();
   for_each_bit(barrier.waiting, [&](uint32_t index) {
     Warp& warp = block.warps[index];
+    const Op& op = *warp.groups.back().pc;
     leave_barrier(warp);
     warp.barrier_votes = barrier.votes;
     warp.barrier_voters = barrier.voters;
-    context.sm.wake(warp, context.sm.clock.now());
+    context.sm.wake(warp, passed_at, op, events::Wait::barrier);
   });
   barrier = {};
   ++block.barriers_passed;
@@ -257,6 +261,8 @@ void leave_barrier(Warp& warp) {
 void signal_barrier(Context& context, uint32_t barrier, uint32_t threads) {
   Barrier& signalled = context.warp->block->barriers[barrier];
   ++signalled.arrived_warps;
+  if (context.sm.is_timed) context.warp->free_at = context.sm.clock.leave_warp();
+  signalled.last_arrival = std::max(signalled.last_arrival, context.warp->free_at);
   signalled.expected_warps = (threads + kWarpSize - 1) / kWarpSize;
   pass_barrier_if_complete(context, signalled);
 }

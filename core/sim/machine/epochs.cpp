@@ -1,5 +1,6 @@
 #include "core/sim/machine/epochs.h"
 
+#include <cmath>
 #include <deque>
 
 #include "core/base/errors.h"
@@ -47,8 +48,7 @@ class Epochs final : public Machine {
         options_(options),
         blocks_(volume(grid.launch.grid)),
         statuses_(std::min<uint64_t>(grid.device.sm_count, blocks_)),
-        length_(grid.device, grid.program,
-                std::min<uint64_t>(blocks_, statuses_.size() * occupancy.blocks_per_sm)) {
+        length_(grid.device, std::min<uint64_t>(blocks_, statuses_.size() * occupancy.blocks_per_sm)) {
     const auto l1 = device::l1_geometry(grid.device, occupancy);
     for (uint32_t sm = 0; sm < statuses_.size(); ++sm)
       sms_.emplace_back(grid, sm, occupancy.blocks_per_sm, l1);
@@ -104,6 +104,12 @@ class Epochs final : public Machine {
     return now;
   }
 
+  events::CyclesSpent take_time_spent() override {
+    events::CyclesSpent spent;
+    for (Sm& sm : sms_) sm.take_time_spent(end_, spent);
+    return spent;
+  }
+
   cache::L1& l1_of(uint32_t sm) override { return sms_[sm].units().l1; }
 
   void leap(const Placement& placement, uint64_t max_traced) override {
@@ -129,7 +135,12 @@ class Epochs final : public Machine {
  private:
   void complete_outcome(Outcome& outcome) {
     for (Sm& sm : sms_) outcome.cycles = std::max(outcome.cycles, sm.units().clock.cycle());
+    if (!has_failed()) {
+      outcome.cycles = std::max(outcome.cycles, l2_.drained_at());
+      for (const Sm& sm : sms_) outcome.cycles = std::max(outcome.cycles, sm.ended_at());
+    }
     outcome.tally = tally_;
+    if (options_.is_timed) outcome.spent = take_time_spent();
     outcome.issued = count_issued(grid_, workers_);
     for (Worker& worker : workers_) outcome.deciding_defaults.merge(worker.deciding_defaults);
     if (outcome.status == Outcome::Status::hung || outcome.status == Outcome::Status::undecided) {
@@ -146,12 +157,16 @@ class Epochs final : public Machine {
 
   /// Deals blocks round-robin to the SMs that have a free slot.
   void dispatch_blocks() {
+    const auto dispatch_ticks =
+        static_cast<Tick>(std::llround(grid_.device.dispatch_cycles * static_cast<double>(to_ticks(1))));
+    dispatcher_free_at_ = std::max(dispatcher_free_at_, to_ticks(end_));
     for (size_t full = 0; next_block_ < blocks_ && full < statuses_.size();) {
       Status& status = statuses_[next_sm_];
       full = status.has_free_slot ? 0 : full + 1;
       if (status.has_free_slot) {
         Sm& sm = sms_[next_sm_];
-        sm.assign(block_dispatched_at(grid_.program, next_block_++));
+        sm.assign(block_dispatched_at(grid_.program, next_block_++), dispatcher_free_at_);
+        dispatcher_free_at_ += dispatch_ticks;
         ++resident_;
         status.has_free_slot = sm.has_free_slot();
         status.next_work = 0;
@@ -213,8 +228,8 @@ class Epochs final : public Machine {
               transfers,
               static_cast<float>(units.l1.average_delay()),
               sm.has_free_slot(),
-              !units.stores.is_empty() || !units.deferred.empty() || !units.sync_events.empty() ||
-                  !units.falling_asleep.empty(),
+              !units.stores.is_empty() || !units.deferred.empty() || units.has_posted ||
+                  !units.sync_events.empty() || !units.falling_asleep.empty(),
               sm.failure().has_value()};
   }
 
@@ -245,11 +260,15 @@ class Epochs final : public Machine {
   bool run_global_order() {
     deferred_.clear();
     bool has_sleepers = false;
+    has_posted_ = false;
     for (uint32_t index : running_) {
       if (!statuses_[index].needs_global_order) continue;
       SmUnits& units = sms_[index].units();
       units.stores.commit();
       units.definedness.commit();
+      for (const Posted& posted : units.posted) posted.apply(posted);
+      units.posted.clear();
+      has_posted_ |= units.has_posted;
       std::ranges::copy(units.sync_events, std::back_inserter(grid_.sync_events));
       units.sync_events.clear();
       for (const Deferred& one : units.deferred) deferred_.emplace_back(one, &sms_[index]);
@@ -297,8 +316,8 @@ class Epochs final : public Machine {
       const auto sms = static_cast<double>(running_.size());
       const double idle =
           sms * static_cast<double>(end_ - start_) - static_cast<double>(to_cycles(total.busy));
-      length_.note(
-          {end_ - start_, end_ + cycles_leapt_, sms, idle, average_delay, work, next_block_ - resident_});
+      length_.note({end_ - start_, end_ + cycles_leapt_, sms, idle, average_delay, work,
+                    next_block_ - resident_, has_posted_ || !deferred_.empty()});
     }
     // Work comes in bursts when warps wait for memory together, so the estimate decays slowly.
     last_work_ = std::max(work, last_work_ / 2);
@@ -345,9 +364,11 @@ class Epochs final : public Machine {
   events::Cycle end_ = 0;
   events::Cycle cycles_leapt_ = 0;  ///< Modulo 2^64, since a leap may go back.
   uint64_t next_block_ = 0;
+  Tick dispatcher_free_at_ = 0;
   uint64_t resident_ = 0;
   size_t next_sm_ = 0;
   bool has_more_to_serve_ = false;
+  bool has_posted_ = false;  ///< In this epoch.
   uint64_t last_work_ = 0;
   uint64_t steps_since_an_exit_ = 0;
 };

@@ -172,6 +172,7 @@ void send_request(Context& context, const Access& access, const events::Request&
   SmClock& clock = context.sm.clock;
   events::Request& request = *context.worker.requests.add(1) = untimed;
   request.time = clock.take_memory_pipe(clock.pipe_ticks(*request.shape));
+  if (access.adds_floats) request.turns *= 2;
   const bool is_load = access.operation == events::Operation::load;
   const cache::Policy policy = request.space == events::Space::local ? cache::Policy::normal : access.policy;
   const cache::Arrival arrival = request.space == events::Space::shared
@@ -179,7 +180,8 @@ void send_request(Context& context, const Access& access, const events::Request&
                                      : access_lines(context, request, origin, policy, is_load);
   if (!is_load && access.operation != events::Operation::atomic) return;
   Scoreboard& loads = context.warp->scoreboard;
-  loads.note_arrival(access.is_async ? loads.async_entry() : access.entry, arrival);
+  const uint32_t location = context.grid.program.memory_instructions[access.instruction].location;
+  loads.note(access.is_async ? loads.async_entry() : access.entry, clock.load(request, arrival, location));
 }
 
 /// Fills in the cache entry, unless the access is in no buffer, out of bounds or misaligned.
@@ -237,7 +239,10 @@ const Op* run_cached(Context& context, const Op& op) {
         kIsShared ? sm.clock.shared_arrival(request)
                   : access_lines(context, request, cached.first_line + distance() / kLineBytes,
                                  cache::Policy::normal, What == events::Operation::load);
-    if (What == events::Operation::load) warp.scoreboard.note_arrival(access.entry, arrival);
+    if (What == events::Operation::load && kIsShared)
+      warp.scoreboard.note_shared(sm.clock.load(request, arrival, op.location));
+    if (What == events::Operation::load && !kIsShared)
+      warp.scoreboard.note(access.entry, sm.clock.load(request, arrival, op.location));
   }
   if (op.moves_data) op.move(context, op, {Where, cached.region, cached.shape, origin});
   return op.next();

@@ -42,7 +42,7 @@ void Sleepers::admit(SmUnits& sm) {
       return std::memcmp(now, &poll.after, spin.word_bytes) == 0;
     };
     if (!std::ranges::all_of(spin.polls, is_unchanged)) {
-      sm.wake(*warp, to_ticks(spin.iterated_at));
+      sm.wake(*warp, to_ticks(spin.iterated_at), *spin.branch, events::Wait::long_scoreboard);
       continue;
     }
     const uint32_t thread_slot = spin.polls.front().thread_slot;
@@ -81,8 +81,10 @@ void Sleepers::wake_on_changes() {
       for (uint32_t thread_slot : listed->second) {
         const auto sleeper = by_thread_slot_.extract(thread_slot);
         if (!sleeper) continue;
-        report_skipped(*sleeper.mapped().warp, event.time);
-        sleeper.mapped().sm->wake(*sleeper.mapped().warp, to_ticks(event.time));
+        Warp& warp = *sleeper.mapped().warp;
+        report_skipped(warp, event.time);
+        sleeper.mapped().sm->wake(warp, to_ticks(event.time), *warp.spin.branch,
+                                  events::Wait::long_scoreboard);
       }
       seats_by_word_.erase(listed);
     }

@@ -15,7 +15,7 @@ Sm::Sm(const Grid& grid, uint32_t index, uint32_t block_slots, const device::Cac
     : grid_(grid),
       units_{.l1 = {grid.device, l1, static_cast<uint16_t>(index)},
              .index = index,
-             .clock = SmClock(grid.device)},
+             .clock = SmClock(grid.device, grid.program.block_times, grid.program.locations.size())},
       blocks_(block_slots),
       block_indices_(block_slots) {
   const uint64_t warps_per_block = (volume(grid.launch.block) + kWarpSize - 1) / kWarpSize;
@@ -27,10 +27,14 @@ Sm::Sm(const Grid& grid, uint32_t index, uint32_t block_slots, const device::Cac
   }
 }
 
-void Sm::assign(uint64_t block) {
+void Sm::assign(uint64_t block, Tick earliest) {
   const uint8_t slot = free_slots_.back();
   free_slots_.pop_back();
   block_indices_[slot] = block;
+  Block& seat = blocks_[slot];
+  seat.starts_at = seat.ended_at == 0
+                       ? earliest
+                       : std::max(earliest, seat.ended_at + to_ticks(grid_.device.block_latency));
   starting_slots_.push_back(slot);
 }
 
@@ -64,7 +68,8 @@ void Sm::start_block(Block& block, events::Cycle start) {
     warp.lanes.resize(std::max(slots, warp.lanes.size()));
     warp.scoreboard.start_warp();
     warp.local.clear();
-    units_.wake(warp, to_ticks(start) + start_delay(grid_.seed, block.index * kWarpSize + index));
+    units_.start(warp, std::max(to_ticks(start), units_.is_timed ? block.starts_at : 0) +
+                           start_delay(grid_.seed, block.index * kWarpSize + index));
   }
 }
 
@@ -132,7 +137,7 @@ void Sm::leap(Worker& worker, Tracer& tracer, std::span<const Resident> resident
   unanswered_.clear();
   for (Warp& warp : warps_) {
     if (!ends_with_time(warp.stall)) continue;
-    units_.wake(warp, to_ticks(now) + start_delay(grid_.seed, warp.block->index * kWarpSize + warp.index));
+    units_.start(warp, to_ticks(now) + start_delay(grid_.seed, warp.block->index * kWarpSize + warp.index));
   }
 }
 
@@ -161,10 +166,19 @@ void Sm::prefetch(const Warp& warp) {
   events::fetch_all_ahead(std::span(warp.registers).first(std::min(warp.registers.size(), kLikelySlots)));
 }
 
+inline void Sm::schedule_after(const Waiter& waiter) {
+  const auto& [load, wait] = waiter.awaited;
+  const Tick usable = load.usable_at();
+  units_.clock.wait_until(usable - std::min<Tick>(usable, waiter.latency), waiter.warp->free_at,
+                          load.location, wait);
+  units_.schedule(*waiter.warp, usable);
+}
+
 void Sm::wake_answered_warps() {
-  std::erase_if(unanswered_, [&](const auto& waiting) {
-    const cache::Arrival arrival = units_.l1.resolve(waiting.first);
-    if (arrival < cache::kInFlight) units_.schedule(*waiting.second, to_ticks(arrival));
+  std::erase_if(unanswered_, [&](Waiter waiter) {
+    cache::Arrival& arrival = waiter.awaited.last.at;
+    arrival = units_.l1.resolve(arrival);
+    if (arrival < cache::kInFlight) schedule_after(waiter);
     return arrival < cache::kInFlight;
   });
 }
@@ -176,6 +190,8 @@ void Sm::run_epoch(Worker& worker, const Epoch& epoch, const std::function<void(
   SmClock& clock = units_.clock;
   try {
     units_.is_timed = is_timed;
+    units_.may_post = is_timed && !is_long;
+    units_.has_posted = false;
     l1.begin_epoch(number, is_long);
     wake_answered_warps();
     if (is_long && is_timed) {
@@ -187,15 +203,18 @@ void Sm::run_epoch(Worker& worker, const Epoch& epoch, const std::function<void(
     start_assigned_blocks(start);
     clock.advance_to(to_ticks(start));
 
+    Tick busy = 0;
     while (!units_.ready.empty() &&
            clock.begin_slice(units_.ready.first_time(), to_ticks(end), is_timed, l1)) {
       const Tick began = clock.now();
       l1.advance_to(clock.cycle());
       run_warp(context, warps_[units_.ready.pop(began, [&](uint32_t due) { prefetch(warps_[due]); })]);
-      work_.busy += clock.now() - began;
+      busy += clock.now() - began;
       if (!is_timed) worker.recycle();
       if (worker.requests.events().size() > kMaxRequestsHeld) pass_on_events();
     }
+    clock.spent().sm_busy += busy;
+    work_.busy += std::max(busy, clock.take_math_time());
   } catch (const std::bad_alloc&) {
     throw;  // the worker's tables may be half made, so no other SM may use them
   } catch (...) {
@@ -203,26 +222,28 @@ void Sm::run_epoch(Worker& worker, const Epoch& epoch, const std::function<void(
   }
 }
 
-inline void Sm::suspend(Warp& warp, const Op& op, cache::Arrival awaited) {
-  warp.stall = units_.clock.stall_reason(warp.scoreboard, awaited);
-  if (awaited >= cache::kInFlight) {
-    unanswered_.emplace_back(awaited, &warp);
+inline void Sm::suspend(Warp& warp, const Op& op, const Scoreboard::Awaited& awaited) {
+  warp.stall = units_.clock.stall_reason(awaited);
+  if (awaited.last.at >= cache::kInFlight) {
+    unanswered_.push_back({awaited, &warp, op.time.latency});
+  } else if (awaited.last.at > units_.clock.cycle()) {
+    schedule_after({awaited, &warp, op.time.latency});
   } else if (warp.stall == Stall::memory_throttle && op.kind == Op::Kind::access &&
              op.access.operation == events::Operation::store) {
     // A run of stores that L1 held up is already in the memory pipe, so no other warp gets in between.
     units_.ready.push(0, SmUnits::number_of(warp));
   } else {
-    units_.schedule(warp, std::max(to_ticks(awaited), units_.clock.now()));
+    units_.schedule(warp, units_.clock.now());
   }
 }
 
 // A warp runs until it needs a load that has not arrived. Only timed ops look at the clock, and each
 // carries the count of the instructions before it, so slicing changes no event and no time.
 void Sm::run_warp(Context& context, Warp& warp) {
-  const Tick began = units_.clock.now();
+  units_.clock.enter_warp(warp.free_at);
   warp.stall = Stall::none;
   uint64_t issued = 0;
-  cache::Arrival awaited = 0;
+  Scoreboard::Awaited awaited;
   const Op* op = context.enter(warp);
   while (op != nullptr) {
     if (op->is_timed()) {
@@ -240,8 +261,7 @@ void Sm::run_warp(Context& context, Warp& warp) {
     op = op->run(context, *op);
   }
 
-  // The SM issues for several warps in a cycle, but for one warp only once.
-  warp.free_at = units_.is_timed ? began + to_ticks(issued) : units_.clock.now();
+  warp.free_at = std::max(warp.free_at, units_.clock.leave_warp());
   work_.steps += issued;
   warp.block->steps += issued;
   if (op != nullptr) {
@@ -249,11 +269,26 @@ void Sm::run_warp(Context& context, Warp& warp) {
     suspend(warp, *op, awaited);
   } else if (warp.stall == Stall::exited) {
     ++work_.warps_ended;
+    warp.block->ended_at = std::max(warp.block->ended_at, warp.free_at);
     if (warp.block->live_warps == 0) {
       free_slots_.push_back(warp.block->slot);
       ++work_.blocks_ended;
     }
   }
+}
+
+events::Cycle Sm::ended_at() const {
+  return std::max(units_.l1.last_answer(),
+                  to_cycles(std::ranges::max_element(blocks_, {}, &Block::ended_at)->ended_at));
+}
+
+void Sm::take_time_spent(events::Cycle now, events::CyclesSpent& sums) {
+  events::TimeSpent<Tick>& spent = units_.clock.spent();
+  const Tick until = to_ticks(free_slots_.size() < blocks_.size() ? now : ended_at());
+  spent.sm_active = until - std::min(until, counted_until_);
+  counted_until_ = std::max(until, to_ticks(now));
+  sums.add(spent, 1 / static_cast<double>(to_ticks(1)));
+  spent = {.waiting = decltype(spent.waiting)(spent.waiting.size())};
 }
 
 void Sm::run_deferred(Worker& worker, const Deferred& deferred) {
@@ -263,7 +298,7 @@ void Sm::run_deferred(Worker& worker, const Deferred& deferred) {
     context.active = deferred.active;
     context.in_global_order = true;
     deferred.op->run(context, *deferred.op);
-    units_.wake(*deferred.warp, deferred.warp->deferred_at);
+    units_.start(*deferred.warp, deferred.warp->free_at);
     work_.ordered_lanes += std::popcount(deferred.active);
   } catch (const std::bad_alloc&) {
     throw;

@@ -33,8 +33,8 @@ class Sm {
 
   bool has_free_slot() const { return !free_slots_.empty(); }
 
-  /// The block starts with the next epoch.
-  void assign(uint64_t block);
+  /// The block starts with the next epoch, or later if `earliest` or its slot says so.
+  void assign(uint64_t block, Tick earliest = 0);
 
   /// Drops its blocks, and starts this one at once.
   Block& replace_blocks_with(uint64_t block);
@@ -55,6 +55,11 @@ class Sm {
   /// Runs one of `units().deferred`, while no SM runs and every store is committed.
   void run_deferred(Worker& worker, const Deferred& deferred);
 
+  /// Adds the time since the last call, up to `now` if it holds a block.
+  void take_time_spent(events::Cycle now, events::CyclesSpent& sums);
+  /// When its last warp exited, and L2 last answered it.
+  events::Cycle ended_at() const;
+
   SmUnits& units() { return units_; }
   std::span<const uint64_t> block_indices() const { return block_indices_; }
   std::span<const Warp> warps() const { return warps_; }
@@ -71,6 +76,12 @@ class Sm {
   Work take_work() { return std::exchange(work_, {}); }
 
  private:
+  struct Waiter {
+    Scoreboard::Awaited awaited;
+    Warp* warp = nullptr;
+    uint32_t latency = 0;  ///< As in OpTime; it passes during the wait.
+  };
+
   void start_block(Block& block, events::Cycle start);
   void start_assigned_blocks(events::Cycle start);
   void drop_block(Block& block);
@@ -78,7 +89,8 @@ class Sm {
   static void prefetch(const Warp& warp);
   void wake_answered_warps();
   void run_warp(Context& context, Warp& warp);
-  void suspend(Warp& warp, const Op& op, cache::Arrival awaited);
+  void suspend(Warp& warp, const Op& op, const Scoreboard::Awaited& awaited);
+  void schedule_after(const Waiter& waiter);
 
   const Grid& grid_;
   SmUnits units_;
@@ -88,8 +100,8 @@ class Sm {
   std::vector<uint8_t> free_slots_;
   std::vector<uint8_t> starting_slots_;
   std::vector<uint8_t> slots_by_age_;
-  /// Warps that wait for transfers which L2 has not served yet.
-  std::vector<std::pair<cache::Arrival, Warp*>> unanswered_;
+  std::vector<Waiter> unanswered_;  ///< For transfers which L2 has not served yet.
+  Tick counted_until_ = 0;
   Work work_;
   std::optional<Failure> failure_;
 };

@@ -72,7 +72,7 @@ struct Warp {
   uint8_t index = 0;  ///< In its block.
   LaneMask live = 0;
   Block* block = nullptr;
-  Tick free_at = 0;  ///< When it may issue again.
+  Tick free_at = 0;  ///< Its own time: see SmClock.
 
   std::vector<Group> groups;  ///< The last is the one that runs.
   std::vector<Join> joins;    ///< Inner ones come later.
@@ -95,6 +95,7 @@ struct Barrier {
   uint32_t expected_warps = 0;  ///< 0 for every warp that has not exited.
   uint32_t votes = 0;
   uint32_t voters = 0;
+  Tick last_arrival = 0;
 };
 
 /// An mbarrier. It is kept beside shared memory, so that it works when the slice moves no data.
@@ -119,6 +120,8 @@ struct Block {
   uint32_t live_warps = 0;
   uint32_t barriers_passed = 0;
   uint64_t steps = 0;
+  Tick starts_at = 0;    ///< At the earliest.
+  Tick ended_at = 0;     ///< When the last of the warps in its slot exited.
   uint64_t written = 0;  ///< As WarpWatch::written, for shared memory.
   std::span<Warp> warps;
   std::vector<std::byte> shared;

@@ -3,7 +3,7 @@
 #include <cstdint>
 
 #include "core/device/device.h"
-#include "core/sim/program.h"
+#include "core/sim/events/events.h"
 
 namespace warpglass::sim {
 
@@ -23,9 +23,10 @@ class EpochLength {
     double average_delay = 0;
     uint64_t work = 0;
     uint64_t blocks_ended = 0;  ///< In the whole launch.
+    bool has_ordered = false;   ///< A warp made an atomic or volatile access to global memory.
   };
 
-  EpochLength(const device::Device& device, const Program& program, uint64_t resident_blocks);
+  EpochLength(const device::Device& device, uint64_t resident_blocks);
 
   events::Cycle shortest() const { return shortest_; }
   events::Cycle next() const { return next_; }
@@ -39,7 +40,7 @@ class EpochLength {
   events::Cycle next_;
   double resident_blocks_;
   double max_delay_;
-  bool may_grow_;
+  double since_ordered_ = 0;  ///< In cycles.
   double idle_share_ = 1;
 };
 

@@ -2,10 +2,12 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cstdint>
 
 #include "core/sim/cache/l1.h"
 #include "core/sim/events/prefetch.h"
+#include "core/sim/events/time_spent.h"
 #include "core/sim/op.h"
 
 namespace warpglass::sim {
@@ -13,7 +15,25 @@ namespace warpglass::sim {
 /// When one warp's outstanding loads arrive. decode/waits.cpp assigns the entries and places the waits.
 class Scoreboard {
  public:
-  void note_arrival(uint8_t entry, cache::Arrival at) { arrivals_[entry] = std::max(arrivals_[entry], at); }
+  struct Load {
+    cache::Arrival at = 0;
+    int32_t lead = 0;  ///< The ticks by which its warp was ahead of the SM's clock, and so gets it later.
+    uint32_t location = 0;
+
+    /// Once L2 has answered.
+    Tick usable_at() const { return to_ticks(at) + std::max(lead, 0); }
+  };
+
+  struct Awaited {
+    Load last;
+    events::Wait wait = events::Wait::long_scoreboard;
+  };
+
+  void note(uint8_t entry, const Load& load) {
+    if (load.at >= loads_[entry].at) loads_[entry] = load;
+  }
+  /// Shared memory answers in order.
+  void note_shared(const Load& load) { loads_[scoreboard::kShared] = load; }
 
   /// The entry of the cp.async group that is open, or was committed `age` groups ago.
   uint8_t async_entry(uint32_t age = 0) const {
@@ -27,28 +47,21 @@ class Scoreboard {
       extra_waits_ |= 1U << async_entry(age);
   }
 
-  /// Makes the next timed op wait until that cycle.
-  void sleep_until(events::Cycle cycle) {
-    note_arrival(scoreboard::kShared, cycle);
-    extra_waits_ |= 1U << scoreboard::kShared;
-  }
-
   /// The entries that a timed op has to wait for.
   unsigned waits_of(const Op& op) const { return op.waits | extra_waits_; }
   void clear_extra_waits() { extra_waits_ = 0; }
 
-  [[gnu::always_inline]] cache::Arrival last_arrival(unsigned entries, const cache::L1& l1) {
-    cache::Arrival last = 0;
+  [[gnu::always_inline]] Awaited last_of(unsigned entries, const cache::L1& l1) {
+    cache::Arrival last_at = 0;
+    uint32_t last = std::countr_zero(entries);
     for_each_bit(entries, [&](uint32_t entry) {
-      cache::Arrival& arrival = arrivals_[entry];
-      if (arrival >= cache::kInFlight) arrival = l1.resolve(arrival);
-      last = std::max(last, arrival);
+      cache::Arrival& at = loads_[entry].at;
+      if (at >= cache::kInFlight) at = l1.resolve(at);
+      last = at > last_at ? entry : last;
+      last_at = std::max(last_at, at);
     });
-    return last;
-  }
-
-  bool is_from_shared_memory(cache::Arrival arrival) const {
-    return arrival == arrivals_[scoreboard::kShared];
+    return {loads_[last],
+            last == scoreboard::kShared ? events::Wait::short_scoreboard : events::Wait::long_scoreboard};
   }
 
   /// Prepares for a new warp, which inherits the arrival times of the previous one.
@@ -56,13 +69,14 @@ class Scoreboard {
 
   void prefetch() const {
     events::fetch_ahead(this);
-    events::fetch_ahead(&arrivals_[scoreboard::kFirstAsync - 1]);
+    events::fetch_ahead(&loads_[scoreboard::kFirstAsync / 2]);
+    events::fetch_ahead(&loads_[scoreboard::kFirstAsync - 1]);
   }
 
  private:
   scoreboard::Mask extra_waits_ = 0;
   uint32_t async_groups_ = 0;  ///< Committed so far.
-  std::array<cache::Arrival, scoreboard::kEntries> arrivals_{};
+  std::array<Load, scoreboard::kEntries> loads_{};
 };
 
 }  // namespace warpglass::sim

@@ -9,7 +9,7 @@ enum class Stall : uint8_t {
   none,
   not_selected,      ///< Its time slice ended.
   long_scoreboard,   ///< It needs the result of a global or local access, or of a cp.async.
-  short_scoreboard,  ///< It needs the result of a shared-memory access, or is in a nanosleep.
+  short_scoreboard,  ///< It needs the result of a shared-memory access.
   memory_throttle,   ///< L1 has too many lines in flight.
   global_order,      ///< Its atomic, volatile access or runtime call takes effect at the end of the epoch.
   polling,           ///< It is suspended until a word that it polls changes.

@@ -60,7 +60,8 @@ using Counters = std::function<std::pair<int64_t, int64_t>(size_t access, int64_
 void expect_agreement(const std::string& body, const Counters& counters) {
   const ptx::Module module = ptx::parse(kernel_with(body), "k.ptx");
   const launch::Workload workload = workload_for(module);
-  const sim::Program program = sim::decode(module, workload, workload.launches[0], {});
+  const sim::Program program =
+      sim::decode(module, workload, workload.launches[0], device::load_device("a100"), {});
   Recorder recorder;
   sim::Gpu gpu(device::load_device("a100"), workload, 1);
   ASSERT_EQ(gpu.run(program, workload.launches[0], recorder, {.step_budget = 1'000'000}).status,

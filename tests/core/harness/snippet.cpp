@@ -52,7 +52,7 @@ Result run(const Snippet& snippet) {
 }
 
 sim::Program program_of(const Job& job, sim::BufferSet wanted) {
-  return sim::decode(job.source.module, job.workload, job.workload.launches.front(), wanted);
+  return sim::decode(job.source.module, job.workload, job.workload.launches.front(), job.device, wanted);
 }
 
 std::string refusal(const Snippet& snippet) {
