@@ -153,19 +153,24 @@ uint32_t L2::fetched_for(uint32_t missed) const {
   return dram_.fetch_bytes == kLineBytes ? 0b1111 : missed | (missed & 0b0101) << 1 | (missed & 0b1010) >> 1;
 }
 
+inline void L2::write_back(uint32_t partition, uint32_t slot, events::L2Access& access) {
+  State& state = partitions_[partition].states[slot];
+  access.onward.dram_bytes_written += std::popcount<uint8_t>(state.dirty) * (kSectorBytes + dram_.ecc_bytes);
+  if (state.lacks_words != 0) {
+    access.onward.dram_bytes_read +=
+        (kSectorsPerLine - std::popcount(whole_sectors(~partitions_[partition].lacking[slot]))) *
+        kSectorBytes;
+  }
+  state.dirty = state.lacks_words = 0;
+}
+
 uint32_t L2::take_slot(uint32_t partition, events::L2Access& access, uint32_t set, Policy policy) {
-  auto& [tags, states, lacking] = partitions_[partition];
-  const auto [slot, was_present] = tags.take(access.line, set, policy);
+  const auto [slot, was_present] = partitions_[partition].tags.take(access.line, set, policy);
   access.lookup = was_present ? events::Lookup::present : events::Lookup::absent;
   access.set = partition * geometry_.sets + set;
-  const State before = states[slot];
-  const State displaced = was_present ? State{} : before;
-  states[slot] = was_present ? before : State{};
-  access.onward.dram_bytes_written +=
-      std::popcount<uint8_t>(displaced.dirty) * (kSectorBytes + dram_.ecc_bytes);
-  if (displaced.lacks_words != 0) {
-    access.onward.dram_bytes_read +=
-        (kSectorsPerLine - std::popcount(whole_sectors(~lacking[slot]))) * kSectorBytes;
+  if (!was_present) {
+    write_back(partition, slot, access);
+    partitions_[partition].states[slot] = {};
   }
   return slot;
 }
@@ -181,16 +186,13 @@ Cycle L2::pass_slice(uint32_t partition, uint32_t set, SectorMask sectors, Cycle
 
 /// Makes way for one more dirty line.
 void L2::limit_dirty_lines(uint32_t partition, uint32_t set, events::L2Access& access) {
-  State* oldest = nullptr;
+  uint32_t oldest = 0;
   uint32_t dirty = 0;
   partitions_[partition].tags.for_each_by_age(set, [&](events::LineId /*line*/, uint32_t slot) {
-    State& state = partitions_[partition].states[slot];
-    if (state.dirty != 0 && dirty++ == 0) oldest = &state;
+    oldest = dirty == 0 ? slot : oldest;
+    dirty += partitions_[partition].states[slot].dirty != 0 ? 1 : 0;
   });
-  if (oldest == nullptr || dirty < l2_.max_dirty_ways) return;
-  access.onward.dram_bytes_written +=
-      std::popcount<uint8_t>(oldest->dirty) * (kSectorBytes + dram_.ecc_bytes);
-  oldest->dirty = 0;
+  if (dirty >= l2_.max_dirty_ways) write_back(partition, oldest, access);
 }
 
 Cycle L2::access_home(events::L2Access& access, uint32_t sectors, const Transfer& transfer, Cycle now) {

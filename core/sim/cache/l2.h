@@ -78,6 +78,7 @@ class L2 {
   uint32_t take_slot(uint32_t partition, events::L2Access& access, uint32_t set, Policy policy);
   events::Cycle pass_slice(uint32_t partition, uint32_t set, events::SectorMask sectors, events::Cycle now,
                            double more_cycles = 0);
+  void write_back(uint32_t partition, uint32_t slot, events::L2Access& access);
   void limit_dirty_lines(uint32_t partition, uint32_t set, events::L2Access& access);
   events::Cycle access_home(events::L2Access& access, uint32_t sectors, const Transfer& transfer,
                             events::Cycle now);

@@ -1,10 +1,14 @@
+#include <algorithm>
 #include <array>
+#include <functional>
+#include <utility>
 
 #include "core/sim/decode/ir.h"
 
 // ptxas moves loads up and their uses down, so a warp issues a basic block's independent loads together.
-// To match that, arithmetic never waits: it passes on what it would have waited for, and the warp waits at
-// the first timed op that needs the value, or else at the block's end.
+// To match that, arithmetic and stores to shared memory never wait: they pass on what they would have waited
+// for, and the warp waits at the first other op that needs the value, or else at the block's end. Short
+// branches become predicates, so they end no block.
 namespace warpglass::sim {
 namespace {
 
@@ -26,23 +30,53 @@ std::vector<Mask> assign_entries(Ir& ir) {
   return loaded_by;
 }
 
+/// Whether each block is scheduled together with the next.
+std::vector<bool> find_joined_blocks(const Ir& ir) {
+  constexpr uint32_t kMaxPredicatedOps = 24;
+  const auto is_short = [&](uint32_t from, uint32_t to) {
+    return to > from && ir.blocks[to].first_op - ir.blocks[from].end_op <= kMaxPredicatedOps;
+  };
+  std::vector<bool> is_entry(ir.blocks.size());
+  for (uint32_t block = 0; block < ir.blocks.size(); ++block) {
+    for (const uint32_t next : ir.blocks[block].successors)
+      is_entry[next] = is_entry[next] || !is_short(block, next);
+  }
+  std::vector<bool> is_joined(ir.blocks.size());
+  for (auto block = static_cast<uint32_t>(ir.blocks.size()); block-- > 0;) {
+    const std::vector<uint32_t>& successors = ir.blocks[block].successors;
+    const auto stays_inside = [&](uint32_t next) {
+      return is_short(block, next) && !is_entry[next] &&
+             std::all_of(is_joined.begin() + block + 1, is_joined.begin() + next, std::identity{});
+    };
+    is_joined[block] =
+        !successors.empty() && std::ranges::all_of(successors, stays_inside) && !is_entry[block + 1];
+  }
+  return is_joined;
+}
+
 class BlockWaits {
  public:
   explicit BlockWaits(Ir& ir) : loaded_by_(assign_entries(ir)), written_(ir.register_count()) {}
 
-  void place(std::vector<IrOp>& ops, const Ir::Block& block) {
-    first_op_ = block.first_op;
+  void place(std::vector<IrOp>& ops, uint32_t first_op, uint32_t end_op) {
+    first_op_ = first_op;
     waited_at_ = {};
     Mask used = 0;
-    for (uint32_t index = block.first_op + 1; index < block.end_op; ++index) {
+    Mask stored = 0;
+    for (uint32_t index = first_op + 1; index < end_op; ++index) {
       IrOp& op = ops[index];
       Mask needs = op.is_guarded ? outstanding(op.guard) : 0;
       for (Operand source : op.sources) needs |= outstanding(source);
       used |= needs;
-      if (op.is_timed()) {
-        op.waits |= op.ends_block() || op.is_scheduling_fence ? used : needs;
+      const bool is_shared = op.kind == Op::Kind::access && op.access.space == ptx::Space::shared;
+      if (is_shared && op.access.operation == events::Operation::store && !op.access.is_ordered &&
+          !op.is_scheduling_fence) {
+        stored |= needs;
+      } else if (op.is_timed()) {
+        op.waits |= index + 1 == end_op || op.is_scheduling_fence ? used : needs | (is_shared ? stored : 0);
         for_each_bit(op.waits, [&](uint32_t entry) { waited_at_[entry] = index; });
         used &= ~op.waits;
+        stored &= ~op.waits;
       }
       for (Operand result : op.results) {
         const Mask own = op.is_timed() ? loaded_by_[result.index] & 1U << op.access.entry : needs;
@@ -76,7 +110,12 @@ class BlockWaits {
 
 void place_waits(Ir& ir) {
   BlockWaits waits(ir);
-  for (const Ir::Block& block : ir.blocks) waits.place(ir.ops, block);
+  const std::vector<bool> is_joined = find_joined_blocks(ir);
+  uint32_t first_op = 0;
+  for (size_t block = 0; block < ir.blocks.size(); ++block) {
+    if (!is_joined[block])
+      waits.place(ir.ops, std::exchange(first_op, ir.blocks[block].end_op), ir.blocks[block].end_op);
+  }
 }
 
 }  // namespace warpglass::sim

@@ -44,6 +44,7 @@ void Sm::start_block(Block& block, events::Cycle start) {
   block.coordinates = coordinates_of(block.index, grid_.launch.grid);
   block.live_warps = block.warps.size();
   block.steps = 0;
+  block.starts_at = std::max(to_ticks(start), units_.is_timed ? block.starts_at : 0);
   block.barriers = {};
   block.phase_barriers.clear();
   block.undefined_reads.clear();
@@ -137,6 +138,7 @@ void Sm::leap(Worker& worker, Tracer& tracer, std::span<const Resident> resident
   unanswered_.clear();
   for (Warp& warp : warps_) {
     if (!ends_with_time(warp.stall)) continue;
+    warp.block->starts_at = to_ticks(now);
     units_.start(warp, to_ticks(now) + start_delay(grid_.seed, warp.block->index * kWarpSize + warp.index));
   }
 }
@@ -273,6 +275,7 @@ void Sm::run_warp(Context& context, Warp& warp) {
     if (warp.block->live_warps == 0) {
       free_slots_.push_back(warp.block->slot);
       ++work_.blocks_ended;
+      count_active_until(warp.block->ended_at, warp.block);
     }
   }
 }
@@ -282,11 +285,17 @@ events::Cycle Sm::ended_at() const {
                   to_cycles(std::ranges::max_element(blocks_, {}, &Block::ended_at)->ended_at));
 }
 
+void Sm::count_active_until(Tick time, const Block* ended) {
+  Tick since = time;
+  for (const Block& block : blocks_)
+    since = block.live_warps != 0 || &block == ended ? std::min(since, block.starts_at) : since;
+  if (since == time || counted_until_ >= time) return;
+  units_.clock.spent().sm_active += time - std::max(since, std::exchange(counted_until_, time));
+}
+
 void Sm::take_time_spent(events::Cycle now, events::CyclesSpent& sums) {
   events::TimeSpent<Tick>& spent = units_.clock.spent();
-  const Tick until = to_ticks(free_slots_.size() < blocks_.size() ? now : ended_at());
-  spent.sm_active = until - std::min(until, counted_until_);
-  counted_until_ = std::max(until, to_ticks(now));
+  count_active_until(to_ticks(now));
   sums.add(spent, 1 / static_cast<double>(to_ticks(1)));
   spent = {.waiting = decltype(spent.waiting)(spent.waiting.size())};
 }

@@ -55,7 +55,7 @@ class Sm {
   /// Runs one of `units().deferred`, while no SM runs and every store is committed.
   void run_deferred(Worker& worker, const Deferred& deferred);
 
-  /// Adds the time since the last call, up to `now` if it holds a block.
+  /// Adds the time from the last call until `now`.
   void take_time_spent(events::Cycle now, events::CyclesSpent& sums);
   /// When its last warp exited, and L2 last answered it.
   events::Cycle ended_at() const;
@@ -86,6 +86,7 @@ class Sm {
   void start_assigned_blocks(events::Cycle start);
   void drop_block(Block& block);
   void rank_blocks();
+  void count_active_until(Tick time, const Block* ended = nullptr);
   static void prefetch(const Warp& warp);
   void wake_answered_warps();
   void run_warp(Context& context, Warp& warp);
