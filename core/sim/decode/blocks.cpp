@@ -17,7 +17,7 @@ void split_into_blocks(Ir& ir) {
     ops[index].block = ir.blocks.size() - 1;
     ir.blocks.back().end_op = index + 1;
     auto& runs = ir.program.blocks.back().runs;
-    if (ops[index].instructions == 0) continue;
+    if (ops[index].instructions == 0 && ops[index].cost == events::MachineCost{}) continue;
     if (runs.empty() || runs.back().location != ops[index].location) runs.push_back({ops[index].location});
     runs.back().instructions += ops[index].instructions;
     runs.back().cost.add(ops[index].cost);

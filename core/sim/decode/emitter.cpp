@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <charconv>
 #include <cstring>
+#include <span>
+#include <utility>
 
 #include "core/base/errors.h"
 #include "core/sim/instructions/flow.h"
@@ -27,10 +29,10 @@ BufferSet buffer_at(const launch::Workload& workload, uint64_t address) {
 }
 
 /// A target is "sm_" or "compute_", a number, and perhaps a letter.
-bool predates_volta(const std::string& target) {
+uint32_t capability_of(const std::string& target) {
   uint32_t capability = 70;
   std::from_chars(target.data() + (target.find('_') + 1), target.data() + target.size(), capability);
-  return capability < 70;
+  return capability;
 }
 
 BufferSet library_tables_of(const launch::Workload& workload) {
@@ -50,9 +52,9 @@ BufferSet library_tables_of(const launch::Workload& workload) {
 
 Emitter::Emitter(const ptx::Module& source, const launch::Workload& bound,
                  const launch::BoundLaunch& launched)
-    : module(source), workload(bound), launch(launched) {
+    : module(source), workload(bound), launch(launched), capability(capability_of(source.target)) {
   ir.program.patterns = std::make_shared<Patterns>();
-  ir.program.predates_volta = predates_volta(module.target);
+  ir.program.predates_volta = capability < 70;
   ir.library_tables = library_tables_of(workload);
 
   ptx_line_ = module.functions[launch.kernel.function].ptx_line;
@@ -91,6 +93,7 @@ IrOp& Emitter::emit(Op::Kind kind, Handler run, std::vector<Operand> results, st
     op.guard = *guard;
   }
   op.instructions = kind == Op::Kind::label ? 0 : std::exchange(uncounted_instructions_, 0);
+  if (kind != Op::Kind::label) op.cost = std::exchange(unplaced_cost_, {});
   op.location = location_index_;
   op.deciding_sources = op.sources.size();
   return ir.ops.emplace_back(std::move(op));
@@ -127,7 +130,32 @@ void Emitter::begin_instruction(uint32_t index) {
   if (is_new) locations.push_back({module.files[location_.file], location_.line});
   location_index_ = entry->second;
   ++uncounted_instructions_;
-  pipes_.emplace_back();
+  first_op_ = ir.ops.size();
+}
+
+void Emitter::end_instruction(events::MachineCost cost) {
+  const auto own = std::span(ir.ops).subspan(first_op_);
+  const auto rank_of = [&](const IrOp& op) {
+    if (op.kind == Op::Kind::access) return 3;
+    if (op.kind == Op::Kind::label || op.run == run_end_of_block) return 0;
+    return std::ranges::all_of(op.results, [&](Operand one) -> bool { return ir.is_temporary[one.index]; })
+               ? 1
+               : 2;
+  };
+  IrOp* last = nullptr;
+  for (IrOp& op : own) {
+    if (rank_of(op) >= (last != nullptr ? rank_of(*last) : 1)) last = &op;
+  }
+  if (last == nullptr) return unplaced_cost_.add(cost);
+  // A fragment takes several machine instructions, where the two sides of an asynchronous copy take one.
+  if (last->kind == Op::Kind::access && current->function->instructions[instruction_].opcode == "wmma") {
+    for (IrOp& op : own) {
+      if (op.kind == Op::Kind::access && &op != last)
+        op.cost[Pipe::load_store] += 1, cost[Pipe::load_store] -= 1;
+    }
+    cost[Pipe::load_store] = std::max(cost[Pipe::load_store], 1.0);
+  }
+  last->cost.add(cost);
 }
 
 uint32_t Emitter::add_memory_instruction(events::Operation operation, events::Form form) {
@@ -284,18 +312,8 @@ uint64_t Emitter::stack_bytes_of(uint32_t instance, std::vector<std::optional<ui
   return *known[instance];
 }
 
-// The ops account for the instructions in the order in which they were decoded.
-void Emitter::count_pipes() {
-  size_t counted = 0;
-  for (IrOp& op : ir.ops) {
-    for (uint32_t i = 0; i < op.instructions; ++i) ++op.cost[pipes_[counted++]];
-    op.cost.fp32_flops = 2 * kWarpSize * op.cost[Pipe::fp32];
-  }
-}
-
 Ir Emitter::finish() {
   Program& program = ir.program;
-  count_pipes();
   for (IrOp& op : ir.ops) {
     if (op.kind == Op::Kind::branch) {
       for (uint32_t& target : op.targets) target = labels_[target];

@@ -50,7 +50,8 @@ class Emitter {
 
   /// The ops that follow are charged to this instruction of the current instance.
   void begin_instruction(uint32_t index);
-  void end_instruction(Pipe pipe) { pipes_.back() = pipe; }
+  /// Puts the cost on the instruction's accesses, or else on the op that gives its result.
+  void end_instruction(events::MachineCost cost);
   uint32_t add_memory_instruction(events::Operation operation, events::Form form);
   uint32_t add_text(std::string text);
   void warn(const std::string& text);
@@ -73,6 +74,7 @@ class Emitter {
   const ptx::Module& module;
   const launch::Workload& workload;
   const launch::BoundLaunch& launch;
+  const uint32_t capability;  ///< Of the PTX's target.
   Ir ir;
   std::deque<Instance> instances;
   Instance* current = nullptr;
@@ -80,7 +82,6 @@ class Emitter {
 
  private:
   Instance& add_instance(uint32_t function);
-  void count_pipes();
   void lay_out_dynamic_shared();
   uint64_t stack_bytes_of(uint32_t instance, std::vector<std::optional<uint64_t>>& known);
 
@@ -91,13 +92,14 @@ class Emitter {
   std::map<const ptx::Variable*, uint32_t> shared_offsets_;
   std::vector<std::pair<const ptx::Variable*, uint32_t>> dynamic_shared_constants_;
   size_t instructions_instanced_ = 0;
-  std::vector<Pipe> pipes_;  ///< For each instruction decoded so far.
 
   uint32_t instruction_ = 0;
   uint32_t ptx_line_ = 0;
   ptx::Location location_;
   uint32_t location_index_ = 0;
   uint32_t uncounted_instructions_ = 0;
+  size_t first_op_ = 0;                ///< Of the current instruction.
+  events::MachineCost unplaced_cost_;  ///< Of instructions that have no op.
 };
 
 }  // namespace warpglass::sim

@@ -23,7 +23,7 @@ enum class Carries : uint8_t {
 struct IrOp : Op {
   uint8_t deciding_sources = 0;  ///< The number of leading sources that are needed even when no data moves.
   Carries carries = Carries::any;
-  events::MachineCost cost;           ///< Of the PTX instructions that `instructions` counts before slicing.
+  events::MachineCost cost;           ///< Of the PTX instruction whose result or access this is.
   uint32_t frame_owner = 0;           ///< In Program::functions.
   bool has_own_state = false;         ///< It works on a clock or an mbarrier, and not on memory contents.
   bool is_scheduling_fence = false;   ///< The compiler moves no load across it.

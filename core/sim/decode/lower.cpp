@@ -2,6 +2,7 @@
 #include <array>
 
 #include "core/sim/decode/decoder.h"
+#include "core/sim/decode/ptxas/estimate.h"
 #include "core/sim/instructions/flow.h"
 #include "core/sim/instructions/load_store.h"
 
@@ -52,7 +53,9 @@ void spill_addressed_parameters(Emitter& out) {
       emit_store(out, {.offset = static_cast<int64_t>(offset), .space = ptx::Space::local, .width = width},
                  start, {part});
     }
-    out.end_instruction(Pipe::load_store);
+    events::MachineCost stores;
+    stores[Pipe::load_store] = static_cast<double>(declared.bytes) / width;
+    out.end_instruction(stores);
   }
 }
 
@@ -68,12 +71,13 @@ std::string why_unsupported(const ptx::Instruction& instruction) {
   return "it is not supported";
 }
 
-void lower_instruction(Emitter& out, const ptx::Instruction& instruction) {
+/// Returns the pipe that executes it.
+Pipe lower_instruction(Emitter& out, const ptx::Instruction& instruction) {
   Decoder in(out, instruction);
   for (const auto decode_family : kFamilies) {
     if (const std::optional<Pipe> pipe = decode_family(in)) {
       in.end();
-      return out.end_instruction(*pipe);
+      return *pipe;
     }
   }
   in.refuse(why_unsupported(instruction));
@@ -85,12 +89,13 @@ void lower_function(Emitter& out, Instance& instance) {
   out.current = &instance;
   out.ir.program.functions[instance.number].first_op = out.ir.ops.size();
   const std::vector<bool> is_target = find_branch_targets(function);
+  const CostEstimate estimate(function, out.capability);
   out.start_block();
   for (uint32_t index = 0; index < function.instructions.size(); ++index) {
     if (index == 0 && !function.is_kernel) spill_addressed_parameters(out);
     if (is_target[index]) out.place_label(instance.first_label + index);
     out.begin_instruction(index);
-    lower_instruction(out, function.instructions[index]);
+    out.end_instruction(estimate.of(index, lower_instruction(out, function.instructions[index])));
   }
   out.place_label(instance.first_label + function.instructions.size());
   out.emit(Op::Kind::leave, function.is_kernel ? run_exit : run_return, {}, {});

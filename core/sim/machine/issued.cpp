@@ -20,6 +20,15 @@ std::optional<uint32_t> divergent_controller(const Program& program,
   return std::nullopt;
 }
 
+/// Idle lanes take their time in a pipe, but do no arithmetic.
+events::MachineCost for_active_lanes(events::MachineCost cost, const Worker::BlockCount& count) {
+  const double active =
+      count.warps == 0 ? 0 : static_cast<double>(count.lanes) / static_cast<double>(count.warps * kWarpSize);
+  cost.fp32_flops *= active;
+  cost.fp64_flops *= active;
+  return cost;
+}
+
 }  // namespace
 
 std::vector<events::Issued> count_issued(const Grid& grid, const std::deque<Worker>& workers) {
@@ -48,7 +57,7 @@ std::vector<events::Issued> count_issued(const Grid& grid, const std::deque<Work
     const Worker::BlockCount& count = counts[index];
     uint64_t length = 0;
     for (const auto& [location, instructions, cost] : block.runs) {
-      issued[location].machine.add(cost, static_cast<double>(count.warps));
+      issued[location].machine.add(for_active_lanes(cost, count), static_cast<double>(count.warps));
       issued[location].warp_instructions += count.warps * instructions;
       issued[location].thread_instructions += count.lanes * instructions;
       length += instructions;

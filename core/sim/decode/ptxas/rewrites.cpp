@@ -95,9 +95,12 @@ class Rewriter {
                                                        .bits = own.bits});
       if (offset == own_offset) continue;
       ir_.is_temporary.push_back(false);
-      if (const auto load = loads.find(offset); load != loads.end())
+      if (const auto load = loads.find(offset); load != loads.end()) {
+        first->cost.add(load->second->cost);
         turn_into_move(*load->second, results.back());
+      }
     }
+    first->cost[Pipe::load_store] = 1;
     first->results = std::move(results);
     first->access.offset += start - own_offset;
     first->access.width = width;
