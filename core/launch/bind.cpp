@@ -51,6 +51,14 @@ BoundLaunch bind_launch(const LaunchSpec& launch, const LaunchFile& file, const 
 
 }  // namespace
 
+void bind_assembly(const compile::Assembly& assembly, BoundLaunch& launch) {
+  if (assembly.code) launch.machine_code = {assembly.code};
+  launch.spill_bytes = assembly.spill_bytes;
+  if (launch.registers_origin == "launch") return;
+  launch.registers = assembly.registers;
+  launch.registers_origin = "ptxas";
+}
+
 void check_grid(const Dim3& grid) { check_size("grid", grid, kLargestGrid); }
 
 Dim3 block_for(const std::optional<Dim3>& given, const ptx::Module& module, const ptx::Signature& kernel) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/compile/assembly.h"
 #include "core/compile/source.h"
 #include "core/launch/launch_file.h"
 #include "core/launch/workload.h"
@@ -13,6 +14,9 @@ inline constexpr uint32_t kMaxBlockThreads = 1024;
 /// Checks each launch against its kernel and against CUDA's limits. Data files are read only as far as
 /// their headers. Throws InputError.
 Workload bind_workload(const LaunchFile& file, const compile::Source& source);
+
+/// Gives a launch its kernel's machine code, and its registers unless the user gave those.
+void bind_assembly(const compile::Assembly& assembly, BoundLaunch& launch);
 
 /// Throws InputError for a grid past CUDA's limits.
 void check_grid(const Dim3& grid);

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -10,6 +11,10 @@
 
 #include "core/base/dim3.h"
 #include "core/ptx/signature.h"
+
+namespace warpglass::compile {
+struct MachineCode;
+}
 
 namespace warpglass::launch {
 
@@ -56,6 +61,8 @@ struct BoundLaunch {
   uint32_t max_output_bytes = 64 << 10;      ///< The limit on printf output.
   std::optional<uint32_t> carve_out_pct;     ///< As in device::BlockNeeds.
   uint64_t stack_bytes = 0;  ///< Per thread, as cudaLimitStackSize sets it; 0 for the default.
+  /// Of its kernel, or of those from which a what-if made that. Empty without ptxas.
+  std::vector<std::shared_ptr<const compile::MachineCode>> machine_code;
 };
 
 /// Launches with their arguments checked against the kernels, and all the memory that they start with.

@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "core/compile/registers.h"
+#include "core/compile/assembly.h"
 #include "core/device/device_file.h"
 #include "core/launch/bind.h"
 
@@ -17,17 +17,11 @@ Job prepare_job(const launch::LaunchFile& file, const std::stop_token& stop) {
   job.source = compile::open_source(file.source, file.compile, capability, kernels, stop);
   job.workload = launch::bind_workload(file, job.source);
 
-  std::map<uint32_t, std::optional<compile::RegisterUse>> uses;
+  std::map<uint32_t, std::optional<compile::Assembly>> assemblies;
   for (launch::BoundLaunch& launch : job.workload.launches) {
-    if (launch.registers_origin == "launch") continue;
-    const uint32_t function = launch.kernel.function;
-    if (!uses.contains(function))
-      uses[function] = compile::register_use(job.source, function, capability, stop);
-    if (const auto& use = uses[function]) {
-      launch.registers = use->registers;
-      launch.spill_bytes = use->spill_bytes;
-      launch.registers_origin = "ptxas";
-    }
+    const auto [entry, is_new] = assemblies.try_emplace(launch.kernel.function);
+    if (is_new) entry->second = compile::assemble(job.source, launch.kernel.function, capability, stop);
+    if (entry->second) launch::bind_assembly(*entry->second, launch);
   }
   return job;
 }

@@ -55,11 +55,13 @@ std::vector<std::string> warnings_of(const Subject& subject, const PredictOption
         "The PTX targets an architecture below sm_70, so every GPU runs its warps in lock-step. Compile with "
         "-arch=sm_70 or later for independent thread scheduling.");
   }
-  if (launch.spill_bytes != 0) {
-    warnings.push_back(
-        fmt::format("ptxas spills registers ({} bytes of stores and loads). PTX does not show that local "
-                    "traffic, so it is not counted.",
-                    launch.spill_bytes));
+  const auto& accesses = subject.program.memory_instructions;
+  if (launch.spill_bytes != 0 &&
+      std::ranges::count(accesses, events::Form::spill, &events::MemoryInstruction::form) == 0) {
+    warnings.push_back(fmt::format(
+        "ptxas spills registers ({} bytes of stores and loads). The spills could not be matched to "
+        "the kernel's PTX, so that local traffic is not counted.",
+        launch.spill_bytes));
   }
   if (subject.program.prints && !options.compute_all) {
     warnings.emplace_back(
@@ -93,7 +95,7 @@ analysis::DescribeInstruction describe_instructions(const ptx::Module& module,
       return access.function == instruction.function && access.instruction == instruction.index &&
              is_same_side;
     });
-    if (found == accesses.end()) return;
+    if (found == accesses.end() || instruction.form == events::Form::spill) return;
     to.expression = found->expression;
     to.pattern = found->pattern;
     to.lane_stride = found->lane_stride;

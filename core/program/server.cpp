@@ -6,10 +6,11 @@
 
 #include "core/base/errors.h"
 #include "core/base/text.h"
+#include "core/compile/assembly.h"
 #include "core/compile/fatbin.h"
 #include "core/compile/join.h"
-#include "core/compile/registers.h"
 #include "core/compile/source_texts.h"
+#include "core/launch/bind.h"
 #include "core/predict/listing.h"
 
 namespace warpglass::program {
@@ -144,11 +145,8 @@ Reply Server::find_kernel(Module& module, std::string_view name) {
   launch::BoundLaunch& launch = kernel.launch;
   launch.parameters.resize(launch.kernel.parameter_bytes);
   launch.registers = std::min(launch.registers, found->max_registers.value_or(launch.registers));
-  if (const auto use = compile::register_use(source, function, device_.compute_capability, stop_)) {
-    launch.registers = use->registers;
-    launch.spill_bytes = use->spill_bytes;
-    launch.registers_origin = "ptxas";
-  }
+  if (const auto assembly = compile::assemble(source, function, device_.compute_capability, stop_))
+    launch::bind_assembly(*assembly, launch);
   kernel.is_wanted = launcher_.selection().names(kernel);
 
   Reply reply{.body = packed(static_cast<uint32_t>(kernels_.size()))};

@@ -154,8 +154,11 @@ const ptx::Variable* variable_in(const ptx::Operand& operand, const ptx::Functio
 
 TracePlan plan_trace(const Job& job) {
   TracePlanner planner(job);
+  // A trace records each PTX instruction, and so neither spills nor the copies in an unrolled loop.
+  Job of_ptx = job;
+  for (launch::BoundLaunch& launch : of_ptx.workload.launches) launch.machine_code.clear();
   try {
-    for (PlannedLaunch& launch : plan_launches(job, 0)) planner.add_launch(std::move(launch.program));
+    for (PlannedLaunch& launch : plan_launches(of_ptx, 0)) planner.add_launch(std::move(launch.program));
   } catch (const InputError& refusal) {
     throw InputError(fmt::format("{}. Only what can be predicted can be traced; measure it without --trace",
                                  refusal.what()));

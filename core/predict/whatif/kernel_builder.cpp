@@ -57,6 +57,7 @@ KernelBuilder::KernelBuilder(Job& job, const launch::BoundLaunch& like) : job_(j
   origin_ = model.instructions.front();
   launch_.kernel.parameters.clear();
   launch_.parameters.clear();
+  launch_.machine_code.clear();
 }
 
 Operand KernelBuilder::number(uint64_t value) {
@@ -162,6 +163,8 @@ void KernelBuilder::append(const launch::BoundLaunch& launch, const std::optiona
   const uint32_t first_instruction = instructions();
   const Operand end{.kind = Operand::Kind::label, .index = static_cast<uint32_t>(body.instructions.size())};
   origin_ = body.instructions.front();
+  launch_.machine_code.insert(launch_.machine_code.end(), launch.machine_code.begin(),
+                              launch.machine_code.end());
   std::map<std::string, Operand> indices;
   if (thread) {
     add("bra", {end}, compute("setp.ge.u32", Type::pred, {*thread, number(threads_of(launch))}));

@@ -21,6 +21,14 @@ const Op* run_local_address(Context& context, const Op& op) {
 
 }  // namespace
 
+Operand emit_frame_address(Emitter& out, uint64_t offset) {
+  IrOp& op = out.emit(Op::Kind::compute, run_local_address, {out.temporary(64)},
+                      {out.constant(offset, origin::kLocal)});
+  op.carries = Carries::frame_address;
+  op.frame_owner = out.current->number;
+  return op.results[0];
+}
+
 uint8_t bits_of(Type type) {
   return type == Type::pred ? kPredicateBits : std::min(64U, 8 * ptx::bytes_of(type));
 }
@@ -145,11 +153,7 @@ Operand Decoder::variable_address(const ptx::Operand& given, bool as_generic) {
     }
   } else if (is_own && (variable.space == ptx::Space::local || variable.space == ptx::Space::param)) {
     const uint64_t start = as_generic ? launch::window_start(window::kLocal) : 0;
-    const Operand in_frame = out.constant(start + out.local_offset(given.index) + offset, origin::kLocal);
-    IrOp& op = out.emit(Op::Kind::compute, run_local_address, {out.temporary(64)}, {in_frame});
-    op.carries = Carries::frame_address;
-    op.frame_owner = out.current->number;
-    return op.results[0];
+    return emit_frame_address(out, start + out.local_offset(given.index) + offset);
   } else if (!is_own && given.index < out.workload.buffer_of_variable.size()) {
     if (const auto buffer = out.workload.buffer_of_variable[given.index]) {
       return out.constant(launch::buffer_address(*buffer) + offset);

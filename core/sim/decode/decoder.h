@@ -107,6 +107,9 @@ std::optional<Pipe> decode_mbarrier(Decoder& in);
 std::optional<Pipe> decode_flow(Decoder& in);
 std::optional<Pipe> decode_call(Decoder& in);
 
+/// The address of an offset in the current instance's local frame.
+Operand emit_frame_address(Emitter& out, uint64_t offset);
+
 Operand decode_special_register(Decoder& in, const std::string& name);
 
 }  // namespace warpglass::sim

@@ -265,12 +265,17 @@ Operand Emitter::shared_address(const ptx::Variable& variable, int64_t offset) {
 }
 
 uint32_t Emitter::local_offset(uint32_t variable) {
-  uint32_t& frame_bytes = ir.program.functions[current->number].local_bytes;
   const ptx::Variable& declared = current->function->variables[variable];
-  const uint64_t start = round_up(frame_bytes, declared.alignment);
-  const auto [entry, is_new] = current->local_offsets.try_emplace(variable, start);
-  if (is_new) frame_bytes = std::min(round_up(start + declared.bytes, kFrameAlignment), 2 * kMaxStackBytes);
+  const auto [entry, is_new] = current->local_offsets.try_emplace(variable);
+  if (is_new) entry->second = reserve_local(declared.bytes, declared.alignment);
   return entry->second;
+}
+
+uint32_t Emitter::reserve_local(uint64_t bytes, uint32_t alignment) {
+  uint32_t& frame_bytes = ir.program.functions[current->number].local_bytes;
+  const uint64_t start = round_up(frame_bytes, alignment);
+  frame_bytes = std::min(round_up(start + bytes, kFrameAlignment), 2 * kMaxStackBytes);
+  return start;
 }
 
 std::string Emitter::where() const {

@@ -50,6 +50,8 @@ class Emitter {
 
   /// The ops that follow are charged to this instruction of the current instance.
   void begin_instruction(uint32_t index);
+  /// The ops so far, such as spills, are not the instruction's own and take none of its cost.
+  void end_preamble() { first_op_ = ir.ops.size(); }
   /// Puts the cost on the instruction's accesses, or else on the op that gives its result.
   void end_instruction(events::MachineCost cost);
   uint32_t add_memory_instruction(events::Operation operation, events::Form form);
@@ -63,6 +65,8 @@ class Emitter {
   /// The variable's address in shared memory, which it is given on first use.
   Operand shared_address(const ptx::Variable& variable, int64_t offset);
   uint32_t local_offset(uint32_t variable);
+  /// Returns the offset of that many new bytes in the current instance's frame.
+  uint32_t reserve_local(uint64_t bytes, uint32_t alignment);
 
   /// "FILE:LINE" of the PTX, with the source line where there is one.
   std::string where() const;

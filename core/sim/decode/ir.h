@@ -6,6 +6,7 @@
 
 #include "core/sim/decode/frames.h"
 #include "core/sim/decode/ir_op.h"
+#include "core/sim/decode/ptxas/unrolling.h"
 #include "core/sim/program.h"
 
 // The intermediate representation between PTX and the executor, and the passes over it, in their order.
@@ -34,6 +35,9 @@ struct Ir {
   std::vector<BufferSet> targets;       ///< For each op that accesses memory, what it may reach.
   std::vector<Pointee> frame_pointees;  ///< For each op, where it points in a local frame, if anywhere.
   Frames frame_objects;                 ///< Where the frames' objects start. It holds no stores.
+
+  /// The addresses of the shared loads in loops that were unrolled, by their memory instructions.
+  std::map<uint32_t, LinearAddress> unrolled_loads;
 
   /// For an op, the branches, other than a loop's exits, that choose whether its result or another is used.
   std::multimap<uint32_t, uint32_t> selecting_branches;

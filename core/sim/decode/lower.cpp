@@ -3,6 +3,10 @@
 
 #include "core/sim/decode/decoder.h"
 #include "core/sim/decode/ptxas/estimate.h"
+#include "core/sim/decode/ptxas/kernel_counts.h"
+#include "core/sim/decode/ptxas/opcodes.h"
+#include "core/sim/decode/ptxas/spills.h"
+#include "core/sim/decode/ptxas/unrolling.h"
 #include "core/sim/instructions/flow.h"
 #include "core/sim/instructions/load_store.h"
 
@@ -18,16 +22,11 @@ constexpr std::array kFamilies{decode_load_store, decode_move,     decode_flow, 
                                decode_bits,       decode_floating, decode_packed_integer, decode_scalar_video,
                                decode_integer};
 
-std::vector<bool> find_branch_targets(const ptx::Function& function) {
-  std::vector<bool> is_target(function.instructions.size() + 1);
-  for (const ptx::Instruction& instruction : function.instructions) {
-    for (const ptx::Operand& operand : instruction.operands) {
-      if (operand.kind == Kind::label) is_target[operand.index] = true;
-      if (operand.kind != Kind::label_table) continue;
-      for (const ptx::Operand& label : operand.items) is_target[label.index] = true;
-    }
-  }
-  return is_target;
+std::vector<uint32_t> count_branches_to(const ptx::Function& function) {
+  std::vector<uint32_t> branches(function.instructions.size() + 1);
+  for (const ptx::Instruction& instruction : function.instructions)
+    for_each_label(instruction, [&](uint32_t target) { ++branches[target]; });
+  return branches;
 }
 
 /// A device function's parameter moves to local memory if its address is taken.
@@ -83,31 +82,88 @@ Pipe lower_instruction(Emitter& out, const ptx::Instruction& instruction) {
   in.refuse(why_unsupported(instruction));
 }
 
-void lower_function(Emitter& out, Instance& instance) {
-  const ptx::Function& function = *instance.function;
-  if (function.instructions.empty() && function.is_kernel) out.refuse("it has no instructions");
-  out.current = &instance;
-  out.ir.program.functions[instance.number].first_op = out.ir.ops.size();
-  const std::vector<bool> is_target = find_branch_targets(function);
-  const CostEstimate estimate(function, out.capability);
-  out.start_block();
-  for (uint32_t index = 0; index < function.instructions.size(); ++index) {
-    if (index == 0 && !function.is_kernel) spill_addressed_parameters(out);
-    if (is_target[index]) out.place_label(instance.first_label + index);
-    out.begin_instruction(index);
-    out.end_instruction(estimate.of(index, lower_instruction(out, function.instructions[index])));
+/// Lowers the current instance.
+class FunctionLowering {
+ public:
+  explicit FunctionLowering(Emitter& out)
+      : out_(out),
+        instance_(*out.current),
+        function_(*instance_.function),
+        branches_to_(count_branches_to(function_)),
+        estimate_(function_, out.capability),
+        counts_(instance_.number == 0
+                    ? machine_counts_of(out.module, out.launch, out.capability)
+                    : std::vector<std::optional<MachineCount>>(function_.instructions.size())),
+        spills_(out, counts_) {}
+
+  void run() {
+    if (function_.instructions.empty() && function_.is_kernel) out_.refuse("it has no instructions");
+    out_.ir.program.functions[instance_.number].first_op = out_.ir.ops.size();
+    out_.start_block();
+    for (uint32_t index = 0; index < function_.instructions.size(); ++index) {
+      if (index == 0 && !function_.is_kernel) spill_addressed_parameters(out_);
+      if (branches_to_[index] != 0) out_.place_label(instance_.first_label + index);
+      const bool is_unrolled = counts_[index] && counts_[index]->starts_unrolled_loop;
+      if (const auto loop = is_unrolled ? unroll(function_, index, branches_to_) : std::nullopt) {
+        lower_unrolled(index, *loop);
+        index = loop->branch;
+      } else {
+        begin(index);
+        end(index, lower_instruction(out_, function_.instructions[index]));
+      }
+    }
+    out_.place_label(instance_.first_label + function_.instructions.size());
+    out_.emit(Op::Kind::leave, function_.is_kernel ? run_exit : run_return, {}, {});
+    out_.ir.program.functions[instance_.number].end_op = out_.ir.ops.size();
   }
-  out.place_label(instance.first_label + function.instructions.size());
-  out.emit(Op::Kind::leave, function.is_kernel ? run_exit : run_return, {}, {});
-  out.ir.program.functions[instance.number].end_op = out.ir.ops.size();
-}
+
+ private:
+  void begin(uint32_t index) {
+    out_.begin_instruction(index);
+    if (!counts_[index]) return;
+    out_.ir.program.counts_machine_code = true;
+    spills_.emit(*counts_[index]);
+    out_.end_preamble();
+  }
+
+  void end(uint32_t index, Pipe pipe) {
+    const events::MachineCost estimate = estimate_.of(index, pipe);
+    out_.end_instruction(counts_[index] ? counts_[index]->completed_by(estimate) : estimate);
+  }
+
+  void lower_unrolled(uint32_t header, const UnrolledLoop& loop) {
+    for (const auto& addresses : loop.iterations) {
+      for (uint32_t index = header; index < loop.branch; ++index) {
+        begin(index);
+        end(index, lower_instruction(out_, function_.instructions[index]));
+        if (const auto address = addresses.find(index); address != addresses.end())
+          out_.ir.unrolled_loads[out_.ir.program.memory_instructions.size() - 1] = address->second;
+      }
+      begin(loop.branch);
+      end(loop.branch, Pipe::control);
+    }
+    // The bases of its addresses mean nothing to the next loop, so no merge may reach that.
+    out_.start_block();
+  }
+
+  Emitter& out_;
+  const Instance& instance_;
+  const ptx::Function& function_;
+  std::vector<uint32_t> branches_to_;
+  CostEstimate estimate_;
+  std::vector<std::optional<MachineCount>> counts_;
+  SpillArea spills_;
+};
 
 }  // namespace
 
 Ir lower(const ptx::Module& module, const launch::Workload& workload, const launch::BoundLaunch& launch) {
   Emitter out(module, workload, launch);
   // NOLINTNEXTLINE(modernize-loop-convert): each call adds an instance
-  for (size_t next = 0; next < out.instances.size(); ++next) lower_function(out, out.instances[next]);
+  for (size_t next = 0; next < out.instances.size(); ++next) {
+    out.current = &out.instances[next];
+    FunctionLowering(out).run();
+  }
   return out.finish();
 }
 

@@ -19,8 +19,9 @@ struct SourceLocation {
   bool data_dependent = false;  ///< Loaded values decide an address or a branch here.
 };
 
-/// The instructions that Nsight Compute counts apart from plain loads and stores.
-enum class Form : uint8_t { plain, matrix, async_copy, mbarrier };
+/// The instructions that Nsight Compute counts apart from plain loads and stores. A spill is a local access
+/// that ptxas adds, and has the index of the PTX instruction beside it.
+enum class Form : uint8_t { plain, matrix, async_copy, mbarrier, spill };
 
 /// A memory instruction.
 struct MemoryInstruction {

@@ -9,6 +9,7 @@ namespace warpglass::sim {
 namespace {
 
 constexpr uint32_t kTile = 8;  ///< Rows of a tile; four lanes share each.
+constexpr uint32_t kTileRowBytes = 16;
 
 /// Calls `visit(lane, half, row's lane, byte in the row)` for each 16-bit element of one 8 by 8 matrix.
 template <typename Visit>
@@ -64,7 +65,7 @@ void decode_matrix_move(Decoder& in, bool is_load) {
   const auto count = in.take_one_of({"x1", "x2", "x4"});
   if (!count || elements.size() != 1U << *count) in.refuse("it does not have a register for each matrix");
   if (in.type() != Type::b16) in.refuse("only 8 by 8 matrices of 16-bit elements are supported");
-  Access access{.space = in.take_space(), .banking = events::Banking::rows, .width = 16};
+  Access access{.space = in.take_space(), .banking = events::Banking::rows, .width = kTileRowBytes};
   const auto [base, offset] = in.address(is_load ? 1 : 0, access.space);
   access.offset = offset;
   access.operation = is_load ? events::Operation::load : events::Operation::store;
@@ -78,7 +79,7 @@ void decode_matrix_move(Decoder& in, bool is_load) {
 }
 
 /// wmma.load and wmma.store. NVIDIA does not document fragments; these follow the 8-row tiles that the ISA
-/// gives for mma, with a request for each tile.
+/// gives for mma, with a request for each tile unless ldmatrix can load them.
 class Fragment {
  public:
   Fragment(Decoder& in, bool is_load)
@@ -94,6 +95,9 @@ class Fragment {
     columns_ = *role == 0 ? k : n;
     is_row_major_ = in.take_one_of({"row", "col"}) == 0U;
     access_.space = in.take_space();
+    // ldmatrix can transpose only 16-bit elements.
+    const bool lies_along_k = is_row_major_ == (*role == 0);
+    uses_ldmatrix_ = access_.space == ptx::Space::shared && (size_ == 2 || (size_ == 1 && lies_along_k));
     const auto [base, offset] = in.address(is_load ? 1 : 0, access_.space);
     start_ = emit_add(out_, base, out_.constant(offset));
     const Operand stride =
@@ -105,7 +109,15 @@ class Fragment {
     }
   }
 
-  void emit() { is_accumulator_ ? emit_accumulator() : emit_factor(); }
+  void emit() {
+    if (is_accumulator_) return emit_accumulator();
+    if (!is_load_) in_.refuse("only accumulators can be stored");
+    const auto [outers, inners] = is_row_major_ ? std::pair{rows_, columns_} : std::pair{columns_, rows_};
+    const bool has_whole_tiles = outers >= kTile && inners * size_ >= kTileRowBytes;
+    uses_ldmatrix_&& has_whole_tiles ? emit_matrix_loads(outers, inners) : emit_tile_loads(outers, inners);
+    for (size_t spare = used_; spare < registers_.size(); ++spare)
+      emit_move(out_, registers_[spare], registers_[spare % used_]);
+  }
 
  private:
   /// The address of each lane's element, given lane / 4 and lane % 4 their steps along and across rows.
@@ -129,7 +141,8 @@ class Fragment {
     access_.width = width;
     if (is_load_) {
       emit_load(out_, access_, address, std::move(data),
-                is_accumulator_ ? events::Form::plain : events::Form::matrix);
+                is_accumulator_ || access_.space == ptx::Space::shared ? events::Form::plain
+                                                                       : events::Form::matrix);
     } else {
       emit_store(out_, access_, address, std::move(data));
     }
@@ -140,9 +153,32 @@ class Fragment {
     return registers_[used_++];
   }
 
-  void emit_factor() {
-    if (!is_load_) in_.refuse("only accumulators can be stored");
-    const auto [outers, inners] = is_row_major_ ? std::pair{rows_, columns_} : std::pair{columns_, rows_};
+  /// Each lane addresses one row of one tile. Turing's wmma loads two tiles at a time.
+  void emit_matrix_loads(uint32_t outers, uint32_t inners) {
+    const LaneHandler offset_of_row = lanewise<uint32_t, uint32_t, uint32_t, uint32_t>(
+        [](uint32_t lane, uint32_t first_row, uint32_t rows, uint32_t pitch) {
+          const uint32_t row = first_row + lane;
+          return row % rows * pitch + row / rows * kTileRowBytes;
+        });
+    const Operand lane = decode_special_register(in_, "%laneid");
+    const Operand pitch =
+        emit_multiply_add(out_, out_.temporary(64), stride_, out_.constant(size_), out_.constant(0))
+            .results[0];
+    const uint32_t tiles = outers / kTile * (inners * size_ / kTileRowBytes);
+    const uint32_t at_once = std::min(tiles, out_.capability >= 80 ? 4U : 2U);
+    for (uint32_t first = 0; first < tiles; first += at_once) {
+      const Operand offset = emit_temporary(
+          out_, offset_of_row, 64, {lane, out_.constant(first * kTile), out_.constant(outers), pitch});
+      std::vector<Operand> results(at_once);
+      for (Operand& result : results) result = next_register();
+      const Access access{.space = access_.space, .banking = events::Banking::rows, .width = kTileRowBytes};
+      emit_access(out_, run_matrix_move, access, results, {emit_add(out_, start_, offset)},
+                  events::Form::matrix)
+          .payload = MatrixMove{static_cast<uint8_t>(at_once), false};
+    }
+  }
+
+  void emit_tile_loads(uint32_t outers, uint32_t inners) {
     const uint32_t count = std::clamp(4 / size_, 1U, inners / 4);
     const bool quad_is_outer = outers >= kTile;
     for (uint32_t inner = 0; inner < inners; inner += quad_is_outer ? 4 * count : kTile) {
@@ -152,8 +188,6 @@ class Fragment {
         move(address_of(outer, inner, quad_is_outer, count), {result}, count * size_);
       }
     }
-    for (size_t spare = used_; spare < registers_.size(); ++spare)
-      emit_move(out_, registers_[spare], registers_[spare % used_]);
   }
 
   void emit_accumulator() {
@@ -181,6 +215,7 @@ class Fragment {
   uint32_t size_;
   bool is_accumulator_ = false;
   bool is_row_major_ = true;
+  bool uses_ldmatrix_ = false;
   uint32_t rows_ = 0;
   uint32_t columns_ = 0;
   Access access_;

@@ -1,7 +1,7 @@
 #include <gmock/gmock.h>
 
 #include "core/base/errors.h"
-#include "core/compile/registers.h"
+#include "core/compile/assembly.h"
 #include "core/compile/source.h"
 #include "core/ptx/signature.h"
 #include "tests/core/compile/fixtures.h"
@@ -26,7 +26,7 @@ TEST_F(WithNvcc, NamesAndDefinesStayText) {
   const Source source = open_source(file, {{"-Iinclude", "-DTEXT=\"$(x),`y`\""}, file.parent_path()}, 80, {});
   EXPECT_THAT(source.ptx_text, HasSubstr("12354"));
   EXPECT_THAT(source.module.files, Contains(fs::canonical(file)));
-  EXPECT_TRUE(register_use(source, 0, 80));
+  EXPECT_TRUE(assemble(source, 0, 80));
 }
 
 TEST_F(WithNvcc, FlagsReachTheDeviceCode) {
@@ -39,7 +39,7 @@ __global__ void k(int* a) { a[0] = a[1]; })");
   const Source source = open_source(file, options, 90, {});
   EXPECT_THAT(source.ptx_text,
               AllOf(HasSubstr("ld.global.cg."), HasSubstr("st.global.cs."), HasSubstr("sm_90a")));
-  EXPECT_TRUE(register_use(source, 0, 90));
+  EXPECT_TRUE(assemble(source, 0, 90));
 }
 
 TEST_F(WithNvcc, InstantiatesATemplateInAHeaderWithOldHostCode) {

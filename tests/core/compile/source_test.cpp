@@ -1,7 +1,7 @@
 #include <gmock/gmock.h>
 
 #include "core/base/errors.h"
-#include "core/compile/registers.h"
+#include "core/compile/assembly.h"
 #include "core/compile/source.h"
 #include "tests/core/compile/fixtures.h"
 #include "tests/support/refused.h"
@@ -18,7 +18,7 @@ TEST_F(Compile, PtxOpensWithNoToolkitAndTheRestSayWhatIsMissing) {
   const Source source =
       open_source(folder.write("sub/K.PTX", kHeader + ".entry k() { ret; }\n.file 1 \"k.cu\"\n"), {}, 80, {});
   EXPECT_EQ(source.module.files.back(), folder.path() / "sub/k.cu");
-  EXPECT_FALSE(register_use(source, 0, 80));
+  EXPECT_FALSE(assemble(source, 0, 80));
   EXPECT_THAT([&] { open_source(folder.write("k.cu", ""), {}, 80, {}); },
               ThrowsMessage<MissingToolError>(HasSubstr("CUDA Toolkit")));
   EXPECT_THAT([&] { open_source(folder.write("a.out", "\177ELF"), {}, 80, {}); },

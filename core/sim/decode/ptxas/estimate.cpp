@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "core/base/gpu_constants.h"
+#include "core/sim/decode/ptxas/opcodes.h"
 #include "core/sim/decode/ptxas/tensor_cost.h"
 
 namespace warpglass::sim {
@@ -51,20 +52,6 @@ constexpr auto kSequences = std::to_array<Sequence>({
     {"popc brev bfind clz ", "", false, 8, 0, 2, 0, 2, 0},
     {"bfe bfi ", "", false, 4, 0, 2, 0, 0, 0},
 });
-
-bool is_among(const ptx::Instruction& instruction, std::string_view opcodes) {
-  for (size_t start = 0, end = 0; (end = opcodes.find(' ', start)) != std::string_view::npos;
-       start = end + 1) {
-    if (opcodes.substr(start, end - start) == instruction.opcode) return true;
-  }
-  return false;
-}
-
-/// The type of its sources.
-Type working_type(const ptx::Instruction& instruction) {
-  const std::vector<Type> types = instruction.types();
-  return types.empty() ? Type::b32 : types.back();
-}
 
 bool is_float_type(Type type) { return type >= Type::f16 && type <= Type::f32x2; }
 

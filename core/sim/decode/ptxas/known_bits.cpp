@@ -86,6 +86,13 @@ Known KnownBits::of(const ptx::Operand& operand) const {
   }
 }
 
+Known KnownBits::of_sum(std::span<const std::pair<ptx::Operand, uint64_t>> multiples) const {
+  Value sum = known(kMaxBits, 0, true);
+  for (const auto& [operand, times] : multiples)
+    sum = sum_of(sum, product_of(of(operand), known(kMaxBits, times, true)));
+  return sum;
+}
+
 Known KnownBits::result_of(const ptx::Instruction& instruction) const {
   const std::string& opcode = instruction.opcode;
   const auto sources = std::span(instruction.operands).subspan(1);

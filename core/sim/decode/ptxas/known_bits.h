@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <optional>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "core/ptx/module.h"
@@ -28,6 +29,7 @@ class KnownBits {
             std::span<const events::SharedArray> arrays);
 
   Value of(const ptx::Operand& operand) const;
+  Value of_sum(std::span<const std::pair<ptx::Operand, uint64_t>> multiples) const;
 
  private:
   Value of_variable(const ptx::Variable& variable, int64_t offset) const;

@@ -35,16 +35,18 @@ class Rewriter {
     int64_t alignment = 0;
     std::map<int64_t, IrOp*> loads;
   };
+  /// The base's kind, index and version, and the width.
+  using RowKey = std::tuple<ptx::Operand::Kind, uint32_t, uint32_t, uint8_t>;
 
   const ptx::Instruction& instruction_of(const IrOp& op) const {
     const events::MemoryInstruction& instruction = program_.memory_instructions[op.access.instruction];
     return module_.functions[instruction.function].instructions[instruction.index];
   }
 
-  KnownBits::Value known_of(const IrOp& op, const ptx::Operand& operand) {
+  const KnownBits& known_in(const IrOp& op) {
     const uint32_t function = program_.memory_instructions[op.access.instruction].function;
     return known_.try_emplace(function, module_, module_.functions[function], program_.shared_arrays)
-        .first->second.of(operand);
+        .first->second;
   }
 
   void rewrite_atomic(IrOp& op) {
@@ -52,7 +54,7 @@ class Rewriter {
     if (op.has_own_state || !instruction.has("add")) return;
     if (ptx::is_integer(op.type)) {
       const ptx::Operand& address = instruction.operands[instruction.opcode == "atom" ? 1 : 0];
-      if (known_of(op, address).is_uniform) op.access.banking = events::Banking::broadcast;
+      if (known_in(op).of(address).is_uniform) op.access.banking = events::Banking::broadcast;
     } else if (op.access.space == ptx::Space::shared) {
       events::MemoryInstruction reload = program_.memory_instructions[op.access.instruction];
       reload.operation = events::Operation::load;
@@ -71,14 +73,23 @@ class Rewriter {
     }
     const ptx::Instruction& instruction = instruction_of(op);
     if (instruction.opcode != "ld" || instruction.operands[1].kind != ptx::Operand::Kind::address) return;
+    if (const auto unrolled = ir_.unrolled_loads.find(access.instruction);
+        unrolled != ir_.unrolled_loads.end()) {
+      const LinearAddress& sum = unrolled->second;
+      return add_to_row({ptx::Operand::Kind::address, sum.base, 0, access.width},
+                        known_in(op).of_sum(sum.terms), sum.offset, op);
+    }
     const ptx::Operand& address = instruction.operands[1];
     ptx::Operand base = address.items.at(0);
     const int64_t offset = address.value + std::exchange(base.value, 0);
-    const KnownBits::Value known = known_of(op, base);
     const uint32_t version = op.sources[0].is_constant ? 0 : versions_[op.sources[0].index];
-    Row& row = rows_[{base.kind, base.index, version, access.width}];
-    row.alignment = int64_t{1} << known.bits;
-    row.loads.try_emplace(known.low + offset, &op);
+    add_to_row({base.kind, base.index, version, access.width}, known_in(op).of(base), offset, op);
+  }
+
+  void add_to_row(const RowKey& key, KnownBits::Value base, int64_t offset, IrOp& load) {
+    Row& row = rows_[key];
+    row.alignment = int64_t{1} << base.bits;
+    row.loads.try_emplace(base.low + offset, &load);
   }
 
   /// The earliest load reads all `width` bytes from `start`, and the others become copies from it.
@@ -132,7 +143,7 @@ class Rewriter {
   Program& program_;
   std::map<uint32_t, KnownBits> known_;
   std::map<uint32_t, uint32_t> versions_;  ///< How often each register has been written.
-  std::map<std::tuple<ptx::Operand::Kind, uint32_t, uint32_t, uint8_t>, Row> rows_;
+  std::map<RowKey, Row> rows_;
 };
 
 }  // namespace

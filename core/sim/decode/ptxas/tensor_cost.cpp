@@ -48,9 +48,9 @@ events::MachineCost tensor_cost_of(const ptx::Instruction& instruction, uint32_t
   events::MachineCost cost;
   cost.tensor_flops = 2 * multiply_adds;
   cost.tensor_work = multiply_adds * time_per_multiply_add(instruction);
-  // The largest machine instruction is m16n8k16 of halves, m16n8k8 on Turing, and m8n8k4 of doubles.
-  const double largest = instruction.has("f64") ? 4096 : capability >= 80 ? 2048 : 1024;
-  cost[events::Pipe::tensor] = instruction.opcode == "wgmma" ? 1 : std::max(1.0, cost.tensor_work / largest);
+  // wmma is made of m16n8k16, of m16n8k8 on Turing, and of m16n8k4 for tf32.
+  const double largest = instruction.has("tf32") ? 512 : capability >= 80 ? 2048 : 1024;
+  cost[events::Pipe::tensor] = instruction.opcode == "wmma" ? std::max(1.0, multiply_adds / largest) : 1;
   return cost;
 }
 

@@ -1,6 +1,6 @@
 #include <gmock/gmock.h>
 
-#include "core/compile/registers.h"
+#include "core/compile/assembly.h"
 #include "core/compile/source.h"
 #include "tests/core/compile/fixtures.h"
 
@@ -18,19 +18,19 @@ TEST_F(WithNvcc, PtxasCountsRegistersAndSpillsEvenOfADebugBuild) {
 #pragma unroll
   for (int i = 0; i < 64; ++i) a[i] = kept[63 - i];
 })");
-  const auto tight = register_use(open_source(file, {{"-maxrregcount=32"}}, 80, {}), 0, 80);
+  const auto tight = assemble(open_source(file, {{"-maxrregcount=32"}}, 80, {}), 0, 80);
   ASSERT_TRUE(tight);
   EXPECT_EQ(tight->registers, 32U);
   EXPECT_GT(tight->spill_bytes, 0U);
   const Source debug = open_source(file, {{"-G"}}, 80, {});
   EXPECT_THAT(debug.ptx_text, HasSubstr("debug"));
-  EXPECT_TRUE(register_use(debug, 0, 80));
+  EXPECT_TRUE(assemble(debug, 0, 80));
   const Source future =
       open_source(folder.write("f.ptx", ".version 99.0\n.target sm_80\n.entry k() { ret; }"), {}, 80, {});
-  EXPECT_TRUE(register_use(future, 0, 80));
+  EXPECT_TRUE(assemble(future, 0, 80));
   const Source linked =
       open_source(folder.write("l.ptx", kHeader + ".extern .func f();\n.entry k() { call f; }"), {}, 80, {});
-  EXPECT_TRUE(register_use(linked, 1, 80));
+  EXPECT_TRUE(assemble(linked, 1, 80));
 }
 
 }  // namespace

@@ -1,4 +1,4 @@
-#include "core/compile/registers.h"
+#include "core/compile/assembly.h"
 
 #include <fmt/core.h>
 
@@ -11,6 +11,7 @@
 #include "core/base/work_folder.h"
 #include "core/compile/bounds.h"
 #include "core/compile/cache.h"
+#include "core/compile/cubin.h"
 #include "core/compile/ptxas_options.h"
 #include "core/compile/tools.h"
 #include "core/ptx/syntax/lexer.h"
@@ -39,34 +40,66 @@ bool lower_version(std::string& text, std::string_view error) {
   return true;
 }
 
-/// What `ptxas -v` prints; nothing if it fails, which a full disk or a kill may cause once.
-std::optional<std::string> ask_ptxas(const std::filesystem::path& ptxas, std::string text,
-                                     const std::vector<std::string>& options,
-                                     const std::vector<std::string>& targets, const std::stop_token& stop) {
+std::string cubin_in(const WorkFolder& folder) {
+  try {
+    return read_file(folder.path() / "unit.cubin", 2 * kMaxPtxBytes);
+  } catch (const InputError&) {
+    return {};
+  }
+}
+
+/// The fields of a cache entry: what `ptxas -v` prints, its target, and two sections of the cubin.
+enum Answer : uint8_t { printed, target_name, text_section, line_section, answer_size };
+
+/// Nothing if ptxas fails, which a full disk or a kill may cause once.
+std::optional<CacheEntry> ask_ptxas(const std::filesystem::path& ptxas, std::string text,
+                                    const std::string& kernel, const std::vector<std::string>& options,
+                                    const std::vector<std::string>& targets, const std::stop_token& stop) {
   const WorkFolder folder;
   for (const std::string& target : targets) {
     std::vector<std::string> arguments = {"-v", "-arch=" + target, "-o", "unit.cubin", "unit.ptx"};
     arguments.insert(arguments.end(), options.begin(), options.end());
-    const auto assemble = [&] {
+    const auto run_ptxas = [&] {
       write_file(folder.path() / "unit.ptx", text);
       return run_program(ptxas, arguments, folder.path(), kToolTimeLimit, stop);
     };
-    ProcessResult outcome = assemble();
+    ProcessResult outcome = run_ptxas();
     // Most PTX of a newer toolkit uses nothing new.
-    if (!outcome.succeeded && lower_version(text, outcome.output)) outcome = assemble();
+    if (!outcome.succeeded && lower_version(text, outcome.output)) outcome = run_ptxas();
     if (!outcome.succeeded && outcome.output.find("Unresolved extern") != std::string::npos) {
       arguments.emplace_back("--compile-only");
-      outcome = assemble();
+      outcome = run_ptxas();
     }
-    if (outcome.succeeded || outcome.timed_out) return outcome.output;
+    if (!outcome.succeeded && !outcome.timed_out) continue;
+    const std::string cubin = outcome.succeeded ? cubin_in(folder) : "";
+    return CacheEntry{outcome.output, target, std::string(cubin_section(cubin, ".text." + kernel)),
+                      std::string(cubin_section(cubin, kPtxLineSection))};
   }
   return std::nullopt;
 }
 
+std::shared_ptr<const MachineCode> machine_code_in(const CacheEntry& entry, const Source& source,
+                                                   uint32_t function, bool has_spills) {
+  const ptx::Function& kernel = source.module.functions[function];
+  auto instructions = decode_machine_code(
+      entry[text_section], ptx::target_named(entry[target_name]).value_or(ptx::Target{}).capability);
+  if (!instructions || kernel.instructions.empty()) return nullptr;
+  const std::string_view earlier_parts =
+      std::string_view(source.ptx_text).substr(0, source.part_holding(function).first_byte);
+  const auto earlier_lines = static_cast<uint32_t>(std::ranges::count(earlier_parts, '\n'));
+  const std::vector<uint32_t> lines =
+      ptx_lines_in(entry[line_section], kernel.ptx_line - earlier_lines,
+                   kernel.instructions.back().ptx_line - earlier_lines, instructions->size());
+  if (lines.empty()) return nullptr;
+  for (size_t index = 0; index < lines.size(); ++index)
+    (*instructions)[index].ptx_line = earlier_lines + lines[index];
+  return std::make_shared<MachineCode>(MachineCode{function, has_spills, std::move(*instructions)});
+}
+
 }  // namespace
 
-std::optional<RegisterUse> register_use(const Source& source, uint32_t function, uint32_t compute_capability,
-                                        const std::stop_token& stop) {
+std::optional<Assembly> assemble(const Source& source, uint32_t function, uint32_t compute_capability,
+                                 const std::stop_token& stop) {
   const auto ptxas = find_tool("ptxas");
   if (!ptxas) return std::nullopt;
   const std::string& name = source.module.functions[function].name;
@@ -74,6 +107,7 @@ std::optional<RegisterUse> register_use(const Source& source, uint32_t function,
   const std::string_view text = source.text_of(part);
   std::vector<std::string> options = words_of(part.ptxas);
   options.push_back("--entry=" + name);
+  options.emplace_back("-lineinfo");  // it changes no instruction
   // PTX for a later or a specific architecture cannot be assembled for the device, but can for its own.
   std::vector<std::string> targets = {fmt::format("sm_{}", compute_capability), "sm_" + part.target.name()};
   if (targets[0] == targets[1] || part.target.features == ptx::Target::Features::specific)
@@ -82,25 +116,24 @@ std::optional<RegisterUse> register_use(const Source& source, uint32_t function,
   const std::string key =
       joined({identity_of(*ptxas), joined(options), joined(targets), digest_of(text)}, "\n");
   std::optional<CacheEntry> entry = find_cached(key);
-  if (!entry || entry->size() != 1) {
+  if (!entry || entry->size() != answer_size) {
     try {
-      const std::optional<std::string> answer =
-          ask_ptxas(*ptxas, without_file_paths(text), options, targets, stop);
-      if (!answer) return std::nullopt;
-      entry = CacheEntry{*answer};
+      entry = ask_ptxas(*ptxas, without_file_paths(text), name, options, targets, stop);
+      if (!entry) return std::nullopt;
     } catch (const MissingToolError&) {
       return std::nullopt;
     }
     store_cached(key, *entry);
   }
 
-  std::string_view output = entry->front();
+  std::string_view output = (*entry)[printed];
   output.remove_prefix(
       std::min(output.size(), output.find(fmt::format("Function properties for {}\n", name))));
   const uint32_t registers = number_before(output, " registers");
   if (registers == 0) return std::nullopt;
-  return RegisterUse{
-      registers, number_before(output, " bytes spill stores") + number_before(output, " bytes spill loads")};
+  const uint32_t spill_bytes =
+      number_before(output, " bytes spill stores") + number_before(output, " bytes spill loads");
+  return Assembly{registers, spill_bytes, machine_code_in(*entry, source, function, spill_bytes != 0)};
 }
 
 }  // namespace warpglass::compile
