@@ -75,6 +75,7 @@ inline void Profile::add_l2_access(const events::L2Access& access) {
   cell.missed_nearby[operation] += access.onward.missed_nearby;
   cell.crossed += access.onward.crossed;
   cell.crossed_missed += access.onward.crossed_missed;
+  cell.check_bytes_read += access.onward.check_bytes_read;
   cell.partly_written += access.onward.partly_written;
   if (access.turns != 0) busiest_.add(access);
 }

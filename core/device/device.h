@@ -59,6 +59,8 @@ struct DramFields {
   uint32_t fetch_bytes = 32;
   PartialWrites partial_writes = PartialWrites::masked;  ///< ECC needs the rest of the sector read.
   uint32_t ecc_bytes = 0;  ///< A sector's check bits, where they are stored among the data.
+  /// If not 0, check bits are read `fetch_bytes` at a time, and serve other reads only for this long.
+  uint32_t ecc_reuse_ns = 0;
 };
 
 /// An SM's execution units of one kind.

@@ -130,6 +130,7 @@ std::vector<Field> fields_of(Device& device) {
       {"dram.fetch_bytes", fetch_size(device.dram.fetch_bytes)},
       {"dram.partial_writes",
        choice(device.dram.partial_writes, {"masked", "filled_at_once", "filled_on_eviction"})},
+      {"dram.ecc_reuse_ns", number(device.dram.ecc_reuse_ns, 0, kMaxLatency), false},
       {"dram.ecc_bytes", number(device.dram.ecc_bytes, 0, 32)},
   };
   const auto add_cache = [&](const std::string& level, CacheFields& cache, uint64_t max_lines) {

@@ -111,6 +111,7 @@ enum class Affine : uint8_t {
   bit_and,
   bit_or,
   bit_xor,
+  signs,  ///< An `or` of which only the sign is ever tested.
   // These read their sources as Op::type.
   extend,
   compare,

@@ -19,6 +19,7 @@ Program decode(const ptx::Module& module, const launch::Workload& workload, cons
   trace_values(ir);
   describe_instructions(ir);
   mark_address_sources(ir);
+  mark_sign_tests(ir);
   place_waits(ir);
   time_ops(ir, device);
   BufferSet declared_locks = 0;

@@ -33,6 +33,7 @@ struct CacheSums {
   uint64_t cold = 0;
   uint64_t dram_bytes_read = 0;
   uint64_t dram_bytes_written = 0;
+  uint64_t check_bytes_read = 0;
   ByOperation missed_nearby{};  ///< These four are as in events::Onward.
   uint64_t crossed = 0;
   uint64_t crossed_missed = 0;

@@ -153,6 +153,7 @@ class Estimator {
     cell.missed_sectors[operation] = cell.missed_nearby[operation] = footprint.sectors;
     cell.misses.compulsory = footprint.lines;
     cell.dram_bytes_read = footprint.sectors * dram_sector_bytes_;
+    cell.check_bytes_read = cell.dram_bytes_read - footprint.sectors * kSectorBytes;
   }
 
   void add_cell(const CellKey& key, const CacheSums::ByOperation& sectors) {
@@ -163,6 +164,7 @@ class Estimator {
     CacheSums l1 = factor != 0 ? copy_of(windows.l1.cells, key, factor) : unseen;
     const CacheSums near = factor != 0 ? copy_of(windows.l2.cells, key, factor) : unseen;
     CacheSums l2 = copy_of(sampled_.l2.cells, key);
+    take_check_bytes(near, l2);
     discount_prefetched(near, l2);
     if (!launch_.l2.is_hashed) add_conflicts(near, l2);
     for (size_t operation = 0; operation < sectors.size(); ++operation) {
@@ -189,6 +191,15 @@ class Estimator {
       keep_first_touches(l1, static_cast<uint64_t>(found->second));
     whole_.l1.cells.at(key) = std::move(l1);
     whole_.l2.cells.at(key) = std::move(l2);
+  }
+
+  /// How often check bits are read again depends on timing that only the windows have.
+  static void take_check_bytes(const CacheSums& near, CacheSums& l2) {
+    if (near.check_bytes_read == 0) return;
+    const uint64_t data = l2.dram_bytes_read - std::min(l2.dram_bytes_read, l2.check_bytes_read);
+    l2.check_bytes_read =
+        scaled(data, ratio_of(near.check_bytes_read, near.dram_bytes_read - near.check_bytes_read));
+    l2.dram_bytes_read = data + l2.check_bytes_read;
   }
 
   /// A DRAM read may bring a sector that is asked for just after. Streams merge such requests, and windows do

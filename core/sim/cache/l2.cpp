@@ -14,6 +14,7 @@ using events::Cycle;
 using events::SectorMask;
 
 constexpr size_t kLookAhead = 8;
+constexpr size_t kCheckBitsRemembered = 4093;
 
 SectorMask whole_sectors(uint32_t words) {
   SectorMask whole = 0;
@@ -40,7 +41,9 @@ L2::L2(const device::Device& device)
       geometry_(partition_geometry(device)),
       set_of_(geometry_),
       slices_(l2_.slices),
-      slices_free_at_(l2_.slices) {
+      slices_free_at_(l2_.slices),
+      check_reuse_cycles_(dram_.ecc_reuse_ns * (device.sm_clock_mhz / 1000.0)),
+      check_bits_(dram_.ecc_bytes != 0 && dram_.ecc_reuse_ns != 0 ? kCheckBitsRemembered : 0) {
   for (uint32_t partition = 0; partition < geometry_.partitions; ++partition) {
     partitions_.push_back(
         {L2Tags(geometry_), std::vector<State>(geometry_.lines()), std::vector<uint32_t>(geometry_.lines())});
@@ -153,6 +156,18 @@ uint32_t L2::fetched_for(uint32_t missed) const {
   return dram_.fetch_bytes == kLineBytes ? 0b1111 : missed | (missed & 0b0101) << 1 | (missed & 0b1010) >> 1;
 }
 
+// One read of check bits covers several lines, but only those that are asked for while it is in the queue.
+uint32_t L2::check_bytes_for(events::LineId line, uint32_t sectors, Cycle now) {
+  if (check_bits_.empty()) return std::popcount(sectors) * dram_.ecc_bytes;
+  const uint32_t line_bytes = kSectorsPerLine * dram_.ecc_bytes;
+  const uint32_t bytes = std::max(line_bytes, dram_.fetch_bytes);
+  const uint64_t number = uint64_t{line} * line_bytes / bytes;
+  CheckBits& latest = check_bits_[number % kCheckBitsRemembered];
+  if (latest.number == number && static_cast<double>(now) < latest.usable_until) return 0;
+  latest = {number, std::max(dram_free_at_, static_cast<double>(now)) + check_reuse_cycles_};
+  return bytes;
+}
+
 inline void L2::write_back(uint32_t partition, uint32_t slot, events::L2Access& access) {
   State& state = partitions_[partition].states[slot];
   access.onward.dram_bytes_written += std::popcount<uint8_t>(state.dirty) * (kSectorBytes + dram_.ecc_bytes);
@@ -218,7 +233,8 @@ Cycle L2::access_home(events::L2Access& access, uint32_t sectors, const Transfer
 
   access.missed = missed & access.sectors;
   access.onward.crossed_missed = std::popcount(missed);
-  access.onward.dram_bytes_read += std::popcount(fetched) * (kSectorBytes + dram_.ecc_bytes);
+  access.onward.check_bytes_read = fetched != 0 ? check_bytes_for(access.line, fetched, now) : 0;
+  access.onward.dram_bytes_read += std::popcount(fetched) * kSectorBytes + access.onward.check_bytes_read;
   state.valid |= sectors | fetched;
   if (access.operation != Operation::load) {
     if (state.dirty == 0 && l2_.max_dirty_ways < geometry_.ways)

@@ -60,6 +60,11 @@ class L2 {
     }
   };
 
+  struct CheckBits {
+    uint64_t number = 0;
+    double usable_until = 0;
+  };
+
   struct Partition {
     L2Tags tags;
     std::vector<State> states;
@@ -78,6 +83,7 @@ class L2 {
   uint32_t take_slot(uint32_t partition, events::L2Access& access, uint32_t set, Policy policy);
   events::Cycle pass_slice(uint32_t partition, uint32_t set, events::SectorMask sectors, events::Cycle now,
                            double more_cycles = 0);
+  uint32_t check_bytes_for(events::LineId line, uint32_t sectors, events::Cycle now);
   void write_back(uint32_t partition, uint32_t slot, events::L2Access& access);
   void limit_dirty_lines(uint32_t partition, uint32_t set, events::L2Access& access);
   events::Cycle access_home(events::L2Access& access, uint32_t sectors, const Transfer& transfer,
@@ -93,7 +99,9 @@ class L2 {
   std::vector<Partition> partitions_;
   std::vector<double> slices_free_at_;
   double dram_free_at_ = 0;
-  double atomic_fraction_ = 0;  ///< Of a cycle, carried to the next atomic.
+  double check_reuse_cycles_;
+  std::vector<CheckBits> check_bits_;  ///< The latest reads, direct-mapped.
+  double atomic_fraction_ = 0;         ///< Of a cycle, carried to the next atomic.
   events::Cycle launch_start_ = 0;
   events::Cycle latest_answer_ = 0;
 

@@ -46,6 +46,7 @@ class AffineRules {
       case Affine::bit_and:
       case Affine::bit_or:
       case Affine::bit_xor: return bitwise();
+      case Affine::signs: return keep_sign(0).plus(keep_sign(1));
       default: return opaque();
     }
   }
@@ -101,6 +102,15 @@ class AffineRules {
     const Interval values = interval(source);
     slopes_.limit(found, values.low - type_interval().low, type_interval().high - values.high);
     return found;
+  }
+
+  /// The sign then has no slope.
+  Slope keep_sign(size_t source) {
+    const unsigned bits = op_.results[0].bits;
+    Interval rest;
+    for_each_lane(source, [&](uint64_t value) { rest.add(low_bits(value, bits - 1)); });
+    slopes_.limit(slope(source, bits), rest.low, (Int128{1} << (bits - 1)) - 1 - rest.high);
+    return {};
   }
 
   Slope product() {

@@ -76,6 +76,9 @@ void describe_instructions(Ir& ir);
 /// Marks the loads whose values go into addresses.
 void mark_address_sources(Ir& ir);
 
+/// Marks the `or` in which nvcc merges tests such as `x >= 0 && y >= 0`.
+void mark_sign_tests(Ir& ir);
+
 /// Decides where a warp waits for its loads.
 void place_waits(Ir& ir);
 

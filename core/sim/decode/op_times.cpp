@@ -59,9 +59,9 @@ class BlockScheduler {
       op.time.issue = until - std::exchange(issued, until);
       schedule_timed(op, operands);
     }
-    BlockTime time{
-        .issue = issued,
-        .memory = ticks_of(std::max(0.0, all[Pipe::load_store] - requests) * device_.l1.request_cycles)};
+    BlockTime time{.issue = issued,
+                   .memory = std::llround((all[Pipe::load_store] - requests) *
+                                          static_cast<double>(to_ticks(device_.l1.request_cycles)))};
     for (size_t pipe = 0; pipe < kMathPipes; ++pipe)
       time.math[pipe] = ticks_of(speeds_.pipe_cycles(all, Pipe(pipe)));
     time.longest_math = std::ranges::max(time.math);

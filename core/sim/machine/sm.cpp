@@ -69,8 +69,7 @@ void Sm::start_block(Block& block, events::Cycle start) {
     warp.lanes.resize(std::max(slots, warp.lanes.size()));
     warp.scoreboard.start_warp();
     warp.local.clear();
-    units_.start(warp, std::max(to_ticks(start), units_.is_timed ? block.starts_at : 0) +
-                           start_delay(grid_.seed, block.index * kWarpSize + index));
+    units_.start(warp, block.starts_at + start_delay(grid_.seed, block.index * kWarpSize + index));
   }
 }
 

@@ -22,7 +22,9 @@ struct BlockTime {
   Tick issue = 0;
   std::array<Tick, kMathPipes> math{};
   Tick longest_math = 0;
-  Tick memory = 0;  ///< For instructions that make no request, such as shuffles.
+  /// For instructions that make no request: shuffles, and those of a later block that ptxas has predicated.
+  /// That block gives the time back if it runs.
+  int64_t memory = 0;
 };
 
 }  // namespace warpglass::sim

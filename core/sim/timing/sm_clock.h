@@ -161,7 +161,8 @@ class SmClock {
 
   /// A basic block's work enters the pipes as its instructions issue.
   void take_pipes(const BlockTime& block) {
-    if (block.memory != 0) take_memory_pipe(block.memory);
+    memory_owed_ = std::max(memory_owed_ + block.memory, -static_cast<int64_t>(queue_ticks_));
+    if (memory_owed_ > 0) take_memory_pipe(std::exchange(memory_owed_, 0));
     const Tick began = now_ - std::min(now_, block.issue);
     Tick done = 0;
     for (size_t pipe = 0; pipe < kMathPipes; ++pipe) {
@@ -187,6 +188,7 @@ class SmClock {
   Tick counted_until_ = 0;  ///< The running warp's time, less what is in no account yet.
   Tick asleep_until_ = 0;
   Tick math_time_ = 0;
+  int64_t memory_owed_ = 0;
   const BlockTime* blocks_;
   std::array<Tick, kMathPipes> math_free_at_{};
   events::TimeSpent<Tick> spent_;
