@@ -26,12 +26,14 @@ struct Encoding {
 };
 
 constexpr uint32_t kTruePredicate = 7;
+constexpr uint32_t kFalsePredicate = 15;
 
 MachineKind kind_of(uint32_t opcode, uint32_t capability) {
   const auto is = [&](std::initializer_list<uint32_t> opcodes) {
     return std::ranges::count(opcodes, opcode) != 0;
   };
   if (is({0x020, 0x021, 0x023, 0x030, 0x031, 0x032})) return MachineKind::fp32;  // FMUL to HMUL2
+  if (opcode >= 0x049 && opcode <= 0x04b) return MachineKind::fp32;              // FFMA2 to FADD2
   if (opcode >= 0x024 && opcode <= 0x027) return MachineKind::multiply;          // IMAD, IDP
   if (opcode == 0x035 && capability < 100) return MachineKind::fp32;             // HFMA2.MMA, later IADD
   if (opcode >= 0x028 && opcode <= 0x02b) return MachineKind::fp64;              // DMUL to DFMA
@@ -90,7 +92,8 @@ std::optional<std::vector<MachineInstruction>> decode_machine_code(std::string_v
     Encoding encoding;
     std::memcpy(encoding.words.data(), &text[index * sizeof(Encoding)], sizeof(Encoding));
     MachineInstruction& instruction = instructions[index];
-    instruction.kind = kind_of(encoding.opcode(), capability);
+    // ptxas pads some hazards with instructions that never execute.
+    if (encoding.field(12, 4) != kFalsePredicate) instruction.kind = kind_of(encoding.opcode(), capability);
     instruction.is_predicated = encoding.field(12, 4) != kTruePredicate;
     instruction.target = static_cast<uint32_t>(index + 1 + branch_distance(encoding, capability));
     if (instruction.kind == MachineKind::branch) read_branch(encoding, instruction);

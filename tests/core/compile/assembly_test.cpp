@@ -33,5 +33,31 @@ TEST_F(WithNvcc, PtxasCountsRegistersAndSpillsEvenOfADebugBuild) {
   EXPECT_TRUE(assemble(linked, 1, 80));
 }
 
+TEST_F(WithNvcc, TheMachineCodeLiesOnThePtxLinesOfItsOwnModuleAndIsCached) {
+  const std::string kernel =
+      "(.param .u64 p) {\n.reg .b64 a;\nld.param.u64 a, [p];\nst.global.u64 [a], a;\nret;\n}\n";
+  const Source source = open_source(
+      folder.write("k.ptx", kHeader + ".entry first" + kernel + kHeader + ".entry second" + kernel), {}, 80,
+      {});
+  for (const uint32_t capability : {75U, 90U, 90U}) {
+    const auto code = assemble(source, 1, capability).value().code;
+    ASSERT_TRUE(code);
+    const auto store =
+        std::ranges::find(code->instructions, MachineInstruction::Kind::memory, &MachineInstruction::kind);
+    ASSERT_NE(store, code->instructions.end());
+    EXPECT_EQ(store->ptx_line, source.module.functions[1].instructions[1].ptx_line);
+  }
+}
+
+TEST_F(Compile, ADamagedCubinLeavesTheRegisters) {
+  hide_toolkit();
+  script("ptxas", "echo junk > unit.cubin; echo 'Function properties for k'; echo 'Used 20 registers'");
+  const auto assembly =
+      assemble(open_source(folder.write("k.ptx", kHeader + ".entry k() { ret; }"), {}, 80, {}), 0, 80);
+  ASSERT_TRUE(assembly);
+  EXPECT_EQ(assembly->registers, 20U);
+  EXPECT_FALSE(assembly->code);
+}
+
 }  // namespace
 }  // namespace warpglass::compile

@@ -42,9 +42,11 @@ Job job_of(const Snippet& snippet) {
   return job;
 }
 
-Result run(const Snippet& snippet) {
+Result run(const Snippet& snippet) { return run(job_of(snippet), snippet.options); }
+
+Result run(const Job& job, const PredictOptions& options) {
   Progress progress;
-  Prediction prediction = predict(job_of(snippet), snippet.options, progress);
+  Prediction prediction = predict(job, options, progress);
   const auto& bytes = prediction.kept_buffers["out"];
   Result result{std::move(prediction.report), std::vector<uint64_t>(bytes.size() / 8)};
   std::ranges::copy(bytes, std::as_writable_bytes(std::span(result.out)).begin());

@@ -42,6 +42,7 @@ struct Result {
 
 Job job_of(const Snippet& snippet);
 Result run(const Snippet& snippet);
+Result run(const Job& job, const PredictOptions& options);
 
 /// The job's first launch, decoded so that the contents of `wanted` are computed.
 sim::Program program_of(const Job& job, sim::BufferSet wanted = 0);

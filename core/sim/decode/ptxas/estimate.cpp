@@ -206,7 +206,10 @@ MachineCost CostEstimate::of(uint32_t index, Pipe pipe) const {
   const Type type = working_type(instruction);
   MachineCost cost;
   if (is_free(index)) {
-    // Only its flops remain.
+    // From Hopper on, most instructions cannot read a parameter themselves.
+    const bool reads_parameter =
+        function_.is_kernel && instruction.opcode == "ld" && instruction.space() == ptx::Space::param;
+    cost[Pipe::control] = reads_parameter && capability_ >= 90 ? 1 : 0;
   } else if (const std::optional<MachineCost> sequence = sequence_of(instruction, type)) {
     cost = *sequence;
   } else if (pipe == Pipe::integer) {
@@ -218,6 +221,8 @@ MachineCost CostEstimate::of(uint32_t index, Pipe pipe) const {
     const bool compares = type == Type::f32 && is_among(instruction, "setp set min max ");
     cost[compares ? Pipe::integer : pipe] = 1;
   }
+  // A kernel first loads its stack pointer and, from Ampere on, a descriptor for global memory.
+  if (index == 0 && function_.is_kernel) cost[Pipe::control] += capability_ >= 80 ? 2 : 1;
   add_flops(instruction, type, cost);
   return cost;
 }

@@ -41,6 +41,10 @@ ptx::Graph usual_paths(std::span<const compile::MachineInstruction> code, std::s
           std::ranges::find_if(next, [&](uint32_t to) { return leads_to_call(code.subspan(to)); });
       if (slow != next.end()) next.erase(slow);
     }
+    // A full warp adds up its values by shuffles before an atomic, and only a partial one skips those.
+    const bool skips_shuffles =
+        next.size() == 2 && next[0] > node && node + 1 < end && code[node + 1].kind == Kind::memory;
+    if (skips_shuffles && comes_from(origins[node], function, "atom red ")) next.erase(next.begin());
   }
   return edges;
 }

@@ -24,6 +24,21 @@ TEST(Matrices, AreLoadedByRowsAndMayBeTransposed) {
             table(32, [](uint32_t lane) { return (lane % 4 * 16 + lane / 4) * 0x10001 + (8 << 16); }));
 }
 
+TEST(Matrices, AFragmentInSharedMemoryIsLoadedByLdmatrix) {
+  for (const auto& [target, instructions] : {std::pair{"sm_80", 1}, {"sm_75", 2}}) {
+    // Word i of the tile holds i, and the last tile starts at row 8, word 4.
+    const Result result = run({.body = R"(
+      mov.u32 %r8, tile; mad.lo.u32 %r9, %id, 4, %r8; st.shared.u32 [%r9], %id; bar.sync 0;
+      wmma.load.a.sync.aligned.row.m16n16k16.shared.f16 {%r0, %r1, %r2, %r3, %r4, %r5, %r6, %r7}, [%r8], 16;
+      st.global.u32 [%own], %r3;)",
+                               .declarations = kTile,
+                               .target = target,
+                               .threads = 128});
+    EXPECT_EQ(result[kMatrixLoads], 4 * instructions);
+    EXPECT_EQ(result.out, table(128, [](uint32_t id) { return (8 + id % 32 / 4) * 8 + 4 + id % 4; }));
+  }
+}
+
 TEST(Matrices, AFormThatIsNotComputedIsSkippedUnlessItsResultIsNeeded) {
   Snippet product{.body =
                       "mma.sync.aligned.m8n8k32.row.col.s32.s4.s4.s32 {%r0, %r1}, {%r2}, {%r4}, {%r5, "
