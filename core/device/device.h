@@ -47,15 +47,17 @@ struct L2Fields : CacheFields {
   uint32_t crossing_latency = 0;  ///< The extra latency of the other partition.
   uint32_t slices = 64;
   uint32_t slice_bytes_per_cycle = 32;
-  double atomic_cycles = 0;          ///< Per atomic update of one address. Adding floats takes twice as long.
-  double partial_write_cycles = 0;   ///< What a slice takes more for a sector that is not written whole.
-  uint32_t max_dirty_ways = 65'536;  ///< With more dirty lines in a set, the oldest is written back.
+  double atomic_cycles = 0;         ///< Per atomic update of one address. Adding floats takes twice as long.
+  double partial_write_cycles = 0;  ///< What a slice takes more for a sector that is not written whole.
+  /// A dirty line is written back once so many others of its set have been used since, or else at eviction.
+  uint32_t write_back_age = 16;
 };
 
 struct DramFields {
   uint32_t latency = 0;
   uint32_t bytes_per_cycle = 1024;  ///< Sustained, per cycle of the SM clock.
   uint32_t efficiency_pct = 90;     ///< That, as a share of the peak.
+  uint32_t queue_ns = 0;            ///< What its banks' queues add to the latency at half of that.
   uint32_t fetch_bytes = 32;
   PartialWrites partial_writes = PartialWrites::masked;  ///< ECC needs the rest of the sector read.
   uint32_t ecc_bytes = 0;  ///< A sector's check bits, where they are stored among the data.

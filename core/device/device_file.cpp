@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cmath>
 #include <filesystem>
 
@@ -76,6 +77,25 @@ std::string text_of(const TomlValue& value) {
   return joined(items);
 }
 
+Parameters parameters_of(const TomlValue& file);
+
+/// A file need not describe time. It gets that from the preset whose compute capability is nearest.
+Parameters with_assumed_time(Parameters own) {
+  const auto capability_of = [](const Parameters& parameters) {
+    const auto found = parameters.find("compute_capability");
+    return found != parameters.end() ? parse_real(found->second.text).value_or(0) : 0;
+  };
+  const std::vector<std::string> keys = time_keys();
+  if (std::ranges::all_of(keys, [&](const std::string& key) { return own.contains(key); })) return own;
+  std::vector<Parameters> presets;
+  for (const std::string& name : preset_names()) presets.push_back(parameters_of(preset_file(name, "")));
+  const Parameters nearest = std::ranges::min(presets, {}, [&](const Parameters& preset) {
+    return std::abs(capability_of(preset) - capability_of(own));
+  });
+  for (const std::string& key : keys) own.try_emplace(key, Parameter{nearest.at(key).text, "assumed"});
+  return own;
+}
+
 Parameters parameters_of(const TomlValue& file) {
   Parameters own;
   for (const TomlValue& value : file.flattened()) {
@@ -93,7 +113,7 @@ Parameters parameters_of(const TomlValue& file) {
     }
   }
   const TomlValue* base = file.find("base");
-  if (base == nullptr) return own;
+  if (base == nullptr) return with_assumed_time(std::move(own));
   Parameters parameters = parameters_of(preset_file(base->string(), base->where));
   overlay(parameters, own);
   return parameters;

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <functional>
+#include <iterator>
 
 #include "core/base/errors.h"
 #include "core/base/text.h"
@@ -81,14 +82,34 @@ Reader kib_list(std::vector<uint32_t>& target) {
   };
 }
 
-std::vector<Field> fields_of(Device& device) {
+std::vector<Field> time_fields_of(Device& device) {
   std::vector<Field> fields = {
-      {"compute_capability", capability(device.compute_capability)},
-      {"sm_count", number(device.sm_count, 1, 1024)},
       {"sm_clock_mhz", number(device.sm_clock_mhz, kMinClock, kMaxClock)},
       {"dram_clock_mhz", number(device.dram_clock_mhz, kMinClock, kMaxClock)},
       {"launch_ns", number(device.launch_ns, 0, 1'000'000)},
       {"dram.efficiency_pct", number(device.dram.efficiency_pct, 1, 100)},
+      {"dram.queue_ns", number(device.dram.queue_ns, 0, kMaxLatency)},
+      {"dispatch_cycles", cycles(device.dispatch_cycles)},
+      {"block_latency", number(device.block_latency, 0, kMaxLatency)},
+      {"barrier_latency", number(device.barrier_latency, 0, 1000)},
+      {"branch_latency", number(device.branch_latency, 0, 1000)},
+      {"l2.partial_write_cycles", cycles(device.l2.partial_write_cycles)},
+  };
+  for (const auto& [name, pipe] : {std::pair<std::string, PipeFields*>{"fp32", &device.fp32},
+                                   {"integer", &device.integer},
+                                   {"fp64", &device.fp64},
+                                   {"special_function", &device.special_function},
+                                   {"tensor", &device.tensor}}) {
+    fields.push_back({name + ".lanes", number(pipe->lanes, 1, 65'536)});
+    fields.push_back({name + ".latency", number(pipe->latency, 1, 1000)});
+  }
+  return fields;
+}
+
+std::vector<Field> fields_of(Device& device) {
+  std::vector<Field> fields = {
+      {"compute_capability", capability(device.compute_capability)},
+      {"sm_count", number(device.sm_count, 1, 1024)},
       {"schedulers_per_sm", number(device.schedulers_per_sm, 1, kMaxSchedulers)},
       {"warps_per_sm", number(device.warps_per_sm, 1, 64)},
       {"blocks_per_sm", number(device.blocks_per_sm, 1, 64)},
@@ -103,13 +124,8 @@ std::vector<Field> fields_of(Device& device) {
       {"shared.latency", number(device.shared_latency, kMinLatency, kMaxLatency)},
       {"l2.kib", number(device.l2.bytes, 1, kMaxL2Lines / 8, 1024)},
       {"l2.atomic_cycles", cycles(device.l2.atomic_cycles)},
-      {"l2.partial_write_cycles", cycles(device.l2.partial_write_cycles)},
-      {"l2.max_dirty_ways", number(device.l2.max_dirty_ways, 1, kMaxWays), false},
+      {"l2.write_back_age", number(device.l2.write_back_age, 1, 16), false},
       {"l1.queue_cycles", number(device.l1.queue_cycles, 0, 1000), false},
-      {"dispatch_cycles", cycles(device.dispatch_cycles)},
-      {"block_latency", number(device.block_latency, 0, kMaxLatency)},
-      {"barrier_latency", number(device.barrier_latency, 0, 1000)},
-      {"branch_latency", number(device.branch_latency, 0, 1000)},
       {"l1.reserved_kib", number(device.l1.reserved_bytes, 0, kMaxL1Kib, 1024)},
       {"l1.index_bits", number(device.l1.index_bits, 8, 64), false},
       {"l1.store_hits", choice(device.l1.store_hits, {"sector", "line"})},
@@ -142,14 +158,7 @@ std::vector<Field> fields_of(Device& device) {
   };
   add_cache("l1", device.l1, kMaxL1Lines);
   add_cache("l2", device.l2, kMaxL2Lines);
-  for (const auto& [name, pipe] : {std::pair<std::string, PipeFields*>{"fp32", &device.fp32},
-                                   {"integer", &device.integer},
-                                   {"fp64", &device.fp64},
-                                   {"special_function", &device.special_function},
-                                   {"tensor", &device.tensor}}) {
-    fields.push_back({name + ".lanes", number(pipe->lanes, 1, 65'536)});
-    fields.push_back({name + ".latency", number(pipe->latency, 1, 1000)});
-  }
+  std::ranges::move(time_fields_of(device), std::back_inserter(fields));
   return fields;
 }
 
@@ -176,6 +185,13 @@ void check_agreement(const Device& device) {
 }
 
 }  // namespace
+
+std::vector<std::string> time_keys() {
+  Device unused;
+  std::vector<std::string> keys;
+  for (const Field& field : time_fields_of(unused)) keys.push_back(field.key);
+  return keys;
+}
 
 bool is_field(const std::string& key) {
   Device unused;

@@ -2,6 +2,7 @@
 
 #include <map>
 #include <string>
+#include <vector>
 
 #include "core/device/device.h"
 
@@ -20,6 +21,9 @@ struct Parameter {
 using Parameters = std::map<std::string, Parameter>;
 
 bool is_field(const std::string& key);
+
+/// The required keys that only the duration depends on.
+std::vector<std::string> time_keys();
 
 /// Throws InputError for a key that is unknown, missing or out of range, and for parameters that disagree.
 Device device_from(const std::string& name, const Parameters& parameters);

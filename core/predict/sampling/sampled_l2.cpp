@@ -21,8 +21,7 @@ device::Device with_smaller_l2(device::Device device, const events::Cache& l2, a
   auto ways = static_cast<uint32_t>(std::clamp<double>(lines, 1, l2.ways));
   for (uint32_t fewer = ways, least = ways - ways / 4; fewer >= least && misfit(ways) > kCloseEnough; --fewer)
     ways = misfit(fewer) < misfit(ways) ? fewer : ways;
-  device.l2.max_dirty_ways =
-      std::max<uint64_t>(1, (uint64_t{device.l2.max_dirty_ways} * ways + l2.ways / 2) / l2.ways);
+  device.l2.write_back_age = std::max(1U, (device.l2.write_back_age * ways + l2.ways / 2) / l2.ways);
   device.dram.ecc_reuse_ns = 0;
   device.l2.ways = ways;
   device.l2.sets = static_cast<uint32_t>(sets_for(ways)) * l2.partitions;

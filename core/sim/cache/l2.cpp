@@ -14,7 +14,6 @@ using events::Cycle;
 using events::SectorMask;
 
 constexpr size_t kLookAhead = 8;
-constexpr size_t kCheckBitsRemembered = 4093;
 
 SectorMask whole_sectors(uint32_t words) {
   SectorMask whole = 0;
@@ -42,8 +41,7 @@ L2::L2(const device::Device& device)
       set_of_(geometry_),
       slices_(l2_.slices),
       slices_free_at_(l2_.slices),
-      check_reuse_cycles_(dram_.ecc_reuse_ns * (device.sm_clock_mhz / 1000.0)),
-      check_bits_(dram_.ecc_bytes != 0 && dram_.ecc_reuse_ns != 0 ? kCheckBitsRemembered : 0) {
+      bus_(device) {
   for (uint32_t partition = 0; partition < geometry_.partitions; ++partition) {
     partitions_.push_back(
         {L2Tags(geometry_), std::vector<State>(geometry_.lines()), std::vector<uint32_t>(geometry_.lines())});
@@ -156,18 +154,6 @@ uint32_t L2::fetched_for(uint32_t missed) const {
   return dram_.fetch_bytes == kLineBytes ? 0b1111 : missed | (missed & 0b0101) << 1 | (missed & 0b1010) >> 1;
 }
 
-// One read of check bits covers several lines, but only those that are asked for while it is in the queue.
-uint32_t L2::check_bytes_for(events::LineId line, uint32_t sectors, Cycle now) {
-  if (check_bits_.empty()) return std::popcount(sectors) * dram_.ecc_bytes;
-  const uint32_t line_bytes = kSectorsPerLine * dram_.ecc_bytes;
-  const uint32_t bytes = std::max(line_bytes, dram_.fetch_bytes);
-  const uint64_t number = uint64_t{line} * line_bytes / bytes;
-  CheckBits& latest = check_bits_[number % kCheckBitsRemembered];
-  if (latest.number == number && static_cast<double>(now) < latest.usable_until) return 0;
-  latest = {number, std::max(dram_free_at_, static_cast<double>(now)) + check_reuse_cycles_};
-  return bytes;
-}
-
 inline void L2::write_back(uint32_t partition, uint32_t slot, events::L2Access& access) {
   State& state = partitions_[partition].states[slot];
   access.onward.dram_bytes_written += std::popcount<uint8_t>(state.dirty) * (kSectorBytes + dram_.ecc_bytes);
@@ -187,6 +173,8 @@ uint32_t L2::take_slot(uint32_t partition, events::L2Access& access, uint32_t se
     write_back(partition, slot, access);
     partitions_[partition].states[slot] = {};
   }
+  if (const auto aged = partitions_[partition].tags.slot_of_age(set, l2_.write_back_age))
+    write_back(partition, *aged, access);
   return slot;
 }
 
@@ -197,17 +185,6 @@ Cycle L2::pass_slice(uint32_t partition, uint32_t set, SectorMask sectors, Cycle
   free_at = start + static_cast<double>(std::popcount(sectors) * kSectorBytes) / l2_.slice_bytes_per_cycle +
             more_cycles;
   return static_cast<Cycle>(start);
-}
-
-/// Makes way for one more dirty line.
-void L2::limit_dirty_lines(uint32_t partition, uint32_t set, events::L2Access& access) {
-  uint32_t oldest = 0;
-  uint32_t dirty = 0;
-  partitions_[partition].tags.for_each_by_age(set, [&](events::LineId /*line*/, uint32_t slot) {
-    oldest = dirty == 0 ? slot : oldest;
-    dirty += partitions_[partition].states[slot].dirty != 0 ? 1 : 0;
-  });
-  if (dirty >= l2_.max_dirty_ways) write_back(partition, oldest, access);
 }
 
 Cycle L2::access_home(events::L2Access& access, uint32_t sectors, const Transfer& transfer, Cycle now) {
@@ -233,22 +210,16 @@ Cycle L2::access_home(events::L2Access& access, uint32_t sectors, const Transfer
 
   access.missed = missed & access.sectors;
   access.onward.crossed_missed = std::popcount(missed);
-  access.onward.check_bytes_read = fetched != 0 ? check_bytes_for(access.line, fetched, now) : 0;
+  access.onward.check_bytes_read = fetched != 0 ? bus_.check_bytes_for(access.line, fetched, now) : 0;
   access.onward.dram_bytes_read += std::popcount(fetched) * kSectorBytes + access.onward.check_bytes_read;
   state.valid |= sectors | fetched;
-  if (access.operation != Operation::load) {
-    if (state.dirty == 0 && l2_.max_dirty_ways < geometry_.ways)
-      limit_dirty_lines(home, transfer.access.set, access);
-    state.dirty |= sectors;
-  }
+  state.dirty |= access.operation != Operation::load ? sectors : 0;
 
   Cycle done = now + l2_.latency;
   if (const uint32_t bytes = access.onward.dram_bytes_read + access.onward.dram_bytes_written; bytes != 0) {
-    const double start = std::max(dram_free_at_, static_cast<double>(now));
-    dram_free_at_ = start + static_cast<double>(bytes) / dram_.bytes_per_cycle;
-    if (fetched != 0) state.fill(fetched, now, static_cast<Cycle>(start) + dram_.latency);
-    done = static_cast<Cycle>(start) + l2_.latency;
-    latest_answer_ = std::max(latest_answer_, static_cast<Cycle>(dram_free_at_));
+    const Cycle start = bus_.transfer(bytes, now);
+    if (fetched != 0) state.fill(fetched, now, start + bus_.latency());
+    done = start + l2_.latency;
   }
   if (access.turns != 0) {
     // Atomics on one line queue up, and lanes on one address are serialised.
@@ -275,6 +246,9 @@ Cycle L2::access_copy(events::L2Access& access, const Transfer& transfer, Cycle 
     const Cycle back = access_home(access, crossing, transfer, now) + l2_.crossing_latency;
     if (!is_load) return back;
     state.fill(crossing, now, back);
+  } else if (const uint32_t bytes = access.onward.dram_bytes_read + access.onward.dram_bytes_written;
+             bytes != 0) {
+    bus_.transfer(bytes, now);
   }
   return std::max(now + l2_.latency, state.ready_for(access.sectors));
 }

@@ -1,9 +1,11 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <span>
 #include <vector>
 
+#include "core/sim/cache/dram.h"
 #include "core/sim/cache/l1.h"
 #include "core/sim/cache/l2_tags.h"
 
@@ -22,10 +24,13 @@ class L2 {
   std::span<const events::L2Access> serve(std::span<std::vector<Transfer>* const> outboxes);
 
   /// When all that it has served is done.
-  events::Cycle drained_at() const { return latest_answer_ - launch_start_; }
+  events::Cycle drained_at() const { return std::max(latest_answer_, bus_.free_at()) - launch_start_; }
 
   /// Keeps the contents for a launch whose clock starts again from zero.
-  void end_launch() { launch_start_ = latest_answer_; }
+  void end_launch() {
+    latest_answer_ = launch_start_ += drained_at();
+    bus_.rest();
+  }
 
   struct Held {
     events::LineId line = 0;
@@ -60,11 +65,6 @@ class L2 {
     }
   };
 
-  struct CheckBits {
-    uint64_t number = 0;
-    double usable_until = 0;
-  };
-
   struct Partition {
     L2Tags tags;
     std::vector<State> states;
@@ -83,9 +83,7 @@ class L2 {
   uint32_t take_slot(uint32_t partition, events::L2Access& access, uint32_t set, Policy policy);
   events::Cycle pass_slice(uint32_t partition, uint32_t set, events::SectorMask sectors, events::Cycle now,
                            double more_cycles = 0);
-  uint32_t check_bytes_for(events::LineId line, uint32_t sectors, events::Cycle now);
   void write_back(uint32_t partition, uint32_t slot, events::L2Access& access);
-  void limit_dirty_lines(uint32_t partition, uint32_t set, events::L2Access& access);
   events::Cycle access_home(events::L2Access& access, uint32_t sectors, const Transfer& transfer,
                             events::Cycle now);
   events::Cycle access_copy(events::L2Access& access, const Transfer& transfer, events::Cycle now);
@@ -98,10 +96,8 @@ class L2 {
   Divisor slices_;
   std::vector<Partition> partitions_;
   std::vector<double> slices_free_at_;
-  double dram_free_at_ = 0;
-  double check_reuse_cycles_;
-  std::vector<CheckBits> check_bits_;  ///< The latest reads, direct-mapped.
-  double atomic_fraction_ = 0;         ///< Of a cycle, carried to the next atomic.
+  Dram bus_;
+  double atomic_fraction_ = 0;  ///< Of a cycle, carried to the next atomic.
   events::Cycle launch_start_ = 0;
   events::Cycle latest_answer_ = 0;
 

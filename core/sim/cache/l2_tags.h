@@ -66,6 +66,12 @@ class L2Tags {
     return {static_cast<uint32_t>(set * ways_ + way), found != 0};
   }
 
+  /// The slot that this many others of its set have been used after. A wide set keeps no such order.
+  std::optional<uint32_t> slot_of_age(uint32_t set, uint32_t age) const {
+    if (wide_ || age >= ways_) return std::nullopt;
+    return set * ways_ + (orders_[set] >> kWayBits * age & (kMaxWays - 1));
+  }
+
   /// Calls `visit` with the line and the slot of each of a set's ways, the oldest first.
   void for_each_by_age(uint32_t set, auto visit) const {
     if (wide_) return wide_->for_each_by_age(set, visit);

@@ -82,6 +82,7 @@ class BlockScheduler {
     uint32_t waits = 0;
     double now = 0;
     double last_ready = 0;
+    double last_fence = 0;  ///< No shared load moves above this.
     double longest_after_load = 0;
     MachineCost due;  ///< Since the last timed op.
     MachineCost put_off;
@@ -116,7 +117,7 @@ class BlockScheduler {
 
   void schedule_timed(IrOp& op, const Result& operands) {
     MachineCost before = op.cost;
-    before[Pipe::load_store] = makes_request(op) ? 0 : before[Pipe::load_store];
+    before[Pipe::load_store] = makes_request(op) || op.ends_block() ? 0 : before[Pipe::load_store];
     before[Pipe::control] = 0;
     double start = std::max(state_.now + issue_cycles(std::exchange(state_.due, {})),
                             operands.ready + latency_of(before));
@@ -134,7 +135,12 @@ class BlockScheduler {
     }
     op.time.latency = ticks_of(start - std::exchange(state_.now, start) + (waits ? 0 : after));
     op.time.after_wait = waits ? ticks_of(after) : 0;
-    write_results(op, {start + (makes_request(op) ? device_.shared_latency : 0), 0, loads_slowly(op)});
+    const bool is_shared = op.kind == Op::Kind::access && op.access.space == ptx::Space::shared;
+    const bool moves_up =
+        is_shared && op.access.operation == events::Operation::load && !op.access.is_ordered;
+    if (!moves_up && (is_shared || op.is_scheduling_fence)) state_.last_fence = start;
+    const double issued = moves_up ? std::max(state_.last_fence, operands.ready) : start;
+    write_results(op, {issued + (is_shared ? device_.shared_latency : 0), 0, loads_slowly(op)});
   }
 
   /// A warp has only its scheduler's share of a pipe.

@@ -73,7 +73,12 @@ class BlockWaits {
           !op.is_scheduling_fence) {
         stored |= needs;
       } else if (op.is_timed()) {
-        op.waits |= index + 1 == end_op || op.is_scheduling_fence ? used : needs | (is_shared ? stored : 0);
+        // Shared loads move above global stores too.
+        const Mask passed =
+            !is_shared && op.kind == Op::Kind::access && op.results.empty() ? 1U << scoreboard::kShared : 0;
+        op.waits |= index + 1 == end_op || op.is_scheduling_fence
+                        ? used
+                        : (needs & ~passed) | (is_shared ? stored : 0);
         for_each_bit(op.waits, [&](uint32_t entry) { waited_at_[entry] = index; });
         used &= ~op.waits;
         stored &= ~op.waits;
