@@ -36,7 +36,7 @@ document::Table imported_counters(const report::Report& report, const report::Ke
   }
   for (const auto& [name, value] : kernel.counters) {
     const bool is_shown = std::ranges::count(report::counter_terms(), name, &report::CounterTerm::name) > 0;
-    if (!is_shown && (is_short || name == report::kDuration)) add(name);
+    if (!is_shown && is_short) add(name);
   }
   return table.out_of(kernel.counters.size(), "counter");
 }

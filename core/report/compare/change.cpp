@@ -60,6 +60,9 @@ Aim aim_of(std::string_view counter, const Counters& one, const Counters& other)
   if (counter == kL2HitRate) return if_steady(Aim::higher, {kL2Reads, kL2Writes});
   if (counter == kWavefronts) return if_steady(Aim::lower, {kIdealWavefronts});
   if (counter == kActiveLanes) return Aim::higher;
+  // A unit may be busier because the kernel is faster, or because it wastes more.
+  if (is_among({kSmThroughput, kL1Throughput, kL2Throughput, kDramThroughput, kAchievedOccupancy}))
+    return Aim::neither;
   // Fewer hits may only mean fewer requests, and more use of shared memory is often the fix.
   if (is_among({kLoadHits, kStoreHits, kL2ReadHits, kIdealGlobalSectors, kIdealWavefronts, kSharedLoads,
                 kSharedStores, kSharedAtomics, kMatrixLoads, kMatrixStores, kAsyncCopies}))

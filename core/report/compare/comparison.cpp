@@ -68,7 +68,6 @@ KernelComparison compare_launches(const Report& left, const Report& right, Launc
     if (term.name == counter::kLoadSectors) add(kLoadSectorsPerRequest);
     if (term.name == counter::kStoreSectors) add(kStoreSectorsPerRequest);
   }
-  add(kDuration);
   for (const auto& [name, value] : left.kernels[pair.left].counters) add(name);
 
   const SideNames sides = names ? *names : side_names(left, right);
@@ -109,9 +108,9 @@ std::vector<Agreement> agreements_of(const Report& left, const Report& right,
                                      const std::vector<LaunchPair>& pairs) {
   std::vector<Agreement> agreements;
   for (const char* name :
-       {counter::kLoadSectors, counter::kL1HitRate, counter::kL2Reads, counter::kL2HitRate,
+       {kDuration, counter::kLoadSectors, counter::kL1HitRate, counter::kL2Reads, counter::kL2HitRate,
         counter::kDramRead, counter::kWavefronts, counter::kStoreSectors, counter::kDramWritten,
-        counter::kL2Writes, counter::kLoadRequests, counter::kStoreRequests, kDuration}) {
+        counter::kL2Writes, counter::kLoadRequests, counter::kStoreRequests}) {
     Agreement agreement{name};
     for (const LaunchPair pair : pairs) {
       const auto compared = compare_counter(left, right, pair, name);

@@ -2,6 +2,7 @@
 #include <nlohmann/json.hpp>
 
 #include "core/report/compare/comparison.h"
+#include "core/report/compare/speedup.h"
 #include "core/report/document/readable.h"
 
 namespace warpglass::report {
@@ -26,7 +27,7 @@ Object counter_json(const ComparedCounter& compared) {
   return json;
 }
 
-Object kernel_json(const Report& left, const KernelComparison& kernel) {
+Object kernel_json(const Report& left, const Report& right, const KernelComparison& kernel) {
   Object json = {{"name", left.kernels[kernel.launches.left].name},
                  {"left_index", kernel.launches.left},
                  {"right_index", kernel.launches.right},
@@ -34,6 +35,8 @@ Object kernel_json(const Report& left, const KernelComparison& kernel) {
                  {"mismatches", Object::array()},
                  {"warnings", kernel.warnings},
                  {"gaps", Object::array()}};
+  if (const auto speedup = speedup_of(left, right, {kernel.launches}); speedup && !speedup->is_model_error())
+    json["speedup"] = speedup->factor();
   for (const ComparedCounter& compared : kernel.counters)
     json["counters"][compared.name] = counter_json(compared);
   for (const Mismatch& mismatch : kernel.mismatches) json["mismatches"].push_back(mismatch.key);
@@ -53,7 +56,7 @@ std::string to_json(const Report& left, const Report& right, const std::vector<K
   Object json = {{"left", side(left, &LaunchPair::left)},
                  {"right", side(right, &LaunchPair::right)},
                  {"kernels", Object::array()}};
-  for (const KernelComparison& kernel : kernels) json["kernels"].push_back(kernel_json(left, kernel));
+  for (const KernelComparison& kernel : kernels) json["kernels"].push_back(kernel_json(left, right, kernel));
   return json.dump(-1, ' ', false, Object::error_handler_t::replace) + '\n';
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/base/text.h"
+#include "core/report/compare/speedup.h"
 #include "core/report/document/readable.h"
 #include "core/report/document/sections/sections.h"
 
@@ -41,6 +42,8 @@ void add_pair(Document& document, const Report& left, const Report& right, const
     return (report.kernels.size() > 1 ? fmt::format("launch {}: ", launch + 1) : "") +
            caption_of(report, report.kernels[launch]);
   };
+  if (const auto speedup = speedup_of(left, right, {kernel.launches}))
+    append(document, Title{speedup->sentence(sides)}, Heading{});
   Table captions("<<");
   captions.add({sides[0], caption(left, kernel.launches.left)});
   captions.add({sides[1], caption(right, kernel.launches.right)});
@@ -58,9 +61,7 @@ void add_pair(Document& document, const Report& left, const Report& right, const
 }
 
 void add_agreements(Document& document, const Report& left, const Report& right,
-                    const std::vector<KernelComparison>& kernels) {
-  std::vector<LaunchPair> pairs(kernels.size());
-  std::ranges::transform(kernels, pairs.begin(), &KernelComparison::launches);
+                    const std::vector<LaunchPair>& pairs) {
   Table table("<><");
   for (const Agreement& agreement : agreements_of(left, right, pairs)) {
     table.add({std::string(term_of(agreement.name).label), agreement.readable_mean(),
@@ -87,13 +88,18 @@ Document comparison_summary(const Report& left, const Report& right,
                             const std::vector<KernelComparison>& kernels) {
   constexpr size_t kMaxPairs = 20;
   const SideNames sides = side_names(left, right);
+  std::vector<LaunchPair> pairs(kernels.size());
+  std::ranges::transform(kernels, pairs.begin(), &KernelComparison::launches);
   Document document;
+  if (const auto speedup = speedup_of(left, right, pairs); speedup && pairs.size() > 1)
+    append(document, Title{speedup->sentence(sides), fmt::format("That is the sum over {} of launches.",
+                                                                 counted(pairs.size(), "pair"))});
   for (const KernelComparison& kernel : first_of(kernels, kMaxPairs)) {
     if (!document.empty()) append(document, Divider{});
     add_pair(document, left, right, kernel, sides);
   }
   append(document, Omitted{kernels.size() - std::min(kernels.size(), kMaxPairs), "pair"});
-  if (kernels.size() > 1) add_agreements(document, left, right, kernels);
+  if (kernels.size() > 1) add_agreements(document, left, right, pairs);
   add_unpaired(document, sides[0], left, unpaired(left.kernels.size(), kernels, &LaunchPair::left));
   add_unpaired(document, sides[1], right, unpaired(right.kernels.size(), kernels, &LaunchPair::right));
   return document;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "core/report/document/readable.h"
 
@@ -11,6 +12,18 @@ std::span<const CounterTerm> counter_terms() {
   using namespace counter;
   using Unit = CounterTerm::Unit;
   static constexpr CounterTerm kTerms[] = {
+      {kDuration, "Duration", "The kernel's run time on the GPU.", Unit::nanoseconds},
+      {kDramThroughput, "DRAM throughput", "DRAM's bytes per second, as a share of its peak.", Unit::percent},
+      {kL2Throughput, "L2 throughput", "How busy L2 is, as a share of its peak.", Unit::percent},
+      {kL1Throughput, "L1 throughput",
+       "How busy L1 and shared memory are while their SM is active, as a share of their peak.",
+       Unit::percent},
+      {kSmThroughput, "Compute throughput",
+       "How busy the SMs' schedulers or their busiest pipe are, as a share of their peak.", Unit::percent},
+      {kAchievedOccupancy, "Achieved occupancy",
+       "The mean number of warps on an active SM, as a share of the most that it can hold.", Unit::percent},
+      {kElapsedCycles, "Elapsed cycles", "The duration in cycles of the SM clock."},
+      {kInstructions, "Instructions", "One per warp that executes an instruction."},
       {kLoadRequests, "Global load requests", "One per warp that executes a global load."},
       {kLoadSectors, "Global load sectors", "The distinct 32-byte sectors of each load request."},
       {kLoadHits, "Global load sector hits in L1", "Load sectors that were in L1 or already being fetched."},
@@ -56,7 +69,6 @@ std::span<const CounterTerm> counter_terms() {
 CounterTerm term_of(std::string_view name) {
   using Unit = CounterTerm::Unit;
   static constexpr CounterTerm kOthers[] = {
-      {kDuration, "Duration (ns)", "The kernel's measured run time."},
       {kLoadSectorsPerRequest, "Sectors per load request", "The mean over global loads.", Unit::ratio},
       {kStoreSectorsPerRequest, "Sectors per store request", "The mean over global stores.", Unit::ratio}};
   for (const std::span<const CounterTerm> terms : {counter_terms(), std::span<const CounterTerm>(kOthers)}) {
@@ -69,7 +81,33 @@ CounterTerm term_of(std::string_view name) {
   return {name, name, {}, mentions("_bytes") ? Unit::bytes : Unit::count};
 }
 
+std::string_view stall_meaning(std::string_view reason) {
+  using Meaning = std::pair<std::string_view, std::string_view>;
+  static constexpr Meaning kMeanings[] = {
+      {stall::kSelected, "issuing an instruction"},
+      {stall::kNotSelected, "ready, while the scheduler issues another warp"},
+      {stall::kWait, "waiting for the result of arithmetic"},
+      {stall::kLongScoreboard, "waiting for global or local memory"},
+      {stall::kShortScoreboard, "waiting for shared memory or a special function"},
+      {stall::kMioThrottle, "queuing for shared memory or a special function"},
+      {stall::kLgThrottle, "queuing to send a global or local request to L1"},
+      {stall::kMathPipeThrottle, "queuing for a busy arithmetic pipe"},
+      {stall::kBarrier, "waiting for other warps at a barrier"},
+      {stall::kSleeping, "sleeping or yielding"},
+      {"branch_resolving", "waiting for a branch's target"},
+      {"dispatch_stall", "held back by the dispatcher"},
+      {"drain", "waiting for its last stores before it exits"},
+      {"imc_miss", "waiting for constant memory"},
+      {"membar", "waiting at a memory fence"},
+      {"no_instruction", "waiting for an instruction to be fetched"},
+      {"tex_throttle", "queuing for the texture unit"},
+  };
+  const auto found = std::ranges::find(kMeanings, reason, &Meaning::first);
+  return found == std::end(kMeanings) ? std::string_view() : found->second;
+}
+
 std::string readable_value(CounterTerm::Unit unit, double value) {
+  if (unit == CounterTerm::Unit::nanoseconds) return readable_duration(value);
   if (unit == CounterTerm::Unit::bytes) return readable_bytes(value);
   if (unit == CounterTerm::Unit::percent) return readable_percent(value);
   const bool is_count = unit == CounterTerm::Unit::count && value >= 0 && value < 0x1p63;

@@ -10,7 +10,7 @@ namespace warpglass::report {
 
 /// A counter's label and definition.
 struct CounterTerm {
-  enum class Unit { count, bytes, percent, ratio };
+  enum class Unit { count, bytes, percent, ratio, nanoseconds };
 
   std::string_view name;
   std::string_view label;
@@ -18,11 +18,12 @@ struct CounterTerm {
   Unit unit = Unit::count;
 };
 
-/// The counters that a prediction holds, in the order of the memory system.
+/// The counters that a prediction holds: time first, and then in the order of the memory system.
 std::span<const CounterTerm> counter_terms();
 
+using counter::kDuration;
+
 // Counters of Nsight Compute's that no prediction holds.
-inline constexpr auto kDuration = "gpu__time_duration.sum";
 inline constexpr auto kLoadSectorsPerRequest =
     "l1tex__average_t_sectors_per_request_pipe_lsu_mem_global_op_ld.ratio";
 inline constexpr auto kStoreSectorsPerRequest =
@@ -33,6 +34,9 @@ CounterTerm term_of(std::string_view name);
 
 /// A counter's value with its unit, every digit of a count kept.
 std::string readable_value(CounterTerm::Unit unit, double value);
+
+/// Why a warp in that state does not issue: "waiting at a barrier". Empty for a reason that is not known.
+std::string_view stall_meaning(std::string_view reason);
 
 /// One category of a breakdown, such as a cause of misses.
 template <typename Whole>

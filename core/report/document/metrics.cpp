@@ -29,6 +29,11 @@ constexpr Metric<Lock> detail_metric(Metric<Lock> metric) {
   return metric;
 }
 
+constexpr Metric<Lock> time_metric(Metric<Lock> metric) {
+  metric.is_cycles = true;
+  return metric;
+}
+
 }  // namespace
 
 std::span<const Metric<Lock>> lock_metrics() {
@@ -44,10 +49,11 @@ std::span<const Metric<Lock>> lock_metrics() {
       detail_metric({"Other\nblock", "Failed attempts while the holder was in another block.",
                      contenders<&Contenders::other_block>}),
       detail_metric({"Steals", "Times that a lane took the lock from its holder.", member<&Lock::steals>}),
-      {"Mean\nwait", "Cycles from a thread's first attempt to its acquisition.", mean<&Lock::wait_cycles>},
-      {"Max\nwait", "The longest wait, in cycles.", member<&Lock::longest_wait>},
-      {"Mean\nhold", "Cycles from an acquisition to its release.", mean<&Lock::hold_cycles>},
-      {"Max\nhold", "The longest hold, in cycles.", member<&Lock::longest_hold>},
+      time_metric({"Mean\nwait", "The time from a thread's first attempt to its acquisition.",
+                   mean<&Lock::wait_cycles>}),
+      time_metric({"Max\nwait", "The longest wait.", member<&Lock::longest_wait>}),
+      time_metric({"Mean\nhold", "The time from an acquisition to its release.", mean<&Lock::hold_cycles>}),
+      time_metric({"Max\nhold", "The longest hold.", member<&Lock::longest_hold>}),
       {"Mean\nqueue", "Threads still waiting after an acquisition.", member<&Lock::mean_queue>},
       {"Max\nqueue", "The most threads that waited at once.", member<&Lock::longest_queue>},
   };

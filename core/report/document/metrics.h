@@ -5,6 +5,7 @@
 
 #include "core/report/compare/change.h"
 #include "core/report/document/glossary.h"
+#include "core/report/document/time_scale.h"
 
 // The numeric columns that the summary's tables share with the window's.
 namespace warpglass::report {
@@ -17,6 +18,12 @@ struct Metric {
   Aim aim = Aim::lower;
   CounterTerm::Unit unit = CounterTerm::Unit::count;
   bool is_detail = false;  ///< The summary leaves it out, and the window shows it only where it is not zero.
+  bool is_cycles = false;  ///< It is shown on the kernel's TimeScale.
+
+  std::optional<double> shown_value(const Item& item, const Kernel& kernel) const {
+    const std::optional<double> plain = value(item);
+    return plain && is_cycles ? std::optional(*plain / TimeScale(kernel).cycles_per_unit()) : plain;
+  }
 };
 
 inline constexpr auto kCostDefinition =

@@ -47,6 +47,13 @@ std::string readable_percent(double pct) {
   return three_digits(std::round(pct * 10) / 10) + '%';
 }
 
+std::string readable_duration(double nanoseconds) {
+  static constexpr std::array<std::string_view, 4> kUnits = {"ns", "µs", "ms", "s"};
+  return scaled(nanoseconds, 1000, kUnits);
+}
+
+std::string rounded_percent(double pct) { return readable_percent(pct < 1 ? pct : std::round(pct)); }
+
 std::string readable_size(const Dim3& size) {
   if (size[2] != 1) return fmt::format("{}×{}×{}", size[0], size[1], size[2]);
   return size[1] != 1 ? fmt::format("{}×{}", size[0], size[1]) : std::to_string(size[0]);
@@ -72,8 +79,6 @@ std::string_view source_text(const Line& line) {
   const std::string_view text = line.text;
   return text.substr(std::min(text.size(), text.find_first_not_of(" \t")));
 }
-
-std::string_view cycle_noun(const Kernel& kernel) { return kernel.measurement ? "GPU cycle" : "model cycle"; }
 
 std::string device_label(const Device& device) {
   std::string label = device.title.empty() ? device.name : device.title;

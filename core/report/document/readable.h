@@ -15,6 +15,12 @@ std::string readable_bytes(double bytes);     ///< "512 B", "1.5 KiB", "40 MiB"
 std::string readable_percent(double pct);     ///< "12.5%"; never rounded to "100%" or "0%"
 std::string readable_size(const Dim3& size);  ///< "256", "16×16"
 
+/// "850 ns", "412 µs", "1.25 ms".
+std::string readable_duration(double nanoseconds);
+
+/// "91%", or "0.4%" below one: a share that is only known roughly.
+std::string rounded_percent(double pct);
+
 /// "1 sector", "2,048 sectors".
 std::string counted(uint64_t count, std::string_view noun);
 
@@ -27,9 +33,6 @@ std::string readable_name(Kind auto kind) { return readable_name(name_of(kind));
 
 /// A line's source without its indentation.
 std::string_view source_text(const Line& line);
-
-/// "model cycle", or "GPU cycle" for a measured kernel.
-std::string_view cycle_noun(const Kernel& kernel);
 
 /// A device's title or else what is known of it, with the settings that the user changed.
 std::string device_label(const Device& device);

@@ -3,10 +3,12 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <tuple>
 
 #include "core/report/derived.h"
 #include "core/report/document/readable.h"
 #include "core/report/document/sections/sections.h"
+#include "core/report/run_time.h"
 
 namespace warpglass::report::document {
 namespace {
@@ -33,9 +35,11 @@ constexpr Section kSections[] = {
     {add_title},
     {add_failure},
     {add_comparison},
+    {add_headline},
     {add_what_ifs},
     {add_findings},
     {add_warnings},
+    {add_time},
     {add_locks, Medium::terminal},
     {add_traffic},
     {add_misses},
@@ -53,11 +57,12 @@ void add_launch(Document& document, const Context& context) {
   }
 }
 
-/// One launch each of up to three kernels, in launch order. Failed launches are chosen before costly ones.
+/// One launch each of up to three kernels, in launch order. Failed launches are chosen before slow ones.
 std::vector<const Kernel*> launches_to_show(const Report& report) {
   constexpr size_t kMaxLaunches = 3;
   const auto priority = [](const Kernel& launch) {
-    return std::pair(launch.status == Status::completed ? 1 : 2, cost_bytes(launch.counters));
+    return std::tuple(launch.status == Status::completed ? 1 : 2, duration_of(launch).value_or(0),
+                      cost_bytes(launch.counters));
   };
   std::vector<const Kernel*> shown;
   for (const Kernel* launch : ranked(report.kernels, priority)) {

@@ -39,10 +39,10 @@ struct Context {
   bool is_page() const { return medium == Medium::page; }
 };
 
-/// One launch at a glance: what went wrong, what to fix, and then its metrics.
+/// One launch at a glance: what went wrong or how long it takes, what to fix, and then its metrics.
 Document launch_summary(const Context& context);
 
-/// Every launch, for a terminal. Of a whole program, only the costliest launches and a table of its kernels.
+/// Every launch, for a terminal. Of a whole program, only the slowest launches and a table of its kernels.
 Document report_summary(const Report& report);
 
 /// A table for each pair of launches, with its warnings and the known reasons for a difference.

@@ -91,4 +91,35 @@ inline Report sample_report() {
           {kernel}};
 }
 
+/// The same launch, completed in 400 µs and bound by DRAM. Its second line takes three quarters of the time.
+inline Report timed_report() {
+  using namespace counter;
+  Report report = sample_report();
+  Kernel& kernel = report.kernels[0];
+  kernel.status = Status::completed;
+  kernel.fault.reset();
+  kernel.hang.reset();
+  kernel.sampled_fraction.reset();
+  kernel.counters.insert({{kDuration, 400'000},
+                          {kDramRead, 3.6e8},
+                          {kL2Reads, 2.5e7},
+                          {kInstructions, 5000},
+                          {kDramThroughput, 90},
+                          {kL2Throughput, 50},
+                          {kL1Throughput, 20},
+                          {kSmThroughput, 10},
+                          {kAchievedOccupancy, 62}});
+  kernel.bottleneck = Bottleneck::dram;
+  kernel.stalls = Stalls{{stall::kLongScoreboard, 900}, {stall::kBarrier, 100}};
+  kernel.lines[0].stalls = Stalls{{stall::kLongScoreboard, 150}, {stall::kBarrier, 100}};
+  kernel.lines[1].stalls = Stalls{{stall::kLongScoreboard, 750}};
+  kernel.timing = Timing{.sm_clock_mhz = 1000,
+                         .dram_clock_mhz = 1200,
+                         .launch_ns = 2000,
+                         .active_sms_pct = 98,
+                         .flops = {.fp32 = 7.2e8},
+                         .peaks = {1000, 4000, 16000, {20000, 10000, 300000}}};
+  return report;
+}
+
 }  // namespace warpglass::report

@@ -10,11 +10,6 @@
 namespace warpglass::report::document {
 namespace {
 
-std::string duration_text(double nanoseconds) {
-  return nanoseconds >= 1e6 ? fmt::format("{:.3f} ms", nanoseconds / 1e6)
-                            : fmt::format("{:.2f} µs", nanoseconds / 1e3);
-}
-
 std::string registers_source(const Occupancy& occupancy) {
   const std::string& origin = occupancy.registers_origin;
   if (origin == "assumed") return origin;
@@ -28,14 +23,14 @@ void add_fact(Table& table, const char* name, std::string_view definition, const
 void add_measurement(Table& table, const Kernel& kernel) {
   const Measurement& measurement = *kernel.measurement;
   if (const auto spread = value_of(measurement.spread, kDuration); spread && measurement.repeats > 1) {
-    add_fact(
-        table, "Repeats", "Each counter is the median of the repeats.",
-        fmt::format("median of {}, which span {} and {:.2f} points of L2 hit rate", measurement.repeats,
-                    duration_text(*spread), value_of(measurement.spread, counter::kL2HitRate).value_or(0)));
+    add_fact(table, "Repeats", "Each counter is the median of the repeats.",
+             fmt::format("median of {}, which span {} and {:.2f} points of L2 hit rate", measurement.repeats,
+                         readable_duration(*spread),
+                         value_of(measurement.spread, counter::kL2HitRate).value_or(0)));
   }
   if (const auto& trace = measurement.trace) {
     add_fact(table, "Trace", "The memory requests that were logged, in a separate run.",
-             fmt::format("{}, timed in cycles at {:.0f} MHz", counted(trace->requests, "request"),
+             fmt::format("{}, with an SM clock of {:.0f} MHz", counted(trace->requests, "request"),
                          trace->clock_mhz));
   }
   if (!measurement.modelled.empty())
@@ -43,13 +38,36 @@ void add_measurement(Table& table, const Kernel& kernel) {
              joined(measurement.modelled) + " (modelled)");
 }
 
+void add_timing_facts(Table& table, const Kernel& kernel) {
+  using namespace counter;
+  const std::optional<Timing>& timing = kernel.timing;
+  if (const auto achieved = value_of(kernel.counters, kAchievedOccupancy)) {
+    add_fact(
+        table, "Achieved occupancy", term_of(kAchievedOccupancy).definition,
+        rounded_percent(*achieved) + (timing ? fmt::format(", and the mean SM is active for {} of the run",
+                                                           rounded_percent(timing->active_sms_pct))
+                                             : ""));
+  }
+  if (const auto instructions = value_of(kernel.counters, kInstructions)) {
+    std::string text = readable_count(*instructions);
+    if (timing) {
+      text += timing->instructions_from == InstructionSource::machine_code ? ", counted in the machine code"
+                                                                           : ", estimated from the PTX";
+    }
+    add_fact(table, "Instructions", term_of(kInstructions).definition, text);
+  }
+  if (timing) {
+    add_fact(table, "Clocks", "The device parameters sm_clock_mhz and dram_clock_mhz.",
+             fmt::format("SM {} MHz, DRAM {} MHz", with_commas(timing->sm_clock_mhz),
+                         with_commas(timing->dram_clock_mhz)));
+  }
+}
+
 }  // namespace
 
 void add_execution(Document& document, const Context& context) {
   const Kernel& kernel = context.kernel;
   Table table("<<");
-  if (const auto duration = value_of(kernel.counters, kDuration))
-    add_fact(table, "Duration", term_of(kDuration).definition, duration_text(*duration));
   if (kernel.measurement) add_measurement(table, kernel);
   if (const auto& occupancy = kernel.occupancy) {
     add_fact(table, "Occupancy",
@@ -63,6 +81,7 @@ void add_execution(Document& document, const Context& context) {
                          counted(occupancy->registers, "register"), registers_source(*occupancy),
                          readable_bytes(static_cast<double>(occupancy->shared_bytes))));
   }
+  if (kernel.status == Status::completed) add_timing_facts(table, kernel);
   if (const auto lanes = value_of(kernel.counters, counter::kActiveLanes))
     add_fact(table, "Active lanes", term_of(counter::kActiveLanes).definition,
              readable_count(*lanes) + " of 32");

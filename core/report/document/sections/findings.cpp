@@ -3,6 +3,8 @@
 #include "core/report/derived.h"
 #include "core/report/document/readable.h"
 #include "core/report/document/sections/sections.h"
+#include "core/report/document/time_text.h"
+#include "core/report/run_time.h"
 
 namespace warpglass::report::document {
 namespace {
@@ -15,9 +17,11 @@ Text finding_title(const Context& context, const Finding& finding) {
   title += strong(readable_name(finding.rule));
   if (finding.line != 0)
     title += " at " + location_text(context.kernel, finding.file, finding.line, Link::Target::line_details);
-  if (finding.wasted_bytes != 0) {
+  if (const std::string saving = saving_text(context.kernel, finding); !saving.empty()) {
+    title += defined(": a fix " + saving, "Findings are ranked by the predicted time that a fix would save.");
+  } else if (finding.wasted_bytes != 0) {
     title += defined(", wasting " + readable_bytes(static_cast<double>(finding.wasted_bytes)),
-                     "Findings are ranked by their wasted traffic.");
+                     "The traffic that a fix would remove.");
   }
   return title + source_after("  ", context, finding.file, finding.line);
 }
@@ -29,15 +33,23 @@ Text what_if_offer(const Context& context, const Finding& finding, size_t index)
   return finding.gain ? offer + faint("  Estimate: ") + gain_text(*finding.gain) : offer;
 }
 
+Text no_findings_text(const Kernel& kernel) {
+  if (is_at_roofline(kernel)) {
+    return strong("No findings: the kernel is at its roofline.") +
+           (" With " + limit_text(kernel) + ", only less work for that unit can make it much faster.");
+  }
+  return strong("No findings.") + (kernel.timing
+                                       ? " No rule found a change that would save enough time to report."
+                                       : " No rule found enough wasted traffic to report.");
+}
+
 }  // namespace
 
 void add_findings(Document& document, const Context& context) {
   const Kernel& kernel = context.kernel;
   if (!kernel.findings) return;
   if (kernel.findings->empty()) {
-    if (kernel.status == Status::completed)
-      append(document, Notice{Accent::green,
-                              strong("No findings.") + " No rule found enough wasted traffic to report."});
+    if (kernel.status == Status::completed) append(document, Notice{Accent::green, no_findings_text(kernel)});
     return;
   }
   append(document, heading_for(kernel, "findings", "Findings"));

@@ -1,9 +1,12 @@
 #include <fmt/core.h>
 
+#include <utility>
+
 #include "core/report/derived.h"
 #include "core/report/document/metrics.h"
 #include "core/report/document/readable.h"
 #include "core/report/document/sections/sections.h"
+#include "core/report/run_time.h"
 
 namespace warpglass::report::document {
 namespace {
@@ -24,23 +27,27 @@ void add_lines(Document& document, const Context& context) {
   constexpr size_t kMaxRows = 8;
   constexpr size_t kFileWidth = 28;
   const Kernel& kernel = context.kernel;
-  const auto lines = ranked(kernel.lines, [](const Line& line) { return cost_bytes(line.counters); });
+  const auto lines = ranked(kernel.lines, [&](const Line& line) {
+    return std::pair(time_share(kernel, line).value_or(0), cost_bytes(line.counters));
+  });
   if (lines.empty()) return;
   // Two wide titles would leave too little space for the source.
   const bool uses_shared = shared_requests(kernel.counters) > 0.0;
-  Table table("<>>>><",
-              {"Line", "Requests", uses_shared ? "Sectors/\nrequest\n(ideal)" : "Sectors/request\n(ideal)",
-               "Wavefronts/\nrequest\n(ideal)", "L1 load\nhit rate", "Source"});
+  Table table("<>>>>><", {"Line", "Time", "Requests",
+                          uses_shared || has_time_by_line(kernel) ? "Sectors/\nrequest\n(ideal)"
+                                                                  : "Sectors/request\n(ideal)",
+                          "Wavefronts/\nrequest\n(ideal)", "L1 load\nhit rate", "Source"});
   bool has_marks = false;
   for (const Line* line : first_of(lines, kMaxRows)) {
     const Counters& counters = line->counters;
     const double requests = global_requests(counters).value_or(0) + shared_requests(counters).value_or(0) +
                             sum_of(counters, {kLocalLoadRequests, kLocalStoreRequests}).value_or(0);
+    const std::optional<double> share = time_share(kernel, *line);
     const std::string file = clipped(line->file.substr(line->file.find_last_of("/\\") + 1), kFileWidth);
     table.add({linked(readable_location(file, line->line),
                       {Link::Target::line, static_cast<size_t>(line - kernel.lines.data())}) +
                    (line->data_dependent ? "*" : ""),
-               readable_count(requests),
+               share ? rounded_percent(100 * *share) : "", requests > 0 ? readable_count(requests) : "",
                against_ideal(counters, kGlobalSectors, kIdealGlobalSectors, global_requests(counters)),
                against_ideal(counters, kWavefronts, kIdealWavefronts, shared_requests(counters)),
                short_value(Unit::percent, load_hit_rate(counters)), code(source_text(*line))});

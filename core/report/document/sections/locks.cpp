@@ -5,6 +5,7 @@
 #include "core/report/document/metrics.h"
 #include "core/report/document/readable.h"
 #include "core/report/document/sections/sections.h"
+#include "core/report/document/time_scale.h"
 
 namespace warpglass::report::document {
 namespace {
@@ -14,14 +15,14 @@ constexpr size_t kLockNameWidth = 22;
 
 /// Appends a column for each metric but the details. Row i of the table describes `*items[i]`.
 template <typename Item>
-void add_metric_columns(Table& table, std::span<const Metric<Item>> metrics,
+void add_metric_columns(Table& table, const Kernel& kernel, std::span<const Metric<Item>> metrics,
                         const std::vector<const Item*>& items) {
   for (const Metric<Item>& metric : metrics) {
     if (metric.is_detail) continue;
     table.alignments += '>';
     table.titles.push_back(defined(metric.title, metric.definition));
     for (size_t i = 0; i < table.rows.size(); ++i)
-      table.rows[i].emplace_back(short_value(metric.unit, metric.value(*items[i])));
+      table.rows[i].emplace_back(short_value(metric.unit, metric.shown_value(*items[i], kernel)));
   }
 }
 
@@ -49,12 +50,12 @@ void add_contended_locks(Document& document, const Kernel& kernel) {
   Table table("<<", {"Lock", "Kind"});
   for (const Lock* lock : first_of(locks, kMaxLockRows))
     table.add({clipped(lock_name(*lock), kLockNameWidth), lock_kind(*lock)});
-  add_metric_columns(table, lock_metrics(), locks);
+  add_metric_columns(table, kernel, lock_metrics(), locks);
   table.alignments += '<';
   table.titles.emplace_back("Line");
   for (size_t i = 0; i < table.rows.size(); ++i)
     table.rows[i].push_back(location_text(kernel, locks[i]->file, locks[i]->line));
-  append(document, Heading{fmt::format("Most contended locks (times in {}s)", cycle_noun(kernel))},
+  append(document, Heading{fmt::format("Most contended locks (times in {})", TimeScale(kernel).unit())},
          table.out_of(locks.size() + kernel.locks_cut, "lock"));
   add_holders(document, locks);
 }
@@ -67,7 +68,7 @@ void add_lock_tables(Document& document, const Kernel& kernel) {
     table.add({clipped(one.buffer, kLockNameWidth)});
     shown.push_back(&one);
   }
-  add_metric_columns(table, lock_table_metrics(), shown);
+  add_metric_columns(table, kernel, lock_table_metrics(), shown);
   append(document, Heading{"Lock tables"}, table.out_of(kernel.lock_tables.size(), "table"));
 }
 

@@ -33,12 +33,21 @@ void add_kernel_totals(Document& document, const Report& report) {
   append(document, fmt::format("The program {}.\n{} of {} launches were analysed on a model of the {}.",
                                ending_of(program), with_commas(program.analysed),
                                with_commas(program.launches), report.device.title));
-  Table table("<>>>>>>>", {"Kernel", "Launches", "Analysed", defined("Cost", kCostDefinition),
+  double total = 0;
+  for (const LaunchSummary& summary : *report.summaries)
+    total += value_of(summary.counters, kDuration).value_or(0);
+  const bool has_time = total > 0;
+  if (has_time)
+    append(document, fmt::format("Those launches take about {} in all.", readable_duration(total)));
+  Table table("<>>>>>>>", {"Kernel", "Launches", "Analysed",
+                           has_time ? defined("Time", "The predicted time of the analysed launches, summed.")
+                                    : defined("Cost", kCostDefinition),
                            defined("Excess", "The part of the cost above the ideal sectors and wavefronts."),
                            "L1 hit\nrate", "L2 hit\nrate", "DRAM\ntraffic"});
   for (const auto& [name, launches, analysed, counters] : first_of(*report.summaries, kMaxRows)) {
     table.add({defined(name_for_table(name), name), with_commas(launches), with_commas(analysed),
-               counters.empty() ? "" : readable_bytes(cost_bytes(counters)),
+               has_time || counters.empty() ? short_value(Unit::nanoseconds, value_of(counters, kDuration))
+                                            : readable_bytes(cost_bytes(counters)),
                counters.empty() ? "" : readable_bytes(excess_bytes(counters)),
                short_value(Unit::percent, value_of(counters, kL1HitRate)),
                short_value(Unit::percent, value_of(counters, kL2HitRate)),

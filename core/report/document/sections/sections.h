@@ -12,9 +12,11 @@
 namespace warpglass::report::document {
 
 void add_failure(Document& document, const Context& context);
+void add_headline(Document& document, const Context& context);
 void add_what_ifs(Document& document, const Context& context);
 void add_findings(Document& document, const Context& context);
 void add_warnings(Document& document, const Context& context);
+void add_time(Document& document, const Context& context);
 void add_locks(Document& document, const Context& context);
 void add_traffic(Document& document, const Context& context);
 void add_misses(Document& document, const Context& context);

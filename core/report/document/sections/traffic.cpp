@@ -113,8 +113,6 @@ std::vector<Text> global_tile(const Context& context) {
                              "× ideal sectors", kSectorRatioDefinition));
   tile.push_back(tile_detail(Unit::bytes, kernel.footprint_bytes, " footprint",
                              "The distinct global sectors touched, at 32 bytes each."));
-  if (kernel.coalescing && !context.is_page())
-    tile.emplace_back(fmt::format("loads {} coalesced", readable_percent(kernel.coalescing->degree_pct)));
   return tile;
 }
 

@@ -42,8 +42,8 @@ std::string gain_text(const Gain& gain) {
   std::string_view label = term_of(gain.counter).label;
   if (gain.counter == "warps_of_mixed_tags") label = "Warps with mixed tags";
   if (gain.counter == "sectors_per_word_request") label = "Sectors per request for one word per thread";
-  std::string text =
-      fmt::format("{} {} → {}", label, readable_count(gain.before), readable_count(gain.after));
+  const auto readable = gain.counter == kDuration ? readable_duration : readable_count;
+  std::string text = fmt::format("{} {} → {}", label, readable(gain.before), readable(gain.after));
   if (gain.before <= 0 || gain.after == gain.before) return text;
   return fmt::format("{} ({}{:.0f}%)", text, gain.after > gain.before ? "+" : "−",
                      100 * std::abs(gain.after / gain.before - 1));

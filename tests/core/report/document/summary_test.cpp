@@ -46,10 +46,9 @@ TEST_F(Summary, ShowsChangesAgainstAReference) {
   EXPECT_THAT(terminal_text(launch_summary(context)), HasSubstr("512 B −75% better Baseline: 2 KiB"));
 }
 
-TEST_F(Summary, AMeasurementGivesItsDurationSpreadAndModelledParts) {
-  kernel.counters[kDuration] = 12'340;
+TEST_F(Summary, AMeasurementGivesItsSpreadAndModelledParts) {
   kernel.measurement = {.repeats = 5, .spread = {{kDuration, 250}}, .modelled = {"misses"}};
-  EXPECT_THAT(text(), AllOf(HasSubstr("12.34 µs"), HasSubstr("median of 5, which span 0.25 µs"),
+  EXPECT_THAT(text(), AllOf(HasSubstr("median of 5, which span 250 ns"),
                             HasSubstr("Misses by cause, modelled"), Not(HasSubstr("--seed"))));
 }
 
