@@ -43,9 +43,10 @@ constexpr std::array kCommands{
     Command{"import", "Convert Nsight Compute's output to a report", declare_import, R"(
   warpglass import profile.csv
   warpglass import profile.ncu-rep -o imported.json)"},
-    Command{"compare", "Compare two reports or profiles, counter by counter", declare_compare, R"(
+    Command{"compare", "Compare two reports or profiles, in time and counter by counter", declare_compare, R"(
   warpglass compare predicted.json profile.csv
-  warpglass compare before.json after.json --pair 1=2 --json)"},
+  warpglass compare before.json after.json --pair 1=2 --json
+  warpglass compare baseline.json current.json --fail-if "speedup<0.95")"},
     Command{"sweep", "Predict a launch over ranges of sizes, arguments or devices", declare_sweep, R"(
   warpglass sweep maps.toml --vary block=64,128,256 --vary device=t4,h100 -o maps.csv
   warpglass sweep maps.toml --vary "block=32..1024*2" --shard 1/2 -o part-1.json)"},

@@ -1,8 +1,10 @@
 #include <fmt/core.h>
 
 #include "app/cli/commands.h"
+#include "app/cli/fail_if.h"
 #include "app/cli/profile_flags.h"
 #include "app/cli/watcher.h"
+#include "core/report/compare/speedup.h"
 #include "core/report/document/summary.h"
 #include "core/report/redaction.h"
 
@@ -14,6 +16,7 @@ struct CompareFlags {
   std::string right;
   std::string decimal;
   std::vector<std::string> pairs;
+  std::vector<std::string> fail_ifs;
   OutputFlags output;
 };
 
@@ -35,7 +38,35 @@ std::vector<report::LaunchPair> chosen_pairs(const CompareFlags& flags, const re
   return pairs;
 }
 
+/// A test that cannot be made must not pass.
+std::vector<std::string> breaches_of(const std::vector<Condition>& conditions, const report::Report& left,
+                                     const report::Report& right,
+                                     const std::vector<report::LaunchPair>& pairs) {
+  std::vector<std::string> breaches;
+  if (conditions.empty()) return breaches;
+  for (const report::LaunchPair pair : pairs) {
+    const report::Kernel& kernel = right.kernels[pair.right];
+    if (kernel.status != report::Status::completed) {
+      breaches.push_back(fmt::format("{} did not complete: {}", kernel.name, kernel.status));
+      continue;
+    }
+    const std::optional<report::Speedup> speedup = report::speedup_of(left, right, {pair});
+    if (!speedup)
+      throw InputError(fmt::format("--fail-if: one of the reports has no duration for {}", kernel.name));
+    if (speedup->is_model_error())
+      throw InputError("--fail-if: a speed-up needs two predictions or two measurements, not one of each");
+    for (const Condition& condition : conditions) {
+      if (const auto breach = condition.breach_by(kernel.name, speedup->factor()))
+        breaches.push_back(*breach);
+    }
+  }
+  return breaches;
+}
+
 ExitStatus compare_command(const CompareFlags& flags, const Console& console) {
+  std::vector<Condition> conditions;
+  conditions.reserve(flags.fail_ifs.size());
+  for (const std::string& text : flags.fail_ifs) conditions.emplace_back(text, Condition::Subject::pair);
   const auto decimal = ncu::parse_decimal(flags.decimal);
   check_output(flags.output.path, {flags.left, flags.right});
   const auto read = [&](const std::string& path) {
@@ -52,12 +83,15 @@ ExitStatus compare_command(const CompareFlags& flags, const Console& console) {
   };
   const report::Report left = read(flags.left);
   const report::Report right = read(flags.right);
+  const std::vector<report::LaunchPair> pairs = chosen_pairs(flags, left, right);
+  const std::vector<std::string> breaches = breaches_of(conditions, left, right, pairs);
   std::vector<report::KernelComparison> kernels;
-  for (const report::LaunchPair pair : chosen_pairs(flags, left, right))
-    kernels.push_back(report::compare_launches(left, right, pair));
+  kernels.reserve(pairs.size());
+  for (const report::LaunchPair pair : pairs) kernels.push_back(report::compare_launches(left, right, pair));
   deliver(flags.output, flags.output.needs_json() ? report::to_json(left, right, kernels) : "",
           document::terminal_text(document::comparison_summary(left, right, kernels)), console);
-  return done;
+  for (const std::string& breach : breaches) console.complain(breach);
+  return breaches.empty() ? done : kernel_failed;
 }
 
 }  // namespace
@@ -74,6 +108,7 @@ Action declare_compare(CLI::App& command) {
   options.many("--pair", "N=M", flags->pairs, "Compare these launches (from 1) instead of pairing by name");
   declare_decimal(options, flags->decimal);
   options.output(flags->output);
+  options.many("--fail-if", "TEST", flags->fail_ifs, "Exit with 1 if a test such as \"speedup<0.95\" holds");
   return [flags](const Console& console) { return compare_command(*flags, console); };
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <ranges>
+#include <utility>
 
 #include "app/cli/commands.h"
 #include "app/cli/fail_if.h"
@@ -9,7 +10,9 @@
 #include "app/cli/watcher.h"
 #include "core/base/errors.h"
 #include "core/base/files.h"
+#include "core/predict/sweep/fastest.h"
 #include "core/predict/sweep/sweep.h"
+#include "core/report/compare/speedup.h"
 #include "core/report/derived.h"
 #include "core/report/document/metrics.h"
 #include "core/report/document/readable.h"
@@ -43,26 +46,37 @@ std::string sweep_summary(const sweep::Results& results) {
   namespace counter = report::counter;
   const bool has_several =
       std::ranges::any_of(results.points, [](const auto& one) { return one.kernels.size() > 1; });
-  document::Table table(std::string(results.keys.size() + 2, '<') + ">>>>>>",
+  document::Table table(std::string(results.keys.size() + 2, '<') + ">>>>>>>",
                         {results.keys.begin(), results.keys.end()});
-  table.titles.insert(table.titles.end(), {"Kernel", "Status", "Global\nsectors", "Shared\nwavefronts",
-                                           "L1 hit\nrate", "L2 hit\nrate", "DRAM\nread", "Model\ncycles"});
+  table.titles.insert(
+      table.titles.end(),
+      {"Kernel", "Status", has_several ? "Point's\nspeed-up" : "Speed-\nup", "Time", "Global\nsectors",
+       "Shared\nwavefronts", "L1 hit\nrate", "L2 hit\nrate", "DRAM\nread"});
+  std::optional<report::Reading> first;
   size_t shown = 0;
   for (; shown < results.points.size() && table.rows.size() < kMaxSweepRows; ++shown) {
     const sweep::Point& point = results.points[shown];
+    const std::optional<report::Reading> duration = sweep::duration_of(point);
+    if (!first) first = duration;
+    std::string speedup =
+        first && duration ? report::readable_count(report::Speedup{*first, *duration}.factor()) + "×" : "";
     for (const sweep::KernelResult& kernel :
          point.kernels.empty() ? std::vector<sweep::KernelResult>(1) : point.kernels) {
       const bool is_sampled = report::value_of(kernel.counters, "sampled_fraction").value_or(1) < 1;
       std::vector<document::Text> row(point.values.begin(), point.values.end());
       row.emplace_back(has_several ? document::clipped(kernel.name, 14) : "");
       row.emplace_back(!point.is_completed() ? point.status : (is_sampled ? "sampled" : ""));
+      row.emplace_back(std::exchange(speedup, " "));
+      row.emplace_back(point.is_completed()
+                           ? report::short_value(report::CounterTerm::Unit::nanoseconds,
+                                                 report::value_of(kernel.counters, counter::kDuration))
+                           : "");
       using enum report::CounterTerm::Unit;
       for (const auto& [name, unit] : {std::pair{counter::kGlobalSectors, count},
                                        {counter::kWavefronts, count},
                                        {counter::kL1HitRate, percent},
                                        {counter::kL2HitRate, percent},
-                                       {counter::kDramRead, bytes},
-                                       {"model_cycles", count}})
+                                       {counter::kDramRead, bytes}})
         row.emplace_back(report::short_value(unit, report::value_of(kernel.counters, name)));
       table.add(std::move(row));
     }
@@ -70,7 +84,11 @@ std::string sweep_summary(const sweep::Results& results) {
   table.omitted = {results.points.size() - shown, "point"};
   const std::string title = fmt::format("{} of {}, predicted", results.points.size(),
                                         report::counted(results.total_points, "point"));
-  return document::terminal_text({document::Title{title}, document::Heading{}, table});
+  document::Document summary{document::Title{title}};
+  if (const std::string fastest = sweep::fastest_text(results); !fastest.empty())
+    append(summary, document::Notice{.title = fastest});
+  append(summary, document::Heading{}, table);
+  return document::terminal_text(summary);
 }
 
 ExitStatus judge_points(const sweep::Results& results, const std::vector<Condition>& conditions,
@@ -84,6 +102,7 @@ ExitStatus judge_points(const sweep::Results& results, const std::vector<Conditi
     for (const sweep::KernelResult& result : point.kernels) {
       report::Kernel kernel{.name = result.name};
       kernel.counters = result.counters;
+      if (!point.is_completed()) kernel.counters.erase(report::counter::kDuration);
       for (const Condition& condition : conditions) {
         if (const auto breach = condition.breach_in(kernel)) complain(point, *breach);
       }

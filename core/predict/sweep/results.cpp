@@ -90,6 +90,13 @@ Results read_part(const std::filesystem::path& path) {
 
 }  // namespace
 
+std::string settings_text(const std::vector<std::string>& keys, const std::vector<std::string>& values) {
+  std::vector<std::string> settings;
+  settings.reserve(keys.size());
+  for (size_t key = 0; key < keys.size(); ++key) settings.push_back(keys[key] + "=" + values[key]);
+  return joined(settings);
+}
+
 std::vector<std::string> counter_names(const Results& results) {
   std::set<std::string> names;
   for (const Point& point : results.points) {

@@ -13,13 +13,16 @@
 
 namespace warpglass::sweep {
 
+/// The estimated error of a sampled kernel's duration.
+inline constexpr auto kDurationError = "duration_error_ns";
+
 /// What is kept of a kernel's report.
 struct KernelResult {
   std::string name;
   Dim3 grid{};
   Dim3 block{};
   /// The kernel's counters, and `model_cycles`, `footprint_bytes`, `warps_per_sm`, `findings`,
-  /// `coalescing.degree_pct` and `sampled_fraction`.
+  /// `coalescing.degree_pct`, `sampled_fraction` and kDurationError.
   report::Counters counters;
   std::vector<std::string> warnings;
 
@@ -50,6 +53,9 @@ struct Results {
   std::vector<Point> points;  ///< By ascending index.
   InputDigests inputs;
 };
+
+/// "block=64, device=t4"
+std::string settings_text(const std::vector<std::string>& keys, const std::vector<std::string>& values);
 
 /// Those that any kernel has, in alphabetical order.
 std::vector<std::string> counter_names(const Results& results);

@@ -15,6 +15,7 @@
 #include "core/predict/sweep/digest.h"
 #include "core/predict/sweep/journal.h"
 #include "core/predict/whatif/spec.h"
+#include "core/report/derived.h"
 #include "core/report/document/readable.h"
 
 namespace warpglass::sweep {
@@ -29,6 +30,10 @@ KernelResult result_of(const report::Kernel& kernel) {
   if (kernel.coalescing) put("coalescing.degree_pct", kernel.coalescing->degree_pct);
   if (kernel.findings) put("findings", kernel.findings->size());
   if (kernel.sampled_fraction) put("sampled_fraction", *kernel.sampled_fraction);
+  if (kernel.sampling) {
+    if (const auto error = report::value_of(kernel.sampling->errors, report::counter::kDuration))
+      put(kDurationError, *error);
+  }
   return result;
 }
 

@@ -48,6 +48,17 @@ TEST_F(Profiles, LaunchesOfOtherNamesPairByNumber) {
               AllOf(StartsWith("2 "), HasSubstr("from 1 to 1")));
 }
 
+TEST_F(Profiles, FailIfTestsTheSpeedUp) {
+  const std::string fast = profile("fast.csv", "k;Duration;us;100\n");
+  const std::string slow = profile("slow.csv", "k;Duration;us;125\n");
+  EXPECT_THAT(outcome({"compare", fast, slow, "--fail-if", "speedup<0.95"}),
+              AllOf(StartsWith("1 Right is 1.25× slower than Left"), HasSubstr("the value is 0.8")));
+  EXPECT_THAT(outcome({"compare", slow, fast, "--fail-if", "speedup<0.95"}), StartsWith("0 "));
+  EXPECT_THAT(outcome({"compare", slow, fast, "--fail-if", "findings>0"}), StartsWith("2 "));
+  EXPECT_THAT(outcome({"compare", before, before, "--fail-if", "speedup<1"}),
+              AllOf(StartsWith("2 "), HasSubstr("no duration")));
+}
+
 TEST_F(Profiles, AnAmbiguousNumberNamesTheOption) {
   const std::string file = profile("f.csv", "k;Duration;us;1,234\n");
   EXPECT_THAT(outcome({"import", file}), AllOf(StartsWith("2 "), HasSubstr("--decimal")));

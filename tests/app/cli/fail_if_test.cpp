@@ -20,5 +20,15 @@ TEST(FailIf, FailIfComparesACounter) {
   }
 }
 
+TEST(FailIf, ATimeHasAUnit) {
+  for (const char* test : {"time>1ns", "time > 0.001 us", "time<1e6µs", "time<1000ms", "time<=1s"})
+    EXPECT_EQ(warpglass(saxpy(), {"--fail-if", test}).status, kernel_failed) << test;
+  for (const char* test : {"time<1ns", "time>1s"})
+    EXPECT_EQ(warpglass(saxpy(), {"--fail-if", test}).status, done) << test;
+  for (const char* test : {"time>500", "time>us", "time>5min"})
+    EXPECT_THAT(warpglass(saxpy(), {"--fail-if", test}).err, HasSubstr("ns, us, ms or s")) << test;
+  EXPECT_THAT(warpglass(saxpy(), {"--fail-if", "speedup<1"}).err, HasSubstr("warpglass compare"));
+}
+
 }  // namespace
 }  // namespace warpglass::cli

@@ -23,7 +23,7 @@ TEST_F(SpinLock, TheSummaryListsLocksAndAtomicsAndSpansAreBounded) {
   const std::string path = folder.path() / "r.json";
   const Result result = warpglass(words, {"--spans", "100", "--seeds", "2", "-o", path});
   ASSERT_EQ(result.status, done) << result.err;
-  EXPECT_THAT(result.out, AllOf(HasSubstr("model cycles"), HasSubstr("lock+0  CAS"), HasSubstr("Lock tables"),
+  EXPECT_THAT(result.out, AllOf(HasSubstr("times in µs"), HasSubstr("lock+0  CAS"), HasSubstr("Lock tables"),
                                 HasSubstr("total+0")));
   const report::Lock lock = report::read_report(path).kernels.at(0).locks->at(0);
   EXPECT_EQ(lock.spans.size(), 100);
