@@ -14,7 +14,7 @@ namespace warpglass::views {
 const std::vector<FigureKind>& figure_kinds() {
   static const std::vector<FigureKind> kinds = {traffic_figure(),    reuse_figure(),   sets_figure(),
                                                 coalescing_figure(), sharing_figure(), locks_figure(),
-                                                compare_figure()};
+                                                roofline_figure(),   compare_figure()};
   return kinds;
 }
 

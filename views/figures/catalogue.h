@@ -54,6 +54,7 @@ FigureKind sets_figure();
 FigureKind coalescing_figure();
 FigureKind sharing_figure();
 FigureKind locks_figure();
+FigureKind roofline_figure();
 FigureKind compare_figure();
 
 /// Every figure, in the order of the window's tabs.

@@ -53,6 +53,8 @@ struct Axis {
       name_of_cell;  ///< Replaces `ticks` where cells are too many to name all.
   std::optional<Zoom> zoom;
   bool keeps_ticks = false;  ///< Each names a category, so crowded ones are rotated rather than dropped.
+  double unit =
+      1;  ///< For `counts`: the length of what its ticks count, such as the cycles in a microsecond.
 };
 
 /// Drawn at least a pixel each way, with its text if that fits.
@@ -67,11 +69,16 @@ struct Link {
   Point from;
   Point to;
   Colour colour = colour::kNeutral;
+  double width = 1;  ///< In pixels.
 };
+
+/// A ring is larger than a disc, so that neither hides the other.
+enum class Marker { small_disc, disc, ring };
 
 struct Dot {
   Point at;
   Colour colour = colour::kBlue;
+  Marker marker = Marker::small_disc;
 };
 
 /// One line of text, centred on the height of `at`.
@@ -170,6 +177,7 @@ struct LegendEntry {
   std::string label;
   Colour colour = colour::kInk;
   bool is_curve = false;
+  std::optional<Marker> marker;  ///< Replaces the swatch.
 };
 
 /// A paragraph above the panels, on a tint of its accent.

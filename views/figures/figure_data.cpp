@@ -9,8 +9,10 @@
 #include "core/base/text.h"
 #include "core/report/derived.h"
 #include "core/report/document/lock_text.h"
+#include "core/report/run_time.h"
 #include "views/figures/compare/sides.h"
 #include "views/figures/pages/program.h"
+#include "views/figures/roofline_data.h"
 #include "views/figures/traffic.h"
 
 namespace warpglass::views {
@@ -87,11 +89,11 @@ std::vector<std::pair<std::string, const report::Line&>> located_lines(const rep
 
 const char* unit_word(std::string_view counter) {
   using enum report::CounterTerm::Unit;
-  if (counter == report::kDuration) return "ns";
   switch (report::term_of(counter).unit) {
     case bytes: return "bytes";
     case percent: return "percent";
     case ratio: return "ratio";
+    case nanoseconds: return "ns";
     case count: break;
   }
   return "count";
@@ -106,6 +108,28 @@ std::string traffic_csv(const Subject& subject) {
         csv.add(lower_case(side.name), report::name_of(reading->basis), scope.part, counter,
                 report::term_of(counter).label, reading->value, reading->error, unit_word(counter));
       }
+    }
+  }
+  return csv.take();
+}
+
+std::string roofline_csv(const Subject& subject) {
+  Csv csv("report,basis,quantity,level,value,unit");
+  const RooflineData data = roofline_data(subject);
+  csv.start_rows_with("device", "");
+  for (const Ceiling& slope : data.slopes) csv.add("peak_bandwidth", slope.name, slope.per_ns, "GB/s");
+  for (const Ceiling& roof : data.roofs) csv.add("peak_compute", roof.name, roof.per_ns, "GFLOP/s");
+  for (const RooflineRun& run : data.runs) {
+    csv.start_rows_with(lower_case(run.name), report::name_of(run.duration.basis));
+    csv.add("duration", "", run.duration.value, "ns");
+    if (run.flops > 0) csv.add("performance", "", run.flops_per_ns(), "GFLOP/s");
+    for (size_t level = 0; level < kRooflineLevels.size(); ++level) {
+      if (const auto intensity = run.intensity(level))
+        csv.add("intensity", kRooflineLevels[level], *intensity, "FLOP/byte");
+    }
+    for (const report::Resource& resource : report::kResources) {
+      if (const auto pct = report::value_of(run.counters, resource.counter))
+        csv.add("utilisation", resource.name, *pct, "percent");
     }
   }
   return csv.take();
@@ -292,6 +316,7 @@ std::string figure_csv(const std::string& kind, const Subject& subject, const Ch
   const Reports reports = reports_of(subject, sides);
   const std::string& shown = kind == "compare" ? choices.at("show") : kind;
   if (shown == "traffic") return traffic_csv(subject);
+  if (shown == "roofline") return roofline_csv(subject);
   if (shown == "reuse") return reuse_csv(reports);
   if (shown == "coalescing") return coalescing_csv(reports);
   if (shown == "sharing") return sharing_csv(reports);

@@ -64,9 +64,9 @@ std::optional<Remark> counterpart_remark(const Subject& subject) {
                 colour::kBlue};
 }
 
-Axis time_axis(const Timeline& timeline, std::string label) {
+Axis timeline_axis(const Timeline& timeline) {
   constexpr double kFewestCycles = 8;
-  Axis axis = count_axis(std::move(label), 0, timeline.end);
+  Axis axis = time_axis(timeline.kernel, timeline.end);
   axis.zoom = {{0, timeline.end}, kFewestCycles};
   return axis;
 }
@@ -77,8 +77,9 @@ Row visits_row(const SharedTimeline& timeline, const std::string& noun) {
   const size_t rows = timeline->rows.size();
   const int height = static_cast<int>(std::clamp<size_t>(30 * rows, 40, 250));
   Panel panel{.title = "Holds and waits of " + report::counted(rows, noun),
-              .x = time_axis(*timeline, ""),
+              .x = timeline_axis(*timeline),
               .y = rows_axis(rows)};
+  panel.x.label.clear();
   panel.y.max_ticks = height / kLabelPixels;
   panel.y.name_of_cell = [timeline](size_t row) { return shortened(timeline->row_name(row)); };
   panel.y.zoom = {{0, static_cast<double>(rows)}, 4};
@@ -93,7 +94,7 @@ Row waiters_row(const SharedTimeline& timeline) {
   Panel panel{
       .title = fmt::format("Threads waiting{}: at most {}", is_partial ? ", of those shown above" : "",
                            report::with_commas(timeline->max_waiting)),
-      .x = time_axis(*timeline, time_label(timeline->kernel)),
+      .x = timeline_axis(*timeline),
       .y = count_axis("", 0, 1.05 * std::max<uint32_t>(1, timeline->max_waiting))};
   panel.y.max_ticks = 3;
   panel.y.has_grid = true;
@@ -156,7 +157,7 @@ void add_timeline(Figure& figure, const Subject& subject, const std::string& nou
   figure.note += "A darker shade means more threads, and the number on a hold is its thread. ";
   figure.note += kernel.measurement
                      ? "Tracing slows the kernel, so these times are longer than in a normal run."
-                     : "Model cycles give the order of events and are not an estimate of run time.";
+                     : "Times are the model's, from the start of the launch.";
 }
 
 Figure describe_locks(const Subject& subject, const Choices& choices) {

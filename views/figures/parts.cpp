@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "core/report/document/readable.h"
+#include "core/report/document/time_scale.h"
 #include "views/selection/absence.h"
 #include "views/selection/relations.h"
 
@@ -33,8 +34,11 @@ Panel absent_panel(std::string title, std::string why) {
   return {.title = std::move(title), .absence = std::move(why)};
 }
 
-std::string time_label(const report::Kernel& kernel) {
-  return fmt::format("Time ({}s)", report::cycle_noun(kernel));
+Axis time_axis(const report::Kernel& kernel, double cycles) {
+  const report::TimeScale scale(kernel);
+  Axis axis = count_axis(fmt::format("Time ({})", scale.unit()), 0, cycles);
+  axis.unit = scale.cycles_per_unit();
+  return axis;
 }
 
 Figure absent_figure(std::string title, const Subject& subject, std::string_view part) {

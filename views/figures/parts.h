@@ -21,8 +21,8 @@ Panel colour_scale(std::string label, double maximum);
 
 Panel absent_panel(std::string title, std::string why);
 
-/// The label of an axis of that kernel's cycles.
-std::string time_label(const report::Kernel& kernel);
+/// An axis of that kernel's cycles from 0, with ticks in microseconds where their clock is known.
+Axis time_axis(const report::Kernel& kernel, double cycles);
 
 /// A figure that only says that the report lacks `part`.
 Figure absent_figure(std::string title, const Subject& subject, std::string_view part);

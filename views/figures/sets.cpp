@@ -5,6 +5,7 @@
 #include <span>
 
 #include "core/report/document/readable.h"
+#include "core/report/document/time_scale.h"
 #include "views/figures/catalogue.h"
 #include "views/figures/compare/counterpart.h"
 #include "views/figures/parts.h"
@@ -98,7 +99,8 @@ Probe probe_group(const Shown& shown, double y, std::optional<size_t> column) {
     const uint64_t width = shown.map.column_width;
     text += fmt::format(
         ", {}\n{}, {}",
-        range_text(shown.by_time ? report::cycle_noun(shown.kernel) : "SM", *column * width, width),
+        shown.by_time ? report::TimeScale(shown.kernel).range(*column * width, (*column + 1) * width - 1)
+                      : range_text("SM", *column * width, width),
         report::counted(shown.map.accesses[*group][*column], "access"),
         report::counted(shown.map.misses[*group][*column], "miss"));
   }
@@ -121,11 +123,11 @@ Probe probe_group(const Shown& shown, double y, std::optional<size_t> column) {
 /// Also gives the largest cell.
 Panel map_panel(const Shown& shown, double& maximum) {
   const auto width = static_cast<double>(shown.map.column_width);
+  const double end = width * static_cast<double>(shown.columns());
   Panel panel{
       .title = fmt::format("{} by {}", report::readable_name(shown.metric()), shown.by_time ? "time" : "SM"),
       .stretch = 4.5,
-      .x = count_axis(shown.by_time ? time_label(shown.kernel) : "SM", 0,
-                      width * static_cast<double>(shown.columns())),
+      .x = shown.by_time ? time_axis(shown.kernel, end) : count_axis("SM", 0, end),
       .y = count_axis("Set", 0, static_cast<double>(shown.totals().size())),
       .map = {{width, static_cast<double>(shown.sets.sets_per_group)}, shown.columns()}};
   panel.x.numbers_cells = !shown.by_time;

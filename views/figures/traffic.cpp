@@ -8,6 +8,7 @@
 #include "core/report/derived.h"
 #include "core/report/document/metrics.h"
 #include "core/report/document/readable.h"
+#include "core/report/run_time.h"
 #include "views/figures/diagram.h"
 #include "views/figures/parts.h"
 #include "views/selection/line_match.h"
@@ -29,7 +30,25 @@ struct Quantity {
   std::array<const char*, 6> summed;
   double scale = 1;
   const char* divisor = nullptr;
+  double report::Peaks::* peak =
+      nullptr;  ///< It is bytes, shown as a share of what this peak moves in the launch's time.
 };
+
+constexpr Quantity of_peak(const std::array<const char*, 6>& summed, double scale,
+                           double report::Peaks::* peak) {
+  return {"Of peak",
+          "These bytes over the launch's duration, as a share of the peak bandwidth. Reads and writes share "
+          "that peak.",
+          Unit::percent,
+          summed,
+          scale,
+          nullptr,
+          peak};
+}
+
+constexpr Quantity utilisation(const char* counter) {
+  return {"Utilisation", nullptr, Unit::percent, {counter}};
+}
 
 constexpr double kSector = kSectorBytes;
 constexpr std::array<const char*, 6> kSectorsRead = {kLoadSectors, kLocalLoadSectors};
@@ -38,7 +57,7 @@ constexpr std::array<const char*, 6> kSectorsWritten = {kStoreSectors, kLocalSto
 constexpr std::array<const char*, 6> kSectorsSentToL2 = {kL2Writes, kL2Atomics, kL2Reductions};
 
 // The first of each list is its main quantity: an arrow's bytes, or a cache's hit rate.
-constexpr std::array<Quantity, 3> kOfKernel = {{
+constexpr std::array<Quantity, 4> kOfKernel = {{
     {"Requests",
      "Global and local requests: one per warp that executes a memory instruction.",
      Unit::count,
@@ -51,19 +70,22 @@ constexpr std::array<Quantity, 3> kOfKernel = {{
      1,
      kIdealGlobalSectors},
     {"Active lanes", nullptr, Unit::ratio, {kActiveLanes}},
+    utilisation(kSmThroughput),
 }};
-constexpr std::array<Quantity, 3> kReadFromL1 = {{
+constexpr std::array<Quantity, 4> kReadFromL1 = {{
     {"Read", "Bytes that global and local loads read from L1, at 32 per sector.", Unit::bytes, kSectorsRead,
      kSector},
+    of_peak(kSectorsRead, kSector, &report::Peaks::l1_bytes),
     {"Requests",
      "One per warp that executes a global or local load.",
      Unit::count,
      {kLoadRequests, kLocalLoadRequests}},
     {"Sectors", "The distinct 32-byte sectors of each load request.", Unit::count, kSectorsRead},
 }};
-constexpr std::array<Quantity, 3> kWrittenToL1 = {{
+constexpr std::array<Quantity, 4> kWrittenToL1 = {{
     {"Written", "Bytes that stores and atomics write to L1, at 32 per sector.", Unit::bytes, kSectorsWritten,
      kSector},
+    of_peak(kSectorsWritten, kSector, &report::Peaks::l1_bytes),
     {"Requests",
      "One per warp that executes a global or local store, or an atomic.",
      Unit::count,
@@ -71,7 +93,7 @@ constexpr std::array<Quantity, 3> kWrittenToL1 = {{
     {"Sectors", "The distinct 32-byte sectors of each store or atomic request.", Unit::count,
      kSectorsWritten},
 }};
-constexpr std::array<Quantity, 2> kOfL1 = {{
+constexpr std::array<Quantity, 3> kOfL1 = {{
     {"Hit rate", nullptr, Unit::percent, {kL1HitRate}},
     {"Load hits",
      "The share of global load sectors that were in L1 or already being fetched.",
@@ -79,40 +101,45 @@ constexpr std::array<Quantity, 2> kOfL1 = {{
      {kLoadHits},
      100,
      kLoadSectors},
+    utilisation(kL1Throughput),
 }};
-constexpr std::array<Quantity, 2> kReadFromL2 = {{
+constexpr std::array<Quantity, 3> kReadFromL2 = {{
     {"Read", "Bytes that the SMs read from L2, at 32 per sector.", Unit::bytes, {kL2Reads}, kSector},
+    of_peak({kL2Reads}, kSector, &report::Peaks::l2_bytes),
     {"Sectors", nullptr, Unit::count, {kL2Reads}},
 }};
-constexpr std::array<Quantity, 3> kWrittenToL2 = {{
+constexpr std::array<Quantity, 4> kWrittenToL2 = {{
     {"Written", "Bytes that stores and atomics send to L2, at 32 per sector.", Unit::bytes, kSectorsSentToL2,
      kSector},
+    of_peak(kSectorsSentToL2, kSector, &report::Peaks::l2_bytes),
     {"Sectors", "Sectors that stores and atomics send to L2.", Unit::count, kSectorsSentToL2},
     {"Atomic sectors", "Sectors that atomics update in L2.", Unit::count, {kL2Atomics, kL2Reductions}},
 }};
-constexpr std::array<Quantity, 2> kOfL2 = {{
+constexpr std::array<Quantity, 3> kOfL2 = {{
     {"Hit rate", nullptr, Unit::percent, {kL2HitRate}},
     {"Read hits", "The share of sectors read from L2 that hit.", Unit::percent, {kL2ReadHits}, 100, kL2Reads},
+    utilisation(kL2Throughput),
 }};
-constexpr std::array<Quantity, 1> kReadFromDram = {{{"Read", nullptr, Unit::bytes, {kDramRead}}}};
-constexpr std::array<Quantity, 1> kWrittenToDram = {{
+constexpr std::array<Quantity, 2> kReadFromDram = {{
+    {"Read", nullptr, Unit::bytes, {kDramRead}},
+    of_peak({kDramRead}, 1, &report::Peaks::dram_bytes),
+}};
+constexpr std::array<Quantity, 2> kWrittenToDram = {{
     {"Written", nullptr, Unit::bytes, {kDramWritten}},
+    of_peak({kDramWritten}, 1, &report::Peaks::dram_bytes),
 }};
-constexpr std::array<Quantity, 2> kOfDram = {{
+constexpr std::array<Quantity, 3> kOfDram = {{
     {"Moved", "Bytes read from DRAM and written to it.", Unit::bytes, {kDramRead, kDramWritten}},
-    {"GB/s",
-     "DRAM bytes divided by the measured run time. A prediction has no run time.",
-     Unit::ratio,
-     {kDramRead, kDramWritten},
-     1,
-     report::kDuration},
+    {"GB/s", "DRAM bytes divided by the duration.", Unit::ratio, {kDramRead, kDramWritten}, 1, kDuration},
+    utilisation(kDramThroughput),
 }};
-constexpr std::array<Quantity, 2> kThroughShared = {{
+constexpr std::array<Quantity, 3> kThroughShared = {{
     {"Cost",
      "128 bytes per wavefront, which is the most that the 32 banks can move in one pass.",
      Unit::bytes,
      {kWavefronts},
      kLineBytes},
+    of_peak({kWavefronts}, kLineBytes, &report::Peaks::l1_bytes),
     {"Wavefronts", nullptr, Unit::count, {kWavefronts}},
 }};
 constexpr std::array<Quantity, 2> kAskedOfShared = {{
@@ -176,6 +203,14 @@ std::optional<Reading> evaluate(const Quantity& quantity, const TrafficSide& sid
     if (!divisor || divisor->value <= 0) return std::nullopt;
     scale /= divisor->value;
     sum->basis = std::max(sum->basis, divisor->basis);
+  }
+  if (quantity.peak) {
+    const report::Kernel& kernel = side.subject.kernel();
+    const double most =
+        kernel.timing ? kernel.timing->peaks.*quantity.peak * report::duration_of(kernel).value_or(0) : 0;
+    if (most <= 0) return std::nullopt;
+    scale *= 100 / most;
+    sum->basis = std::max(sum->basis, report::Basis::modelled);
   }
   sum->value *= scale;
   if (sum->error) *sum->error *= scale;

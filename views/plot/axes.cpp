@@ -1,5 +1,7 @@
 #include "views/plot/axes.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <cmath>
 
@@ -8,11 +10,32 @@
 namespace warpglass::views {
 namespace {
 
-std::vector<Tick> count_ticks(const Axis& axis) {
-  const Range range = range_of(axis);
+double tick_step(double size, int max_ticks) {
   double step = 1;
-  for (int i = 0; range.size() / step > axis.max_ticks + 0.5; ++i)
-    step *= i % 3 == 1 ? 2.5 : 2;                        // 1, 2, 5, 10
+  for (int i = 0; size / step > max_ticks + 0.5; ++i) step *= i % 3 == 1 ? 2.5 : 2;  // 1, 2, 5, 10
+  return step;
+}
+
+/// In thousandths of the axis's unit at the finest.
+std::vector<Tick> decimal_ticks(const Axis& axis) {
+  const double thousandth = axis.unit / 1000;
+  const Range range = range_of(axis);
+  const double step = tick_step(range.size() / thousandth, axis.max_ticks);
+  const int decimals = std::max(0, 3 - static_cast<int>(std::log10(step + 0.5)));
+  const double first = std::ceil(std::max(0.0, range.from) / thousandth / step);
+  std::vector<Tick> ticks;
+  for (int i = 0; i <= axis.max_ticks + 1 && (first + i) * step * thousandth <= range.to; ++i) {
+    const double value = (first + i) * step / 1000;
+    ticks.push_back({value * axis.unit, decimals > 0 ? fmt::format("{:.{}f}", value, decimals)
+                                                     : report::with_commas(static_cast<uint64_t>(value))});
+  }
+  return ticks;
+}
+
+std::vector<Tick> count_ticks(const Axis& axis) {
+  if (axis.unit != 1) return decimal_ticks(axis);
+  const Range range = range_of(axis);
+  const double step = tick_step(range.size(), axis.max_ticks);
   const bool keeps_digits = step < 10'000 || axis.zoom;  // rounding would make a zoomed axis's ticks equal
   const double first = std::ceil(std::max(0.0, range.from) / step) * step;
   std::vector<Tick> ticks;

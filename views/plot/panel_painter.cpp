@@ -9,6 +9,7 @@
 #include "views/plot/cells.h"
 #include "views/plot/diagram_layout.h"
 #include "views/plot/highlights.h"
+#include "views/plot/marker.h"
 #include "views/plot/qt_text.h"
 #include "views/plot/text_layout.h"
 
@@ -86,18 +87,14 @@ void ShapePainter::boxes(const std::vector<Box>& boxes, const QTransform& to_pix
 
 void ShapePainter::links_and_dots(const Panel& panel, const QTransform& to_pixels) {
   for (const Link& link : panel.links) {
-    painter_.setPen(QPen(medium_.paint(link.colour), 1));
+    painter_.setPen(QPen(medium_.paint(link.colour), link.width));
     QLineF line = to_pixels.map(QLineF(qt_point(link.from), qt_point(link.to)));
     if (link.to.x == panel.x.to)
       line.setP2({area_.right() + 1.0, line.y2()});  // a rule runs on past the labels
     painter_.drawLine(line);
   }
-  painter_.setPen(Qt::NoPen);
-  for (const Dot& dot : panel.dots) {
-    painter_.setBrush(medium_.paint(dot.colour));
-    painter_.drawEllipse(to_pixels.map(qt_point(dot.at)), 3.5, 3.5);
-  }
-  painter_.setBrush(Qt::NoBrush);
+  for (const Dot& dot : panel.dots)
+    paint_marker(painter_, dot.marker, to_pixels.map(qt_point(dot.at)), medium_.paint(dot.colour));
 }
 
 QTransform ShapePainter::labels(const Panel& panel, const QTransform& to_pixels) {

@@ -8,8 +8,10 @@
 
 #include "core/base/text.h"
 #include "core/report/derived.h"
+#include "core/report/document/metrics.h"
 #include "core/report/document/readable.h"
 #include "core/report/redaction.h"
+#include "core/report/run_time.h"
 #include "views/figures/compare/sides.h"
 #include "views/figures/pages/html.h"
 #include "views/figures/pages/program.h"
@@ -101,6 +103,7 @@ Table all_launches_table(const report::Report& report) {
                           {"Grid"},
                           {"Block"},
                           {"Status", "", Column::Kind::name},
+                          {"Time"},
                           {"L1 read"},
                           {"L2 read"},
                           {"DRAM read"}}};
@@ -112,11 +115,12 @@ Table all_launches_table(const report::Report& report) {
   };
   for (size_t i = 0; i < report.kernels.size(); ++i) {
     const report::Kernel& kernel = report.kernels[i];
-    const std::array<std::string, 7> cells = {
+    const std::array<std::string, 8> cells = {
         launch_label(report, i),
         size(kernel.grid),
         size(kernel.block),
         fmt::format("{}{}", kernel.status, report::is_sampled(kernel) ? ", sampled" : ""),
+        report::short_value(report::CounterTerm::Unit::nanoseconds, report::duration_of(kernel)),
         bytes(report::flow_at_l1(kernel.counters)),
         bytes(report::flow_at_l2(kernel.counters)),
         bytes(report::flow_at_dram(kernel.counters))};

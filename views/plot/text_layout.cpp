@@ -5,6 +5,7 @@
 #include <QTextLayout>
 #include <algorithm>
 
+#include "views/plot/marker.h"
 #include "views/plot/qt_text.h"
 
 namespace warpglass::views {
@@ -69,7 +70,11 @@ int flow_legend(QPainter* painter, const std::vector<LegendEntry>& legend, const
     const QStringList lines = wrapped(qt_text(entry.label), font, area.width() - kIndent);
     const int width = kIndent + text_width(lines.join('\n'), font);
     if (next.x() > area.left() && next.x() + width > area.right()) next = {area.left(), bottom + kLeading};
-    if (painter) {
+    if (painter && entry.marker) {
+      paint_marker(*painter, *entry.marker,
+                   QPointF(next) + QPointF(kSwatchWidth, QFontMetrics(font).height()) / 2,
+                   medium.paint(entry.colour));
+    } else if (painter) {
       const int thickness = entry.is_curve ? 2 : 10;
       painter->fillRect(next.x(), next.y() + (QFontMetrics(font).height() - thickness) / 2, kSwatchWidth,
                         thickness, medium.paint(entry.colour));

@@ -10,6 +10,7 @@
 #include "core/report/derived.h"
 #include "core/report/document/lock_text.h"
 #include "core/report/document/readable.h"
+#include "core/report/document/time_scale.h"
 
 namespace warpglass::views {
 namespace {
@@ -117,7 +118,7 @@ Relation lock_relation(const Kernel& kernel, size_t index, std::optional<Cycles>
 
 Relation time_relation(const Kernel& kernel, Cycles time) {
   Relation relation = acquisitions_of(kernel, *kernel.locks, time);
-  relation.subject = cycles_label(time);
+  relation.subject = time_label(kernel, time);
   relation.facts = counted(relation.total, "lock acquisition");
   if (report::count_spans(kernel).cut > 0 || kernel.locks_cut > 0) relation.facts += " among the spans kept";
   return relation;
@@ -258,8 +259,8 @@ std::string bin_label(const Kernel& kernel, ChosenBin bin) {
                                        : fmt::format("{} to {}", label, with_commas(found->to));
 }
 
-std::string cycles_label(Cycles time) {
-  return fmt::format("Cycles {} to {}", with_commas(time.from), with_commas(time.to - 1));
+std::string time_label(const Kernel& kernel, Cycles time) {
+  return report::readable_name(report::TimeScale(kernel).range(time.from, time.to - 1));
 }
 
 }  // namespace warpglass::views

@@ -62,6 +62,6 @@ std::pair<size_t, size_t> columns_in(const report::Heatmap& map, Cycles time);
 
 std::string sets_label(const report::Kernel& kernel, ChosenSets sets);  ///< "L2 sets 4 to 7"
 std::string bin_label(const report::Kernel& kernel, ChosenBin bin);     ///< "L1 distance 8 to 9"
-std::string cycles_label(Cycles time);                                  ///< "Cycles 100 to 199"
+std::string time_label(const report::Kernel& kernel, Cycles time);      ///< "0.100 to 1.250 µs"
 
 }  // namespace warpglass::views

@@ -17,7 +17,7 @@ namespace {
 
 using Scintilla = QsciScintillaBase;
 
-enum Marker { related_marker, chosen_marker, problem_marker };  // the later one wins
+enum LineMarker { related_marker, chosen_marker, problem_marker };  // the later one wins
 
 std::vector<std::string_view> rows_in(std::string_view text) {
   std::vector<std::string_view> rows;
@@ -74,7 +74,7 @@ CodeEditor::CodeEditor(const std::string& file, bool is_editable)
   send(*editor_, Scintilla::SCI_SETEXTRAASCENT, 1);
   send(*editor_, Scintilla::SCI_SETEXTRADESCENT, 1);
   send(*editor_, Scintilla::SCI_SETMODEVENTMASK, Scintilla::SC_MOD_INSERTTEXT | Scintilla::SC_MOD_DELETETEXT);
-  for (const Marker marker : {related_marker, chosen_marker, problem_marker})
+  for (const LineMarker marker : {related_marker, chosen_marker, problem_marker})
     send(*editor_, Scintilla::SCI_MARKERDEFINE, marker, Scintilla::SC_MARK_BACKGROUND);
   set_language(*editor_, language_);
   set_up_keys();

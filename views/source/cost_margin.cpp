@@ -121,8 +121,9 @@ void CostMargin::paint_bar(QPainter& painter, const LineNote& note, const QRect&
   }
   painter.setPen(on_screen(is_stale_ ? colour::kFaintInk : colour::kInk));
   if (note.cost > 0)
-    painter.drawText(cell.adjusted(0, 0, -3, 0), Qt::AlignRight | Qt::AlignVCenter,
-                     qt_text(report::readable_bytes(note.cost)));
+    painter.drawText(
+        cell.adjusted(0, 0, -3, 0), Qt::AlignRight | Qt::AlignVCenter,
+        qt_text(note.share ? report::rounded_percent(100 * *note.share) : report::readable_bytes(note.cost)));
   if (!is_stale_ && note.change.verdict != Verdict::none)
     painter.setPen(tint_of(ink_of(note.change.verdict)));
   painter.drawText(QRect(cell.right() + 1, cell.top(), change_width_, cell.height()),

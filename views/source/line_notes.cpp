@@ -9,6 +9,8 @@
 #include "core/report/derived.h"
 #include "core/report/document/glossary.h"
 #include "core/report/document/readable.h"
+#include "core/report/document/time_text.h"
+#include "core/report/run_time.h"
 #include "views/figures/compare/counterpart.h"
 #include "views/figures/pages/html.h"
 
@@ -110,6 +112,60 @@ Change cost_change(const LineNote& note, double other_shared, const Counterpart&
                             first.shared == second.shared ? Aim::lower : Aim::neither);
 }
 
+LineNote traffic_note(const report::Kernel& kernel, size_t index,
+                      const std::optional<Counterpart>& counterpart) {
+  const report::Counters& counters = kernel.lines[index].counters;
+  LineNote note{report::cost_bytes(counters), report::excess_bytes(counters), needed_shared_bytes(counters)};
+  if (counterpart) {
+    const report::Line* like = counterpart->line_like(index);
+    note.other_cost = like ? report::cost_bytes(like->counters) : 0;
+    note.change = cost_change(note, like ? needed_shared_bytes(like->counters) : 0, *counterpart);
+  }
+  return note;
+}
+
+/// The largest, since the savings of two fixes overlap.
+double saving_at(const report::Kernel& kernel, const report::Line& line) {
+  if (!kernel.findings) return 0;
+  double saving = 0;
+  for (const report::Finding& finding : *kernel.findings) {
+    if (finding.line == line.line && finding.file == line.file)
+      saving = std::max(saving, finding.saving_ns.value_or(0));
+  }
+  return saving;
+}
+
+LineNote time_note(const report::Kernel& kernel, size_t index,
+                   const std::optional<Counterpart>& counterpart) {
+  // An edit moves every line's time a little, so only a change in this share of the launch is shown.
+  constexpr double kMinChange = 0.02;
+  const report::Line& line = kernel.lines[index];
+  LineNote note{.cost = report::time_of(kernel, line).value_or(0), .share = report::time_share(kernel, line)};
+  note.waste = std::min(note.cost, saving_at(kernel, line));
+  if (!counterpart || !report::has_time_by_line(counterpart->kernel())) return note;
+  const report::Line* like = counterpart->line_like(index);
+  const double other = like ? report::time_of(counterpart->kernel(), *like).value_or(0) : 0;
+  note.other_cost = other;
+  if (std::abs(note.cost - other) < kMinChange * report::duration_of(kernel).value_or(0)) return note;
+  if (like) {
+    note.change = counterpart->change(note.cost, other, Counterpart::Unit::nanoseconds, Aim::lower);
+  } else if (counterpart->sides().own == 1) {
+    note.change = {"new"};
+  }
+  return note;
+}
+
+std::string time_rows(const report::Line& line, const LineNote& note) {
+  if (note.cost <= 0 || !note.share || !line.stalls) return {};
+  std::string rows = tip_row("Time", report::readable_duration(note.cost), report::kTimeShareDefinition) +
+                     tip_row("Share", report::rounded_percent(100 * *note.share),
+                             "Of that, " + report::stalls_text(*line.stalls) + ".");
+  if (note.other_cost)
+    rows += tip_row("Compared with", report::readable_duration(*note.other_cost),
+                    "Its time in the other report.");
+  return rows;
+}
+
 bool have_same_ptx(const report::Report& a, const report::Report& b) {
   return a.listing && b.listing &&
          std::ranges::equal(a.listing->functions, b.listing->functions, [](const auto& x, const auto& y) {
@@ -153,23 +209,21 @@ std::string access_rows(const report::Access& access) {
 
 }  // namespace
 
-std::map<std::string, LineNotes> source_notes(const Subject& subject) {
+std::map<std::string, LineNotes> source_notes(const Subject& subject, Measure measure) {
   const report::Kernel& kernel = subject.kernel();
   const std::optional<Counterpart> counterpart = counterpart_with_lines(subject);
   std::map<std::string, LineNotes> notes;
+  const bool shows_time = measure == Measure::time && report::has_time_by_line(kernel);
   double full_bar = 0;
   for (size_t index = 0; index < kernel.lines.size(); ++index) {
     const report::Line& line = kernel.lines[index];
-    LineNote note{report::cost_bytes(line.counters), report::excess_bytes(line.counters),
-                  needed_shared_bytes(line.counters)};
-    if (counterpart) {
-      const report::Line* like = counterpart->line_like(index);
-      note.other_cost = like ? report::cost_bytes(like->counters) : 0;
-      note.change = cost_change(note, like ? needed_shared_bytes(like->counters) : 0, *counterpart);
-    }
+    const LineNote traffic = traffic_note(kernel, index, counterpart);
+    const LineNote time = time_note(kernel, index, counterpart);
+    LineNote note = shows_time ? time : traffic;
     full_bar = std::max({full_bar, note.cost, note.other_cost.value_or(0)});
-    const std::string rows =
-        (note.cost > 0 || note.other_cost > 0 ? cost_rows(note) : "") + counter_rows(line.counters);
+    const std::string rows = time_rows(line, time) +
+                             (traffic.cost > 0 || traffic.other_cost > 0 ? cost_rows(traffic) : "") +
+                             counter_rows(line.counters);
     if (!rows.empty()) note.tooltip = tip_table(report::readable_location(line.file, line.line), rows);
     notes[line.file].by_line[line.line] = std::move(note);
   }
@@ -197,9 +251,12 @@ LineNotes ptx_notes(const Subject& subject) {
   return notes;
 }
 
-std::string total_change_text(const Subject& subject) {
+std::string total_change_text(const Subject& subject, Measure measure) {
   const std::optional<Counterpart> counterpart = counterpart_with_lines(subject);
   if (!counterpart) return {};
+  const Sides& sides = counterpart->sides();
+  if (const auto speedup = sides.speedup(); measure == Measure::time && speedup && !speedup->is_model_error())
+    return fmt::format("{} is {} {}", sides.names[1], speedup->relation(), sides.names[0]);
   const report::Counters& own = subject.kernel().counters;
   const report::Counters& other = counterpart->kernel().counters;
   const auto change_in = [&](const auto& bytes_of) {

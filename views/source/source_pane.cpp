@@ -12,6 +12,7 @@
 #include <filesystem>
 
 #include "core/report/excerpt.h"
+#include "core/report/run_time.h"
 #include "views/plot/qt_text.h"
 #include "views/plot/theme.h"
 #include "views/source/code_editor.h"
@@ -71,6 +72,7 @@ SourcePane::SourcePane()
     : tools_(new QHBoxLayout),
       chooser_(new QComboBox),
       ptx_toggle_(new QAction("Show PT&X", this)),
+      time_toggle_(new QAction("Show ti&me in the margin", this)),
       notice_(new NoticeBar),
       splitter_(new QSplitter(Qt::Vertical)),
       stack_(new QStackedWidget),
@@ -97,10 +99,16 @@ SourcePane::SourcePane()
   ptx_toggle_->setChecked(true);
   ptx_toggle_->setIconText("PTX");
   ptx_toggle_->setToolTip("Show the kernel's PTX with its source");
+  time_toggle_->setCheckable(true);
+  time_toggle_->setChecked(true);
+  time_toggle_->setEnabled(false);
+  time_toggle_->setIconText("Time");
+  time_toggle_->setToolTip("Show each source line's share of the time, instead of its memory traffic");
   tools_->setContentsMargins(6, 4, 6, 4);
   tools_->setSpacing(3);
   tools_->addWidget(chooser_, 1);
   add_tool(ptx_toggle_);
+  add_tool(time_toggle_);
 
   splitter_->addWidget(stack_);
   splitter_->addWidget(ptx_);
@@ -119,6 +127,10 @@ SourcePane::SourcePane()
 
   connect(chooser_, &QComboBox::activated, this, [this](int index) { show_file(files().at(index)); });
   connect(ptx_toggle_, &QAction::toggled, this, [this] { show_page(); });
+  connect(time_toggle_, &QAction::toggled, this, [this] {
+    read_notes();
+    show_page();
+  });
   connect(footer_, &QLabel::linkActivated, this, [this] {
     if (problems_.empty()) return;
     const SourcePosition first = problems_.begin()->first;
@@ -227,18 +239,26 @@ bool SourcePane::present(Shown shown) {
   return true;
 }
 
-void SourcePane::read_report() {
+Measure SourcePane::measure() const {
+  return time_toggle_->isEnabled() && time_toggle_->isChecked() ? Measure::time : Measure::traffic;
+}
+
+void SourcePane::read_notes() {
   notes_.clear();
   ptx_notes_ = {};
-  ptx_rows_ = {};
   total_change_.clear();
-  if (shown_.report) {
-    const Subject subject{*shown_.report, shown_.selection, shown_.against.get(), shown_.baseline};
-    for (auto& [file, notes] : source_notes(subject)) notes_[name_of(file)] = std::move(notes);
-    ptx_notes_ = ptx_notes(subject);
-    total_change_ = qt_text(total_change_text(subject));
-    if (shown_.report->listing) ptx_rows_ = ptx_rows_of(*shown_.report->listing, subject.kernel());
-  }
+  time_toggle_->setEnabled(shown_.report && report::has_time_by_line(*kernel()));
+  if (!shown_.report) return;
+  const Subject subject{*shown_.report, shown_.selection, shown_.against.get(), shown_.baseline};
+  for (auto& [file, notes] : source_notes(subject, measure())) notes_[name_of(file)] = std::move(notes);
+  ptx_notes_ = ptx_notes(subject);
+  total_change_ = qt_text(total_change_text(subject, measure()));
+}
+
+void SourcePane::read_report() {
+  read_notes();
+  ptx_rows_ = {};
+  if (shown_.report && shown_.report->listing) ptx_rows_ = ptx_rows_of(*shown_.report->listing, *kernel());
   ptx_->set_text(ptx_rows_.text, ptx_rows_.numbers);
   ptx_->set_notes(ptx_notes_);
 }
@@ -345,8 +365,16 @@ void SourcePane::show_footer() {
   if (is_stale) {
     markup += swatch(on_screen(colour::kNeutral), "Costs are from before the edit");
   } else if (markup.isEmpty() && shown_.report && !splitter_->isHidden()) {
-    markup = swatch(wash_of(colour::kSky, 0.6), "global") + swatch(wash_of(colour::kPurple, 0.5), "shared") +
-             swatch(wash_of(colour::kOrange, 0.8), "wasted");
+    const bool shows_time = measure() == Measure::time && page_ != nullptr && !is_ptx_file(file_);
+    if (shows_time)
+      markup = swatch(wash_of(colour::kSky, 0.6), "share of time") +
+               swatch(wash_of(colour::kOrange, 0.8), "a fix saves");
+    if (shows_time && !ptx_->isHidden()) markup += "PTX: ";
+    if (!shows_time || !ptx_->isHidden()) {
+      markup += swatch(wash_of(colour::kSky, 0.6), "global") +
+                swatch(wash_of(colour::kPurple, 0.5), "shared") +
+                swatch(wash_of(colour::kOrange, 0.8), "wasted");
+    }
     if (!total_change_.isEmpty()) markup += "<b>" + total_change_.toHtmlEscaped() + "</b> &nbsp;";
     if (page_ == nullptr || !live_pages_.contains(file_) || !shown_.is_live) markup += "Read-only";
     if (page_ != nullptr && page_->is_excerpt) markup += " · device code only";

@@ -68,6 +68,7 @@ class SourcePane : public QWidget {
   /// Puts a button beside the chooser.
   void add_tool(QAction* action);
   QAction* ptx_toggle() const { return ptx_toggle_; }
+  QAction* time_toggle() const { return time_toggle_; }
 
   /// The visible editor that last had the focus, or null.
   CodeEditor* current_editor() const;
@@ -106,6 +107,8 @@ class SourcePane : public QWidget {
   Page* page_of(const std::string& file);
   Page& add_page(std::map<std::string, Page>& pages, const std::string& file, CodeEditor* editor);
   void match_page(Page& page, const std::string& file);
+  Measure measure() const;
+  void read_notes();
   void read_report();
   void fill_chooser();
   void show_page();
@@ -137,6 +140,7 @@ class SourcePane : public QWidget {
   QHBoxLayout* tools_;
   QComboBox* chooser_;
   QAction* ptx_toggle_;
+  QAction* time_toggle_;
   NoticeBar* notice_;
   QSplitter* splitter_;
   QStackedWidget* stack_;

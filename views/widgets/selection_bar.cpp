@@ -63,8 +63,8 @@ constexpr std::array<Facet, 6> kFacets = {{
      },
      [](Selection& all) { all.lock.reset(); }},
     {"time", "Sets and Locks are limited to this time range. The other views have no data over time.",
-     [](const report::Kernel& /*kernel*/, const Selection& all) {
-       return all.time ? cycles_label(*all.time) : "";
+     [](const report::Kernel& kernel, const Selection& all) {
+       return all.time ? time_label(kernel, *all.time) : "";
      },
      [](Selection& all) { all.time.reset(); }},
 }};

@@ -129,6 +129,7 @@ void add_edit_menu(Workbench& bench, QMenu& menu) {
   predicts->setToolTip("Predict again after each edit, here or in another editor");
   remember_toggle(*predicts, "source/predict_edits");
   remember_toggle(*pane->ptx_toggle(), "source/show_ptx");
+  remember_toggle(*pane->time_toggle(), "source/show_time");
   loop->set_predicts(predicts->isChecked());
   QObject::connect(predicts, &QAction::toggled, pane,
                    [&edits = *loop](bool is_on) { edits.set_predicts(is_on); });
@@ -140,7 +141,7 @@ void add_edit_menu(Workbench& bench, QMenu& menu) {
   menu.addSeparator();
   add_save_entries(bench, menu, *pane, *loop);
   menu.addSeparator();
-  menu.addActions({predicts, pane->ptx_toggle()});
+  menu.addActions({predicts, pane->ptx_toggle(), pane->time_toggle()});
 }
 
 }  // namespace warpglass::ui

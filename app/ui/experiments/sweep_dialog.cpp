@@ -40,7 +40,7 @@ QComboBox* new_sweep_box(const QString& name, int letters) {
 
 SweepDialog::SweepDialog(QWidget& parent)
     : QDialog(&parent),
-      wanted_counter_(report::counter::kL2Reads),
+      wanted_counter_(report::counter::kDuration),
       counter_(new_sweep_box("sweep_counter", 20)),
       launch_(new_sweep_box("sweep_launch", 11)),
       across_(new_sweep_box("sweep_across", 9)),

@@ -4,10 +4,10 @@
 
 #include <algorithm>
 #include <cmath>
-#include <set>
 
 #include "core/base/csv.h"
 #include "core/base/text.h"
+#include "core/predict/sweep/fastest.h"
 #include "core/report/derived.h"
 #include "core/report/document/glossary.h"
 #include "core/report/document/readable.h"
@@ -21,8 +21,9 @@ using CounterUnit = report::CounterTerm::Unit;
 constexpr size_t kMaxSeries = views::colour::kSeries.size();
 
 report::CounterTerm sweep_term(const std::string& name) {
-  static constexpr std::array<report::CounterTerm, 6> kOwn = {{
-      {"model_cycles", "Model cycles"},
+  static constexpr std::array<report::CounterTerm, 7> kOwn = {{
+      {"model_cycles", "Model cycles", "The length of the model's schedule."},
+      {sweep::kDurationError, "Duration's sampling error", {}, CounterUnit::nanoseconds},
       {"footprint_bytes", "Footprint", {}, CounterUnit::bytes},
       {"warps_per_sm", "Warps per SM", {}, CounterUnit::ratio},
       {"findings", "Findings"},
@@ -34,7 +35,8 @@ report::CounterTerm sweep_term(const std::string& name) {
 }
 
 bool adds_up(const std::string& counter) {
-  return counter.ends_with(".sum") || counter == "model_cycles" || counter == "findings";
+  return counter.ends_with(".sum") || counter == "model_cycles" || counter == "findings" ||
+         counter == sweep::kDurationError;
 }
 
 std::optional<double> value_at(const sweep::Point& point, const SweepChoice& choice) {
@@ -54,13 +56,6 @@ std::optional<double> value_at(const sweep::Point& point, const SweepChoice& cho
 std::string step_text(std::vector<std::string> step) {
   if (std::ranges::count(step, step[0]) == std::ssize(step)) step.resize(1);
   return joined(step, "/");
-}
-
-std::string settings_text(const std::vector<std::string>& keys, const std::vector<std::string>& values) {
-  std::vector<std::string> settings;
-  settings.reserve(keys.size());
-  for (size_t key = 0; key < keys.size(); ++key) settings.push_back(keys[key] + "=" + values[key]);
-  return joined(settings);
 }
 
 /// The x position of each step of an axis, from 0 to 1.
@@ -115,6 +110,7 @@ views::Axis vertical_axis(CounterUnit unit, double maximum) {
     std::string label =
         unit == CounterUnit::bytes ? report::readable_bytes(value) : report::readable_count(value);
     if (is_small) label = fmt::format("{:g}{}", value, unit == CounterUnit::percent ? "%" : "");
+    if (unit == CounterUnit::nanoseconds && value > 0) label = report::readable_duration(value);
     axis.ticks.push_back({value, label});
   }
   axis.has_grid = true;
@@ -164,9 +160,10 @@ std::vector<views::Remark> failure_remarks(const sweep::Results& results) {
   size_t failures = 0;
   for (const sweep::Point& point : results.points) {
     if (point.is_completed() || ++failures > kMaxFailures) continue;
-    remarks.push_back({report::readable_name(point.status),
-                       views::shortened(settings_text(results.keys, point.values) + ": " + point.reason, 300),
-                       views::colour::kVermilion});
+    remarks.push_back(
+        {report::readable_name(point.status),
+         views::shortened(sweep::settings_text(results.keys, point.values) + ": " + point.reason, 300),
+         views::colour::kVermilion});
   }
   if (failures > kMaxFailures) {
     remarks.push_back({"", fmt::format("The CSV has the reasons for {} more.", failures - kMaxFailures),
@@ -176,23 +173,6 @@ std::vector<views::Remark> failure_remarks(const sweep::Results& results) {
   for (size_t i = 0; i < std::min(warnings.size(), kMaxFailures); ++i)
     remarks.push_back({"Warning", views::shortened(warnings[i], 300), views::colour::kVermilion});
   return remarks;
-}
-
-/// With a fixed grid, smaller blocks do less work, which would look like an improvement.
-bool blocks_change_the_threads(const sweep::Results& results) {
-  const auto varies = [&](std::string_view name) {
-    return std::ranges::any_of(results.keys, [&](const std::string& key) { return key.ends_with(name); });
-  };
-  if (!varies("block") || varies("grid") || varies("threads")) return false;
-  std::set<Dim3> grids;
-  std::set<Dim3> blocks;
-  for (const sweep::Point& point : results.points) {
-    if (point.kernels.empty()) continue;
-    grids.insert(point.kernels[0].grid);
-    blocks.insert(point.kernels[0].block);
-  }
-  return grids.size() == 1 &&
-         std::ranges::any_of(blocks, [&](const Dim3& one) { return volume(one) != volume(*blocks.begin()); });
 }
 
 std::string sweep_caption(const sweep::Results& results, const SweepChoice& choice,
@@ -246,7 +226,10 @@ views::Figure sweep_figure(const std::vector<sweep::Axis>& axes, const sweep::Re
       .remarks = failure_remarks(results),
       .name = "sweep",
       .data = [csv = plotted_csv(results, choice)] { return csv; }};
-  if (blocks_change_the_threads(results)) {
+  if (const std::string fastest = sweep::fastest_text(results); !fastest.empty())
+    figure.remarks.insert(figure.remarks.begin(),
+                          {"Time", views::shortened(fastest, 400), views::colour::kBlue});
+  if (sweep::blocks_change_the_threads(results)) {
     figure.remarks.push_back({"Warning",
                               "The grid is fixed, so the total thread count changes with the block size. To "
                               "keep it constant, add a row that sets the key 'threads' to one value.",
@@ -260,7 +243,7 @@ views::Figure sweep_figure(const std::vector<sweep::Axis>& axes, const sweep::Re
   const size_t series = std::min(all_series, kMaxSeries);
   for (size_t i = 0; i < series && !others.empty(); ++i) {
     figure.legend.push_back(
-        {views::shortened(settings_text(sweep::keys_of(others), sweep::values_at(others, i)), 60),
+        {views::shortened(sweep::settings_text(sweep::keys_of(others), sweep::values_at(others, i)), 60),
          views::colour::kSeries[i]});
   }
   size_t stride = 1;  // the last axis varies fastest
@@ -274,10 +257,10 @@ views::Figure sweep_figure(const std::vector<sweep::Axis>& axes, const sweep::Re
     const std::optional<double> value = of_series < series ? value_at(point, choice) : std::nullopt;
     if (!value) continue;
     maximum = std::max(maximum, *value);
-    drawn.push_back(
-        {{spacing.positions[point.index / stride % steps], *value},
-         of_series,
-         settings_text(results.keys, point.values) + ": " + report::readable_value(term.unit, *value)});
+    drawn.push_back({{spacing.positions[point.index / stride % steps], *value},
+                     of_series,
+                     sweep::settings_text(results.keys, point.values) + ": " +
+                         report::readable_value(term.unit, *value)});
   }
   if (drawn.empty()) {
     const bool has_point = std::ranges::count(results.points, "completed", &sweep::Point::status) > 0;
@@ -292,8 +275,7 @@ views::Figure sweep_figure(const std::vector<sweep::Axis>& axes, const sweep::Re
   draw_points(panel, std::move(drawn), spacing, series);
   figure.rows = {{260, {std::move(panel)}}};
   if (term.label != choice.counter) figure.note = choice.counter + ". ";
-  figure.note +=
-      choice.counter == "model_cycles" ? "Model cycles are not an estimate of run time." : term.definition;
+  figure.note += term.definition;
   if (series < all_series)
     figure.note += fmt::format(" The first {} of {} series are drawn; the CSV has all.", series, all_series);
   return figure;

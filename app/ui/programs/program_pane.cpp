@@ -13,6 +13,7 @@
 
 #include "app/ui/shell/chrome.h"
 #include "core/report/document/readable.h"
+#include "core/report/run_time.h"
 #include "views/figures/pages/program.h"
 #include "views/plot/qt_text.h"
 
@@ -111,6 +112,8 @@ void ProgramPane::add_launches(const report::Report& report) {
     if (i < launches_->count()) continue;
     const size_t findings = launch.findings ? launch.findings->size() : 0;
     std::string remark = findings > 0 ? report::counted(findings, "finding") : "";
+    if (const auto duration = report::duration_of(launch))
+      remark = report::readable_duration(*duration) + (remark.empty() ? "" : " · ") + remark;
     if (launch.status != report::Status::completed) remark = name_of(launch.status);
     auto* item = new QListWidgetItem(views::qt_text(
         fmt::format("{}{}{}", views::launch_label(report, i), remark.empty() ? "" : " · ", remark)));

@@ -34,7 +34,7 @@ constexpr auto kStyleSheet = R"(
   QStatusBar::item {{ border: none; }}
   QMenuBar {{ border-bottom: 1px solid {rule}; }}
   QTabBar {{ qproperty-drawBase: 0; }}
-  QTabBar::tab {{ padding: 8px 9px; color: {faint}; border: none; border-bottom: 2px solid transparent; }}
+  QTabBar::tab {{ padding: 8px 7px; color: {faint}; border: none; border-bottom: 2px solid transparent; }}
   QTabBar::tab:hover {{ color: {ink}; }}
   QTabBar::tab:selected {{ color: {ink}; background: {paper}; border-bottom-color: {accent}; }}
   QTabBar::tab:selected:focus {{ background: {accent_wash}; }}

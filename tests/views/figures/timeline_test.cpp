@@ -69,10 +69,17 @@ TEST_F(LockTimeline, ACutTimelineEndsWithItsLastSpanUnlessThreadsStillWait) {
   EXPECT_EQ(Timeline(kernel, RowsBy::lock).end, 200);
 }
 
+TEST_F(LockTimeline, TimesAreInMicrosecondsWhereTheClockIsKnown) {
+  kernel.timing = report::Timing{.sm_clock_mhz = 500};
+  EXPECT_THAT(probe_visits(Timeline(kernel, RowsBy::lock), first_row, {30, 0.2}).text,
+              HasSubstr("Held it 0.100 µs (0.020 to 0.120 µs)"));
+  EXPECT_THAT(labels_of(figure("locks")), AllOf(HasSubstr("Time (µs)"), HasSubstr("\n0.1\n0.2\n0.3\n")));
+}
+
 TEST_F(LockTimeline, HoverTellsAHolderFromTheThreadThatWaitsBelowIt) {
   const Timeline timeline(kernel, RowsBy::lock);
   EXPECT_THAT(probe_visits(timeline, first_row, {30, 0.2}).text,
-              AllOf(HasSubstr("Thread 0 "), HasSubstr("Held it 50 model cycles, from 10 to 60")));
+              AllOf(HasSubstr("Thread 0 "), HasSubstr("Held it 50 model cycles (model cycles 10 to 60)")));
   const Probe waiter = probe_visits(timeline, first_row, {30, 0.7});
   EXPECT_THAT(waiter.text, AllOf(HasSubstr("Thread 69 (block 1, warp 0, lane 5)"),
                                  HasSubstr("4 failed attempts"), HasSubstr("stole")));

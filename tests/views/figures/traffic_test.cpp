@@ -35,5 +35,13 @@ TEST_F(TrafficFigure, TrafficFollowsTheSelectionAndNeverShowsAnAbsentCounterAsZe
                               HasSubstr(kDramRead)));
 }
 
+TEST_F(TrafficFigure, EachLinkShowsItsShareOfItsPeak) {
+  report = report::timed_report();
+  const auto diagram = figure("traffic").rows[0].panels[0].diagram;
+  EXPECT_EQ(diagram->levels[1].read.facts[1].label, "Of peak");
+  EXPECT_THAT(diagram->levels[1].read.facts[1].values, ElementsAre("50%"));
+  EXPECT_THAT(diagram->levels[2].read.facts[1].values, ElementsAre("90%"));
+}
+
 }  // namespace
 }  // namespace warpglass::views

@@ -70,6 +70,15 @@ TEST_F(Legibility, InOneColumnNoTextIsClippedOrMeetsOther) {
   }
 }
 
+TEST_F(Legibility, NorInTheFiguresOfTime) {
+  report = report::timed_report();
+  const report::Report other = report;
+  for (const char* name : {"roofline", "traffic", "locks", "compare"}) {
+    SCOPED_TRACE(name);
+    expect_legible(make_figure(figure_kind_named(name), {report, {}, &other, Baseline::against}), 8);
+  }
+}
+
 TEST_F(Legibility, CrowdedCategoriesAreTurnedAndAllNamed) {
   Panel panel{.x = {.style = Axis::Style::named, .to = 12, .keeps_ticks = true}};
   for (int i = 0; i < 12; ++i) panel.x.ticks.push_back({i + 0.5, "a long name " + std::to_string(i)});

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "core/base/text.h"
+#include "core/report/document/metrics.h"
 #include "core/report/document/readable.h"
 #include "views/figures/compare/sides.h"
 #include "views/figures/pages/program.h"
@@ -33,8 +34,8 @@ struct Scale {
     Axis axis = named_axis("", from - 0.06 * size, from + 1.12 * size);
     const auto step = static_cast<int>(std::ceil(size / 3));
     for (int i = 0; i <= size; i += step) {
-      axis.ticks.push_back({from + i, unit == Unit::bytes ? report::readable_bytes(std::exp2(from + i))
-                                                          : report::readable_count(std::pow(10, from + i))});
+      axis.ticks.push_back(
+          {from + i, report::short_value(unit, std::pow(unit == Unit::bytes ? 2 : 10, from + i))});
     }
     return axis;
   }

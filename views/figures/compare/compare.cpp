@@ -52,6 +52,11 @@ Figure describe_comparison(const Subject& subject, const Choices& choices) {
   add_doubts(figure, sides->comparison);
   const std::vector<Remark> changes = what_if_remarks(*sides);
   figure.remarks.insert(figure.remarks.begin(), changes.begin(), changes.end());
+  if (const auto speedup = sides->speedup()) {
+    const bool is_worse = sides->verdict_on(*speedup) == Verdict::worse;
+    figure.remarks.insert(figure.remarks.begin(), {"Time", speedup->sentence(sides->names),
+                                                   is_worse ? colour::kVermilion : colour::kSky});
+  }
   return figure;
 }
 

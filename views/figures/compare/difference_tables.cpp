@@ -179,8 +179,9 @@ Table launch_differences_table(const Subject& subject) {
                return cell;
              });
   for (const char* name :
-       {report::counter::kLoadSectors, report::counter::kStoreSectors, report::counter::kL1HitRate,
-        report::counter::kL2HitRate, report::counter::kDramRead, report::counter::kDramWritten}) {
+       {report::counter::kDuration, report::counter::kLoadSectors, report::counter::kStoreSectors,
+        report::counter::kL1HitRate, report::counter::kL2HitRate, report::counter::kDramRead,
+        report::counter::kDramWritten}) {
     add_column(table, column_for(name), pairs, [&](report::LaunchPair pair) {
       const auto own = report::reading_of(left, left.kernels[pair.left], name);
       const auto other = report::reading_of(right, right.kernels[pair.right], name);

@@ -55,9 +55,15 @@ Both first_panels(const std::array<Figure, 2>& figures, size_t row) {
 /// Gives both the longer of their axes.
 void share_axis(Both& panels, Axis Panel::* axis) {
   if (!panels[0].absence.empty() || !panels[1].absence.empty()) return;
-  const size_t shorter = (panels[0].*axis).to < (panels[1].*axis).to ? 0 : 1;
+  // Cycles of two known clocks are aligned in microseconds.
+  const bool has_clocks = (panels[0].*axis).unit != 1 && (panels[1].*axis).unit != 1;
+  const auto unit = [&](size_t side) { return has_clocks ? (panels[side].*axis).unit : 1; };
+  const size_t shorter = (panels[0].*axis).to / unit(0) < (panels[1].*axis).to / unit(1) ? 0 : 1;
   Axis longer = panels[1 - shorter].*axis;
   longer.label = (panels[shorter].*axis).label;
+  longer.unit = (panels[shorter].*axis).unit;
+  longer.to *= unit(shorter) / unit(1 - shorter);
+  if (longer.zoom) longer.zoom->whole.to *= unit(shorter) / unit(1 - shorter);
   panels[shorter].*axis = std::move(longer);
 }
 
@@ -182,9 +188,11 @@ Figure locks_side_by_side(const Sides& sides, const Choices& choices) {
       figure.remarks.push_back({cuts->lead, fmt::format("{}: {}", sides.names[side], cuts->text)});
   }
   if (!figure.legend.empty()) {
-    figure.note =
-        "All panels share one time axis. Model cycles only give the order of events, and tracing slows a "
-        "GPU, so compare the order and the share of time spent waiting, not the durations.";
+    figure.note = "All panels cover the same time.";
+    if (sides.subjects[0].kernel().measurement || sides.subjects[1].kernel().measurement)
+      figure.note +=
+          " Tracing slows a GPU, so compare the order and the share of time spent waiting, not the "
+          "durations.";
   }
   return figure;
 }

@@ -6,6 +6,7 @@
 #include <string>
 
 #include "core/report/compare/comparison.h"
+#include "core/report/compare/speedup.h"
 #include "views/figures/catalogue.h"
 #include "views/selection/selection.h"
 
@@ -26,6 +27,15 @@ struct Sides {
   /// Whether a change can be called better or worse: both sides did the same work, all of it, and neither
   /// is a measurement of what the other predicts.
   bool has_verdicts() const;
+
+  /// From the first side to the second; nothing unless both have a duration.
+  std::optional<report::Speedup> speedup() const {
+    return report::speedup_of(subjects[0].report, subjects[1].report, {comparison.launches});
+  }
+
+  Verdict verdict_on(const report::Speedup& speedup) const {
+    return has_verdicts() ? speedup.verdict() : Verdict::none;
+  }
 
   Aim aim_for(std::string_view counter) const {
     return report::aim_of(counter, subjects[0].kernel().counters, subjects[1].kernel().counters);

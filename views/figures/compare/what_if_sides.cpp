@@ -13,6 +13,12 @@ bool is_fused(const report::Kernel& kernel) {
          });
 }
 
+void add_counts(report::Counters& sum, const report::Counters& part) {
+  for (const auto& [name, value] : part) {
+    if (name.ends_with(".sum")) sum[name] += value;
+  }
+}
+
 /// Launches `from` to `to` as one, with the counters that add up.
 std::shared_ptr<const report::Report> summed(const report::Report& apart, size_t from, size_t to,
                                              const report::Kernel& fused) {
@@ -20,8 +26,11 @@ std::shared_ptr<const report::Report> summed(const report::Report& apart, size_t
       .name = fused.name, .grid = apart.kernels[from].grid, .block = apart.kernels[from].block};
   for (size_t i = from; i < to; ++i) {
     const report::Kernel& part = apart.kernels[i];
-    for (const auto& [name, value] : part.counters) {
-      if (name.ends_with(".sum")) sum.counters[name] += value;
+    add_counts(sum.counters, part.counters);
+    if (part.sampling) {
+      report::Sampling& sampling =
+          sum.sampling ? *sum.sampling : sum.sampling.emplace(report::Sampling{part.sampling->method});
+      add_counts(sampling.errors, part.sampling->errors);
     }
     if (report::is_sampled(part))
       sum.sampled_fraction = std::min(sum.sampled_fraction.value_or(1), part.sampled_fraction.value_or(1));
@@ -77,8 +86,9 @@ std::vector<Remark> what_if_remarks(const Sides& sides) {
       remarks.push_back({sides.names[side], what_if.spec + ". " + what_if.description, colour::kBlue});
   }
   if (sides.summed) {
-    remarks.push_back(
-        {"Before", "The sum of the launches that were fused. Only their counts add up.", colour::kBlue});
+    remarks.push_back({"Before",
+                       "The sum of the launches that were fused. Only their times and counts add up.",
+                       colour::kBlue});
   }
   return remarks;
 }

@@ -4,6 +4,8 @@
 
 #include "core/report/derived.h"
 #include "core/report/document/readable.h"
+#include "core/report/document/time_text.h"
+#include "core/report/run_time.h"
 #include "views/figures/pages/html.h"
 
 namespace warpglass::views {
@@ -81,6 +83,14 @@ std::string line_details_page(const Subject& subject) {
                   html::defined(escaped(report::readable_location(line.file, line.line)), line.file),
                   html::code(report::source_text(line)),
                   subject.selection.line ? "" : " &nbsp; " + faint("(the worst line; choose another above)"));
+  if (const auto share = report::time_share(subject.kernel(), line); share > 0.0 && line.stalls) {
+    markup += fmt::format(
+        "<p style='margin:4px 0'>{} {}</p>",
+        html::defined(
+            fmt::format("<b>{} of the time.</b>", escaped(report::rounded_percent(100 * share.value_or(0)))),
+            report::kTimeShareDefinition),
+        faint("Of that, " + report::stalls_text(*line.stalls) + "."));
+  }
   if (line.data_dependent) {
     markup += html::card(
         colour::kPurple,

@@ -6,6 +6,7 @@
 #include "core/report/derived.h"
 #include "core/report/document/lock_text.h"
 #include "core/report/document/metrics.h"
+#include "core/report/document/time_scale.h"
 #include "views/figures/pages/table_parts.h"
 #include "views/selection/absence.h"
 #include "views/selection/relations.h"
@@ -20,21 +21,22 @@ using report::LockTable;
 Cell count_cell(std::optional<double> count) { return number_cell(report::CounterTerm::Unit::count, count); }
 
 template <typename Item>
-Cell metric_cell(const report::Metric<Item>& metric, const Item& item) {
-  return (metric.is_detail ? nonzero_cell : number_cell)(metric.unit, metric.value(item));
+Cell metric_cell(const report::Metric<Item>& metric, const Item& item, const report::Kernel& kernel) {
+  return (metric.is_detail ? nonzero_cell : number_cell)(metric.unit, metric.shown_value(item, kernel));
 }
 
 /// Adds a column for each metric. Each row is an item and, if the other report has it, the same item there.
 template <typename Item>
-void add_metric_columns(Table& table, std::span<const report::Metric<Item>> metrics,
+void add_metric_columns(Table& table, const report::Kernel& kernel,
+                        std::span<const report::Metric<Item>> metrics,
                         const std::vector<std::pair<const Item*, const Item*>>& rows,
                         const std::optional<Counterpart>& counterpart) {
   for (const report::Metric<Item>& metric : metrics) {
     add_column(table, {metric.title, metric.definition}, rows, [&](const auto& row) {
-      const Cell cell = metric_cell(metric, *row.first);
-      return row.second
-                 ? with_change(cell, metric_cell(metric, *row.second), *counterpart, metric.unit, metric.aim)
-                 : cell;
+      const Cell cell = metric_cell(metric, *row.first, kernel);
+      return row.second ? with_change(cell, metric_cell(metric, *row.second, counterpart->kernel()),
+                                      *counterpart, metric.unit, metric.aim)
+                        : cell;
     });
   }
 }
@@ -92,12 +94,11 @@ Table locks_table(const Subject& subject) {
   const std::vector<const Lock*> locks = report::most_contended(kernel);
   if (locks.empty()) return {.note = absence_of(subject, "locks", kNoLockFound)};
   auto counterpart = Counterpart::of(subject);
-  // A GPU's cycles are not the model's.
-  if (counterpart && (!counterpart->kernel().locks ||
-                      report::cycle_noun(counterpart->kernel()) != report::cycle_noun(kernel)))
+  const std::string unit = report::TimeScale(kernel).unit();
+  if (counterpart &&
+      (!counterpart->kernel().locks || report::TimeScale(counterpart->kernel()).unit() != unit))
     counterpart.reset();
-  Table table{.note = fmt::format("Waits and holds are in {}s.{}", report::cycle_noun(kernel),
-                                  changes_note(counterpart))};
+  Table table{.note = fmt::format("Waits and holds are in {}.{}", unit, changes_note(counterpart))};
   if (kernel.locks_cut > 0)
     table.note += fmt::format("  {} not shown.", report::counted(kernel.locks_cut, "less contended lock"));
   add_column(table, {"Lock", "Its buffer or shared array, and its offset in bytes.", Column::Kind::name},
@@ -116,7 +117,7 @@ Table locks_table(const Subject& subject) {
     const auto other = counterpart ? find_lock(counterpart->kernel(), *lock) : std::nullopt;
     pairs.emplace_back(lock, other ? &(*counterpart->kernel().locks)[*other] : nullptr);
   }
-  add_metric_columns(table, report::lock_metrics(), pairs, counterpart);
+  add_metric_columns(table, kernel, report::lock_metrics(), pairs, counterpart);
   return table;
 }
 
@@ -137,7 +138,7 @@ Table lock_tables_table(const Subject& subject) {
     if (const auto other = std::ranges::find(others, one.buffer, &LockTable::buffer); other != others.end())
       pairs.back().second = &*other;
   }
-  add_metric_columns(table, report::lock_table_metrics(), pairs, counterpart);
+  add_metric_columns(table, subject.kernel(), report::lock_table_metrics(), pairs, counterpart);
   return table;
 }
 

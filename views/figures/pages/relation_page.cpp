@@ -34,7 +34,7 @@ std::string relation_page(const Subject& subject) {
   if (!relation && !selection.time) return {};
   if (!relation) {
     return fmt::format("<b>{}</b> &nbsp; The Sets tab shows counts within this range. {}",
-                       cycles_label(*selection.time),
+                       time_label(subject.kernel(), *selection.time),
                        html::faint("The report holds no lines or buffers by time."));
   }
   const std::string members = members_markup(selection.sets ? "Top lines" : "Lines", relation->lines,

@@ -8,6 +8,7 @@
 #include "core/report/derived.h"
 #include "core/report/document/readable.h"
 #include "core/report/excerpt.h"
+#include "core/report/run_time.h"
 #include "views/figures/pages/html.h"
 #include "views/figures/parts.h"
 
@@ -45,6 +46,12 @@ std::string cost_cells(const report::Counters& counters, double maximum) {
       99 * excess / maximum);
 }
 
+std::string time_cells(double share, double maximum) {
+  if (share <= 0) return "<td></td><td></td>";
+  return fmt::format("<td class='number'>{}</td><td class='bar'><i style='width:{:.1f}%'></i></td>",
+                     html::escaped(report::rounded_percent(100 * share)), 99 * share / maximum);
+}
+
 }  // namespace
 
 std::string line_anchor(size_t launch, size_t line) {
@@ -56,10 +63,18 @@ std::string source_html(const Subject& subject) {
   constexpr size_t kMaxLineBytes = 400;
   const std::vector<report::Line>& lines = subject.kernel().lines;
   std::map<std::string_view, ListedLines> files;
+  const bool shows_time = report::has_time_by_line(subject.kernel());
+  const auto weight = [&](const report::Line& line) {
+    return shows_time ? report::time_share(subject.kernel(), line).value_or(0)
+                      : report::cost_bytes(line.counters);
+  };
   double maximum = 0;
+  const auto cells_of = [&](const report::Line& line) {
+    return shows_time ? time_cells(weight(line), maximum) : cost_cells(line.counters, maximum);
+  };
   for (size_t i = 0; i < lines.size(); ++i) {
     files[lines[i].file][lines[i].line] = {lines[i].text, i};
-    maximum = std::max(maximum, report::cost_bytes(lines[i].counters));
+    maximum = std::max(maximum, weight(lines[i]));
   }
   if (const auto& listing = subject.report.listing) {
     for (const report::ListedFile& file : listing->files) {
@@ -77,7 +92,7 @@ std::string source_html(const Subject& subject) {
       if (std::exchange(previous, number) != number - 1)
         markup += "<tr><td></td><td></td><td class='lineno'>⋮</td></tr>";
       markup += line.entry ? fmt::format("<tr id='{}'>{}", line_anchor(subject.selection.kernel, *line.entry),
-                                         cost_cells(lines[*line.entry].counters, maximum))
+                                         cells_of(lines[*line.entry]))
                            : "<tr><td></td><td></td>";
       markup += fmt::format("<td class='lineno'>{}</td><td class='code'>{}</td></tr>\n", number,
                             html::escaped(shortened(std::string(line.text), kMaxLineBytes)));
@@ -87,8 +102,11 @@ std::string source_html(const Subject& subject) {
   if (markup.empty()) return markup;
   return markup +
          fmt::format(
-             "<p class='note'>A line's cost is traffic, not time: 32 bytes per sector and 128 per "
-             "shared-memory wavefront. The orange part is the excess over the ideal.{}</p>",
+             "<p class='note'>{}{}</p>",
+             shows_time
+                 ? "The bars show each line's share of the time. A wait for a load counts at the load's line."
+                 : "A line's cost is traffic, not time: 32 bytes per sector and 128 per "
+                   "shared-memory wavefront. The orange part is the excess over the ideal.",
              rows >= kMaxRows ? " The listing ends after " + report::counted(kMaxRows, "line") + "." : "");
 }
 

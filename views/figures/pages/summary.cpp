@@ -48,13 +48,28 @@ std::string findings_elsewhere(const Kernel& kernel, const Counterpart& counterp
   return count == 0 ? "" : fmt::format("Found only in {}: {}.", counterpart.name(), text);
 }
 
+/// The speed-up; empty unless both sides have a duration.
+document::Text speedup_text(const Sides& sides) {
+  const std::optional<report::Speedup> speedup = sides.speedup();
+  if (!speedup) return {};
+  document::Span span{speedup->sentence(sides.names), document::Style::large};
+  if (const Verdict verdict = sides.verdict_on(*speedup); verdict != Verdict::none)
+    span.accent = verdict == Verdict::better ? document::Accent::blue : document::Accent::vermilion;
+  return span;
+}
+
+document::Text then_line(const document::Text& first, const document::Text& second) {
+  return first.empty() ? second : first + "\n" + second;
+}
+
 document::Notice comparison_notice(const Kernel& kernel, const Counterpart& counterpart) {
   using document::faint;
   using document::strong;
   const Kernel& other = counterpart.kernel();
   const Sides& sides = counterpart.sides();
   const Counterpart forward = counterpart.of_second_side();
-  document::Notice notice{document::Accent::blue, strong("Changes " + forward.direction())};
+  document::Notice notice{document::Accent::blue,
+                          then_line(speedup_text(sides), strong("Changes " + forward.direction()))};
   document::Table totals = traffic_changes(sides.subjects[1].kernel(), sides.names[1], reference_of(forward));
   if (!totals.rows.empty()) notice.body.emplace_back(std::move(totals));
   if (other.status != kernel.status || other.status != report::Status::completed) {
@@ -82,9 +97,11 @@ document::Document summary_document(const Subject& subject) {
     context.reference.emplace(reference_of(*counterpart));
     context.comparison = comparison_notice(kernel, *counterpart);
   } else if (subject.against) {
+    const std::optional<Sides> fused = sides_of(subject);
     context.comparison = document::Notice{
-        .title = sides_of(subject) ? "The Compare tab shows the fused launch against the sum of its parts."
-                                   : why_no_sides(subject)};
+        .title = fused ? then_line(speedup_text(*fused),
+                                   "The Compare tab shows the fused launch against the sum of its parts.")
+                       : why_no_sides(subject)};
   }
   return launch_summary(context);
 }

@@ -10,6 +10,8 @@
 #include "core/report/document/glossary.h"
 #include "core/report/document/metrics.h"
 #include "core/report/document/readable.h"
+#include "core/report/document/time_text.h"
+#include "core/report/run_time.h"
 #include "views/figures/pages/table_parts.h"
 #include "views/figures/parts.h"
 #include "views/selection/absence.h"
@@ -122,6 +124,28 @@ void add_traffic_columns(Table& table, const std::vector<Paired<Item>>& rows,
   }
 }
 
+/// A line's change is that of its time, since its share moves with every other line.
+void add_time_column(Table& table, const std::vector<Paired<report::Line>>& rows,
+                     const report::Kernel& kernel, const std::optional<Counterpart>& counterpart) {
+  const auto cell_of = [](const report::Kernel& owner, const report::Line& line) -> Cell {
+    const std::optional<double> share = report::time_share(owner, line);
+    Cell cell = number_cell(Unit::nanoseconds, report::time_of(owner, line));
+    if (!share || !cell.exact) return cell;
+    cell.text = fmt::format("{} · {}", cell.text, report::rounded_percent(100 * *share));
+    cell.tooltip = line.stalls ? report::stalls_text(*line.stalls) : "";
+    cell.bar = *share;
+    return cell;
+  };
+  add_column(table, {"Time", report::kTimeShareDefinition, Kind::bar}, rows,
+             [&](const Paired<report::Line>& row) {
+               if (!row.other || !counterpart) return cell_of(kernel, row.either());
+               const Cell other = cell_of(counterpart->kernel(), *row.other);
+               return row.own ? with_change(cell_of(kernel, *row.own), other, *counterpart, Unit::nanoseconds,
+                                            Aim::lower)
+                              : other;
+             });
+}
+
 /// Makes each of the kernel's own rows select its entry, and marks those that take part in the selection.
 void link_rows(Table& table, const Subject& subject, size_t own_rows, std::optional<size_t> Pick::* entry,
                std::vector<Related> Relation::* members) {
@@ -227,6 +251,7 @@ Table lines_table(const Subject& subject) {
                return row.either().data_dependent ? Cell{.text = "◆", .tooltip = "Depends on loaded values"}
                                                   : Cell{};
              });
+  add_time_column(table, rows, subject.kernel(), counterpart);
   add_traffic_columns(table, rows, counterpart);
   return table;
 }

@@ -7,6 +7,7 @@
 #include "core/report/derived.h"
 #include "core/report/document/lock_text.h"
 #include "core/report/document/readable.h"
+#include "core/report/document/time_scale.h"
 #include "views/figures/timeline/binning.h"
 #include "views/figures/timeline/tracks.h"
 
@@ -40,8 +41,8 @@ Hit hit_among(std::span<const LockVisit> visits, bool holds, double time, double
 }
 
 std::string period_text(const report::Kernel& kernel, uint64_t from, uint64_t to) {
-  return fmt::format("{}, from {} to {}", counted(to - from, report::cycle_noun(kernel)), with_commas(from),
-                     with_commas(to));
+  const report::TimeScale scale(kernel);
+  return fmt::format("{} ({})", scale.length(to - from), scale.range(from, to));
 }
 
 Probe probe_span(const report::Kernel& kernel, const report::Lock& lock, const report::LockSpan& span) {
@@ -60,10 +61,10 @@ Probe probe_span(const report::Kernel& kernel, const report::Lock& lock, const r
 }
 
 Probe probe_waiter(const report::Kernel& kernel, const report::Lock& lock, const report::LockWaiter& waiter) {
-  return {fmt::format("{}\nNever acquired {}, after {}\nWaited from {} {} until the launch stopped",
+  return {fmt::format("{}\nNever acquired {}, after {}\nWaited from {} until the launch stopped",
                       report::thread_name(kernel, waiter.thread), report::lock_name(lock),
-                      counted(waiter.failed_attempts, "failed attempt"), report::cycle_noun(kernel),
-                      with_commas(waiter.requested)),
+                      counted(waiter.failed_attempts, "failed attempt"),
+                      report::TimeScale(kernel).moment(waiter.requested)),
           {report::find_line(kernel, lock.file, lock.line)}};
 }
 
@@ -101,9 +102,9 @@ Probe probe_visits(const Timeline& timeline, const Viewport& view, Point at) {
 
 Probe probe_waiters(const Timeline& timeline, const Viewport& view, Point at) {
   const WaitStep peak = peak_between(timeline, at.x - view.x_per_pixel() / 2, at.x + view.x_per_pixel() / 2);
-  return {fmt::format("{} {} {}\n{} waiting, {} with failed attempts",
-                      view.x_per_pixel() > 1 ? "Peak near" : "At", report::cycle_noun(timeline.kernel),
-                      with_commas(static_cast<uint64_t>(std::max(0.0, at.x))),
+  return {fmt::format("{} {}\n{} waiting, {} with failed attempts",
+                      view.x_per_pixel() > 1 ? "Peak near" : "At",
+                      report::TimeScale(timeline.kernel).moment(static_cast<uint64_t>(std::max(0.0, at.x))),
                       counted(peak.waiting, "thread"), with_commas(peak.failing))};
 }
 

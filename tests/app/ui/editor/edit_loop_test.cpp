@@ -28,6 +28,8 @@ TEST_F(PredictingEdits, SpeedsUpANaiveMatrixProduct) {
       "product.toml",
       "source = 'product.cu'\n[[launch]]\ngrid = [32]\nblock = [32]\nargs = ['auto', 'auto', 'auto']\n"));
   ASSERT_EQ(sectors(), 32 * 32 * (32 + 1)) << error();
+  EXPECT_GT(editor().note_at_line(6)->share, 0.0);
+  pane().time_toggle()->setChecked(false);
   const views::LineNote before = *editor().note_at_line(6);
   EXPECT_GT(before.waste, before.cost / 2);
   EXPECT_EQ(before.mark, views::LineNote::Mark::finding);

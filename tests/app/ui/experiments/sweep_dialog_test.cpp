@@ -37,10 +37,12 @@ TEST_F(Sweeps, PlotAnyCounterAgainstEitherKeyAndSaveIt) {
   vary(1, "block", "32,64,2048");
   click("start_sweep");
   wait();
-  QTest::keyClick(find<QComboBox>("sweep_counter"), Qt::Key_Home);
+  EXPECT_EQ(dialog().figure().title, "Duration against grid");
+  QTest::keyClicks(find<QComboBox>("sweep_counter"), "Global");
   EXPECT_EQ(dialog().figure().title, "Global load requests against grid");
   EXPECT_THAT(heights(), ::testing::ElementsAre(1, 2, 3, 2, 4, 6));
-  EXPECT_THAT(dialog().figure().remarks.at(0).text, HasSubstr("grid=1, block=2048"));
+  EXPECT_THAT(dialog().figure().remarks.at(0).text, HasSubstr("fastest"));
+  EXPECT_THAT(dialog().figure().remarks.at(1).text, HasSubstr("grid=1, block=2048"));
   QTest::keyClick(find<QComboBox>("sweep_across"), Qt::Key_Down);
   EXPECT_THAT(heights(), ::testing::ElementsAre(1, 2, 2, 4, 3, 6));
 

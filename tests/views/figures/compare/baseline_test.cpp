@@ -58,7 +58,7 @@ TEST_F(Baselines, CompareRunsFromTheBaselineAndATableTowardsItsOwnValues) {
 
 TEST_F(Baselines, TheSourceMarginShowsThatSameChange) {
   const auto change_at = [](const Subject& shown, uint32_t line) {
-    return source_notes(shown).at("src/k.cu").by_line.at(line).change.marked();
+    return source_notes(shown, Measure::traffic).at("src/k.cu").by_line.at(line).change.marked();
   };
   EXPECT_EQ(change_at(subject, 9), "−75% ✓");
   EXPECT_EQ(change_at({baseline, {}, &report, Baseline::report}, 7), "+300% ✗");

@@ -33,7 +33,7 @@ class Verdicts : public Views {
         for (const Cell& cell : column.cells) words += cell.text + cell.change.marked();
       }
     }
-    for (const auto& [file, notes] : source_notes(subject)) {
+    for (const auto& [file, notes] : source_notes(subject, Measure::time)) {
       for (const auto& [line, note] : notes.by_line) words += note.change.marked();
     }
     return words;
