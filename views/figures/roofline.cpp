@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <ranges>
 #include <utility>
 
 #include "core/report/derived.h"
@@ -104,7 +105,7 @@ Row chart_row(const RooflineData& data) {
   fit_axes(panel, data, points);
   draw_ceilings(panel, data);
   // A streaming kernel's points coincide. DRAM's goes on top, since its ceiling is the lowest.
-  for (auto point = points.rbegin(); point != points.rend(); ++point) panel.dots.push_back(point->dot);
+  for (const Plotted& point : std::views::reverse(points)) panel.dots.push_back(point.dot);
   panel.probe = [points,
                  size = Point{panel.x.to - panel.x.from, panel.y.to - panel.y.from}](Point at) -> Probe {
     constexpr double kReach = 0.03;

@@ -12,7 +12,7 @@ std::span<const CounterTerm> counter_terms() {
   using namespace counter;
   using Unit = CounterTerm::Unit;
   static constexpr CounterTerm kTerms[] = {
-      {kDuration, "Duration", "The kernel's run time on the GPU.", Unit::nanoseconds},
+      {kDuration, "Duration", "The kernel's run time.", Unit::nanoseconds},
       {kDramThroughput, "DRAM throughput", "DRAM's bytes per second, as a share of its peak.", Unit::percent},
       {kL2Throughput, "L2 throughput", "How busy L2 is, as a share of its peak.", Unit::percent},
       {kL1Throughput, "L1 throughput",
