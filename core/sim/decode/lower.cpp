@@ -103,8 +103,7 @@ class FunctionLowering {
     for (uint32_t index = 0; index < function_.instructions.size(); ++index) {
       if (index == 0 && !function_.is_kernel) spill_addressed_parameters(out_);
       if (branches_to_[index] != 0) out_.place_label(instance_.first_label + index);
-      const bool is_unrolled = counts_[index] && counts_[index]->starts_unrolled_loop;
-      if (const auto loop = is_unrolled ? unroll(function_, index, branches_to_) : std::nullopt) {
+      if (const std::optional<UnrolledLoop> loop = unrolled_loop_at(index)) {
         lower_unrolled(index, *loop);
         index = loop->branch;
       } else {
@@ -131,6 +130,14 @@ class FunctionLowering {
     out_.end_instruction(counts_[index] ? counts_[index]->completed_by(estimate) : estimate);
   }
 
+  std::optional<UnrolledLoop> unrolled_loop_at(uint32_t header) const {
+    const std::optional<MachineCount>& count = counts_[header];
+    if (!count || (!count->starts_unrolled_loop && count->loop_copies < 2)) return std::nullopt;
+    std::optional<UnrolledLoop> loop = unroll(function_, header, branches_to_);
+    return loop && !count->starts_unrolled_loop ? partly_unrolled(std::move(*loop), count->loop_copies)
+                                                : loop;
+  }
+
   void lower_unrolled(uint32_t header, const UnrolledLoop& loop) {
     for (const auto& addresses : loop.iterations) {
       for (uint32_t index = header; index < loop.branch; ++index) {
@@ -140,10 +147,12 @@ class FunctionLowering {
           out_.ir.unrolled_loads[out_.ir.program.memory_instructions.size() - 1] = address->second;
       }
       begin(loop.branch);
-      end(loop.branch, Pipe::control);
+      const bool branches = loop.repeats && &addresses == &loop.iterations.back();
+      end(loop.branch,
+          branches ? lower_instruction(out_, function_.instructions[loop.branch]) : Pipe::control);
     }
     // The bases of its addresses mean nothing to the next loop, so no merge may reach that.
-    out_.start_block();
+    if (!loop.repeats) out_.start_block();
   }
 
   Emitter& out_;

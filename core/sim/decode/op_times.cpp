@@ -117,7 +117,7 @@ class BlockScheduler {
 
   void schedule_timed(IrOp& op, const Result& operands) {
     MachineCost before = op.cost;
-    before[Pipe::load_store] = makes_request(op) || op.ends_block() ? 0 : before[Pipe::load_store];
+    before[Pipe::load_store] = makes_request(op) ? 0 : before[Pipe::load_store];
     before[Pipe::control] = 0;
     double start = std::max(state_.now + issue_cycles(std::exchange(state_.due, {})),
                             operands.ready + latency_of(before));

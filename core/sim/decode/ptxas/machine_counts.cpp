@@ -250,8 +250,15 @@ std::vector<MachineCount> Attribution::counts() const {
       }
     }
   }
-  for (uint32_t index = 0; index < counts.size(); ++index)
-    counts[index].starts_unrolled_loop = loop_of(index) == index && !kept_loops_.contains(index);
+  for (uint32_t index = 0; index < counts.size(); ++index) {
+    if (loop_of(index) != index) continue;
+    counts[index].starts_unrolled_loop = !kept_loops_.contains(index);
+    double busiest = 0;
+    for (const auto& [first, region] : regions_)
+      busiest = std::max(busiest, flow_.ptx_loop_of(first) == index ? flow_.weight_of(first) : 0);
+    const double copies = busiest > 0 ? weights[classes_.of(index)] / busiest : 0;
+    counts[index].loop_copies = static_cast<uint32_t>(std::min(copies + 0.25, 1024.0));
+  }
   return counts;
 }
 

@@ -204,4 +204,22 @@ std::optional<UnrolledLoop> unroll(const ptx::Function& function, uint32_t heade
   return std::nullopt;
 }
 
+std::optional<UnrolledLoop> partly_unrolled(UnrolledLoop loop, uint32_t copies) {
+  constexpr int64_t kWidestLoad = 16;
+  if (loop.iterations.size() % copies != 0) return std::nullopt;
+  std::map<uint32_t, int64_t> strides;  // by base
+  for (size_t iteration = copies; iteration < loop.iterations.size(); ++iteration) {
+    for (const auto& [load, address] : loop.iterations[iteration]) {
+      const LinearAddress& before = loop.iterations[iteration - copies].at(load);
+      const int64_t stride = strides.try_emplace(address.base, address.offset - before.offset).first->second;
+      if (address.base != before.base || address.offset - before.offset != stride ||
+          stride % kWidestLoad != 0)
+        return std::nullopt;
+    }
+  }
+  loop.iterations.resize(copies);
+  loop.repeats = true;
+  return loop;
+}
+
 }  // namespace warpglass::sim

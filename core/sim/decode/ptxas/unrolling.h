@@ -23,11 +23,15 @@ struct UnrolledLoop {
   uint32_t branch = 0;  ///< Its last instruction.
   /// For each iteration, the addresses of its shared loads by their instructions.
   std::vector<std::map<uint32_t, LinearAddress>> iterations;
+  bool repeats = false;  ///< These are only its first iterations, and the rest are like them.
 };
 
 /// The loop that starts at `header`, if it is of that kind and has shared loads, which ptxas can merge once
 /// it has unrolled it. `branches_to` counts the branches to each instruction.
 std::optional<UnrolledLoop> unroll(const ptx::Function& function, uint32_t header,
                                    const std::vector<uint32_t>& branches_to);
+
+/// The loop with only so many iterations unrolled, if the same loads can merge in each such group.
+std::optional<UnrolledLoop> partly_unrolled(UnrolledLoop loop, uint32_t copies);
 
 }  // namespace warpglass::sim
