@@ -77,7 +77,9 @@ void Timing::add_demands(const Totals& totals) {
     const uint64_t reads = sums.sectors_of(events::Operation::load);
     demand.l2_read_bytes += real(reads * kSectorBytes);
     demand.l2_other_bytes += real((sums.all_sectors() - reads) * kSectorBytes);
-    demand.slice_cycles += real((sums.all_sectors() + sums.crossed) * kSectorBytes) / speeds_.slice_bytes +
+    const double passes = 1 + share(real(sums.crossed), real(sums.all_sectors()));
+    demand.slice_cycles += passes * std::max(real(sums.accesses()),
+                                             real(sums.all_sectors() * kSectorBytes) / speeds_.slice_bytes) +
                            real(sums.partly_written) * speeds_.partial_write_cycles;
     demand.dram_bytes += real(sums.dram_bytes_read + sums.dram_bytes_written);
   }

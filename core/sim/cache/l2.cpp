@@ -178,12 +178,13 @@ uint32_t L2::take_slot(uint32_t partition, events::L2Access& access, uint32_t se
   return slot;
 }
 
-/// Returns the cycle at which the slice starts on the access.
+/// Returns the cycle at which the slice starts on the access. It looks up one line per cycle.
 Cycle L2::pass_slice(uint32_t partition, uint32_t set, SectorMask sectors, Cycle now, double more_cycles) {
   double& free_at = slices_free_at_[slices_.divide(set * geometry_.partitions + partition).remainder];
   const double start = std::max(free_at, static_cast<double>(now));
-  free_at = start + static_cast<double>(std::popcount(sectors) * kSectorBytes) / l2_.slice_bytes_per_cycle +
-            more_cycles;
+  const double moving =
+      static_cast<double>(std::popcount(sectors) * kSectorBytes) / l2_.slice_bytes_per_cycle;
+  free_at = start + std::max(1.0, moving) + more_cycles;
   return static_cast<Cycle>(start);
 }
 
