@@ -27,7 +27,7 @@ BOOST_DEFINE_FIXED_ENUM_CLASS(InstructionSource, uint8_t, machine_code, ptx)
 /// The rule that made a finding. Each has a file in core/analysis/findings.
 BOOST_DEFINE_FIXED_ENUM_CLASS(Rule, uint8_t, uncoalesced, misaligned, bank_conflict, contended_atomic,
                               set_conflict, working_set, shared_memory_reuse, divergence, low_parallelism,
-                              lock_contention, spills)
+                              lock_contention, spills, register_reuse, narrow_accesses, barrier_stalls)
 
 BOOST_DEFINE_FIXED_ENUM_CLASS(LockKind, uint8_t, compare_and_swap, exchange, ticket, semaphore, other)
 /// A block owns a lock that is held across a barrier.

@@ -71,12 +71,13 @@ Candidates find_bank_conflict(const Evidence& evidence) {
         (line.operation == events::Operation::atomic && lanes_share_addresses(line)))
       continue;
     const uint64_t waste = bytes_of(events::Space::shared, line.sums.actual - line.sums.ideal);
-    if (ratio(line.sums.actual, line.sums.ideal) < kConflicted ||
-        ratio(waste, evidence.traffic_bytes) < kMinShare)
+    if (ratio(line.sums.actual, line.sums.ideal) < kConflicted || !evidence.may_matter(waste, kMinShare))
       continue;
     found.push_back(
         {line.location, line.memory, waste, fmt::format("{}: {}.", line.cost_text(), line.stride_text()),
          "Pad the array's rows, or swizzle the column index, so that a warp's lanes reach different banks."});
+    found.back().reliefs = {
+        {.line = evidence.line_at(line.location), .l1_bytes = static_cast<double>(waste)}};
     const auto [remedy, is_new] = remedies.try_emplace(line.memory);
     if (is_new) remedy->second = padding_for(evidence.totals, evidence.kernel, line.memory);
     found.back().add(remedy->second);

@@ -45,6 +45,21 @@ std::optional<Candidate> global_contention(const Evidence& evidence, const LineR
       "Accumulate in each warp or in shared memory first, and update global memory once per block."};
 }
 
+/// Shared atomics fall to their ideal wavefronts, and global ones to one update per request.
+Relief relief_by_aggregating(const Evidence& evidence, const LineRequests& line) {
+  const RequestSums& sums = line.sums;
+  Relief relief{.line = evidence.line_at(line.location)};
+  if (line.key.space == events::Space::shared) {
+    relief.atomics = ratio(sums.actual - sums.ideal, sums.actual);
+    relief.l1_bytes = static_cast<double>(bytes_of(line.key.space, sums.actual - sums.ideal));
+  } else {
+    relief.atomics = 1 - ratio(sums.requests, sums.lanes);
+    relief.l2_sectors = relief.atomics * static_cast<double>(sums.actual);
+    relief.l1_bytes = relief.l2_sectors * kSectorBytes;
+  }
+  return relief;
+}
+
 }  // namespace
 
 bool lanes_share_addresses(const LineRequests& atomics) { return lanes_per_address(atomics.sums) >= 2; }
@@ -53,10 +68,11 @@ Candidates find_contended_atomic(const Evidence& evidence) {
   Candidates found;
   for (const LineRequests& line : evidence.requests) {
     if (line.operation != events::Operation::atomic) continue;
-    const auto contention =
+    std::optional<Candidate> contention =
         line.key.space == events::Space::shared ? shared_contention(line) : global_contention(evidence, line);
-    if (contention && ratio(contention->wasted_bytes, evidence.traffic_bytes) >= kMinAtomicShare)
-      found.push_back(*contention);
+    if (!contention || !evidence.may_matter(contention->wasted_bytes, kMinAtomicShare)) continue;
+    contention->reliefs = {relief_by_aggregating(evidence, line)};
+    found.push_back(*contention);
   }
   return found;
 }

@@ -3,11 +3,22 @@
 #include <algorithm>
 
 #include "core/analysis/findings/rules.h"
+#include "core/report/derived.h"
 
 namespace warpglass::analysis {
 namespace {
 
 constexpr double kMinIdleShare = 0.25;  ///< Of the kernel's lane slots.
+
+/// Fuller warps issue fewer instructions, and lines that ran with idle lanes wait for fewer requests.
+std::vector<Relief> reliefs_by_converging(const Evidence& evidence, double share) {
+  std::vector<Relief> reliefs{{.instructions = share}};
+  for (const report::Line& line : evidence.kernel.lines) {
+    const double lanes = report::value_of(line.counters, report::counter::kActiveLanes).value_or(kWarpSize);
+    reliefs.push_back({.line = &line, .waits = std::min(share, 1 - lanes / kWarpSize)});
+  }
+  return reliefs;
+}
 
 }  // namespace
 
@@ -39,6 +50,7 @@ Candidates find_divergence(const Evidence& evidence) {
          .gain = report::Gain{report::counter::kActiveLanes,
                               ratio(all.thread_instructions, all.warp_instructions),
                               std::min<double>(lanes_if_converged, kWarpSize)}});
+    found.back().reliefs = reliefs_by_converging(evidence, ratio(idle_warps, all.warp_instructions));
     if (evidence.facts == nullptr) continue;
     if (const auto tags = evidence.facts->tag_buffer(evidence.kernel, totals.launch.locations[location]))
       found.back().what_if = "reorder:" + *tags;

@@ -21,6 +21,11 @@ CacheLevel cache_level(const char* name, const Cells<CacheSums>& cells, const ev
   return level;
 }
 
+uint64_t l2_sectors_of(const CacheSums& sums, Operation operation) {
+  return sums.sectors_of(operation) +
+         (operation == Operation::atomic ? sums.sectors_of(Operation::reduction) : 0);
+}
+
 uint64_t lane_stride_if_rows(const report::Access& access) {
   const std::vector<int64_t>& offsets = access.example.offsets;
   const bool is_regular = offsets[0] >= 0 && offsets[2] - offsets[1] == offsets[1] - offsets[0];
@@ -59,7 +64,8 @@ Evidence::Evidence(const Totals& counted, const report::Kernel& tabulated, const
       kernel(tabulated),
       facts(known),
       l1(cache_level("L1", counted.l1, counted.launch.l1)),
-      l2(cache_level("L2", counted.l2, counted.launch.l2)) {
+      l2(cache_level("L2", counted.l2, counted.launch.l2)),
+      has_time(is_timed(tabulated) && !counted.issued.empty()) {
   std::map<std::tuple<uint32_t, std::string, Operation>, LineRequests> by_line;
   for (const auto& [key, sums] : totals.requests) {
     const events::MemoryInstruction& instruction = totals.launch.memory_instructions[key.owner];
@@ -80,6 +86,79 @@ Evidence::Evidence(const Totals& counted, const report::Kernel& tabulated, const
   for (auto& [identity, line] : by_line) requests.push_back(std::move(line));
 }
 
+const report::Line* Evidence::line_at(uint32_t location) const {
+  const events::SourceLocation& place = totals.launch.locations[location];
+  const auto index = report::find_line(kernel, place.file, place.line);
+  return index ? &kernel.lines[*index] : nullptr;
+}
+
+std::optional<uint32_t> Evidence::location_of(const std::string& file, uint32_t line) const {
+  const auto& locations = totals.launch.locations;
+  const auto found = std::ranges::find_if(
+      locations, [&](const events::SourceLocation& one) { return one.line == line && one.file == file; });
+  if (found == locations.end()) return std::nullopt;
+  return static_cast<uint32_t>(found - locations.begin());
+}
+
+double Evidence::share_of_line(uint32_t location, uint64_t bytes) const {
+  const report::Line* line = line_at(location);
+  return line == nullptr ? 0 : static_cast<double>(bytes) / std::max(1.0, report::cost_bytes(line->counters));
+}
+
+double Evidence::share_of_instructions(double instructions) const {
+  return instructions /
+         std::max(1.0, report::value_of(kernel.counters, report::counter::kInstructions).value_or(0));
+}
+
+double Evidence::per_warp(uint64_t count) const {
+  return ratio(count, volume(totals.launch.grid)) / totals.launch.warps_per_block();
+}
+
+Relief Evidence::without_excess(const LineRequests& line, uint64_t sectors) const {
+  Relief relief{.line = line_at(line.location), .l1_bytes = static_cast<double>(sectors * kSectorBytes)};
+  const CacheSums* own = l2.cells.find({line.location, line.key.space, line.key.buffer});
+  if (own == nullptr) return relief;
+  uint64_t ideal = 0;
+  for (const LineRequests& other : requests)
+    ideal += other.memory == line.memory && other.operation == line.operation ? other.sums.ideal : 0;
+  uint64_t at_l2 = 0;
+  uint64_t at_dram = 0;
+  for (const auto& [key, sums] : l2.cells) {
+    if (key.space != line.key.space || key.buffer != line.key.buffer ||
+        l2_sectors_of(sums, line.operation) == 0)
+      continue;
+    at_l2 += l2_sectors_of(sums, line.operation);
+    at_dram += sums.dram_bytes_read / kSectorBytes;
+  }
+  const auto excess = [&](uint64_t moved) {
+    return std::min(ratio(sectors, line.sums.actual), ratio(moved - std::min(moved, ideal), moved));
+  };
+  const uint64_t sent = l2_sectors_of(*own, line.operation);
+  relief.l2_sectors = excess(at_l2) * static_cast<double>(sent);
+  relief.dram_bytes =
+      excess(at_dram) * ratio(sent, own->all_sectors()) * static_cast<double>(own->dram_bytes_read);
+  return relief;
+}
+
+Relief Evidence::as_hits(const CacheLevel& level, const CellKey& key, uint64_t sectors) const {
+  Relief relief{.line = line_at(key.owner)};
+  const CacheSums* below = l2.cells.find(key);
+  if (relief.line == nullptr || below == nullptr) return relief;
+  const auto count = static_cast<double>(sectors);
+  const report::Counters& counters = relief.line->counters;
+  // A line waits mostly for its farthest level, and each level takes about half as long as the next.
+  const double from_l2 = report::value_of(counters, report::counter::kL2Reads).value_or(0);
+  const double from_dram = report::value_of(counters, report::counter::kDramRead).value_or(0) / kSectorBytes;
+  relief.waits = count / std::max({1.0, count, from_l2 + from_dram});
+  if (&level == &l1) {
+    relief.l2_sectors = count;
+  } else {
+    const uint64_t missed = std::reduce(below->missed_sectors.begin(), below->missed_sectors.end());
+    relief.dram_bytes = std::min(1.0, ratio(sectors, missed)) * static_cast<double>(below->dram_bytes_read);
+  }
+  return relief;
+}
+
 void Candidate::add(const std::optional<Remedy>& remedy) {
   if (!remedy) return;
   what_if = remedy->what_if;
@@ -89,12 +168,11 @@ void Candidate::add(const std::optional<Remedy>& remedy) {
 
 std::vector<RowAccess> row_accesses(const Evidence& evidence, const Candidate& found) {
   constexpr uint64_t kMaxRowBytes = uint64_t{1} << 30;
-  const events::SourceLocation& location = evidence.totals.launch.locations[found.location];
-  const auto line = report::find_line(evidence.kernel, location.file, location.line);
+  const report::Line* line = evidence.line_at(found.location);
   std::vector<RowAccess> accesses;
-  if (evidence.facts == nullptr || !line) return accesses;
+  if (evidence.facts == nullptr || line == nullptr) return accesses;
   const uint64_t from_shape = evidence.facts->row_bytes(found.memory);
-  for (const report::Access& access : evidence.kernel.lines[*line].accesses) {
+  for (const report::Access& access : line->accesses) {
     if (access.space != report::Space::global || access.buffer != found.memory) continue;
     const uint64_t row = from_shape != 0 ? from_shape : lane_stride_if_rows(access);
     if (row != 0 && row <= kMaxRowBytes) accesses.push_back({&access, row});

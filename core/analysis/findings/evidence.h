@@ -7,13 +7,14 @@
 #include <vector>
 
 #include "core/analysis/findings/findings.h"
+#include "core/analysis/findings/saving.h"
 
-// What the rules read, and what they write. Waste is in bytes of needless traffic, so that different kinds
-// can be ranked together: 32 per sector, 128 per wavefront, and 32 per warp's worth of idle lanes, since an
-// SM issues four instructions in the time that it moves a line.
+// What the rules read, and what they write. Waste is in bytes of needless traffic, which ranks the findings
+// of a launch that has no duration: 32 per sector, 128 per wavefront, and 32 per warp's worth of idle lanes,
+// since an SM issues four instructions in the time that it moves a line.
 namespace warpglass::analysis {
 
-/// Shares of the kernel's traffic below which a rule stays silent.
+/// Shares of the kernel's traffic below which a rule stays silent, where there is no time to judge by.
 inline constexpr double kMinShare = 0.02;
 inline constexpr double kMinCacheShare = 0.10;
 
@@ -52,6 +53,30 @@ struct Evidence {
   std::vector<LineRequests> requests;  ///< Less those that the user cannot change, such as a lock's.
   CacheLevel l1;
   CacheLevel l2;
+  bool has_time = false;  ///< A trace has none, nor has a launch that did not complete.
+
+  /// Where there is time, the saving decides later. Otherwise, whether the waste is this share of the
+  /// traffic.
+  bool may_matter(uint64_t wasted_bytes, double min_share) const {
+    return has_time || ratio(wasted_bytes, traffic_bytes) >= min_share;
+  }
+
+  /// Null if the kernel's table leaves it out.
+  const report::Line* line_at(uint32_t location) const;
+  /// The location of a line of the kernel's table, or of a lock.
+  std::optional<uint32_t> location_of(const std::string& file, uint32_t line) const;
+  /// Of the bytes that the line asks of L1 and shared memory.
+  double share_of_line(uint32_t location, uint64_t bytes) const;
+  /// Of the kernel's machine instructions.
+  double share_of_instructions(double instructions) const;
+  /// The mean over the launch's warps.
+  double per_warp(uint64_t count) const;
+
+  /// For sectors that the requests would no longer ask for. The levels below lose only what they moved beyond
+  /// the buffer's ideal, since L1 may have served the rest.
+  Relief without_excess(const LineRequests& line, uint64_t sectors) const;
+  /// For sectors that would hit in this level, and not miss.
+  Relief as_hits(const CacheLevel& level, const CellKey& key, uint64_t sectors) const;
 };
 
 /// A what-if, and what it is predicted to gain.
@@ -61,7 +86,7 @@ struct Remedy {
   std::string advice;  ///< A sentence to add to the finding's.
 };
 
-/// A finding before those of one rule and line are merged.
+/// A finding before those with one cause are merged.
 struct Candidate {
   uint32_t location = 0;
   std::string memory;
@@ -70,6 +95,7 @@ struct Candidate {
   std::string advice;
   std::optional<std::string> what_if;
   std::optional<report::Gain> gain;
+  std::vector<Relief> reliefs;
 
   void add(const std::optional<Remedy>& remedy);
 };

@@ -17,9 +17,9 @@ struct WhatIfFacts {
   std::function<std::optional<std::string>(const report::Kernel&, const events::SourceLocation&)> tag_buffer;
 };
 
-/// Applies every rule, and ranks the findings by wasted traffic. The kernel must already have its lines,
-/// locks and hot addresses. `facts` is null for a launch that cannot be predicted again, such as a measured
-/// one.
+/// Applies every rule, and ranks the findings by the time that they would save, or by wasted traffic if the
+/// launch has no duration. The kernel must already have its time, lines, locks and hot addresses. `facts` is
+/// null for a launch that cannot be predicted again, such as a measured one.
 std::vector<report::Finding> find_waste(const Totals& totals, const report::Kernel& kernel,
                                         const WhatIfFacts* facts);
 

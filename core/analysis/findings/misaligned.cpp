@@ -48,7 +48,7 @@ Candidates find_misaligned(const Evidence& evidence) {
     const uint64_t waste = sums.excess_by_alignment * kSectorBytes;
     if (line.key.space != events::Space::global ||
         ratio(sums.ideal + sums.excess_by_alignment, sums.ideal) < kMisaligned ||
-        ratio(waste, evidence.traffic_bytes) < kMinShare)
+        !evidence.may_matter(waste, kMinShare))
       continue;
     // A stencil's shifted reads cannot all be aligned, so a buffer that also has aligned ones is left alone.
     if (ratio(aligned[{line.key.buffer, line.operation}], sums.requests) >= kMaxAlignedShare) continue;
@@ -56,6 +56,7 @@ Candidates find_misaligned(const Evidence& evidence) {
         {line.location, line.memory, waste,
          line.cost_text() + ": the lanes are contiguous, but start inside a 32-byte sector.",
          "Start the data, and each row, on a multiple of 32 bytes: pad the rows or use cudaMallocPitch."});
+    found.back().reliefs = {evidence.without_excess(line, sums.excess_by_alignment)};
     propose_pitch(evidence, found.back());
   }
   return found;

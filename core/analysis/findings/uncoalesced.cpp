@@ -60,7 +60,7 @@ Candidates find_uncoalesced(const Evidence& evidence) {
     const uint64_t scattered = sums.actual - sums.ideal - sums.excess_by_alignment;
     const uint64_t waste = scattered * kSectorBytes;
     if (line.key.space != events::Space::global || ratio(sums.ideal + scattered, sums.ideal) < kUncoalesced ||
-        ratio(waste, evidence.traffic_bytes) < kMinShare)
+        !evidence.may_matter(waste, kMinShare))
       continue;
     const bool is_indirect = evidence.totals.launch.locations[line.location].data_dependent;
     found.push_back(
@@ -71,6 +71,7 @@ Candidates find_uncoalesced(const Evidence& evidence) {
                        "or give each row or list to a whole warp."
                      : "Let threadIdx.x run along the contiguous dimension, keep one array per field, "
                        "or pass the data through a shared-memory tile."});
+    found.back().reliefs = {evidence.without_excess(line, scattered)};
     const auto [remedy, is_new] = remedies.try_emplace(line.key.buffer);
     if (is_new) remedy->second = columns_for(evidence.totals, evidence.kernel, line.key.buffer);
     found.back().add(remedy->second);
