@@ -44,7 +44,7 @@ constexpr std::array kCommands{
   warpglass import profile.csv
   warpglass import profile.ncu-rep -o imported.json)"},
     Command{"compare", "Compare two reports or profiles, counter by counter", declare_compare, R"(
-  warpglass compare predicted.json profile.csv
+  warpglass compare launch.toml profile.csv --device h100
   warpglass compare before.json after.json --pair 1=2 --json)"},
     Command{"sweep", "Predict a launch over ranges of sizes, arguments or devices", declare_sweep, R"(
   warpglass sweep maps.toml --vary block=64,128,256 --vary device=t4,h100 -o maps.csv

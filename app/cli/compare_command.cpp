@@ -1,8 +1,14 @@
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <array>
+
 #include "app/cli/commands.h"
 #include "app/cli/profile_flags.h"
 #include "app/cli/watcher.h"
+#include "core/base/output_guard.h"
+#include "core/predict/as_measured.h"
+#include "core/predict/predict.h"
 #include "core/report/document/summary.h"
 #include "core/report/redaction.h"
 
@@ -14,6 +20,7 @@ struct CompareFlags {
   std::string right;
   std::string decimal;
   std::vector<std::string> pairs;
+  LaunchFlags launch;  ///< For each side that is a launch file.
   OutputFlags output;
 };
 
@@ -35,28 +42,64 @@ std::vector<report::LaunchPair> chosen_pairs(const CompareFlags& flags, const re
   return pairs;
 }
 
-ExitStatus compare_command(const CompareFlags& flags, const Console& console) {
+bool names_launch_file(const std::string& path) { return lower_case(path).ends_with(".toml"); }
+
+report::Report predicted_side(const CompareFlags& flags, const std::string& path,
+                              const std::optional<report::Conditions>& measured, const Console& console) {
+  LaunchFlags launch = flags.launch;
+  launch.file = path;
+  Watcher watcher(console);
+  const Job job = prepare_job_as_measured(launches_from(launch), measured, watcher.stop_token());
+  check_outputs();
+  return predict(job, {.measured = measured}, watcher.progress(), watcher.stop_token()).report;
+}
+
+/// A launch file is predicted under the conditions of the other side, which is therefore read first.
+std::array<report::Report, 2> both_sides(const CompareFlags& flags, const Console& console) {
   const auto decimal = ncu::parse_decimal(flags.decimal);
-  check_output(flags.output.path, {flags.left, flags.right});
-  const auto read = [&](const std::string& path) {
-    if (lower_case(path).ends_with(".toml")) {
-      throw InputError(
-          fmt::format("{} is a launch file; make a report from it with `warpglass predict -o`", path));
-    }
+  const std::array paths{flags.left, flags.right};
+  if (std::ranges::none_of(paths, names_launch_file) &&
+      !(flags.launch.device.empty() && flags.launch.settings.empty()))
+    throw InputError("--device and --set apply only to a launch file (.toml)");
+  std::array<report::Report, 2> sides;
+  for (size_t side = 0; side < sides.size(); ++side) {
+    if (names_launch_file(paths[side])) continue;
     const Console quiet{console.out, console.err};  // reading has no progress to draw
     const Watcher watcher(quiet);
-    report::Report report =
-        with_decimal_advice([&] { return ncu::read_report_or_profile(path, decimal, watcher.stop_token()); });
-    report::remove_absolute_paths(report);  // its warnings are copied to the output
-    return report;
-  };
-  const report::Report left = read(flags.left);
-  const report::Report right = read(flags.right);
+    sides[side] = with_decimal_advice(
+        [&] { return ncu::read_report_or_profile(paths[side], decimal, watcher.stop_token()); });
+  }
+  for (size_t side = 0; side < sides.size(); ++side) {
+    if (names_launch_file(paths[side]))
+      sides[side] = predicted_side(flags, paths[side], report::conditions_of(sides[1 - side]), console);
+    report::remove_absolute_paths(sides[side]);  // its warnings are copied to the output
+  }
+  return sides;
+}
+
+/// Those of the predictions that were made here, which the user sees nowhere else.
+std::string prediction_notes(const CompareFlags& flags, const std::array<report::Report, 2>& sides) {
+  document::Document notes;
+  for (size_t side = 0; side < sides.size(); ++side) {
+    if (!names_launch_file(side == 0 ? flags.left : flags.right)) continue;
+    for (const std::string& note : sides[side].notes)
+      append(notes, notice(document::Accent::grey, "Note", note));
+  }
+  return notes.empty() ? "" : "\n" + document::terminal_text(notes);
+}
+
+ExitStatus compare_command(const CompareFlags& flags, const Console& console) {
+  check_output(flags.output.path, {flags.left, flags.right});
+  const std::array<report::Report, 2> sides = both_sides(flags, console);
+  const report::Report& left = sides[0];
+  const report::Report& right = sides[1];
   std::vector<report::KernelComparison> kernels;
   for (const report::LaunchPair pair : chosen_pairs(flags, left, right))
     kernels.push_back(report::compare_launches(left, right, pair));
   deliver(flags.output, flags.output.needs_json() ? report::to_json(left, right, kernels) : "",
-          document::terminal_text(document::comparison_summary(left, right, kernels)), console);
+          document::terminal_text(document::comparison_summary(left, right, kernels)) +
+              prediction_notes(flags, sides),
+          console);
   return done;
 }
 
@@ -64,7 +107,8 @@ ExitStatus compare_command(const CompareFlags& flags, const Console& console) {
 
 Action declare_compare(CLI::App& command) {
   const auto flags = std::make_shared<CompareFlags>();
-  command.add_option("LEFT", flags->left, "A report (.json), or Nsight Compute's output")
+  command
+      .add_option("LEFT", flags->left, "A report (.json), Nsight Compute's output, or a launch file (.toml)")
       ->type_name("")
       ->required();
   command.add_option("RIGHT", flags->right, "The same; differences are RIGHT minus LEFT")
@@ -73,6 +117,11 @@ Action declare_compare(CLI::App& command) {
   Options options(command);
   options.many("--pair", "N=M", flags->pairs, "Compare these launches (from 1) instead of pairing by name");
   declare_decimal(options, flags->decimal);
+  options.group("Device of a launch file");
+  options.one("--device", "NAME", flags->launch.device,
+              "A preset or a device file; by default the launch file's");
+  options.many("--set", "KEY=VALUE", flags->launch.settings,
+               "Change a device parameter; the clocks default to the measured ones");
   options.output(flags->output);
   return [flags](const Console& console) { return compare_command(*flags, console); };
 }

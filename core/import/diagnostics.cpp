@@ -20,7 +20,8 @@ constexpr Cause kCauses[] = {
      "ncu profiled no kernel. Check its --kernel-name, and add --target-processes all if a script starts the "
      "program"},
     {"==PROF== Report:", "ncu wrote them to a .ncu-rep file, which this log names; import that file"},
-    {"Warp Stall Sampling", "it is ncu's source page; export the raw or the details page"},
+    {"Warp Stall Sampling",
+     "it is ncu's source page; export the raw or the details page, to which it may be appended"},
     {"Address            Source", "it is ncu's source page; print the raw or the details page"},
     {"NVPROF is profiling", "it is from nvprof, and only Nsight Compute's metrics are supported"},
     {"\"kernels\":", "it is already a Warpglass report"},
@@ -39,6 +40,16 @@ std::vector<std::string> ncu_diagnostics(const Printout& printout) {
     if (diagnostics.size() == kMaxDiagnostics) break;
   }
   return diagnostics;
+}
+
+std::optional<bool> cache_control_in(std::string_view text) {
+  constexpr std::string_view kOption = "--cache-control";
+  if (text.find("Running with uncontrolled GPU caches") != std::string_view::npos) return false;
+  const size_t at = text.find(kOption);
+  if (at == std::string_view::npos) return std::nullopt;
+  text.remove_prefix(std::min(text.size(), text.find_first_not_of(" =\"'", at + kOption.size())));
+  if (text.starts_with("none")) return false;
+  return text.starts_with("all") ? std::optional(true) : std::nullopt;
 }
 
 std::string why_no_counters(const Printout& printout) {

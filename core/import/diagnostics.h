@@ -1,6 +1,8 @@
 #pragma once
 
+#include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "core/import/printout.h"
@@ -12,5 +14,8 @@ std::vector<std::string> ncu_diagnostics(const Printout& printout);
 
 /// Why a file has no counters, and what to do.
 std::string why_no_counters(const Printout& printout);
+
+/// Whether ncu flushed the caches, if the text has its warning about that or a command line that says so.
+std::optional<bool> cache_control_in(std::string_view text);
 
 }  // namespace warpglass::ncu

@@ -11,6 +11,7 @@
 #include "core/compile/tools.h"
 #include "core/import/diagnostics.h"
 #include "core/import/interpret.h"
+#include "core/import/source_page.h"
 #include "core/report/json.h"
 
 namespace warpglass::ncu {
@@ -21,6 +22,7 @@ namespace fs = std::filesystem;
 constexpr uint64_t kMaxFileBytes = uint64_t{256} << 20;
 constexpr std::chrono::minutes kNcuTimeLimit{10};
 constexpr size_t kSniffedBytes = 256;
+constexpr size_t kMaxLaunchesWithLines = 100;  ///< The source page lists every instruction of every launch.
 
 /// Text that was pasted from a web page or a chat has no-break spaces in place of ordinary spaces.
 std::string with_plain_spaces(std::string_view text) {
@@ -40,7 +42,8 @@ bool is_ncu_report(const fs::path& path) {
          (!start.empty() && lower_case(path.extension().string()).starts_with(".ncu-rep"));
 }
 
-std::string printed_by_ncu(const fs::path& path, const std::stop_token& stop) {
+std::string printed_by_ncu(const fs::path& path, const std::vector<std::string>& page,
+                           const std::stop_token& stop) {
   const std::optional<fs::path> program = compile::find_tool("ncu");
   if (!program) {
     throw MissingToolError(
@@ -50,12 +53,11 @@ std::string printed_by_ncu(const fs::path& path, const std::stop_token& stop) {
                     path.string()));
   }
   const WorkFolder folder;
-  const fs::path printed = folder.path() / "raw.csv";
-  const ProcessResult outcome =
-      run_program(*program,
-                  {"--import", fs::absolute(path).string(), "--csv", "--page", "raw", "--print-units", "base",
-                   "--log-file", printed.filename().string()},
-                  folder.path(), kNcuTimeLimit, stop);
+  const fs::path printed = folder.path() / "page.csv";
+  std::vector<std::string> words{"--import", fs::absolute(path).string(), "--csv"};
+  words.insert(words.end(), page.begin(), page.end());
+  words.insert(words.end(), {"--print-units", "base", "--log-file", printed.filename().string()});
+  const ProcessResult outcome = run_program(*program, words, folder.path(), kNcuTimeLimit, stop);
   if (outcome.timed_out) {
     throw InputError(
         fmt::format("ncu took over {} minutes to read {}", kNcuTimeLimit.count(), path.string()));
@@ -66,6 +68,22 @@ std::string printed_by_ncu(const fs::path& path, const std::stop_token& stop) {
   throw InputError(fmt::format("{} cannot read {}, which may be damaged or from a later version:\n{}",
                                program->string(), path.string(),
                                (outcome.output + text).substr(0, kMaxQuotedBytes)));
+}
+
+report::Report import_ncu_report(const fs::path& path, std::optional<Decimal> decimal,
+                                 const std::stop_token& stop) {
+  report::Report report =
+      import_text(printed_by_ncu(path, {"--page", "raw"}, stop), path.string(), decimal, stop);
+  try {
+    report.flushed_caches = cache_control_in(printed_by_ncu(path, {"--page", "session"}, stop));
+    if (report.kernels.size() <= kMaxLaunchesWithLines)
+      add_source_lines(printed_by_ncu(path, {"--page", "source", "--print-source", "cuda,sass"}, stop),
+                       report, stop);
+  } catch (const InputError&) {
+    report.notes.emplace_back(
+        "ncu could not print the report's source page, so there are no counts by line.");
+  }
+  return report;
 }
 
 }  // namespace
@@ -81,21 +99,26 @@ report::Report import_text(std::string_view text, const std::string& file, std::
                            const std::stop_token& stop) {
   if (text.starts_with("PK\x03\x04")) throw InputError(fmt::format("{} is a workbook; save it as CSV", file));
   const std::string plain = with_plain_spaces(text);
-  Printout printout(plain, file, stop);
+  const size_t source_page = source_page_start(plain);
+  Printout printout(std::string_view(plain).substr(0, source_page), file, stop);
   read_csv(printout);
   if (printout.launches.empty()) read_console(printout);
   report::Report report = interpret(printout, decimal, stop);
   if (report.kernels.empty())
-    throw InputError(fmt::format("{} holds no counters: {}", file, why_no_counters(printout)));
+    throw InputError(fmt::format(
+        "{} holds no counters: {}", file,
+        source_page == 0 ? why_no_counters(Printout(plain, file, stop)) : why_no_counters(printout)));
   for (const std::string& diagnostic : ncu_diagnostics(printout))
     report.notes.push_back(fmt::format("ncu reported: {}", diagnostic));
+  report.flushed_caches = cache_control_in(plain);
+  add_source_lines(std::string_view(plain).substr(source_page), report, stop);
   return report;
 }
 
 report::Report import_file(const fs::path& path, std::optional<Decimal> decimal,
                            const std::stop_token& stop) {
-  return import_text(is_ncu_report(path) ? printed_by_ncu(path, stop) : read_text_file(path, kMaxFileBytes),
-                     path.string(), decimal, stop);
+  if (is_ncu_report(path)) return import_ncu_report(path, decimal, stop);
+  return import_text(read_text_file(path, kMaxFileBytes), path.string(), decimal, stop);
 }
 
 report::Report read_report_or_profile(const fs::path& path, std::optional<Decimal> decimal,

@@ -11,6 +11,7 @@
 #include "core/report/compare/pairing.h"
 #include "core/report/derived.h"
 #include "core/report/document/readable.h"
+#include "core/report/measured_stalls.h"
 
 namespace warpglass::ncu {
 namespace {
@@ -97,7 +98,10 @@ void add_equivalents(Counters& counters) {
       {"dram__sectors_write.sum", report::counter::kDramWritten, kSectorBytes},
       {"dram__read_bytes", report::counter::kDramRead, 1},  // these are from before Volta
       {"dram__write_bytes", report::counter::kDramWritten, 1},
-      {"gpu__time_duration", "gpu__time_duration.sum", 1}};
+      {"gpu__time_duration", report::counter::kDuration, 1},
+      {"gpc__cycles_elapsed.max", report::counter::kElapsedCycles, 1},  // SMs run on their GPC's clock
+      {"sm__inst_executed.sum", report::counter::kInstructions, 1},
+      {"dram__throughput.avg.pct_of_peak_sustained_elapsed", report::counter::kDramThroughput, 1}};
   for (const auto& [known, wanted, factor] : kEquivalents) {
     if (const auto value = value_of(counters, known)) counters.try_emplace(wanted, factor * *value);
   }
@@ -132,6 +136,7 @@ class Interpreter {
       return;
     }
     add_equivalents(kernel.counters);
+    kernel.stalls = report::measured_stalls(kernel.counters);
     kernel.grid = size_from(launch.grid, "grid", kernel.counters);
     kernel.block = size_from(launch.block, "block", kernel.counters);
     const report::Device device = device_from(launch, kernel.counters);

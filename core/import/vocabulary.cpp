@@ -5,8 +5,10 @@
 
 #include "core/base/text.h"
 #include "core/ptx/names.h"
+#include "core/report/compare/conditions.h"
 #include "core/report/compare/pairing.h"
 #include "core/report/counters.h"
+#include "core/report/measured_stalls.h"
 
 namespace warpglass::ncu {
 namespace {
@@ -25,22 +27,29 @@ constexpr Label kLabels[] = {
     {"Avg. Active Threads Per Warp", report::counter::kActiveLanes},
     {"Avg. Not Predicated Off Threads Per Warp",
      "smsp__thread_inst_executed_pred_on_per_inst_executed.ratio"},
-    {"Duration", "gpu__time_duration.sum"},
+    {"Duration", report::counter::kDuration},
     {"Elapsed Cycles", "gpc__cycles_elapsed.max"},
     {"SM Active Cycles", "sm__cycles_active.avg"},
-    {"SM Frequency", "gpc__cycles_elapsed.avg.per_second"},
-    {"DRAM Frequency", "dram__cycles_elapsed.avg.per_second"},
-    {"Compute (SM) Throughput", "sm__throughput.avg.pct_of_peak_sustained_elapsed"},
-    {"Compute (SM) [%]", "sm__throughput.avg.pct_of_peak_sustained_elapsed"},
+    {"SM Frequency", report::kSmFrequency},
+    {"DRAM Frequency", report::kDramFrequency},
+    {"Memory Frequency", report::kDramFrequency},
+    {"SM [%]", report::counter::kSmThroughput},
+    {"SOL L1/TEX Cache", report::counter::kL1Throughput},
+    {"SOL L2 Cache", report::counter::kL2Throughput},
+    {"SOL DRAM", report::counter::kDramThroughput},
+    {"Warp Cycles Per Issued Instruction", "smsp__average_warp_latency_per_inst_issued.ratio"},
+    {"Warp Cycles Per Executed Instruction", "smsp__average_warps_active_per_inst_executed.ratio"},
+    {"Compute (SM) Throughput", report::counter::kSmThroughput},
+    {"Compute (SM) [%]", report::counter::kSmThroughput},
     {"Memory Throughput", "gpu__compute_memory_throughput.avg.pct_of_peak_sustained_elapsed"},
     {"Memory [%]", "gpu__compute_memory_throughput.avg.pct_of_peak_sustained_elapsed"},
-    {"L1/TEX Cache Throughput", "l1tex__throughput.avg.pct_of_peak_sustained_active"},
-    {"L2 Cache Throughput", "lts__throughput.avg.pct_of_peak_sustained_elapsed"},
-    {"DRAM Throughput", "gpu__dram_throughput.avg.pct_of_peak_sustained_elapsed"},
+    {"L1/TEX Cache Throughput", report::counter::kL1Throughput},
+    {"L2 Cache Throughput", report::counter::kL2Throughput},
+    {"DRAM Throughput", report::counter::kDramThroughput},
     {"Mem Busy", "gpu__compute_memory_access_throughput.avg.pct_of_peak_sustained_elapsed"},
     {"Max Bandwidth", "gpu__compute_memory_request_throughput.avg.pct_of_peak_sustained_elapsed"},
     {"Mem Pipes Busy", "sm__memory_throughput.avg.pct_of_peak_sustained_elapsed"},
-    {"Executed Instructions", "smsp__inst_executed.sum"},
+    {"Executed Instructions", report::counter::kInstructions},
     {"Issued Instructions", "smsp__inst_issued.sum"},
     {"Branch Instructions", "smsp__inst_executed_op_branch.sum"},
     {"Branch Efficiency", "smsp__sass_average_branch_targets_threads_uniform.pct"},
@@ -61,9 +70,37 @@ constexpr Label kLabels[] = {
     {"Block Limit Warps", "launch__occupancy_limit_warps"},
     {"Theoretical Occupancy", "sm__maximum_warps_per_active_cycle_pct"},
     {"Theoretical Active Warps per SM", "sm__maximum_warps_avg_per_active_cycle"},
-    {"Achieved Occupancy", "sm__warps_active.avg.pct_of_peak_sustained_active"},
+    {"Achieved Occupancy", report::counter::kAchievedOccupancy},
     {"Achieved Active Warps Per SM", "sm__warps_active.avg.per_cycle_active"},
 };
+
+/// The labels of the warp state chart. Without "Stall", each spells its reason.
+constexpr std::string_view kStallLabels[] = {"Stall Barrier",
+                                             "Stall Branch Resolving",
+                                             "Stall Dispatch Stall",
+                                             "Stall Drain",
+                                             "Stall GMMA",
+                                             "Stall IMC Miss",
+                                             "Stall LG Throttle",
+                                             "Stall Long Scoreboard",
+                                             "Stall Math Pipe Throttle",
+                                             "Stall Membar",
+                                             "Stall MIO Throttle",
+                                             "Stall Misc",
+                                             "Stall No Instruction",
+                                             "Stall Not Selected",
+                                             "Stall Short Scoreboard",
+                                             "Stall Sleeping",
+                                             "Stall Tex Throttle",
+                                             "Stall Wait",
+                                             "Selected"};
+
+std::string stall_metric_of(std::string_view label) {
+  if (label.starts_with("Stall ")) label.remove_prefix(6);
+  std::string reason = lower_case(label);
+  std::ranges::replace(reason, ' ', '_');
+  return report::stall_ratio(reason);
+}
 
 std::string with_older_name(std::string_view metric) {
   const bool has_group = metric.find('.') < metric.find("__");  // "SM_A.TriageAC.l1tex__..."
@@ -125,10 +162,12 @@ bool is_metric_name(std::string_view text) {
 
 std::string_view label_starting(std::string_view line) {
   std::string_view longest;
-  for (const Label& label : kLabels) {
-    const bool matches = line.starts_with(label.text) && line.substr(label.text.size()).starts_with(' ');
-    if (matches && label.text.size() > longest.size()) longest = label.text;
-  }
+  const auto consider = [&](std::string_view label) {
+    const bool matches = line.starts_with(label) && line.substr(label.size()).starts_with(' ');
+    if (matches && label.size() > longest.size()) longest = label;
+  };
+  for (const Label& label : kLabels) consider(label.text);
+  for (const std::string_view label : kStallLabels) consider(label);
   return longest;
 }
 
@@ -144,6 +183,9 @@ std::string counter_name(std::string_view printed, std::string_view unit) {
   for (const Label& label : kLabels) {
     if (label.text.size() == lower.size() && lower_case(label.text) == lower)
       return std::string(label.metric);
+  }
+  for (const std::string_view label : kStallLabels) {
+    if (label.size() == lower.size() && lower_case(label) == lower) return stall_metric_of(label);
   }
   return {};
 }

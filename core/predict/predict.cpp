@@ -9,6 +9,7 @@
 #include "core/predict/whatif/facts.h"
 #include "core/predict/whatif/variant.h"
 #include "core/report/detail_budget.h"
+#include "core/sim/cache/l2.h"
 
 namespace warpglass {
 namespace {
@@ -47,18 +48,22 @@ class Predictor {
     // A block that does not fit is refused before anything runs.
     for (size_t index = 0; index < plan.size(); ++index) gpu_.occupancy(plan[index].program, launches[index]);
 
-    LaunchRunner runner(gpu_, threads_, options_, stop_);
+    std::optional<LaunchRunner> runner(std::in_place, gpu_, threads_, options_, stop_);
     progress_.stage = Progress::Stage::running;
     Prediction prediction{
         {.device = describe_device(job_.device), .seed = options_.seed, .notes = job_.source.notes}};
     for (size_t index = 0; index < plan.size(); ++index) {
+      if (index != 0 && options_.measured && options_.measured->flushes_caches) {
+        gpu_.l2() = cache::L2(job_.device);
+        runner.emplace(gpu_, threads_, options_, stop_);  // it remembers what L2 held
+      }
       const auto blocks = static_cast<double>(volume(launches[index].grid));
       const auto on_progress = [&](double share) {
         progress_.fraction =
             (seeds_done_ + (blocks_done_ + share * blocks) / all_blocks_) / std::max(options_.seed_count, 1U);
       };
       report::Kernel& kernel = prediction.report.kernels.emplace_back(
-          runner.analyse({job_.source, job_.workload, launches[index], plan[index]}, lines_, on_progress));
+          runner->analyse({job_.source, job_.workload, launches[index], plan[index]}, lines_, on_progress));
       if (variant_ != nullptr) variant_->describe(index, kernel);
       whatif::drop_conflicting_what_ifs(kernel);
       plan[index] = {};

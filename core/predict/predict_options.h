@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "core/report/compare/conditions.h"
 #include "core/report/report.h"
 #include "core/sim/run.h"
 
@@ -28,6 +29,8 @@ struct PredictOptions {
   std::optional<double> sample;
   /// Given sampled estimates of a long launch's counters while it runs, on the predicting thread.
   std::function<void(const report::Kernel&)> on_estimate;
+  /// Of the measurement that the prediction is for. The job must come from `prepare_job_as_measured`.
+  std::optional<report::Conditions> measured;
 };
 
 }  // namespace warpglass

@@ -14,6 +14,8 @@ constexpr size_t kMaxKeptOutputBytes = 64 << 10;
 /// The weight of a launch's rate in a mean; nothing for a counter that adds up.
 std::optional<double> weight_of(const std::string& name, const report::Counters& counters) {
   using namespace report::counter;
+  if (name.find(".pct_of_peak") != std::string::npos)
+    return report::value_of(counters, report::counter::kDuration).value_or(1);
   if (!name.ends_with(".pct") && !name.ends_with(".ratio")) return std::nullopt;
   if (name == kL1HitRate) {
     return report::sum_of(counters, {kLoadSectors, kStoreSectors, kAtomicSectors, kReductionSectors,
@@ -85,7 +87,8 @@ void LaunchLog::add(report::Kernel launch, bool is_analysed) {
 }
 
 bool LaunchLog::take_as_costliest(Tally& kernel, const report::Kernel& launch, bool has_capacity) {
-  const double cost = report::cost_bytes(launch.counters);
+  const double cost = report::value_of(launch.counters, report::counter::kDuration)
+                          .value_or(report::cost_bytes(launch.counters));
   const bool is_first = !kernel.max_cost;
   if (!is_first && cost <= *kernel.max_cost) return false;
   kernel.max_cost = cost;

@@ -9,6 +9,8 @@
 #include "core/predict/predict.h"
 #include "core/predict/whatif/facts.h"
 #include "core/predict/whatif/spec.h"
+#include "core/report/derived.h"
+#include "core/sim/timing/speeds.h"
 
 namespace warpglass::program {
 namespace {
@@ -108,7 +110,8 @@ Launcher::Launcher(const Request& request, const device::Device& device, DeviceM
       progress_(progress),
       stop_(std::move(stop)),
       selection_(request.filter),
-      dumps_(request.dumps) {
+      dumps_(request.dumps),
+      clock_(sim::speeds_of(device), device.sm_count) {
   whatif::parse_specs(options_.what_ifs);  // a typing error should not wait for nvcc
   if (!request.save_folder.empty()) saver_.emplace(request);
   restart_runner();
@@ -222,6 +225,11 @@ Reply Launcher::run(const Kernel& kernel, const launch::BoundLaunch& launch, con
   if (is_analysed && saver_) save(kernel, launch);
   report::Kernel result = is_analysed ? analyse(kernel, launch, planned) : execute(launch, planned);
   Reply reply{status_of(result), result.output};
+  if (const auto duration = report::value_of(result.counters, report::counter::kDuration)) {
+    clock_.add_analysed(&kernel, launch, *duration);
+  } else {
+    clock_.add_executed(&kernel, launch, executed_steps_);
+  }
   if (is_analysed && reply.status == Status::ok) dumps_.keep(kernel, launch, memory_);
   if (!is_analysed && reply.status == Status::ok) {
     log_.add_executed(result.name);
@@ -252,7 +260,9 @@ void Launcher::restart_runner() {
 }
 
 report::Kernel Launcher::execute(const launch::BoundLaunch& launch, const PlannedLaunch& planned) {
+  executed_steps_ = 0;
   return runner_->execute(planned.program, launch, [&](const sim::Tally& tally) {
+    executed_steps_ = tally.steps;
     progress_.fraction = static_cast<double>(tally.blocks_ended) / static_cast<double>(volume(launch.grid));
     return true;
   });

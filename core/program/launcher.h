@@ -4,6 +4,7 @@
 #include <tuple>
 
 #include "core/predict/launch_runner.h"
+#include "core/program/device_clock.h"
 #include "core/program/device_memory.h"
 #include "core/program/dumps.h"
 #include "core/program/kernel.h"
@@ -27,6 +28,7 @@ class Launcher {
 
   const Selection& selection() const { return selection_; }
   const Dumps& dumps() const { return dumps_; }
+  const DeviceClock& clock() const { return clock_; }
 
   protocol::Status set_limit(const protocol::Limit& limit);
   void reset_limits();
@@ -66,6 +68,8 @@ class Launcher {
   Limits limits_;
   Selection selection_;
   Dumps dumps_;
+  DeviceClock clock_;
+  uint64_t executed_steps_ = 0;  ///< Of the latest launch that ran without the analyses.
   std::optional<Saver> saver_;
   std::optional<LaunchRunner> runner_;
   std::map<Key, PlannedLaunch> plans_;

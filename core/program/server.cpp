@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "core/base/errors.h"
 #include "core/base/text.h"
@@ -11,6 +12,7 @@
 #include "core/compile/registers.h"
 #include "core/compile/source_texts.h"
 #include "core/predict/listing.h"
+#include "core/sim/timing/speeds.h"
 
 namespace warpglass::program {
 namespace {
@@ -21,6 +23,14 @@ using protocol::take;
 
 Reply reply_with(const std::optional<protocol::Allocation>& allocation, protocol::Status otherwise) {
   return allocation ? Reply{.body = packed(*allocation)} : Reply{otherwise};
+}
+
+/// Programs take the peak bandwidth to be twice the memory clock times this width.
+uint64_t dram_bus_bits(const device::Device& device) {
+  constexpr double kChannelBits = 32;
+  const double bytes =
+      sim::speeds_of(device).dram_bytes * device.sm_clock_mhz / (2.0 * device.dram_clock_mhz);
+  return static_cast<uint64_t>(kChannelBits * std::max(1.0, std::round(8 * bytes / kChannelBits)));
 }
 
 }  // namespace
@@ -77,9 +87,18 @@ Reply Server::answer(Call call, std::string_view body) {
     case Call::library:
       log_.warn(fmt::format("The program has loaded {}, which needs a real GPU and is not supported.", body));
       return {};
+    case Call::now: return {ok, packed(launcher_.clock().now(take<protocol::Transfers>(body)))};
+    case Call::elapsed: return time_between(body);
     case Call::exit: log_.program().exit_status = take<uint32_t>(body); return {};
   }
   return {invalid_value};
+}
+
+Reply Server::time_between(std::string_view moments) {
+  const auto start = take<protocol::Moment>(moments);
+  const auto end = take<protocol::Moment>(moments);
+  for (const std::string& note : DeviceClock::notes_between(start, end)) log_.note(note);
+  return {.body = packed(end.nanoseconds - start.nanoseconds)};
 }
 
 Reply Server::greet(uint32_t version) {
@@ -94,7 +113,10 @@ Reply Server::greet(uint32_t version) {
                               .registers_per_sm = device_.registers_per_sm,
                               .shared_per_sm = device_.shared_carve_outs.back(),
                               .shared_reserved_per_block = device_.shared_reserved_per_block,
-                              .wants_lines = is_watched_ ? 1U : 0U};
+                              .wants_lines = is_watched_ ? 1U : 0U,
+                              .sm_clock_mhz = device_.sm_clock_mhz,
+                              .dram_clock_mhz = device_.dram_clock_mhz,
+                              .dram_bus_bits = dram_bus_bits(device_)};
   // A program's log should not pass for one from the GPU itself.
   fmt::format("{} (Warpglass model)", device_.title).copy(facts.title.data(), facts.title.size() - 1);
   return {.body = packed(facts)};

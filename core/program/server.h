@@ -24,6 +24,7 @@ class Server {
 
  private:
   Reply greet(uint32_t version);
+  Reply time_between(std::string_view moments);
   Reply load_module(std::string_view body);
   Reply find_variable(const Module& module, std::string_view name);
   Reply find_kernel(Module& module, std::string_view name);

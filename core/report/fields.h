@@ -76,7 +76,8 @@ BOOST_DESCRIBE_STRUCT(Kernel, (Traffic),
                        sharing, lines, lines_cut, buffers, buffers_cut, instruction_costs,
                        instruction_costs_cut, details_cut))
 BOOST_DESCRIBE_STRUCT(Device, (), (name, title, compute_capability, sm_count, settings))
-BOOST_DESCRIBE_STRUCT(Report, (), (origin, device, seed, notes, kernels, program, summaries, listing))
+BOOST_DESCRIBE_STRUCT(Report, (),
+                      (origin, device, seed, flushed_caches, notes, kernels, program, summaries, listing))
 BOOST_DESCRIBE_STRUCT(PerLevel<Histogram>, (), (l1, l2))
 BOOST_DESCRIBE_STRUCT(PerLevel<MissCauses>, (), (l1, l2))
 BOOST_DESCRIBE_STRUCT(PerLevel<Sets>, (), (l1, l2))

@@ -242,7 +242,7 @@ struct Kernel : Traffic {
   std::vector<LockTable> lock_tables;
   std::vector<HotAddress> hot_addresses;         ///< The hottest first.
   bool hot_addresses_cut = false;                ///< There were too many words to count each exactly.
-  std::optional<std::vector<Finding>> findings;  ///< The largest waste first.
+  std::optional<std::vector<Finding>> findings;  ///< The largest saving first.
   std::vector<std::string> warnings;             ///< Reasons to doubt these results.
   std::string output;                            ///< What the kernel printed.
   bool details_cut = false;                      ///< See DetailBudget.
@@ -268,6 +268,7 @@ struct Report {
   std::optional<Program> program;
   std::optional<std::vector<LaunchSummary>> summaries;
   std::optional<Listing> listing;
+  std::optional<bool> flushed_caches;  ///< Before each measured launch, where the profiler says so.
 };
 
 }  // namespace warpglass::report

@@ -41,6 +41,26 @@ void for_each_row(const cudaExtent& extent, const Visit& visit) {
   }
 }
 
+/// Managed memory is taken to be on the device already.
+bool is_in_dram(const Box& box) {
+  if (reinterpret_cast<uint64_t>(box.start) >= protocol::kDeviceStart) return true;
+  const std::optional<protocol::Allocation> allocation = allocation_at(box.start);
+  return allocation && allocation->kind == protocol::MemoryKind::managed;
+}
+
+/// Counts a transfer for the events' clock. `sides` is 2 for a copy and 1 for a memset.
+void count_transfer(const cudaExtent& extent, int sides, int sides_in_dram) {
+  if (sides == 2 && sides_in_dram == 0) return;
+  auto& transfers = lasting<protocol::Transfers>();
+  const uint64_t bytes = extent.width * extent.height * extent.depth;
+  ++transfers.count;
+  if (sides_in_dram == sides) {
+    transfers.dram_bytes += bytes * static_cast<uint64_t>(sides);
+  } else {
+    transfers.link_bytes += bytes;
+  }
+}
+
 // The addresses tell which way a copy goes, as they do under unified addressing.
 cudaError_t copy(const Box& to, const Box& from, const cudaExtent& extent, cudaMemcpyKind kind) {
   return guarded([&] {
@@ -65,6 +85,7 @@ cudaError_t copy(const Box& to, const Box& from, const cudaExtent& extent, cudaM
       if (is_on_device(from) && !is_on_device(to)) redirect_to_host(row);
     });
     copy_registered_to_host();
+    count_transfer(extent, 2, int{is_in_dram(to)} + int{is_in_dram(from)});
     return cudaSuccess;
   });
 }
@@ -78,6 +99,7 @@ cudaError_t fill(const Box& box, const cudaExtent& extent, int value) {
     for_each_row(extent,
                  [&](const auto& offset_in) { std::memset(target + offset_in(box), value, extent.width); });
     copy_registered_to_host();
+    count_transfer(extent, 1, int{is_in_dram(box)});
     return cudaSuccess;
   });
 }

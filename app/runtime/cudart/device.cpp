@@ -10,7 +10,7 @@
 namespace warpglass::runtime {
 namespace {
 
-constexpr int kClockKilohertz = 1'000'000;  ///< Matches the model's %globaltimer.
+int kilohertz(uint32_t megahertz) { return static_cast<int>(1000 * megahertz); }
 
 struct Settings {
   unsigned flags = 0;
@@ -34,6 +34,7 @@ cudaDeviceProp properties() {
   p.totalGlobalMem = facts.memory_bytes;
   p.totalConstMem = 64 << 10;
   p.l2CacheSize = facts.l2_bytes;
+  p.memoryBusWidth = static_cast<int>(facts.dram_bus_bits);
   p.warpSize = 32;
   p.maxThreadsPerBlock = p.maxThreadsDim[0] = p.maxThreadsDim[1] = 1024;
   p.maxThreadsDim[2] = 64;
@@ -55,10 +56,13 @@ cudaDeviceProp properties() {
   p.concurrentKernels = p.asyncEngineCount = p.streamPrioritiesSupported = 1;
   p.globalL1CacheSupported = p.localL1CacheSupported = 1;
 #if CUDART_VERSION < 13000
-  p.clockRate = kClockKilohertz;
+  p.clockRate = kilohertz(facts.sm_clock_mhz);
+  p.memoryClockRate = kilohertz(facts.dram_clock_mhz);
   p.deviceOverlap = 1;
 #else
-  p.maxTexture1D = kClockKilohertz;  // which stands in for clockRate: see core/compile/diagnostics.cpp
+  // These stand in for clockRate and memoryClockRate: see core/compile/diagnostics.cpp.
+  p.maxTexture1D = kilohertz(facts.sm_clock_mhz);
+  p.maxTexture1DMipmap = kilohertz(facts.dram_clock_mhz);
 #endif
   return p;
 }
@@ -68,7 +72,9 @@ size_t attribute_of(const cudaDeviceProp& p, cudaDeviceAttr attribute) {
     case cudaDevAttrComputeCapabilityMajor: return p.major;
     case cudaDevAttrComputeCapabilityMinor: return p.minor;
     case cudaDevAttrMultiProcessorCount: return p.multiProcessorCount;
-    case cudaDevAttrClockRate: return kClockKilohertz;
+    case cudaDevAttrClockRate: return kilohertz(device_facts().sm_clock_mhz);
+    case cudaDevAttrMemoryClockRate: return kilohertz(device_facts().dram_clock_mhz);
+    case cudaDevAttrGlobalMemoryBusWidth: return p.memoryBusWidth;
     case cudaDevAttrTotalConstantMemory: return p.totalConstMem;
     case cudaDevAttrL2CacheSize: return p.l2CacheSize;
     case cudaDevAttrWarpSize: return p.warpSize;

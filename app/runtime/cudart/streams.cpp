@@ -1,14 +1,11 @@
 #include "app/runtime/cudart/streams.h"
 
 #include <algorithm>
-#include <chrono>
 #include <map>
 
 // All work is done when it is asked for, which is one of the orders that streams and events allow.
 namespace warpglass::runtime {
 namespace {
-
-using Clock = std::chrono::steady_clock;
 
 constexpr int kGreatestPriority = -5;
 
@@ -19,7 +16,7 @@ struct Stream {
 
 struct Event {
   unsigned flags = 0;
-  std::optional<Clock::time_point> recorded;
+  std::optional<protocol::Moment> recorded;
 };
 
 /// Handles are numbers that are never used again, so that a stale one is an error and not a crash.
@@ -156,7 +153,11 @@ cudaError_t cudaEventSynchronize(cudaEvent_t event) { return Events::check(event
 
 cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream) {
   return on_stream(stream, [&] {
-    return Events::with(event, [](Event& found) { return give(&found.recorded, Clock::now()); });
+    return Events::with(event, [](Event& found) {
+      const Answer now = ask(Call::now, packed(lasting<protocol::Transfers>()));
+      if (now.error == cudaSuccess) found.recorded = now.as<protocol::Moment>();
+      return now.error;
+    });
   });
 }
 
@@ -165,14 +166,13 @@ cudaError_t cudaEventRecordWithFlags(cudaEvent_t event, cudaStream_t stream, uns
                                                   : noted(cudaErrorInvalidValue);
 }
 
-// The host's time, which says nothing of a GPU's.
 cudaError_t cudaEventElapsedTime(float* milliseconds, cudaEvent_t start, cudaEvent_t end) {
   return Events::with(start, [&](const Event& first) {
     return Events::with(end, [&](const Event& last) {
       if (!first.recorded || !last.recorded || ((first.flags | last.flags) & cudaEventDisableTiming) != 0)
         return cudaErrorInvalidResourceHandle;
-      return give(milliseconds,
-                  std::chrono::duration<float, std::milli>(*last.recorded - *first.recorded).count());
+      const Answer elapsed = ask(Call::elapsed, packed(*first.recorded) + packed(*last.recorded));
+      return elapsed.error != cudaSuccess ? elapsed.error : give(milliseconds, elapsed.as<double>() / 1e6);
     });
   });
 }

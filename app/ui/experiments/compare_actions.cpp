@@ -50,13 +50,16 @@ void open_comparison(Workbench& bench, const std::filesystem::path& path,
   const auto use = [&bench, path](SharedReport read) {
     bench.results.set_other_report(std::move(read), views::qt_text(path.filename().string()));
     if (bench.results.result() || bench.jobs.is_busy(JobSlot::result)) bench.results.pane().show_comparison();
+    predict_as_measured(bench);
   };
   if (input_kind_of(path) != InputKind::launch_file)
     return read_report(bench, JobSlot::comparison, path, decimal, use);
+  PredictOptions options;
+  if (bench.results.result()) options.measured = report::conditions_of(*bench.results.result());
   bench.start(JobSlot::comparison, {"Preparing the comparison", "Predicting the comparison"},
-              [path, use](TaskContext& context) {
+              [path, use, options](TaskContext& context) {
                 return [use, other = std::make_shared<const report::Report>(predict_launches(
-                                 launch::read_launch_file(path), {}, context.progress, context.stop))] {
+                                 launch::read_launch_file(path), options, context.progress, context.stop))] {
                   use(other);
                 };
               });

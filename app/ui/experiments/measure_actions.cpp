@@ -25,6 +25,7 @@ Task measurement_task(Workbench& bench, launch::LaunchFile file, measure::Option
       if (shared->kernels.empty()) return;
       bench.results.set_other_report(shared, views::qt_text(name));
       if (!std::exchange(*has_shown, true)) bench.results.pane().show_comparison();
+      predict_as_measured(bench);
     };
   };
   return [file = std::move(file), options = std::move(options), outcome_of](TaskContext& context) mutable {

@@ -49,12 +49,14 @@ Target parse_target(const std::string& text) {
   return target;
 }
 
-report::Report read_or_predict(const std::filesystem::path& input, std::optional<ncu::Decimal> decimal) {
+report::Report read_or_predict(const std::filesystem::path& input, std::optional<ncu::Decimal> decimal,
+                               const report::Report* other) {
   if (input_kind_of(input) == InputKind::launch_file) {
     Progress progress;
     const launch::LaunchFile file = launch::read_launch_file(input);
     launch::note_inputs_of(file);
-    return predict_launches(file, {}, progress);
+    return predict_launches(
+        file, {.measured = other != nullptr ? report::conditions_of(*other) : std::nullopt}, progress);
   }
   try {
     return ncu::read_report_or_profile(input, decimal);
@@ -63,9 +65,11 @@ report::Report read_or_predict(const std::filesystem::path& input, std::optional
   }
 }
 
-report::Report report_of(const std::filesystem::path& input, std::optional<ncu::Decimal> decimal) {
+/// A launch file is predicted under the conditions of `other`, if that was measured.
+report::Report report_of(const std::filesystem::path& input, std::optional<ncu::Decimal> decimal,
+                         const report::Report* other = nullptr) {
   note_input(input);
-  report::Report report = read_or_predict(input, decimal);
+  report::Report report = read_or_predict(input, decimal, other);
   check_outputs();
   report::remove_absolute_paths(report);
   return report;
@@ -186,9 +190,11 @@ void export_figures(const ExportRequest& request) {
   check_inputs(request, targets);
 
   std::optional<report::Report> other;
-  if (!request.against.empty()) other = report_of(request.against, request.decimal);
+  const bool predicts_other = input_kind_of(request.against) == InputKind::launch_file;
+  if (!request.against.empty() && !predicts_other) other = report_of(request.against, request.decimal);
+  const report::Report report = report_of(request.input, request.decimal, other ? &*other : nullptr);
+  if (predicts_other) other = report_of(request.against, request.decimal, &report);
   const report::Report* against = other ? &*other : nullptr;
-  const report::Report report = report_of(request.input, request.decimal);
   for (Target& target : targets) {
     const size_t launch = exported_launch(report, against, request, target.compares());
     target.bytes = bytes_of(target, {report, selection_of(report, launch, request), against}, request);

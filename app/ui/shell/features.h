@@ -32,6 +32,8 @@ void start_predicting_job(Workbench& bench, Activity activity, Errors errors, Ta
 void outline_source(Workbench& bench, std::function<void()> then = {}, Errors errors = Errors::in_banner);
 /// Predicts the form's launches, or reruns the program if its launches are being shown.
 void predict(Workbench& bench, Errors errors = Errors::in_banner);
+/// Predicts the result again if the measurement beside it has other clocks or another cache state.
+void predict_as_measured(Workbench& bench);
 void add_predict_actions(Workbench& bench, QMenu& menu);
 
 // missing_contents.cpp

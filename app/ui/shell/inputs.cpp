@@ -6,6 +6,7 @@
 
 #include "core/base/errors.h"
 #include "core/import/import.h"
+#include "core/predict/as_measured.h"
 #include "core/predict/launch_runner.h"
 #include "core/predict/listing.h"
 #include "core/predict/predict.h"
@@ -36,7 +37,7 @@ launch::LaunchFile launch_file_for_source(const fs::path& source) {
 report::Report predict_launches(const launch::LaunchFile& file, PredictOptions options, Progress& progress,
                                 const std::stop_token& stop,
                                 const std::function<void(report::Report)>& on_estimate) {
-  const Job job = prepare_job(file, stop);
+  const Job job = prepare_job_as_measured(file, options.measured, stop);
   options.max_lock_spans = kMaxShownSpans;
   if (on_estimate) {
     options.on_estimate = [&](const report::Kernel& kernel) {

@@ -8,9 +8,15 @@
 namespace warpglass::ui {
 namespace {
 
+std::optional<report::Conditions> compared_conditions(const Workbench& bench) {
+  const SharedReport& other = bench.results.other_report();
+  return other ? report::conditions_of(*other) : std::nullopt;
+}
+
 void predict_outlined(Workbench& bench, Errors errors) {
-  const auto task = [&bench, file = bench.form.file_to_run(),
-                     options = bench.form.options()](TaskContext& context) -> Outcome {
+  PredictOptions options = bench.form.options();
+  options.measured = compared_conditions(bench);
+  const auto task = [&bench, file = bench.form.file_to_run(), options](TaskContext& context) -> Outcome {
     const auto show_estimate = [&](report::Report estimate) {
       context.post([&bench, shared = std::make_shared<const report::Report>(std::move(estimate))] {
         bench.results.set_estimate(shared);
@@ -24,6 +30,7 @@ void predict_outlined(Workbench& bench, Errors errors) {
               result = std::make_shared<const report::Report>(
                   predict_launches(file, options, context.progress, context.stop, show_estimate))] {
         bench.results.set_result(result, recipe);
+        predict_as_measured(bench);  // a measurement may have come in the meantime
       };
     } catch (const launch::MissingContents& error) {
       return [&bench, error, has_main = is_whole_program(file.source)] {
@@ -72,6 +79,26 @@ void predict(Workbench& bench, Errors errors) {
   if (bench.form.runs_program()) return bench.run_program(errors);
   bench.form.commit_kernel();
   outline_source(bench, [&bench, errors] { predict_outlined(bench, errors); }, errors);
+}
+
+void predict_as_measured(Workbench& bench) {
+  const SharedReport& result = bench.results.result();
+  std::optional<Recipe> recipe = bench.results.recipe();
+  const std::optional<report::Conditions> measured = compared_conditions(bench);
+  if (!measured || !result || !recipe || result->program || bench.jobs.is_busy(JobSlot::result)) return;
+  const bool may_matter =
+      measured->clocks != report::Clocks{} || result->kernels.size() > 1 || recipe->options.measured;
+  if (!may_matter || recipe->options.measured == measured) return;
+  recipe->options.measured = measured;
+  bench.jobs.start(
+      JobSlot::result, {"Preparing", "Predicting as measured"},
+      [&bench, again = *recipe](TaskContext& context) -> Outcome {
+        return [&bench, again,
+                redone = std::make_shared<const report::Report>(again.run(again.options, context))] {
+          bench.results.set_result(redone, again);
+          predict_as_measured(bench);
+        };
+      });
 }
 
 void add_predict_actions(Workbench& bench, QMenu& menu) {

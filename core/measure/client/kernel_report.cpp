@@ -9,6 +9,7 @@
 #include "core/measure/trace/ptx_text.h"
 #include "core/report/derived.h"
 #include "core/report/document/readable.h"
+#include "core/report/measured_stalls.h"
 
 namespace warpglass::measure {
 namespace {
@@ -42,6 +43,16 @@ void summarise(const std::vector<report::Counters>& repeats, report::Kernel& ker
     if (is_rare && values.back() == 0) continue;  // as in a prediction
     kernel.counters[name] = values[(values.size() - 1) / 2];
     kernel.measurement->spread[name] = values.back() - values.front();
+  }
+}
+
+/// The stalls' counters become the kernel's `stalls`, as in a prediction.
+void move_stalls(report::Kernel& kernel, report::Counters& spread) {
+  kernel.stalls = report::measured_stalls(kernel.counters);
+  if (!kernel.stalls) return;
+  for (const auto& [reason, cycles] : *kernel.stalls) {
+    kernel.counters.erase(report::stall_counter(reason));
+    spread.erase(report::stall_counter(reason));
   }
 }
 
@@ -85,6 +96,10 @@ report::Kernel measured_kernel(const launch::BoundLaunch& launch, const Measured
                                          .passes = measured.passes},
       .output = measured.output};
   summarise(measured.repeats, kernel);
+  move_stalls(kernel, kernel.measurement->spread);
+  if (!measured.repeats.empty() && !kernel.stalls)
+    kernel.warnings.emplace_back(
+        "CUPTI gave no stall reasons on this GPU, and may lack other metrics of time.");
   const auto threads = static_cast<uint32_t>(volume(launch.block));
   const uint64_t shared_bytes = uint64_t{measured.static_shared_bytes} + launch.dynamic_shared_bytes;
   const device::Occupancy modelled =
@@ -125,13 +140,20 @@ report::Kernel failed_kernel(const launch::BoundLaunch& launch, const Failure& f
 
 void add_trace(report::Kernel traced, report::Kernel& kernel) {
   keep_address_counts(traced.counters);
-  for (report::Line& line : traced.lines) keep_address_counts(line.counters);
+  for (report::Line& line : traced.lines) {
+    keep_address_counts(line.counters);
+    line.stalls.reset();
+    line.busy_ns.reset();
+  }
   for (report::Buffer& buffer : traced.buffers) keep_address_counts(buffer.counters);
   report::TraceLog log = *traced.measurement->trace;
   log.counters = traced.counters;
   if (log.logged_fraction == 1) kernel.counters.merge(traced.counters);
 
   traced.counters = std::move(kernel.counters);
+  traced.stalls = std::move(kernel.stalls);
+  traced.timing.reset();  // logging slows the kernel, so the trace says nothing of its time
+  traced.bottleneck.reset();
   traced.occupancy = std::move(kernel.occupancy);
   traced.output = std::move(kernel.output);
   traced.warnings.insert(traced.warnings.begin(), kernel.warnings.begin(), kernel.warnings.end());

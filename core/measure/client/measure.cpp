@@ -70,6 +70,7 @@ class Measurer {
  private:
   void begin_report() {
     report_ = {.origin = report::Origin::measured, .device = describe_gpu(gpu_), .notes = job_.source.notes};
+    report_.flushed_caches = options_.counters;
     report_.listing = listing_of(job_);
     report_.notes.push_back(
         fmt::format("Measured with {}, at the clocks that the GPU chose.", gpu_.software));

@@ -14,7 +14,7 @@
 // a socket and waits for the answer. Device memory is one sparse file that both have mapped.
 namespace warpglass::program::protocol {
 
-inline constexpr uint32_t kVersion = 2;
+inline constexpr uint32_t kVersion = 3;
 inline constexpr uint64_t kMemoryBytes = uint64_t{192} << 30;
 inline constexpr uint64_t kMaxMessageBytes = uint64_t{1} << 30;
 
@@ -42,6 +42,8 @@ enum class Call : uint32_t {
   unsupported,    ///< A function's name
   library,        ///< The name of a library that needs a GPU
   exit,           ///< The exit status
+  now,            ///< Transfers -> Moment
+  elapsed,        ///< Two Moments -> the nanoseconds from the first to the second, as a double
 };
 
 enum class Status : uint32_t {
@@ -73,6 +75,23 @@ struct DeviceFacts {
   uint32_t shared_per_sm = 0;
   uint32_t shared_reserved_per_block = 0;
   uint32_t wants_lines = 0;  ///< Standard output is a pipe that someone is watching.
+  uint32_t sm_clock_mhz = 0;
+  uint32_t dram_clock_mhz = 0;
+  uint64_t dram_bus_bits = 0;
+};
+
+/// All the copies and memsets so far. The program does them itself, so Warpglass does not see them.
+struct Transfers {
+  uint64_t count = 0;
+  uint64_t dram_bytes = 0;  ///< Read plus written, by those that stay on the device.
+  uint64_t link_bytes = 0;  ///< Between the host and the device.
+};
+
+/// The device's predicted time, and how many of the launches so far had only an estimate of theirs.
+struct Moment {
+  double nanoseconds = 0;
+  uint64_t copied_launches = 0;   ///< From an analysed launch of their kernel.
+  uint64_t bounded_launches = 0;  ///< From their instructions alone.
 };
 
 enum class MemoryKind : uint32_t { device, managed, pinned };

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "core/report/compare/comparison.h"
+#include "core/report/compare/conditions.h"
 #include "core/report/derived.h"
 
 namespace warpglass::report {
@@ -15,6 +16,7 @@ struct Evidence {
   const Device& device;  ///< The prediction's.
   const Reading& predicted;
   const Reading& measured;
+  bool was_flushed = true;  ///< The GPU's caches, before the measured launch.
 
   bool measured_more() const { return measured.value > predicted.value; }
   std::optional<double> measured_value(std::string_view name) const {
@@ -74,6 +76,25 @@ const std::vector<KnownGap>& gap_table() {
        [](const Evidence& e) { return e.predicted.basis == Basis::sampled; },
        "The prediction is scaled up from a sample, and its ± is only an estimate. --exact models every "
        "block."},
+      {"clocks",
+       "clocks",
+       {"time_duration", "cycles_elapsed", "throughput"},
+       [](const Evidence& e) { return clock_difference(e.predicted_kernel, e.measured_kernel).has_value(); },
+       "The prediction is for other clocks; ncu lowers them unless given --clock-control none. Compare the "
+       "launch file itself, which is then predicted at the measured clocks."},
+      {"time_model",
+       "model of time",
+       {"time_duration", "cycles_elapsed", "throughput", "warps_active"},
+       [](const Evidence&) { return true; },
+       "Time comes from a model of the pipes, caches and DRAM, with no instruction cache, TLB or power "
+       "limit. A throughput is that of the unit's busiest part, and the GPU counts more parts than the "
+       "model."},
+      {"instructions",
+       "instruction count",
+       {"smsp__inst_executed.sum"},
+       [](const Evidence&) { return true; },
+       "The model follows the PTX, and charges each part with the machine instructions that it finds or "
+       "estimates for it. The measured code may also come from another version of ptxas."},
       {"shared_merging",
        "merging by ptxas",
        {"op_shared_", "wavefronts_shared"},
@@ -126,11 +147,17 @@ const std::vector<KnownGap>& gap_table() {
        {"dram__bytes_read"},
        [](const Evidence& e) { return !e.measured_more(); },
        "A prediction starts with L2 empty. With ncu's --cache-control none, data may already be there."},
+      {"unflushed",
+       "caches not flushed",
+       {"time_duration", "lts__t_sector_hit", "op_read_lookup_hit"},
+       [](const Evidence& e) { return !e.was_flushed; },
+       "The profiler did not flush the caches, so a replay finds the data of the one before it in L2. A "
+       "prediction finds only that of earlier launches."},
       {"earlier_launch",
        "earlier launch",
-       {"dram__bytes_read", "lts__t_sector_hit", "op_read_lookup_hit"},
+       {"dram__bytes_read", "lts__t_sector_hit", "op_read_lookup_hit", "time_duration"},
        [](const Evidence& e) {
-         return e.predicted_kernel.sharing && e.predicted_kernel.sharing->earlier_kernel > 0;
+         return e.was_flushed && e.predicted_kernel.sharing && e.predicted_kernel.sharing->earlier_kernel > 0;
        },
        "The prediction keeps earlier launches' data in L2, but a profiler flushes L2 before each replay."},
       {"dram_fetch",
@@ -190,13 +217,15 @@ std::vector<Gap> known_gaps(const Report& left, const Report& right, const Kerne
     return {};
   const Kernel& a = left.kernels[comparison.launches.left];
   const Kernel& b = right.kernels[comparison.launches.right];
+  const bool was_flushed = (left_predicts ? right : left).flushed_caches.value_or(true);
 
   std::vector<Gap> gaps;
   for (const KnownGap& known : gap_table()) {
     Gap gap{known.key, known.label, known.message};
     for (const ComparedCounter& compared : comparison.counters) {
-      const Evidence evidence = left_predicts ? Evidence{a, b, left.device, compared.left, compared.right}
-                                              : Evidence{b, a, right.device, compared.right, compared.left};
+      const Evidence evidence =
+          left_predicts ? Evidence{a, b, left.device, compared.left, compared.right, was_flushed}
+                        : Evidence{b, a, right.device, compared.right, compared.left, was_flushed};
       const auto is_named = [&](std::string_view part) {
         return compared.name.find(part) != std::string::npos;
       };

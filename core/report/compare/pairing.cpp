@@ -7,6 +7,7 @@
 #include <map>
 #include <set>
 
+#include "core/report/compare/conditions.h"
 #include "core/report/derived.h"
 #include "core/report/document/readable.h"
 
@@ -110,14 +111,10 @@ std::string model_number(std::string_view title) {
 bool devices_differ(const Report& left, const Report& right) {
   const Device& a = left.device;
   const Device& b = right.device;
-  const auto differ = []<typename T>(const T& one, const T& other) {
-    return one != T{} && other != T{} && one != other;
-  };
   if (left.origin == Origin::predicted && right.origin == Origin::predicted &&
       (a.name != b.name || a.settings != b.settings))
     return true;
-  return differ(a.compute_capability, b.compute_capability) || differ(a.sm_count, b.sm_count) ||
-         differ(model_number(a.title), model_number(b.title));
+  return are_different_gpus(a, b);
 }
 
 std::string device_details(const Device& device) {
@@ -127,6 +124,14 @@ std::string device_details(const Device& device) {
 }
 
 }  // namespace
+
+bool are_different_gpus(const Device& a, const Device& b) {
+  const auto differ = []<typename T>(const T& one, const T& other) {
+    return one != T{} && other != T{} && one != other;
+  };
+  return differ(a.compute_capability, b.compute_capability) || differ(a.sm_count, b.sm_count) ||
+         differ(model_number(a.title), model_number(b.title));
+}
 
 std::vector<LaunchPair> pair_launches(const Report& left, const Report& right) {
   if (left.kernels.size() == 1 && right.kernels.size() == 1) return {{0, 0}};
@@ -181,6 +186,8 @@ std::vector<Mismatch> mismatches_of(const Report& left, const Report& right, Lau
   if (devices_differ(left, right)) {
     mismatches.push_back({"device", fmt::format("The devices differ: {} and {}.", device_details(left.device),
                                                 device_details(right.device))});
+  } else if (const auto clocks = clock_difference(a, b)) {
+    mismatches.push_back({"clocks", *clocks});
   }
   return mismatches;
 }

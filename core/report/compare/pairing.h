@@ -23,9 +23,12 @@ struct LaunchPair {
 std::vector<LaunchPair> pair_launches(const Report& left, const Report& right);
 
 struct Mismatch {
-  std::string key;  ///< "name", "grid", "block", "arguments" or "device".
+  std::string key;  ///< "name", "grid", "block", "arguments", "device" or "clocks".
   std::string message;
 };
+
+/// Whether their compute capabilities, SM counts or model numbers differ, where both are known.
+bool are_different_gpus(const Device& a, const Device& b);
 
 /// A property that either report lacks is not compared.
 std::vector<Mismatch> mismatches_of(const Report& left, const Report& right, LaunchPair pair);

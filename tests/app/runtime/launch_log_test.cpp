@@ -26,5 +26,14 @@ TEST(LaunchLog, ListsEachKernelsFirstAndCostliestAfterTheFirstHundred) {
   EXPECT_EQ(report.summaries->at(0).analysed, 10'001);
 }
 
+TEST(LaunchLog, AddsDurationsAndWeighsSharesOfAPeakByThem) {
+  using namespace report::counter;
+  LaunchLog log({}, {});
+  log.add({{{{kDuration, 1000}, {kDramThroughput, 10}}}, "k"}, true);
+  log.add({{{{kDuration, 3000}, {kDramThroughput, 90}}}, "k"}, true);
+  EXPECT_EQ(log.finish().summaries.value_or(std::vector<report::LaunchSummary>{}).at(0).counters,
+            (report::Counters{{kDuration, 4000}, {kDramThroughput, 70}}));
+}
+
 }  // namespace
 }  // namespace warpglass::program

@@ -116,6 +116,19 @@ TEST_F(Collector, KeepsTheSnapshotOnTheHostIfTheGpuIsFull) {
   EXPECT_THAT(calls({"kernel"}), ElementsAre("kernel saw 0", "kernel saw 0", "kernel saw 0", "kernel saw 0"));
 }
 
+TEST_F(Collector, ReportsStallsAndClocksAndDoesWithoutMetricsOfTimeThatAreRefused) {
+  const report::Kernel whole = measure().kernels.at(0);
+  EXPECT_THAT(whole.stalls.value_or(report::Stalls{}), Contains(::testing::Pair("long_scoreboard", 900)));
+  EXPECT_FALSE(whole.counters.contains("smsp__warps_issue_stalled_long_scoreboard.sum"));
+  EXPECT_TRUE(whole.counters.contains(report::counter::kSmThroughput));
+
+  use("DOUBLE_NO_THROUGHPUT=1");
+  const report::Kernel reduced = measure().kernels.at(0);
+  EXPECT_FALSE(reduced.counters.contains(report::counter::kSmThroughput));
+  EXPECT_TRUE(reduced.counters.contains("gpc__cycles_elapsed.avg.per_second"));
+  EXPECT_THAT(reduced.warnings, Contains(HasSubstr("no stall reasons")));
+}
+
 TEST_F(Collector, ReportsTheMedianItsSpreadAndTheLines) {
   options.repeats = 3;
   const report::Report report = report::read_report(folder.write("report.json", report::to_json(measure())));

@@ -2,6 +2,7 @@
 
 #include <gmock/gmock.h>
 
+#include <algorithm>
 #include <map>
 
 #include "core/base/text.h"
@@ -33,7 +34,11 @@ TEST(Metrics, EveryPresetsChipHasEveryCounter) {
       const measure::MetricPlan plan(chip, {});
       const std::vector<std::string> names(plan.counters().begin(), plan.counters().end());
       const uint32_t capability = device::load_device(preset).compute_capability;
-      EXPECT_EQ(names.size(), 30 + int{capability >= 80} + int{capability >= 90}) << joined(names);
+      const auto stalls = std::ranges::count_if(
+          names, [](const std::string& name) { return name.find("stalled") != std::string::npos; });
+      EXPECT_EQ(std::ssize(names) - stalls, 39 + int{capability >= 80} + int{capability >= 90})
+          << joined(names);
+      EXPECT_GE(stalls, 17) << joined(names);
       EXPECT_THAT(names, AllOf(Contains(kDramRead), Contains(kDramWritten), Contains(kL2ReadHits)));
       EXPECT_THAT(plan.passes(), AllOf(::testing::Ge(2), ::testing::Le(20)));
     } catch (const measure::Failure& failure) {

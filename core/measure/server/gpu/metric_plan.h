@@ -20,8 +20,8 @@ class MetricPlan {
   MetricPlan(const std::string& chip, std::span<const uint8_t> availability);
 
   /// As the report names them, and as the chip does.
-  const std::vector<const char*>& counters() const { return counters_; }
-  std::vector<const char*> metrics() const { return metrics_; }
+  const std::vector<std::string>& counters() const { return counters_; }
+  std::vector<const char*> metrics() const;
   std::span<const uint8_t> config() const { return config_; }
   uint32_t passes() const { return passes_; }
 
@@ -29,9 +29,14 @@ class MetricPlan {
   report::Counters evaluate(std::span<const uint8_t> image) const;
 
  private:
+  void start(const std::string& chip, std::span<const uint8_t> availability);
+  /// Takes the first of the two names that the chip has, if any.
+  void want(const std::string& name, const char* other_name = nullptr);
+  void configure();
+
   std::shared_ptr<CUpti_Profiler_Host_Object> host_;
-  std::vector<const char*> counters_;
-  std::vector<const char*> metrics_;
+  std::vector<std::string> counters_;
+  std::vector<std::string> metrics_;
   std::vector<uint8_t> config_;
   uint32_t passes_ = 0;
 };

@@ -181,6 +181,24 @@ void repeat(int count) {
   }
 }
 
+// Prints the nanoseconds of 100 launches, and of a copy of 1 MiB to the host.
+void timed() {
+  static char host[1 << 20];
+  int* numbers;
+  cudaEvent_t marks[3];
+  float loop = 0, copy = 0;
+  OK(cudaMalloc(&numbers, sizeof host));
+  for (cudaEvent_t& mark : marks) OK(cudaEventCreate(&mark));
+  OK(cudaEventRecord(marks[0]));
+  for (int turn = 0; turn < 100; ++turn) add<<<4, 64>>>(numbers, 256, 1);
+  OK(cudaEventRecord(marks[1]));
+  OK(cudaMemcpy(host, numbers, sizeof host, cudaMemcpyDeviceToHost));
+  OK(cudaEventRecord(marks[2]));
+  OK(cudaEventElapsedTime(&loop, marks[0], marks[1]));
+  OK(cudaEventElapsedTime(&copy, marks[1], marks[2]));
+  std::printf("%f %f\n", 1e6 * loop, 1e6 * copy);
+}
+
 int main(int count, char** words) {
   const auto is = [&](const char* scene) { return std::strcmp(words[1], scene) == 0; };
   if (is("echo")) {
@@ -188,6 +206,7 @@ int main(int count, char** words) {
     return 42;
   }
   if (is("runtime")) copies(), host_memory(), launches();
+  if (is("timed")) timed();
   if (is("list")) linked_list();
   if (is("repeat")) repeat(std::atoi(words[2]));
   if (is("crash")) repeat(2), std::raise(SIGKILL);

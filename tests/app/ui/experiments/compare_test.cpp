@@ -27,6 +27,16 @@ TEST_F(Comparisons, ImportsAProfileForComparisonAndAsksAboutAnAmbiguousNumber) {
   EXPECT_EQ(loads(), 8);
 }
 
+TEST_F(Comparisons, TheResultIsPredictedAgainAtAProfilesClocks) {
+  open(ptx);
+  predict_with("grid", "1");
+  answer_dialog(Qt::Key_I, folder.write("p.csv", std::string(kProfile) + "gather;SM Frequency;Mhz;765\n"));
+  wait();
+  const report::Report& result = *window->bench().results.result();
+  EXPECT_THAT(result.device.settings, ::testing::ElementsAre(::testing::Pair("sm_clock_mhz", "765")));
+  EXPECT_THAT(result.notes, ::testing::Contains(HasSubstr("as measured")));
+}
+
 TEST_F(Comparisons, ABaselineIsComparedWithLaterResultsUntilItIsRemoved) {
   open(ptx);
   predict_with("grid", "1");

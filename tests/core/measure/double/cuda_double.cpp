@@ -142,7 +142,9 @@ CUPTI(cuptiProfilerGetCounterAvailability, CUpti_Profiler_GetCounterAvailability
 CUPTI(cuptiProfilerHostInitialize, CUpti_Profiler_Host_Initialize_Params)
 CUPTI(cuptiProfilerHostDeinitialize, CUpti_Profiler_Host_Deinitialize_Params)
 CUPTI(cuptiProfilerHostGetMetricProperties, CUpti_Profiler_Host_GetMetricProperties_Params)
-CUPTI(cuptiProfilerHostConfigAddMetrics, CUpti_Profiler_Host_ConfigAddMetrics_Params)
+CUPTI(cuptiProfilerHostConfigAddMetrics, CUpti_Profiler_Host_ConfigAddMetrics_Params,
+      for (size_t index = 0; index < p->numMetrics && std::getenv("DOUBLE_NO_THROUGHPUT") != nullptr; ++index)
+        if (std::strstr(p->ppMetricNames[index], "throughput") != nullptr) return CUPTI_ERROR_INVALID_METRIC_NAME)
 CUPTI(cuptiProfilerHostGetConfigImageSize, CUpti_Profiler_Host_GetConfigImageSize_Params, p->configImageSize = 8)
 CUPTI(cuptiProfilerHostGetConfigImage, CUpti_Profiler_Host_GetConfigImage_Params)
 CUPTI(cuptiProfilerHostGetNumOfPasses, CUpti_Profiler_Host_GetNumOfPasses_Params, p->numOfPasses = kPasses)
