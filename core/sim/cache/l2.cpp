@@ -153,39 +153,58 @@ uint32_t L2::fetched_for(uint32_t missed) const {
   return dram_.fetch_bytes == kLineBytes ? 0b1111 : missed | (missed & 0b0101) << 1 | (missed & 0b1010) >> 1;
 }
 
+inline void L2::write_back(uint32_t partition, uint32_t slot, events::L2Access& access) {
+  State& state = partitions_[partition].states[slot];
+  access.onward.dram_bytes_written += std::popcount<uint8_t>(state.dirty) * (kSectorBytes + dram_.ecc_bytes);
+  if (state.lacks_words != 0) {
+    access.onward.dram_bytes_read +=
+        (kSectorsPerLine - std::popcount(whole_sectors(~partitions_[partition].lacking[slot]))) *
+        kSectorBytes;
+  }
+  state.dirty = state.lacks_words = 0;
+}
+
 uint32_t L2::take_slot(uint32_t partition, events::L2Access& access, uint32_t set, Policy policy) {
-  auto& [tags, states, lacking] = partitions_[partition];
-  const auto [slot, was_present] = tags.take(access.line, set, policy);
+  const auto [slot, was_present] = partitions_[partition].tags.take(access.line, set, policy);
   access.lookup = was_present ? events::Lookup::present : events::Lookup::absent;
   access.set = partition * geometry_.sets + set;
-  const State before = states[slot];
-  const State displaced = was_present ? State{} : before;
-  states[slot] = was_present ? before : State{};
-  access.onward.dram_bytes_written +=
-      std::popcount<uint8_t>(displaced.dirty) * (kSectorBytes + dram_.ecc_bytes);
-  if (displaced.lacks_words != 0) {
-    access.onward.dram_bytes_read +=
-        (kSectorsPerLine - std::popcount(whole_sectors(~lacking[slot]))) * kSectorBytes;
+  if (!was_present) {
+    write_back(partition, slot, access);
+    partitions_[partition].states[slot] = {};
   }
   return slot;
 }
 
 /// Returns the cycle at which the slice starts on the access.
-Cycle L2::pass_slice(uint32_t partition, uint32_t set, SectorMask sectors, Cycle now) {
+Cycle L2::pass_slice(uint32_t partition, uint32_t set, SectorMask sectors, Cycle now, double more_cycles) {
   double& free_at = slices_free_at_[slices_.divide(set * geometry_.partitions + partition).remainder];
   const double start = std::max(free_at, static_cast<double>(now));
-  free_at = start + static_cast<double>(std::popcount(sectors) * kSectorBytes) / l2_.slice_bytes_per_cycle;
+  free_at = start + static_cast<double>(std::popcount(sectors) * kSectorBytes) / l2_.slice_bytes_per_cycle +
+            more_cycles;
   return static_cast<Cycle>(start);
+}
+
+/// Makes way for one more dirty line.
+void L2::limit_dirty_lines(uint32_t partition, uint32_t set, events::L2Access& access) {
+  uint32_t oldest = 0;
+  uint32_t dirty = 0;
+  partitions_[partition].tags.for_each_by_age(set, [&](events::LineId /*line*/, uint32_t slot) {
+    oldest = dirty == 0 ? slot : oldest;
+    dirty += partitions_[partition].states[slot].dirty != 0 ? 1 : 0;
+  });
+  if (dirty >= l2_.max_dirty_ways) write_back(partition, oldest, access);
 }
 
 Cycle L2::access_home(events::L2Access& access, uint32_t sectors, const Transfer& transfer, Cycle now) {
   const uint32_t home = home_of(access.line);
   const uint32_t slot = take_slot(home, access, transfer.access.set, transfer.policy);
   State& state = partitions_[home].states[slot];
-  now = pass_slice(home, transfer.access.set, sectors, now);
+  const bool is_store = access.operation == Operation::store;
+  if (is_store) access.onward.partly_written = std::popcount(sectors & ~whole_sectors(transfer.words));
+  now = pass_slice(home, transfer.access.set, sectors, now,
+                   access.onward.partly_written * l2_.partial_write_cycles);
 
   uint32_t missed = sectors & ~state.valid;
-  const bool is_store = access.operation == Operation::store;
   if (is_store && dram_.partial_writes == device::PartialWrites::filled_on_eviction) {
     uint32_t& lacking = partitions_[home].lacking[slot];
     const uint32_t words = ((state.lacks_words != 0 ? lacking : 0) | words_of(missed)) & ~transfer.words;
@@ -201,7 +220,11 @@ Cycle L2::access_home(events::L2Access& access, uint32_t sectors, const Transfer
   access.onward.crossed_missed = std::popcount(missed);
   access.onward.dram_bytes_read += std::popcount(fetched) * (kSectorBytes + dram_.ecc_bytes);
   state.valid |= sectors | fetched;
-  state.dirty |= access.operation != Operation::load ? sectors : 0;
+  if (access.operation != Operation::load) {
+    if (state.dirty == 0 && l2_.max_dirty_ways < geometry_.ways)
+      limit_dirty_lines(home, transfer.access.set, access);
+    state.dirty |= sectors;
+  }
 
   Cycle done = now + l2_.latency;
   if (const uint32_t bytes = access.onward.dram_bytes_read + access.onward.dram_bytes_written; bytes != 0) {
@@ -209,11 +232,14 @@ Cycle L2::access_home(events::L2Access& access, uint32_t sectors, const Transfer
     dram_free_at_ = start + static_cast<double>(bytes) / dram_.bytes_per_cycle;
     if (fetched != 0) state.fill(fetched, now, static_cast<Cycle>(start) + dram_.latency);
     done = static_cast<Cycle>(start) + l2_.latency;
+    latest_answer_ = std::max(latest_answer_, static_cast<Cycle>(dram_free_at_));
   }
-  if (access.lanes_per_address != 0) {
+  if (access.turns != 0) {
     // Atomics on one line queue up, and lanes on one address are serialised.
-    state.fill(sectors, now,
-               std::max<Cycle>(state.filled_at, done) + access.lanes_per_address * l2_.atomic_cycles);
+    atomic_fraction_ += access.turns * l2_.atomic_cycles;
+    const auto cycles = static_cast<Cycle>(atomic_fraction_);
+    atomic_fraction_ -= static_cast<double>(cycles);
+    state.fill(sectors, now, std::max<Cycle>(state.filled_at, done) + cycles);
   }
   return is_store && fetched != 0 ? done : std::max(done, state.ready_for(sectors));
 }
