@@ -162,9 +162,7 @@ void add_source_lines(std::string_view page, report::Report& report, const std::
   SourcePageReader reader;
   for (page.remove_prefix(source_page_start(page)); !page.empty();) {
     if (stop.stop_requested()) throw Cancelled();
-    const size_t end = std::min(page.find_first_of("\r\n"), page.size());
-    reader.read(page.substr(0, end));
-    page.remove_prefix(std::min(end + 1, page.size()));
+    reader.read(take_line(page));  // not at a lone CR, which a source file with CRLF leaves in its cells
   }
   bool has_samples = false;
   for (const report::LaunchPair pair : report::pair_launches(reader.page, report)) {

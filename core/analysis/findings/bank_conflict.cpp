@@ -76,8 +76,8 @@ Candidates find_bank_conflict(const Evidence& evidence) {
     found.push_back(
         {line.location, line.memory, waste, fmt::format("{}: {}.", line.cost_text(), line.stride_text()),
          "Pad the array's rows, or swizzle the column index, so that a warp's lanes reach different banks."});
-    found.back().reliefs = {
-        {.line = evidence.line_at(line.location), .l1_bytes = static_cast<double>(waste)}};
+    found.back().reliefs = {{.line = evidence.line_at(line.location),
+                             .l1_ns = evidence.l1_ns(line.sums) - evidence.ideal_l1_ns(line)}};
     const auto [remedy, is_new] = remedies.try_emplace(line.memory);
     if (is_new) remedy->second = padding_for(evidence.totals, evidence.kernel, line.memory);
     found.back().add(remedy->second);

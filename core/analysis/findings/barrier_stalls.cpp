@@ -48,18 +48,18 @@ Candidates find_barrier_stalls(const Evidence& evidence) {
   Candidates found;
   const report::Line* previous = nullptr;
   for (const report::Line& line : evidence.kernel.lines) {
-    const std::optional<uint32_t> location = evidence.location_of(line.file, line.line);
-    if (!location || stall_cycles(line.stalls, report::stall::kBarrier) == 0) continue;
+    const events::Issued* barrier = evidence.barrier_at(line);
+    if (barrier == nullptr) continue;
     const Round round =
         round_before(evidence, line, previous != nullptr && previous->file == line.file ? previous->line : 0);
     previous = &line;
-    const events::Issued& issued = evidence.totals.issued[*location];
+    const events::Issued& issued = *barrier;
     const double rounds = evidence.per_warp(issued.warp_instructions);
     if (rounds < kMinRounds || !is_tree(round, issued.thread_instructions)) continue;
     const double removed =
         1 - 2 / rounds;  // shuffles leave one barrier before the last warp's turn, and one after
     Candidate& one = found.emplace_back(Candidate{
-        .location = *location,
+        .location = evidence.location_of(line.file, line.line).value_or(0),
         .memory = round.array,
         .message =
             fmt::format("Each warp waits at this barrier {:.0f} times, while on average {:.0f}% of the "

@@ -48,14 +48,11 @@ std::optional<Candidate> global_contention(const Evidence& evidence, const LineR
 /// Shared atomics fall to their ideal wavefronts, and global ones to one update per request.
 Relief relief_by_aggregating(const Evidence& evidence, const LineRequests& line) {
   const RequestSums& sums = line.sums;
-  Relief relief{.line = evidence.line_at(line.location)};
-  if (line.key.space == events::Space::shared) {
-    relief.atomics = ratio(sums.actual - sums.ideal, sums.actual);
-    relief.l1_bytes = static_cast<double>(bytes_of(line.key.space, sums.actual - sums.ideal));
-  } else {
+  Relief relief{.line = evidence.line_at(line.location),
+                .l1_ns = evidence.l1_ns(sums) - evidence.ideal_l1_ns(line)};
+  if (line.key.space == events::Space::global) {
     relief.atomics = 1 - ratio(sums.requests, sums.lanes);
     relief.l2_sectors = relief.atomics * static_cast<double>(sums.actual);
-    relief.l1_bytes = relief.l2_sectors * kSectorBytes;
   }
   return relief;
 }

@@ -79,7 +79,7 @@ Evidence::Evidence(const Totals& counted, const report::Kernel& tabulated, const
                             std::ranges::count(kernel.lock_tables, memory, &report::LockTable::buffer) != 0;
     if (instruction.form == events::Form::mbarrier || is_fragment || is_locking) continue;
     LineRequests& line = by_line[{instruction.location, memory, operation}];
-    line = {instruction.location, memory, key, operation, line.sums};
+    line = {instruction.location, memory, key, operation, line.sums, line.instructions + 1};
     line.sums += sums;
   }
   requests.reserve(by_line.size());
@@ -100,9 +100,23 @@ std::optional<uint32_t> Evidence::location_of(const std::string& file, uint32_t 
   return static_cast<uint32_t>(found - locations.begin());
 }
 
-double Evidence::share_of_line(uint32_t location, uint64_t bytes) const {
+double Evidence::l1_ns(uint64_t count, uint64_t passes) const {
+  const events::Speeds& speeds = totals.launch.speeds;
+  return speeds.nanoseconds(std::max(static_cast<double>(passes) * speeds.pass_cycles,
+                                     static_cast<double>(count) * speeds.request_cycles)) /
+         totals.launch.sm_count;
+}
+
+double Evidence::ideal_l1_ns(const LineRequests& line) const {
+  const RequestSums& sums = line.sums;
+  const uint64_t passes =
+      line.key.space == Space::shared ? sums.ideal : std::max(sums.requests, sums.ideal / kSectorsPerLine);
+  return l1_ns(sums.requests, std::min(passes, sums.passes));
+}
+
+double Evidence::share_of_line(uint32_t location, double nanoseconds) const {
   const report::Line* line = line_at(location);
-  return line == nullptr ? 0 : static_cast<double>(bytes) / std::max(1.0, report::cost_bytes(line->counters));
+  return line != nullptr && line->busy_ns && line->busy_ns->l1 > 0 ? nanoseconds / line->busy_ns->l1 : 0;
 }
 
 double Evidence::share_of_instructions(double instructions) const {
@@ -114,8 +128,16 @@ double Evidence::per_warp(uint64_t count) const {
   return ratio(count, volume(totals.launch.grid)) / totals.launch.warps_per_block();
 }
 
+const events::Issued* Evidence::barrier_at(const report::Line& line) const {
+  if (stall_cycles(line.stalls, report::stall::kBarrier) == 0) return nullptr;
+  const std::optional<uint32_t> location = location_of(line.file, line.line);
+  return location ? &totals.issued[*location] : nullptr;
+}
+
 Relief Evidence::without_excess(const LineRequests& line, uint64_t sectors) const {
-  Relief relief{.line = line_at(line.location), .l1_bytes = static_cast<double>(sectors * kSectorBytes)};
+  Relief relief{
+      .line = line_at(line.location),
+      .l1_ns = ratio(sectors, line.sums.actual - line.sums.ideal) * (l1_ns(line.sums) - ideal_l1_ns(line))};
   const CacheSums* own = l2.cells.find({line.location, line.key.space, line.key.buffer});
   if (own == nullptr) return relief;
   uint64_t ideal = 0;

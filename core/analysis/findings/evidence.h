@@ -29,6 +29,7 @@ struct LineRequests {
   CellKey key;
   events::Operation operation = events::Operation::load;
   RequestSums sums;
+  uint32_t instructions = 0;  ///< Those that make them, which unrolling multiplies.
 
   /// "Loads from 'a' take 32 sectors per request, against an ideal of 4".
   std::string cost_text() const;
@@ -65,12 +66,19 @@ struct Evidence {
   const report::Line* line_at(uint32_t location) const;
   /// The location of a line of the kernel's table, or of a lock.
   std::optional<uint32_t> location_of(const std::string& file, uint32_t line) const;
-  /// Of the bytes that the line asks of L1 and shared memory.
-  double share_of_line(uint32_t location, uint64_t bytes) const;
+  /// What requests take of the SMs' memory pipes, with so many lines or wavefronts in all.
+  double l1_ns(uint64_t count, uint64_t passes) const;
+  double l1_ns(const RequestSums& sums) const { return l1_ns(sums.requests, sums.passes); }
+  /// The same if they had the ideal sectors or wavefronts.
+  double ideal_l1_ns(const LineRequests& line) const;
+  /// Of the line's time in L1 and shared memory.
+  double share_of_line(uint32_t location, double nanoseconds) const;
   /// Of the kernel's machine instructions.
   double share_of_instructions(double instructions) const;
   /// The mean over the launch's warps.
   double per_warp(uint64_t count) const;
+  /// What was executed on the line, if warps waited at a barrier there; otherwise null.
+  const events::Issued* barrier_at(const report::Line& line) const;
 
   /// For sectors that the requests would no longer ask for. The levels below lose only what they moved beyond
   /// the buffer's ideal, since L1 may have served the rest.

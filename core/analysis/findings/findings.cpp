@@ -35,6 +35,7 @@ constexpr std::array kRules{
     RuleEntry{report::Rule::divergence, find_divergence},
     RuleEntry{report::Rule::low_parallelism, find_low_parallelism, true, true},
     RuleEntry{report::Rule::lock_contention, find_lock_contention, true},
+    RuleEntry{report::Rule::spills, find_spills, true, true},
     RuleEntry{report::Rule::register_reuse, find_register_reuse, true, true},
     RuleEntry{report::Rule::narrow_accesses, find_narrow_accesses, true, true},
     RuleEntry{report::Rule::barrier_stalls, find_barrier_stalls, true, true},
@@ -57,7 +58,7 @@ std::vector<Candidates> by_cause(const Evidence& evidence, const RuleEntry& rule
   return causes;
 }
 
-/// " The same happens at a.cu:8, a.cu:12."; empty if the cause has only one line.
+/// " The same happens at line 8, b.cuh:12."; empty if the cause has only one line.
 std::string other_lines_text(const events::LaunchInfo& launch, const Candidates& cause) {
   std::vector<uint32_t> seen{cause[0].location};
   std::vector<std::string> names;
@@ -65,8 +66,10 @@ std::string other_lines_text(const events::LaunchInfo& launch, const Candidates&
     if (std::ranges::count(seen, one.location) != 0) continue;
     seen.push_back(one.location);
     const events::SourceLocation& location = launch.locations[one.location];
-    if (names.size() < kMaxNamedLines)
-      names.push_back(report::readable_location(location.file, location.line));
+    if (names.size() == kMaxNamedLines) continue;
+    names.push_back(location.file == launch.locations[cause[0].location].file
+                        ? fmt::format("line {}", location.line)
+                        : report::readable_location(location.file, location.line));
   }
   if (names.empty()) return {};
   const size_t more = seen.size() - 1 - names.size();

@@ -9,13 +9,16 @@
 namespace warpglass::analysis {
 namespace {
 
-constexpr double kMaxActiveSms = 0.85;  ///< Every launch loses a little as it starts and ends.
+constexpr double kMaxActiveSms = 0.9;
 constexpr double kLowOccupancy = 0.5;
+/// With more, what exposes latency is too little independent work in each warp.
+constexpr double kFewWarpsPerScheduler = 4;
 /// A kernel can seldom give up more than half of its registers or shared memory.
 constexpr double kMaxWarpsGained = 2;
 
-std::optional<Candidate> idle_sms(const events::LaunchInfo& launch, double active) {
-  if (active > kMaxActiveSms) return std::nullopt;
+std::optional<Candidate> idle_sms(const events::LaunchInfo& launch, double active, double running) {
+  // Every launch leaves SMs idle for a moment as it starts and ends.
+  if (active > kMaxActiveSms || (1 - active) * running < launch.speeds.launch_ns) return std::nullopt;
   const uint64_t blocks = volume(launch.grid);
   Candidate found{.reliefs = {{.more_sms = 1 / active}}};
   if (blocks < launch.sm_count) {
@@ -26,9 +29,9 @@ std::optional<Candidate> idle_sms(const events::LaunchInfo& launch, double activ
         "Launch several blocks per SM: use smaller blocks, or split each thread's work among more threads.";
   } else {
     found.message = fmt::format(
-        "The launch has a long tail: {} make {:.2f} waves, and SMs are idle for {:.0f}% of the time while "
-        "the last ones finish.",
-        report::counted(blocks, "block"), ratio(blocks, uint64_t{launch.sm_count} * launch.blocks_per_sm),
+        "The launch has a long tail: with {} on {} that hold {} each, SMs are idle for {:.0f}% of the time "
+        "while the last blocks finish.",
+        report::counted(blocks, "block"), report::counted(launch.sm_count, "SM"), launch.blocks_per_sm,
         100 * (1 - active));
     found.advice = "Use more and shorter blocks, give them equal work, or size the grid to whole waves.";
   }
@@ -51,9 +54,10 @@ std::optional<Candidate> few_warps(const Evidence& evidence) {
   const events::LaunchInfo& launch = evidence.totals.launch;
   const double achieved =
       report::value_of(kernel.counters, report::counter::kAchievedOccupancy).value_or(0) / 100;
-  if (kernel.bottleneck != report::Bottleneck::latency || achieved <= 0 || achieved > kLowOccupancy ||
-      !kernel.occupancy)
-    return std::nullopt;
+  const bool are_few =
+      achieved > 0 && achieved <= kLowOccupancy &&
+      achieved * launch.speeds.max_warps <= kFewWarpsPerScheduler * launch.speeds.instructions;
+  if (kernel.bottleneck != report::Bottleneck::latency || !are_few || !kernel.occupancy) return std::nullopt;
   const double allowed = ratio(kernel.occupancy->warps_per_sm, launch.speeds.max_warps);
   const std::string lead = fmt::format("A working SM holds {:.3g} of {} warps, too few to hide their latency",
                                        achieved * launch.speeds.max_warps, launch.speeds.max_warps);
@@ -97,7 +101,8 @@ Candidates find_low_parallelism(const Evidence& evidence) {
     return {};
   Candidates found;
   for (const auto& cause :
-       {idle_sms(evidence.totals.launch, kernel.timing->active_sms_pct / 100), few_warps(evidence)}) {
+       {idle_sms(evidence.totals.launch, kernel.timing->active_sms_pct / 100, running_ns(kernel)),
+        few_warps(evidence)}) {
     if (!cause) continue;
     found.push_back(*cause);
     found.back().location = slowest_location(evidence);

@@ -1,5 +1,7 @@
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "core/analysis/findings/rules.h"
 
 namespace warpglass::analysis {
@@ -18,9 +20,20 @@ bool streams_narrow_elements(const Evidence& evidence, const LineRequests& line)
   const uint32_t width = sums.worst.width;
   return line.key.space == events::Space::global && line.operation != events::Operation::atomic &&
          width != 0 && width <= kMaxNarrowBytes && ratio(sums.actual, sums.ideal) <= kMaxExcess &&
-         sums.used_bytes == sums.lanes * width && evidence.per_warp(sums.requests) * width >= kVectorBytes &&
+         sums.used_bytes == sums.lanes * width &&
          !evidence.totals.launch.locations[line.location].data_dependent && l1 != nullptr &&
          2 * l1->touched_by(Toucher::same_block) < l1->all_sectors();
+}
+
+/// Accesses can be joined only between two barriers. Those outside a loop are all in flight at once already.
+bool has_enough_to_join(const Evidence& evidence, const LineRequests& line) {
+  double rounds = 1;
+  for (const report::Line& other : evidence.kernel.lines) {
+    if (const events::Issued* barrier = evidence.barrier_at(other))
+      rounds = std::max(rounds, evidence.per_warp(barrier->warp_instructions));
+  }
+  const double requests = evidence.per_warp(line.sums.requests);
+  return requests >= 2 * line.instructions && requests * line.sums.worst.width >= kVectorBytes * rounds;
 }
 
 }  // namespace
@@ -28,11 +41,11 @@ bool streams_narrow_elements(const Evidence& evidence, const LineRequests& line)
 Candidates find_narrow_accesses(const Evidence& evidence) {
   Candidates found;
   for (const LineRequests& line : evidence.requests) {
-    if (!streams_narrow_elements(evidence, line)) continue;
+    if (!streams_narrow_elements(evidence, line) || !has_enough_to_join(evidence, line)) continue;
     const RequestSums& sums = line.sums;
     const bool is_load = line.operation == events::Operation::load;
     const double joined_share = 1 - ratio(sums.worst.width, kVectorBytes);
-    const double own = evidence.share_of_line(line.location, sums.actual * kSectorBytes);
+    const double own = evidence.share_of_line(line.location, evidence.l1_ns(sums));
     found.push_back(
         {.location = line.location,
          .memory = line.memory,
@@ -42,6 +55,8 @@ Candidates find_narrow_accesses(const Evidence& evidence) {
          .advice = "Move 16 bytes per lane, with float4 or a similar type, so that fewer instructions keep "
                    "more bytes in flight.",
          .reliefs = {{.line = evidence.line_at(line.location),
+                      .l1_ns = evidence.l1_ns(sums) -
+                               evidence.l1_ns(sums.requests * sums.worst.width / kVectorBytes, sums.passes),
                       .waits = is_load ? kWaitsSaved * own : 0,
                       .instructions = evidence.share_of_instructions(joined_share *
                                                                      static_cast<double>(sums.requests))}}});

@@ -3,7 +3,6 @@
 #include <map>
 
 #include "core/analysis/findings/rules.h"
-#include "core/analysis/traffic.h"
 
 namespace warpglass::analysis {
 namespace {
@@ -48,7 +47,7 @@ Candidates find_register_reuse(const Evidence& evidence) {
     if (reads < kMinReadsPerValue || use.has_fragments || evidence.per_warp(line.sums.requests) < 2 ||
         evidence.totals.launch.locations[line.location].data_dependent)
       continue;
-    const uint64_t bytes = bytes_of(events::Space::shared, line.sums.ideal);
+    const double saved_ns = kLoadsSaved * evidence.ideal_l1_ns(line);
     found.push_back(
         {.location = line.location,
          .memory = line.memory,
@@ -56,8 +55,8 @@ Candidates find_register_reuse(const Evidence& evidence) {
          .advice = "Let each thread compute a tile of outputs, or a larger one, so that a value that it has "
                    "loaded into a register serves several.",
          .reliefs = {{.line = evidence.line_at(line.location),
-                      .l1_bytes = kLoadsSaved * static_cast<double>(bytes),
-                      .waits = kLoadsSaved * evidence.share_of_line(line.location, bytes),
+                      .l1_ns = saved_ns,
+                      .waits = evidence.share_of_line(line.location, saved_ns),
                       .instructions = evidence.share_of_instructions(
                           kLoadsSaved * static_cast<double>(line.sums.requests))}}});
   }

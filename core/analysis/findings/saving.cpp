@@ -1,6 +1,7 @@
 #include "core/analysis/findings/saving.h"
 
 #include <algorithm>
+#include <initializer_list>
 #include <map>
 
 #include "core/report/derived.h"
@@ -37,7 +38,7 @@ void add_busy(report::Busy& to, const report::Busy& more, double times) {
 }
 
 void add_relief(Relief& to, const Relief& more) {
-  to.l1_bytes += more.l1_bytes;
+  to.l1_ns += more.l1_ns;
   to.l2_sectors += more.l2_sectors;
   to.dram_bytes += more.dram_bytes;
   to.atomics += more.atomics;
@@ -57,24 +58,22 @@ report::Busy demand_removed(const report::Line& line, const Relief& relief) {
   };
   return {.dram = busy.dram * share(relief.dram_bytes, {kDramRead, kDramWritten}),
           .l2 = busy.l2 * share(relief.l2_sectors, {kL2Reads, kL2Writes, kL2Atomics, kL2Reductions}),
-          .l1 = busy.l1 * part_of(relief.l1_bytes, report::cost_bytes(line.counters)),
+          .l1 = std::min(busy.l1, relief.l1_ns),
           .atomics = busy.atomics * std::min(relief.atomics, 1.0)};
 }
 
-double memory_stalls_of(const report::Line& line) {
+double stalls_among(const std::optional<report::Stalls>& stalls, std::initializer_list<const char*> reasons) {
   double cycles = 0;
-  for (const char* reason :
-       {stall::kLongScoreboard, stall::kShortScoreboard, stall::kLgThrottle, stall::kMioThrottle})
-    cycles += stall_cycles(line.stalls, reason);
+  for (const char* reason : reasons) cycles += stall_cycles(stalls, reason);
   return cycles;
 }
 
-/// The sum of a finding's reliefs. Stalls are shares of the warps' time.
+/// The sum of a finding's reliefs.
 struct Removed {
   Relief kernel_wide;
   report::Busy demand;
-  double queueing = 0;  ///< The stalls that belong to that demand.
-  double waiting = 0;   ///< The stalls that end outright.
+  double queueing = 0;  ///< The share of all stalls that belongs to that demand.
+  double latency = 0;   ///< The share that ends outright, of the stalls that are not queues.
 };
 
 Removed removed_by(const report::Kernel& kernel, const report::Busy& busy, std::span<const Relief> reliefs) {
@@ -84,26 +83,29 @@ Removed removed_by(const report::Kernel& kernel, const report::Busy& busy, std::
     add_relief(removed.kernel_wide, relief);
     if (relief.line != nullptr) add_relief(by_line[relief.line], relief);
   }
-  const double all = stall_cycles(kernel.stalls);
   // Warps at a barrier wait for the others, so those waits shrink along with the rest.
-  const double own = all - stall_cycles(kernel.stalls, stall::kBarrier);
+  const double at_barriers = stall_cycles(kernel.stalls, stall::kBarrier);
+  const double own = stall_cycles(kernel.stalls) - at_barriers;
+  const double latencies = own - stalls_among(kernel.stalls, {stall::kLgThrottle, stall::kMioThrottle,
+                                                              stall::kMathPipeThrottle, stall::kNotSelected});
   for (const auto& [line, relief] : by_line) {
     const report::Busy demand = demand_removed(*line, relief);
     add_busy(removed.demand, demand, 1);
-    const double stalls = part_of(memory_stalls_of(*line), own);
-    const double ended = std::min(relief.waits, 1.0);
+    const double waits = stalls_among(line->stalls, {stall::kLongScoreboard, stall::kShortScoreboard});
+    const double ended = std::min(relief.waits, 1.0) * waits;
+    const double queued =
+        waits - ended + stalls_among(line->stalls, {stall::kLgThrottle, stall::kMioThrottle});
     removed.queueing +=
-        stalls * (1 - ended) *
+        part_of(queued, own) *
         part_of(memory_time_of(demand), memory_time_of(line->busy_ns.value_or(report::Busy{})));
-    removed.waiting += stalls * ended + std::min(relief.barrier_waits, 1.0) *
-                                            part_of(stall_cycles(line->stalls, stall::kBarrier), all);
+    removed.latency += part_of(ended, latencies) +
+                       std::min(relief.barrier_waits, 1.0) *
+                           part_of(stall_cycles(line->stalls, stall::kBarrier), latencies + at_barriers);
   }
-  double issuing = 0;
-  for (const char* reason : {stall::kSelected, stall::kNotSelected, stall::kWait, stall::kMathPipeThrottle})
-    issuing += stall_cycles(kernel.stalls, reason);
   const double instructions = std::min(removed.kernel_wide.instructions, 1.0);
   removed.demand.compute = instructions * busy.compute;
-  removed.waiting += instructions * part_of(issuing, own) + removed.kernel_wide.idle_time;
+  removed.latency +=
+      instructions * part_of(stalls_among(kernel.stalls, {stall::kSelected, stall::kWait}), latencies);
   return removed;
 }
 
@@ -141,18 +143,19 @@ double saving_ns(const report::Kernel& kernel, std::span<const Relief> reliefs) 
 
   report::Busy left = timing.busy_ns;
   add_busy(left, removed.demand, -1);
-  const double bound = busiest_of(on_active_sms(timing.busy_ns, active));
-  // A shorter queue saves no more than the time that its server no longer needs.
-  const double by_stalls =
-      running * removed.waiting +
-      std::min(running * removed.queueing, memory_time_of(on_active_sms(removed.demand, active)));
+  // The duration is that of the busiest resource, plus the latency that it leaves exposed.
+  const double bound = std::min(running, busiest_of(on_active_sms(timing.busy_ns, active)));
+  const double exposed = running - bound;
+  // A shorter queue at another resource saves no more than the time that it no longer needs.
+  const double by_queues =
+      std::min(exposed * removed.queueing, memory_time_of(on_active_sms(removed.demand, active)));
   const double by_bound = bound - busiest_of(on_active_sms(left, active));
-  double after = running - std::min(running, std::max(by_stalls, by_bound));
+  const double exposed_after = exposed * (1 - std::min(removed.latency, 1.0)) / wide.more_warps;
+  double after = (1 - wide.idle_time) * std::max(0.0, bound + exposed_after - std::max(by_bound, by_queues));
 
-  // However many threads share it, a launch has to start and drain, which takes about as long as an empty
-  // one.
-  const double serial = std::min(after, timing.launch_ns);
-  after = serial + (after - serial) / (wide.more_sms * wide.more_warps);
+  // However many SMs share it, a launch has to start and drain, which takes about as long as an empty one.
+  const double serial = std::min(running, timing.launch_ns);
+  if (wide.more_sms * wide.more_warps > 1) after = serial + std::max(0.0, after - serial) / wide.more_sms;
 
   const double next_bound =
       (1 - wide.idle_time) * busiest_of(on_active_sms(left, std::min(1.0, active * wide.more_sms)));

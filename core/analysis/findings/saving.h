@@ -13,7 +13,7 @@ namespace warpglass::analysis {
 struct Relief {
   const report::Line* line = nullptr;  ///< In the kernel's table; null if it was too cheap to be listed.
 
-  double l1_bytes = 0;  ///< 32 per sector and 128 per wavefront.
+  double l1_ns = 0;  ///< As in report::Busy.
   double l2_sectors = 0;
   double dram_bytes = 0;
   double atomics = 0;  ///< This and the next two are shares of the line's own.

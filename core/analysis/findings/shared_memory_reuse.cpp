@@ -17,9 +17,9 @@ Relief relief_by_tiling(const Evidence& evidence, const CellKey& key, double sha
     if (line.location != key.owner || line.key.space != key.space || line.key.buffer != key.buffer ||
         line.operation != events::Operation::load)
       continue;
-    const uint64_t bytes = line.sums.ideal * kSectorBytes;
-    relief.l1_bytes = (1 - kSharedLoadCost) * share * static_cast<double>(bytes);
-    relief.waits = share * evidence.share_of_line(key.owner, bytes);
+    const double reused_ns = share * evidence.ideal_l1_ns(line);
+    relief.l1_ns = (1 - kSharedLoadCost) * reused_ns;
+    relief.waits = evidence.share_of_line(key.owner, reused_ns);
   }
   return relief;
 }

@@ -11,7 +11,7 @@ namespace warpglass::program {
 namespace {
 
 DeviceClock round_clock() {
-  events::Speeds speeds{};
+  events::Speeds speeds;
   speeds.sm_clock_mhz = 1000;
   speeds.launch_ns = 2000;
   speeds.instructions = 4;

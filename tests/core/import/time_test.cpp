@@ -66,12 +66,13 @@ TEST(ImportedTime, AnAppendedSourcePageGivesEachLaunchItsLines) {
       "\"File Path\",\"/src/k.cu\"\r\n\"Function Name\",\"k(float *)\"\r\n"
       "\"Line No\",\"Source\",\"Address\",\"Instructions Executed\",\"stall_long_sb\",\"stall_long_sb (Not "
       "Issued)\"\r\n";
-  const report::Report report = import_text(
-      "ID,Kernel Name,smsp__warps_active.sum\r\n0,k(float *),800\r\n1,k(float *),50\r\n" + table +
-          "\"7\",\"a[i] = b[i];\",\"-\",\"1,024\",\"3\",\"2\"\r\n\"\",\"\",\"0x10\",\"1,024\",\"3\",\"2\"\r\n"
-          "\"9\",\"puts(\"a\",\"b\");\",\"-\",\"32\",\"1\",\"1\"\r\n" +
-          table + "\"7\",\"a[i] = b[i];\",\"-\",\"8\",\"5\",\"0\"\r\n",
-      "f.csv");
+  const report::Report report =
+      import_text("ID,Kernel Name,smsp__warps_active.sum\r\n0,k(float *),800\r\n1,k(float *),50\r\n" + table +
+                      "\"7\",\"a[i] = "
+                      "b[i];\r\",\"-\",\"1,024\",\"3\",\"2\"\r\n\"\",\"\",\"0x10\",\"1,024\",\"3\",\"2\"\r\n"
+                      "\"9\",\"puts(\"a\",\"b\");\",\"-\",\"32\",\"1\",\"1\"\r\n" +
+                      table + "\"7\",\"a[i] = b[i];\",\"-\",\"8\",\"5\",\"0\"\r\n",
+                  "f.csv");
   ASSERT_EQ(report.kernels.size(), 2);
   const auto stalls_of = [&](size_t launch) {
     std::map<uint32_t, uint64_t> by_line;

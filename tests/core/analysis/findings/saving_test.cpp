@@ -5,7 +5,7 @@
 namespace warpglass::analysis {
 namespace {
 
-/// 100 µs beyond the launch overhead, on one line that reads 1,000 bytes of DRAM through 10 wavefronts.
+/// 100 µs beyond the launch overhead, on one line that reads 1,000 bytes of DRAM.
 class Saving : public ::testing::Test {
  protected:
   double saved(const report::Busy& busy, Relief relief, double active_sms_pct = 100) {
@@ -14,7 +14,7 @@ class Saving : public ::testing::Test {
     kernel.timing = report::Timing{.launch_ns = 2000, .active_sms_pct = active_sms_pct, .busy_ns = busy};
     kernel.stalls = {{"long_scoreboard", 600}, {"selected", 200}, {"barrier", 200}};
     report::Line line;
-    line.counters = {{kDramRead, 1000}, {kWavefronts, 10}};
+    line.counters = {{kDramRead, 1000}};
     line.stalls = {{"long_scoreboard", 400}};
     line.busy_ns = busy;
     relief.line = &line;
@@ -30,15 +30,15 @@ TEST_F(Saving, FollowsTheResourceThatBoundsTheKernelUntilTheNextDoes) {
 }
 
 TEST_F(Saving, IsNothingForWasteThatAnotherResourceHides) {
-  EXPECT_NEAR(saved({.dram = 95'000, .l1 = 60'000}, {.l1_bytes = 1280, .waits = 1}), 0, 1);
+  EXPECT_NEAR(saved({.dram = 95'000, .l1 = 60'000}, {.l1_ns = 60'000, .waits = 1}), 0, 1);
 }
 
 TEST_F(Saving, OfAKernelThatWaitsIsTheShareOfItsStallsThatEnd) {
-  EXPECT_NEAR(saved({.dram = 10'000}, {.waits = 0.5}), 25'000, 1);
+  EXPECT_NEAR(saved({.dram = 10'000}, {.waits = 0.5}), 90'000 / 4.0, 1);
 }
 
 TEST_F(Saving, OfAShorterQueueIsAtMostTheServiceRemoved) {
-  EXPECT_NEAR(saved({.dram = 10'000, .l1 = 4000}, {.l1_bytes = 640}), 2000, 1);
+  EXPECT_NEAR(saved({.dram = 10'000, .l1 = 4000}, {.l1_ns = 2000}), 2000, 1);
 }
 
 TEST_F(Saving, OfMoreSmsStopsAtWhatTheyShare) {
