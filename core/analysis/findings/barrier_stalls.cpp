@@ -61,10 +61,9 @@ Candidates find_barrier_stalls(const Evidence& evidence) {
     Candidate& one = found.emplace_back(Candidate{
         .location = evidence.location_of(line.file, line.line).value_or(0),
         .memory = round.array,
-        .message =
-            fmt::format("Each warp waits at this barrier {:.0f} times, while on average {:.0f}% of the "
-                        "threads combine values in '{}'.",
-                        rounds, 100 * ratio(round.stores.lanes, issued.thread_instructions), round.array),
+        .message = fmt::format("The block waits at this barrier in every round of a reduction in '{}', "
+                               "though most of its threads have nothing to combine.",
+                               round.array),
         .advice =
             "Reduce within each warp with shuffles, and pass only one value per warp through shared memory.",
         // Besides the barrier, an idle warp executes a comparison and a branch in each round.

@@ -137,7 +137,9 @@ double saving_ns(const report::Kernel& kernel, std::span<const Relief> reliefs) 
   if (!kernel.timing || !is_timed(kernel)) return 0;
   const report::Timing& timing = *kernel.timing;
   const double running = running_ns(kernel);
-  const double active = std::clamp(timing.active_sms_pct / 100, 1e-4, 1.0);
+  // SMs that have finished while L2 works off their atomics are not short of blocks.
+  const double draining = timing.busy_ns.atomics / running;
+  const double active = std::clamp(std::max(timing.active_sms_pct / 100, draining), 1e-4, 1.0);
   const Removed removed = removed_by(kernel, timing.busy_ns, reliefs);
   const Relief& wide = removed.kernel_wide;
 
@@ -146,12 +148,12 @@ double saving_ns(const report::Kernel& kernel, std::span<const Relief> reliefs) 
   // The duration is that of the busiest resource, plus the latency that it leaves exposed.
   const double bound = std::min(running, busiest_of(on_active_sms(timing.busy_ns, active)));
   const double exposed = running - bound;
-  // A shorter queue at another resource saves no more than the time that it no longer needs.
-  const double by_queues =
-      std::min(exposed * removed.queueing, memory_time_of(on_active_sms(removed.demand, active)));
   const double by_bound = bound - busiest_of(on_active_sms(left, active));
-  const double exposed_after = exposed * (1 - std::min(removed.latency, 1.0)) / wide.more_warps;
-  double after = (1 - wide.idle_time) * std::max(0.0, bound + exposed_after - std::max(by_bound, by_queues));
+  // Shorter queues save no more than the time that their resources no longer need.
+  const double service = memory_time_of(on_active_sms(removed.demand, active));
+  const double by_queues = std::clamp(service - by_bound, 0.0, exposed * std::min(removed.queueing, 1.0));
+  const double exposed_after = (exposed - by_queues) * (1 - std::min(removed.latency, 1.0)) / wide.more_warps;
+  double after = (1 - wide.idle_time) * std::max(0.0, bound - by_bound + exposed_after);
 
   // However many SMs share it, a launch has to start and drain, which takes about as long as an empty one.
   const double serial = std::min(running, timing.launch_ns);

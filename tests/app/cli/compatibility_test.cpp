@@ -44,10 +44,18 @@ TEST(FormatOne, AStoredLaunchFileGivesTheSameCountsUnderTheSameKeys) {
   }
 }
 
-TEST(FormatOne, ARequestThatSpansTwoBuffersIsInTheFindingOfEach) {
-  const std::string findings =
-      json::parse(warpglass({"predict", stored("launches.toml"), "--json"}).out)["kernels"].dump();
-  EXPECT_THAT(findings, ::testing::ContainsRegex("Stores to 'odd' [a-z]+ 4 sectors[^.]* 2"));
+TEST(FormatOne, ARequestThatSpansTwoBuffersCountsInEach) {
+  const json kernels = json::parse(warpglass({"predict", stored("launches.toml"), "--json"}).out)["kernels"];
+  std::vector<std::pair<int, int>> requests_and_sectors;
+  for (const json& kernel : kernels) {
+    for (const json& line : kernel["lines"]) {
+      for (const json& access : line["accesses"]) {
+        if (access["buffer"] == "odd")
+          requests_and_sectors.emplace_back(access["requests"], access["actual"]);
+      }
+    }
+  }
+  EXPECT_THAT(requests_and_sectors, ::testing::ElementsAre(std::pair(2, 8)));
 }
 
 TEST(FormatOne, AStoredDeviceFileWithNoBaseStillPredicts) {

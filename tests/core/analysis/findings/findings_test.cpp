@@ -21,22 +21,23 @@ std::vector<std::string> waste_in(const Snippet& snippet) { return waste_in(on_t
 
 /// Contiguous loads that hit L1, so that the lines per request decide the time.
 Snippet reloaded(int offset) {
-  return {
-      .body =
-          "mad.wide.u32 %d0, %id, 16, %in;" +
-          repeated(fmt::format(
-                       "mad.wide.u32 %d1, %r15, 32, %d0; ld.global.v4.u32 {{%r1, %r2, %r3, %r4}}, [%d1+{}];",
-                       4 * offset),
-                   64),
-      .blocks = 2,
-      .threads = 1024};
+  const std::string load =
+      fmt::format("mad.wide.u32 %d1, %r15, 128, %d0; ld.global.u64 %d2, [%d1+{}];", offset);
+  return {.body = "mad.wide.u32 %d0, %id, 8, %in;" + repeated(load, 64), .blocks = 2, .threads = 1024};
+}
+
+/// A load that nothing uses takes no time.
+Snippet summed(Snippet sweep) {
+  sweep.body.insert(sweep.body.find("add.u32"), "add.u32 %r4, %r4, %r3; ");
+  sweep.body += "st.global.u64 [%own], 1;";
+  return sweep;
 }
 
 TEST(Findings, NameScatteredAndMisalignedAccessButNoBroadcastOrWideLoad) {
   EXPECT_THAT(waste_in(reloaded(0)), IsEmpty());
   EXPECT_THAT(waste_in(strided_load(0)), IsEmpty());
   EXPECT_THAT(waste_in(strided_load(16, 0, "v4.u32 {%r1, %r2, %r3, %r4}")), IsEmpty());
-  EXPECT_THAT(waste_in(reloaded(4)), ElementsAre("misaligned"));
+  EXPECT_THAT(waste_in(reloaded(8)), ElementsAre("misaligned"));
   const report::Finding finding = findings_of(run(strided_load(64)).kernel()).at(0);
   EXPECT_EQ(finding.rule, report::Rule::uncoalesced);
   EXPECT_THAT(finding.message, HasSubstr("64 bytes apart"));
@@ -44,9 +45,9 @@ TEST(Findings, NameScatteredAndMisalignedAccessButNoBroadcastOrWideLoad) {
 }
 
 TEST(Findings, NameCachesThatAreAlmostEnough) {
-  EXPECT_THAT(waste_in(sweep(6, 8, 5)), ElementsAre("set_conflict"));
-  EXPECT_THAT(waste_in(sweep(40, 1, 5)), ElementsAre("working_set"));
-  EXPECT_THAT(waste_in(sweep(32, 1, 5)), IsEmpty());
+  EXPECT_THAT(waste_in(summed(sweep(6, 8, 5))), ElementsAre("set_conflict"));
+  EXPECT_THAT(waste_in(summed(sweep(40, 1, 5))), ElementsAre("working_set"));
+  EXPECT_THAT(waste_in(summed(sweep(32, 1, 5))), IsEmpty());
 }
 
 TEST(Findings, NameDivergenceAndContendedAtomics) {

@@ -9,7 +9,7 @@ namespace {
 
 constexpr auto kManyLiveValues = R"(__global__ void mix(float* data, int turns) {
   float v[64];
-  for (int i = 0; i < 64; ++i) v[i] = data[i];
+  for (int i = 0; i < 64; ++i) v[i] = data[i + threadIdx.x];
   for (int turn = 0; turn < turns; ++turn) {
     for (int i = 0; i < 64; ++i) v[i] = v[i] * v[(i + 7) % 64] + 1;
   }
