@@ -4,11 +4,13 @@
 #include <array>
 
 #include "app/cli/commands.h"
+#include "app/cli/fail_if.h"
 #include "app/cli/profile_flags.h"
 #include "app/cli/watcher.h"
 #include "core/base/output_guard.h"
 #include "core/predict/as_measured.h"
 #include "core/predict/predict.h"
+#include "core/report/compare/speedup.h"
 #include "core/report/document/summary.h"
 #include "core/report/redaction.h"
 
@@ -20,6 +22,7 @@ struct CompareFlags {
   std::string right;
   std::string decimal;
   std::vector<std::string> pairs;
+  std::vector<std::string> fail_ifs;
   LaunchFlags launch;  ///< For each side that is a launch file.
   OutputFlags output;
 };
@@ -40,6 +43,31 @@ std::vector<report::LaunchPair> chosen_pairs(const CompareFlags& flags, const re
                                  report::why_unpaired(left, right)));
   }
   return pairs;
+}
+
+/// A test that cannot be made must not pass.
+std::vector<std::string> breaches_of(const std::vector<Condition>& conditions, const report::Report& left,
+                                     const report::Report& right,
+                                     const std::vector<report::LaunchPair>& pairs) {
+  std::vector<std::string> breaches;
+  if (conditions.empty()) return breaches;
+  for (const report::LaunchPair pair : pairs) {
+    const report::Kernel& kernel = right.kernels[pair.right];
+    if (kernel.status != report::Status::completed) {
+      breaches.push_back(fmt::format("{} did not complete: {}", kernel.name, kernel.status));
+      continue;
+    }
+    const std::optional<report::Speedup> speedup = report::speedup_of(left, right, {pair});
+    if (!speedup)
+      throw InputError(fmt::format("--fail-if: one of the reports has no duration for {}", kernel.name));
+    if (speedup->is_model_error())
+      throw InputError("--fail-if: a speed-up needs two predictions or two measurements, not one of each");
+    for (const Condition& condition : conditions) {
+      if (const auto breach = condition.breach_by(kernel.name, speedup->factor()))
+        breaches.push_back(*breach);
+    }
+  }
+  return breaches;
 }
 
 bool names_launch_file(const std::string& path) { return lower_case(path).ends_with(".toml"); }
@@ -89,18 +117,24 @@ std::string prediction_notes(const CompareFlags& flags, const std::array<report:
 }
 
 ExitStatus compare_command(const CompareFlags& flags, const Console& console) {
+  std::vector<Condition> conditions;
+  conditions.reserve(flags.fail_ifs.size());
+  for (const std::string& text : flags.fail_ifs) conditions.emplace_back(text, Condition::Subject::pair);
   check_output(flags.output.path, {flags.left, flags.right});
   const std::array<report::Report, 2> sides = both_sides(flags, console);
   const report::Report& left = sides[0];
   const report::Report& right = sides[1];
+  const std::vector<report::LaunchPair> pairs = chosen_pairs(flags, left, right);
+  const std::vector<std::string> breaches = breaches_of(conditions, left, right, pairs);
   std::vector<report::KernelComparison> kernels;
-  for (const report::LaunchPair pair : chosen_pairs(flags, left, right))
-    kernels.push_back(report::compare_launches(left, right, pair));
+  kernels.reserve(pairs.size());
+  for (const report::LaunchPair pair : pairs) kernels.push_back(report::compare_launches(left, right, pair));
   deliver(flags.output, flags.output.needs_json() ? report::to_json(left, right, kernels) : "",
           document::terminal_text(document::comparison_summary(left, right, kernels)) +
               prediction_notes(flags, sides),
           console);
-  return done;
+  for (const std::string& breach : breaches) console.complain(breach);
+  return breaches.empty() ? done : kernel_failed;
 }
 
 }  // namespace
@@ -123,6 +157,7 @@ Action declare_compare(CLI::App& command) {
   options.many("--set", "KEY=VALUE", flags->launch.settings,
                "Change a device parameter; the clocks default to the measured ones");
   options.output(flags->output);
+  options.many("--fail-if", "TEST", flags->fail_ifs, "Exit with 1 if a test such as \"speedup<0.95\" holds");
   return [flags](const Console& console) { return compare_command(*flags, console); };
 }
 
