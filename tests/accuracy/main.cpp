@@ -1,5 +1,5 @@
-// warpglass-accuracy TABLE [FOLDER]: prints a row of Markdown for each launch of a table of this folder, and
-// the mean errors. In FOLDER it writes predicted.json and measured.json, for the compare view.
+// warpglass-accuracy TABLE... [FOLDER]: prints a row of Markdown for each launch of tables of this folder,
+// and the mean errors. In FOLDER it writes predicted.json and measured.json, for the compare view.
 // warpglass-accuracy --update-baseline: rewrites the errors that the tests allow.
 
 #include <fmt/format.h>
@@ -38,35 +38,56 @@ double coalescing_correlation(const report::Report& predicted, const report::Rep
          std::sqrt((count * xx_sum - x_sum * x_sum) * (count * yy_sum - y_sum * y_sum));
 }
 
-void score_table(const std::string& table, const std::string& folder) {
-  const report::Device several{.name = "several", .title = "several GPUs"};
-  report::Report predicted{.device = several};
-  report::Report measured{.origin = report::Origin::imported, .device = several};
+struct Sides {
+  report::Report predicted{.device = {.name = "several", .title = "several GPUs"}};
+  report::Report measured{.origin = report::Origin::imported, .device = predicted.device};
+
+  void add(const Profiled& profiled, const report::Kernel& kernel) {
+    for (report::Report* side : {&predicted, &measured})
+      side->kernels.push_back({.name = profiled.id, .grid = kernel.grid, .block = kernel.block});
+    predicted.kernels.back().counters = kernel.counters;
+    predicted.kernels.back().coalescing = kernel.coalescing;
+    predicted.kernels.back().sampled_fraction = kernel.sampled_fraction;
+    predicted.kernels.back().sampling = kernel.sampling;
+    measured.kernels.back().counters = profiled.counters;
+    if (!profiled.has_known_clocks) measured.kernels.back().counters.erase(report::counter::kDuration);
+  }
+};
+
+void score_table(const std::string& table, Sides& sides) {
   std::array<std::vector<Score>, 2> scores;
   for (const Profiled& profiled : read_profiles(table)) {
     const Score& one = scores[profiled.is_held_out ? 1 : 0].emplace_back(score(profiled));
-    fmt::print("| {}{} | {} | {} | {} | {} |{}\n", profiled.id, profiled.is_held_out ? " *" : "",
-               cell(one.l1, 1), cell(one.l2, 1), cell(one.dram_read, 1e6), profiled.measured_by,
-               fmt::join(one.miscounted, " "));
-    for (report::Report* side : {&predicted, &measured})
-      side->kernels.push_back({.name = profiled.id, .grid = one.kernel.grid, .block = one.kernel.block});
-    predicted.kernels.back().counters = one.kernel.counters;
-    predicted.kernels.back().coalescing = one.kernel.coalescing;
-    predicted.kernels.back().sampled_fraction = one.kernel.sampled_fraction;
-    predicted.kernels.back().sampling = one.kernel.sampling;
-    measured.kernels.back().counters = profiled.counters;
+    fmt::print("| {}{} | {} | {} | {} | {} | {} |{}\n", profiled.id, profiled.is_held_out ? " *" : "",
+               cell(one.duration, 1e3), cell(one.l1, 1), cell(one.l2, 1), cell(one.dram, 1e6),
+               profiled.measured_by, fmt::join(one.miscounted, " "));
+    sides.add(profiled, one.kernel);
   }
   for (size_t part = 0; part < scores.size(); ++part) {
+    if (scores[part].empty()) continue;
     const Errors errors = errors_of(scores[part]);
-    fmt::print("{} {}: L1 {:.1f} points, L2 {:.1f} points, DRAM reads {:.1f}%\n", scores[part].size(),
-               part == 0 ? "fitted to" : "held out (*)", errors.l1_points, errors.l2_points,
-               errors.dram_percent);
+    fmt::print("{}, {} {}: duration {:.1f}%, L1 {:.1f} points, L2 {:.1f} points, DRAM {:.1f}%\n", table,
+               scores[part].size(), part == 0 ? "fitted to" : "held out (*)", errors.duration_percent,
+               errors.l1_points, errors.l2_points, errors.dram_percent);
   }
+}
+
+void score_tables(std::span<char*> arguments) {
+  Sides sides;
+  std::string folder;
+  for (const std::string argument : arguments) {
+    if (argument.ends_with(".json")) {
+      score_table(argument, sides);
+    } else {
+      folder = argument;
+    }
+  }
+  if (sides.predicted.kernels.empty()) score_table("published.json", sides);
   fmt::print("degree of coalescing against sectors per request: r = {:.2f}\n",
-             coalescing_correlation(predicted, measured));
+             coalescing_correlation(sides.predicted, sides.measured));
   if (folder.empty()) return;
-  write_file(folder + "/predicted.json", report::to_json(predicted));
-  write_file(folder + "/measured.json", report::to_json(measured));
+  write_file(folder + "/predicted.json", report::to_json(sides.predicted));
+  write_file(folder + "/measured.json", report::to_json(sides.measured));
 }
 
 }  // namespace
@@ -78,7 +99,7 @@ int main(int count, char** words) try {
     warpglass::testing::update_baseline();
     return 0;
   }
-  warpglass::testing::score_table(count > 1 ? arguments[1] : "published.json", count > 2 ? arguments[2] : "");
+  warpglass::testing::score_tables(arguments.subspan(1));
 } catch (const std::exception& error) {
   std::fputs(error.what(), stderr);
   return 2;

@@ -24,7 +24,8 @@ struct Metric {
 };
 constexpr Metric kL1{"l1_points", &Score::l1, false};
 constexpr Metric kL2{"l2_points", &Score::l2, false};
-constexpr Metric kDram{"dram_percent", &Score::dram_read, true};
+constexpr Metric kDram{"dram_percent", &Score::dram, true};
+constexpr Metric kTime{"duration_percent", &Score::duration, true};
 
 /// In points, or in percent of the measurement.
 std::optional<double> error_of(const Score& score, const Metric& metric) {
@@ -62,6 +63,13 @@ std::vector<Profiled> read_profiles(const std::string& table) {
                          .device = row.at("device"),
                          .launches = {launch}},
                         row.at("counters")});
+    Profiled& profiled = profiles.back();
+    for (const char* clock : {"sm_clock_mhz", "dram_clock_mhz"}) {
+      if (row.contains(clock)) profiled.file.settings[clock] = row.at(clock).dump();
+    }
+    // Our own H100 ran at its boost clocks, which are the preset's.
+    profiled.has_known_clocks = row.contains("sm_clock_mhz") || table.starts_with("h100");
+    if (row.contains("dram_bytes")) profiled.dram_bytes = row.at("dram_bytes");
   }
   return profiles;
 }
@@ -83,8 +91,12 @@ Score score(const Profiled& profiled) {
                  100 * hits->measured / reads->measured};
   // A kernel that reads next to nothing shows only the reads of its own code.
   constexpr double kMinDramBytes = 1e5;
-  if (const auto bytes = pair_of(kDramRead); bytes && bytes->measured > kMinDramBytes)
-    result.dram_read = bytes;
+  if (const auto bytes = pair_of(kDramRead); bytes && bytes->measured > kMinDramBytes) result.dram = bytes;
+  // Other processes move a few megabytes in any profile.
+  constexpr double kMinMovedBytes = 2e7;
+  if (profiled.dram_bytes > kMinMovedBytes)
+    result.dram = {predicted.at(kDramRead) + predicted.at(kDramWritten), profiled.dram_bytes.value_or(0)};
+  if (profiled.has_known_clocks) result.duration = pair_of(kDuration);
   for (const char* name : {kLoadRequests, kLoadSectors, kStoreRequests, kStoreSectors, kWavefronts}) {
     const auto count = pair_of(name);
     if (count && std::abs(count->predicted - count->measured) > 0.02 * count->measured)
@@ -94,7 +106,8 @@ Score score(const Profiled& profiled) {
 }
 
 Errors errors_of(const std::vector<Score>& scores) {
-  return {mean_error(scores, kL1), mean_error(scores, kL2), mean_error(scores, kDram)};
+  return {mean_error(scores, kL1), mean_error(scores, kL2), mean_error(scores, kDram),
+          mean_error(scores, kTime)};
 }
 
 bool is_small(const Profiled& profiled) {
@@ -105,7 +118,7 @@ bool is_small(const Profiled& profiled) {
 
 LaunchErrors errors_of(const Score& score) {
   LaunchErrors errors;
-  for (const Metric& metric : {kL1, kL2, kDram}) {
+  for (const Metric& metric : {kL1, kL2, kDram, kTime}) {
     if (const auto error = error_of(score, metric)) errors[metric.name] = std::round(*error * 10) / 10;
   }
   return errors;

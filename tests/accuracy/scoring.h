@@ -18,6 +18,8 @@ struct Profiled {
   bool is_held_out = false;  ///< No constant of the model was fitted to it.
   launch::LaunchFile file;
   report::Counters counters;
+  bool has_known_clocks = false;
+  std::optional<double> dram_bytes;  ///< Read and written, where only their sum is known.
 };
 
 inline constexpr std::array kTables{"published.json", "h100.json", "h100_probes.json"};
@@ -32,9 +34,10 @@ struct Pair {
 
 struct Score {
   report::Kernel kernel;
-  std::optional<Pair> l1;  ///< Hit rates, in percent.
-  std::optional<Pair> l2;  ///< Of reads, where those were measured.
-  std::optional<Pair> dram_read;
+  std::optional<Pair> l1;               ///< Hit rates, in percent.
+  std::optional<Pair> l2;               ///< Of reads, where those were measured.
+  std::optional<Pair> dram;             ///< Reads, where those were measured.
+  std::optional<Pair> duration;         ///< Where the clocks are known.
   std::vector<std::string> miscounted;  ///< Requests, sectors and wavefronts that are over 2% off.
 };
 
@@ -45,6 +48,7 @@ struct Errors {
   double l1_points = 0;
   double l2_points = 0;
   double dram_percent = 0;
+  double duration_percent = 0;
 };
 
 Errors errors_of(const std::vector<Score>& scores);

@@ -1,7 +1,6 @@
 #include "core/sim/timing/epoch_length.h"
 
 #include <algorithm>
-#include <cstdlib>
 
 namespace warpglass::sim {
 
@@ -12,7 +11,7 @@ EpochLength::EpochLength(const device::Device& device, uint64_t resident_blocks)
       max_delay_(device.dram.latency + device.l2.crossing_latency) {}
 
 void EpochLength::note(const Seen& seen) {
-  static const double kMaxIdleShare = getenv("IDLE") ? atof(getenv("IDLE")) : 0.05;
+  constexpr double kMaxIdleShare = 0.08;
   constexpr double kCyclesRemembered = 4096;
   // New blocks and ordered accesses wait for the epoch's end, so they have to be far rarer than that.
   constexpr double kEpochsPerWait = 24;
