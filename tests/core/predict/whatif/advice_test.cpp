@@ -36,9 +36,12 @@ TEST(Advice, GivesAWhatIfAndAGainThatComesTrue) {
 
 TEST(Advice, PadsTheRowsOfAShapedBufferToSectors) {
   Job job = job_of(Snippet{.body = R"(mov.u32 %r0, %tid.x; mad.wide.u32 %d0, %first, 132, %in;
-                                      mad.wide.u32 %d1, %r0, 4, %d0; ld.global.u32 %r1, [%d1];)",
+                                      mad.wide.u32 %d1, %r0, 4, %d0; mov.u32 %r1, 0;
+                                      TURN: st.global.u32 [%d1], %r1;
+                                      add.u32 %r1, %r1, 1; setp.lt.u32 %p0, %r1, 8; @%p0 bra TURN;)",
                            .blocks = 64,
-                           .in_bytes = 64 * 132});
+                           .in_bytes = 64 * 132,
+.settings = {{"sm_count", "2"}}});
   job.workload.buffers[0].shape = {64, 132};
   const report::Finding finding = finding_of(kernel_of(job), report::Rule::misaligned);
   ASSERT_EQ(finding.what_if, "pad:in:132:28");
