@@ -194,6 +194,7 @@ Sampler::Sample Sampler::sample(const Census& census, double work, double budget
 
 std::optional<Modelled> Sampler::run() {
   constexpr double kRefinement = 2.5;
+  report_progress(0);
   Census census = take_census(subject_, [&](const sim::CensusTally& tally) { note_census(tally); });
   if (census.has_completed()) steps_ = census.steps();
   const auto [work, slowness] = work_of(census);

@@ -38,9 +38,10 @@ std::strong_ordering compare_kinds(const Stream& a, const Stream& b) {
 void add_runs(int64_t start, int64_t bytes, std::span<const Repeat> repeats, analysis::SectorSet& footprint,
               const std::stop_token& stop) {
   if (repeats.empty()) return footprint.add_bytes(start, start + bytes);
-  if (repeats.size() > 1 && stop.stop_requested()) throw Cancelled();
-  for (uint64_t turn = 0; turn < repeats.back().count; ++turn, start += repeats.back().stride)
+  for (uint64_t turn = 0; turn < repeats.back().count; ++turn, start += repeats.back().stride) {
+    if (turn % 1024 == 0 && stop.stop_requested()) throw Cancelled();
     add_runs(start, bytes, repeats.first(repeats.size() - 1), footprint, stop);
+  }
 }
 
 }  // namespace

@@ -195,6 +195,9 @@ class WindowRunner {
   void advance(double stride) {
     Window& last = timeline_.windows.back();
     const Schedule start = schedule_;
+    // A window that overlapped the last would find its lines in the caches.
+    const double overlap = size_of_window().steps + std::min(size_of_window().steps, schedule_.wave_steps());
+    stride = std::max(stride, timeline_.windows.size() > 1 ? overlap / 0.75 : 0);
     // Uneven strides do not fall in step with the waves.
     move_schedule(
         last.rates,

@@ -65,6 +65,25 @@ TEST(DeviceFile, KeysThatAFirstVersionFileLacksHaveThePresetsValues) {
   EXPECT_EQ(old.l1.store_delay_cycles, preset.l1.store_delay_cycles);
 }
 
+TEST(DeviceFile, AFileThatDoesNotDescribeTimeAssumesThatOfTheNearestPreset) {
+  const Device old = load_device(WARPGLASS_SOURCE_DIR "/tests/formats/1/whole_device.toml");
+  EXPECT_EQ(old.fp64.lanes, load_device("h100").fp64.lanes);
+  EXPECT_EQ(old.origins.at("sm_clock_mhz"), "assumed");
+}
+
+TEST(DeviceFile, AClockRescalesWhatIsInTheOthersDomainUnlessThatIsSetToo) {
+  const Device boost = load_device("a100");
+  const Device slow = load_device("a100", {{"sm_clock_mhz", "705"}});
+  EXPECT_EQ(slow.dram.bytes_per_cycle, 2 * boost.dram.bytes_per_cycle);
+  EXPECT_NEAR(slow.dram.latency - slow.l2.latency, (boost.dram.latency - boost.l2.latency) / 2.0, 1);
+  EXPECT_EQ(load_device("a100", {{"dram_clock_mhz", "2430"}}).dram.bytes_per_cycle,
+            2 * boost.dram.bytes_per_cycle);
+  EXPECT_EQ(
+      load_device("a100", {{"sm_clock_mhz", "705"}, {"dram.bytes_per_cycle", "7"}}).dram.bytes_per_cycle, 7U);
+  EXPECT_THAT([] { load_device("a100", {{"sm_clock_mhz", "1.4"}}); }, refused("sm_clock_mhz"));
+  EXPECT_THAT([] { load_device("a100", {{"dispatch_cycles", "nan"}}); }, refused("from 0 to 1000"));
+}
+
 TEST(DeviceFile, StartsFromAPreset) {
   const testing::ScratchFolder folder;
   const auto path =

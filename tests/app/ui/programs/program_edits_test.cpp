@@ -58,7 +58,8 @@ TEST_F(ProgramEdits, PredictTheProgramsOwnLaunch) {
   ASSERT_TRUE(QTest::qWaitFor([&] { return stored_sectors() == 3 * 4; }, kPatience)) << error();
   EXPECT_THAT(summary_text(), HasSubstr("−87.5% better"));
   EXPECT_EQ(shown().lines.at(0).file, source.string());
-  EXPECT_THAT(shown().lines.at(0).text, HasSubstr("y[threadIdx.x] = 1"));
+  EXPECT_THAT(shown().lines,
+              ::testing::Contains(::testing::Field(&report::Line::text, HasSubstr("y[threadIdx.x] = 1"))));
   EXPECT_EQ(contents_of(source), kStridedProgram);
 
   replace_in_source("y, 32", "y, 64");

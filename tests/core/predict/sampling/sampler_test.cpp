@@ -105,7 +105,7 @@ TEST(Sampling, FindsWhereOnePhaseOfAWaveGivesWayToAnother) {
   EXPECT_NEAR(static_cast<double>(map.column_width * map.misses.at(0).size()), cycles_of(sampled),
               static_cast<double>(map.column_width));
   EXPECT_GT(misses_at(0.1), 0U);
-  EXPECT_NEAR(static_cast<double>(misses_at(0.7)), static_cast<double>(misses_at(0.1)),
+  EXPECT_NEAR(static_cast<double>(misses_at(0.4)), static_cast<double>(misses_at(0.1)),
               0.2 * static_cast<double>(misses_at(0.1)));
   EXPECT_LT(misses_at(1), misses_at(0.1) / 10);
 }

@@ -23,6 +23,14 @@ Transfer serve(L2& l2, events::Cycle time, uint16_t sm, events::Shape::Line line
   return {served, outbox[0].answered_at};
 }
 
+TEST(L2, WritesADirtyLineBackOnceItHasAgedAndKeepsIt) {
+  L2 l2(device::load_device("a100", {{"l2.sets", "1"}, {"l2.ways", "16"}, {"l2.write_back_age", "3"}}));
+  serve(l2, 0, 0, {0, 0b11, 0xFFFF}, Operation::store);
+  for (int32_t line = 1; line < 6; ++line)
+    EXPECT_EQ(serve(l2, 0, 0, {line, 1}).access.onward.dram_bytes_written, line == 3 ? 64 : 0) << line;
+  EXPECT_EQ(serve(l2, 0, 0, {0, 0b11}).access.missed, 0);
+}
+
 TEST(L2, MatchesANaiveCacheOnRandomTraces) {
   std::mt19937 random(3);
   for (const CacheGeometry& geometry : kGeometries) {

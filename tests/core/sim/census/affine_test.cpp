@@ -27,6 +27,14 @@ TEST(AffineRules, EndAClassWhereANumberWrapsRound) {
   EXPECT_EQ(classes_for("cvt.u16.u32 %h1, %id; cvt.s32.s16 %r1, %h1; add.u32 %r1, %r1, 32768;"), 2);
 }
 
+TEST(AffineRules, FollowAnOrOfWhichOnlyTheSignIsTested) {
+  const std::string signs = "add.s32 %r2, %id, -3200; sub.s32 %r3, 31999, %id; or.b32 %r4, %r2, %r3;";
+  for (const std::string test : {"setp.lt.s32 %p1, %r4, 0;", "setp.gt.s32 %p1, %r4, -1;"})
+    EXPECT_EQ(classes_for(signs + test + "selp.u32 %r1, 0, %id, %p1;"), 3) << test;
+  EXPECT_GT(classes_for(signs + "setp.lt.s32 %p1, %r4, 0; selp.u32 %r1, 0, %r4, %p1;"), 100);
+  EXPECT_GT(classes_for(signs + "setp.lt.s32 %p1, %r4, 30000; selp.u32 %r1, 0, %id, %p1;"), 100);
+}
+
 TEST(AffineRules, EndAClassWhereAComparisonChanges) {
   EXPECT_EQ(classes_for("min.u32 %r1, %id, 6400;"), 3);
   EXPECT_EQ(classes_for("sub.u32 %r1, %id, 100; max.s32 %r1, %r1, 0;"), 3);
