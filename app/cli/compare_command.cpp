@@ -113,7 +113,7 @@ std::string prediction_notes(const CompareFlags& flags, const std::array<report:
     for (const std::string& note : sides[side].notes)
       append(notes, notice(document::Accent::grey, "Note", note));
   }
-  return notes.empty() ? "" : "\n" + document::terminal_text(notes);
+  return document::terminal_text(notes);
 }
 
 ExitStatus compare_command(const CompareFlags& flags, const Console& console) {

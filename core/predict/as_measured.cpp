@@ -26,7 +26,8 @@ bool is_another_gpu(const device::Device& device, const report::Conditions& meas
 
 /// Returns a note about it, which is empty if there is nothing to say.
 std::string take_measured_clocks(launch::LaunchFile& file, const report::Conditions& measured) {
-  if (measured.clocks == report::Clocks{}) return {};
+  const bool are_set = file.settings.contains("sm_clock_mhz") && file.settings.contains("dram_clock_mhz");
+  if (are_set || measured.clocks == report::Clocks{}) return {};
   if (is_another_gpu(device::load_device(file.device, file.settings, file.locations), measured))
     return "The measurement is of another GPU, so the prediction keeps its own device's clocks.";
   std::vector<std::string> taken;

@@ -80,8 +80,9 @@ const std::vector<KnownGap>& gap_table() {
        "clocks",
        {"time_duration", "cycles_elapsed", "throughput"},
        [](const Evidence& e) { return clock_difference(e.predicted_kernel, e.measured_kernel).has_value(); },
-       "The prediction is for other clocks; ncu lowers them unless given --clock-control none. Compare the "
-       "launch file itself, which is then predicted at the measured clocks."},
+       "The prediction is for other clocks; ncu lowers them unless given --clock-control none. A launch file "
+       "is compared at the measured clocks if its device is that GPU; otherwise set sm_clock_mhz and "
+       "dram_clock_mhz."},
       {"time_model",
        "model of time",
        {"time_duration", "cycles_elapsed", "throughput", "warps_active"},

@@ -41,7 +41,7 @@ TEST(Advice, PadsTheRowsOfAShapedBufferToSectors) {
                                       add.u32 %r1, %r1, 1; setp.lt.u32 %p0, %r1, 8; @%p0 bra TURN;)",
                            .blocks = 64,
                            .in_bytes = 64 * 132,
-.settings = {{"sm_count", "2"}}});
+                           .settings = {{"sm_count", "2"}}});
   job.workload.buffers[0].shape = {64, 132};
   const report::Finding finding = finding_of(kernel_of(job), report::Rule::misaligned);
   ASSERT_EQ(finding.what_if, "pad:in:132:28");
