@@ -90,7 +90,7 @@ std::string readable_reading(CounterTerm::Unit unit, const Reading& reading) {
 
 Basis basis_of(const Report& report, const Kernel& kernel, Part part) {
   if (report.origin != Origin::predicted) return part == Part::sets ? Basis::modelled : Basis::measured;
-  if (is_sampled(kernel) && !(has_exact_counts(kernel) && part == Part::coalescing)) return Basis::sampled;
+  if (is_sampled(kernel) && (!has_exact_counts(kernel) || part != Part::coalescing)) return Basis::sampled;
   return part == Part::coalescing && !counts_follow_schedule(kernel) ? Basis::exact : Basis::modelled;
 }
 
