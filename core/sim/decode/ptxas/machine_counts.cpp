@@ -181,7 +181,7 @@ void Attribution::find_homes() {
   }
 }
 
-/// How often each class runs, in the units of MachineFlow's weights. Each of its instructions gives a figure:
+/// How often each class runs, in the units of MachineFlow's weights. Each of its instructions gives a value:
 /// the sum of the weights of its copies.
 std::map<uint32_t, double> Attribution::class_weights() const {
   struct Sums {
@@ -243,11 +243,14 @@ std::vector<MachineCount> Attribution::counts() const {
         counts[origin].calls_routine = kernel_.instructions[origin].opcode != "call";
       if (!origins_[node].is_spill) {
         count.cost[pipe_of(instruction.kind)] += times;
-      } else if (double& due = spills_due[{owner, instruction.kind}]; (due += times) >= 0.5) {
-        // An access cannot run a fraction of a time, so a loop that was unrolled by n keeps every nth spill.
-        count.spills.push_back(instruction);
-        due -= 1;
+        continue;
       }
+      // An access cannot run a fraction of a time, so a loop that was unrolled by n keeps every nth spill.
+      double& due = spills_due[{owner, instruction.kind}];
+      due += times;
+      if (due < 0.5) continue;
+      count.spills.push_back(instruction);
+      due -= 1;
     }
   }
   for (uint32_t index = 0; index < counts.size(); ++index)

@@ -56,7 +56,7 @@ class LinearMachine {
 
   Linear value_of(const ptx::Operand& operand) {
     using Kind = ptx::Operand::Kind;
-    const Linear offset{.constant = static_cast<uint64_t>(operand.value)};
+    Linear offset{.constant = static_cast<uint64_t>(operand.value)};
     if (operand.kind == Kind::integer) return offset;
     if (operand.kind == Kind::address && operand.items.size() == 1)
       return plus_times(offset, 1, value_of(operand.items[0]), 64);
@@ -118,8 +118,8 @@ class LinearMachine {
   std::optional<Linear> result_of(uint32_t index) {
     const ptx::Instruction& instruction = function_.instructions[index];
     const ptx::Type type = working_type(instruction);
-    if (instruction.guard || !ptx::is_integer(type) || instruction.operands.size() < 2 ||
-        instruction.operands[0].kind != ptx::Operand::Kind::reg ||
+    if (instruction.guard || !ptx::is_integer(type) || type == ptx::Type::b128 ||
+        instruction.operands.size() < 2 || instruction.operands[0].kind != ptx::Operand::Kind::reg ||
         !is_among(instruction, "mov add sub mul mad shl shr and or xor div rem min max cvt bfe setp "))
       return std::nullopt;
     std::vector<Linear> sources;
