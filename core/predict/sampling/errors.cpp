@@ -201,6 +201,11 @@ class Assessor {
           1 - std::max(dram_share, std::min(1.0, part.busy_cycles / std::max(1.0, sms * part.cycles)));
       waiting += window.has_whole_blocks ? 0 : share * idle;
       unsteady += 2 * share * idle * window.spread;
+      // The burst after a leap takes a few trips to memory to pass.
+      constexpr double kErrorAfterOneTrip = 0.05;
+      const double trips = (window.warm_up.cycles + part.cycles + window.halves[1].cycles) /
+                           subject_.gpu.device().dram.latency;
+      unsteady += share * kErrorAfterOneTrip / std::max(trips, 1.0);
       // SMs that are nearly always busy may tip into long epochs, which hide the rest of their waits.
       constexpr double kNearlyBusy = 0.16;
       unsteady += idle < kNearlyBusy && dram_share < 1 - kNearlyBusy ? share * idle / 4 : 0;

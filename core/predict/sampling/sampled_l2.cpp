@@ -6,6 +6,7 @@
 #include <boost/unordered/unordered_flat_map.hpp>
 #include <cmath>
 #include <numbers>
+#include <numeric>
 
 #include "core/predict/sampling/rates.h"
 
@@ -67,6 +68,35 @@ bool is_representative(analysis::LineSample sample, const analysis::SectorSet& f
   return std::abs(sampled - expected) <= kMaxBias * expected + 3 * std::sqrt(expected);
 }
 
+/// A block's touches are spread evenly over its life, which is true only on a clock that goes at the pace of
+/// the blocks. This turns that clock's time into cycles.
+class BlockClock {
+ public:
+  /// From `now` on. Returns the rates on this clock.
+  Rates set_pace(double now, Rates rates) {
+    const double pace =
+        std::reduce(rates.back().begin(), rates.back().end()) / static_cast<double>(rates.back().size());
+    stretches_.push_back({now, stretches_.empty() ? 0 : cycle_at(now), pace});
+    for (std::vector<double>& ranks : rates) {
+      for (double& rate : ranks) rate /= pace;
+    }
+    return rates;
+  }
+
+  double cycle_at(double time) const {
+    const Stretch& stretch = std::ranges::upper_bound(stretches_, time, {}, &Stretch::start)[-1];
+    return stretch.first_cycle + (time - stretch.start) / stretch.pace;
+  }
+
+ private:
+  struct Stretch {
+    double start = 0;
+    double first_cycle = 0;
+    double pace = 1;
+  };
+  std::vector<Stretch> stretches_;
+};
+
 class SampledRun {
  public:
   SampledRun(const Subject& subject, const device::Device& smaller, const analysis::DeviceHistory& history,
@@ -119,7 +149,7 @@ class SampledRun {
       const LineTouch& touch = pending_[static_cast<uint32_t>(due[next])];
       send(touch);
       if (outbox_.size() == kServedTogether || next + 1 == due.size())
-        serve(static_cast<events::Cycle>(touch.phase));
+        serve(static_cast<events::Cycle>(clock.cycle_at(touch.phase)));
     }
     std::erase_if(pending_, is_due);
     left_pending_ = pending_.size();
@@ -133,6 +163,7 @@ class SampledRun {
   }
 
   std::vector<LineTouch> touches;
+  BlockClock clock;
 
  private:
   static constexpr size_t kBatch = 1 << 15;
@@ -230,10 +261,11 @@ SampledL2 run_sampled_l2(const Subject& subject, const Census& census, const Tim
     steps += window.steps;
     const Schedule::Goal goal =
         &window == &timeline.windows.back() ? Schedule::Goal{} : Schedule::Goal{.steps = steps};
-    schedule.run(stays_locked ? in_lockstep(window.rates) : window.rates, goal, on_end);
+    schedule.run(run.clock.set_pace(schedule.time(), stays_locked ? in_lockstep(window.rates) : window.rates),
+                 goal, on_end);
   }
   run.serve_until(std::numeric_limits<double>::infinity());
-  result.end = schedule.time();
+  result.end = run.clock.cycle_at(schedule.time());
   run.finish();
   return result;
 }

@@ -18,8 +18,7 @@ constexpr int64_t kMaxHiddenGap = kSectorBytes - 1;
 /// What has to be equal for two streams to merge.
 std::strong_ordering compare_kinds(const Stream& a, const Stream& b) {
   const auto kind = [](const Stream& stream) {
-    constexpr uint64_t kMinSteps = 64;
-    uint64_t together = kMinSteps;
+    uint64_t together = Stream::kMergedSteps;
     for (const Repeat& repeat : stream.repeats)
       together = repeat.steps != 0 && repeat.count > 1 ? repeat.steps : together;
     return std::tuple(stream.location, stream.by.space, stream.by.buffer, stream.by.operation,

@@ -36,6 +36,9 @@ struct LineTouch {
 /// A run of bytes that one source line accesses, and its repeats in other blocks and iterations. Neighbouring
 /// warps and unrolled instructions merge into one.
 struct Stream {
+  /// Outside loops, accesses within this many steps of each other may become one stream.
+  static constexpr uint32_t kMergedSteps = 64;
+
   using Repeat = sim::RepeatedRequest::Repeat;
 
   Accessor by;

@@ -30,6 +30,7 @@ class Retrospect {
 
   void run() {
     constexpr double kGrowth = 1.4;
+    constexpr double kMaxQuietGlances = 16;
     constexpr uint64_t kMaxVisits = 1'500'000;
     for (double to = past_.now, length = past_.glance; to > 0 && visits_ < kMaxVisits;
          to -= length, length *= kGrowth) {
@@ -39,7 +40,7 @@ class Retrospect {
       const auto first = std::ranges::lower_bound(past_.ended, to - length, {}, &Schedule::Life::end);
       for (const Schedule::Life& life : std::ranges::subrange(first, past_.ended.end()) | std::views::reverse)
         visit_block(life, to - length, to);
-      if (visits_ == before) break;
+      if (visits_ == before && to < past_.now - kMaxQuietGlances * past_.glance) break;
     }
   }
 
@@ -49,7 +50,15 @@ class Retrospect {
     const TracedClass& traced = past_.census.classes[life.row->traced];
     const Dim3 position = position_in(traced, life.block, past_.subject.launch.grid);
     const double first_phase = (from - life.start) / (life.end - life.start);
-    const double end_phase = (to - life.start) / (life.end - life.start);
+    // Streams know an access's step only roughly, and a line that the window is about to load must not be
+    // there.
+    const double doubt = life.end > past_.now
+                             ? Stream::kMergedSteps * past_.subject.described.warps_per_block() /
+                                   static_cast<double>(traced.steps)
+                             : 0;
+    const double end_phase = std::min((to - life.start) / (life.end - life.start),
+                                      (past_.now - life.start) / (life.end - life.start) - doubt);
+    if (end_phase <= first_phase) return;
     // Blocks that go through the same lines at about the same time add nothing.
     constexpr double kPartsOfSlice = 8;
     const auto part = static_cast<int64_t>(kPartsOfSlice * first_phase / (end_phase - first_phase));

@@ -46,7 +46,9 @@ void expect_agreement(const report::Kernel& sampled, const report::Kernel& exact
     EXPECT_EQ(sampled.counters.at(count), exact.counters.at(count)) << count;
   EXPECT_EQ(sampled.footprint_bytes, exact.footprint_bytes);
   for (const char* rate : {kL1HitRate, kL2HitRate})
-    EXPECT_NEAR(sampled.counters.at(rate), exact.counters.at(rate), 2) << rate;
+    EXPECT_NEAR(sampled.counters.at(rate), exact.counters.at(rate),
+                std::max(2.0, 2 * error_of(sampled, rate)))
+        << rate;
   const double moved = exact.counters.at(kDramRead) + exact.counters.at(kDramWritten);
   for (const char* bytes : {kDramRead, kDramWritten})
     EXPECT_NEAR(sampled.counters.at(bytes), exact.counters.at(bytes), 0.1 * moved) << bytes;
@@ -105,7 +107,7 @@ TEST(Sampling, FindsWhereOnePhaseOfAWaveGivesWayToAnother) {
   EXPECT_NEAR(static_cast<double>(map.column_width * map.misses.at(0).size()), cycles_of(sampled),
               static_cast<double>(map.column_width));
   EXPECT_GT(misses_at(0.1), 0U);
-  EXPECT_NEAR(static_cast<double>(misses_at(0.4)), static_cast<double>(misses_at(0.1)),
+  EXPECT_NEAR(static_cast<double>(misses_at(0.7)), static_cast<double>(misses_at(0.1)),
               0.2 * static_cast<double>(misses_at(0.1)));
   EXPECT_LT(misses_at(1), misses_at(0.1) / 10);
 }

@@ -33,6 +33,8 @@ inline device::Device plain_device(const CacheGeometry& l2, const device::Settin
                    {"l1.queue_lines", "0"},
                    {"dram.partial_writes", "masked"},
                    {"l1.replacement", "lru"},
+                   {"dram.queue_ns", "0"},
+                   {"l2.write_back_age", "16"},
                    {"dram.fetch_bytes", "32"},
                    {"dram.bytes_per_cycle", "1000000"},
                    {"l2.crossing_latency", "100"}});
