@@ -17,7 +17,7 @@ namespace warpglass::measure {
 
 /// The server's first line is this and its version, which changes with any struct below.
 inline constexpr std::string_view kGreeting = "warpglass-serve ";
-inline constexpr std::string_view kProtocolVersion = "2";
+inline constexpr std::string_view kProtocolVersion = "3";
 
 inline constexpr size_t kChunkBytes = 8 << 20;
 /// The minimum time limit for work other than a kernel, such as assembling the PTX.
@@ -45,8 +45,11 @@ struct GpuFacts {
   uint64_t l2_bytes = 0;
   uint32_t clock_khz = 0;
   std::string software;  ///< The versions of the driver and CUPTI, in words.
+  uint32_t dram_clock_khz = 0;
+  uint32_t dram_bus_bits = 0;
   WARPGLASS_MEMBERS(name, compute_capability, sm_count, warps_per_sm, blocks_per_sm, registers_per_sm,
-                    shared_per_sm, shared_reserved, l2_bytes, clock_khz, software)
+                    shared_per_sm, shared_reserved, l2_bytes, clock_khz, software, dram_clock_khz,
+                    dram_bus_bits)
 };
 
 struct Order {

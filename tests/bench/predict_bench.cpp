@@ -97,7 +97,7 @@ void naive_product(benchmark::State& state) {
 }
 BENCHMARK(naive_product)->Apply(once)->ArgName("threads")->Arg(2)->Arg(1);
 
-/// 4.3 billion requests. Targets: 5 times the loop, and 1 GiB.
+/// 4.3 billion requests. Targets: 3 times the loop, and 1 GiB.
 void sampled_product(benchmark::State& state) { time_against_loop(state, product_of(4096), {.threads = 2}); }
 BENCHMARK(sampled_product)->Apply(once);
 

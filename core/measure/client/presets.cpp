@@ -45,6 +45,18 @@ device::Settings parameters_known(const GpuFacts& gpu) {
           {"l2.kib", std::to_string(gpu.l2_bytes >> 10)}};
 }
 
+/// DRAM moves data on both edges of its clock.
+device::Settings clocks_known(const GpuFacts& gpu, const device::Device& base) {
+  const uint32_t sm_mhz = gpu.clock_khz / 1000;
+  const uint32_t dram_mhz = gpu.dram_clock_khz / 1000;
+  if (sm_mhz == 0 || dram_mhz == 0 || gpu.dram_bus_bits == 0) return {};
+  const uint64_t bytes_per_cycle =
+      uint64_t{2} * dram_mhz * gpu.dram_bus_bits / 8 * base.dram.efficiency_pct / 100 / sm_mhz;
+  return {{"sm_clock_mhz", std::to_string(sm_mhz)},
+          {"dram_clock_mhz", std::to_string(dram_mhz)},
+          {"dram.bytes_per_cycle", std::to_string(bytes_per_cycle)}};
+}
+
 /// The driver tells only the largest carve-out. Where that is not the base's, the base's smaller ones are
 /// kept, and so is the L1 that its largest leaves.
 device::Settings parameters_implied(const GpuFacts& gpu, const device::Device& base) {
@@ -88,6 +100,7 @@ std::string device_file_of(const GpuFacts& gpu) {
   TomlTable documented;
   for (const auto& [key, value] : parameters_known(gpu))
     documented.add_dotted(key, key == "compute_capability" ? toml_string(value) : value);
+  for (const auto& [key, value] : clocks_known(gpu, base)) documented.add_dotted(key, value);
   TomlTable assumed;
   for (const auto& [key, value] : parameters_implied(gpu, base))
     assumed.add_dotted(key, key == "shared.carve_outs_kib" ? toml_array(split(value, ',')) : value);

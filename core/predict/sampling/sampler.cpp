@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "core/predict/sampling/errors.h"
 #include "core/report/document/readable.h"
@@ -26,6 +27,33 @@ constexpr double kMaxSampledShare = 0.6;
 constexpr double kMaxTouches = 2.5e6;
 
 double count_of(uint64_t count) { return static_cast<double>(count); }
+
+/// Without drift between blocks, and with it.
+std::vector<SampledL2> follow_lines(const Subject& subject, const Census& census, const Timeline& timeline,
+                                    analysis::LineSample lines, const analysis::DeviceHistory& history,
+                                    const std::function<void(double)>& on_progress) {
+  const BlockTouches touches(subject, census, lines);
+  std::array<std::optional<SampledL2>, 2> made;
+  subject.gpu.run_tasks(made.size(), [&](uint32_t task) {
+    made[task] =
+        run_sampled_l2(subject, census, timeline, touches, lines, history, task == 1, [&](double share) {
+          if (task == 0) on_progress(share);
+        });
+  });
+  std::vector<SampledL2> runs;
+  for (std::optional<SampledL2>& run : made) {
+    if (run) runs.push_back(std::move(*run));
+  }
+  return runs;
+}
+
+std::string method_text(const Timeline& timeline, analysis::LineSample lines) {
+  return fmt::format(
+      "Requests, sectors and footprints are exact, for every block. L1 and time come from {} spread "
+      "over the launch, and misses in L2 from following {} from start to end.",
+      report::counted(timeline.windows.size(), "window"),
+      lines.period == 1 ? "every line" : fmt::format("one line in {}", lines.period));
+}
 
 }  // namespace
 
@@ -70,6 +98,8 @@ void Sampler::note_census(const sim::CensusTally& tally) {
   sums.add_scaled(start.sums, 1 / start.fraction);
   start.sums = std::move(sums);
   start.outcome.cycles = analysis::scaled(start.outcome.cycles, 1 / start.fraction);
+  for (events::Issued& issued : start.outcome.issued)
+    issued.machine.add(events::MachineCost(issued.machine), 1 / start.fraction - 1);
   listener_.on_estimate(std::move(start));
 }
 
@@ -156,30 +186,14 @@ Sampler::Sample Sampler::sample(const Census& census, double work, double budget
 
   const analysis::LineSample lines = sample_for(
       census, subject_.described.l2, budget <= kFirstEstimateWork && !share_ ? kMaxTouches / 8 : kMaxTouches);
-  const BlockTouches touches(subject_, census, lines);
-  std::array<std::optional<SampledL2>, 2> made;
-  subject_.gpu.run_tasks(made.size(), [&](uint32_t task) {
-    made[task] =
-        run_sampled_l2(subject_, census, timeline, touches, lines, history_, task == 1, [&](double share) {
-          if (task == 0)
-            report_progress(progress_before + progress_span * (kWindowsShare + (1 - kWindowsShare) * share));
-        });
+  std::vector<SampledL2> runs = follow_lines(subject_, census, timeline, lines, history_, [&](double share) {
+    report_progress(progress_before + progress_span * (kWindowsShare + (1 - kWindowsShare) * share));
   });
-  std::vector<SampledL2> runs;
-  for (std::optional<SampledL2>& run : made) runs.push_back(std::move(run.value()));
-
   analysis::Sums sums = estimate_sums(subject_, census, timeline, runs, Evidence::all);
   const Assessment assessed = assess(subject_, census, timeline, runs, sums);
-  report::Sampling sampling{
-      fmt::format("Requests, sectors and footprints are exact, for every block. L1 and cycles come from {} "
-                  "spread over the "
-                  "launch, and misses in L2 from following {} from start to end.",
-                  report::counted(timeline.windows.size(), "window"),
-                  lines.period == 1 ? "every line" : fmt::format("one line in {}", lines.period)),
-      assessed.errors, true};
-  sums.time.spent = {};
-  sums.time.spent.add(weigh_windows(subject_.described, timeline, Evidence::all).time.spent,
-                      assessed.cycles / std::max(timeline.cycles, 1.0));
+  report::Sampling sampling{method_text(timeline, lines), assessed.errors, true};
+  const events::CyclesSpent in_windows = std::exchange(sums.time.spent, {});
+  sums.time.spent.add(in_windows, assessed.cycles / std::max(timeline.cycles, 1.0));
   estimate_sets(timeline, runs.front(), assessed.cycles, sums);
   std::vector<uint64_t> inherited = runs.front().inherited;
   analysis::scale_each(inherited, lines.period);

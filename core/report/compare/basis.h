@@ -13,7 +13,7 @@ namespace warpglass::report {
 enum class Basis {
   exact,     ///< The PTX and the launch determine it.
   modelled,  ///< It also depends on the model's caches, schedule, or guess at the machine code.
-  sampled,   ///< It is scaled up from part of the work.
+  sampled,   ///< It is estimated from part of the work.
   measured,  ///< It came from a GPU.
 };
 

@@ -74,7 +74,7 @@ const std::vector<KnownGap>& gap_table() {
        "sampling",
        {""},
        [](const Evidence& e) { return e.predicted.basis == Basis::sampled; },
-       "The prediction is scaled up from a sample, and its ± is only an estimate. --exact models every "
+       "The prediction is estimated from a sample, and ± is its standard error. --exact models every "
        "block."},
       {"clocks",
        "clocks",

@@ -315,6 +315,8 @@ TEST_F(Collector, WritesADeviceFileThatLoads) {
   EXPECT_EQ(device.sm_count, 60);
   EXPECT_EQ(device.l2.bytes, 1 << 20);
   EXPECT_EQ(device.shared_carve_outs.back(), 150 << 10);
+  EXPECT_EQ(device.sm_clock_mhz, 1000);
+  EXPECT_EQ(device.dram.bytes_per_cycle, 1440) << "nine tenths of 5,120 bits, twice per cycle of 1,250 MHz";
   EXPECT_EQ(device.origins.at("sm_count"), "documented");
   EXPECT_EQ(measure().device.name, "NVIDIA H200 double") << "no preset has 60 SMs";
 }

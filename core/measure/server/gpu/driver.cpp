@@ -92,7 +92,9 @@ OpenGpu open_gpu(uint32_t index) {
                .l2_bytes = attribute(CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE),
                .clock_khz = attribute(CU_DEVICE_ATTRIBUTE_CLOCK_RATE),
                .software = fmt::format("the CUDA {}.{} driver", gpu.driver_version / 1000,
-                                       gpu.driver_version % 1000 / 10)};
+                                       gpu.driver_version % 1000 / 10),
+               .dram_clock_khz = attribute(CU_DEVICE_ATTRIBUTE_MEMORY_CLOCK_RATE),
+               .dram_bus_bits = attribute(CU_DEVICE_ATTRIBUTE_GLOBAL_MEMORY_BUS_WIDTH)};
   WARPGLASS_CU(cuDevicePrimaryCtxRetain, &gpu.context, gpu.device);
   WARPGLASS_CU(cuCtxSetCurrent, gpu.context);
   return gpu;
