@@ -1,4 +1,4 @@
-// Ordinary kernels that no constant of the model is fitted to.
+// Ordinary kernels. The model is fitted to none of them but `drift`.
 
 #define KERNEL extern "C" __global__ void
 

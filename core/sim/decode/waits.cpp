@@ -1,14 +1,15 @@
 #include <algorithm>
 #include <array>
 #include <functional>
+#include <span>
 #include <utility>
 
 #include "core/sim/decode/ir.h"
 
 // ptxas moves loads up and their uses down, so a warp issues a basic block's independent loads together.
-// To match that, arithmetic and stores to shared memory never wait: they pass on what they would have waited
-// for, and the warp waits at the first other op that needs the value, or else at the block's end. Short
-// branches become predicates, so they end no block.
+// To match that, arithmetic and the stores that a later load may pass never wait: they pass on what they
+// would have waited for, and the warp waits at the first other op that needs the value, or else at the
+// block's end. Short branches become predicates, so they end no block.
 namespace warpglass::sim {
 namespace {
 
@@ -54,6 +55,30 @@ std::vector<bool> find_joined_blocks(const Ir& ir) {
   return is_joined;
 }
 
+bool is_plain_global(const IrOp& op, events::Operation operation) {
+  return op.kind == Op::Kind::access && op.access.space == ptx::Space::global &&
+         op.access.operation == operation && !op.access.is_ordered && !op.access.is_async;
+}
+
+/// Whether the first of `later` that is timed is a global load which ptxas can prove to be independent of the
+/// store.
+bool is_passed_by_a_load(const IrOp& store, std::span<const IrOp> later) {
+  if (!is_plain_global(store, events::Operation::store)) return false;
+  const Operand base = store.sources[0];
+  bool has_same_base = true;
+  for (const IrOp& op : later) {
+    if (is_plain_global(op, events::Operation::load)) {
+      const bool is_apart = op.access.offset >= store.access.offset + store.access.width ||
+                            store.access.offset >= op.access.offset + op.access.width;
+      return op.access.is_read_only || (has_same_base && is_apart && op.sources[0].index == base.index &&
+                                        op.sources[0].is_constant == base.is_constant);
+    }
+    if (op.is_timed()) return false;
+    has_same_base &= base.is_constant || std::ranges::count(op.results, base.index, &Operand::index) == 0;
+  }
+  return false;
+}
+
 class BlockWaits {
  public:
   explicit BlockWaits(Ir& ir) : loaded_by_(assign_entries(ir)), written_(ir.register_count()) {}
@@ -63,16 +88,26 @@ class BlockWaits {
     waited_at_ = {};
     Mask used = 0;
     Mask stored = 0;
+    Mask stored_globally = 0;
+    bool are_passed = false;
     for (uint32_t index = first_op + 1; index < end_op; ++index) {
       IrOp& op = ops[index];
       Mask needs = op.is_guarded ? outstanding(op.guard) : 0;
       for (Operand source : op.sources) needs |= outstanding(source);
       used |= needs;
+      const auto later = std::span(ops).first(end_op).subspan(index + 1);
       const bool is_shared = op.kind == Op::Kind::access && op.access.space == ptx::Space::shared;
       if (is_shared && op.access.operation == events::Operation::store && !op.access.is_ordered &&
           !op.is_scheduling_fence) {
         stored |= needs;
+      } else if (is_plain_global(op, events::Operation::store) &&
+                 (stored_globally != 0 || is_passed_by_a_load(op, later))) {
+        // The stores of such a run leave together, so the last goes with the others.
+        stored_globally |= needs;
+        are_passed = is_passed_by_a_load(op, later);
       } else if (op.is_timed()) {
+        if (!is_shared && op.kind == Op::Kind::access && !op.access.is_read_only && !are_passed)
+          needs |= stored_globally;
         // Shared loads move above global stores too.
         const Mask passed =
             !is_shared && op.kind == Op::Kind::access && op.results.empty() ? 1U << scoreboard::kShared : 0;
@@ -82,6 +117,7 @@ class BlockWaits {
         for_each_bit(op.waits, [&](uint32_t entry) { waited_at_[entry] = index; });
         used &= ~op.waits;
         stored &= ~op.waits;
+        stored_globally &= ~op.waits;
       }
       for (Operand result : op.results) {
         const Mask own = op.is_timed() ? loaded_by_[result.index] & 1U << op.access.entry : needs;

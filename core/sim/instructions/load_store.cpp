@@ -149,10 +149,11 @@ Pipe decode_load_or_store(Decoder& in, bool is_load) {
 
 }  // namespace
 
-// .nc needs nothing: from Volta on, the read-only path is the L1 itself.
+// .nc needs no path of its own: from Volta on, the read-only path is the L1 itself.
 Access take_access(Decoder& in) {
   Access access{.space = in.take_space()};
-  in.ignore({"weak", "nc", "ca", "wb", "wt", "unified", "v2", "v4", "v8", "cluster", "gpu", "sys"});
+  access.is_read_only = in.take("nc");
+  in.ignore({"weak", "ca", "wb", "wt", "unified", "v2", "v4", "v8", "cluster", "gpu", "sys"});
   if (in.take_one_of({"cs", "lu", "L1::evict_first"})) access.policy = cache::Policy::evict_first;
   if (in.take("L1::no_allocate")) access.policy = cache::Policy::no_allocate;
   if (in.take_one_of({"cg", "cv"})) access.policy = cache::Policy::bypass_l1;

@@ -75,6 +75,17 @@ TEST(Duration, LoadsPassStoresToSharedMemoryAndShortBranches) {
   EXPECT_EQ(trips("ld.shared.u32 %r5, [tile];"), 2);
 }
 
+TEST(Duration, ALoadPassesAGlobalStoreOnlyIfItIsReadOnlyOrAtAnotherOffset) {
+  const auto trips = [](const std::string& load) {
+    const std::string body =
+        "ld.global.u32 %r1, [%in]; st.global.u32 [%in+4], %r1;" + load + "st.global.u32 [%in+8], %r2;";
+    return static_cast<int>(cycles_taken({.body = body, .settings = {{"dram.latency", "10000"}}}) / 10'000);
+  };
+  EXPECT_EQ(trips("ld.global.u32 %r2, [%in+512];"), 1);
+  EXPECT_EQ(trips("ld.global.nc.u32 %r2, [%own];"), 1);
+  EXPECT_EQ(trips("ld.global.u32 %r2, [%own];"), 2);
+}
+
 TEST(Duration, BlocksStartNoFasterThanTheyAreDispatchedOrTheirSlotsAreFreed) {
   EXPECT_NEAR(cycles_taken({.blocks = 1000, .settings = {{"dispatch_cycles", "7.5"}}}), 7500, 100);
   EXPECT_NEAR(
