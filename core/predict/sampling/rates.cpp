@@ -1,6 +1,7 @@
 #include "core/predict/sampling/rates.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <map>
 #include <numeric>
@@ -118,30 +119,43 @@ Rates in_lockstep(Rates rates) {
   return rates;
 }
 
-double spread_over(std::span<const Reading> readings) {
-  // By the number of blocks on the SM, and the rank.
-  std::map<std::pair<size_t, size_t>, std::vector<Trend>> alike;
+Spread spread_over(std::span<const Reading> readings) {
+  // Over all of the readings, and over each half. By the number of blocks on the SM, and the rank.
+  using Slopes = std::array<double, 3>;
+  std::map<std::pair<size_t, size_t>, std::vector<Slopes>> alike;
   const auto& sms = readings.front().placement.sms;
   for (size_t sm = 0; sm < sms.size(); ++sm) {
     for (size_t rank = 0; rank < sms[sm].size() && holds_same_blocks(readings.front(), readings.back(), sm);
          ++rank) {
-      Trend& trend = alike[{sms[sm].size(), rank}].emplace_back();
-      for (const Reading& reading : readings)
-        trend.add(static_cast<double>(reading.tally.cycles),
-                  static_cast<double>(reading.placement.sms[sm][rank].steps));
+      const auto slope_in = [&](std::span<const Reading> some) {
+        Trend trend;
+        for (const Reading& reading : some)
+          trend.add(static_cast<double>(reading.tally.cycles),
+                    static_cast<double>(reading.placement.sms[sm][rank].steps));
+        return trend.slope();
+      };
+      const size_t half = readings.size() / 2;
+      alike[{sms[sm].size(), rank}].push_back(
+          {slope_in(readings), slope_in(readings.first(half)), slope_in(readings.last(half))});
     }
   }
   double variance = 0;
+  double covariance = 0;
   double squares = 0;
-  for (const auto& [place, trends] : alike) {
-    double mean = 0;
-    for (const Trend& trend : trends) mean += trend.slope() / static_cast<double>(trends.size());
-    for (const Trend& trend : trends) {
-      variance += std::pow(trend.slope() - mean, 2);
-      squares += mean * mean;
+  for (const auto& [place, blocks] : alike) {
+    Slopes mean{};
+    for (const Slopes& slopes : blocks) {
+      for (size_t part = 0; part < mean.size(); ++part)
+        mean[part] += slopes[part] / static_cast<double>(blocks.size());
+    }
+    for (const Slopes& slopes : blocks) {
+      variance += std::pow(slopes[0] - mean[0], 2);
+      covariance += (slopes[1] - mean[1]) * (slopes[2] - mean[2]);
+      squares += mean[0] * mean[0];
     }
   }
-  return squares != 0 ? std::sqrt(variance / squares) : 0;
+  if (squares == 0) return {};
+  return {std::sqrt(variance / squares), std::sqrt(std::clamp(covariance, 0.0, variance) / squares)};
 }
 
 }  // namespace warpglass::sampling

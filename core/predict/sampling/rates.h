@@ -18,7 +18,11 @@ Rates rates_over(std::span<const Reading> readings, uint32_t blocks_per_sm);
 /// The same totals for each SM, with no difference between ranks.
 Rates in_lockstep(Rates rates);
 
-/// The relative standard deviation among the speeds of blocks that `rates_over` takes to be alike.
-double spread_over(std::span<const Reading> readings);
+/// Relative standard deviations of the speeds of blocks that have the same rank on like SMs.
+struct Spread {
+  double seen = 0;
+  double lasting = 0;  ///< The part that both halves of the readings agree on. The rest averages out.
+};
+Spread spread_over(std::span<const Reading> readings);
 
 }  // namespace warpglass::sampling

@@ -245,7 +245,7 @@ SampledL2 run_sampled_l2(const Subject& subject, const Census& census, const Tim
                    analysis::Cells<uint64_t>(launch.locations.size())};
   SampledRun run(subject, smaller, history, result);
   double spread = 0;
-  for (const Window& window : timeline.windows) spread += window.spread * window.steps / census.steps();
+  for (const Window& window : timeline.windows) spread += window.drift * window.steps / census.steps();
   Schedule schedule(subject, census,
                     {subject.options.seed + (drifts ? 1 : 0), drifts ? std::numbers::sqrt2 * spread : 0});
   const bool stays_locked = !drifts && timeline.loses_lockstep();

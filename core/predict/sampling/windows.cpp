@@ -138,12 +138,15 @@ class WindowRunner {
     for (int half = 0; half < 2; ++half)
       window.halves.push_back(run_part(size.steps * (1 - warm_up_share) / 2, &readings));
     window.rates = rates_over(readings, subject_.described.blocks_per_sm);
-    window.spread = spread_over(readings);
+    const auto [seen, lasting] = spread_over(readings);
+    const double share_of_life = std::min(1.0, size.steps / std::max(schedule_.wave_steps(), 1.0));
+    window.spread = seen;
+    window.drift = std::sqrt(lasting * lasting + (seen * seen - lasting * lasting) * share_of_life);
     // Across a change of phase, the blocks that get there first only seem faster.
     constexpr double kMaxChange = 1.5;
     if (window.change_of_pace() > kMaxChange) {
       window.rates = in_lockstep(std::move(window.rates));
-      window.spread = 0;
+      window.spread = window.drift = 0;
     }
     window.has_whole_blocks = size.has_whole_blocks;
     return window;

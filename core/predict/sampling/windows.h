@@ -22,7 +22,8 @@ struct Window {
   std::vector<Part> halves;  ///< What was measured after that.
   Rates rates;
   bool has_whole_blocks = false;  ///< Its warm-up replaced every resident block.
-  double spread = 0;              ///< As `spread_over` gives it.
+  double spread = 0;              ///< As Spread::seen.
+  double drift = 0;               ///< What that comes to over a block's whole life.
 
   /// The steps and the cycles that it stands for.
   double steps = 0;
