@@ -66,9 +66,11 @@ void score_table(const std::string& table, Sides& sides) {
   for (size_t part = 0; part < scores.size(); ++part) {
     if (scores[part].empty()) continue;
     const Errors errors = errors_of(scores[part]);
-    fmt::print("{}, {} {}: duration {:.1f}%, L1 {:.1f} points, L2 {:.1f} points, DRAM {:.1f}%\n", table,
-               scores[part].size(), part == 0 ? "fitted to" : "held out (*)", errors.duration_percent,
-               errors.l1_points, errors.l2_points, errors.dram_percent);
+    const std::string duration =
+        std::isnan(errors.duration_percent) ? "" : fmt::format("duration {:.1f}%, ", errors.duration_percent);
+    fmt::print("{}, {} {}: {}L1 {:.1f} points, L2 {:.1f} points, DRAM {:.1f}%\n", table, scores[part].size(),
+               part == 0 ? "fitted to" : "set aside (*)", duration, errors.l1_points, errors.l2_points,
+               errors.dram_percent);
   }
 }
 

@@ -63,8 +63,8 @@ const std::vector<KnownGap>& gap_table() {
        {"t_requests_", "l1tex__t_sectors_", "per_request", "theoretical", "inst_executed_op_"},
        [](const Evidence& e) { return e.predicted.basis == Basis::exact; },
        "These depend only on the code and its addresses, so check that both ran the same build and "
-       "arguments. A -G build keeps variables in local memory, and ptxas may spill registers or merge, move "
-       "or drop accesses."},
+       "arguments. A -G build keeps variables in local memory, and another version of ptxas may spill, "
+       "merge or drop other accesses."},
       {"data",
        "data",
        {"t_requests_", "l1tex__t_sectors_", "per_request", "theoretical"},
@@ -100,14 +100,14 @@ const std::vector<KnownGap>& gap_table() {
        "merging by ptxas",
        {"op_shared_", "wavefronts_shared"},
        [](const Evidence&) { return true; },
-       "ptxas merges neighbouring shared accesses into wider ones, which the model can only estimate from "
-       "the PTX."},
+       "ptxas merges neighbouring shared accesses into wider ones. The model reads that from the "
+       "machine code where the tools exist, and otherwise estimates it from the PTX."},
       {"machine_code",
        "machine code",
        {"thread_inst_executed", "branch_targets"},
        [](const Evidence&) { return true; },
-       "The GPU counts SASS instructions, but the model counts PTX instructions. ptxas also turns short "
-       "branches into predicates."},
+       "Lanes and branches are counted over PTX instructions, whereas the GPU counts machine instructions. "
+       "ptxas also turns short branches into predicates."},
       {"registers",
        "registers",
        {"hit", "lts__", "dram__"},

@@ -295,8 +295,8 @@ TEST_F(Collector, ExplainsAPrefixThatIsNoServer) {
            {"/no/such/prefix", "cannot start"},
            {"sh -c 'echo refused >&2; exit 255'", "refused"},
            {"sh -c 'echo warpglass-serve 0'", "different version"},
-           {"sh -c 'printf \"warpglass-serve 2\\r\\n\"'", "terminal"},
-           {"sh -c 'echo warpglass-serve 2; echo nonsense; cat'", "damaged"},
+           {"sh -c 'printf \"warpglass-serve 3\\r\\n\"'", "terminal"},
+           {"sh -c 'echo warpglass-serve 3; echo nonsense; cat'", "damaged"},
            {"sh -c yes", "did not start a Warpglass server"}}) {
     options.target.via = via;
     EXPECT_THAT([&] { measure(); }, ThrowsMessage<MissingToolError>(HasSubstr(message))) << via;

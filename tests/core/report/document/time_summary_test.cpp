@@ -44,6 +44,11 @@ TEST_F(TimeSummary, WordsEachKindOfBound) {
   EXPECT_EQ(headline(), "About 400 µs, bound by latency: no unit is above 50% of peak.");
   kernel.counters[kDuration] = 2500;
   EXPECT_EQ(headline(), "About 2.5 µs, of which 2 µs is launch overhead.");
+  kernel.counters[kDuration] = 6000;
+  kernel.bottleneck = Bottleneck::dram;
+  kernel.counters[counter::kDramThroughput] = 55;
+  kernel.timing->busy_ns.atomics = 0;
+  EXPECT_EQ(headline(), "About 6 µs, bound by DRAM at 55% of peak, with 2 µs of launch overhead.");
 }
 
 TEST_F(TimeSummary, SaysWhetherADurationIsSampledOrMeasured) {
