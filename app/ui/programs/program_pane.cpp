@@ -113,7 +113,8 @@ void ProgramPane::add_launches(const report::Report& report) {
     const size_t findings = launch.findings ? launch.findings->size() : 0;
     std::string remark = findings > 0 ? report::counted(findings, "finding") : "";
     if (const auto duration = report::duration_of(launch))
-      remark = report::readable_duration(*duration) + (remark.empty() ? "" : " · ") + remark;
+      remark =
+          fmt::format("{}{}{}", report::readable_duration(*duration), remark.empty() ? "" : " · ", remark);
     if (launch.status != report::Status::completed) remark = name_of(launch.status);
     auto* item = new QListWidgetItem(views::qt_text(
         fmt::format("{}{}{}", views::launch_label(report, i), remark.empty() ? "" : " · ", remark)));

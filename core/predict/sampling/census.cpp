@@ -224,10 +224,10 @@ class CensusSums final : public sim::CensusObserver {
 
 }  // namespace
 
-const Census::Row& Census::row_of(uint64_t block, const Row& likely) const {
-  if (block >= likely.first && block < likely.end) return likely;
-  if (block == likely.end) return (&likely)[1];
-  return std::ranges::upper_bound(rows, block, {}, &Row::first)[-1];
+const Census::Row* Census::row_of(uint64_t block, const Row* likely) const {
+  if (block >= likely->first && block < likely->end) return likely;
+  if (block == likely->end) return likely + 1;
+  return &std::ranges::upper_bound(rows, block, {}, &Row::first)[-1];
 }
 
 Census take_census(const Subject& subject, const std::function<void(const sim::CensusTally&)>& on_progress) {

@@ -57,7 +57,7 @@ struct Census {
   double steps() const { return static_cast<double>(result.tally.steps); }
 
   /// Searches only if the row that it is given is not the one.
-  const Row& row_of(uint64_t block, const Row& likely) const;
+  const Row* row_of(uint64_t block, const Row* likely) const;
 };
 
 Census take_census(const Subject& subject, const std::function<void(const sim::CensusTally&)>& on_progress);

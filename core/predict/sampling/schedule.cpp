@@ -26,7 +26,7 @@ void Schedule::dispatch(uint32_t sm) {
   for (;; dispatched_ = row_->end) {
     if (dispatched_ == volume(subject_->launch.grid)) return;
     block = sim::block_dispatched_at(subject_->program, dispatched_);
-    row_ = &census_->row_of(block, *row_);
+    row_ = census_->row_of(block, row_);
     if (block < row_->scheduled_end) break;
   }
   ++dispatched_;

@@ -29,8 +29,7 @@ std::string bound_text(const Kernel& kernel, double duration) {
     return limit ? fmt::format(", bound by latency: no unit is above {} of peak", rounded_percent(limit->pct))
                  : ", bound by latency";
   const bool has_share = limit && limit->resource == kernel.bottleneck;
-  const std::string bound =
-      ", bound by " + (has_share ? limit_text(kernel) : resource_noun(*kernel.bottleneck));
+  std::string bound = ", bound by " + (has_share ? limit_text(kernel) : resource_noun(*kernel.bottleneck));
   // The share is of the whole duration, so a large overhead explains why it is low.
   if (!kernel.timing || kernel.timing->launch_ns < duration / 5) return bound;
   return fmt::format("{}, with {} of launch overhead", bound, readable_duration(kernel.timing->launch_ns));
