@@ -18,6 +18,18 @@ std::vector<uint64_t> count_up_to(uint32_t count) {
   return numbers;
 }
 
+/// Cuts the events into runs that are inside the range or outside it.
+template <typename Event>
+void for_each_side(std::span<const Event> events, report::Cycles range, const auto& visit) {
+  while (!events.empty()) {
+    const bool is_inside = range.contains(events.front().time);
+    const auto end =
+        std::ranges::find(events, !is_inside, [&](const Event& one) { return range.contains(one.time); });
+    visit(std::span(events.begin(), end), is_inside);
+    events = {end, events.end()};
+  }
+}
+
 }  // namespace
 
 Profile::Profile(const events::LaunchInfo& launch, unsigned workers, DeviceHistory& history,
@@ -29,7 +41,8 @@ Profile::Profile(const events::LaunchInfo& launch, unsigned workers, DeviceHisto
       warps_(count_up_to(launch_.warps_per_block())),
       device_(history),
       l2_(launch_, launch_.l2),
-      locks_(launch, max_lock_spans) {
+      locks_(launch, max_lock_spans),
+      arrays_(launch, workers) {
   device_.begin_launch();
 }
 
@@ -46,7 +59,19 @@ SmState& Profile::state_for(const events::SmBatch& batch) {
 
 void Profile::observe_sm(unsigned worker, const events::SmBatch& batch) {
   if (!workers_[worker]) workers_[worker] = std::make_unique<SmCounter>(launch_, warps_);
-  workers_[worker]->add(state_for(batch), batch);
+  SmState& sm = state_for(batch);
+  if (!counted_) {
+    workers_[worker]->add(sm, batch);
+    return arrays_.add(worker, batch);
+  }
+  std::span<const events::LineAccess> lines = batch.lines;
+  for_each_side(batch.requests, counted_->range, [&](std::span<const events::Request> part, bool is_inside) {
+    size_t count = 0;
+    for (const events::Request& request : part) count += request.shape->line_count;
+    (is_inside ? *workers_[worker] : counted_->other_requests)
+        .add(sm, {batch.sm, batch.blocks, part, lines.first(count)});
+    lines = lines.subspan(count);
+  });
 }
 
 void Profile::observe_sync(std::span<const events::SyncEvent> events) {
@@ -78,9 +103,19 @@ inline void Profile::add_l2_access(const events::L2Access& access) {
   cell.check_bytes_read += access.onward.check_bytes_read;
   cell.partly_written += access.onward.partly_written;
   if (access.turns != 0) busiest_.add(access);
+  arrays_.add(access);
 }
 
 void Profile::observe_l2(std::span<const events::L2Access> accesses) {
+  if (!counted_) return add_l2_accesses(accesses);
+  for_each_side(accesses, counted_->range, [&](std::span<const events::L2Access> part, bool is_inside) {
+    if (!is_inside) std::swap(l2_, counted_->other_l2);
+    add_l2_accesses(part);
+    if (!is_inside) std::swap(l2_, counted_->other_l2);
+  });
+}
+
+void Profile::add_l2_accesses(std::span<const events::L2Access> accesses) {
   events::with_widest_instructions([&] {
     for (size_t i = 0; i < accesses.size(); ++i) {
       const auto coming = [&](size_t steps) -> const events::L2Access& {
@@ -145,6 +180,7 @@ void Profile::finish(Sums& sums, std::span<const events::Issued> issued, events:
   hot_addresses_.finish(launch_, locks_, kernel);
   for (report::HotAddress& hot : kernel.hot_addresses) hot.updates = scaled(hot.updates, 1 / observed_share_);
   kernel.findings = find_waste(totals, kernel, facts);
+  kernel.arrays = arrays_.finish(totals, kernel);
   const auto sets_of = [&](LevelSums& level) {
     report::Sets sets = level.sets.finish(cycles);
     sets.groups = set_users(totals, level.cells, level.sets.groups());

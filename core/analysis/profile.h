@@ -4,6 +4,7 @@
 #include <span>
 #include <vector>
 
+#include "core/analysis/arrays/array_maps.h"
 #include "core/analysis/busiest_line.h"
 #include "core/analysis/findings/findings.h"
 #include "core/analysis/locks/hot_addresses.h"
@@ -13,6 +14,7 @@
 #include "core/analysis/sm_counter.h"
 #include "core/analysis/sums.h"
 #include "core/analysis/totals.h"
+#include "core/report/replay/query.h"
 
 namespace warpglass::analysis {
 
@@ -30,10 +32,16 @@ class Profile final : public events::Observer {
 
   /// Says that only this share of the launch was observed, and that the sums for `finish` stand for all of
   /// it. `inherited` replaces DeviceHistory::sectors_inherited.
-  void stand_for_whole(double share, std::vector<uint64_t> inherited) {
+  void stand_for_whole(double share, std::vector<uint64_t> inherited,
+                       std::shared_ptr<const SectorSet> footprint) {
+    arrays_.use_footprint(std::move(footprint));
     observed_share_ = share;
     inherited_ = std::move(inherited);
   }
+
+  /// Leaves the events of other times out of the sums, though not out of the histories. All events must then
+  /// come from one worker.
+  void count_only(report::Cycles range) { counted_.emplace(range, launch_, warps_); }
 
   const LockFinder& locks() const { return locks_; }
 
@@ -46,8 +54,19 @@ class Profile final : public events::Observer {
               report::Kernel& kernel, const WhatIfFacts* facts = nullptr);
 
  private:
+  /// A range of time, and the sums that the rest goes to.
+  struct Counted {
+    Counted(report::Cycles cycles, const events::LaunchInfo& launch, Overlap& warps)
+        : range(cycles), other_requests(launch, warps), other_l2(launch, launch.l2) {}
+
+    report::Cycles range;
+    SmCounter other_requests;
+    LevelSums other_l2;
+  };
+
   SmState& state_for(const events::SmBatch& batch);
   void add_l2_access(const events::L2Access& access);
+  void add_l2_accesses(std::span<const events::L2Access> accesses);
   void add_pairs(report::Sharing& sharing) const;
 
   const events::LaunchInfo& launch_;
@@ -60,6 +79,8 @@ class Profile final : public events::Observer {
   LockFinder locks_;
   HotAddresses hot_addresses_;
   BusiestLine busiest_;
+  ArrayMaps arrays_;
+  std::optional<Counted> counted_;
   double observed_share_ = 1;
   std::vector<uint64_t> inherited_;
 };

@@ -53,8 +53,10 @@ class LaunchRunner {
   report::Kernel execute(const sim::Program& program, const launch::BoundLaunch& launch,
                          const std::function<bool(const sim::Tally&)>& goes_on);
 
- private:
   sim::RunOptions run_options() const;
+  const analysis::DeviceHistory& history() const { return history_; }
+
+ private:
   sampling::Modelled run_whole(const sampling::Subject& subject, std::optional<double> steps,
                                const OnProgress& on_progress);
   sim::Outcome run_untimed(const sim::Program& program, const launch::BoundLaunch& launch,

@@ -38,6 +38,11 @@ class Predictor {
     for (const auto& launch : job.workload.launches) all_blocks_ += static_cast<double>(volume(launch.grid));
   }
 
+  /// Makes `run` end with this launch, which it leaves to `use`.
+  void hand_over(size_t launch, bool is_sampled, std::function<void(const ReadyLaunch&)> use) {
+    handed_over_ = {launch, is_sampled, std::move(use)};
+  }
+
   Prediction run() {
     sim::BufferSet wanted = options_.compute_all ? sim::origin::kAnywhere : 0;
     for (const std::string& name : options_.kept_buffers)
@@ -56,6 +61,13 @@ class Predictor {
       if (index != 0 && options_.measured && options_.measured->flushes_caches) {
         gpu_.l2() = cache::L2(job_.device);
         runner.emplace(gpu_, threads_, options_, stop_);  // it remembers what L2 held
+      }
+      if (handed_over_ && handed_over_->launch == index) {
+        const std::optional<sim::Program>& traced = plan[index].trace_only;
+        handed_over_->use({gpu_, job_.source,
+                           handed_over_->is_sampled && traced ? *traced : plan[index].program,
+                           launches[index], runner->history(), runner->run_options()});
+        return prediction;
       }
       const auto blocks = static_cast<double>(volume(launches[index].grid));
       const auto on_progress = [&](double share) {
@@ -80,6 +92,12 @@ class Predictor {
   }
 
  private:
+  struct HandedOver {
+    size_t launch = 0;
+    bool is_sampled = false;
+    std::function<void(const ReadyLaunch&)> use;
+  };
+
   const Job& job_;
   const whatif::Variant* variant_;
   PredictOptions options_;
@@ -91,6 +109,7 @@ class Predictor {
 
   SourceLines lines_;
   report::DetailBudget details_;
+  std::optional<HandedOver> handed_over_;
   double all_blocks_ = 0;
   double blocks_done_ = 0;
 };
@@ -125,6 +144,17 @@ Prediction predict(const Job& job, const PredictOptions& options, Progress& prog
                           *shown.report.seed, options.seed));
   }
   return shown;
+}
+
+void with_launch_ready(const Job& job, const PredictOptions& options, size_t launch, bool is_sampled,
+                       const std::stop_token& stop, const std::function<void(const ReadyLaunch&)>& use) {
+  std::optional<whatif::Variant> variant;
+  if (!options.what_ifs.empty()) variant = whatif::variant_of(job, options, stop);
+  Progress progress;
+  Predictor predictor(variant ? variant->job : job, variant ? &*variant : nullptr, options, 0, progress,
+                      stop);
+  predictor.hand_over(launch, is_sampled, use);
+  predictor.run();
 }
 
 PredictOptions with_what_if_of(const report::Finding& finding, PredictOptions options) {

@@ -25,6 +25,10 @@ size_t detail_bytes(const Kernel& launch) {
   constexpr uint64_t kMaxChargedSpans = 12'000;
   size_t bytes = std::min(count_spans(launch).kept, kMaxChargedSpans) * sizeof(LockSpan);
   if (launch.sets) bytes += detail_bytes(launch.sets->l1) + detail_bytes(launch.sets->l2);
+  if (launch.arrays) {
+    for (const ArrayMap& map : *launch.arrays)
+      bytes += 3 * map.cells_across() * map.cells_down() * sizeof(uint64_t);
+  }
   if (launch.sharing)
     bytes += (launch.sharing->block_pairs.size() + launch.sharing->warp_pairs.size()) * sizeof(SharedSectors);
   return bytes;
@@ -33,6 +37,7 @@ size_t detail_bytes(const Kernel& launch) {
 void cut_details(Kernel& launch) {
   launch.details_cut = true;
   launch.sets.reset();
+  launch.arrays.reset();
   keep_earliest_spans(launch, 0);
   if (launch.locks) {
     for (Lock& lock : *launch.locks) lock.spans.shrink_to_fit();

@@ -9,6 +9,12 @@
 // these lists, so a new member has to be added here.
 namespace warpglass::report {
 
+BOOST_DESCRIBE_STRUCT(Frame, (), (file, line, function))
+BOOST_DESCRIBE_STRUCT(CallSite, (), (file, line, text, counters, stalls))
+BOOST_DESCRIBE_STRUCT(ArrayShape, (), (name, space, bytes, element_bytes, columns, shape_origin))
+BOOST_DESCRIBE_STRUCT(ArrayMap, (ArrayShape),
+                      (cell_rows, cell_columns, sectors, l1_misses, l2_misses, footprint, accesses))
+BOOST_DESCRIBE_STRUCT(Activity, (), (column_width, resident, blocks, counters, stalls))
 BOOST_DESCRIBE_STRUCT(ListedFile, (), (file, text, excerpt))
 BOOST_DESCRIBE_STRUCT(PtxRun, (), (from, to, file, line))
 BOOST_DESCRIBE_STRUCT(ListedFunction, (), (name, first_line, text, runs))
@@ -32,10 +38,11 @@ BOOST_DESCRIBE_STRUCT(Bin, (), (from, to, count))
 BOOST_DESCRIBE_STRUCT(Histogram, (), (cold, bins))
 BOOST_DESCRIBE_STRUCT(NamedHistogram, (), (name, histogram))
 BOOST_DESCRIBE_STRUCT(MissCauses, (), (compulsory, capacity, conflict, sector, bypass))
-BOOST_DESCRIBE_STRUCT(Heatmap, (), (column_width, accesses, misses))
+BOOST_DESCRIBE_STRUCT(Heatmap, (), (column_width, accesses, misses, conflicts))
 BOOST_DESCRIBE_STRUCT(SetUser, (), (name, accesses))
 BOOST_DESCRIBE_STRUCT(SetGroup, (), (lines, buffers))
-BOOST_DESCRIBE_STRUCT(Sets, (), (ways, index, accesses, misses, sets_per_group, groups, by_time, by_sm))
+BOOST_DESCRIBE_STRUCT(Sets, (),
+                      (ways, index, accesses, misses, conflicts, sets_per_group, groups, by_time, by_sm))
 BOOST_DESCRIBE_STRUCT(SharingClasses, (), (first_touch, same_warp, same_block, other_block, earlier_kernel))
 BOOST_DESCRIBE_STRUCT(LaunchSectors, (), (launch, sectors))
 BOOST_DESCRIBE_STRUCT(Sharing, (SharingClasses),
@@ -44,26 +51,26 @@ BOOST_DESCRIBE_STRUCT(Coalescing, (), (degree_pct, strip, used_bytes_pct))
 BOOST_DESCRIBE_STRUCT(WarpExample, (), (block, warp, offsets))
 BOOST_DESCRIBE_STRUCT(Access, (),
                       (ptx_line, space, operation, buffer, width, requests, actual, ideal, expression,
-                       pattern, lane_stride, iteration_stride, block_stride, example))
+                       pattern, lane_stride, iteration_stride, block_stride, example, call_stack))
 BOOST_DESCRIBE_STRUCT(Traffic, (), (counters, reuse, misses, coalescing))
 BOOST_DESCRIBE_STRUCT(Line, (Traffic),
                       (file, line, text, data_dependent, sharing, accesses, accesses_cut, stalls, busy_ns))
 BOOST_DESCRIBE_STRUCT(Buffer, (Traffic), (name, bytes, is_auto, footprint_bytes, sharing))
 BOOST_DESCRIBE_STRUCT(Finding, (),
-                      (rule, file, line, message, advice, wasted_bytes, what_if, gain, saving_ns))
-BOOST_DESCRIBE_STRUCT(Fault, (), (message, file, line, buffer, block, thread, kind))
+                      (rule, file, line, message, advice, wasted_bytes, what_if, gain, saving_ns, call_stack))
+BOOST_DESCRIBE_STRUCT(Fault, (), (message, file, line, buffer, block, thread, kind, call_stack))
 BOOST_DESCRIBE_STRUCT(LockSpan, (), (thread, requested, acquired, released, failed_attempts, line, stolen))
 BOOST_DESCRIBE_STRUCT(LockWaiter, (), (thread, requested, failed_attempts))
 BOOST_DESCRIBE_STRUCT(Contenders, (), (same_warp, same_block, other_block))
 BOOST_DESCRIBE_STRUCT(Lock, (),
                       (buffer, offset, block, kind, owner, file, line, acquisitions, failed_attempts, steals,
                        wait_cycles, longest_wait, hold_cycles, longest_hold, mean_queue, longest_queue,
-                       contenders, spans, spans_cut, waiters, waiters_cut))
+                       contenders, spans, spans_cut, waiters, waiters_cut, call_stack))
 BOOST_DESCRIBE_STRUCT(LockTable, (),
                       (buffer, bytes, locks, acquisitions, failed_attempts, steals, true_conflicts,
                        false_conflicts))
 BOOST_DESCRIBE_STRUCT(HotAddress, (), (buffer, offset, updates, file, line))
-BOOST_DESCRIBE_STRUCT(Wait, (), (thread, others, state, file, line, waits_for, holder))
+BOOST_DESCRIBE_STRUCT(Wait, (), (thread, others, state, file, line, waits_for, holder, call_stack))
 BOOST_DESCRIBE_STRUCT(Hang, (), (cause, message, advice, lines, seed, waits))
 BOOST_DESCRIBE_STRUCT(Occupancy, (),
                       (registers, registers_origin, shared_bytes, blocks_per_sm, warps_per_sm, limited_by,
@@ -74,7 +81,7 @@ BOOST_DESCRIBE_STRUCT(Kernel, (Traffic),
                        bottleneck, stalls, timing, footprint_bytes, locks, locks_cut, lock_tables,
                        hot_addresses, hot_addresses_cut, findings, warnings, output, sets, reuse_by_sharing,
                        sharing, lines, lines_cut, buffers, buffers_cut, instruction_costs,
-                       instruction_costs_cut, details_cut))
+                       instruction_costs_cut, call_sites, arrays, activity, details_cut))
 BOOST_DESCRIBE_STRUCT(Device, (), (name, title, compute_capability, sm_count, settings))
 BOOST_DESCRIBE_STRUCT(Report, (),
                       (origin, device, seed, flushed_caches, notes, kernels, program, summaries, listing))

@@ -19,6 +19,8 @@ BOOST_DEFINE_FIXED_ENUM_CLASS(FaultKind, uint8_t, out_of_bounds, no_buffer, read
 
 BOOST_DEFINE_FIXED_ENUM_CLASS(Space, uint8_t, global, shared, local)
 BOOST_DEFINE_FIXED_ENUM_CLASS(Operation, uint8_t, load, store, atomic, reduction)
+/// Whether the length of an array's rows was declared, follows from the kernel's strides, or is arbitrary.
+BOOST_DEFINE_FIXED_ENUM_CLASS(ShapeOrigin, uint8_t, given, strides, folded)
 
 /// The resource that is nearest its limit, or `latency` if none is near it.
 BOOST_DEFINE_FIXED_ENUM_CLASS(Bottleneck, uint8_t, dram, l2, l1, compute, atomics, latency)

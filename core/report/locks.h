@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "core/report/call_stack.h"
 #include "core/report/kinds.h"
 
 // The parts of a report about locks, atomics and hangs. Times are model cycles from the launch's start, and
@@ -60,6 +61,7 @@ struct Lock {
   uint64_t spans_cut = 0;           ///< The latest ones, left out.
   std::vector<LockWaiter> waiters;  ///< Only in a launch that hung.
   uint64_t waiters_cut = 0;
+  std::optional<CallStack> call_stack;
 };
 
 /// All the locks of one buffer, those left out of Kernel::locks too.
@@ -93,6 +95,7 @@ struct Wait {
   uint32_t line = 0;
   std::string waits_for;           ///< In words: "the lock locks+4", "the rest of its warp".
   std::optional<uint64_t> holder;  ///< The thread that holds that lock; a later link describes it.
+  std::optional<CallStack> call_stack;
 };
 
 struct Hang {

@@ -6,6 +6,9 @@
 #include <vector>
 
 #include "core/base/dim3.h"
+#include "core/report/activity.h"
+#include "core/report/arrays.h"
+#include "core/report/call_stack.h"
 #include "core/report/counters.h"
 #include "core/report/kinds.h"
 #include "core/report/listing.h"
@@ -61,6 +64,7 @@ struct Heatmap {
   uint64_t column_width = 1;  ///< In model cycles, or in SMs.
   std::vector<std::vector<uint64_t>> accesses;
   std::vector<std::vector<uint64_t>> misses;
+  std::optional<std::vector<std::vector<uint64_t>>> conflicts;  ///< Among the misses.
 };
 
 /// One of the largest users of a group of sets: a buffer's name, or "file.cu:12".
@@ -83,6 +87,7 @@ struct Sets {
   std::vector<SetGroup> groups;
   Heatmap by_time;
   Heatmap by_sm;
+  std::optional<std::vector<uint64_t>> conflicts;  ///< Among each set's misses.
 
   uint64_t capacity_lines() const { return accesses.size() * ways; }
 };
@@ -145,6 +150,7 @@ struct Access {
   std::string iteration_stride;
   std::string block_stride;
   WarpExample example;  ///< The request furthest from its ideal.
+  std::optional<CallStack> call_stack;
 };
 
 /// A line of PTX, the bytes that its requests cost, the excess among those, and what they need of shared
@@ -171,6 +177,15 @@ struct Line : Traffic {
   std::optional<Busy> busy_ns;
 };
 
+/// A line that calls a function, with all that is done inside the call.
+struct CallSite {
+  std::string file;
+  uint32_t line = 0;
+  std::string text;
+  Counters counters;
+  std::optional<Stalls> stalls;
+};
+
 struct Buffer : Traffic {
   std::string name;
   uint64_t bytes = 0;  ///< For an `auto` buffer, up to the last byte that was touched.
@@ -189,6 +204,7 @@ struct Finding {
   std::optional<std::string> what_if;  ///< A `--what-if` that tries the advice.
   std::optional<Gain> gain;
   std::optional<double> saving_ns;  ///< By following the advice.
+  std::optional<CallStack> call_stack;
 };
 
 struct Fault {
@@ -199,6 +215,7 @@ struct Fault {
   Dim3 block{};
   Dim3 thread{};
   std::optional<FaultKind> kind;  ///< Absent for a fault on a GPU.
+  std::optional<CallStack> call_stack;
 };
 
 struct Occupancy {
@@ -249,6 +266,9 @@ struct Kernel : Traffic {
   std::optional<Bottleneck> bottleneck;
   std::optional<Stalls> stalls;
   std::optional<Timing> timing;
+  std::optional<std::vector<ArrayMap>> arrays;
+  std::optional<Activity> activity;
+  std::optional<std::vector<CallSite>> call_sites;  ///< By file and line.
 };
 
 struct Device {

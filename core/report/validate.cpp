@@ -94,6 +94,19 @@ void check(const Line& line, const std::string& where) {
 
 void check(const Buffer& buffer, const std::string& where) { check_traffic(buffer, where); }
 
+void check(const ArrayMap& map, const std::string& where) {
+  constexpr uint64_t kMaxBytes = uint64_t{1} << 40;
+  constexpr uint64_t kMaxCells = 1 << 16;
+  const auto is_size = [](uint64_t size) { return size > 0 && size <= kMaxBytes; };
+  expect(is_size(map.bytes) && is_size(map.columns) && is_size(map.cell_rows) && is_size(map.cell_columns) &&
+             map.element_bytes > 0 && map.element_bytes <= kMaxAccessBytes,
+         where, "have sizes from 1 to 2^40, and elements of at most 128 bytes");
+  const uint64_t cells = map.cells_across() * map.cells_down();
+  expect(cells <= kMaxCells, where, "have at most 65,536 cells");
+  for (const auto* counts : {&map.sectors, &map.l1_misses, &map.l2_misses, &map.footprint, &map.accesses})
+    expect(counts->empty() || counts->size() == cells, where, "have one count for each cell");
+}
+
 void check(const Lock& lock, const std::string& where) {
   const auto is_in_order = [](const LockSpan& span) {
     return span.requested <= span.acquired && span.acquired <= span.released && span.released < kLastCycle;
@@ -111,6 +124,7 @@ void check(const Kernel& kernel, const std::string& where) {
   check_traffic(kernel, where);
   check_each(kernel.lines, where + ".lines");
   check_each(kernel.buffers, where + ".buffers");
+  if (kernel.arrays) check_each(*kernel.arrays, where + ".arrays");
   if (kernel.locks) check_each(*kernel.locks, where + ".locks");
   if (kernel.sets) {
     check(kernel.sets->l1, where + ".sets.l1");

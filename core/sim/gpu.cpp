@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <numeric>
+
 #include "core/base/errors.h"
 #include "core/sim/cache/l2.h"
 #include "core/sim/census/census_taker.h"
@@ -33,8 +35,13 @@ events::LaunchInfo describe_launch(const Program& program, const launch::BoundLa
                                .speeds = speeds_of(device),
                                .counts_machine_code = program.counts_machine_code};
   for (const Region& region : memory.regions()) {
-    described.buffers.push_back({region.buffer().name, region.limit(), !region.buffer().bytes,
-                                 region.buffer().holds_locks, region.first_line()});
+    const launch::Buffer& buffer = region.buffer();
+    events::Buffer& added = described.buffers.emplace_back(
+        events::Buffer{buffer.name, region.limit(), !buffer.bytes, buffer.holds_locks, region.first_line()});
+    if (buffer.shape.size() < 2 || buffer.spare_bytes != 0 || buffer.bytes.value_or(0) == 0) continue;
+    added.element_bytes = buffer.bytes.value_or(0) / std::reduce(buffer.shape.begin(), buffer.shape.end(),
+                                                                 uint64_t{1}, std::multiplies{});
+    added.row_bytes = buffer.shape.back() * added.element_bytes;
   }
   return described;
 }
@@ -51,6 +58,12 @@ device::BlockNeeds needs_of(const Program& program, const launch::BoundLaunch& l
 bool runs_in_lockstep(const Program& program, const device::Device& device) {
   return device.scheduling == device::Scheduling::lockstep ||
          (program.predates_volta && !device.settings.contains("scheduling"));
+}
+
+void leap_to_block(Machine& machine, uint64_t block, uint64_t blocks) {
+  Placement alone{std::vector<std::vector<Resident>>(machine.placement().sms.size()), blocks};
+  alone.sms[0] = {{block}};
+  machine.leap(alone, 0);
 }
 
 struct Gpu::Parts {

@@ -98,6 +98,9 @@ class Machine {
   virtual void leap(const Placement& placement, uint64_t max_traced) = 0;
 };
 
+/// Leaves only this one of the launch's blocks to run, on the first SM.
+void leap_to_block(Machine& machine, uint64_t block, uint64_t blocks);
+
 struct Outcome {
   enum class Status { completed, fault, hung, undecided };
 
@@ -127,6 +130,7 @@ struct RunOptions {
   bool is_timed = true;     ///< If false, there are no caches, latencies or events.
   cache::L2* l2 = nullptr;  ///< Replaces the device's own L2.
   uint64_t patience = kPatience;
+  bool is_serial = false;  ///< All events are observed on the calling thread, in a fixed order.
 };
 
 }  // namespace warpglass::sim

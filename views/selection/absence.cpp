@@ -22,6 +22,16 @@ std::string why_absent(const Subject& subject, std::string_view part) {
   return fmt::format("This {} report holds no {}. {}", origin, part, reason);
 }
 
+std::string why_not_replayed(const Subject& subject) {
+  if (subject.detail != nullptr)
+    return subject.has_detail() && !subject.detail->absence.empty() ? subject.detail->absence
+                                                                    : "Replaying the launch…";
+  if (subject.report.origin != report::Origin::predicted)
+    return "A measurement cannot be replayed; predict the launch to see this.";
+  return subject.report.program ? "Open this launch on its own to see this."
+                                : "This needs the source: open the launch file, and not its report.";
+}
+
 std::string logged_part(const report::Kernel& kernel) {
   if (!kernel.measurement || !kernel.measurement->trace) return {};
   const double logged = kernel.measurement->trace->logged_fraction;

@@ -13,6 +13,12 @@ Selection with_pick(Selection selection, const Pick& pick) {
   if (pick.buffer) selection.buffer = pick.buffer;
   if (pick.line || pick.buffer) selection.line = pick.line;
   if (pick.time) selection.time = pick.time;
+  if (pick.block) {
+    if (pick.block != selection.block) selection.cursor.reset();
+    selection.block = pick.block;
+    selection.warp = pick.warp;
+  }
+  if (pick.cursor) selection.cursor = pick.cursor;
   if (pick.sets || pick.bin || pick.lock) {
     selection.sets = pick.sets;
     selection.bin = pick.bin;
@@ -22,6 +28,7 @@ Selection with_pick(Selection selection, const Pick& pick) {
 }
 
 std::optional<size_t> focused_line(const report::Kernel& kernel, const Selection& selection) {
+  if (selection.cursor && selection.cursor->line) return selection.cursor->line;
   if (selection.line) return selection.line;
   const std::vector<size_t> related = highlighted_lines(kernel, selection);
   const auto worst = std::ranges::max_element(related, {}, [&](size_t line) {
@@ -48,6 +55,10 @@ Selection carried_over(const Selection& selection, const report::Kernel& from, c
   if (selection.time && from.measurement.has_value() == to.measurement.has_value() &&
       selection.time->from < to.model_cycles.value_or(0))
     carried.time = selection.time;
+  if (from.grid == to.grid && from.block == to.block) {
+    carried.block = selection.block;
+    carried.warp = selection.warp;
+  }
   return carried;
 }
 

@@ -3,17 +3,21 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <string>
 
 #include "core/report/compare/change.h"
+#include "core/report/replay/detail.h"
 #include "core/report/report.h"
 
 namespace warpglass::views {
 
 using report::Aim;
+using report::CacheLevel;
 using report::Change;
+using report::ChosenBin;
+using report::ChosenSets;
+using report::Cycles;
 using report::Verdict;
-
-enum class CacheLevel { l1, l2 };
 
 template <typename Part>
 const Part& at_level(const report::PerLevel<Part>& parts, CacheLevel level) {
@@ -22,27 +26,13 @@ const Part& at_level(const report::PerLevel<Part>& parts, CacheLevel level) {
 
 inline const char* name_of(CacheLevel level) { return level == CacheLevel::l1 ? "L1" : "L2"; }
 
-/// One row of a heatmap.
-struct ChosenSets {
-  CacheLevel level = CacheLevel::l2;
-  size_t group = 0;
+/// One request of the chosen block.
+struct Cursor {
+  uint64_t step = 0;  ///< Among the block's requests.
+  uint64_t cycle = 0;
+  std::optional<size_t> line;  ///< In Kernel::lines.
 
-  bool operator==(const ChosenSets&) const = default;
-};
-
-/// One bar of a reuse histogram.
-struct ChosenBin {
-  CacheLevel level = CacheLevel::l1;
-  std::optional<uint64_t> from;  ///< As Bin::from; nothing for the cold accesses.
-
-  bool operator==(const ChosenBin&) const = default;
-};
-
-struct Cycles {
-  uint64_t from = 0;
-  uint64_t to = 0;  ///< Excluded.
-
-  bool operator==(const Cycles&) const = default;
+  bool operator==(const Cursor&) const = default;
 };
 
 /// What the user has chosen in a report. All views follow the same one. It has at most one of `sets`, `bin`
@@ -54,7 +44,10 @@ struct Selection {
   std::optional<ChosenSets> sets;
   std::optional<ChosenBin> bin;
   std::optional<Cycles> time;
-  std::optional<size_t> lock;  ///< In Kernel::locks.
+  std::optional<size_t> lock;     ///< In Kernel::locks.
+  std::optional<uint64_t> block;  ///< Its linear index.
+  std::optional<uint32_t> warp;   ///< In that block.
+  std::optional<Cursor> cursor;
 
   bool is_whole_launch() const { return *this == Selection{kernel}; }
   bool operator==(const Selection&) const = default;
@@ -69,6 +62,10 @@ struct Pick {
   std::optional<Cycles> time;
   std::optional<size_t> lock;
   std::optional<size_t> kernel;
+  std::optional<uint64_t> block;
+  std::optional<uint32_t> warp;
+  std::optional<Cursor> cursor;
+  std::string view;  ///< The name of a view to bring up, as --export takes it.
 
   bool is_empty() const { return *this == Pick{}; }
   bool operator==(const Pick&) const = default;
@@ -83,8 +80,27 @@ struct Subject {
   Selection selection;
   const report::Report* against = nullptr;  ///< What it is compared with, if anything.
   Baseline baseline = Baseline::neither;
+  /// The latest replay's answer, which may be for another selection. Null if the report cannot be replayed.
+  const report::Detail* detail = nullptr;
 
-  const report::Kernel& kernel() const { return report.kernels[selection.kernel]; }
+  /// Whether `detail` is of this launch and time range.
+  bool has_detail() const {
+    return detail != nullptr && detail->query.kernel == selection.kernel &&
+           detail->query.time == selection.time;
+  }
+  bool is_filtered_by_time() const { return has_detail() && detail->in_range; }
+
+  /// With only the traffic of the selected time range, once a replay has found it.
+  const report::Kernel& kernel() const {
+    return is_filtered_by_time() ? *detail->in_range : report.kernels[selection.kernel];
+  }
+
+  /// Of the selected sets or bin; null until a replay has found them.
+  const report::Culprits* culprits() const {
+    const bool is_same =
+        has_detail() && detail->query.sets == selection.sets && detail->query.bin == selection.bin;
+    return is_same ? detail->culprits.get() : nullptr;
+  }
 };
 
 /// Picking a buffer clears the line, so a selected line is always the more recent and more specific choice.

@@ -42,6 +42,10 @@ ReportPane::~ReportPane() { is_switching_ = true; }
 
 View* ReportPane::add_view(View* view, const QString& label) {
   view->on_picked = [this](const Pick& chosen, Gesture gesture) { pick(chosen, gesture); };
+  view->on_selected = [this](const Selection& chosen, Gesture gesture) { select(chosen, gesture); };
+  view->on_wants_changed = [this] {
+    for (const auto& update : navigation_watchers_) update();
+  };
   addTab(view, label);
   return view;
 }
@@ -70,7 +74,8 @@ void ReportPane::set_report(std::shared_ptr<const report::Report> report,
   const History::Entry entry{kernel == selection().kernel ? translate(selection()).value_or(fresh) : fresh,
                              currentIndex()};
   history_.carry(translate, entry);
-  scene_ = {std::move(report), std::move(against), baseline, entry.selection};
+  auto detail = report == scene_.report ? scene_.detail : nullptr;
+  scene_ = {std::move(report), std::move(against), baseline, entry.selection, std::move(detail)};
   show_entry(entry, true);
 }
 
@@ -82,6 +87,20 @@ void ReportPane::clear_report() {
   for (int tab = 0; tab < count(); ++tab) static_cast<View*>(widget(tab))->forget_scene();
   for (const auto& update : selection_watchers_) update();
   for (const auto& update : navigation_watchers_) update();
+}
+
+report::Query ReportPane::query() const {
+  const Selection& chosen = selection();
+  report::Query query{.kernel = chosen.kernel, .time = chosen.time, .sets = chosen.sets, .bin = chosen.bin};
+  if (scene_.report) current_view().add_wants(query);
+  return query;
+}
+
+void ReportPane::set_detail(std::shared_ptr<const report::Detail> detail) {
+  if (!scene_.report || detail == scene_.detail) return;
+  scene_.detail = std::move(detail);
+  current_view().set_scene(scene_);
+  for (const auto& update : selection_watchers_) update();
 }
 
 void ReportPane::show_comparison() {
@@ -99,6 +118,13 @@ std::optional<Subject> ReportPane::subject() const {
 
 void ReportPane::select(const Selection& selection, Gesture gesture) {
   visit({selection, gesture == Gesture::open ? kLinesTab : currentIndex()}, gesture == Gesture::step);
+}
+
+void ReportPane::pick(const Pick& pick, Gesture gesture) {
+  const Selection picked = with_pick(selection(), pick);
+  const auto named = std::ranges::find(figure_kinds(), pick.view, &FigureKind::name);
+  if (named == figure_kinds().end()) return select(picked, gesture);
+  visit({picked, first_figure_ + static_cast<int>(named - figure_kinds().begin())}, false);
 }
 
 void ReportPane::select_launch(size_t kernel) {

@@ -24,6 +24,13 @@ class ReportPane : public QTabWidget {
   /// Forgets the report, the selection and its history.
   void clear_report();
 
+  /// What the selection and the visible views need of a replay. It changes only with `watch_navigation`'s
+  /// calls.
+  report::Query query() const;
+  /// For the current report, which forgets it when it is replaced. Null if there can be no replay.
+  void set_detail(std::shared_ptr<const report::Detail> detail);
+  const std::shared_ptr<const report::Detail>& detail() const { return scene_.detail; }
+
   /// Shows the Compare tab. If the selected launch has no match in the other report, it selects one that has.
   void show_comparison();
 
@@ -34,9 +41,7 @@ class ReportPane : public QTabWidget {
 
   const Selection& selection() const { return scene_.selection; }
   void select(const Selection& selection, Gesture gesture = Gesture::click);
-  void pick(const Pick& pick, Gesture gesture = Gesture::click) {
-    select(with_pick(selection(), pick), gesture);
-  }
+  void pick(const Pick& pick, Gesture gesture = Gesture::click);
   void select_launch(size_t kernel);
   void step_to_line(size_t line) { pick({line}, Gesture::step); }
 

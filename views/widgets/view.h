@@ -20,8 +20,9 @@ struct Scene {
   std::shared_ptr<const report::Report> against;
   Baseline baseline = Baseline::neither;
   Selection selection;
+  std::shared_ptr<const report::Detail> detail;
 
-  Subject subject() const { return {*report, selection, against.get(), baseline}; }
+  Subject subject() const { return {*report, selection, against.get(), baseline, detail.get()}; }
   bool is_same_launch(const Scene& other) const {
     return report == other.report && selection.kernel == other.selection.kernel;
   }
@@ -50,7 +51,13 @@ class View : public QWidget {
   /// What an export of this view would hold.
   virtual std::optional<Figure> figure() { return std::nullopt; }
 
+  /// Adds what this view needs of a replay, beyond what the selection does.
+  virtual void add_wants(report::Query& /*query*/) const {}
+  std::function<void()> on_wants_changed;
+
   std::function<void(const Pick&, Gesture)> on_picked;
+  /// Replaces the selection, for a change that a pick cannot make.
+  std::function<void(const Selection&, Gesture)> on_selected;
 
   /// The user asked for the what-if of an entry of Kernel::findings.
   std::function<void(size_t finding)> on_finding_tried;

@@ -111,12 +111,7 @@ Modelled Sampler::run_start(std::optional<uint64_t> only_block, double work) con
   sim::RunOptions options = subject_.options;
   options.l2 = &l2;
   options.drive = [&](sim::Machine& machine) {
-    if (only_block) {
-      sim::Placement alone{std::vector<std::vector<sim::Resident>>(machine.placement().sms.size()),
-                           volume(subject_.launch.grid)};
-      alone.sms[0] = {{*only_block}};
-      machine.leap(alone, 0);
-    }
+    if (only_block) sim::leap_to_block(machine, *only_block, volume(subject_.launch.grid));
     while (count_of(machine.tally().work) < work && machine.step()) {
     }
   };
@@ -197,7 +192,7 @@ Sampler::Sample Sampler::sample(const Census& census, double work, double budget
   estimate_sets(timeline, runs.front(), assessed.cycles, sums);
   std::vector<uint64_t> inherited = runs.front().inherited;
   analysis::scale_each(inherited, lines.period);
-  timeline.profile->stand_for_whole(fraction, std::move(inherited));
+  timeline.profile->stand_for_whole(fraction, std::move(inherited), census.footprint);
   sim::Outcome outcome = census.result.outcome;
   outcome.cycles = std::llround(assessed.cycles);
   return {{std::move(timeline.history), std::move(timeline.profile), std::move(sums), std::move(outcome),

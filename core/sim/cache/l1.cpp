@@ -47,7 +47,10 @@ void L1::forward(events::LineAccess& access, uint32_t words, Tags::Line* line, c
   } else if (policy == Policy::no_allocate) {
     access.lookup = Lookup::bypassed;
   } else {
-    line = &tags_.allocate(access.line);
+    events::LineId evicted = kNoLine;
+    line = &tags_.allocate(access.line, evicted);
+    if (log_ != nullptr) [[unlikely]]
+      log_->push_back({who.time, access.line, evicted, line->set, who.instruction});
     line->state = (arrived_ - 1) << kValidBits;
   }
   access.set = line != nullptr ? line->set : tags_.set_of(access.line);

@@ -62,6 +62,9 @@ class L1 {
   /// Makes the line the latest of its set, at no cost in time.
   void preload(events::LineId id, events::SectorMask sectors);
 
+  /// The log must outlive the accesses that follow.
+  void log_allocations(AllocationLog* log) { log_ = log; }
+
   /// The arrival as a cycle if L2 has answered, and else unchanged.
   Arrival resolve(Arrival arrival) const {
     if (arrival < kInFlight || arrival - kInFlight >= answered_) return arrival;
@@ -134,6 +137,7 @@ class L1 {
   events::Cycle last_answer_ = 0;
   std::vector<events::Cycle> answers_;  ///< A ring.
   std::array<std::vector<Transfer>, 2> outboxes_;
+  AllocationLog* log_ = nullptr;
   uint64_t stores_queued_ = 0;
   std::array<Queued, kMaxQueued> queue_{};  ///< A ring of the latest stores.
 };

@@ -166,10 +166,12 @@ inline void L2::write_back(uint32_t partition, uint32_t slot, events::L2Access& 
 }
 
 uint32_t L2::take_slot(uint32_t partition, events::L2Access& access, uint32_t set, Policy policy) {
-  const auto [slot, was_present] = partitions_[partition].tags.take(access.line, set, policy);
+  const auto [slot, was_present, evicted] = partitions_[partition].tags.take(access.line, set, policy);
   access.lookup = was_present ? events::Lookup::present : events::Lookup::absent;
   access.set = partition * geometry_.sets + set;
   if (!was_present) {
+    if (log_ != nullptr) [[unlikely]]
+      log_->push_back({access.time, access.line, evicted, access.set, access.instruction});
     write_back(partition, slot, access);
     partitions_[partition].states[slot] = {};
   }

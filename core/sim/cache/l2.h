@@ -47,6 +47,9 @@ class L2 {
   /// Makes each line in turn the latest of its set, at no cost in time.
   void preload(std::span<const Held> lines);
 
+  /// The log must outlive the accesses that follow. A line is logged for each partition that takes it.
+  void log_allocations(AllocationLog* log) { log_ = log; }
+
   uint32_t partition_of(uint16_t sm) const { return sm / 2U & (geometry_.partitions - 1); }
   /// Whether this SM's loads and stores leave a copy of the line outside its home partition.
   bool keeps_copy(events::LineId line, uint16_t sm) const { return home_of(line) != partition_of(sm); }
@@ -97,6 +100,7 @@ class L2 {
   std::vector<Partition> partitions_;
   std::vector<double> slices_free_at_;
   Dram bus_;
+  AllocationLog* log_ = nullptr;
   double atomic_fraction_ = 0;  ///< Of a cycle, carried to the next atomic.
   events::Cycle launch_start_ = 0;
   events::Cycle latest_answer_ = 0;

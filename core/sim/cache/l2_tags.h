@@ -20,6 +20,7 @@ class L2Tags {
   struct Taken {
     uint32_t slot = 0;
     bool was_present = false;
+    events::LineId evicted = kNoLine;  ///< If it was not.
   };
 
   explicit L2Tags(const device::CacheGeometry& geometry) : ways_(geometry.ways) {
@@ -54,7 +55,7 @@ class L2Tags {
     uint64_t& order = orders_[set];
     const uint32_t oldest_shift = kWayBits * (ways_ - 1);
     const uint64_t way = found != 0 ? found - 1 : order >> oldest_shift & (kMaxWays - 1);
-    sets_[set].ids[way] = id;
+    const events::LineId evicted = std::exchange(sets_[set].ids[way], id);
 
     const uint64_t differences = order ^ way * kEachWay;
     const uint64_t equal = (differences - kEachWay) & ~differences & kEachWay << (kWayBits - 1);
@@ -63,7 +64,7 @@ class L2Tags {
     order = policy == Policy::evict_first
                 ? (others & ((uint64_t{1} << oldest_shift) - 1)) | way << oldest_shift
                 : others << kWayBits | way;
-    return {static_cast<uint32_t>(set * ways_ + way), found != 0};
+    return {static_cast<uint32_t>(set * ways_ + way), found != 0, evicted};
   }
 
   /// The slot that this many others of its set have been used after. A wide set keeps no such order.
@@ -104,9 +105,10 @@ class L2Tags {
 
   [[gnu::noinline]] static Taken take_from(Wide& tags, events::LineId id, Policy policy) {
     Wide::Line* const found = tags.find(id);
-    Wide::Line& line = found != nullptr ? *found : tags.allocate(id);
+    events::LineId evicted = kNoLine;
+    Wide::Line& line = found != nullptr ? *found : tags.allocate(id, evicted);
     tags.mark_used(line, policy);
-    return {tags.slot_of(line), found != nullptr};
+    return {tags.slot_of(line), found != nullptr, evicted};
   }
 
   uint32_t ways_;

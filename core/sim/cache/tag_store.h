@@ -9,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include "core/sim/cache/allocation.h"
 #include "core/sim/cache/policy.h"
 #include "core/sim/cache/set_map.h"
 #include "core/sim/cache/victims.h"
@@ -22,7 +23,7 @@ namespace warpglass::cache {
 template <typename Index, typename State>
 class TagStore {
   static constexpr Index kNone = std::numeric_limits<Index>::max();
-  static constexpr events::LineId kEmpty = ~events::LineId{0};
+  static constexpr events::LineId kEmpty = kNoLine;
 
  public:
   struct Line {
@@ -56,8 +57,8 @@ class TagStore {
   }
 
   /// Gives the set's oldest line to `id`, for the caller to mark as used. It still has the state of the line
-  /// that it displaced.
-  Line& allocate(events::LineId id) {
+  /// that it displaced, whose number goes to `evicted`.
+  Line& allocate(events::LineId id, events::LineId& evicted) {
     const Index taken = take_victim(set_of(id));
     Line& line = lines_[taken];
     if (line.id != kEmpty) {
@@ -65,9 +66,14 @@ class TagStore {
       while (*link != taken) link = &lines_[*link].next_in_bucket;
       *link = line.next_in_bucket;
     }
-    line.id = id;
+    evicted = std::exchange(line.id, id);
     line.next_in_bucket = std::exchange(buckets_[bucket_of(id)], taken);
     return line;
+  }
+
+  Line& allocate(events::LineId id) {
+    events::LineId evicted = kNoLine;
+    return allocate(id, evicted);
   }
 
   void mark_used(Line& line, Policy policy) {

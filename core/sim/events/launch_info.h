@@ -41,6 +41,8 @@ struct Buffer {
   bool is_auto = false;
   std::optional<bool> holds_locks;  ///< Set only if the user declared it.
   LineId first_line = 0;
+  uint64_t row_bytes = 0;  ///< These two are 0 unless the user gave a shape.
+  uint32_t element_bytes = 0;
 };
 
 struct SharedArray {

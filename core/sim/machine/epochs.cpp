@@ -234,7 +234,7 @@ class Epochs final : public Machine {
   }
 
   void run_in_parallel() {
-    if (pool_.workers() == 1 || last_work_ < kMinParallelWork) {
+    if (pool_.workers() == 1 || options_.is_serial || last_work_ < kMinParallelWork) {
       observe_l2(serve_l2());
       for (uint32_t sm : running_) run_sm(0, sm);
       return;

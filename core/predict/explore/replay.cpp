@@ -1,0 +1,101 @@
+#include "core/predict/explore/replay.h"
+
+#include <algorithm>
+
+#include "core/analysis/reuse/sm_history.h"
+#include "core/sim/cache/l2.h"
+
+namespace warpglass::explore {
+namespace {
+
+/// Adds each access's history to the events, and hands them to the recorders.
+class Dispatcher final : public events::Observer {
+ public:
+  Dispatcher(const events::LaunchInfo& launch, analysis::DeviceHistory history,
+             std::span<Recorder* const> recorders, events::Observer* next)
+      : launch_(launch),
+        sms_(launch.sm_count),
+        device_(std::move(history)),
+        recorders_(recorders),
+        next_(next) {
+    device_.begin_launch();
+  }
+
+  void observe_sm(unsigned worker, const events::SmBatch& batch) override {
+    if (next_ != nullptr) next_->observe_sm(worker, batch);
+    std::optional<analysis::SmHistory>& made = sms_[batch.sm];
+    analysis::SmHistory& history =
+        made ? *made : made.emplace(launch_.blocks_per_sm, launch_.warps_per_block());
+    history.set_resident_blocks(batch.blocks);
+    std::array<analysis::Touch, kWarpSize> touches;
+    std::span<const events::LineAccess> rest = batch.lines;
+    for (const events::Request& request : batch.requests) {
+      const std::span<const events::LineAccess> lines = rest.first(request.shape->line_count);
+      rest = rest.subspan(lines.size());
+      const uint64_t own = history.name_of(request.slot, request.warp);
+      for (size_t i = 0; i < lines.size(); ++i)
+        touches[i] = history.touch(lines[i], own).in_full(lines[i].sectors);
+      const SeenRequest seen{request, batch.sm, batch.blocks[request.slot], lines,
+                             std::span(touches).first(lines.size())};
+      for (Recorder* recorder : recorders_) recorder->on_request(seen);
+    }
+  }
+
+  void observe_l2(std::span<const events::L2Access> accesses) override {
+    if (next_ != nullptr) next_->observe_l2(accesses);
+    for (const events::L2Access& access : accesses) {
+      const analysis::Touch touch = device_.touch(access);
+      for (Recorder* recorder : recorders_) recorder->on_l2(access, touch);
+    }
+  }
+
+  void observe_sync(std::span<const events::SyncEvent> /*events*/) override {}
+
+ private:
+  const events::LaunchInfo& launch_;
+  std::vector<std::optional<analysis::SmHistory>> sms_;
+  analysis::DeviceHistory device_;
+  std::span<Recorder* const> recorders_;
+  events::Observer* next_;
+};
+
+}  // namespace
+
+std::optional<events::Cycle> replay(const ReadyLaunch& ready, const events::LaunchInfo& launch,
+                                    std::span<Recorder* const> recorders, const ReplayOptions& options) {
+  std::vector<cache::AllocationLog> l1_logs(launch.sm_count);
+  cache::AllocationLog l2_log;
+  const auto hand_over_logs = [&] {
+    for (uint32_t sm = 0; sm < l1_logs.size(); ++sm) {
+      if (l1_logs[sm].empty()) continue;
+      for (Recorder* recorder : recorders) recorder->on_l1_allocations(sm, l1_logs[sm]);
+      l1_logs[sm].clear();
+    }
+    for (Recorder* recorder : recorders) recorder->on_l2_allocations(l2_log);
+    l2_log.clear();
+  };
+
+  cache::L2 l2 = ready.gpu.l2();
+  l2.log_allocations(&l2_log);
+  std::optional<events::Cycle> ends_at;
+  sim::RunOptions run = ready.options;
+  run.l2 = &l2;
+  run.is_serial = true;
+  run.drive = [&](sim::Machine& machine) {
+    if (options.only_block) sim::leap_to_block(machine, *options.only_block, volume(launch.grid));
+    for (uint32_t sm = 0; sm < l1_logs.size(); ++sm) machine.l1_of(sm).log_allocations(&l1_logs[sm]);
+    while (!ends_at && machine.step()) {
+      hand_over_logs();
+      const events::Cycle now = machine.tally().cycles;
+      if (options.on_epoch) options.on_epoch(machine, now);
+      if (std::ranges::all_of(recorders, [&](const Recorder* one) { return one->is_done(now); })) return;
+      if (machine.tally().work > options.max_work.value_or(UINT64_MAX)) ends_at = now;
+    }
+  };
+  Dispatcher dispatcher(launch, ready.history.sampled({}), recorders, options.observer);
+  ready.gpu.run(ready.program, ready.launch, dispatcher, run);
+  hand_over_logs();
+  return ends_at;
+}
+
+}  // namespace warpglass::explore
