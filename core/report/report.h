@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -279,6 +280,8 @@ struct Device {
   std::map<std::string, std::string> settings;  ///< What the user overrode.
 };
 
+class Replayer;
+
 struct Report {
   Origin origin = Origin::predicted;
   Device device;
@@ -288,7 +291,8 @@ struct Report {
   std::optional<Program> program;
   std::optional<std::vector<LaunchSummary>> summaries;
   std::optional<Listing> listing;
-  std::optional<bool> flushed_caches;  ///< Before each measured launch, where the profiler says so.
+  std::optional<bool> flushed_caches;        ///< Before each measured launch, where the profiler says so.
+  std::shared_ptr<const Replayer> replayer;  ///< Of a prediction that is still in memory. It is not saved.
 };
 
 }  // namespace warpglass::report

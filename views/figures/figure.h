@@ -123,6 +123,7 @@ struct Viewport {
   Range y;
   int width = 1;
   int height = 1;
+  double density = 1;  ///< The dots per pixel that a Raster should have.
 
   double x_per_pixel() const { return x.size() / width; }
 };
@@ -134,10 +135,19 @@ struct Stripe {
   std::vector<Colour> pixels;
 };
 
+/// A bitmap that fills a panel.
+struct Raster {
+  int width = 0;
+  int height = 0;
+  std::vector<uint8_t> dots;  ///< Row by row from the top, as indices in `palette`.
+  std::vector<Colour> palette;
+};
+
 /// Shapes in pixels from a panel's top left, and inside the panel.
 struct Picture {
   std::vector<Stripe> stripes;
   std::vector<Box> boxes;
+  Raster raster;  ///< Below the others.
 };
 
 /// Content with too many parts to list as shapes, which is drawn afresh for the pixels in view.
@@ -166,6 +176,8 @@ struct Panel {
   std::vector<Highlight> highlights;
   bool picks_time = false;  ///< Its x is in cycles, and a drag along it selects a range of them.
   std::shared_ptr<const Diagram> diagram;  ///< Replaces the axes and shapes.
+  /// If it is not empty, the panel zooms alone and both ways at once, and keeps its zoom under this name.
+  std::string plane;
 };
 
 struct Row {

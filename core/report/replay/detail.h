@@ -1,8 +1,10 @@
 #pragma once
 
 #include <memory>
+#include <stop_token>
 #include <string>
 
+#include "core/base/progress.h"
 #include "core/report/replay/query.h"
 
 namespace warpglass::report {
@@ -22,6 +24,17 @@ struct Detail {
   std::shared_ptr<const ElementMaps> close_ups;
   std::shared_ptr<const BlockSteps> steps;
   std::shared_ptr<const Culprits> culprits;  ///< Of the sets or the bin.
+};
+
+/// Runs the launches of one report again. Any thread may use it.
+class Replayer {
+ public:
+  virtual ~Replayer() = default;
+
+  /// `kernel` is the report's entry for the query's launch. The parts of `known` that still apply are kept.
+  /// Throws InputError or Cancelled.
+  virtual Detail answer(const Kernel& kernel, const Query& query, const Detail& known, Progress& progress,
+                        const std::stop_token& stop) const = 0;
 };
 
 }  // namespace warpglass::report

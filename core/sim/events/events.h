@@ -41,7 +41,8 @@ struct Requester {
   uint8_t warp = 0;          ///< In its block.
   Space space = Space::global;
   Operation operation = Operation::load;
-  uint8_t turns = 0;  ///< For an atomic: the updates of one address, which come one after another.
+  uint8_t turns = 0;      ///< For an atomic: the updates of one address, which come one after another.
+  uint16_t barriers = 0;  ///< The low bits of the number that its block has passed.
 };
 
 /// One warp's access to one buffer, or to shared or local memory.

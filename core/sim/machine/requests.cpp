@@ -172,6 +172,7 @@ void send_request(Context& context, const Access& access, const events::Request&
   SmClock& clock = context.sm.clock;
   events::Request& request = *context.worker.requests.add(1) = untimed;
   request.time = clock.take_memory_pipe(clock.pipe_ticks(*request.shape));
+  request.barriers = context.warp->block->barriers_passed;
   if (access.adds_floats) request.turns *= 2;
   const bool is_load = access.operation == events::Operation::load;
   const cache::Policy policy = request.space == events::Space::local ? cache::Policy::normal : access.policy;
@@ -230,7 +231,8 @@ const Op* run_cached(Context& context, const Op& op) {
     events::Request& request = *context.worker.requests.add(1);
     request = {{sm.clock.take_memory_pipe(cached.pipe_ticks), access.instruction,
                 kIsShared ? 0 : cached.region->index(), warp.block->slot, warp.index,
-                kIsShared ? events::Space::shared : events::Space::global, What},
+                kIsShared ? events::Space::shared : events::Space::global, What, 0,
+                static_cast<uint16_t>(warp.block->barriers_passed)},
                cached.shape,
                origin,
                false,
