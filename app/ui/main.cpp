@@ -12,6 +12,7 @@
 #include "app/ui/shell/main_window.h"
 #include "core/base/errors.h"
 #include "core/base/out_of_memory.h"
+#include "core/base/text.h"
 
 namespace warpglass::ui {
 namespace {
@@ -60,6 +61,12 @@ void describe_options(QCommandLineParser& parser) {
       {"dpi", "The resolution of a PNG (default: 600 with --size, else 192).", "N"},
       {"theme", "light (default) or dark.", "THEME"},
       {"bare", "Leave out a figure's title and notes. Its caption and warnings stay."},
+      {"title", "Replace a figure's title.", "TEXT"},
+      {"x-label", "Replace the label of the horizontal axis.", "TEXT"},
+      {"y-label", "Replace the label of the vertical axis.", "TEXT"},
+      {"label", "Replace any axis label, legend entry, panel title or row name; may be repeated.", "OLD=NEW"},
+      {"names", "Name the two sides of a comparison: FILE, then the file of --against.", "A,B"},
+      {"counters", "For compare: the counters to draw, in order, by name or label.", "A,B,..."},
   });
   for (const views::FigureKind& kind : views::figure_kinds()) {
     for (const views::Variant& variant : kind.variants) {
@@ -96,11 +103,33 @@ views::Choices chosen_variants(const QCommandLineParser& parser) {
   return choices;
 }
 
+std::optional<std::string> given_text(const QCommandLineParser& parser, const char* name) {
+  return parser.isSet(name) ? std::optional(parser.value(name).toStdString()) : std::nullopt;
+}
+
 views::PageStyle chosen_style(const QCommandLineParser& parser) {
-  const auto word = [&](const char* name) {
-    return parser.isSet(name) ? std::optional(parser.value(name).toStdString()) : std::nullopt;
-  };
+  const auto word = [&](const char* name) { return given_text(parser, name); };
   return parse_style({word("size"), word("font-size"), word("dpi"), word("theme"), parser.isSet("bare")});
+}
+
+views::Wording chosen_wording(const QCommandLineParser& parser) {
+  views::Wording wording{given_text(parser, "title"), given_text(parser, "x-label"),
+                         given_text(parser, "y-label")};
+  for (const QString& both : parser.values("label")) {
+    if (!both.contains('='))
+      throw InputError(fmt::format("--label takes OLD=NEW, not '{}'", both.toStdString()));
+    wording.labels[both.section('=', 0, 0).toStdString()] = both.section('=', 1).toStdString();
+  }
+  return wording;
+}
+
+std::optional<std::array<std::string, 2>> chosen_names(const QCommandLineParser& parser) {
+  const std::optional<std::string> text = given_text(parser, "names");
+  if (!text) return std::nullopt;
+  const std::vector<std::string> names = split(*text, ',');
+  if (names.size() != 2 || names[0].empty() || names[1].empty())
+    throw InputError(fmt::format("--names takes two names, as in Naive,Tiled, not '{}'", *text));
+  return std::array{names[0], names[1]};
 }
 
 /// Returns nothing after --help or --version.
@@ -124,7 +153,10 @@ std::optional<ExportRequest> parse_command_line(int argc, char** argv) {
                         .against = parser.value("against").toStdString(),
                         .decimal = ncu::parse_decimal(parser.value("decimal").toStdString()),
                         .buffer = parser.value("buffer").toStdString(),
-                        .style = chosen_style(parser)};
+                        .style = chosen_style(parser),
+                        .wording = chosen_wording(parser),
+                        .names = chosen_names(parser)};
+  if (const auto counters = given_text(parser, "counters")) request.counters = split(*counters, ',');
   for (const QString& target : parser.values("export")) request.targets.push_back(target.toStdString());
   if (!request.targets.empty() && files.isEmpty())
     throw InputError("--export needs a report or a launch file");

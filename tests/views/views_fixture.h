@@ -7,6 +7,7 @@
 #include <QXmlStreamReader>
 
 #include "tests/core/report/sample_report.h"
+#include "tests/views/click_view.h"
 #include "tests/views/qt_fixture.h"
 #include "views/figures/catalogue.h"
 #include "views/plot/page.h"
@@ -25,16 +26,13 @@ class Views : public testing::QtFixture {
     pane.set_report(std::make_shared<const report::Report>(report));
     pane.resize(1000, 680);
     pane.show();
-    for (int i = 0; i < pane.count(); ++i) {
-      if (pane.tabText(i) == label)
-        QTest::mouseClick(pane.tabBar(), Qt::LeftButton, {}, pane.tabBar()->tabRect(i).center());
-    }
+    click_view(pane, label);
     QApplication::processEvents();
   }
 
   Plot& plot_of_tab(const QString& label) {
     show_tab(label);
-    for (QWidget* child : pane.currentWidget()->findChildren<QWidget*>()) {
+    for (QWidget* child : pane.current_view().findChildren<QWidget*>()) {
       if (auto* plot = dynamic_cast<Plot*>(child)) return *plot;
     }
     throw std::logic_error("the tab has no plot");

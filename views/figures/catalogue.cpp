@@ -31,6 +31,7 @@ Figure make_figure(const FigureKind& kind, const Subject& subject, Choices choic
   for (const Variant& variant : kind.variants) choices.try_emplace(variant.name, variant.values.front().key);
   Figure figure = kind.describe(subject, choices);
   figure.name = kind.name;
+  figure.choices = choices;
   figure.data = [name = kind.name, subject, choices] { return figure_csv(name, subject, choices); };
   if (!figure.caption.empty()) return figure;
   figure.caption = report::caption_of(subject.report, subject.kernel());

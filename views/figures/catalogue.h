@@ -1,6 +1,5 @@
 #pragma once
 
-#include <map>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -24,9 +23,6 @@ struct Variant {
   std::string label;
   std::vector<Value> values;  ///< The default first.
 };
-
-/// A value's key for each variant's name.
-using Choices = std::map<std::string, std::string>;
 
 /// Tables that share a figure's tab in the window, each on a page with a label.
 struct Pages {
@@ -57,7 +53,6 @@ FigureKind locks_figure();
 FigureKind roofline_figure();
 FigureKind compare_figure();
 
-/// Every figure, in the order of the window's tabs.
 const std::vector<FigureKind>& figure_kinds();
 
 /// Throws InputError listing the names.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <span>
 
 #include "core/report/derived.h"
 #include "core/report/document/readable.h"
@@ -68,6 +69,22 @@ std::string cell_text(double lanes) {
   return lanes < 9.95 ? fmt::format("{:.2g}", std::round(lanes * 10) / 10) : fmt::format("{:.0f}", lanes);
 }
 
+/// Words of one sector that read alike share a cell, so that their value fits a narrow figure.
+void add_strip_cells(Panel& panel, std::span<const double> strip, double top) {
+  constexpr size_t kSectorWords = kSectorBytes / 4;
+  for (size_t from = 0, to = 0; from < strip.size(); from = to) {
+    const std::string text = cell_text(strip[from]);
+    const auto is_alike = [&](double lanes) {
+      return cell_text(lanes) == text && (lanes > 0) == (strip[from] > 0);
+    };
+    for (++to; to < strip.size() && to % kSectorWords != 0 && is_alike(strip[to]);) ++to;
+    panel.boxes.push_back({{static_cast<double>(from) + 0.05, top + 0.08},
+                           {static_cast<double>(to) - 0.05, top + 0.92},
+                           heat(shade_of(strip[from])),
+                           text});
+  }
+}
+
 /// "12.5%", and its change if the other report has that strip too.
 std::string strip_value(const Strip& strip, double report::Coalescing::* pct,
                         const std::optional<Counterpart>& counterpart) {
@@ -92,17 +109,12 @@ Row strips_row(const Subject& subject, const std::vector<Strip>& strips, std::op
     const auto top = static_cast<double>(row);
     panel.y.ticks.push_back({top + 0.5, (pick.line && pick.line == pictured ? "▶ " : "") + label});
     panel.right.ticks.push_back(
-        {top + 0.5, fmt::format("degree {}, used {}",
+        {top + 0.5, fmt::format("degree\u00a0{}, used\u00a0{}",
                                 strip_value(strips[row], &report::Coalescing::degree_pct, counterpart),
                                 strip_value(strips[row], &report::Coalescing::used_bytes_pct, counterpart))});
     highlight_row(panel, row, pick.buffer || (pick.line && pick.line == subject.selection.line),
                   pick.line && std::ranges::count(related, *pick.line) > 0);
-    for (size_t word = 0; word < coalescing->strip.size(); ++word) {
-      const double lanes = coalescing->strip[word];
-      const auto left = static_cast<double>(word);
-      panel.boxes.push_back(
-          {{left + 0.03, top + 0.08}, {left + 0.97, top + 0.92}, heat(shade_of(lanes)), cell_text(lanes)});
-    }
+    add_strip_cells(panel, coalescing->strip, top);
   }
   panel.probe = [&kernel, strips](Point at) -> Probe {
     const auto row = cell_at(at.y, strips.size());

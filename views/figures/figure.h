@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -200,6 +201,9 @@ struct Remark {
   Pick pick;  ///< As a Probe's.
 };
 
+/// A value's key for each variant's name.
+using Choices = std::map<std::string, std::string>;
+
 struct Figure {
   std::string title;
   std::string caption;  ///< Kernel, device and origin.
@@ -211,6 +215,7 @@ struct Figure {
   std::vector<Remark> footnotes;  ///< Below the panels.
   std::string scope;              ///< The line, buffer or cache shown, for a caption used without the title.
   std::string name;               ///< Its kind's.
+  Choices choices;                ///< Those that it was made with.
   std::function<std::string()> data;  ///< Its numbers as CSV. May refer to the report, as a probe may.
 };
 

@@ -11,6 +11,7 @@
 #include "core/report/run_time.h"
 #include "views/figures/diagram.h"
 #include "views/figures/parts.h"
+#include "views/selection/absence.h"
 #include "views/selection/line_match.h"
 #include "views/selection/relations.h"
 
@@ -341,7 +342,7 @@ void add_caption(Figure& figure, const TrafficScope& scope) {
   }
 }
 
-Figure describe(const Subject& subject, const Choices& /*choices*/) {
+Figure describe(const Subject& subject, const Choices& choices) {
   const TrafficScope scope = traffic_scope(subject);
   Figure figure{.title = scope.part.empty() ? "Memory traffic" : "Memory traffic of " + scope.part,
                 .grows = false,
@@ -366,6 +367,8 @@ Figure describe(const Subject& subject, const Choices& /*choices*/) {
   add_caption(figure, scope);
   add_key(figure, scope, builder, diagram.shared.has_value());
   figure.rows = {{0, {{.diagram = std::make_shared<const Diagram>(std::move(diagram))}}}};
+  if (const std::string& by = choices.at("by"); by != "none")
+    add_traffic_bars(figure, subject, by == "line", scope.compared ? names_of(subject)[0] : "");
   return figure;
 }
 
@@ -387,9 +390,10 @@ TrafficScope traffic_scope(const Subject& subject) {
           fmt::format("{} has no counters, so this is the whole launch. ", shortened(one->name, 60));
   }
   const Selection& chosen = subject.selection;
-  if (chosen.sets || chosen.bin || chosen.lock || chosen.time)
-    scope.caveat +=
-        "A report holds no traffic by set, distance, lock or time, so that selection is ignored. ";
+  if (chosen.sets || chosen.bin || chosen.lock)
+    scope.caveat += "A report holds no traffic by set, distance or lock, so that selection is ignored. ";
+  if (chosen.time && !subject.is_filtered_by_time())
+    scope.caveat += "This is not limited to the time range. " + why_not_replayed(subject) + " ";
   if (scope.compared && !part) {
     for (size_t i = 0; i < 2; ++i)
       scope.sides.push_back({scope.compared->names[i], scope.compared->subjects[i]});
@@ -429,6 +433,9 @@ std::vector<std::string_view> traffic_counters() {
   return names;
 }
 
-FigureKind traffic_figure() { return {.name = "traffic", .label = "Traffic", .describe = traffic::describe}; }
+FigureKind traffic_figure() {
+  const Variant by{"by", "Bars by", {{"buffer", "Buffer"}, {"line", "Line"}, {"none", "None"}}};
+  return {.name = "traffic", .label = "Traffic", .variants = {by}, .describe = traffic::describe};
+}
 
 }  // namespace warpglass::views

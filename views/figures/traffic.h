@@ -27,6 +27,10 @@ struct TrafficScope {
 
 TrafficScope traffic_scope(const Subject& subject);
 
+/// Adds the bytes at each level, stacked by buffer or by line, if the report has them. `side` names the
+/// report if the figure shows another too.
+void add_traffic_bars(Figure& figure, const Subject& subject, bool by_line, const std::string& side);
+
 /// Every counter that the diagram reads, in the order of the memory system.
 std::vector<std::string_view> traffic_counters();
 

@@ -57,9 +57,9 @@ double add_sectors(Panel& panel, const Access& access) {
   const double bottom = kMemoryStart + kMemoryHeight;
   const double inner = size - 0.08;
 
-  panel.x.label = fmt::format("{} of 32 bytes, by byte offset from the start of {}",
-                              report::counted(sectors.size(), "sector"),
-                              access.buffer.empty() ? "the buffer" : "“" + shortened(access.buffer) + "”");
+  panel.x.label =
+      fmt::format("{} of 32 bytes, by byte offset in {}", report::counted(sectors.size(), "sector"),
+                  access.buffer.empty() ? "the buffer" : "“" + shortened(access.buffer) + "”");
   for (const auto& [sector, lanes] : sectors) {
     const double left = margin + size * starts[sector];
     panel.boxes.push_back({{left, kMemoryStart}, {left + inner, bottom}, colour::kOrange});

@@ -270,6 +270,7 @@ void Canvas::fit_strip(Strip& strip) const {
   for (const Cell& cell : strip.cells) {
     static_cast<Band*>(cell.title)->fix_height(title_height);
     cell.rect->setMinimumSize(cell.rect->minimumSize().width(), minimum);
+    if (cell.panel->diagram) cell.rect->setMaximumSize(QWIDGETSIZE_MAX, minimum);  // it does not stretch
   }
 }
 

@@ -80,6 +80,8 @@ void ShapePainter::boxes(const std::vector<Box>& boxes, const QTransform& to_pix
         space.adjusted(-2, 0, 2, 0).intersects(last))
       continue;
     last = space;
+    if (space.width() > rect.width())  // the gaps between the boxes would cut through it
+      painter_.fillRect(space.adjusted(-0.5, -1.5, 0.5, 1.5), medium_.paint(box->fill));
     painter_.setPen(qt_colour(ink_on(themed(box->fill, medium_.theme))));
     painter_.drawText(space.bottomLeft(), text);
   }

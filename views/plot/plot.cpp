@@ -43,7 +43,7 @@ void Plot::lay_out() {
   setMinimumHeight(minimum);
   const bool has_diagram =
       std::ranges::any_of(panels_, [](const Panel* panel) { return panel->diagram != nullptr; });
-  setMaximumHeight(figure_.grows ? QWIDGETSIZE_MAX : (has_diagram ? minimum : minimum * 5 / 4));
+  setMaximumHeight(figure_.grows ? QWIDGETSIZE_MAX : (has_diagram ? minimum : minimum * 8 / 5));
   canvas_->set_height(height());
 }
 

@@ -168,7 +168,7 @@ ReportPage::ReportPage(const Subject& given, Theme theme)
     : theme_(theme), report_(redacted_copy(given.report)) {
   if (given.against) against_ = given.against == &given.report ? report_ : redacted_copy(*given.against);
   const report::Report& report = *report_;
-  const Subject subject{report, given.selection, against_.get(), given.baseline};
+  const Subject subject{report, given.selection, against_.get(), given.baseline, nullptr, given.names};
   const std::vector<size_t> launches = full_launches(subject);
   title_ = "Warpglass: " + (report.kernels.size() == 1 ? shortened(report.kernels[0].name, 120)
                                                        : report::counted(report.kernels.size(), "launch"));

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -82,6 +83,7 @@ struct Subject {
   Baseline baseline = Baseline::neither;
   /// The latest replay's answer, which may be for another selection. Null if the report cannot be replayed.
   const report::Detail* detail = nullptr;
+  std::optional<std::array<std::string, 2>> names;  ///< The user's own, for `report` and `against`.
 
   /// Whether `detail` is of this launch and time range.
   bool has_detail() const {

@@ -17,7 +17,7 @@ namespace {
 
 using Scintilla = QsciScintillaBase;
 
-enum LineMarker { related_marker, chosen_marker, problem_marker };  // the later one wins
+enum LineMarker { related_marker, chosen_marker, cursor_marker, problem_marker };  // the later one wins
 
 std::vector<std::string_view> rows_in(std::string_view text) {
   std::vector<std::string_view> rows;
@@ -74,7 +74,7 @@ CodeEditor::CodeEditor(const std::string& file, bool is_editable)
   send(*editor_, Scintilla::SCI_SETEXTRAASCENT, 1);
   send(*editor_, Scintilla::SCI_SETEXTRADESCENT, 1);
   send(*editor_, Scintilla::SCI_SETMODEVENTMASK, Scintilla::SC_MOD_INSERTTEXT | Scintilla::SC_MOD_DELETETEXT);
-  for (const LineMarker marker : {related_marker, chosen_marker, problem_marker})
+  for (const LineMarker marker : {related_marker, chosen_marker, cursor_marker, problem_marker})
     send(*editor_, Scintilla::SCI_MARKERDEFINE, marker, Scintilla::SC_MARK_BACKGROUND);
   set_language(*editor_, language_);
   set_up_keys();
@@ -124,6 +124,7 @@ void CodeEditor::apply_colours() {
   editor_->resetSelectionForegroundColor();
   editor_->SendScintilla(Scintilla::SCI_MARKERSETBACK, related_marker, wash_of(colour::kOrange, 0.16));
   editor_->SendScintilla(Scintilla::SCI_MARKERSETBACK, chosen_marker, wash_of(colour::kSky, 0.18));
+  editor_->SendScintilla(Scintilla::SCI_MARKERSETBACK, cursor_marker, wash_of(colour::kGreen, 0.3));
   editor_->SendScintilla(Scintilla::SCI_MARKERSETBACK, problem_marker, wash_of(colour::kVermilion, 0.2));
 }
 
@@ -134,7 +135,7 @@ void CodeEditor::changeEvent(QEvent* event) {
 
 bool CodeEditor::eventFilter(QObject* /*watched*/, QEvent* event) {
   if (event->type() == QEvent::MouseButtonRelease) report_caret();
-  // A wider margin rewraps the lines, and a hidden editor does not know its size.
+  // A wider margin may rewrap the lines, and a hidden editor does not know its size.
   if ((event->type() == QEvent::Resize || event->type() == QEvent::Show) && was_caret_in_view_)
     QMetaObject::invokeMethod(this, [this] { bring_into_view(caret_row()); }, Qt::QueuedConnection);
   if (event->type() != QEvent::ToolTip || !editor_->isReadOnly())
@@ -149,12 +150,20 @@ std::string_view CodeEditor::text() const {
           static_cast<size_t>(editor_->length())};
 }
 
-void CodeEditor::set_text(std::string_view text, std::vector<uint32_t> numbers) {
+void CodeEditor::set_wraps(bool wraps) {
+  if (std::exchange(wraps_, wraps) != wraps) apply_wrapping(editor_->length());
+}
+
+void CodeEditor::apply_wrapping(size_t bytes) {
   constexpr size_t kMaxWrappedBytes = 256 << 10;  // wrapping lays out every line
+  const bool wraps = wraps_ && language_ != Language::ptx && bytes <= kMaxWrappedBytes;
+  editor_->setWrapMode(wraps ? QsciScintilla::WrapWhitespace : QsciScintilla::WrapNone);
+}
+
+void CodeEditor::set_text(std::string_view text, std::vector<uint32_t> numbers) {
   if (text != this->text()) {
     const bool is_read_only = editor_->isReadOnly();
-    const bool wraps = language_ != Language::ptx && text.size() <= kMaxWrappedBytes;
-    editor_->setWrapMode(wraps ? QsciScintilla::WrapWhitespace : QsciScintilla::WrapNone);
+    apply_wrapping(text.size());
     is_loading_ = true;
     // While annotations are displayed, Scintilla wraps every new line at once.
     editor_->setAnnotationDisplay(QsciScintilla::AnnotationHidden);
@@ -243,12 +252,25 @@ void CodeEditor::highlight(const std::set<uint32_t>& chosen, const std::set<uint
   }
 }
 
-std::vector<uint32_t> CodeEditor::chosen_origins() const {
-  std::vector<uint32_t> chosen;
-  for (int row = 0; (row = editor_->markerFindNext(row, 1U << chosen_marker)) >= 0; ++row)
-    chosen.push_back(origins_.at(row));
-  return chosen;
+void CodeEditor::mark_cursor(const std::set<uint32_t>& origins) {
+  send(*editor_, Scintilla::SCI_MARKERDELETEALL, cursor_marker);
+  bool is_first = true;
+  for (size_t row = 0; row < origins_.size(); ++row) {
+    if (origins_[row] == 0 || !origins.contains(origins_[row])) continue;
+    send(*editor_, Scintilla::SCI_MARKERADD, row, cursor_marker);
+    if (std::exchange(is_first, false) && isVisible()) bring_into_view(row);
+  }
 }
+
+std::vector<uint32_t> CodeEditor::marked_origins(int marker) const {
+  std::vector<uint32_t> marked;
+  for (int row = 0; (row = editor_->markerFindNext(row, 1U << marker)) >= 0; ++row)
+    marked.push_back(origins_.at(row));
+  return marked;
+}
+
+std::vector<uint32_t> CodeEditor::chosen_origins() const { return marked_origins(chosen_marker); }
+std::vector<uint32_t> CodeEditor::cursor_origins() const { return marked_origins(cursor_marker); }
 
 void CodeEditor::go_to_origin(uint32_t origin) {
   const auto found = std::ranges::find(origins_, origin);

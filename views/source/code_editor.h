@@ -43,6 +43,13 @@ class CodeEditor : public QWidget {
   /// The sets hold origins.
   void highlight(const std::set<uint32_t>& chosen, const std::set<uint32_t>& related = {});
 
+  /// Marks the rows with those origins as the time cursor's, and scrolls to the first. The caret stays.
+  void mark_cursor(const std::set<uint32_t>& origins);
+  std::vector<uint32_t> cursor_origins() const;
+
+  /// PTX and very long texts are never wrapped.
+  void set_wraps(bool wraps);
+
   /// Puts the caret on the first row with that origin, and scrolls it into view.
   void go_to_origin(uint32_t origin);
   void go_to_line(uint32_t line);
@@ -68,6 +75,8 @@ class CodeEditor : public QWidget {
  private:
   void set_up_keys();
   void apply_colours();
+  void apply_wrapping(size_t bytes);
+  std::vector<uint32_t> marked_origins(int marker) const;
   void follow_edit(long position, int rows_added);
   size_t caret_row() const;
   bool is_in_view(size_t row) const;
@@ -81,6 +90,7 @@ class CodeEditor : public QWidget {
   size_t reported_row_ = 0;
   bool was_caret_in_view_ = false;
   bool is_loading_ = false;
+  bool wraps_ = false;
 };
 
 }  // namespace warpglass::views

@@ -62,6 +62,22 @@ void show_excerpt(CodeEditor& editor, std::string_view excerpt) {
   editor.set_text(text, std::move(numbers));
 }
 
+/// The launch whose costs the margin shows, which a replay may have limited to a time range.
+const report::Kernel* costed_kernel(const SourcePane::Shown& shown) {
+  return shown.report ? &shown.subject().kernel() : nullptr;
+}
+
+/// Whether the two differ in more than the time cursor, and the parts of a replay that are not shown here.
+bool differs_beyond_cursor(SourcePane::Shown one, const SourcePane::Shown& other) {
+  const auto culprits = [](const SourcePane::Shown& shown) {
+    return shown.report ? shown.subject().culprits() : nullptr;
+  };
+  if (costed_kernel(one) != costed_kernel(other) || culprits(one) != culprits(other)) return true;
+  one.selection.cursor = other.selection.cursor;
+  one.detail = other.detail;
+  return one != other;
+}
+
 QString swatch(const QColor& fill, const char* label) {
   return QString("<span style='color:%1'>■</span>&nbsp;%2 &nbsp;").arg(fill.name(), label);
 }
@@ -73,6 +89,7 @@ SourcePane::SourcePane()
       chooser_(new QComboBox),
       ptx_toggle_(new QAction("Show PT&X", this)),
       time_toggle_(new QAction("Show ti&me in the margin", this)),
+      wrap_toggle_(new QAction("&Wrap long lines", this)),
       notice_(new NoticeBar),
       splitter_(new QSplitter(Qt::Vertical)),
       stack_(new QStackedWidget),
@@ -96,7 +113,6 @@ SourcePane::SourcePane()
     label->setMinimumWidth(1);
   }
   ptx_toggle_->setCheckable(true);
-  ptx_toggle_->setChecked(true);
   ptx_toggle_->setIconText("PTX");
   ptx_toggle_->setToolTip("Show the kernel's PTX with its source");
   time_toggle_->setCheckable(true);
@@ -104,6 +120,7 @@ SourcePane::SourcePane()
   time_toggle_->setEnabled(false);
   time_toggle_->setIconText("Time");
   time_toggle_->setToolTip("Show each source line's share of the time, instead of its memory traffic");
+  wrap_toggle_->setCheckable(true);
   tools_->setContentsMargins(6, 4, 6, 4);
   tools_->setSpacing(3);
   tools_->addWidget(chooser_, 1);
@@ -126,7 +143,8 @@ SourcePane::SourcePane()
   layout->addWidget(footer_);
 
   connect(chooser_, &QComboBox::activated, this, [this](int index) { show_file(files().at(index)); });
-  connect(ptx_toggle_, &QAction::toggled, this, [this] { show_page(); });
+  for (const QAction* toggle : {ptx_toggle_, wrap_toggle_})
+    connect(toggle, &QAction::toggled, this, [this] { show_page(); });
   connect(time_toggle_, &QAction::toggled, this, [this] {
     read_notes();
     show_page();
@@ -150,9 +168,7 @@ void SourcePane::add_tool(QAction* action) {
   tools_->insertWidget(1, button);
 }
 
-const report::Kernel* SourcePane::kernel() const {
-  return shown_.report ? &shown_.report->kernels[shown_.selection.kernel] : nullptr;
-}
+const report::Kernel* SourcePane::kernel() const { return costed_kernel(shown_); }
 
 std::string SourcePane::name_of(const std::string& reported) const {
   return shown_.is_live ? live_name_of(reported) : reported;
@@ -216,6 +232,13 @@ void SourcePane::match_page(Page& page, const std::string& file) {
 bool SourcePane::present(Shown shown) {
   if (shown == shown_) return false;
   const Shown before = std::exchange(shown_, std::move(shown));
+  const bool differs = differs_beyond_cursor(before, shown_);
+  if (differs) present_all_but_cursor(before);
+  if (before.selection.cursor != shown_.selection.cursor) follow_cursor(true);
+  return differs;
+}
+
+void SourcePane::present_all_but_cursor(const Shown& before) {
   const bool is_new = before.report != shown_.report || before.is_live != shown_.is_live;
   const bool is_editing = shown_.is_live && before.report && page_ != nullptr &&
                           (page_->editor->hasFocus() || is_ptx_file(file_));
@@ -228,15 +251,17 @@ bool SourcePane::present(Shown shown) {
       before.selection.kernel != shown_.selection.kernel) {
     read_report();
     show_page();
+  } else if (costed_kernel(before) != kernel()) {
+    read_notes();
+    show_page();
   }
-  if (is_choosing_) return true;
+  if (is_choosing_) return;
   if (is_new && is_editing && page_ != nullptr) {  // the text must not scroll while the user types
     location_ = {file_, page_->editor->caret_origin()};
     mark_location(true, page_->editor);
   } else {
     follow_selection(is_new || before.selection != shown_.selection);
   }
-  return true;
 }
 
 Measure SourcePane::measure() const {
@@ -249,7 +274,8 @@ void SourcePane::read_notes() {
   total_change_.clear();
   time_toggle_->setEnabled(shown_.report && report::has_time_by_line(*kernel()));
   if (!shown_.report) return;
-  const Subject subject{*shown_.report, shown_.selection, shown_.against.get(), shown_.baseline};
+  Subject subject = shown_.subject();
+  if (subject.is_filtered_by_time()) subject.against = nullptr;  // it has only the whole launch's costs
   for (auto& [file, notes] : source_notes(subject, measure())) notes_[name_of(file)] = std::move(notes);
   ptx_notes_ = ptx_notes(subject);
   total_change_ = qt_text(total_change_text(subject, measure()));
@@ -260,7 +286,6 @@ void SourcePane::read_report() {
   ptx_rows_ = {};
   if (shown_.report && shown_.report->listing) ptx_rows_ = ptx_rows_of(*shown_.report->listing, *kernel());
   ptx_->set_text(ptx_rows_.text, ptx_rows_.numbers);
-  ptx_->set_notes(ptx_notes_);
 }
 
 void SourcePane::set_live_files(std::vector<std::string> files, std::vector<std::string> unsaved) {
@@ -313,9 +338,11 @@ void SourcePane::show_page() {
   const bool is_ptx = page_ != nullptr && is_ptx_file(file_);
   if (page_ != nullptr) {
     match_page(*page_, file_);
+    page_->editor->set_wraps(wrap_toggle_->isChecked());
     page_->editor->set_notes(is_ptx ? ptx_notes_ : notes_[file_]);
     stack_->setCurrentWidget(page_->editor);
   }
+  ptx_->set_notes(ptx_notes_);
   const bool lacks_source =
       page_ == nullptr ||
       (is_ptx && has_ptx && (ptx_rows_.runs.empty() || std::ranges::all_of(files(), is_ptx_file)));
@@ -328,6 +355,7 @@ void SourcePane::show_page() {
                           splitter_->isHidden() ? QSizePolicy::Expanding : QSizePolicy::Preferred);
   ptx_toggle_->setEnabled(has_ptx && page_ != nullptr && !is_ptx);
   setFocusProxy(page_ != nullptr ? page_->editor : (has_ptx ? ptx_ : nullptr));
+  follow_cursor(false);
   show_problems();
 }
 
@@ -375,6 +403,7 @@ void SourcePane::show_footer() {
                 swatch(wash_of(colour::kPurple, 0.5), "shared") +
                 swatch(wash_of(colour::kOrange, 0.8), "wasted");
     }
+    if (shown_.subject().is_filtered_by_time()) markup += "<b>In the selected time range</b> &nbsp;";
     if (!total_change_.isEmpty()) markup += "<b>" + total_change_.toHtmlEscaped() + "</b> &nbsp;";
     if (page_ == nullptr || !live_pages_.contains(file_) || !shown_.is_live) markup += "Read-only";
     if (page_ != nullptr && page_->is_excerpt) markup += " · device code only";

@@ -41,13 +41,15 @@ class SourcePane : public QWidget {
     Selection selection;
     bool is_live = false;
     Baseline baseline = Baseline::neither;
+    std::shared_ptr<const report::Detail> detail;
 
+    Subject subject() const { return {*report, selection, against.get(), baseline, detail.get()}; }
     bool operator==(const Shown&) const = default;
   };
 
   SourcePane();
 
-  /// Returns whether it differs from what was shown.
+  /// Returns whether it differs from what was shown, in more than the time cursor.
   bool present(Shown shown);
 
   /// What the chooser offers while the pane is live. Those in `unsaved` are marked.
@@ -69,6 +71,7 @@ class SourcePane : public QWidget {
   void add_tool(QAction* action);
   QAction* ptx_toggle() const { return ptx_toggle_; }
   QAction* time_toggle() const { return time_toggle_; }
+  QAction* wrap_toggle() const { return wrap_toggle_; }
 
   /// The visible editor that last had the focus, or null.
   CodeEditor* current_editor() const;
@@ -110,9 +113,11 @@ class SourcePane : public QWidget {
   Measure measure() const;
   void read_notes();
   void read_report();
+  void follow_cursor(bool changes_file);
   void fill_chooser();
   void show_page();
   void show_problems();
+  void present_all_but_cursor(const Shown& before);
   void show_footer();
   void follow_selection(bool reveals);
   void choose(SourcePosition location, const CodeEditor* from);
@@ -141,6 +146,7 @@ class SourcePane : public QWidget {
   QComboBox* chooser_;
   QAction* ptx_toggle_;
   QAction* time_toggle_;
+  QAction* wrap_toggle_;
   NoticeBar* notice_;
   QSplitter* splitter_;
   QStackedWidget* stack_;

@@ -12,13 +12,31 @@ namespace warpglass::views {
 
 // If no line is selected, the worst line is scrolled into view but not highlighted.
 void SourcePane::follow_selection(bool reveals) {
-  const std::optional<size_t> line = kernel() ? focused_line(*kernel(), shown_.selection) : std::nullopt;
+  Selection chosen = shown_.selection;
+  chosen.cursor.reset();
+  reveals &= chosen.line || !shown_.selection.cursor;
+  const std::optional<size_t> line = kernel() ? focused_line(*kernel(), chosen) : std::nullopt;
   location_ = line ? SourcePosition{name_of(kernel()->lines[*line].file), kernel()->lines[*line].line}
                    : SourcePosition{};
   mark_location(reveals, nullptr);
   if (shown_.selection.line) return;
   location_ = {};
   mark_location(false, nullptr);
+}
+
+// This runs at every step of a playback, so it touches only the markers.
+void SourcePane::follow_cursor(bool changes_file) {
+  const std::optional<Cursor>& cursor = shown_.selection.cursor;
+  std::set<uint32_t> source;
+  std::set<uint32_t> ptx;
+  if (kernel() != nullptr && cursor && cursor->line) {
+    const report::Line& line = kernel()->lines[*cursor->line];
+    if (changes_file && !is_ptx_file(file_)) show_file(name_of(line.file));
+    if (name_of(line.file) == file_) source.insert(line.line);
+    for (const report::Access& access : line.accesses) ptx.insert(access.ptx_line);
+  }
+  ptx_->mark_cursor(ptx);
+  if (page_ != nullptr) page_->editor->mark_cursor(is_ptx_file(file_) ? ptx : source);
 }
 
 void SourcePane::choose(SourcePosition location, const CodeEditor* from) {

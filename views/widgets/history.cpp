@@ -29,7 +29,7 @@ void History::carry(const std::function<std::optional<Selection>(const Selection
   };
   const auto keep_between = [&](size_t from, size_t to) {
     for (size_t i = from; i < to; ++i) {
-      if (const auto selection = translate(entries_[i].selection)) keep({*selection, entries_[i].tab});
+      if (const auto selection = translate(entries_[i].selection)) keep({*selection, entries_[i].view});
     }
   };
   keep_between(0, present_);

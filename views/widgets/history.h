@@ -8,12 +8,12 @@
 
 namespace warpglass::views {
 
-/// The selections and tabs that the user has visited, for Back and Forward.
+/// The selections and views that the user has visited, for Back and Forward.
 class History {
  public:
   struct Entry {
     Selection selection;
-    int tab = 0;
+    size_t view = 0;
 
     bool operator==(const Entry&) const = default;
   };

@@ -8,7 +8,7 @@
 namespace warpglass::views {
 namespace {
 
-// Not a QTabWidget, which would keep Ctrl+Tab from the pane's own tabs.
+// Not a QTabWidget, which would keep Ctrl+Tab from the window.
 class PagedView : public View {
  public:
   explicit PagedView(const FigureKind& kind) : bar_(new QTabBar), stack_(new QStackedWidget) {
@@ -32,6 +32,8 @@ class PagedView : public View {
     pages_.front()->set_scene(scene());
     return pages_.front()->figure();
   }
+
+  void add_wants(report::Query& query) const override { pages_.front()->add_wants(query); }
 
  protected:
   void present(const Scene& /*before*/) override { pages_[bar_->currentIndex()]->set_scene(scene()); }

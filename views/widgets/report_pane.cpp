@@ -1,53 +1,36 @@
 #include "views/widgets/report_pane.h"
 
-#include <QScopedValueRollback>
-#include <QTabBar>
 #include <map>
 #include <utility>
 
 #include "core/report/compare/pairing.h"
 #include "views/figures/compare/sides.h"
-#include "views/figures/pages/summary.h"
-#include "views/plot/qt_text.h"
 #include "views/selection/line_match.h"
 
 namespace warpglass::views {
-namespace {
 
-constexpr int kLinesTab = 1;
-
-}  // namespace
-
-ReportPane::ReportPane(QWidget* parent) : QTabWidget(parent) {
-  setDocumentMode(true);
-  setUsesScrollButtons(false);
-  setElideMode(Qt::ElideRight);
-  tabBar()->setFocusPolicy(Qt::StrongFocus);  // otherwise keys would still go to the last field after a click
-  View* summary = add_view(new_page_view(summary_page), "Summary");
-  summary->on_finding_tried = [this](size_t finding) {
-    if (on_finding_tried) on_finding_tried(scene_.subject().kernel().findings->at(finding));
-  };
-  add_view(new_lines_view(), "Lines");
-  add_view(new_table_view(buffers_table), "Buffers");
-  add_view(new_table_view(counters_table), "Counters");
-  first_figure_ = count();
-  for (const FigureKind& kind : figure_kinds())
-    add_view(kind.pages.tables.empty() ? new_figure_view(kind) : new_paged_view(kind), qt_text(kind.label));
-  connect(this, &QTabWidget::currentChanged, tabBar(), [this] {
-    if (!is_switching_) select(selection());
-  });
+ReportPane::ReportPane(QWidget* parent) : ViewTabs(parent) {
+  for (const ListedView& listed : views()) {
+    View& view = *listed.view;
+    view.on_picked = [this](const Pick& chosen, Gesture gesture) { pick(chosen, gesture); };
+    view.on_selected = [this](const Selection& chosen, Gesture gesture) { select(chosen, gesture); };
+    view.on_wants_changed = [this] {
+      for (const auto& update : navigation_watchers_) update();
+    };
+    view.on_finding_tried = [this](size_t finding) {
+      if (on_finding_tried) on_finding_tried(scene_.subject().kernel().findings->at(finding));
+    };
+  }
 }
 
-ReportPane::~ReportPane() { is_switching_ = true; }
+void ReportPane::follow_tabs(bool is_same_views) {
+  const History::Entry entry{selection(), current_index()};
+  is_same_views ? show_entry(entry) : visit(entry, false);
+}
 
-View* ReportPane::add_view(View* view, const QString& label) {
-  view->on_picked = [this](const Pick& chosen, Gesture gesture) { pick(chosen, gesture); };
-  view->on_selected = [this](const Selection& chosen, Gesture gesture) { select(chosen, gesture); };
-  view->on_wants_changed = [this] {
-    for (const auto& update : navigation_watchers_) update();
-  };
-  addTab(view, label);
-  return view;
+void ReportPane::update_views() {
+  if (!scene_.report) return;
+  for (const size_t view : visible_views()) views()[view].view->set_scene(scene_);
 }
 
 void ReportPane::set_report(std::shared_ptr<const report::Report> report,
@@ -72,7 +55,7 @@ void ReportPane::set_report(std::shared_ptr<const report::Report> report,
   };
   const Selection fresh{kernel};
   const History::Entry entry{kernel == selection().kernel ? translate(selection()).value_or(fresh) : fresh,
-                             currentIndex()};
+                             current_index()};
   history_.carry(translate, entry);
   auto detail = report == scene_.report ? scene_.detail : nullptr;
   scene_ = {std::move(report), std::move(against), baseline, entry.selection, std::move(detail)};
@@ -84,7 +67,7 @@ void ReportPane::clear_report() {
   scene_ = {};
   history_ = {};
   chosen_launch_ = 0;
-  for (int tab = 0; tab < count(); ++tab) static_cast<View*>(widget(tab))->forget_scene();
+  for (const ListedView& listed : views()) listed.view->forget_scene();
   for (const auto& update : selection_watchers_) update();
   for (const auto& update : navigation_watchers_) update();
 }
@@ -92,14 +75,15 @@ void ReportPane::clear_report() {
 report::Query ReportPane::query() const {
   const Selection& chosen = selection();
   report::Query query{.kernel = chosen.kernel, .time = chosen.time, .sets = chosen.sets, .bin = chosen.bin};
-  if (scene_.report) current_view().add_wants(query);
+  if (!scene_.report) return query;
+  for (const size_t view : visible_views()) views()[view].view->add_wants(query);
   return query;
 }
 
 void ReportPane::set_detail(std::shared_ptr<const report::Detail> detail) {
   if (!scene_.report || detail == scene_.detail) return;
   scene_.detail = std::move(detail);
-  current_view().set_scene(scene_);
+  update_views();
   for (const auto& update : selection_watchers_) update();
 }
 
@@ -109,7 +93,7 @@ void ReportPane::show_comparison() {
     const std::vector<report::LaunchPair> pairs = report::pair_launches(*scene_.report, *scene_.against);
     if (!pairs.empty() && !sides_of(scene_.subject())) shown = {pairs[0].left};
   }
-  visit({shown, count() - 1}, false);
+  visit({shown, *find_view("compare")}, false);
 }
 
 std::optional<Subject> ReportPane::subject() const {
@@ -117,14 +101,19 @@ std::optional<Subject> ReportPane::subject() const {
 }
 
 void ReportPane::select(const Selection& selection, Gesture gesture) {
-  visit({selection, gesture == Gesture::open ? kLinesTab : currentIndex()}, gesture == Gesture::step);
+  if (gesture == Gesture::open) return lead_to("lines", selection);
+  visit({selection, current_index()}, gesture == Gesture::step);
 }
 
 void ReportPane::pick(const Pick& pick, Gesture gesture) {
   const Selection picked = with_pick(selection(), pick);
-  const auto named = std::ranges::find(figure_kinds(), pick.view, &FigureKind::name);
-  if (named == figure_kinds().end()) return select(picked, gesture);
-  visit({picked, first_figure_ + static_cast<int>(named - figure_kinds().begin())}, false);
+  find_view(pick.view) ? lead_to(pick.view, picked) : select(picked, gesture);
+}
+
+// Of two views, the one that leads there stays.
+void ReportPane::lead_to(std::string_view view, const Selection& selection) {
+  bring_up(*find_view(view), true);
+  visit({selection, current_index()}, false);
 }
 
 void ReportPane::select_launch(size_t kernel) {
@@ -144,16 +133,14 @@ void ReportPane::visit(const History::Entry& entry, bool is_step) {
 void ReportPane::show_entry(History::Entry entry, bool is_new_report) {
   const Selection before = std::exchange(scene_.selection, entry.selection);
   if (before.kernel != entry.selection.kernel) chosen_launch_ = entry.selection.kernel;
-  {
-    const QScopedValueRollback switching(is_switching_, true);
-    setCurrentIndex(entry.tab);
-  }
-  if (scene_.report) current_view().set_scene(scene_);
+  bring_up(entry.view);
+  update_views();
   if (is_new_report || before != entry.selection) {
     for (const auto& update : selection_watchers_) update();
   }
   for (const auto& update : navigation_watchers_) update();
-  if (before.kernel != entry.selection.kernel && on_launch_shown) on_launch_shown();
+  const bool is_other_view = std::exchange(announced_view_, current_index()) != current_index();
+  if ((is_other_view || before.kernel != entry.selection.kernel) && on_shown) on_shown();
 }
 
 void ReportPane::watch_selection(std::function<void()> update) {

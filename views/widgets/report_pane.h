@@ -1,21 +1,19 @@
 #pragma once
 
-#include <QTabWidget>
 #include <functional>
 #include <memory>
 #include <optional>
 #include <vector>
 
 #include "views/widgets/history.h"
-#include "views/widgets/view.h"
+#include "views/widgets/view_tabs.h"
 
 namespace warpglass::views {
 
-/// Every view of a report, as tabs that follow one selection. A hidden view catches up when it is shown.
-class ReportPane : public QTabWidget {
+/// Every view of a report, following one selection. A hidden view catches up when it is shown.
+class ReportPane : public ViewTabs {
  public:
   explicit ReportPane(QWidget* parent = nullptr);
-  ~ReportPane() override;
 
   /// The report has at least one kernel. The selection and its history keep what the report still has.
   void set_report(std::shared_ptr<const report::Report> report,
@@ -37,6 +35,9 @@ class ReportPane : public QTabWidget {
   /// What the views show, until the report changes.
   std::optional<Subject> subject() const;
 
+  /// The same, for keeping beyond that.
+  const Scene& scene() const { return scene_; }
+
   const std::shared_ptr<const report::Report>& shown() const { return scene_.report; }
 
   const Selection& selection() const { return scene_.selection; }
@@ -45,26 +46,27 @@ class ReportPane : public QTabWidget {
   void select_launch(size_t kernel);
   void step_to_line(size_t line) { pick({line}, Gesture::step); }
 
-  /// Moves through the history of selections and tabs: back for -1, and forward for 1.
+  /// Moves through the history of selections and views: back for -1, and forward for 1.
   bool can_go(int direction) const { return history_.can_go(direction); }
   void go(int direction);
 
   /// Calls `update` whenever the report or the selection changes.
   void watch_selection(std::function<void()> update);
 
-  /// Calls `update` whenever the report, the selection or the tab changes.
+  /// Calls `update` whenever the report, the selection or the visible views change.
   void watch_navigation(std::function<void()> update);
 
-  /// The current tab's figure, if it has one.
+  /// The current view's figure, if it has one.
   std::optional<Figure> current_figure() const;
-  bool shows_figure() const { return currentIndex() >= first_figure_; }
+  bool shows_figure() const { return current().has_figure; }
 
   std::function<void(const report::Finding&)> on_finding_tried;  ///< The finding has a what-if.
-  std::function<void()> on_launch_shown;                         ///< The user went to another launch.
+  std::function<void()> on_shown;                                ///< The user went to another launch or view.
 
  private:
-  View* add_view(View* view, const QString& label);
-  View& current_view() const { return *static_cast<View*>(currentWidget()); }
+  void follow_tabs(bool is_same_views) override;
+  void lead_to(std::string_view view, const Selection& selection);
+  void update_views();
   void visit(const History::Entry& entry, bool is_step);
   void show_entry(History::Entry entry, bool is_new_report = false);
 
@@ -73,8 +75,7 @@ class ReportPane : public QTabWidget {
   size_t chosen_launch_ = 0;  ///< Kept across reports that lack it, such as a running launch's estimates.
   std::vector<std::function<void()>> selection_watchers_;
   std::vector<std::function<void()>> navigation_watchers_;
-  int first_figure_ = 0;
-  bool is_switching_ = false;  ///< The code is changing the tab, not the user.
+  size_t announced_view_ = 0;  ///< The current view when `on_shown` was last called.
 };
 
 }  // namespace warpglass::views

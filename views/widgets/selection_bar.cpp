@@ -146,7 +146,7 @@ class SelectionBar : public QFrame {
       connect(chip, &QAbstractButton::clicked, this, [this, &facet] {
         Selection rest = pane_.selection();
         facet.drop(rest);
-        pane_.currentWidget()->setFocus();  // otherwise it would go to whatever follows the chip
+        pane_.current_view().setFocus();  // otherwise it would go to whatever follows the chip
         pane_.select(rest);
       });
       chips_.push_back(chip);

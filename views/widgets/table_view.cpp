@@ -63,6 +63,14 @@ class TableView : public View {
     connect(grid_, &QWidget::customContextMenuRequested, this, &TableView::offer_menu);
   }
 
+  /// The height that shows every row; invalid if there is none.
+  QSize sizeHint() const override {
+    if (model_->table().rows() == 0) return {};
+    return {width(), grid_->horizontalHeader()->sizeHint().height() + grid_->verticalHeader()->length() +
+                         style()->pixelMetric(QStyle::PM_ScrollBarExtent) + 2 +
+                         (note_->isHidden() ? 0 : note_->heightForWidth(parentWidget()->width()))};
+  }
+
  protected:
   void present(const Scene& before) override {
     Table table = describe_(scene().subject());

@@ -8,8 +8,19 @@
 
 namespace warpglass::views {
 
+void View::forget_scene() {
+  is_scene_foreign_ = true;
+  for (View* part : parts_) part->forget_scene();
+}
+
 View* View::adopt(View* part) {
+  parts_.push_back(part);
   part->on_picked = [this](const Pick& pick, Gesture gesture) { on_picked(pick, gesture); };
+  part->on_selected = [this](const Selection& selection, Gesture gesture) {
+    on_selected(selection, gesture);
+  };
+  part->on_wants_changed = [this] { on_wants_changed(); };
+  part->on_finding_tried = [this](size_t finding) { on_finding_tried(finding); };
   return part;
 }
 

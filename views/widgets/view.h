@@ -5,6 +5,7 @@
 #include <memory>
 #include <optional>
 #include <utility>
+#include <vector>
 
 #include "views/figures/catalogue.h"
 #include "views/figures/pages/tables.h"
@@ -46,7 +47,7 @@ class View : public QWidget {
   }
 
   /// The next scene is of another file, so it does not inherit the scroll position.
-  void forget_scene() { is_scene_foreign_ = true; }
+  void forget_scene();
 
   /// What an export of this view would hold.
   virtual std::optional<Figure> figure() { return std::nullopt; }
@@ -68,7 +69,7 @@ class View : public QWidget {
 
   const Scene& scene() const { return scene_; }
 
-  /// Passes on the picks that are made in a part of this view.
+  /// Passes on what the user does in a part of this view.
   View* adopt(View* part);
 
   /// Gives this view a column of widgets with no margins, on the colour of paper.
@@ -76,6 +77,7 @@ class View : public QWidget {
 
  private:
   Scene scene_;
+  std::vector<View*> parts_;
   bool is_scene_foreign_ = false;
 };
 
@@ -90,8 +92,14 @@ View* new_page_view(DescribePage describe);
 /// A table whose rows select, and that can be sorted and copied.
 View* new_table_view(DescribeTable describe);
 
-/// The table of lines above the selected line's instructions.
-View* new_lines_view();
+/// A table, no taller than its rows need, above a view of the selected row.
+View* new_table_above(DescribeTable describe, View* details);
+
+/// A small picture of each figure that the launch has, which leads to its view.
+View* new_gallery();
+
+/// The summary beside a gallery.
+View* new_dashboard();
 
 /// A figure, with a combo box for each of its variants.
 View* new_figure_view(const FigureKind& kind);

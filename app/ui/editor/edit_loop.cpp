@@ -128,7 +128,8 @@ void EditLoop::follow_bench() {
   const std::optional<views::Subject> subject = results.pane().subject();
   const bool is_own = !shown.is_live || (result_ && result_ != previous_result_);
   if (is_own && subject && &subject->report == results.shown().get())
-    shown = {results.shown(), results.compared(), subject->selection, shown.is_live, subject->baseline};
+    shown = {results.shown(), results.compared(), subject->selection,
+             shown.is_live,   subject->baseline,  results.pane().detail()};
   if (pane_.present(std::move(shown))) show_state();
 }
 

@@ -99,16 +99,16 @@ void add_save_entries(Workbench& bench, QMenu& menu, views::SourcePane& pane, Ed
   loop.on_change();
 }
 
-/// Checked unless the user has unchecked it, in this run or an earlier one.
+/// It stays as it is unless the user has changed it, in this run or an earlier one.
 void remember_toggle(QAction& toggle, const char* key) {
-  toggle.setChecked(QSettings().value(key, true).toBool());
+  toggle.setChecked(QSettings().value(key, toggle.isChecked()).toBool());
   QObject::connect(&toggle, &QAction::toggled, &toggle,
                    [key](bool is_on) { QSettings().setValue(key, is_on); });
 }
 
 }  // namespace
 
-void add_edit_menu(Workbench& bench, QMenu& menu) {
+void add_edit_menu(Workbench& bench, QMenu& menu, QMenu& options) {
   auto* pane = new views::SourcePane;
   pane->find_whole_source = [&bench](const report::ListedFile& excerpt) {
     return find_whole_source(excerpt, bench.path.parent_path());
@@ -125,11 +125,13 @@ void add_edit_menu(Workbench& bench, QMenu& menu) {
 
   auto* predicts = new QAction("Predict after each &edit", pane);
   predicts->setCheckable(true);
+  predicts->setChecked(true);
   predicts->setIconText("Auto");
   predicts->setToolTip("Predict again after each edit, here or in another editor");
   remember_toggle(*predicts, "source/predict_edits");
   remember_toggle(*pane->ptx_toggle(), "source/show_ptx");
   remember_toggle(*pane->time_toggle(), "source/show_time");
+  remember_toggle(*pane->wrap_toggle(), "source/wrap");
   loop->set_predicts(predicts->isChecked());
   QObject::connect(predicts, &QAction::toggled, pane,
                    [&edits = *loop](bool is_on) { edits.set_predicts(is_on); });
@@ -141,7 +143,8 @@ void add_edit_menu(Workbench& bench, QMenu& menu) {
   menu.addSeparator();
   add_save_entries(bench, menu, *pane, *loop);
   menu.addSeparator();
-  menu.addActions({predicts, pane->ptx_toggle(), pane->time_toggle()});
+  menu.addAction(predicts);
+  options.addActions({pane->wrap_toggle(), pane->ptx_toggle(), pane->time_toggle()});
 }
 
 }  // namespace warpglass::ui

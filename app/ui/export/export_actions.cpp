@@ -12,7 +12,6 @@
 #include "app/ui/shell/file_dialog.h"
 #include "app/ui/shell/inputs.h"
 #include "core/base/errors.h"
-#include "core/base/short_paths.h"
 #include "core/compile/source_texts.h"
 #include "core/predict/stored_report.h"
 #include "views/plot/plot.h"
@@ -50,16 +49,6 @@ void ask_to_save(Workbench& bench) {
                  });
 }
 
-/// Faults and warnings contain absolute paths, which must not appear in an exported figure.
-views::Figure without_absolute_paths(views::Figure figure) {
-  const ShortPaths paths;
-  for (auto* remarks : {&figure.remarks, &figure.footnotes}) {
-    for (views::Remark& remark : *remarks) remark.text = paths.in_message(remark.text);
-  }
-  figure.note = paths.in_message(figure.note);
-  return figure;
-}
-
 QSize plot_size_in(const QWidget& parent) {
   for (const QWidget* child : parent.findChildren<QWidget*>()) {
     if (dynamic_cast<const views::Plot*>(child)) return child->size();
@@ -69,9 +58,8 @@ QSize plot_size_in(const QWidget& parent) {
 
 ShownFigure shown_figure(const Workbench& bench) {
   const views::ReportPane& pane = bench.results.pane();
-  return {without_absolute_paths(*pane.current_figure()),
-          plot_size_in(*pane.currentWidget()),
-          {bench.results.shown(), bench.results.compared()}};
+  return {views::without_absolute_paths(*pane.current_figure()), plot_size_in(pane.current_view()),
+          pane.scene()};
 }
 
 /// A name such as "matmul-reuse" in the open file's folder, so that each figure has its own default name.
@@ -90,7 +78,7 @@ void ask_to_save_data(Workbench& bench, QWidget& parent, const ShownFigure& show
 }
 
 /// Copies several formats, so that the receiving program can choose.
-void copy_page(Workbench& bench, const views::Page& page, const std::vector<SharedReport>& kept) {
+void copy_page(Workbench& bench, const views::Page& page, const views::Scene& kept) {
   bench.start(JobSlot::file, {}, [&bench, page, kept](TaskContext&) -> Outcome {
     const QImage image = views::image_of_page(page, page.dots());
     QBuffer png;
@@ -149,17 +137,15 @@ void continue_page(Workbench& bench, const std::shared_ptr<PageInProgress>& work
 }
 
 void ask_to_export_report(Workbench& bench) {
-  const std::vector<SharedReport> kept = {bench.results.shown(), bench.results.compared()};
-  ask_for_output(
-      bench, bench.window, "Export report", bench.path, {"Web page (*.html)"},
-      [&bench, kept, subject = *bench.results.pane().subject()](const std::filesystem::path& path) {
-        bench.start(JobSlot::page, {}, [&bench, kept, subject, path](TaskContext&) -> Outcome {
-          const auto work = std::make_shared<PageInProgress>(
-              PageInProgress{path, views::ReportPage(subject, views::Theme::light)});
-          return [&bench, work] { continue_page(bench, work); };
-        });
-        bench.window.statusBar()->showMessage("Drawing the report's figures…");
-      });
+  ask_for_output(bench, bench.window, "Export report", bench.path, {"Web page (*.html)"},
+                 [&bench, scene = bench.results.pane().scene()](const std::filesystem::path& path) {
+                   bench.start(JobSlot::page, {}, [&bench, scene, path](TaskContext&) -> Outcome {
+                     const auto work = std::make_shared<PageInProgress>(
+                         PageInProgress{path, views::ReportPage(scene.subject(), views::Theme::light)});
+                     return [&bench, work] { continue_page(bench, work); };
+                   });
+                   bench.window.statusBar()->showMessage("Drawing the report's figures…");
+                 });
 }
 
 /// Adds a status bar button that is visible while a figure is shown.

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 
 #include "app/ui/shell/inputs.h"
 #include "core/base/errors.h"
@@ -15,6 +16,7 @@
 #include "core/report/compare/comparison.h"
 #include "core/report/document/readable.h"
 #include "core/report/redaction.h"
+#include "views/figures/compare/sides.h"
 #include "views/plot/report_page.h"
 
 namespace warpglass::ui {
@@ -25,6 +27,7 @@ struct Target {
   std::filesystem::path path;
   std::optional<views::ImageFormat> format;  ///< Empty for CSV data.
   std::string bytes;
+  std::vector<std::string> labels;  ///< Those of its figure that --label can replace.
 
   bool compares() const { return kind && kind->name == "compare"; }
 };
@@ -84,6 +87,14 @@ void check_inputs(const ExportRequest& request, const std::vector<Target>& targe
   }
   if (request.against.empty() && std::ranges::any_of(targets, &Target::compares))
     throw InputError("--export compare needs --against FILE");
+  if (request.names && request.against.empty()) throw InputError("--names needs --against FILE");
+  if (request.wording.title && request.style.is_bare)
+    throw InputError("--bare leaves out the title that --title gives");
+  const auto takes_counters = [&](const Target& target) {
+    return target.format && views::takes_counters(target.kind->name, request.choices);
+  };
+  if (!request.counters.empty() && std::ranges::none_of(targets, takes_counters))
+    throw InputError("--counters needs --export compare=PATH, as a picture that shows counters");
 }
 
 /// The requested launch. The default is the first that has a match in the other report, or else the first.
@@ -123,15 +134,49 @@ views::Selection selection_of(const report::Report& report, size_t launch, const
   return selection;
 }
 
-std::string bytes_of(const Target& target, const views::Subject& subject, const ExportRequest& request) {
+/// The counters that --counters gives by name or by label, as views::kCountersChoice takes them.
+std::string chosen_counters(const views::Subject& subject, const std::vector<std::string>& words) {
+  const std::vector<views::OfferedCounter> offered = views::offered_counters(*views::sides_of(subject));
+  std::vector<std::string> names;
+  for (const std::string& word : words) {
+    const auto found = std::ranges::find_if(offered, [&](const views::OfferedCounter& one) {
+      return one.name == word || lower_case(one.label) == lower_case(word);
+    });
+    if (found == offered.end()) {
+      throw InputError(
+          fmt::format("the two reports have no counter '{}' in common; --export compare=PATH.csv lists those "
+                      "that they have",
+                      word));
+    }
+    names.push_back(found->name);
+  }
+  return joined(names, "\n");
+}
+
+void check_labels(const views::Wording& wording, const std::vector<Target>& targets) {
+  std::set<std::string> known;
+  for (const Target& target : targets) known.insert(target.labels.begin(), target.labels.end());
+  for (const auto& [old, replacement] : wording.labels) {
+    if (known.contains(old)) continue;
+    throw InputError(fmt::format("no exported figure has the label '{}'; the labels are '{}'", old,
+                                 joined({known.begin(), known.end()}, "', '")));
+  }
+}
+
+std::string bytes_of(Target& target, const views::Subject& subject, const ExportRequest& request) {
   if (!target.kind) {
     views::ReportPage page(subject, request.style.theme);
     while (page.lay_out_next()) {
     }
     return page.markup();
   }
-  const views::Figure figure = views::make_figure(*target.kind, subject, request.choices);
-  return target.format ? views::render_figure(figure, *target.format, request.style) : figure.data();
+  views::Choices choices = request.choices;
+  if (!request.counters.empty() && target.compares())
+    choices[views::kCountersChoice] = chosen_counters(subject, request.counters);
+  const views::Figure figure = views::make_figure(*target.kind, subject, choices);
+  if (!target.format) return figure.data();
+  target.labels = views::editable_labels(figure);
+  return views::render_figure(views::reworded(figure, request.wording), *target.format, request.style);
 }
 
 /// "85", "85x60mm" or "3.3x2.5in", in millimetres.
@@ -197,8 +242,11 @@ void export_figures(const ExportRequest& request) {
   const report::Report* against = other ? &*other : nullptr;
   for (Target& target : targets) {
     const size_t launch = exported_launch(report, against, request, target.compares());
-    target.bytes = bytes_of(target, {report, selection_of(report, launch, request), against}, request);
+    views::Subject subject{report, selection_of(report, launch, request), against};
+    subject.names = request.names;
+    target.bytes = bytes_of(target, subject, request);
   }
+  check_labels(request.wording, targets);
   for (const Target& target : targets) write_file(target.path, target.bytes);
 }
 

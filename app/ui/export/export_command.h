@@ -7,6 +7,7 @@
 
 #include "core/import/import.h"
 #include "views/figures/catalogue.h"
+#include "views/figures/wording.h"
 #include "views/plot/page.h"
 
 namespace warpglass::ui {
@@ -22,6 +23,9 @@ struct ExportRequest {
   std::optional<ncu::Decimal> decimal;
   std::string buffer;  ///< A buffer's name.
   views::PageStyle style;
+  views::Wording wording;
+  std::optional<std::array<std::string, 2>> names;  ///< Of the input and of `against`.
+  std::vector<std::string> counters;                ///< Names or labels, for the compare figure.
 };
 
 /// The values of --size, --font-size, --dpi and --theme.

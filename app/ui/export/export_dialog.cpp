@@ -8,6 +8,7 @@
 #include <QScrollArea>
 #include <QSettings>
 #include <QSpinBox>
+#include <QTabWidget>
 #include <algorithm>
 
 #include "core/base/errors.h"
@@ -88,7 +89,7 @@ ExportDialog::ExportDialog(QWidget& parent, ShownFigure shown)
   auto* layout = new QGridLayout(this);
   layout->setSpacing(12);
   layout->addWidget(stage_, 0, 0);
-  layout->addLayout(new_form(), 0, 1);
+  layout->addWidget(new_pages(), 0, 1);
   layout->addLayout(new_buttons(), 1, 0, 1, 2);
   layout->setColumnStretch(0, 1);
   resize(1000, 620);
@@ -120,8 +121,28 @@ ExportDialog::ExportDialog(QWidget& parent, ShownFigure shown)
   size_->setFocus();
 }
 
+QWidget* ExportDialog::new_pages() {
+  auto* style = new QWidget;
+  style->setLayout(new_form());
+  auto* tabs = new_export_control<QTabWidget>("pages");
+  tabs->setDocumentMode(true);
+  tabs->addTab(style, "Page");
+  editor_ = new FigureEditor(*tabs, shown_.figure, shown_.kept);
+  editor_->on_change = [this] { lay_out(); };
+  auto* column = new QWidget;
+  column->setFixedWidth(320);
+  auto* layout = new QVBoxLayout(column);
+  layout->setContentsMargins({});
+  layout->addWidget(tabs, 1);
+  for (QLabel* label : {facts_, problem_}) {
+    label->setTextFormat(Qt::PlainText);
+    label->setWordWrap(true);
+    layout->addWidget(label);
+  }
+  return column;
+}
+
 QLayout* ExportDialog::new_form() {
-  constexpr int kTextWidth = 270;
   dpi_->setRange(views::kMinDpi, views::kMaxDpi);
   dpi_->setSingleStep(100);
   dpi_->setSuffix(" dpi");
@@ -144,12 +165,6 @@ QLayout* ExportDialog::new_form() {
   form->addRow("", has_notes_);
   form->addRow("&Format", format_);
   form->addRow("&Resolution", dpi_);
-  for (QLabel* label : {facts_, problem_}) {
-    label->setTextFormat(Qt::PlainText);
-    label->setWordWrap(true);
-    label->setFixedWidth(kTextWidth);
-    form->addRow(label);
-  }
   return form;
 }
 
@@ -243,7 +258,7 @@ void ExportDialog::lay_out() {
   facts_->clear();
   problem_->clear();
   try {
-    views::Page page = views::lay_out_page(shown_.figure, style);
+    views::Page page = views::lay_out_page(editor_->edited(), style);
     if (extension() == "png") views::check_dots(page.dots());
     if (fits_height_->isChecked()) set_quietly(height_, page.millimetres.height());
     facts_->setText(QString("%1 by %2 mm on paper.\nAs a PNG, %3 by %4 pixels.")

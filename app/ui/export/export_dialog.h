@@ -5,7 +5,7 @@
 #include <functional>
 #include <optional>
 
-#include "app/ui/shell/results.h"
+#include "app/ui/export/figure_editor.h"
 #include "app/ui/shell/worker.h"
 #include "views/plot/page.h"
 
@@ -19,17 +19,18 @@ class QSpinBox;
 
 namespace warpglass::ui {
 
-/// A figure as it is displayed. It keeps its reports alive, since a new result may arrive during the export.
+/// A figure as it is displayed. It keeps its scene alive, since a new result or replay may arrive during the
+/// export.
 struct ShownFigure {
   views::Figure figure;
   QSize size;  ///< On the screen, in pixels.
-  std::vector<SharedReport> kept;
+  views::Scene kept;
 };
 
 /// The page style that reproduces a figure of that size on the screen.
 views::PageStyle screen_style(QSize size, double font_points = views::PageStyle().font_points);
 
-/// Chooses a figure's size, font and theme, with a preview. It remembers the last choices.
+/// Chooses a figure's size, font, theme and words, with a preview. It remembers the last style.
 class ExportDialog : public QDialog {
  public:
   ExportDialog(QWidget& parent, ShownFigure shown);
@@ -49,6 +50,7 @@ class ExportDialog : public QDialog {
   void resizeEvent(QResizeEvent* event) override;
 
  private:
+  QWidget* new_pages();
   QLayout* new_form();
   QLayout* new_buttons();
   void recall();
@@ -68,6 +70,7 @@ class ExportDialog : public QDialog {
   QSpinBox* dpi_;
   QComboBox* theme_;
   QCheckBox* has_notes_;
+  FigureEditor* editor_ = nullptr;
   QLabel* facts_;
   QLabel* problem_;
   QScrollArea* stage_;

@@ -55,8 +55,8 @@ void read_report(Workbench& bench, JobSlot slot, const std::filesystem::path& pa
 void add_compare_actions(Workbench& bench, QMenu& menu);
 
 // edit_menu.cpp
-/// Also adds the source pane.
-void add_edit_menu(Workbench& bench, QMenu& edit);
+/// Also adds the source pane, and puts its options in `options`.
+void add_edit_menu(Workbench& bench, QMenu& edit, QMenu& options);
 
 // navigation_actions.cpp
 void add_navigation_actions(Workbench& bench, QMenu& view);

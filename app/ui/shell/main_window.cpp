@@ -32,9 +32,11 @@ MainWindow::MainWindow() : bench_(*this) {
   file.addSeparator();
   bench_.add_action(file, "&Quit", Qt::CTRL | Qt::Key_Q, [this] { close(); });
 
-  add_edit_menu(bench_, *menuBar()->addMenu("&Edit"));
+  QMenu& edit = *menuBar()->addMenu("&Edit");
   QMenu& view = *menuBar()->addMenu("&View");
   add_navigation_actions(bench_, view);
+  view.addSeparator();
+  add_edit_menu(bench_, edit, *view.addMenu("Sourc&e"));
 
   QMenu& run = *menuBar()->addMenu("&Run");
   add_predict_actions(bench_, run);

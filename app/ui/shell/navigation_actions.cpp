@@ -55,14 +55,45 @@ void step_by_waste(views::ReportPane& pane, int direction) {
   pane.step_to_line(ranked[views::stepped(present, ranked.size(), direction)]);
 }
 
-void switch_to(views::ReportPane& pane, int tab) {
-  pane.setCurrentIndex((tab + pane.count()) % pane.count());
-  pane.currentWidget()->setFocus(Qt::ShortcutFocusReason);
+void switch_to(views::ReportPane& pane, size_t view) {
+  pane.show_view(pane.views()[view].name);
+  pane.current_view().setFocus(Qt::ShortcutFocusReason);
 }
 
-QKeySequence keys_of_tab(int tab, int count) {
-  if (tab == count - 1) return Qt::CTRL | Qt::SHIFT | Qt::Key_C;
-  return tab < 10 ? QKeySequence(QString("Ctrl+%1").arg((tab + 1) % 10)) : QKeySequence();
+/// Passes over the view on the other side.
+void switch_to_next(views::ReportPane& pane, int direction) {
+  const size_t count = pane.views().size();
+  size_t view = pane.current_index();
+  while (std::ranges::count(pane.visible_views(), view) > 0) view = (view + count + direction) % count;
+  switch_to(pane, view);
+}
+
+void switch_sides(views::ReportPane& pane) {
+  const std::vector<size_t> visible = pane.visible_views();
+  switch_to(pane, visible.front() == pane.current_index() ? visible.back() : visible.front());
+}
+
+/// Ctrl and a digit go to the first view of that group.
+QKeySequence keys_of_view(const std::vector<views::ListedView>& all, size_t view) {
+  if (all[view].name == "compare") return Qt::CTRL | Qt::SHIFT | Qt::Key_C;
+  const auto starts_group = [&](size_t i) { return i == 0 || all[i].group != all[i - 1].group; };
+  int group = 0;
+  for (size_t i = 0; i <= view; ++i) group += starts_group(i) ? 1 : 0;
+  return starts_group(view) && group < 10 ? QKeySequence(QString("Ctrl+%1").arg(group)) : QKeySequence();
+}
+
+void add_split_entries(Workbench& bench, QMenu& menu) {
+  views::ReportPane& pane = bench.results.pane();
+  const auto add = [&](const QString& text, const QKeySequence& keys, views::Split split) {
+    QAction* action = bench.add_action(
+        menu, text, keys,
+        [&pane, split] { pane.set_split(pane.split() == split ? views::Split::none : split); },
+        [&bench] { return bench.results.shown() != nullptr; });
+    action->setCheckable(true);
+    pane.watch_navigation([&pane, action, split] { action->setChecked(pane.split() == split); });
+  };
+  add("&Side by side", Qt::CTRL | Qt::Key_T, views::Split::side_by_side);
+  add("One &above the other", Qt::CTRL | Qt::SHIFT | Qt::Key_T, views::Split::stacked);
 }
 
 }  // namespace
@@ -85,15 +116,21 @@ void add_navigation_actions(Workbench& bench, QMenu& menu) {
   menu.addSeparator();
 
   QMenu& tabs = *menu.addMenu("Show &view");
-  for (int tab = 0; tab < pane.count(); ++tab)
-    add(tabs, pane.tabText(tab), keys_of_tab(tab, pane.count()), [&pane, tab] { switch_to(pane, tab); });
+  for (size_t view = 0; view < pane.views().size(); ++view)
+    add(tabs, pane.views()[view].label, keys_of_view(pane.views(), view),
+        [&pane, view] { switch_to(pane, view); });
   tabs.addSeparator();
   add(tabs, "&Next view", {}, [&pane] {
-    switch_to(pane, pane.currentIndex() + 1);
+    switch_to_next(pane, 1);
   })->setShortcuts({Qt::CTRL | Qt::Key_Tab, Qt::CTRL | Qt::Key_PageDown});
   add(tabs, "&Previous view", {}, [&pane] {
-    switch_to(pane, pane.currentIndex() - 1);
+    switch_to_next(pane, -1);
   })->setShortcuts({Qt::CTRL | Qt::SHIFT | Qt::Key_Tab, Qt::CTRL | Qt::Key_PageUp});
+  QMenu& two = *menu.addMenu("&Two views");
+  add_split_entries(bench, two);
+  add(
+      two, "Go to the &other view", Qt::ALT | Qt::Key_4, [&pane] { switch_sides(pane); },
+      [&pane] { return pane.split() != views::Split::none; });
 
   const auto has_lines = [&pane] { return !pane.subject()->kernel().lines.empty(); };
   add(menu, "&Next line by wasted bytes", Qt::Key_F4, [&pane] { step_by_waste(pane, 1); }, has_lines);

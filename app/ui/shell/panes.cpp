@@ -6,6 +6,7 @@
 #include <QMenu>
 #include <QScreen>
 #include <QSettings>
+#include <QSplitter>
 #include <algorithm>
 
 #include "app/ui/launch_form/launch_form.h"
@@ -19,6 +20,9 @@ namespace {
 constexpr auto kGeometryKey = "window/geometry";
 constexpr auto kLayoutKey = "window/layout";
 constexpr auto kSourceWidthKey = "window/source_width";
+constexpr auto kSplitKey = "window/split";
+constexpr auto kSecondViewKey = "window/second_view";
+constexpr auto kSplitSizesKey = "window/split_sizes";
 constexpr QSize kMinFirstSize(1280, 720);
 constexpr int kMinWideWindow = 1700;
 constexpr int kFormWidth = 290;
@@ -38,6 +42,22 @@ void go_to_dock(QDockWidget& dock) {
   dock.raise();
   dock.activateWindow();
   dock.setFocus(Qt::ShortcutFocusReason);
+}
+
+// The first side always starts with the summary, where a fault or a hang is reported.
+void restore_split(views::ReportPane& pane) {
+  const QSettings settings;
+  const auto split = static_cast<views::Split>(std::clamp(settings.value(kSplitKey).toInt(), 0, 2));
+  if (split == views::Split::none) return;
+  pane.set_split(split, settings.value(kSecondViewKey).toString().toStdString());
+  pane.splitter().restoreState(settings.value(kSplitSizesKey).toByteArray());
+}
+
+void save_split(const views::ReportPane& pane) {
+  QSettings settings;
+  settings.setValue(kSplitKey, static_cast<int>(pane.split()));
+  settings.setValue(kSecondViewKey, QString::fromStdString(pane.views()[pane.visible_views().back()].name));
+  settings.setValue(kSplitSizesKey, pane.splitter().saveState());
 }
 
 }  // namespace
@@ -64,6 +84,7 @@ Panes::Panes(Workbench& bench, QMenu& view)
     connect(pane->dock, &QDockWidget::dockLocationChanged, this, retitle, Qt::QueuedConnection);
   }
   add_entries(view);
+  restore_split(bench.results.pane());
   bench.watch([this] { follow_work(); });
 }
 
@@ -87,6 +108,7 @@ void Panes::add_entries(QMenu& view) {
   bench_.add_action(panes, "As &tabs", {}, [this] { arrange(false); }, has_form);
   bench_.add_action(view, "&Reset layout", {}, [this] {
     QSettings().remove(kLayoutKey);
+    bench_.results.pane().set_split(views::Split::none);
     if (is_arranged_) arrange(is_wide());
   });
 }
@@ -191,6 +213,7 @@ void Panes::hide_repeated_titles() {
 void Panes::save() {
   QSettings settings;
   settings.setValue(kGeometryKey, bench_.window.saveGeometry());
+  save_split(bench_.results.pane());
   if (!is_arranged_) return;
   note_widths();
   settings.setValue(kSourceWidthKey, source_.width);

@@ -38,7 +38,11 @@ constexpr auto kStyleSheet = R"(
   QTabBar::tab:hover {{ color: {ink}; }}
   QTabBar::tab:selected {{ color: {ink}; background: {paper}; border-bottom-color: {accent}; }}
   QTabBar::tab:selected:focus {{ background: {accent_wash}; }}
-  QTabBar#pages::tab {{ padding: 5px 2px; margin: 2px 0 0 14px; }}
+  QTabBar#view_groups::tab {{ padding: 8px 11px; }}
+  QTabBar#pages::tab, QTabBar#group_views::tab {{ padding: 5px 2px; margin: 2px 0 0 14px; }}
+  QTabBar#group_views[active="false"]::tab:selected {{ color: {faint}; border-bottom-color: {rule}; }}
+  QFrame#side_header {{ background: {paper}; border-bottom: 1px solid {panel}; }}
+  QSplitter#view_sides::handle {{ width: 3px; height: 3px; }}
   QHeaderView {{ background: {paper}; }}
   QHeaderView::section {{ background: {paper}; color: {faint}; padding: 4px 5px; border: none;
                           border-bottom: 1px solid {rule}; }}

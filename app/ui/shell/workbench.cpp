@@ -28,8 +28,7 @@ Workbench::Workbench(QMainWindow& owner)
   form.hide();
 
   form.on_launch_chosen = [this](size_t launch) { results.pane().select_launch(launch); };
-  jobs.on_change = results.on_change = results.pane().on_launch_shown = [this] { notify(); };
-  QObject::connect(&results.pane(), &QTabWidget::currentChanged, &form, [this] { notify(); });
+  jobs.on_change = results.on_change = results.pane().on_shown = [this] { notify(); };
 }
 
 void Workbench::start(JobSlot slot, Activity activity, Task task) {

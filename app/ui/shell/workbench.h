@@ -45,7 +45,7 @@ class Workbench {
   QAction* add_action(QMenu& menu, const QString& text, const QKeySequence& keys, std::function<void()> act,
                       std::function<bool()> is_enabled = {});
 
-  /// Calls `update` now, and whenever the jobs, the results or the tab change.
+  /// Calls `update` now, and whenever the jobs, the results or the current view change.
   void watch(std::function<void()> update);
 
   /// Asks every guard about its unsaved edits, before the file or the window closes.

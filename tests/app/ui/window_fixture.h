@@ -25,6 +25,7 @@
 #include "app/ui/shell/main_window.h"
 #include "core/base/files.h"
 #include "tests/support/scratch_folder.h"
+#include "tests/views/click_view.h"
 #include "tests/views/qt_fixture.h"
 #include "views/widgets/report_pane.h"
 
@@ -155,17 +156,11 @@ class Window : public testing::QtFixture {
     });
   }
 
-  void click_tab(const QString& label) {
-    QTabBar* bar = window->bench().results.pane().tabBar();
-    for (int i = 0; i < bar->count(); ++i) {
-      if (bar->tabText(i) == label) QTest::mouseClick(bar, Qt::LeftButton, {}, bar->tabRect(i).center());
-    }
-    QApplication::processEvents();
-  }
+  void click_tab(const QString& label) { views::click_view(window->bench().results.pane(), label); }
 
   QTextBrowser& summary() {
-    window->bench().results.pane().setCurrentIndex(0);
-    return *window->bench().results.pane().currentWidget()->findChild<QTextBrowser*>();
+    window->bench().results.pane().show_view("summary");
+    return *window->bench().results.pane().current_view().findChild<QTextBrowser*>();
   }
 
   void click_link(const QString& text) {

@@ -35,6 +35,16 @@ TEST_F(TrafficFigure, TrafficFollowsTheSelectionAndNeverShowsAnAbsentCounterAsZe
                               HasSubstr(kDramRead)));
 }
 
+TEST_F(TrafficFigure, BarsSplitTheBytesByBufferAndLeadToIt) {
+  kernel.buffers.resize(1);
+  kernel.counters = {{report::counter::kL2Reads, 64}};
+  kernel.buffers[0].counters = {{report::counter::kL2Reads, 16}};
+  const Panel bars = figure("traffic").rows.at(1).panels[0];
+  EXPECT_EQ(bars.probe({1.5, 500}).pick.buffer, 0);
+  EXPECT_EQ(bars.probe({1.5, 520}).text, "Other\nL2 read: 1.5 KiB");
+  EXPECT_EQ(figure("traffic", {{"by", "none"}}).rows.size(), 1);
+}
+
 TEST_F(TrafficFigure, EachLinkShowsItsShareOfItsPeak) {
   report = report::timed_report();
   const auto diagram = figure("traffic").rows[0].panels[0].diagram;

@@ -42,7 +42,7 @@ TEST_F(Themes, PagesTakeTheDarkThemeAndLeaveTheUsersTextAlone) {
   show_tab("Summary");
   QApplication::setPalette(QPalette(Qt::black));
   QApplication::processEvents();
-  const auto* page = pane.currentWidget()->findChild<QTextBrowser*>();
+  const auto* page = pane.current_view().findChild<QTextBrowser*>();
   EXPECT_THAT(page->toHtml().toStdString(),
               AllOf(HasSubstr(css(themed(colour::kPanel, Theme::dark))), Not(HasSubstr(css(colour::kPanel))),
                     HasSubstr("color:#ffffff")));

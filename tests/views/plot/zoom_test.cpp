@@ -38,7 +38,7 @@ TEST_F(Zooming, TheWheelZoomsBothPanelsAboutThePointerAndADragPans) {
 
   turn_wheel(plot, middle, 500);
   EXPECT_NEAR(shown_time().size(), 8, 1e-6);
-  QTest::mouseClick(pane.currentWidget()->findChild<QPushButton*>("show_all"), Qt::LeftButton);
+  QTest::mouseClick(pane.current_view().findChild<QPushButton*>("show_all"), Qt::LeftButton);
   EXPECT_EQ(shown_time().size(), 200);
 }
 

@@ -23,7 +23,7 @@ TEST_F(FigureTab, ATimelineOfManySpansArrivesLaterAndOnlyTheNewestIsShown) {
   for (uint64_t i = 0; i < 60'000; ++i) spans.push_back({i % 64, 10 * i, 10 * i, 10 * i + 5});
   Plot& plot = plot_of_tab("Locks");
   const auto title = [&] { return plot.figure().rows.at(0).panels.at(0).title; };
-  for (const int rows : {1, 2}) pane.currentWidget()->findChild<QComboBox*>("rows")->setCurrentIndex(rows);
+  for (const int rows : {1, 2}) pane.current_view().findChild<QComboBox*>("rows")->setCurrentIndex(rows);
   EXPECT_THAT(title(), Not(HasSubstr("threads")));
   EXPECT_TRUE(QTest::qWaitFor([&] { return title() == "Holds and waits of 64 threads"; }, 60'000)) << title();
 }

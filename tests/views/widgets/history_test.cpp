@@ -41,7 +41,7 @@ TEST_F(SelectionHistory, TheSelectionAndItsHistoryFollowAnEditAndDropWhatIsGone)
 
   pane.go(1);
   report = {.origin = report::Origin::imported, .kernels = {{}}};
-  for (int tab = 0; tab < pane.count(); ++tab) show_tab(pane.tabText(tab));
+  for (const ListedView& listed : pane.views()) show_tab(listed.label);
   while (pane.can_go(-1)) {
     pane.go(-1);
     EXPECT_TRUE(pane.selection().is_whole_launch());

@@ -12,9 +12,9 @@ namespace warpglass::views {
 /// A report pane with its selection bar and its strip of related lines.
 class Linking : public Views {
  protected:
-  QTableView& grid() const { return *pane.currentWidget()->findChild<QTableView*>(); }
+  QTableView& grid() const { return *pane.current_view().findChild<QTableView*>(); }
   QAbstractButton& button(const char* name) const { return *bar->findChild<QAbstractButton*>(name); }
-  std::string tab() const { return pane.tabText(pane.currentIndex()).toStdString(); }
+  std::string tab() const { return pane.current().label.toStdString(); }
   std::string strip_text() const { return strip->text().toStdString(); }
 
   void click_row(int row) const {

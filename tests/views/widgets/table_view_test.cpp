@@ -19,7 +19,7 @@ using Tables = Linking;
 TEST_F(Tables, SortingKeepsTheSelectionAndClicksFollowTheRows) {
   show_tab("Lines");
   pane.pick({.line = 0});
-  auto* table = pane.currentWidget()->findChild<QTableView*>();
+  auto* table = pane.current_view().findChild<QTableView*>();
   QHeaderView* header = table->horizontalHeader();
   for (int click = 0; click < 2; ++click) QTest::mouseClick(header->viewport(), Qt::LeftButton, {}, {12, 8});
   EXPECT_EQ(table->model()->index(0, 0).data(), "9");
@@ -28,7 +28,7 @@ TEST_F(Tables, SortingKeepsTheSelectionAndClicksFollowTheRows) {
 
   QTest::mouseClick(table->viewport(), Qt::LeftButton, {}, {12, 8});
   EXPECT_EQ(pane.selection().line, 1);
-  EXPECT_THAT(pane.currentWidget()->findChild<QTextBrowser*>()->toPlainText().toStdString(),
+  EXPECT_THAT(pane.current_view().findChild<QTextBrowser*>()->toPlainText().toStdString(),
               HasSubstr("shared load"));
 }
 
@@ -49,7 +49,7 @@ TEST_F(Tables, TablesSortByNumberAndCopyWithTheirTitles) {
             "Line\tSource\tData\tCost\tRequests\tSectors ÷ ideal\n9\t\"'=1+1\t\"\"x\"\"\"\t\t896 B\t\t\n");
 
   emit grid().customContextMenuRequested({20, 8});
-  for (QAction* action : pane.currentWidget()->findChild<QMenu*>()->actions()) {
+  for (QAction* action : pane.current_view().findChild<QMenu*>()->actions()) {
     if (action->text().contains("exact")) action->trigger();
   }
   EXPECT_THAT(QApplication::clipboard()->text().toStdString(), HasSubstr("\t2048\t2\t8\n"));

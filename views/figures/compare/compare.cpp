@@ -30,7 +30,7 @@ void add_doubts(Figure& figure, const report::KernelComparison& comparison) {
 
 Figure figure_of(const Sides& sides, Choices choices) {
   const std::string shown = choices.at("show");
-  if (shown == "counters") return paired_bars(sides);
+  if (shown == "counters") return paired_bars(sides, choices);
   if (shown == "reuse") return reuse_side_by_side(sides);
   if (shown == "locks") return locks_side_by_side(sides, choices);
   choices["level"] = shown;
@@ -61,6 +61,10 @@ Figure describe_comparison(const Subject& subject, const Choices& choices) {
 }
 
 }  // namespace
+
+bool takes_counters(std::string_view kind, const Choices& choices) {
+  return kind == "compare" && (!choices.contains("show") || choices.at("show") == "counters");
+}
 
 FigureKind compare_figure() {
   const Variant show{"show",

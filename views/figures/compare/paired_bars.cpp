@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/base/text.h"
 #include "views/figures/compare/sides.h"
 #include "views/figures/parts.h"
 
@@ -26,6 +27,17 @@ std::vector<ComparedCounter> drawn_counters(const std::vector<ComparedCounter>& 
   std::ranges::stable_partition(drawn, &ComparedCounter::differs);
   drawn.resize(std::min(drawn.size(), kMaxPairs));
   return drawn;
+}
+
+std::vector<ComparedCounter> named_counters(const std::vector<ComparedCounter>& all,
+                                            const std::string& names) {
+  std::vector<ComparedCounter> named;
+  for (const std::string& name : split(names, '\n')) {
+    const auto found = std::ranges::find(all, name, &ComparedCounter::name);
+    if (found != all.end() && std::ranges::count(named, name, &ComparedCounter::name) == 0)
+      named.push_back(*found);
+  }
+  return named;
 }
 
 void add_pair(Panel& panel, const ComparedCounter& compared, const Change& change, double top) {
@@ -62,15 +74,32 @@ void add_pair(Panel& panel, const ComparedCounter& compared, const Change& chang
 
 }  // namespace
 
-Figure paired_bars(const Sides& sides) {
+std::vector<OfferedCounter> offered_counters(const Sides& sides) {
+  const std::vector<ComparedCounter> drawn = drawn_counters(sides.comparison.counters);
+  std::vector<OfferedCounter> offered;
+  offered.reserve(sides.comparison.counters.size());
+  for (const ComparedCounter& one : drawn) offered.push_back({one.name, std::string(one.term().label), true});
+  for (const ComparedCounter& one : sides.comparison.counters) {
+    if (std::ranges::count(drawn, one.name, &ComparedCounter::name) == 0)
+      offered.push_back({one.name, std::string(one.term().label)});
+  }
+  return offered;
+}
+
+Figure paired_bars(const Sides& sides, const Choices& choices) {
   constexpr int kPairPixels = 32;
   Figure figure{.title = "Counters compared", .grows = false};
   for (const report::Gap& gap : sides.comparison.gaps)
     figure.footnotes.push_back(
         {figure.footnotes.empty() ? "Why they may differ" : "", report::gap_text(gap)});
-  const std::vector<ComparedCounter> drawn = drawn_counters(sides.comparison.counters);
+  const bool is_chosen = choices.contains(kCountersChoice);
+  const std::vector<ComparedCounter>& all = sides.comparison.counters;
+  const std::vector<ComparedCounter> drawn =
+      is_chosen ? named_counters(all, choices.at(kCountersChoice)) : drawn_counters(all);
   if (drawn.empty()) {
-    figure.rows = {{120, {absent_panel("", "The two have no counter above zero in common.")}}};
+    figure.rows = {{120,
+                    {absent_panel("", is_chosen ? "No counter is chosen."
+                                                : "The two have no counter above zero in common.")}}};
     return figure;
   }
   Panel panel{.x = {.to = kBarsEnd}, .y = rows_axis(drawn.size())};
@@ -86,10 +115,12 @@ Figure paired_bars(const Sides& sides) {
   };
   figure.rows = {{static_cast<int>(drawn.size()) * kPairPixels + 30, {std::move(panel)}}};
   figure.legend = {{sides.names[0], kSideColours[0]}, {sides.names[1], kSideColours[1]}};
-  figure.note =
-      "Each pair has its own scale, and the difference is the lower bar relative to the upper. Counters that "
-      "differ come first. Exact values depend only on the addresses; modelled values also depend on the "
-      "model. ± is the estimated sampling error, or half the spread of repeated runs.";
+  figure.note = fmt::format(
+      "Each pair has its own scale, and the difference is the lower bar relative to the upper. {}Exact "
+      "values "
+      "depend only on the addresses; modelled values also depend on the model. ± is the estimated sampling "
+      "error, or half the spread of repeated runs.",
+      is_chosen ? "" : "Counters that differ come first. ");
   if (sides.has_verdicts()) figure.note += " ✓ is better and ✗ worse.";
   return figure;
 }

@@ -55,6 +55,7 @@ size_t count_what_ifs(const report::Report& report) {
 }
 
 std::array<std::string, 2> names_of(const Subject& subject) {
+  if (subject.names) return *subject.names;
   if (subject.baseline == Baseline::report) return {"Baseline", "Current"};
   if (subject.baseline == Baseline::against) return {"Current", "Baseline"};
   const report::Report& left = subject.report;

@@ -68,7 +68,22 @@ std::optional<Sides> sides_of(const Subject& subject);
 
 std::string why_no_sides(const Subject& subject);
 
-Figure paired_bars(const Sides& sides);
+/// The key among a figure's choices for the counters to draw, by name, one per line.
+inline constexpr auto kCountersChoice = "counters";
+
+/// Whether a figure of that kind draws the counters that kCountersChoice names.
+bool takes_counters(std::string_view kind, const Choices& choices);
+
+struct OfferedCounter {
+  std::string name;
+  std::string label;
+  bool is_default = false;
+};
+
+/// Those that both sides have, starting with those that are drawn by default.
+std::vector<OfferedCounter> offered_counters(const Sides& sides);
+
+Figure paired_bars(const Sides& sides, const Choices& choices);
 
 /// One side against the other over all paired launches. The subject has another report.
 Figure agreement_figure(const Subject& subject);

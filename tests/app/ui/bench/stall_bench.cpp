@@ -98,9 +98,9 @@ void window_stalls(benchmark::State& state) {
     if (window.shown_report() == nullptr) return state.SkipWithError("there is no result");
     time_entry("baseline", "Keep as baseline");
     time_entry("predict", "Predict");
-    for (int tab = 0; tab < pane.count(); ++tab) {
-      const std::string label = pane.tabText(tab).toStdString();
-      time(label, [&] { pane.setCurrentIndex(tab); });
+    for (const views::ListedView& listed : pane.views()) {
+      const std::string label = listed.label.toStdString();
+      time(label, [&] { pane.show_view(listed.name); });
       time_entry(label.c_str(), "Next line by wasted bytes");
       time_entry(label.c_str(), "Next launch");
       if (!pane.shows_figure()) continue;
@@ -108,6 +108,13 @@ void window_stalls(benchmark::State& state) {
       if (QWidget* dialog = QApplication::activeModalWidget()) dialog->close();
       QCoreApplication::sendPostedEvents(nullptr, QEvent::DeferredDelete);
     }
+    pane.show_view("summary");
+    time("split", [&] { pane.set_split(views::Split::side_by_side, "coalescing"); });
+    time_entry("split", "Next line by wasted bytes");
+    for (size_t step = 0; step < 2000; step += 250)
+      time("cursor", [&] { pane.pick({.cursor = views::Cursor{step, 0, step}}, views::Gesture::step); });
+    time_entry("source", "Show PTX");
+    time_entry("source", "Wrap long lines");
     time_entry("theme", "Dark");
   }
 }

@@ -36,6 +36,13 @@ TEST_F(ExportCommand, TheProgramNeedsNoDisplayToExportOrToRefuse) {
   folder.write("p.csv", kProfile);
   EXPECT_EQ(run_program(folder.path(), "k.toml --against p.csv --export compare=c.svg"), "0 ");
   EXPECT_THAT(read_file(folder.path() / "c.svg", 1 << 24), HasSubstr("+350%"));
+  EXPECT_EQ(run_program(folder.path(),
+                        "k.toml --against k.toml --export compare=c.svg --title <Mine> --names One,Two "
+                        "--counters gpu__time_duration.sum --label Duration=Latency"),
+            "0 ");
+  EXPECT_THAT(read_file(folder.path() / "c.svg", 1 << 24),
+              AllOf(HasSubstr("&lt;Mine&gt;"), HasSubstr("Two is about as fast as One"),
+                    HasSubstr(">Latency<"), ::testing::Not(HasSubstr("Global load"))));
 
   for (const auto& [words, start, cause] : std::vector<std::array<const char*, 3>>{
            {"--help", "0 ", "VIEW=PATH"},
@@ -47,6 +54,10 @@ TEST_F(ExportCommand, TheProgramNeedsNoDisplayToExportOrToRefuse) {
            {"k.toml --export sets=b.png --level l3", "2 ", "l3"},
            {"k.toml --export sets=b.png --launch 2", "2 ", "no launch 2"},
            {"k.toml --export compare=b.png", "2 ", "--against"},
+           {"k.toml --export reuse=b.png --label Nothing=x", "2 ", "'Hit rate'"},
+           {"k.toml --export reuse=b.png --counters a", "2 ", "compare"},
+           {"k.toml --export compare=b.png --against p.csv --counters odd", "2 ", "'odd'"},
+           {"k.toml --export compare=b.png --against p.csv --names one", "2 ", "two names"},
            {"k.ptx --export sets=b.png", "2 ", "launch file"}}) {
     EXPECT_THAT(run_program(folder.path(), words), AllOf(StartsWith(start), HasSubstr(cause))) << words;
   }

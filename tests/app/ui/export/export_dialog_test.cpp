@@ -1,5 +1,6 @@
 #include <QCheckBox>
 #include <QClipboard>
+#include <QListWidget>
 #include <QMimeData>
 #include <QSpinBox>
 
@@ -46,6 +47,26 @@ TEST_F(FigureExport, APredictionAgainstAMeasurementBecomesAColumnOfAPaper) {
   click("export_save");
   answer_dialog(folder.path() / "traffic");
   EXPECT_THAT(written("traffic.pdf"), AllOf(StartsWith("%PDF"), HasSubstr("/MediaBox [0 0 241")));
+}
+
+TEST_F(FigureExport, TheUserChoosesCountersTitleAndLabels) {
+  open_small_launch();
+  press(Qt::Key_B, Qt::ControlModifier);
+  click_tab("Compare");
+  open_export();
+  click("export_no_counters");
+  find<QListWidget>("export_counters")
+      ->findItems("Global load sectors", Qt::MatchExactly)
+      .at(0)
+      ->setCheckState(Qt::Checked);
+  retype(window->findChildren<QLineEdit*>("export_label").back(), "Sectors <read>");
+  retype(find<QLineEdit>("export_title"), "Gather");
+  retype(find<QLineEdit>("export_other_name"), "Old");
+  click("export_save");
+  answer_dialog(folder.path() / "mine.svg");
+  EXPECT_THAT(written("mine.svg"),
+              AllOf(HasSubstr(">Gather<"), HasSubstr("Sectors &lt;read&gt;"), HasSubstr("as fast as Old"),
+                    Not(HasSubstr("Baseline")), Not(HasSubstr("Global load"))));
 }
 
 TEST_F(FigureExport, ASizeThatCannotHoldTheFigureSaysWhatWould) {

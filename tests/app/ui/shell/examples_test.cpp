@@ -1,5 +1,3 @@
-#include <QTabWidget>
-
 #include "app/ui/shell/examples.h"
 #include "core/base/files.h"
 #include "tests/app/ui/window_fixture.h"
@@ -13,11 +11,12 @@ TEST_F(ExampleCards, PredictsAnExampleFromItsButtonAndFitsASmallScreen) {
   click("example_saxpy");
   wait();
   ASSERT_GT(loads(), 0) << error();
-  auto* tabs = window->findChild<QTabWidget*>();
-  for (int i = 0; i < tabs->count(); ++i) {
-    QTest::keyClick(tabs, Qt::Key_Tab, Qt::ControlModifier);
+  const views::ReportPane& pane = window->bench().results.pane();
+  for (size_t view = 1; view <= pane.views().size(); ++view) {
+    press(Qt::Key_Tab, Qt::ControlModifier);
+    EXPECT_EQ(pane.current_index(), view % pane.views().size());
     QApplication::processEvents();
-    EXPECT_EQ(window->size(), QSize(1280, 720)) << "tab " << tabs->currentIndex();
+    EXPECT_EQ(window->size(), QSize(1280, 720)) << pane.current().name;
   }
 }
 

@@ -1,6 +1,5 @@
 #include <QDropEvent>
 #include <QMimeData>
-#include <QTabWidget>
 
 #include "core/base/files.h"
 #include "core/report/json.h"
@@ -54,7 +53,7 @@ TEST_F(FileDrop, OpensADroppedReportThenSavesAndExportsIt) {
 
   answer_dialog(Qt::Key_S, folder.path() / "out");
   EXPECT_EQ(read_file(folder.path() / "out.json", 1 << 20), json);
-  QTest::keyClick(window->findChild<QTabWidget*>(), Qt::Key_Backtab, Qt::ControlModifier | Qt::ShiftModifier);
+  press(Qt::Key_PageUp, Qt::ControlModifier);
   press(Qt::Key_E, Qt::ControlModifier);
   click("export_save");
   answer_dialog(folder.path() / "last.svg");

@@ -21,7 +21,7 @@ class NextFile : public Keyboard {
 
   int timeline_height() {
     QApplication::processEvents();
-    for (QWidget* child : window->bench().results.pane().currentWidget()->findChildren<QWidget*>()) {
+    for (QWidget* child : window->bench().results.pane().current_view().findChildren<QWidget*>()) {
       if (dynamic_cast<views::Plot*>(child) != nullptr) return child->height();
     }
     return 0;
@@ -62,7 +62,7 @@ TEST_F(NextFile, ThePanesGetTheirWidthsBackAfterAProfile) {
 TEST_F(NextFile, TheTimelineTakesItsOwnHeight) {
   window->resize(1280, 1100);
   open(report_with_locks(20));
-  key(Qt::Key_0, Qt::ControlModifier);
+  click_tab("Locks");
   const int tall = timeline_height();
   answer_dialog(Qt::Key_O, report_with_locks(2));
   EXPECT_LT(timeline_height(), tall);

@@ -77,8 +77,8 @@ TEST_F(Compared, TheTabFollowsTheOtherReport) {
   pane.set_report(std::make_shared<const report::Report>(report),
                   std::make_shared<const report::Report>(other));
   EXPECT_THAT(labels_of(*pane.current_figure()), HasSubstr("96 ± 4"));
-  for (int page = 1; page <= 3; ++page) pane.currentWidget()->findChild<QTabBar*>()->setCurrentIndex(page);
-  for (const QTableView* table : pane.currentWidget()->findChildren<QTableView*>())
+  for (int page = 1; page <= 3; ++page) pane.current_view().findChild<QTabBar*>()->setCurrentIndex(page);
+  for (const QTableView* table : pane.current_view().findChildren<QTableView*>())
     EXPECT_GT(table->model()->rowCount(), 0);
 }
 

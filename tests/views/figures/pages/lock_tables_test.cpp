@@ -20,8 +20,8 @@ TEST_F(LockTables, TablesLeadWithTheMostContendedAndLinkToLines) {
   EXPECT_THAT(lock_tables_table(subject).columns.back().title, Not(HasSubstr("False")));
 
   show_tab("Locks");
-  pane.currentWidget()->findChild<QTabBar*>()->setCurrentIndex(3);
-  for (QTableView* table : pane.currentWidget()->findChildren<QTableView*>()) {
+  pane.current_view().findChild<QTabBar*>()->setCurrentIndex(3);
+  for (QTableView* table : pane.current_view().findChildren<QTableView*>()) {
     if (!table->isVisible()) continue;
     QTest::mouseClick(table->viewport(), Qt::LeftButton, {},
                       table->visualRect(table->model()->index(0, 2)).center());

@@ -15,7 +15,7 @@ using SummaryPage = Views;
 
 TEST_F(SummaryPage, TheSummaryLeadsWithTheFaultAndKeepsTextPlain) {
   show_tab("Summary");
-  const std::string text = pane.currentWidget()->findChild<QTextBrowser*>()->toPlainText().toStdString();
+  const std::string text = pane.current_view().findChild<QTextBrowser*>()->toPlainText().toStdString();
   EXPECT_THAT(text, AllOf(StartsWith(kMarkupName), HasSubstr("in[i] <b> 1"), HasSubstr("32 sectors <i>")));
   EXPECT_LT(text.find("out of bounds"), text.find("Uncoalesced"));
   EXPECT_LT(text.find("Uncoalesced"), text.find("DRAM"));
@@ -24,7 +24,7 @@ TEST_F(SummaryPage, TheSummaryLeadsWithTheFaultAndKeepsTextPlain) {
 TEST_F(SummaryPage, TheSummaryHoldsTheChainAsText) {
   show_tab("Summary");
   EXPECT_THAT(
-      pane.currentWidget()->findChild<QTextBrowser*>()->toPlainText().toStdString(),
+      pane.current_view().findChild<QTextBrowser*>()->toPlainText().toStdString(),
       AllOf(HasSubstr("lanes <i>wait"), HasSubstr("and 30 others: spinning, waiting for the lock <b>"),
             HasSubstr("k.cu:9"), HasSubstr("Take turns."), HasSubstr("Seed 11")));
 }
