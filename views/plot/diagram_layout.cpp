@@ -164,11 +164,12 @@ double DiagramLayout::place_band(std::span<const Stage> stages, const std::vecto
 
 bool DiagramLayout::place_across(bool is_stacked) {
   constexpr double kMaxWidth = 1200;
-  std::vector<double> widths;  // alternately of boxes and of the gaps between them
+  constexpr double kMaxShrink = 1.08;  // stacking doubles the height, so slightly smaller text is better
+  std::vector<double> widths;          // alternately of boxes and of the gaps between them
   const auto widen = [&](size_t gap, const Stage& stage) {
     widths.resize(std::max(widths.size(), gap + 2));
     for (const Arrow* arrow : {&stage.read, &stage.written})
-      widths[gap] = std::max(widths[gap], FactTable(arrow->facts, is_stacked).width() + 2 * kBoxPadding);
+      widths[gap] = std::max(widths[gap], FactTable(arrow->facts, is_stacked).width() + 1.5 * kBoxPadding);
     const double text = std::max(FactTable(stage.facts, true).width(), width_of(stage.name, true));
     widths[gap + 1] = std::max({widths[gap + 1], kMinBoxWidth, text + 2 * kBoxPadding});
   };
@@ -176,9 +177,11 @@ bool DiagramLayout::place_across(bool is_stacked) {
   for (size_t i = 0; i < diagram_.levels.size(); ++i) widen(2 * i + 2, diagram_.levels[i]);
   if (diagram_.shared) widen(2, *diagram_.shared);
   widths.erase(widths.begin());
-  const double width = std::min<double>(area_.width() - 1, kMaxWidth);
-  const double spare = width - std::accumulate(widths.begin(), widths.end(), 0.0);
-  if (spare < 0) return false;
+  const double needed = std::accumulate(widths.begin(), widths.end(), 0.0);
+  const double space = std::min<double>(area_.width() - 1, kMaxWidth);
+  if (needed > space * (is_stacked ? 1 : kMaxShrink)) return false;
+  const double width = std::max(space, needed);
+  const double spare = width - needed;
 
   std::vector<Range> boxes;
   double left = 0.5;

@@ -55,7 +55,7 @@ class DiagramLayout {
 
   const Diagram& diagram_;
   QRect area_;
-  QSizeF size_;  ///< Unscaled. It is scaled down only if no layout fits the width.
+  QSizeF size_;  ///< Unscaled. It is scaled down if it is wider than the area.
   std::vector<QRectF> boxes_;
   std::vector<PlacedText> texts_;
   std::vector<PlacedGauge> arrows_;

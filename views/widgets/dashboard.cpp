@@ -23,8 +23,8 @@ class Dashboard : public View {
 
   /// The pictures go below the text if they would leave it too narrow.
   void resizeEvent(QResizeEvent* /*event*/) override {
-    constexpr int kMinTextWidth = 540;
-    constexpr int kMinGalleryWidth = 200;
+    constexpr int kMinTextWidth = 570;
+    constexpr int kMinGalleryWidth = 180;
     const bool is_beside = width() >= kMinTextWidth + kMinGalleryWidth;
     layout_->setDirection(is_beside ? QBoxLayout::LeftToRight : QBoxLayout::TopToBottom);
     const int text_width = std::max(kMinTextWidth, width() * 3 / 5);

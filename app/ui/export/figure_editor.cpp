@@ -108,6 +108,10 @@ void FigureEditor::list_labels() {
   while (labels_->rowCount() > 0) labels_->removeRow(0);
   for (const std::string& label : views::editable_labels(figure_)) {
     if (labels_->rowCount() == kMaxLabels) return;
+    const auto names_side = [&](const QLineEdit* side) {
+      return side && side->text().toStdString() == label;
+    };
+    if (std::ranges::any_of(sides_, names_side)) continue;
     const auto own = wording_.labels.find(label);
     QLineEdit* field =
         new_text_field("export_label", label, own == wording_.labels.end() ? label : own->second);

@@ -40,7 +40,7 @@ constexpr auto kStyleSheet = R"(
   QTabBar::tab:selected:focus {{ background: {accent_wash}; }}
   QTabBar#view_groups::tab {{ padding: 8px 11px; }}
   QTabBar#pages::tab, QTabBar#group_views::tab {{ padding: 5px 2px; margin: 2px 0 0 14px; }}
-  QTabBar#group_views[active="false"]::tab:selected {{ color: {faint}; border-bottom-color: {rule}; }}
+  QTabBar#group_views[active="false"]::tab:selected {{ border-bottom-color: {outline}; }}
   QFrame#side_header {{ background: {paper}; border-bottom: 1px solid {panel}; }}
   QSplitter#view_sides::handle {{ width: 3px; height: 3px; }}
   QHeaderView {{ background: {paper}; }}

@@ -18,12 +18,12 @@ Colour colour_of(document::Accent accent) {
   return kColours.at(static_cast<size_t>(accent));
 }
 
-std::string style_of(const document::Span& span) {
+std::string style_of(const document::Span& span, int large_pixels) {
   std::string ink = span.accent ? fmt::format("color:{}; ", css(colour_of(*span.accent))) : "";
   switch (span.style) {
     case document::Style::faint: return "color:" + css(colour::kFaintInk);
     case document::Style::strong: return ink + "font-weight:600";
-    case document::Style::large: return ink + "font-size:20px; font-weight:600";
+    case document::Style::large: return ink + fmt::format("font-size:{}px; font-weight:600", large_pixels);
     case document::Style::code: return ink + "font-family:monospace; white-space:pre-wrap";
     case document::Style::plain: break;
   }
@@ -58,13 +58,14 @@ std::string bar_markup(const document::Text& bar) {
 
 struct RichTextWriter {
   const LinkTargets& targets;
+  int large_pixels = 20;
 
   std::string inline_markup(const document::Text& text) const {
     if (!text.empty() && text.spans[0].bar > 0) return bar_markup(text);
     std::string markup;
     for (const document::Span& span : text.spans) {
       std::string part = span.style == document::Style::code ? html::escaped(span.text) : spaced(span.text);
-      if (const std::string style = style_of(span); !style.empty())
+      if (const std::string style = style_of(span, large_pixels); !style.empty())
         part = fmt::format("<span style='{}'>{}</span>", style, part);
       if (const std::string target = span.link ? targets(*span.link) : ""; !target.empty())
         part = fmt::format("<a href='{}' style='color:{}'>{}</a>", target, css(colour::kBlue), part);
@@ -134,6 +135,7 @@ struct RichTextWriter {
   }
 
   std::string operator()(const document::Tiles& tiles) const {
+    const RichTextWriter compact{targets, 16};  // five tiles must fit beside the pictures of a small window
     const auto& rows = tiles.table.rows;
     std::string markup = "<table width='100%' cellspacing='0' style='margin-top:6px'><tr>";
     for (size_t i = 0; i < rows.size(); ++i) {
@@ -142,9 +144,9 @@ struct RichTextWriter {
                               i < tiles.chained ? html::faint("→") : "&nbsp;&nbsp;");
       std::string lines;
       for (const document::Text& cell : rows[i]) {
-        if (!cell.empty()) lines.append(lines.empty() ? "" : "<br>").append(inline_markup(cell));
+        if (!cell.empty()) lines.append(lines.empty() ? "" : "<br>").append(compact.inline_markup(cell));
       }
-      markup += fmt::format("<td width='{}%' valign='top' bgcolor='{}' style='padding:7px 8px'>{}</td>",
+      markup += fmt::format("<td width='{}%' valign='top' bgcolor='{}' style='padding:6px'>{}</td>",
                             95 / rows.size(), css(colour::kPanel), lines);
     }
     return markup + "</tr></table>";
