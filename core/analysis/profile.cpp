@@ -3,6 +3,7 @@
 #include <numeric>
 
 #include "core/analysis/timing.h"
+#include "core/base/dim3.h"
 #include "core/sim/events/widest.h"
 
 namespace warpglass::analysis {
@@ -30,6 +31,30 @@ void for_each_side(std::span<const Event> events, report::Cycles range, const au
   }
 }
 
+/// What Amounts::add_l2 takes from a cell, in integers, which are quicker to add for each access.
+struct L2Traffic {
+  uint64_t sectors = 0;
+  uint64_t missed = 0;
+  uint64_t read = 0;
+  uint64_t written = 0;
+
+  void add(const events::L2Access& access) {
+    sectors += std::popcount(access.sectors) + access.onward.crossed;
+    missed += access.onward.missed_nearby + access.onward.crossed_missed;
+    read += access.onward.dram_bytes_read;
+    written += access.onward.dram_bytes_written;
+  }
+
+  Amounts amounts() const {
+    Amounts amounts;
+    amounts.add(Track::l2_sectors, sectors);
+    amounts.add(Track::l2_missed, missed);
+    amounts.add(Track::dram_read, read);
+    amounts.add(Track::dram_written, written);
+    return amounts;
+  }
+};
+
 }  // namespace
 
 Profile::Profile(const events::LaunchInfo& launch, unsigned workers, DeviceHistory& history,
@@ -42,7 +67,8 @@ Profile::Profile(const events::LaunchInfo& launch, unsigned workers, DeviceHisto
       device_(history),
       l2_(launch_, launch_.l2),
       locks_(launch, max_lock_spans),
-      arrays_(launch, workers) {
+      arrays_(launch, workers),
+      activity_(launch.sm_count, volume(launch.grid)) {
   device_.begin_launch();
 }
 
@@ -93,7 +119,8 @@ inline void Profile::add_l2_access(const events::L2Access& access) {
   ++cell.accesses_by_group[l2_.sets.add(columns, access.set, &SetTally::Count::accesses)];
   if (access.missed != 0) {
     l2_.sets.add(columns, access.set, &SetTally::Count::misses);
-    cell.add_miss(access, access.operation, touch, launch_.l2.lines() / launch_.l2.partitions);
+    if (cell.add_miss(access, access.operation, touch, launch_.l2.lines() / launch_.l2.partitions))
+      l2_.sets.add_conflict(access.time, access.sm, access.set);
   }
   cell.dram_bytes_read += access.onward.dram_bytes_read;
   cell.dram_bytes_written += access.onward.dram_bytes_written;
@@ -116,6 +143,8 @@ void Profile::observe_l2(std::span<const events::L2Access> accesses) {
 }
 
 void Profile::add_l2_accesses(std::span<const events::L2Access> accesses) {
+  if (accesses.empty()) return;
+  L2Traffic traffic;
   events::with_widest_instructions([&] {
     for (size_t i = 0; i < accesses.size(); ++i) {
       const auto coming = [&](size_t steps) -> const events::L2Access& {
@@ -126,8 +155,20 @@ void Profile::add_l2_accesses(std::span<const events::L2Access> accesses) {
       device_.prefetch_stamp(coming(1).line);
       l2_.sets.prefetch(coming(1).set, coming(1).sm);
       add_l2_access(accesses[i]);
+      traffic.add(accesses[i]);
     }
   });
+  activity_.add(traffic.amounts(), static_cast<double>(accesses.front().time),
+                static_cast<double>(accesses.back().time + 1));
+}
+
+void Profile::read_activity(events::Cycle now, const events::CyclesSpent& spent) {
+  Amounts so_far = l1_taken_;
+  for (const std::unique_ptr<SmCounter>& worker : workers_) {
+    if (worker) worker->add_traffic_to(so_far);
+  }
+  so_far.add(spent);
+  activity_.read(now, so_far);
 }
 
 void Profile::add_pairs(report::Sharing& sharing) const {
@@ -160,6 +201,7 @@ Sums Profile::take_sums() {
     if (worker) worker->hand_over(sums);
     worker.reset();
   }
+  for (const auto& [key, cell] : sums.l1.cells) l1_taken_.add_l1(cell);
   return sums;
 }
 
@@ -181,6 +223,7 @@ void Profile::finish(Sums& sums, std::span<const events::Issued> issued, events:
   for (report::HotAddress& hot : kernel.hot_addresses) hot.updates = scaled(hot.updates, 1 / observed_share_);
   kernel.findings = find_waste(totals, kernel, facts);
   kernel.arrays = arrays_.finish(totals, kernel);
+  if (activity_.has_blocks()) kernel.activity = activity_.finish(totals, cycles, kernel);
   const auto sets_of = [&](LevelSums& level) {
     report::Sets sets = level.sets.finish(cycles);
     sets.groups = set_users(totals, level.cells, level.sets.groups());

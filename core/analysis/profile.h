@@ -4,6 +4,7 @@
 #include <span>
 #include <vector>
 
+#include "core/analysis/activity/activity_tally.h"
 #include "core/analysis/arrays/array_maps.h"
 #include "core/analysis/busiest_line.h"
 #include "core/analysis/findings/findings.h"
@@ -45,6 +46,12 @@ class Profile final : public events::Observer {
 
   const LockFinder& locks() const { return locks_; }
 
+  /// It hears of L2's traffic from the events. The kernel gets an activity if the caller adds its blocks.
+  ActivityTally& activity() { return activity_; }
+  /// Gives the activity a reading of L1's traffic, and of the time spent since the launch began. No event may
+  /// be observed during the call.
+  void read_activity(events::Cycle now, const events::CyclesSpent& spent);
+
   /// Returns the sums since the last call, and keeps the histories. No event may be observed during the call.
   Sums take_sums();
 
@@ -80,6 +87,8 @@ class Profile final : public events::Observer {
   HotAddresses hot_addresses_;
   BusiestLine busiest_;
   ArrayMaps arrays_;
+  ActivityTally activity_;
+  Amounts l1_taken_;  ///< With the sums.
   std::optional<Counted> counted_;
   double observed_share_ = 1;
   std::vector<uint64_t> inherited_;

@@ -8,6 +8,7 @@ SmCounter::SmCounter(const events::LaunchInfo& launch, Overlap& warps)
     : launch_(launch), warps_(warps), requests_(launch.memory_instructions.size()), l1_(launch, launch.l1) {}
 
 void SmCounter::open(RequestClass& counted, const events::Request& request) {
+  if (counted.requests == nullptr) opened_.push_back(&counted);
   close(counted);
   CacheSums* l1 = request.space != events::Space::shared ? &l1_.cell_of(launch_, request) : nullptr;
   counted = {.id = request.class_id,
@@ -79,7 +80,9 @@ const events::LineAccess* SmCounter::add_requests(SmState& sm, const events::SmB
       ++counted.accesses_by_group[count_set(request, access->set, &SetTally::Count::accesses)];
       if (access->missed != 0) [[unlikely]] {
         count_set(request, access->set, &SetTally::Count::misses);
-        counted.l1->add_miss(*access, request.operation, touch.in_full(access->sectors), launch_.l1.lines());
+        if (counted.l1->add_miss(*access, request.operation, touch.in_full(access->sectors),
+                                 launch_.l1.lines()))
+          l1_.sets.add_conflict(request.time, batch.sm, access->set);
       }
       if (footprint != nullptr && (block == 0 || touch.not_by_block != 0)) [[unlikely]]
         add_footprints(*footprint, request, block, access->line, touch.not_by_block, touch.not_by_warp);
@@ -117,6 +120,13 @@ void SmCounter::add(SmState& sm, const events::SmBatch& batch) {
     sets.add(time, batch.sm, {counts, launch_.l1.sets});
     rest.requests = rest.requests.subspan(count);
     rest.lines = rest.lines.subspan(next_line - rest.lines.data());
+  }
+}
+
+void SmCounter::add_traffic_to(Amounts& amounts) const {
+  for (const auto& [key, cell] : l1_.cells) amounts.add_l1(cell);
+  for (const RequestClass* counted : opened_) {
+    if (counted->l1 != nullptr) amounts.add(Track::l1_sectors, counted->count * counted->shape.actual);
   }
 }
 

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "core/analysis/activity/amounts.h"
 #include "core/analysis/reuse/sm_history.h"
 #include "core/analysis/sharing/overlap.h"
 #include "core/analysis/sums.h"
@@ -23,6 +24,9 @@ class SmCounter {
   SmCounter(const events::LaunchInfo& launch, Overlap& warps);
 
   void add(SmState& sm, const events::SmBatch& batch);
+
+  /// Adds L1's sectors and misses so far.
+  void add_traffic_to(Amounts& amounts) const;
 
   /// To be called once.
   void hand_over(Sums& sums);
@@ -65,6 +69,7 @@ class SmCounter {
   std::array<SetTally::Count, kFewSets> batch_counts_;  ///< Per set, for an L1 with few sets.
   static constexpr uint32_t kClassSlots = 2048;
   std::vector<RequestClass> classes_{kClassSlots};
+  std::vector<const RequestClass*> opened_;
 };
 
 }  // namespace warpglass::analysis

@@ -125,9 +125,13 @@ Modelled LaunchRunner::run_whole(const Subject& subject, std::optional<double> s
                  analysis::Sums(launch)};
   const auto blocks = static_cast<double>(volume(launch.grid));
   sim::RunOptions options = subject.options;
+  analysis::ActivityTally& activity = whole.profile->activity();
+  options.on_block = [&](const events::BlockLife& life) { activity.add(life); };
   options.drive = [&](sim::Machine& machine) {
     for (uint64_t next_estimate = 6'000'000; machine.step();) {
       const sim::Tally& tally = machine.tally();
+      if (activity.wants_reading(tally.cycles))
+        whole.profile->read_activity(tally.cycles, machine.peek_time_spent());
       const auto ended = static_cast<double>(tally.blocks_ended);
       on_progress(steps ? std::min(1.0, static_cast<double>(tally.steps) / *steps) : ended / blocks);
       if (!options_.on_estimate || steps || tally.work < next_estimate || ended == 0) continue;
@@ -138,6 +142,7 @@ Modelled LaunchRunner::run_whole(const Subject& subject, std::optional<double> s
     }
   };
   whole.outcome = gpu_.run(subject.program, subject.launch, *whole.profile, options);
+  whole.profile->read_activity(whole.outcome.cycles, whole.outcome.spent);
   whole.sums.merge(whole.profile->take_sums());
   whole.sums.time.spent = whole.outcome.spent;
   return whole;

@@ -6,6 +6,7 @@
 #include <map>
 #include <tuple>
 
+#include "core/report/activity_tracks.h"
 #include "core/report/contention.h"
 #include "core/report/derived.h"
 
@@ -17,7 +18,13 @@ size_t detail_bytes(const Sets& sets) {
   for (const Heatmap* map : {&sets.by_time, &sets.by_sm}) {
     for (const std::vector<uint64_t>& row : map->accesses) counts += row.size();
   }
-  return 2 * counts * sizeof(uint64_t) + sets.groups.size() * sizeof(SetGroup);
+  const size_t tables = sets.conflicts && !sets.conflicts->empty() ? 3 : 2;
+  return tables * counts * sizeof(uint64_t) + sets.groups.size() * sizeof(SetGroup);
+}
+
+size_t detail_bytes(const Activity& activity) {
+  const size_t tracks = activity.resident.size() + activity.counters.size() + activity.stalls.size();
+  return tracks * columns_of(activity) * sizeof(double) + activity.blocks.size() * sizeof(BlockSpan);
 }
 
 size_t detail_bytes(const Kernel& launch) {
@@ -25,6 +32,7 @@ size_t detail_bytes(const Kernel& launch) {
   constexpr uint64_t kMaxChargedSpans = 12'000;
   size_t bytes = std::min(count_spans(launch).kept, kMaxChargedSpans) * sizeof(LockSpan);
   if (launch.sets) bytes += detail_bytes(launch.sets->l1) + detail_bytes(launch.sets->l2);
+  if (launch.activity) bytes += detail_bytes(*launch.activity);
   if (launch.arrays) {
     for (const ArrayMap& map : *launch.arrays)
       bytes += 3 * map.cells_across() * map.cells_down() * sizeof(uint64_t);
@@ -38,6 +46,7 @@ void cut_details(Kernel& launch) {
   launch.details_cut = true;
   launch.sets.reset();
   launch.arrays.reset();
+  launch.activity.reset();
   keep_earliest_spans(launch, 0);
   if (launch.locks) {
     for (Lock& lock : *launch.locks) lock.spans.shrink_to_fit();

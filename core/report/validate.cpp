@@ -3,9 +3,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <ranges>
 
 #include "core/base/errors.h"
 #include "core/base/gpu_constants.h"
+#include "core/report/activity_tracks.h"
 #include "core/report/contention.h"
 #include "core/report/derived.h"
 
@@ -36,6 +38,10 @@ void check(const NamedHistogram& part, const std::string& where) {
 
 void check(const Heatmap& map, size_t groups, const std::string& where) {
   expect(map.column_width > 0, where + ".column_width", "be at least 1");
+  const auto size_of = [](const auto& row) { return row.size(); };
+  expect(!map.conflicts || map.conflicts->empty() ||
+             std::ranges::equal(*map.conflicts, map.misses, {}, size_of, size_of),
+         where + ".conflicts", "be empty or have the shape of `misses`");
   if (map.accesses.empty() && map.misses.empty()) return;
   expect(map.accesses.size() == groups && map.misses.size() == groups, where,
          "have one row for each group of sets");
@@ -48,6 +54,8 @@ void check(const Heatmap& map, size_t groups, const std::string& where) {
 
 void check(const Sets& sets, const std::string& where) {
   expect(sets.misses.size() == sets.accesses.size(), where + ".misses", "have one entry for each set");
+  expect(!sets.conflicts || sets.conflicts->empty() || sets.conflicts->size() == sets.accesses.size(),
+         where + ".conflicts", "be empty or have one entry for each set");
   expect(sets.sets_per_group > 0, where + ".sets_per_group", "be at least 1");
   const size_t groups = (sets.accesses.size() + sets.sets_per_group - 1) / sets.sets_per_group;
   expect(sets.groups.empty() || sets.groups.size() == groups, where + ".groups",
@@ -107,6 +115,28 @@ void check(const ArrayMap& map, const std::string& where) {
     expect(counts->empty() || counts->size() == cells, where, "have one count for each cell");
 }
 
+void check(const Activity& activity, uint64_t grid_blocks, const std::string& where) {
+  const size_t columns = columns_of(activity);
+  expect(activity.column_width > 0 && activity.column_width < kLastCycle && columns <= kMaxMapSide, where,
+         "have at most 256 columns, each from 1 to 2^53 cycles wide");
+  const auto is_track = [&](const std::vector<double>& values) {
+    return values.size() == columns &&
+           std::ranges::all_of(values, [](double value) { return value >= 0 && value <= 0x1p64; });
+  };
+  expect(std::ranges::all_of(activity.resident, is_track) &&
+             std::ranges::all_of(activity.counters | std::views::values, is_track) &&
+             std::ranges::all_of(activity.stalls | std::views::values, is_track),
+         where, "have tracks of one length, with values from 0 to 2^64");
+  expect(activity.resident.size() <= kMaxSms && activity.blocks.size() <= kMaxListedBlocks, where,
+         "have at most 1,024 SMs and 16,384 blocks");
+  const auto is_block = [&](const BlockSpan& span) {
+    const auto [block, sm, start, end] = span;
+    return block < grid_blocks && sm < kMaxSms && start <= end && end < kLastCycle;
+  };
+  expect(std::ranges::all_of(activity.blocks, is_block), where + ".blocks",
+         "have blocks of the grid, SMs below 1,024, and start <= end < 2^53");
+}
+
 void check(const Lock& lock, const std::string& where) {
   const auto is_in_order = [](const LockSpan& span) {
     return span.requested <= span.acquired && span.acquired <= span.released && span.released < kLastCycle;
@@ -125,6 +155,7 @@ void check(const Kernel& kernel, const std::string& where) {
   check_each(kernel.lines, where + ".lines");
   check_each(kernel.buffers, where + ".buffers");
   if (kernel.arrays) check_each(*kernel.arrays, where + ".arrays");
+  if (kernel.activity) check(*kernel.activity, volume(kernel.grid), where + ".activity");
   if (kernel.locks) check_each(*kernel.locks, where + ".locks");
   if (kernel.sets) {
     check(kernel.sets->l1, where + ".sets.l1");

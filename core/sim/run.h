@@ -91,6 +91,8 @@ class Machine {
   virtual cache::L1& l1_of(uint32_t sm) = 0;
   /// Since the last call.
   virtual events::CyclesSpent take_time_spent() = 0;
+  /// The warps' part of that, which stays to be taken. All waits are at one location.
+  virtual events::CyclesSpent peek_time_spent() = 0;
 
   /// Goes to another moment of a launch whose blocks are independent. The caches and the clock stay as they
   /// are, and so do the resident blocks if the placement has no SMs. A block whose loops do not fold stops
@@ -131,6 +133,8 @@ struct RunOptions {
   cache::L2* l2 = nullptr;  ///< Replaces the device's own L2.
   uint64_t patience = kPatience;
   bool is_serial = false;  ///< All events are observed on the calling thread, in a fixed order.
+  /// Told of each block that ends, in a fixed order, and lastly of those that did not. May be empty.
+  std::function<void(const events::BlockLife&)> on_block;
 };
 
 }  // namespace warpglass::sim

@@ -51,6 +51,7 @@ struct FigureKind {
 FigureKind traffic_figure();
 FigureKind reuse_figure();
 FigureKind sets_figure();
+FigureKind activity_figure();
 FigureKind coalescing_figure();
 FigureKind sharing_figure();
 FigureKind locks_figure();

@@ -7,6 +7,7 @@
 #include "core/base/csv.h"
 #include "core/base/short_paths.h"
 #include "core/base/text.h"
+#include "core/report/activity_tracks.h"
 #include "core/report/derived.h"
 #include "core/report/document/lock_text.h"
 #include "core/report/run_time.h"
@@ -177,10 +178,17 @@ std::string reuse_csv(const Reports& reports) {
   return csv.take();
 }
 
+/// An empty table means that there are none, and an absent one that they are not known.
+std::optional<uint64_t> conflicts_in(const auto& table, const auto& look_up) {
+  if (!table) return std::nullopt;
+  return table->empty() ? 0 : look_up(*table);
+}
+
 std::string sets_csv(const Reports& reports, const std::string& level_key, bool by_time) {
   const CacheLevel level = level_key == "l1" ? CacheLevel::l1 : CacheLevel::l2;
   Csv csv(
-      fmt::format("report,basis,level,panel,first_set,last_set,first_{0},last_{0},line_accesses,line_misses",
+      fmt::format("report,basis,level,panel,first_set,last_set,first_{0},last_{0},line_accesses,line_misses,"
+                  "conflict_misses",
                   by_time ? "cycle" : "sm"));
   for (const NamedSubject& one : reports) {
     if (!one.subject.kernel().sets) continue;
@@ -192,11 +200,41 @@ std::string sets_csv(const Reports& reports, const std::string& level_key, bool 
       const size_t last = std::min(first + sets.sets_per_group, sets.accesses.size()) - 1;
       for (size_t column = 0; column < map.accesses[group].size(); ++column) {
         csv.add("map", first, last, column * map.column_width, (column + 1) * map.column_width - 1,
-                map.accesses[group][column], map.misses[group][column]);
+                map.accesses[group][column], map.misses[group][column],
+                conflicts_in(map.conflicts, [&](const auto& rows) { return rows[group][column]; }));
       }
     }
     for (size_t set = 0; set < sets.accesses.size(); ++set)
-      csv.add("whole_run", set, set, "", "", sets.accesses[set], sets.misses[set]);
+      csv.add("whole_run", set, set, "", "", sets.accesses[set], sets.misses[set],
+              conflicts_in(sets.conflicts, [&](const auto& counts) { return counts[set]; }));
+  }
+  return csv.take();
+}
+
+void add_activity_rows(Csv& csv, const NamedSubject& one, const report::Kernel& kernel) {
+  const report::Activity& activity = *kernel.activity;
+  const uint64_t end = report::activity_end(kernel);
+  const auto add_columns = [&](const std::string& quantity, std::optional<size_t> sm,
+                               const std::vector<double>& values) {
+    for (size_t column = 0; column < values.size(); ++column) {
+      csv.add(quantity, sm, column * activity.column_width,
+              std::min(end, (column + 1) * activity.column_width), values[column]);
+    }
+  };
+  // Blocks are timed as locks are, and what hits depends on the model's caches, as the sets do.
+  csv.start_rows_with(one.name, one.basis(report::Part::locks));
+  for (const auto& [block, sm, start, stop] : activity.blocks) csv.add("block", sm, start, stop, block);
+  for (size_t sm = 0; sm < activity.resident.size(); ++sm)
+    add_columns("resident_blocks", sm, activity.resident[sm]);
+  csv.start_rows_with(one.name, one.basis(report::Part::sets));
+  for (const auto& [name, values] : activity.counters) add_columns(name, {}, values);
+  for (const auto& [reason, values] : activity.stalls) add_columns("stall_" + reason, {}, values);
+}
+
+std::string activity_csv(const Reports& reports) {
+  Csv csv("report,basis,quantity,sm,start_cycle,end_cycle,value");
+  for (const NamedSubject& one : reports) {
+    if (one.subject.kernel().activity) add_activity_rows(csv, one, one.subject.kernel());
   }
   return csv.take();
 }
@@ -320,6 +358,7 @@ std::string figure_csv(const std::string& kind, const Subject& subject, const Ch
   if (shown == "reuse") return reuse_csv(reports);
   if (shown == "coalescing") return coalescing_csv(reports);
   if (shown == "sharing") return sharing_csv(reports);
+  if (shown == "activity") return activity_csv(reports);
   if (shown == "locks") return locks_csv(reports);
   if (shown == "counters" || shown == "launches") return counters_csv(subject, sides, shown == "launches");
   const bool by_time = !choices.contains("axis") || choices.at("axis") == "time";

@@ -14,6 +14,7 @@
 #include "views/figures/compare/counterpart.h"
 #include "views/figures/pages/lock_tables.h"
 #include "views/figures/parts.h"
+#include "views/figures/time_marks.h"
 #include "views/figures/timeline/binning.h"
 #include "views/figures/timeline/hover.h"
 #include "views/selection/relations.h"
@@ -129,9 +130,7 @@ void mark_selection(Figure& figure, const Timeline& timeline, const Selection& s
   }
   for (Row& row : figure.rows) {
     Panel& panel = row.panels[0];
-    panel.picks_time = true;
-    if (const auto& time = selection.time)
-      panel.highlights.push_back({Range{static_cast<double>(time->from), static_cast<double>(time->to)}});
+    mark_time(panel, selection);
     if (selection.lock && timeline.by != RowsBy::lock)
       panel.title += fmt::format(", for {}", shortened(report::lock_name(locks[*selection.lock])));
   }

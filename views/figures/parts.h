@@ -21,6 +21,11 @@ Panel colour_scale(std::string label, double maximum);
 
 Panel absent_panel(std::string title, std::string why);
 
+inline constexpr std::string_view kWhyDetailsCut =
+    "The report has too many launches to keep the details of each. The first and the costliest launch of "
+    "each "
+    "kernel have priority.";
+
 /// An axis of that kernel's cycles from 0, with ticks in microseconds where their clock is known.
 Axis time_axis(const report::Kernel& kernel, double cycles);
 

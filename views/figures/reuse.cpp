@@ -9,7 +9,9 @@
 #include "core/report/document/readable.h"
 #include "views/figures/catalogue.h"
 #include "views/figures/compare/counterpart.h"
+#include "views/figures/culprits.h"
 #include "views/figures/parts.h"
+#include "views/selection/absence.h"
 #include "views/selection/relations.h"
 
 namespace warpglass::views {
@@ -266,7 +268,12 @@ std::string reuse_note(const Subject& subject, const Subject& drawn) {
     note += fmt::format("These are all the accesses of {}, which the report does not split further. ",
                         shortened(part->name));
   }
-  if (subject.selection.time) note += "Reuse covers the whole run, whichever time range is selected. ";
+  if (subject.is_filtered_by_time()) {
+    note += "These are the accesses in the selected time range. ";
+  } else if (subject.selection.time) {
+    note +=
+        fmt::format("This is the whole run, and not the selected time range. {} ", why_not_replayed(subject));
+  }
   return note +
          "A reuse hits in a fully associative LRU cache that holds more lines than its distance. "
          "That ideal cache has no sets and no sectors, so the summary's hit rates can differ.";
@@ -289,6 +296,7 @@ Figure describe_reuse(const Subject& subject, const Choices& choices) {
   Figure figure{.title = part ? "Reuse distance of " + shortened(part->name, 60) : "Reuse distance",
                 .note = reuse_note(subject, drawn),
                 .scope = part ? shortened(part->name, 60) : ""};
+  if (subject.selection.bin) figure.remarks = culprit_remarks(subject);
   const std::vector<Layer> layers = part ? std::vector<Layer>{} : layers_of(kernel, choices.at("stack"));
   bool has_rest = false;
   for (const Level& level : levels) {

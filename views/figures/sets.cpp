@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <map>
 #include <numeric>
 #include <span>
 
@@ -8,7 +9,11 @@
 #include "core/report/document/time_scale.h"
 #include "views/figures/catalogue.h"
 #include "views/figures/compare/counterpart.h"
+#include "views/figures/culprits.h"
 #include "views/figures/parts.h"
+#include "views/figures/sets_verdict.h"
+#include "views/figures/time_marks.h"
+#include "views/selection/absence.h"
 #include "views/selection/relations.h"
 
 namespace warpglass::views {
@@ -16,19 +21,31 @@ namespace {
 
 using report::with_commas;
 
+enum class SetMetric { departure, conflicts, accesses, misses };
+
 /// The tables that the user's choices pick.
 struct Shown {
   const report::Sets& sets;
   const report::Heatmap& map;
   bool by_time = true;
-  bool misses = false;
+  SetMetric colours = SetMetric::departure;  ///< A departure is that of the accesses.
   const report::Kernel& kernel;
   CacheLevel level = CacheLevel::l2;
   std::optional<Cycles> time;  ///< Narrows the bars beside a map by time.
 
-  const char* metric() const { return misses ? "misses" : "accesses"; }
-  const std::vector<uint64_t>& totals() const { return misses ? sets.misses : sets.accesses; }
-  const std::vector<std::vector<uint64_t>>& cells() const { return misses ? map.misses : map.accesses; }
+  const char* metric() const {
+    if (colours == SetMetric::conflicts) return "conflict misses";
+    return colours == SetMetric::misses ? "misses" : "accesses";
+  }
+  /// Conflict misses are empty if there are none, or if they are not known.
+  template <typename Table>
+  const auto& counts_in(const Table& table) const {
+    static const decltype(Table::misses) kNone;
+    if (colours == SetMetric::conflicts) return table.conflicts ? *table.conflicts : kNone;
+    return colours == SetMetric::misses ? table.misses : table.accesses;
+  }
+  const std::vector<uint64_t>& totals() const { return counts_in(sets); }
+  const std::vector<std::vector<uint64_t>>& cells() const { return counts_in(map); }
   size_t columns() const { return cells().empty() ? 0 : cells().front().size(); }
   size_t groups() const { return (totals().size() + sets.sets_per_group - 1) / sets.sets_per_group; }
 
@@ -56,7 +73,11 @@ Shown shown_sets(const report::Kernel& kernel, const Choices& choices, std::opti
   const CacheLevel level = choices.at("level") == "l1" ? CacheLevel::l1 : CacheLevel::l2;
   const report::Sets& sets = at_level(*kernel.sets, level);
   const bool by_time = choices.at("axis") == "time";
-  return {sets,  by_time ? sets.by_time : sets.by_sm, by_time, choices.at("metric") == "misses", kernel,
+  static const std::map<std::string, SetMetric> kMetrics = {{"departure", SetMetric::departure},
+                                                            {"conflicts", SetMetric::conflicts},
+                                                            {"accesses", SetMetric::accesses},
+                                                            {"misses", SetMetric::misses}};
+  return {sets,  by_time ? sets.by_time : sets.by_sm, by_time, kMetrics.at(choices.at("metric")), kernel,
           level, by_time ? time : std::nullopt};
 }
 
@@ -103,6 +124,15 @@ Probe probe_group(const Shown& shown, double y, std::optional<size_t> column) {
                       : range_text("SM", *column * width, width),
         report::counted(shown.map.accesses[*group][*column], "access"),
         report::counted(shown.map.misses[*group][*column], "miss"));
+    if (const auto& conflicts = shown.map.conflicts; conflicts && !conflicts->empty())
+      text += ", " + report::counted((*conflicts)[*group][*column], "conflict miss");
+    double all = 0;
+    for (const auto& row : shown.map.accesses) all += static_cast<double>(row[*column]);
+    const double even = all * static_cast<double>(totals.size()) / static_cast<double>(shown.totals().size());
+    if (even > 0) {
+      text += fmt::format("\n{:.1f} times an even share of the accesses",
+                          static_cast<double>(shown.map.accesses[*group][*column]) / even);
+    }
   }
   if (shown.time)
     text +=
@@ -120,12 +150,33 @@ Probe probe_group(const Shown& shown, double y, std::optional<size_t> column) {
           pick};
 }
 
-/// Also gives the largest cell.
-Panel map_panel(const Shown& shown, double& maximum) {
+/// Returns the top of the scale. That of departures is never so low that chance would look dark.
+double colour_cells(Map& map, const Shown& shown, const report::Evenness& evenness) {
+  constexpr double kMinTop = 4 * report::Evenness::kCrowded;
+  constexpr double kMaxTop = 16 * report::Evenness::kCrowded;
+  constexpr double kLightest = 1e-3;  // no cell is grey, or a sparse map would be speckled
+  if (shown.colours != SetMetric::departure) {
+    for (const auto& row : shown.cells()) map.shares.insert(map.shares.end(), row.begin(), row.end());
+    const double top = std::max(1.0, std::ranges::max(map.shares));
+    for (double& share : map.shares) share /= top;
+    return top;
+  }
+  map.shares = evenness.departures(shown.by_time);
+  const double largest = std::ranges::max(map.shares);
+  const bool is_even = evenness.verdict() == report::Evenness::Verdict::even;
+  const double top = std::clamp(largest, is_even ? kMinTop : 2 * report::Evenness::kCrowded, kMaxTop);
+  for (double& share : map.shares) share = std::max(share / top, kLightest);
+  return top;
+}
+
+Panel map_panel(const Shown& shown) {
   const auto width = static_cast<double>(shown.map.column_width);
   const double end = width * static_cast<double>(shown.columns());
   Panel panel{
-      .title = fmt::format("{} by {}", report::readable_name(shown.metric()), shown.by_time ? "time" : "SM"),
+      .title = fmt::format("{} by {}",
+                           shown.colours == SetMetric::departure ? "Departure from even use"
+                                                                 : report::readable_name(shown.metric()),
+                           shown.by_time ? "time" : "SM"),
       .stretch = 4.5,
       .x = shown.by_time ? time_axis(shown.kernel, end) : count_axis("SM", 0, end),
       .y = count_axis("Set", 0, static_cast<double>(shown.totals().size())),
@@ -140,10 +191,6 @@ Panel map_panel(const Shown& shown, double& maximum) {
     if (from < to)
       panel.highlights.push_back({Range{width * static_cast<double>(from), width * static_cast<double>(to)}});
   }
-  for (const auto& row : shown.cells())
-    panel.map.shares.insert(panel.map.shares.end(), row.begin(), row.end());
-  maximum = std::max(1.0, std::ranges::max(panel.map.shares));
-  for (double& share : panel.map.shares) share /= maximum;
   panel.probe = [shown, width](Point at) {
     return probe_group(shown, at.y, cell_at(at.x, shown.columns(), width));
   };
@@ -172,6 +219,43 @@ Panel profile_panel(const Shown& shown) {
   for (size_t group = 0; group < shown.groups(); ++group)
     add_group_bar(panel, shown.rows_of(group), shown.bar_of(group), colour::kBlue);
   return panel;
+}
+
+/// Each set of one row of the map.
+Panel group_panel(const Shown& shown, ChosenSets chosen) {
+  const Range sets = shown.rows_of(chosen.group);
+  const std::span<const uint64_t> counts = shown.totals_in(chosen.group);
+  Panel panel{
+      .title = fmt::format("{} of each set in the row", report::readable_name(shown.metric())),
+      .x = count_axis("Set", sets.from, sets.to),
+      .y = count_axis("", 0, 1.05 * static_cast<double>(std::max<uint64_t>(1, std::ranges::max(counts))))};
+  panel.x.numbers_cells = true;
+  panel.x.max_ticks = panel.y.max_ticks = 3;
+  for (size_t i = 0; i < counts.size(); ++i) {
+    const double left = sets.from + static_cast<double>(i);
+    if (counts[i] > 0) panel.boxes.push_back({{left + 0.1, 0}, {left + 0.9, static_cast<double>(counts[i])}});
+  }
+  if (chosen.set) panel.highlights.push_back({Range{*chosen.set + 0.0, *chosen.set + 1.0}});
+  panel.probe = [shown, chosen, sets](Point at) -> Probe {
+    if (at.x < sets.from || at.x >= sets.to) return {};
+    const auto set = static_cast<uint32_t>(at.x);
+    return {fmt::format("Set {}: {} {} over the whole run", with_commas(set),
+                        with_commas(shown.totals()[set]), shown.metric()),
+            {.sets = ChosenSets{chosen.level, chosen.group, set}}};
+  };
+  return panel;
+}
+
+/// The single sets of the chosen row, and the cache lines in the chosen ones.
+void add_close_up(Figure& figure, const Subject& subject, const Shown& shown) {
+  Row row{150};
+  if (shown.sets.sets_per_group > 1) row.panels.push_back(group_panel(shown, *subject.selection.sets));
+  if (std::optional<Panel> residents = residents_panel(subject)) {
+    row.height =
+        std::max(row.panels.empty() ? 0 : row.height, 35 + 16 * static_cast<int>(residents->y.ticks.size()));
+    row.panels.push_back(std::move(*residents));
+  }
+  if (!row.panels.empty()) figure.rows.push_back(std::move(row));
 }
 
 /// The accesses of the selected line or buffer to each group of which it is a top user.
@@ -222,38 +306,47 @@ std::string note_of(const Shown& shown) {
     note += fmt::format("A row of the map sums {} sets{}. ", shown.sets.sets_per_group,
                         shown.time ? "" : ", and its bar is the busiest of them");
   }
-  return note + fmt::format("The set mapping is the model's ({}); the hardware's is not published.",
-                            shown.sets.index);
+  if (shown.colours == SetMetric::departure) {
+    note += fmt::format("Colours are standard deviations of a random mapping; chance stays below {}. ",
+                        report::Evenness::kCrowded);
+  }
+  return note +
+         fmt::format("A set has {}{}. The set mapping is the model's ({}); the hardware's is not published.",
+                     report::counted(shown.sets.ways, "way"),
+                     shown.level == CacheLevel::l1 && shown.by_time ? ", and counts are summed over SMs" : "",
+                     shown.sets.index);
+}
+
+std::string why_no_map(const Shown& shown) {
+  if (shown.colours == SetMetric::conflicts && !shown.sets.conflicts)
+    return "This report holds no conflict misses by set. Predict the launch again to get them.";
+  return fmt::format("This launch has no {} {}. Choose another cache or colouring above.",
+                     name_of(shown.level), shown.metric());
 }
 
 Figure describe_sets(const Subject& subject, const Choices& choices) {
-  const report::Kernel& kernel = subject.kernel();
-  const bool is_l1 = choices.at("level") == "l1";
-  const std::string level = is_l1 ? "L1" : "L2";
-  if (kernel.details_cut) {
-    const char* why =
-        "The report has too many launches to keep every heatmap. The first and the costliest launch of each "
-        "kernel have priority.";
-    return {.title = level + " heatmap", .rows = {{200, {absent_panel("", why)}}}};
-  }
+  const Selection& selection = subject.selection;
+  const report::Kernel& kernel = subject.report.kernels[selection.kernel];
+  const std::string level = choices.at("level") == "l1" ? "L1" : "L2";
+  if (kernel.details_cut)
+    return {.title = level + " heatmap", .rows = {{200, {absent_panel("", std::string(kWhyDetailsCut))}}}};
   if (!kernel.sets) return absent_figure(level + " heatmap", subject, "counts by set");
 
-  const Selection& selection = subject.selection;
   const Shown shown = shown_sets(kernel, choices, selection.time);
   const report::Sets& sets = shown.sets;
-  Figure figure{.title = fmt::format(
-                    "{} heatmap: {} of {}{}", level, report::counted(sets.accesses.size(), "set"),
-                    report::counted(sets.ways, "way"), is_l1 && shown.by_time ? ", summed over SMs" : ""),
-                .scope = level};
-  if (shown.columns() == 0 || std::ranges::max(shown.totals()) == 0) {
-    figure.rows = {
-        {200,
-         {absent_panel("", fmt::format("This launch has no {} {}. Choose another cache or count above.",
-                                       level, shown.metric()))}}};
-    return figure;
-  }
-  double maximum = 0;
-  Row row{300, {map_panel(shown, maximum), profile_panel(shown)}};
+  if (shown.columns() == 0 || shown.totals().empty() || std::ranges::max(shown.totals()) == 0)
+    return {
+        .title = level + " heatmap", .rows = {{200, {absent_panel("", why_no_map(shown))}}}, .scope = level};
+
+  const report::Evenness evenness(kernel, shown.level);
+  const bool has_chosen = selection.sets && selection.sets->level == shown.level;
+  Figure figure{
+      .title = evenness_title(sets, shown.level, evenness),
+      .remarks = has_chosen ? culprit_remarks(subject) : verdict_remarks(kernel, shown.level, evenness),
+      .scope = level};
+  Row row{300, {map_panel(shown), profile_panel(shown)}};
+  const double maximum = colour_cells(row.panels[0].map, shown, evenness);
+  if (shown.by_time) mark_cursor(row.panels[0], selection);
   if (const auto counterpart = Counterpart::of(subject))
     figure.note = add_other_profile(row, shown, *counterpart, choices);
   if (const auto part = chosen_part(subject); part && !sets.groups.empty()) {
@@ -262,24 +355,32 @@ Figure describe_sets(const Subject& subject, const Choices& choices) {
         fmt::format("The bars of {} cover the whole run, and appear only in rows where it is a top user. ",
                     shortened(part->name));
   }
-  if (selection.sets && selection.sets->level == shown.level) {
+  if (has_chosen) {
     for (Panel& panel : row.panels) panel.highlights.push_back({.y = shown.rows_of(selection.sets->group)});
     figure.note = selection_sentence(subject) + figure.note;
   }
   if (selection.time && !shown.by_time)
     figure.note += "Counts by SM cover the whole run, whichever time range is selected. ";
-  row.panels.push_back(colour_scale(fmt::format("Line {} per cell", shown.metric()), maximum));
+  row.panels.push_back(colour_scale(shown.colours == SetMetric::departure
+                                        ? "Excess (standard deviations)"
+                                        : report::readable_name(shown.metric()) + " per cell",
+                                    maximum));
   figure.rows = {std::move(row)};
+  if (has_chosen) add_close_up(figure, subject, shown);
   figure.note += note_of(shown);
   return figure;
 }
 
-/// It starts at the busiest group.
+/// It starts at the busiest group, and from a single set it goes on by single sets.
 Pick step_through_sets(const Subject& subject, const Choices& choices, int direction) {
   if (!subject.kernel().sets) return {};
   const Shown shown = shown_sets(subject.kernel(), choices);
   if (shown.totals().empty()) return {};
   const auto& chosen = subject.selection.sets;
+  if (chosen && chosen->level == shown.level && chosen->set) {
+    const auto set = static_cast<uint32_t>(stepped(*chosen->set, shown.totals().size(), direction));
+    return {.sets = ChosenSets{shown.level, set / shown.sets.sets_per_group, set}};
+  }
   const size_t busiest = std::ranges::max_element(shown.totals()) - shown.totals().begin();
   return {.sets = ChosenSets{
               shown.level,
@@ -294,7 +395,12 @@ FigureKind sets_figure() {
           .label = "Sets",
           .variants = {{"level", "Cache", {{"l2", "L2"}, {"l1", "L1"}}},
                        {"axis", "X axis", {{"time", "Time"}, {"sm", "SM"}}},
-                       {"metric", "Count", {{"accesses", "Accesses"}, {"misses", "Misses"}}}},
+                       {"metric",
+                        "Colour",
+                        {{"departure", "Departure from even use"},
+                         {"conflicts", "Conflict misses"},
+                         {"accesses", "Accesses"},
+                         {"misses", "Misses"}}}},
           .describe = describe_sets,
           .part = report::Part::sets,
           .step = step_through_sets};

@@ -26,8 +26,7 @@ uint64_t sum_between(const std::vector<uint64_t>& counts, size_t from, size_t to
 
 Relation sets_relation(const Kernel& kernel, ChosenSets chosen, std::optional<Cycles> time) {
   const report::Sets& sets = at_level(*kernel.sets, chosen.level);
-  const size_t first = chosen.group * sets.sets_per_group;
-  const size_t end = first + sets.sets_per_group;
+  const auto [first, end] = report::sets_of(kernel, chosen);
   Relation relation{.subject = sets_label(kernel, chosen),
                     .heading = "Accesses to\nthe sets",
                     .definition =
@@ -36,6 +35,8 @@ Relation sets_relation(const Kernel& kernel, ChosenSets chosen, std::optional<Cy
                     .total = sum_between(sets.accesses, first, end)};
   relation.facts = fmt::format("{}, {}", counted(relation.total, "access"),
                                counted(sum_between(sets.misses, first, end), "miss"));
+  // The report's users and times are those of a whole group.
+  if (chosen.set) return relation;
   if (time && !sets.by_time.accesses.empty()) {
     const auto [from, to] = columns_in(sets.by_time, *time);
     relation.facts += fmt::format(
@@ -62,7 +63,7 @@ Relation bin_relation(const Kernel& kernel, ChosenBin bin) {
                     .heading = "Accesses in\nthe bin",
                     .definition = "Line accesses in the selected bar of the reuse histogram.",
                     .total = count_of(kernel)};
-  relation.facts = counted(relation.total, "access") + " in the whole launch";
+  relation.facts = counted(relation.total, "access");
   for (size_t i = 0; i < kernel.lines.size(); ++i) {
     if (const uint64_t count = count_of(kernel.lines[i]))
       relation.lines.push_back({location_label(kernel.lines[i]), i, count});
@@ -170,13 +171,34 @@ std::optional<Relation> unsorted_relation(const Kernel& kernel, const Selection&
   return std::nullopt;
 }
 
+void sort_by_count(Relation& relation) {
+  for (std::vector<Related>* all : {&relation.lines, &relation.buffers})
+    std::ranges::stable_sort(*all, std::greater{}, [](const Related& one) { return one.count.value_or(0); });
+}
+
 }  // namespace
 
 std::optional<Relation> relation_of(const Kernel& kernel, const Selection& selection) {
   std::optional<Relation> relation = unsorted_relation(kernel, selection);
-  if (!relation) return relation;
-  for (std::vector<Related>* all : {&relation->lines, &relation->buffers})
-    std::ranges::stable_sort(*all, std::greater{}, [](const Related& one) { return one.count.value_or(0); });
+  if (relation) sort_by_count(*relation);
+  return relation;
+}
+
+Relation traffic_relation(const Kernel& in_range, Cycles time) {
+  const auto cost_of = [](const report::Traffic& part) {
+    return static_cast<uint64_t>(report::cost_bytes(part.counters));
+  };
+  Relation relation{
+      .subject = time_label(in_range, time), .facts = cost_text(in_range), .total = cost_of(in_range)};
+  for (size_t i = 0; i < in_range.lines.size(); ++i) {
+    if (const uint64_t cost = cost_of(in_range.lines[i]))
+      relation.lines.push_back({location_label(in_range.lines[i]), i, cost});
+  }
+  for (size_t i = 0; i < in_range.buffers.size(); ++i) {
+    if (const uint64_t cost = cost_of(in_range.buffers[i]))
+      relation.buffers.push_back({in_range.buffers[i].name, i, cost});
+  }
+  sort_by_count(relation);
   return relation;
 }
 
@@ -240,23 +262,6 @@ std::pair<size_t, size_t> columns_in(const report::Heatmap& map, Cycles time) {
   const size_t columns = map.accesses.empty() ? 0 : map.accesses.front().size();
   const uint64_t end = time.to / map.column_width + (time.to % map.column_width != 0 ? 1 : 0);
   return {std::min<uint64_t>(time.from / map.column_width, columns), std::min<uint64_t>(end, columns)};
-}
-
-std::string sets_label(const Kernel& kernel, ChosenSets sets) {
-  const report::Sets& all = at_level(*kernel.sets, sets.level);
-  const uint64_t first = sets.group * all.sets_per_group;
-  const uint64_t last = std::min<uint64_t>(first + all.sets_per_group, all.accesses.size()) - 1;
-  if (first == last) return fmt::format("{} set {}", name_of(sets.level), with_commas(first));
-  return fmt::format("{} sets {} to {}", name_of(sets.level), with_commas(first), with_commas(last));
-}
-
-std::string bin_label(const Kernel& kernel, ChosenBin bin) {
-  if (!bin.from) return fmt::format("{} cold accesses", name_of(bin.level));
-  std::string label = fmt::format("{} distance {}", name_of(bin.level), with_commas(*bin.from));
-  const report::Bin* found = find_bin(at_level(*kernel.reuse, bin.level), bin.from);
-  if (!found || found->from == found->to) return label;
-  return report::is_open_ended(*found) ? label + " or more"
-                                       : fmt::format("{} to {}", label, with_commas(found->to));
 }
 
 std::string time_label(const Kernel& kernel, Cycles time) {

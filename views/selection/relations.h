@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "core/report/chosen_sets.h"
 #include "views/selection/selection.h"
 
 // Finds the lines, buffers and locks that are related to a selection.
@@ -29,6 +30,9 @@ struct Relation {
 
 /// For the selected sets, bin or lock, or else for the time range, the buffer or the line, in that order.
 std::optional<Relation> relation_of(const report::Kernel& kernel, const Selection& selection);
+
+/// The lines and buffers by their cost, in a kernel that a replay has narrowed to that time.
+Relation traffic_relation(const report::Kernel& in_range, Cycles time);
 
 /// The entries of Kernel::lines that take part in the selection, besides its own line.
 std::vector<size_t> highlighted_lines(const report::Kernel& kernel, const Selection& selection);
@@ -60,8 +64,8 @@ std::span<const report::LockSpan> spans_acquired_in(const report::Lock& lock, st
 /// The columns of a map by time that overlap a range: the first, and one past the last.
 std::pair<size_t, size_t> columns_in(const report::Heatmap& map, Cycles time);
 
-std::string sets_label(const report::Kernel& kernel, ChosenSets sets);  ///< "L2 sets 4 to 7"
-std::string bin_label(const report::Kernel& kernel, ChosenBin bin);     ///< "L1 distance 8 to 9"
-std::string time_label(const report::Kernel& kernel, Cycles time);      ///< "0.100 to 1.250 µs"
+using report::bin_label;
+using report::sets_label;
+std::string time_label(const report::Kernel& kernel, Cycles time);  ///< "0.100 to 1.250 µs"
 
 }  // namespace warpglass::views

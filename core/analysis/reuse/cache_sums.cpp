@@ -7,29 +7,33 @@
 
 namespace warpglass::analysis {
 
-void CacheSums::add_miss(const events::LineAccess& access, events::Operation operation, const Touch& touch,
+using report::MissCauses;
+
+uint64_t MissCauses::* cause_of_miss(const events::LineAccess& access, const Touch& touch,
+                                     uint64_t capacity) {
+  if (touch.line == Toucher::nobody) return &MissCauses::compulsory;
+  if (access.lookup == events::Lookup::bypassed ||
+      (access.lookup == events::Lookup::absent && touch.follows_transient && touch.distance < capacity))
+    return &MissCauses::bypass;
+  if (access.lookup == events::Lookup::present) return &MissCauses::sector;
+  return touch.distance < capacity ? &MissCauses::conflict : &MissCauses::capacity;
+}
+
+bool CacheSums::add_miss(const events::LineAccess& access, events::Operation operation, const Touch& touch,
                          uint64_t capacity) {
-  const int missed = std::popcount(access.missed);
-  missed_sectors[static_cast<size_t>(operation)] += missed;
-  if (touch.line == Toucher::nobody) {
-    ++misses.compulsory;
-  } else if (access.lookup == events::Lookup::bypassed ||
-             (access.lookup == events::Lookup::absent && touch.follows_transient &&
-              touch.distance < capacity)) {
-    ++misses.bypass;
-  } else if (access.lookup == events::Lookup::present) {
-    ++misses.sector;
-  } else if (touch.distance < capacity) {
-    ++misses.conflict;
-    conflict_sectors += std::popcount<uint8_t>(access.missed & ~touch.sectors_of(Toucher::nobody));
-  } else {
-    ++misses.capacity;
-    const bool is_load = operation == events::Operation::load;
-    if (is_load && touch.distance < 2 * capacity && touch.line != Toucher::earlier_kernel) {
-      const auto reused = std::popcount<uint8_t>(access.missed & ~touch.sectors_of(Toucher::nobody));
-      (touch.line == Toucher::other_block ? others_nearly_kept_sectors : nearly_kept_sectors) += reused;
-    }
+  missed_sectors[static_cast<size_t>(operation)] += std::popcount(access.missed);
+  const auto cause = cause_of_miss(access, touch, capacity);
+  ++(misses.*cause);
+  const auto reused = [&] {
+    return std::popcount<uint8_t>(access.missed & ~touch.sectors_of(Toucher::nobody));
+  };
+  if (cause == &MissCauses::conflict) {
+    conflict_sectors += reused();
+  } else if (cause == &MissCauses::capacity && operation == events::Operation::load &&
+             touch.distance < 2 * capacity && touch.line != Toucher::earlier_kernel) {
+    (touch.line == Toucher::other_block ? others_nearly_kept_sectors : nearly_kept_sectors) += reused();
   }
+  return cause == &MissCauses::conflict;
 }
 
 CacheSums& CacheSums::operator+=(const CacheSums& more) {

@@ -22,6 +22,10 @@ constexpr uint64_t start_of_bin(uint32_t bin) {
 }
 inline constexpr uint32_t kBins = bin_of(~uint32_t{0}) + 1;
 
+/// Why an access missed, in a cache of `capacity` lines.
+uint64_t report::MissCauses::* cause_of_miss(const events::LineAccess& access, const Touch& touch,
+                                             uint64_t capacity);
+
 /// Hits, reuse distances, misses by cause and sharing, at one level of cache.
 struct CacheSums {
   using ByOperation = std::array<uint64_t, 4>;
@@ -56,7 +60,8 @@ struct CacheSums {
     sectors_by_toucher[static_cast<size_t>(toucher)] += count;
   }
 
-  [[gnu::noinline]] void add_miss(const events::LineAccess& access, events::Operation operation,
+  /// Returns whether it is a conflict miss.
+  [[gnu::noinline]] bool add_miss(const events::LineAccess& access, events::Operation operation,
                                   const Touch& touch, uint64_t capacity);
 
   CacheSums& operator+=(const CacheSums& more);

@@ -8,6 +8,7 @@ namespace warpglass::analysis {
 
 SetTally::SetTally(const events::Cache& cache, uint32_t sm_count)
     : cache_(cache),
+      sm_count_(sm_count),
       sets_per_group_((cache.sets + kMaxGroups - 1) / kMaxGroups),
       groups_((cache.sets + sets_per_group_ - 1) / sets_per_group_),
       sets_(cache.sets),
@@ -36,7 +37,17 @@ void SetTally::add(events::Cycle time, uint32_t sm, std::span<const Count> count
   }
 }
 
+SetTally& SetTally::conflicts() {
+  return conflicts_.empty() ? conflicts_.emplace_back(cache_, sm_count_) : conflicts_.front();
+}
+
+void SetTally::add_conflict(events::Cycle time, uint32_t sm, uint32_t set) {
+  SetTally& tally = conflicts();
+  tally.add(tally.at(time, sm), set, &Count::accesses);
+}
+
 void SetTally::merge(const SetTally& other) {
+  for (const SetTally& more : other.conflicts_) conflicts().merge(more);
   while (time_shift_ < other.time_shift_) widen_columns();
   for (size_t cell = 0; cell < by_time_.size(); ++cell) {
     const size_t column = cell / groups_ >> (time_shift_ - other.time_shift_);
@@ -58,6 +69,7 @@ void SetTally::for_each_column(double start, double end, auto visit) {
 }
 
 void SetTally::add_spread(const SetTally& other, double factor, double start, double end) {
+  for (const SetTally& more : other.conflicts_) conflicts().add_spread(more, factor, start, end);
   const auto times = [&](Count count, double share) {
     return Count{scaled(count.accesses, factor * share), scaled(count.misses, factor * share)};
   };
@@ -94,7 +106,22 @@ void SetTally::take_miss_times(const SetTally& smaller, double its_end, double e
   }
 }
 
-void SetTally::scale_to(Count total) {
+void SetTally::scale_to(Count total, uint64_t conflict_misses) {
+  scale_counts_to(total);
+  // Under a hash, or where the windows saw none, each miss is as likely to be one.
+  if (conflict_misses == 0 || cache_.is_hashed) conflicts_.clear();
+  if (conflict_misses == 0) return;
+  if (conflicts_.empty()) {
+    SetTally like_misses = *this;
+    for (std::vector<Count>* counts : {&like_misses.sets_, &like_misses.by_time_, &like_misses.by_sm_}) {
+      for (Count& count : *counts) count = {count.misses};
+    }
+    conflicts_.push_back(std::move(like_misses));
+  }
+  conflicts().scale_counts_to({conflict_misses});
+}
+
+void SetTally::scale_counts_to(Count total) {
   const auto ratio = [](uint64_t to, uint64_t from) {
     return static_cast<double>(to) / static_cast<double>(std::max<uint64_t>(from, 1));
   };
@@ -125,6 +152,23 @@ report::Heatmap SetTally::heatmap(const std::vector<Count>& cells, uint64_t colu
   return map;
 }
 
+void SetTally::add_conflicts_to(report::Sets& sets, events::Cycle cycles) {
+  while (conflicts().time_shift_ < time_shift_) conflicts().widen_columns();
+  report::Sets counted = conflicts().finish(cycles);
+  // Sampled counts are rounded one by one.
+  const auto within = [](std::vector<uint64_t> counts, const std::vector<uint64_t>& misses) {
+    counts.resize(misses.size());
+    for (size_t i = 0; i < counts.size(); ++i) counts[i] = std::min(counts[i], misses[i]);
+    return counts;
+  };
+  sets.conflicts = within(std::move(counted.accesses), sets.misses);
+  for (const auto map : {&report::Sets::by_time, &report::Sets::by_sm}) {
+    auto& rows = (sets.*map).conflicts.emplace();
+    for (uint32_t group = 0; group < groups_; ++group)
+      rows.push_back(within(std::move((counted.*map).accesses[group]), (sets.*map).misses[group]));
+  }
+}
+
 report::Sets SetTally::finish(events::Cycle cycles) {
   widen_columns_for(cycles);
   report::Sets result{.ways = cache_.ways,
@@ -142,6 +186,10 @@ report::Sets SetTally::finish(events::Cycle cycles) {
     result.accesses.push_back(count.accesses);
     result.misses.push_back(count.misses);
   }
+  result.conflicts.emplace();
+  result.by_time.conflicts.emplace();
+  result.by_sm.conflicts.emplace();
+  if (!conflicts_.empty()) add_conflicts_to(result, cycles);
   return result;
 }
 

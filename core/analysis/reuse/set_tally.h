@@ -51,6 +51,8 @@ class SetTally {
     return group;
   }
 
+  [[gnu::noinline]] void add_conflict(events::Cycle time, uint32_t sm, uint32_t set);
+
   /// Whether two times fall in one column, now and after any widening.
   bool share_a_column(events::Cycle a, events::Cycle b) const { return (a ^ b) >> time_shift_ == 0; }
 
@@ -72,8 +74,8 @@ class SetTally {
   /// Moves the misses to the times at which a smaller cache had them. That one's launch ended at `its_end`.
   void take_miss_times(const SetTally& smaller, double its_end, double end);
 
-  /// Scales the accesses, and apart from them the misses, to these totals.
-  void scale_to(Count total);
+  /// Scales the accesses, and apart from them the misses and the conflict misses, to these totals.
+  void scale_to(Count total, uint64_t conflict_misses);
 
   /// All but the groups' users. The time axis runs to `cycles`.
   report::Sets finish(events::Cycle cycles);
@@ -88,9 +90,13 @@ class SetTally {
   [[gnu::noinline]] void widen_columns_for(events::Cycle time);
   /// Calls `visit` with each column between two cycles, and its share of that time.
   void for_each_column(double start, double end, auto visit);
+  SetTally& conflicts();
+  void scale_counts_to(Count total);
+  void add_conflicts_to(report::Sets& sets, events::Cycle cycles);
   report::Heatmap heatmap(const std::vector<Count>& cells, uint64_t columns, unsigned shift) const;
 
   events::Cache cache_;
+  uint32_t sm_count_;
   uint32_t sets_per_group_;
   uint32_t groups_;
   unsigned time_shift_ = 0;
@@ -99,6 +105,8 @@ class SetTally {
   std::vector<Count> sets_;     ///< Counted only where groups are more than one set.
   std::vector<Count> by_time_;  ///< Column after column.
   std::vector<Count> by_sm_;
+  /// Most caches have no conflict misses, so they are the accesses of a tally that is made for the first.
+  std::vector<SetTally> conflicts_;
 };
 
 }  // namespace warpglass::analysis

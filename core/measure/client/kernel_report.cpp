@@ -160,7 +160,8 @@ void add_trace(report::Kernel traced, report::Kernel& kernel) {
   traced.measurement = std::move(kernel.measurement);
   traced.measurement->trace = std::move(log);
   auto& modelled = traced.measurement->modelled;
-  modelled.insert(modelled.end(), {"sets", "misses", "reuse.l2", "reuse_by_sharing.l2", "findings"});
+  modelled.insert(modelled.end(),
+                  {"sets", "misses", "reuse.l2", "reuse_by_sharing.l2", "findings", "activity.counters"});
   kernel = std::move(traced);
 }
 

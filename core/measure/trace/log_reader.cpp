@@ -53,7 +53,8 @@ LoggedSync sync_at(const TracePoint& point) {
 
 LogReader::LogReader(const TracePlan& plan, size_t launch, const Logged& logged, Layout layout,
                      std::function<void(const LoggedAccess&)> on_access,
-                     std::function<void(const events::SyncEvent&)> on_atomic)
+                     std::function<void(const events::SyncEvent&)> on_atomic,
+                     std::function<void(const events::BlockLife&)> on_block)
     : plan_(plan),
       launch_(plan.launches.at(launch)),
       layout_(std::move(layout)),
@@ -61,6 +62,7 @@ LogReader::LogReader(const TracePlan& plan, size_t launch, const Logged& logged,
       capacity_(logged.table.at(log::capacity)),
       on_access_(std::move(on_access)),
       on_atomic_(std::move(on_atomic)),
+      on_block_(std::move(on_block)),
       sms_(layout_.sm_count,
            {std::vector(layout_.blocks_per_sm, kNoBlock), std::vector<BlockSlot>(layout_.blocks_per_sm)}) {
   for (uint32_t buffer = 0; buffer < addresses_.size(); ++buffer) {
@@ -82,8 +84,17 @@ void LogReader::read(std::string_view bytes) {
   unread_.erase(unread_.begin(), unread_.begin() + static_cast<ptrdiff_t>(next));
 }
 
+void LogReader::finish() {
+  for (const Sm& sm : sms_) {
+    for (const BlockSlot& slot : sm.block_slots) {
+      if (slot.last_seen != 0) on_block_(slot.life);
+    }
+  }
+}
+
 // If the GPU holds more blocks than the model would, the block that has been idle longest gives up its slot.
-uint32_t LogReader::slot_of(Sm& sm, uint64_t block) const {
+uint32_t LogReader::slot_of(uint32_t sm_index, uint64_t block) {
+  Sm& sm = sms_[sm_index];
   auto slot = static_cast<uint32_t>(std::ranges::find(sm.blocks, block) - sm.blocks.begin());
   if (slot == sm.blocks.size()) {
     slot = std::ranges::min_element(sm.block_slots, {},
@@ -92,8 +103,10 @@ uint32_t LogReader::slot_of(Sm& sm, uint64_t block) const {
                                     }) -
            sm.block_slots.begin();
     sm.blocks[slot] = block;
-    sm.block_slots[slot] = {layout_.threads_per_block};
+    if (sm.block_slots[slot].last_seen != 0) on_block_(sm.block_slots[slot].life);
+    sm.block_slots[slot] = {layout_.threads_per_block, {block, sm_index, time_}};
   }
+  sm.block_slots[slot].life.end = time_;
   sm.block_slots[slot].last_seen = words_read_ + 1;
   return slot;
 }
@@ -124,7 +137,7 @@ size_t LogReader::read_record(std::span<const uint64_t> words) {
 
   const uint32_t sm_index = header.sm % layout_.sm_count;
   Sm& sm = sms_[sm_index];
-  const uint32_t slot = slot_of(sm, header.block);
+  const uint32_t slot = slot_of(sm_index, header.block);
   BlockSlot& resident = sm.block_slots[slot];
   uint64_t& arrivals = resident.lanes_at_barriers[header.warp];
   if (point.kind == TracePoint::Kind::exit) resident.threads_left -= std::min(resident.threads_left, lanes);

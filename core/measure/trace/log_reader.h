@@ -11,6 +11,7 @@
 #include "core/measure/trace/sync_order.h"
 #include "core/measure/trace/trace_plan.h"
 #include "core/sim/events/shape.h"
+#include "core/sim/events/time_spent.h"
 
 namespace warpglass::measure {
 
@@ -43,12 +44,16 @@ class LogReader {
     uint32_t clock_khz = 0;
   };
 
-  /// The plan must outlive it. Atomics that no thread waits on go to `on_atomic`.
+  /// The plan must outlive it. Atomics that no thread waits on go to `on_atomic`. A block lives from its
+  /// first record to its last.
   LogReader(const TracePlan& plan, size_t launch, const Logged& logged, Layout layout,
             std::function<void(const LoggedAccess&)> on_access,
-            std::function<void(const events::SyncEvent&)> on_atomic);
+            std::function<void(const events::SyncEvent&)> on_atomic,
+            std::function<void(const events::BlockLife&)> on_block);
 
   void read(std::string_view bytes);
+  /// Passes on the blocks that still have their slots.
+  void finish();
 
   SyncOrder& waited_on() { return waited_on_; }
   uint64_t time() const { return time_; }
@@ -61,7 +66,8 @@ class LogReader {
  private:
   struct BlockSlot {
     uint32_t threads_left = 0;  ///< 0 if it is free.
-    uint64_t last_seen = 0;
+    events::BlockLife life;
+    uint64_t last_seen = 0;                        ///< In words of the log, from 1.
     std::array<uint64_t, 32> lanes_at_barriers{};  ///< By warp.
   };
   struct Sm {
@@ -76,7 +82,7 @@ class LogReader {
 
   /// The words that the record takes; 0 if they have not all come yet.
   size_t read_record(std::span<const uint64_t> words);
-  uint32_t slot_of(Sm& sm, uint64_t block) const;
+  uint32_t slot_of(uint32_t sm_index, uint64_t block);
   Spot spot_of(uint64_t address) const;
   void read_lanes(LoggedAccess access, std::span<const uint64_t> words, uint32_t barriers);
 
@@ -88,6 +94,7 @@ class LogReader {
   uint64_t capacity_;
   std::function<void(const LoggedAccess&)> on_access_;
   std::function<void(const events::SyncEvent&)> on_atomic_;
+  std::function<void(const events::BlockLife&)> on_block_;
   std::vector<Sm> sms_;
   SyncOrder waited_on_;
   std::vector<uint64_t> unread_;

@@ -33,6 +33,8 @@ class CacheFeeder {
         l1s_(device.sm_count) {}
 
   void feed(const LoggedAccess& logged) {
+    // The log's timer moves in steps, and all that has been fed came before this one.
+    if (profile_.activity().wants_reading(logged.time)) profile_.read_activity(logged.time, {});
     const sim::Access& access = logged.point->access;
     events::Shape shape{{.mask = logged.mask, .width = access.width}, {}, logged.offsets};
     events::Request whole{{logged.time, logged.instruction, logged.buffer, static_cast<uint8_t>(logged.slot),
@@ -163,12 +165,15 @@ report::Kernel Replay::run(size_t launch, const device::Occupancy& occupancy, co
       {parts_->buffer_bytes, described.threads_per_block, device.sm_count, described.blocks_per_sm,
        parts_->clock_khz},
       [&](const LoggedAccess& access) { caches.feed(access); },
-      [&](const events::SyncEvent& event) { profile.observe_sync({&event, 1}); });
+      [&](const events::SyncEvent& event) { profile.observe_sync({&event, 1}); },
+      [&](const events::BlockLife& life) { profile.activity().add(life); });
   for (uint64_t bytes = 0; bytes < 8 * logged.words;) {
     const std::string chunk = next_chunk();
     reader.read(chunk);
     bytes += chunk.size();
   }
+  reader.finish();
+  profile.read_activity(reader.time() + 1, {});
   profile.observe_sync(reader.waited_on().finish());
   parts_->l2.end_launch();
 

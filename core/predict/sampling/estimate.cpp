@@ -1,6 +1,7 @@
 #include "core/predict/sampling/estimate.h"
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 
 #include "core/analysis/reuse/sm_history.h"
@@ -302,6 +303,20 @@ class Estimator {
   Sums whole_;
 };
 
+/// Calls `visit` with what each half of a window saw, the factor that it stands for, and the cycles that it
+/// stands for in a launch of that length.
+void spread_windows(const Timeline& timeline, double cycles, const auto& visit) {
+  const double stretch = cycles / std::max(timeline.cycles, 1.0);
+  for (const Window& window : timeline.windows) {
+    const double measured = window.halves[0].steps + window.halves[1].steps;
+    const double steps = window.steps + (&window == &timeline.windows.front() ? window.warm_up.steps : 0);
+    if (measured == 0) continue;
+    for (const Window::Part& half : window.halves)
+      visit(half.sums, std::max(0.0, steps) / measured, window.first_cycle * stretch,
+            window.end_cycle * stretch);
+  }
+}
+
 }  // namespace
 
 Sums weigh_windows(const events::LaunchInfo& launch, const Timeline& timeline, Evidence evidence) {
@@ -339,23 +354,39 @@ Sums estimate_sums(const Subject& subject, const Census& census, const Timeline&
 }
 
 void estimate_sets(const Timeline& timeline, const SampledL2& run, double cycles, Sums& sums) {
-  const double stretch = cycles / std::max(timeline.cycles, 1.0);
   for (const auto level : {&Sums::l1, &Sums::l2}) {
     analysis::SetTally& sets = (sums.*level).sets;
-    for (const Window& window : timeline.windows) {
-      const double measured = window.halves[0].steps + window.halves[1].steps;
-      const double steps = window.steps + (&window == &timeline.windows.front() ? window.warm_up.steps : 0);
-      for (const Window::Part& half : window.halves) {
-        if (measured != 0)
-          sets.add_spread((half.sums.*level).sets, std::max(0.0, steps) / measured,
-                          window.first_cycle * stretch, window.end_cycle * stretch);
-      }
-    }
+    spread_windows(timeline, cycles, [&](const Sums& seen, double factor, double start, double end) {
+      sets.add_spread((seen.*level).sets, factor, start, end);
+    });
     analysis::SetTally::Count total;
-    for (const auto& [key, cell] : (sums.*level).cells) total += {cell.accesses(), cell.all_misses()};
+    uint64_t conflicts = 0;
+    for (const auto& [key, cell] : (sums.*level).cells) {
+      total += {cell.accesses(), cell.all_misses()};
+      conflicts += cell.misses.conflict;
+    }
     if (level == &Sums::l2 && sets.is_hashed()) sets.take_miss_times(run.sums.l2.sets, run.end, cycles);
-    sets.scale_to(total);
+    sets.scale_to(total, conflicts);
   }
+}
+
+analysis::ActivityTally estimate_activity(const Timeline& timeline, const SampledL2& run, double cycles) {
+  using analysis::Track;
+  analysis::ActivityTally activity = run.activity.stretched(run.end, std::round(cycles));
+  activity.clear(Track::l2_sectors);
+  spread_windows(timeline, std::floor(cycles),
+                 [&](const Sums& seen, double factor, double start, double end) {
+                   analysis::Amounts amounts;
+                   for (const auto& [key, cell] : seen.l1.cells) amounts.add_l1(cell);
+                   for (const auto& [key, cell] : seen.l2.cells) amounts.add_l2(cell);
+                   for (const Track sampled : {Track::l2_missed, Track::dram_read, Track::dram_written})
+                     amounts[sampled] = 0;
+                   amounts.add(seen.time.spent);
+                   analysis::Amounts weighed;
+                   weighed.add(amounts, factor);
+                   activity.add(weighed, start, end);
+                 });
+  return activity;
 }
 
 }  // namespace warpglass::sampling

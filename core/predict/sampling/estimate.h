@@ -20,4 +20,7 @@ analysis::Sums estimate_sums(const Subject& subject, const Census& census, const
 /// Adds the sets, over the whole launch's time.
 void estimate_sets(const Timeline& timeline, const SampledL2& run, double cycles, analysis::Sums& sums);
 
+/// Blocks and DRAM's traffic from the run's schedule, and the rest from the windows, over `cycles`.
+analysis::ActivityTally estimate_activity(const Timeline& timeline, const SampledL2& run, double cycles);
+
 }  // namespace warpglass::sampling

@@ -132,6 +132,11 @@ class SampledRun {
     touches.clear();
   }
 
+  void add_to_activity(const Schedule::Life& life) {
+    profile_.activity().add({life.block, life.sm, static_cast<events::Cycle>(clock.cycle_at(life.start)),
+                             static_cast<events::Cycle>(clock.cycle_at(life.end))});
+  }
+
   bool has_many_pending() const { return pending_.size() > 2 * left_pending_ + kBatch; }
 
   /// No block may still touch anything before then.
@@ -160,6 +165,7 @@ class SampledRun {
     result_.sums = profile_.take_sums();
     result_.inherited.assign(history_.sectors_inherited().begin(), history_.sectors_inherited().end());
     result_.contents = l2_.contents();
+    result_.activity = std::move(profile_.activity());
   }
 
   std::vector<LineTouch> touches;
@@ -241,8 +247,11 @@ SampledL2 run_sampled_l2(const Subject& subject, const Census& census, const Tim
   const device::Device smaller = with_smaller_l2(subject.gpu.device(), subject.described.l2, sample);
   events::LaunchInfo launch = subject.described;
   launch.l2 = {smaller.l2.sets.value_or(1), smaller.l2.ways.value_or(1), true, launch.l2.partitions};
-  SampledL2 result{sample, launch, analysis::Sums(launch),
-                   analysis::Cells<uint64_t>(launch.locations.size())};
+  SampledL2 result{sample,
+                   launch,
+                   analysis::Sums(launch),
+                   analysis::Cells<uint64_t>(launch.locations.size()),
+                   {launch.sm_count, volume(launch.grid)}};
   SampledRun run(subject, smaller, history, result);
   double spread = 0;
   for (const Window& window : timeline.windows) spread += window.drift * window.steps / census.steps();
@@ -252,6 +261,7 @@ SampledL2 run_sampled_l2(const Subject& subject, const Census& census, const Tim
   const auto on_end = [&](const Schedule::Life& life) {
     touches.add(life.block, *life.row, run.touches);
     run.add_block(life);
+    if (!drifts) run.add_to_activity(life);
     if (!run.has_many_pending()) return;
     run.serve_until(schedule.earliest_start());
     on_progress(schedule.steps() / census.steps());

@@ -23,6 +23,7 @@ struct SampledL2 {
   analysis::Sums sums;        ///< Of L2. Stores' crossings are left out, since the windows count stores.
   /// Accesses to lines that were new to their SM, by the same keys.
   analysis::Cells<uint64_t> new_to_sm;
+  analysis::ActivityTally activity;  ///< With L2's traffic, and the schedule's blocks unless they drift.
   std::array<Group, kGroups> groups{};
   double weight = 1;                ///< The touches that each stands for, where the schedule left out blocks.
   double end = 0;                   ///< Of its schedule, in cycles.

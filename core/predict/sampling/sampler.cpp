@@ -190,6 +190,7 @@ Sampler::Sample Sampler::sample(const Census& census, double work, double budget
   const events::CyclesSpent in_windows = std::exchange(sums.time.spent, {});
   sums.time.spent.add(in_windows, assessed.cycles / std::max(timeline.cycles, 1.0));
   estimate_sets(timeline, runs.front(), assessed.cycles, sums);
+  timeline.profile->activity() = estimate_activity(timeline, runs.front(), assessed.cycles);
   std::vector<uint64_t> inherited = runs.front().inherited;
   analysis::scale_each(inherited, lines.period);
   timeline.profile->stand_for_whole(fraction, std::move(inherited), census.footprint);

@@ -42,4 +42,12 @@ struct TimeSpent {
 
 using CyclesSpent = TimeSpent<double>;
 
+/// The cycles for which a block was resident.
+struct BlockLife {
+  uint64_t block = 0;
+  uint32_t sm = 0;
+  uint64_t start = 0;
+  uint64_t end = 0;
+};
+
 }  // namespace warpglass::events

@@ -110,6 +110,24 @@ class Epochs final : public Machine {
     return spent;
   }
 
+  events::CyclesSpent peek_time_spent() override {
+    events::TimeSpent<Tick> ticks;
+    std::array<Tick, events::kWaits> waiting{};
+    for (Sm& sm : sms_) {
+      const events::TimeSpent<Tick>& own = sm.units().clock.spent();
+      for (const auto& at_location : own.waiting) {
+        for (size_t wait = 0; wait < events::kWaits; ++wait) waiting[wait] += at_location[wait];
+      }
+      ticks.running += own.running;
+      ticks.queued += own.queued;
+      ticks.in_math_queue += own.in_math_queue;
+    }
+    ticks.waiting = {waiting};
+    events::CyclesSpent spent;
+    spent.add(ticks, 1 / static_cast<double>(to_ticks(1)));
+    return spent;
+  }
+
   cache::L1& l1_of(uint32_t sm) override { return sms_[sm].units().l1; }
 
   void leap(const Placement& placement, uint64_t max_traced) override {
@@ -138,6 +156,9 @@ class Epochs final : public Machine {
     if (!has_failed()) {
       outcome.cycles = std::max(outcome.cycles, l2_.drained_at());
       for (const Sm& sm : sms_) outcome.cycles = std::max(outcome.cycles, sm.ended_at());
+    }
+    if (options_.on_block) {
+      for (const Sm& sm : sms_) sm.for_each_running(outcome.cycles, options_.on_block);
     }
     outcome.tally = tally_;
     if (options_.is_timed) outcome.spent = take_time_spent();
@@ -301,6 +322,8 @@ class Epochs final : public Machine {
       total.warps_ended += status.done.warps_ended;
       tally_.blocks_ended += status.done.blocks_ended;
       resident_ -= status.done.blocks_ended;
+      if (status.done.blocks_ended != 0 && options_.on_block)
+        sms_[sm].for_each_ended(status.done.blocks_ended, options_.on_block);
       events += status.events;
       total.busy += status.done.busy;
       average_delay += status.average_delay;

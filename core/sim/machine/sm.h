@@ -57,6 +57,16 @@ class Sm {
 
   /// Adds the time from the last call until `now`.
   void take_time_spent(events::Cycle now, events::CyclesSpent& sums);
+  /// The blocks that have just ended, given their number. No block may have been assigned since.
+  void for_each_ended(uint64_t count, const auto& visit) const {
+    for (const uint8_t slot : std::span(free_slots_).last(count))
+      visit(life_of(blocks_[slot], to_cycles(blocks_[slot].ended_at)));
+  }
+  void for_each_running(events::Cycle now, const auto& visit) const {
+    for (const Block& block : blocks_) {
+      if (block.live_warps != 0) visit(life_of(block, now));
+    }
+  }
   /// When its last warp exited, and L2 last answered it.
   events::Cycle ended_at() const;
 
@@ -82,6 +92,9 @@ class Sm {
     uint32_t latency = 0;  ///< As in OpTime; it passes during the wait.
   };
 
+  events::BlockLife life_of(const Block& block, events::Cycle end) const {
+    return {block.index, units_.index, to_cycles(block.starts_at), end};
+  }
   void start_block(Block& block, events::Cycle start);
   void start_assigned_blocks(events::Cycle start);
   void drop_block(Block& block);

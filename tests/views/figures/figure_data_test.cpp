@@ -16,8 +16,8 @@ TEST_F(FigureData, TheDataAreTheReportsOwnNumbers) {
               AllOf(HasSubstr("predicted,sampled,L1,32,buffer,\"'=cmd,x\",reuse,8,9,30,50\n"),
                     HasSubstr("line,src/k.cu:7,reuse,65536,,40,\n")));
   EXPECT_THAT(figure("sets").data(),
-              AllOf(HasSubstr("first_cycle"), HasSubstr("L2,map,1020,1021,100,199,1,1\n"),
-                    HasSubstr("L2,whole_run,1021,1021,,,4,0\n")));
+              AllOf(HasSubstr("first_cycle"), HasSubstr("L2,map,1020,1021,100,199,1,1,\n"),
+                    HasSubstr("L2,whole_run,1021,1021,,,4,0,\n")));
   EXPECT_THAT(figure("coalescing").data(), HasSubstr("offset_of_lane,31,3968,bytes\n"));
   EXPECT_THAT(figure("sharing").data(), HasSubstr("block,0,7,12\n"));
   EXPECT_THAT(figure("locks").data(),

@@ -44,7 +44,13 @@ TEST_F(Relations, ADraggedTimeCountsInSetsAndLocks) {
   EXPECT_EQ(column_of(locks, "Taken in\ntime range").cells.at(locks.natural_order()[0]).text, "1");
   kernel.locks->clear();
   show_tab("Lines");
-  EXPECT_THAT(strip_text(), HasSubstr("holds no lines or buffers by time"));
+  EXPECT_THAT(strip_text(), HasSubstr("needs the source"));
+
+  report::Kernel in_range = kernel;
+  in_range.lines[1].counters.clear();
+  pane.set_detail(std::make_shared<report::Detail>(
+      report::Detail{.query = pane.query(), .in_range = std::make_shared<report::Kernel>(in_range)}));
+  EXPECT_THAT(strip_text(), AllOf(HasSubstr("k.cu:7</a> (100%)"), ::testing::Not(HasSubstr("k.cu:9"))));
 }
 
 TEST_F(Relations, AWaitPicksTheLockThatListsItsThreadOrElseItsHolder) {

@@ -135,7 +135,9 @@ Figure reuse_side_by_side(const Sides& sides) {
 }
 
 Figure sets_side_by_side(const Sides& sides, const Choices& choices) {
-  const std::array<Figure, 2> figures = figures_of(sides, "sets", choices);
+  Choices of_counts = choices;  // departures would not scale with the size of a cell
+  if (std::string& metric = of_counts["metric"]; metric.empty() || metric == "departure") metric = "accesses";
+  const std::array<Figure, 2> figures = figures_of(sides, "sets", of_counts);
   Figure figure{.title = fmt::format("{} heatmaps compared", report::readable_name(choices.at("level")))};
   Both panels = first_panels(figures, 0);
   const std::string counted = panels[panels[0].absence.empty() ? 0 : 1].title;

@@ -6,6 +6,7 @@
 
 #include "views/figures/pages/html.h"
 #include "views/figures/parts.h"
+#include "views/selection/absence.h"
 #include "views/selection/relations.h"
 
 namespace warpglass::views {
@@ -30,13 +31,13 @@ std::string members_markup(std::string_view title, const std::vector<Related>& a
 
 std::string relation_page(const Subject& subject) {
   const Selection& selection = subject.selection;
-  const std::optional<Relation> relation = relation_of(subject.kernel(), selection);
+  std::optional<Relation> relation = relation_of(subject.kernel(), selection);
   if (!relation && !selection.time) return {};
-  if (!relation) {
-    return fmt::format("<b>{}</b> &nbsp; The Sets tab shows counts within this range. {}",
-                       time_label(subject.kernel(), *selection.time),
-                       html::faint("The report holds no lines or buffers by time."));
+  if (!relation && !subject.is_filtered_by_time()) {
+    return fmt::format("<b>{}</b> &nbsp; Its lines and buffers are not known. {}",
+                       time_label(subject.kernel(), *selection.time), html::faint(why_not_replayed(subject)));
   }
+  if (!relation) relation = traffic_relation(subject.kernel(), *selection.time);
   const std::string members = members_markup(selection.sets ? "Top lines" : "Lines", relation->lines,
                                              html::kLineLink, relation->total) +
                               members_markup(selection.sets ? "Top buffers" : "Buffers", relation->buffers,

@@ -13,5 +13,13 @@ TEST(Sets, OneLineTooManyThrashesOneSet) {
   EXPECT_EQ(sets.groups[0].lines[0].accesses, 25U);
 }
 
+TEST(Sets, ConflictMissesAreCountedBySetTimeAndSm) {
+  const report::Sets sets = run(sweep(5, 8, 3)).kernel().sets->l1;
+  EXPECT_THAT(*sets.conflicts, ElementsAre(10, 0, 0, 0, 0, 0, 0, 0));
+  for (const report::Heatmap* map : {&sets.by_time, &sets.by_sm})
+    EXPECT_EQ(std::reduce(map->conflicts->at(0).begin(), map->conflicts->at(0).end()), 10U);
+  EXPECT_TRUE(run(sweep(4, 8, 3)).kernel().sets->l1.conflicts.value().empty());
+}
+
 }  // namespace
 }  // namespace warpglass::testing

@@ -150,6 +150,16 @@ TEST(Trace, OneWarpHasTheSameReuseAndSets) {
   EXPECT_FALSE(logged.counters.contains(report::counter::kL1HitRate)) << "the model's, and no measurement";
 }
 
+TEST(Trace, TimesEachBlockButClaimsNoThroughputOrStalls) {
+  const auto traced =
+      trace_in_executor(one_launch_of("resources/examples/matmul_tiled.toml", 0, Dim3{3, 1, 1}));
+  const report::Activity& activity = traced.logged.activity.value();
+  ASSERT_EQ(activity.blocks.size(), 3);
+  for (const auto& [block, sm, start, end] : activity.blocks) EXPECT_LT(start, end) << block;
+  EXPECT_TRUE(activity.stalls.empty());
+  EXPECT_FALSE(activity.counters.contains(report::counter::kDramThroughput));
+}
+
 TEST(Trace, FindsLocksWithEveryAcquisition) {
   for (const auto& [file, kind, owner] :
        {std::tuple{one_launch_of(kForms, 1), "ticket", "thread"},
