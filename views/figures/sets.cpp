@@ -217,7 +217,7 @@ Panel profile_panel(const Shown& shown) {
       bars_panel(shown, shown.time ? "Selected time" : "Whole run",
                  fmt::format("{} per {}", report::readable_name(shown.metric()), shown.time ? "row" : "set"));
   for (size_t group = 0; group < shown.groups(); ++group)
-    add_group_bar(panel, shown.rows_of(group), shown.bar_of(group), colour::kBlue);
+    add_group_bar(panel, shown.rows_of(group), shown.bar_of(group), colour::kSky);
   return panel;
 }
 
@@ -307,7 +307,7 @@ std::string note_of(const Shown& shown) {
                         shown.time ? "" : ", and its bar is the busiest of them");
   }
   if (shown.colours == SetMetric::departure) {
-    note += fmt::format("Colours are standard deviations of a random mapping; chance stays below {}. ",
+    note += fmt::format("Colours are standard deviations of a random mapping; chance seldom reaches {}. ",
                         report::Evenness::kCrowded);
   }
   return note +

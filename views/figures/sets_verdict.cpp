@@ -78,11 +78,12 @@ std::vector<Remark> verdict_remarks(const report::Kernel& kernel, CacheLevel lev
     remarks.push_back(conflicts_in(level));
   } else if (evenness.verdict() == SetsVerdict::even) {
     remarks.push_back(
-        {"Healthy", "Accesses spread as evenly as chance allows, in total and over time. " + share_text(own),
+        {fmt::format("Healthy {}", name_of(level)),
+         "Accesses spread as evenly as chance allows, in total and over time. " + share_text(own),
          colour::kGreen});
   } else {
     remarks.push_back(
-        leading_to_worst_set(kernel, level, {"Few conflicts", share_text(own), colour::kOrange}));
+        leading_to_worst_set(kernel, level, {"Crowded sets", share_text(own), colour::kOrange}));
   }
   const CacheLevel other = level == CacheLevel::l1 ? CacheLevel::l2 : CacheLevel::l1;
   if (conflict_misses(kernel, other).matter) remarks.push_back(conflicts_in(other));

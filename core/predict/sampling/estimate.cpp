@@ -371,21 +371,22 @@ void estimate_sets(const Timeline& timeline, const SampledL2& run, double cycles
 }
 
 analysis::ActivityTally estimate_activity(const Timeline& timeline, const SampledL2& run, double cycles) {
-  using analysis::Track;
   analysis::ActivityTally activity = run.activity.stretched(run.end, std::round(cycles));
-  activity.clear(Track::l2_sectors);
-  spread_windows(timeline, std::floor(cycles),
-                 [&](const Sums& seen, double factor, double start, double end) {
-                   analysis::Amounts amounts;
-                   for (const auto& [key, cell] : seen.l1.cells) amounts.add_l1(cell);
-                   for (const auto& [key, cell] : seen.l2.cells) amounts.add_l2(cell);
-                   for (const Track sampled : {Track::l2_missed, Track::dram_read, Track::dram_written})
-                     amounts[sampled] = 0;
-                   amounts.add(seen.time.spent);
-                   analysis::Amounts weighed;
-                   weighed.add(amounts, factor);
-                   activity.add(weighed, start, end);
-                 });
+  activity.clear(analysis::Track::l2_sectors);
+  const auto add = [&](const Sums& seen, double factor, double start, double end) {
+    analysis::Amounts amounts;
+    amounts.add(seen.time.spent);
+    for (const auto& [key, cell] : seen.l1.cells) {
+      amounts.add_l1(cell);
+      // L2 is observed two epochs late, so a short window's own count would be partly its warm-up's.
+      amounts.add(analysis::Track::l2_sectors,
+                  cell.all_sectors() - cell.sectors[kLoad] + cell.missed_sectors[kLoad]);
+    }
+    analysis::Amounts weighed;
+    weighed.add(amounts, factor);
+    activity.add(weighed, start, end);
+  };
+  spread_windows(timeline, std::floor(cycles), add);
   return activity;
 }
 

@@ -26,7 +26,7 @@ TEST_F(SetsFigure, EvenUseLooksCalmAndConflictsLeadToTheWorstSet) {
   kernel.misses = report::PerLevel<report::MissCauses>{};
   const Figure healthy = figure("sets");
   EXPECT_EQ(healthy.title, "L2 use is even over its 1,022 sets");
-  EXPECT_EQ(healthy.remarks.at(0).lead, "Healthy");
+  EXPECT_EQ(healthy.remarks.at(0).lead, "Healthy L2");
   EXPECT_LT(std::ranges::max(healthy.rows[0].panels[0].map.shares), 0.1);
 
   kernel.misses->l1.conflict = 3;

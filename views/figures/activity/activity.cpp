@@ -77,7 +77,7 @@ Row blocks_row(const std::shared_ptr<const Seating>& seating, const Axis& time) 
   panel.y.zoom = {{0, sms}, 1};
   panel.binned = {[seating](const Viewport& view) { return draw_blocks(*seating, view); },
                   [seating](const Viewport& view, Point at) { return probe_blocks(*seating, view, at); }};
-  return {260, {std::move(panel)}};
+  return {seating->activity.blocks.empty() ? 170 : 260, {std::move(panel)}};
 }
 
 std::vector<LegendEntry> waves_legend(const Seating& seating) {
