@@ -96,7 +96,8 @@ int flow_remark(QPainter* painter, const std::vector<Remark>& remarks, size_t in
   for (const Remark& one : remarks)
     lead_width = std::max(lead_width, text_width(qt_text(one.lead), lead_font));
   const Remark& remark = remarks[index];
-  if (remark.pick.line) {
+  const bool is_link = !remark.pick.is_empty();
+  if (is_link) {
     lead_font = text_font;
     lead_font.setUnderline(true);
   }
@@ -106,9 +107,8 @@ int flow_remark(QPainter* painter, const std::vector<Remark>& remarks, size_t in
     painter->fillRect(wash.left(), wash.top(), kBarWidth, wash.height(), medium.paint(remark.accent));
   }
   QRect space = area.adjusted(kBarWidth + kGap, 2, -kGap, 0);
-  const int lead_height =
-      flow_lines(painter, wrapped(qt_text(remark.lead), lead_font, space.width()), lead_font,
-                 medium.paint(remark.pick.line ? colour::kBlue : colour::kInk), space);
+  const int lead_height = flow_lines(painter, wrapped(qt_text(remark.lead), lead_font, space.width()),
+                                     lead_font, medium.paint(is_link ? colour::kBlue : colour::kInk), space);
   const bool is_beside = 4 * lead_width <= area.width();
   space.adjust(is_beside ? lead_width + kGap : 0, is_beside ? 0 : lead_height, 0, 0);
   const int text_height = flow_lines(painter, wrapped(qt_text(remark.text), text_font, space.width()),
