@@ -63,7 +63,8 @@ class Dispatcher final : public events::Observer {
 
 std::optional<events::Cycle> replay(const ReadyLaunch& ready, const events::LaunchInfo& launch,
                                     std::span<Recorder* const> recorders, const ReplayOptions& options) {
-  std::vector<cache::AllocationLog> l1_logs(launch.sm_count);
+  // The machine has no more SMs than blocks.
+  std::vector<cache::AllocationLog> l1_logs(std::min<uint64_t>(launch.sm_count, volume(launch.grid)));
   cache::AllocationLog l2_log;
   const auto hand_over_logs = [&] {
     for (uint32_t sm = 0; sm < l1_logs.size(); ++sm) {
