@@ -17,7 +17,7 @@ Snippet taking_turns() {
   return {.body = R"(mov.u32 %r1, 0;
     TURN: ld.global.u32 %r2, [%in+288];
     ld.global.u32 %r3, [%out+128];
-    add.u32 %r1, %r1, 1; setp.lt.u32 %p0, %r1, 10; @%p0 bra TURN;)",
+    add.u32 %r1, %r1, %r2; add.u32 %r1, %r1, 1; setp.lt.u32 %p0, %r1, 10; @%p0 bra TURN;)",
           .out_words = 64,
           .settings = {{"l1.sets", "1"}, {"l1.ways", "1"}, {"l2.sets", "1"}, {"l2.ways", "1"}}};
 }
