@@ -6,12 +6,14 @@
 #include <algorithm>
 #include <cstdio>
 
+#include "app/ui/explore/playback.h"
 #include "app/ui/export/export_command.h"
 #include "app/ui/shell/examples.h"
 #include "app/ui/shell/features.h"
 #include "app/ui/shell/main_window.h"
 #include "core/base/errors.h"
 #include "core/base/out_of_memory.h"
+#include "core/base/text.h"
 
 namespace warpglass::ui {
 namespace {
@@ -54,6 +56,10 @@ void describe_options(QCommandLineParser& parser) {
       {"launch", "Export this launch, counting from 1 (the default).", "N"},
       {"line", "Select this source line, as in the window. Coalescing shows the worst line by default.", "N"},
       {"buffer", "Select this buffer, as in the window.", "NAME"},
+      {"block", "For arrays: light up the elements of this block, by its linear index from 0.", "N"},
+      {"warp", "For arrays: mark those of this warp of the block, from 0.", "N"},
+      {"frames", "For arrays: write this many steps of the block's playback, as PATH-0001.png and so on.",
+       "N"},
       {"size", "column (85 mm), two-columns (178 mm), or WIDTH[xHEIGHT] in mm, as in 120x80 or 3.3in.",
        "SIZE"},
       {"font-size", "The size of tick labels, in points (default: 7 with --size, else 8.25).", "POINTS"},
@@ -125,6 +131,13 @@ std::optional<ExportRequest> parse_command_line(int argc, char** argv) {
                         .decimal = ncu::parse_decimal(parser.value("decimal").toStdString()),
                         .buffer = parser.value("buffer").toStdString(),
                         .style = chosen_style(parser)};
+  const auto bounded = [&](const char* name, uint64_t minimum, uint64_t maximum) -> std::optional<uint64_t> {
+    if (!parser.isSet(name)) return std::nullopt;
+    return parse_bounded(parser.value(name).toStdString(), minimum, maximum, fmt::format("--{}", name));
+  };
+  request.block = bounded("block", 0, INT64_MAX);
+  request.warp = bounded("warp", 0, UINT32_MAX);
+  request.frames = bounded("frames", 1, kMaxFrames);
   for (const QString& target : parser.values("export")) request.targets.push_back(target.toStdString());
   if (!request.targets.empty() && files.isEmpty())
     throw InputError("--export needs a report or a launch file");

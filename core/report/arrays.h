@@ -16,6 +16,7 @@ struct ArrayShape {
   uint32_t element_bytes = 1;
   uint64_t columns = 1;  ///< Elements per row.
   ShapeOrigin shape_origin = ShapeOrigin::folded;
+  uint64_t offset = 0;  ///< Of a shared array, in its block's shared memory.
 
   uint64_t elements() const { return (bytes + element_bytes - 1) / element_bytes; }
   uint64_t rows() const { return (elements() + columns - 1) / columns; }

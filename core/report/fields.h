@@ -11,7 +11,7 @@ namespace warpglass::report {
 
 BOOST_DESCRIBE_STRUCT(Frame, (), (file, line, function))
 BOOST_DESCRIBE_STRUCT(CallSite, (), (file, line, text, counters, stalls))
-BOOST_DESCRIBE_STRUCT(ArrayShape, (), (name, space, bytes, element_bytes, columns, shape_origin))
+BOOST_DESCRIBE_STRUCT(ArrayShape, (), (name, space, bytes, element_bytes, columns, shape_origin, offset))
 BOOST_DESCRIBE_STRUCT(ArrayMap, (ArrayShape),
                       (cell_rows, cell_columns, sectors, l1_misses, l2_misses, footprint, accesses))
 BOOST_DESCRIBE_STRUCT(Activity, (), (column_width, resident, blocks, counters, stalls))

@@ -6,15 +6,16 @@
 
 #include "core/base/errors.h"
 #include "core/report/document/readable.h"
+#include "core/report/document/time_scale.h"
 #include "views/figures/figure_data.h"
 #include "views/selection/absence.h"
 
 namespace warpglass::views {
 
 const std::vector<FigureKind>& figure_kinds() {
-  static const std::vector<FigureKind> kinds = {traffic_figure(),    reuse_figure(),   sets_figure(),
-                                                coalescing_figure(), sharing_figure(), locks_figure(),
-                                                roofline_figure(),   compare_figure()};
+  static const std::vector<FigureKind> kinds = {arrays_figure(), traffic_figure(),    reuse_figure(),
+                                                sets_figure(),   coalescing_figure(), sharing_figure(),
+                                                locks_figure(),  roofline_figure(),   compare_figure()};
   return kinds;
 }
 
@@ -31,7 +32,8 @@ Figure make_figure(const FigureKind& kind, const Subject& subject, Choices choic
   for (const Variant& variant : kind.variants) choices.try_emplace(variant.name, variant.values.front().key);
   Figure figure = kind.describe(subject, choices);
   figure.name = kind.name;
-  figure.data = [name = kind.name, subject, choices] { return figure_csv(name, subject, choices); };
+  if (!figure.data)
+    figure.data = [name = kind.name, subject, choices] { return figure_csv(name, subject, choices); };
   if (!figure.caption.empty()) return figure;
   figure.caption = report::caption_of(subject.report, subject.kernel());
   const bool has_data =
@@ -41,6 +43,10 @@ Figure make_figure(const FigureKind& kind, const Subject& subject, Choices choic
     if (basis != name_of(subject.report.origin)) figure.caption += fmt::format(" · {}", basis);
     if (const std::string part = logged_part(subject.kernel()); !part.empty()) figure.caption += " · " + part;
   }
+  if (kind.name != "roofline" && subject.is_filtered_by_time() && subject.selection.time)
+    figure.caption +=
+        " · " +
+        report::TimeScale(subject.kernel()).range(subject.selection.time->from, subject.selection.time->to);
   return figure;
 }
 

@@ -48,6 +48,7 @@ struct FigureKind {
   Pick (*step)(const Subject&, const Choices&, int direction) = nullptr;
 };
 
+FigureKind arrays_figure();
 FigureKind traffic_figure();
 FigureKind reuse_figure();
 FigureKind sets_figure();

@@ -194,7 +194,9 @@ const char* why_no_points(const Subject& subject) {
          "it to place it on the roofline.";
 }
 
-Figure describe(const Subject& subject, const Choices& /*choices*/) {
+Figure describe(const Subject& given, const Choices& /*choices*/) {
+  const Subject subject{given.report, given.selection, given.against,
+                        given.baseline};  // a time range has no FLOPs
   const RooflineData data = roofline_data(subject);
   Figure figure{.title = "Roofline", .caption = runs_caption(data), .grows = !data.roofs.empty()};
   if (data.runs.empty()) {

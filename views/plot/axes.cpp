@@ -92,6 +92,12 @@ void zoom_axis(Axis& axis, double fixed_point, double magnification) {
   move_axis(axis, fixed_point - (fixed_point - range.from) * size / range.size(), size);
 }
 
+void zoom_plane(Panel& panel, Point fixed_point, double magnification) {
+  const double side = std::max(range_of(panel.x).size(), range_of(panel.y).size()) / magnification;
+  for (const auto& [axis, fixed] : {std::pair(&panel.x, fixed_point.x), std::pair(&panel.y, fixed_point.y)})
+    zoom_axis(*axis, fixed, range_of(*axis).size() / side);
+}
+
 void pan_axis(Axis& axis, double distance) {
   if (axis.zoom) move_axis(axis, range_of(axis).from + distance, range_of(axis).size());
 }
@@ -114,7 +120,7 @@ bool is_zoomed(const Figure& figure) {
 
 void copy_x_zoom(const Figure& source, Figure& target) {
   const Panel* zoomed = find_panel(source, [](const Panel& panel) { return panel.x.zoom.has_value(); });
-  if (!zoomed) return;
+  if (!zoomed || !zoomed->plane.empty()) return;
   const Range range = range_of(zoomed->x);
   for (Row& row : target.rows) {
     for (Panel& panel : row.panels) {

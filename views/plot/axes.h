@@ -14,6 +14,8 @@ std::vector<Tick> ticks_of(const Axis& axis);
 
 // These leave an axis with no `zoom` as it is, and keep any other within its limits.
 void zoom_axis(Axis& axis, double fixed_point, double magnification);
+/// Both axes. The one that shows more cells goes first, so that a long, thin array becomes square.
+void zoom_plane(Panel& panel, Point fixed_point, double magnification);
 void pan_axis(Axis& axis, double distance);
 void show_whole_axis(Axis& axis);
 

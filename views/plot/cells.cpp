@@ -107,6 +107,15 @@ void paint_map(QPainter& painter, const Map& map, const QRect& area, const QTran
   paint_cell_runs(painter, runs, area, medium);
 }
 
+void paint_raster(QPainter& painter, const Raster& raster, const QRect& area, const Medium& medium) {
+  if (raster.dots.empty()) return;
+  QImage image(raster.dots.data(), raster.width, raster.height, raster.width, QImage::Format_Indexed8);
+  QList<QRgb> palette;
+  for (const Colour colour : raster.palette) palette.push_back(medium.paint(colour).rgb());
+  image.setColorTable(palette);
+  painter.drawImage(area, image.convertToFormat(QImage::Format_RGB32));
+}
+
 void paint_stripes(QPainter& painter, const std::vector<Stripe>& stripes, const QRect& area,
                    const Medium& medium) {
   std::vector<CellRun> runs;

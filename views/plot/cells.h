@@ -18,4 +18,6 @@ void paint_map(QPainter& painter, const Map& map, const QRect& area, const QTran
 void paint_stripes(QPainter& painter, const std::vector<Stripe>& stripes, const QRect& area,
                    const Medium& medium);
 
+void paint_raster(QPainter& painter, const Raster& raster, const QRect& area, const Medium& medium);
+
 }  // namespace warpglass::views

@@ -211,7 +211,10 @@ void paint_panel(QPainter& painter, const Panel& panel, const QRect& area, const
   for (const QLineF& line : grid) painter.drawLine(line);
   if (panel.map.rows() > 0) paint_map(painter, panel.map, area, to_pixels, medium);
   if (panel.binned) {
-    const Picture picture = panel.binned->picture(viewport_of(panel, area));
+    Viewport view = viewport_of(panel, area);
+    view.density = std::clamp(medium.density, 1.0, 3.0);  // a finer dot would not show in print
+    const Picture picture = panel.binned->picture(view);
+    paint_raster(painter, picture.raster, area, medium);
     paint_stripes(painter, picture.stripes, area, medium);
     shapes.boxes(picture.boxes, QTransform::fromTranslate(area.left(), area.top()));
   }

@@ -25,11 +25,18 @@ Plot::Plot(QWidget* parent) : QWidget(parent), canvas_(std::make_unique<Canvas>(
 Plot::~Plot() = default;
 
 void Plot::set_figure(Figure figure) {
-  press_.reset();
+  const std::string panned = press_ && press_->panned ? press_->panned->plane : "";
   figure_ = std::move(figure);
   panels_.clear();
   for (Row& row : figure_.rows) {
     for (Panel& panel : row.panels) panels_.push_back(&panel);
+  }
+  // A plane is drawn again as its details arrive, which must not end a drag.
+  const auto same = std::ranges::find(panels_, panned, &Panel::plane);
+  if (press_ && !panned.empty() && same != panels_.end()) {
+    press_->panned = *same;
+  } else {
+    press_.reset();
   }
   lay_out();
   if (on_range_changed) on_range_changed();
@@ -103,7 +110,9 @@ void Plot::wheelEvent(QWheelEvent* event) {
   }
   const Point at = point_of(*pointed, event->position());
   const double magnification = std::exp2(event->angleDelta().y() / kAngleToDouble);
-  if (event->modifiers().testFlag(Qt::ControlModifier)) {
+  if (!pointed->plane.empty()) {
+    zoom_plane(*pointed, at, magnification);
+  } else if (event->modifiers().testFlag(Qt::ControlModifier)) {
     zoom_axis(pointed->y, at.y, magnification);
   } else {
     for (Panel* panel : panels_) zoom_axis(panel->x, at.x, magnification);
@@ -140,7 +149,9 @@ void Plot::drag_to(QPoint position) {
   if (!press_->has_dragged && (position - press_->position).manhattanLength() <= kSlack) return;
   const Point from = point_of(*press_->panned, press_->position);
   const Point to = point_of(*press_->panned, position);
-  for (Panel* panel : panels_) pan_axis(panel->x, from.x - to.x);
+  for (Panel* panel : panels_) {
+    if (panel->plane == press_->panned->plane) pan_axis(panel->x, from.x - to.x);
+  }
   pan_axis(press_->panned->y, from.y - to.y);
   press_->position = position;
   press_->has_dragged = true;

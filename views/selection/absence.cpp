@@ -23,6 +23,8 @@ std::string why_absent(const Subject& subject, std::string_view part) {
 }
 
 std::string why_not_replayed(const Subject& subject) {
+  if (subject.has_detail() && subject.detail->in_range && subject.against != nullptr)
+    return "A time range does not filter a comparison.";
   if (subject.detail != nullptr)
     return subject.has_detail() && !subject.detail->absence.empty() ? subject.detail->absence
                                                                     : "Replaying the launch…";

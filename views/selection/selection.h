@@ -88,7 +88,8 @@ struct Subject {
     return detail != nullptr && detail->query.kernel == selection.kernel &&
            detail->query.time == selection.time;
   }
-  bool is_filtered_by_time() const { return has_detail() && detail->in_range; }
+  /// Never in a comparison, whose sides do not share a clock.
+  bool is_filtered_by_time() const { return has_detail() && detail->in_range && against == nullptr; }
 
   /// With only the traffic of the selected time range, once a replay has found it.
   const report::Kernel& kernel() const {

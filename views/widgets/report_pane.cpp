@@ -32,7 +32,10 @@ ReportPane::ReportPane(QWidget* parent) : QTabWidget(parent) {
   add_view(new_table_view(counters_table), "Counters");
   first_figure_ = count();
   for (const FigureKind& kind : figure_kinds())
-    add_view(kind.pages.tables.empty() ? new_figure_view(kind) : new_paged_view(kind), qt_text(kind.label));
+    add_view(kind.name == "arrays"       ? new_arrays_view(kind)
+             : kind.pages.tables.empty() ? new_figure_view(kind)
+                                         : new_paged_view(kind),
+             qt_text(kind.label));
   connect(this, &QTabWidget::currentChanged, tabBar(), [this] {
     if (!is_switching_) select(selection());
   });

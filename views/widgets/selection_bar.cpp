@@ -12,6 +12,7 @@
 
 #include "core/report/document/lock_text.h"
 #include "core/report/document/readable.h"
+#include "views/figures/arrays/cursor.h"
 #include "views/figures/pages/program.h"
 #include "views/figures/parts.h"
 #include "views/plot/qt_text.h"
@@ -30,7 +31,7 @@ struct Facet {
   void (*drop)(Selection&);
 };
 
-constexpr std::array<Facet, 6> kFacets = {{
+constexpr std::array<Facet, 9> kFacets = {{
     {"line",
      "Reuse and Coalescing show this line, Counters and Sets show its share, and the other views highlight "
      "it.",
@@ -62,7 +63,23 @@ constexpr std::array<Facet, 6> kFacets = {{
        return all.lock ? "Lock " + report::lock_name((*kernel.locks)[*all.lock]) : "";
      },
      [](Selection& all) { all.lock.reset(); }},
-    {"time", "Sets and Locks are limited to this time range. The other views have no data over time.",
+    {"block", "Arrays lights up this block's elements, and the time cursor follows its requests.",
+     [](const report::Kernel& kernel, const Selection& all) {
+       return all.block ? block_label(kernel, *all.block) : "";
+     },
+     [](Selection& all) { all.block.reset(), all.warp.reset(), all.cursor.reset(); }},
+    {"warp", "Arrays marks this warp's elements, and the time cursor follows only its requests.",
+     [](const report::Kernel& /*kernel*/, const Selection& all) {
+       return all.warp ? fmt::format("Warp {}", *all.warp) : "";
+     },
+     [](Selection& all) { all.warp.reset(); }},
+    {"cursor", "Arrays shows this request's lanes, and what the caches hold at that moment.",
+     [](const report::Kernel& /*kernel*/, const Selection& all) {
+       return all.cursor ? "Request " + report::with_commas(all.cursor->step + 1) : "";
+     },
+     [](Selection& all) { all.cursor.reset(); }},
+    {"time",
+     "The views count only this time range. Without the launch's source, only those with a time axis do.",
      [](const report::Kernel& kernel, const Selection& all) {
        return all.time ? time_label(kernel, *all.time) : "";
      },
@@ -186,7 +203,7 @@ class SelectionBar : public QFrame {
           plain_tooltip(fmt::format("{}\n{}\nClick to remove it.", label, kFacets[i].effect)));
     }
     const bool offers = subject->selection.is_whole_launch() && !subject->kernel().lines.empty();
-    hint_->setText(offers ? "Click a line, buffer, set, bar or lock to highlight it in every view" : "");
+    hint_->setText(offers ? "Click a line, element, set, bar or lock to highlight it in every view" : "");
   }
 
   void list_launches(const Subject& subject) {

@@ -96,6 +96,9 @@ View* new_lines_view();
 /// A figure, with a combo box for each of its variants.
 View* new_figure_view(const FigureKind& kind);
 
+/// The Arrays figure, with its shapes, the chosen block and the time cursor.
+View* new_arrays_view(const FigureKind& kind);
+
 /// A figure view and each of the kind's tables, as tabbed pages.
 View* new_paged_view(const FigureKind& kind);
 

@@ -5,9 +5,11 @@
 #include <algorithm>
 #include <cmath>
 
+#include "app/ui/explore/playback.h"
 #include "app/ui/shell/inputs.h"
 #include "core/base/errors.h"
 #include "core/base/files.h"
+#include "core/base/gpu_constants.h"
 #include "core/base/output_guard.h"
 #include "core/base/text.h"
 #include "core/compile/source_texts.h"
@@ -105,6 +107,14 @@ size_t exported_launch(const report::Report& report, const report::Report* again
 views::Selection selection_of(const report::Report& report, size_t launch, const ExportRequest& request) {
   views::Selection selection{launch};
   const report::Kernel& kernel = report.kernels[launch];
+  if (request.block || request.warp) selection.block = request.block.value_or(0);
+  selection.warp = request.warp;
+  const uint64_t warps = (volume(kernel.block) + kWarpSize - 1) / kWarpSize;
+  if (selection.block && (*selection.block >= volume(kernel.grid) || request.warp.value_or(0) >= warps)) {
+    throw InputError(fmt::format("{} has {} of {}; --block and --warp count from 0", kernel.name,
+                                 report::counted(volume(kernel.grid), "block"),
+                                 report::counted(warps, "warp")));
+  }
   if (!request.buffer.empty()) {
     selection.buffer = views::find_buffer(kernel, request.buffer);
     std::vector<std::string> names(kernel.buffers.size());
@@ -123,13 +133,30 @@ views::Selection selection_of(const report::Report& report, size_t launch, const
   return selection;
 }
 
-std::string bytes_of(const Target& target, const views::Subject& subject, const ExportRequest& request) {
+std::vector<Target> frames_of(const Target& target, const views::Subject& subject,
+                              const ExportRequest& request) {
+  if (!target.kind || target.kind->name != "arrays" || target.format != views::ImageFormat::png)
+    throw InputError("--frames needs --export arrays=PATH.png, and no other export");
+  std::vector<Target> frames;
+  for_each_frame(
+      subject, request.choices, request.frames.value_or(0), [&](const views::Figure& figure, uint32_t frame) {
+        frames.push_back({.path = frame_path(target.path, frame),
+                          .bytes = views::render_figure(figure, views::ImageFormat::png, request.style)});
+        declare_output(frames.back().path);
+      });
+  check_outputs();
+  return frames;
+}
+
+std::string bytes_of(const Target& target, views::Subject subject, const ExportRequest& request) {
   if (!target.kind) {
     views::ReportPage page(subject, request.style.theme);
     while (page.lay_out_next()) {
     }
     return page.markup();
   }
+  const auto detail = detail_for(*target.kind, subject.report, subject.selection);
+  subject.detail = detail.get();
   const views::Figure figure = views::make_figure(*target.kind, subject, request.choices);
   return target.format ? views::render_figure(figure, *target.format, request.style) : figure.data();
 }
@@ -195,11 +222,18 @@ void export_figures(const ExportRequest& request) {
   const report::Report report = report_of(request.input, request.decimal, other ? &*other : nullptr);
   if (predicts_other) other = report_of(request.against, request.decimal, &report);
   const report::Report* against = other ? &*other : nullptr;
+  std::vector<Target> files;
   for (Target& target : targets) {
     const size_t launch = exported_launch(report, against, request, target.compares());
-    target.bytes = bytes_of(target, {report, selection_of(report, launch, request), against}, request);
+    const views::Subject subject{report, selection_of(report, launch, request), against};
+    if (request.frames) {
+      std::ranges::move(frames_of(target, subject, request), std::back_inserter(files));
+    } else {
+      target.bytes = bytes_of(target, subject, request);
+      files.push_back(std::move(target));
+    }
   }
-  for (const Target& target : targets) write_file(target.path, target.bytes);
+  for (const Target& file : files) write_file(file.path, file.bytes);
 }
 
 }  // namespace warpglass::ui

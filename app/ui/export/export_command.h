@@ -22,6 +22,9 @@ struct ExportRequest {
   std::optional<ncu::Decimal> decimal;
   std::string buffer;  ///< A buffer's name.
   views::PageStyle style;
+  std::optional<uint64_t> block;  ///< Its linear index.
+  std::optional<uint32_t> warp;
+  std::optional<uint32_t> frames;  ///< Of the playback of Arrays, in place of one picture.
 };
 
 /// The values of --size, --font-size, --dpi and --theme.

@@ -76,6 +76,13 @@ void add_program_actions(Workbench& bench, QMenu& menu);
 // launch_file_actions.cpp
 void add_launch_file_actions(Workbench& bench, QMenu& menu);
 
+// replays.cpp
+/// Replays the shown launch whenever the selection or a view needs more than its report holds.
+void add_replays(Workbench& bench);
+
+// playback_export.cpp
+void add_playback_export(Workbench& bench, QMenu& menu);
+
 // file_drop.cpp
 void add_file_drop(Workbench& bench);
 

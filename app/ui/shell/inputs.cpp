@@ -7,6 +7,7 @@
 #include "core/base/errors.h"
 #include "core/import/import.h"
 #include "core/predict/as_measured.h"
+#include "core/predict/explore/explore.h"
 #include "core/predict/launch_runner.h"
 #include "core/predict/listing.h"
 #include "core/predict/predict.h"
@@ -37,7 +38,8 @@ launch::LaunchFile launch_file_for_source(const fs::path& source) {
 report::Report predict_launches(const launch::LaunchFile& file, PredictOptions options, Progress& progress,
                                 const std::stop_token& stop,
                                 const std::function<void(report::Report)>& on_estimate) {
-  const Job job = prepare_job_as_measured(file, options.measured, stop);
+  const auto kept = std::make_shared<const Job>(prepare_job_as_measured(file, options.measured, stop));
+  const Job& job = *kept;
   options.max_lock_spans = kMaxShownSpans;
   if (on_estimate) {
     options.on_estimate = [&](const report::Kernel& kernel) {
@@ -50,6 +52,7 @@ report::Report predict_launches(const launch::LaunchFile& file, PredictOptions o
   }
   report::Report predicted = warpglass::predict(job, options, progress, stop).report;
   predicted.listing = listing_of(job);
+  predicted.replayer = explore::new_replayer(kept, std::move(options), predicted);
   return predicted;
 }
 

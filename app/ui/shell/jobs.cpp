@@ -11,7 +11,8 @@ Jobs::Jobs(QStatusBar& bar, const std::function<void(const std::string&)>& on_er
     : bar_(bar),
       progress_(new QProgressBar),
       cancel_(new QPushButton("Cancel")),
-      workers_{Worker(on_error), Worker(on_error), Worker(on_error), Worker(on_error), Worker(on_error)} {
+      workers_{Worker(on_error), Worker(on_error), Worker(on_error),
+               Worker(on_error), Worker(on_error), Worker(on_error)} {
   progress_->setFixedSize(220, 8);
   progress_->setTextVisible(false);
   cancel_->setObjectName("cancel");
@@ -51,7 +52,7 @@ void Jobs::poll() {
 void Jobs::show_progress() {
   constexpr int kSteps = 1000;
   QStringList messages;
-  for (const JobSlot slot : {JobSlot::sweep, JobSlot::comparison, JobSlot::result}) {
+  for (const JobSlot slot : {JobSlot::replay, JobSlot::sweep, JobSlot::comparison, JobSlot::result}) {
     const Progress* progress = workers_[static_cast<size_t>(slot)].progress();
     if (!progress) continue;
     const Activity& activity = activities_[static_cast<size_t>(slot)];

@@ -19,6 +19,7 @@ enum class JobSlot {
   result,      ///< Makes the report that the views show.
   comparison,  ///< Makes the report to compare it with.
   sweep,       ///< Predicts the points of a sweep.
+  replay,      ///< Runs the shown launch again for the selection. Only another selection stops it.
   file,        ///< Writes a file. Cancel does not stop it.
   page,        ///< Draws the figures of an HTML report, one per job. Cancel does not stop it.
 };
@@ -51,7 +52,7 @@ class Jobs {
   std::function<void()> on_change;
 
  private:
-  static constexpr size_t kSlots = 5;
+  static constexpr size_t kSlots = 6;
 
   void poll();
   void show_progress();

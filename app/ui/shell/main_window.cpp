@@ -29,6 +29,7 @@ MainWindow::MainWindow() : bench_(*this) {
   file.addSeparator();
   add_launch_file_actions(bench_, file);
   add_export_actions(bench_, file);
+  add_playback_export(bench_, file);
   file.addSeparator();
   bench_.add_action(file, "&Quit", Qt::CTRL | Qt::Key_Q, [this] { close(); });
 
@@ -56,6 +57,7 @@ MainWindow::MainWindow() : bench_(*this) {
   add_theme_menu(bench_, view);
 
   add_help(bench_, *menuBar()->addMenu("&Help"));
+  add_replays(bench_);
   add_file_drop(bench_);
   add_focus_guard(bench_);
   bench_.watch([this] { close_if_written(); });

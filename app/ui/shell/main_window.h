@@ -25,7 +25,9 @@ class MainWindow : public QMainWindow {
 
   /// What the views show, or null.
   const report::Report* shown_report() const { return bench_.results.shown().get(); }
-  bool is_busy() const { return bench_.jobs.can_cancel() || bench_.jobs.is_writing(); }
+  bool is_busy() const {
+    return bench_.jobs.can_cancel() || bench_.jobs.is_writing() || bench_.jobs.is_busy(JobSlot::replay);
+  }
 
  protected:
   void closeEvent(QCloseEvent* event) override;

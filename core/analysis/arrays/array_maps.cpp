@@ -110,13 +110,12 @@ report::ArrayMap ArrayMaps::map_buffer(uint32_t buffer, report::ArrayMap map, co
   return map;
 }
 
-report::ArrayMap ArrayMaps::map_shared(uint32_t array, report::ArrayMap map) const {
+report::ArrayMap ArrayMaps::map_shared(report::ArrayMap map) const {
   choose_cells(map, map.element_bytes);
   const std::span<const uint64_t> counts = first_block_.shared_accesses();
   if (footprint_ || counts.empty()) return map;
-  map.accesses = spread(map, map.element_bytes, [&](uint64_t element) {
-    return counts[launch_.shared_arrays[array].offset + element * map.element_bytes];
-  });
+  map.accesses = spread(map, map.element_bytes,
+                        [&](uint64_t element) { return counts[map.offset + element * map.element_bytes]; });
   return map;
 }
 
@@ -150,8 +149,9 @@ std::vector<report::ArrayMap> ArrayMaps::finish(const Totals& totals, const repo
     report::ArrayMap map{{launch_.shared_arrays[array].name, report::Space::shared,
                           shared_array_bytes(launch_, array), first_block_.element_bytes_of(id)}};
     if (map.element_bytes == 0 || map.bytes == 0) continue;
+    map.offset = launch_.shared_arrays[array].offset;
     choose_columns(map, 0, first_block_.pitch_of(id, kernel.block));
-    maps.push_back(map_shared(array, std::move(map)));
+    maps.push_back(map_shared(std::move(map)));
   }
   return maps;
 }

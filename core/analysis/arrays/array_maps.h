@@ -30,7 +30,7 @@ class ArrayMaps {
 
  private:
   report::ArrayMap map_buffer(uint32_t buffer, report::ArrayMap map, const LineCounts& l1) const;
-  report::ArrayMap map_shared(uint32_t array, report::ArrayMap map) const;
+  report::ArrayMap map_shared(report::ArrayMap map) const;
 
   const events::LaunchInfo& launch_;
   std::vector<std::optional<LineCounts>> l1_;  ///< For each worker.

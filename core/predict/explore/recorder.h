@@ -37,6 +37,9 @@ class Recorder {
   virtual void finish(report::Detail& detail, std::optional<events::Cycle> ends_at) = 0;
 };
 
+/// Whether a replay that has reached `now` is past the range. It still shows what L2 has yet to serve.
+inline bool has_passed(report::Cycles range, events::Cycle now) { return now >= range.to; }
+
 /// What a recorder is for. All of it outlives the recorder.
 struct Question {
   const events::LaunchInfo& launch;

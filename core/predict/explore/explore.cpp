@@ -1,0 +1,169 @@
+#include "core/predict/explore/explore.h"
+
+#include "core/base/errors.h"
+#include "core/predict/explore/map_recorder.h"
+#include "core/predict/explore/range_recorder.h"
+#include "core/predict/explore/replay.h"
+#include "core/predict/explore/step_recorder.h"
+
+namespace warpglass::explore {
+namespace {
+
+using report::Detail;
+using report::Query;
+
+/// A sampled launch is replayed for about a second.
+constexpr uint64_t kMaxSampledWork = 20'000'000;
+
+/// The parts of `known` that also answer this query.
+Detail still_valid(const Detail& known, const Query& query) {
+  Detail kept{query};
+  const Query& old = known.query;
+  if (old.kernel != query.kernel) return kept;
+  if (old.steps == query.steps) kept.steps = known.steps;
+  if (old.time != query.time) return kept;
+  kept.in_range = known.in_range;
+  if (old.sets == query.sets && old.bin == query.bin) kept.culprits = known.culprits;
+  if (!old.arrays || !query.arrays || old.arrays->columns != query.arrays->columns) return kept;
+  kept.maps = known.maps;
+  if (old.arrays->close_ups == query.arrays->close_ups) kept.close_ups = known.close_ups;
+  return kept;
+}
+
+/// Makes the recorders for the parts that a Detail lacks, and runs them.
+class Answer {
+ public:
+  Answer(const ReadyLaunch& ready, const report::Kernel& kernel, Detail& detail, Progress& progress)
+      : ready_(ready),
+        launch_(ready.gpu.describe(ready.program, ready.launch)),
+        question_{launch_, kernel, detail.query},
+        detail_(detail),
+        progress_(progress) {}
+
+  void of_exact_launch() {
+    const Query& query = detail_.query;
+    for (const MapRecorder::Part part : missing_maps())
+      recorders_.push_back(std::make_unique<MapRecorder>(question_, part, false, ready_.options.stop));
+    add_steps(false);
+    add_culprits();
+    if (query.time && !detail_.in_range) {
+      auto range = std::make_unique<RangeRecorder>(question_, *query.time, ready_.history);
+      options_.observer = &range->observer();
+      recorders_.push_back(std::move(range));
+    }
+    run();
+  }
+
+  /// Its blocks are independent, so each part can have a run of its own.
+  void of_sampled_launch() {
+    for (const MapRecorder::Part part : missing_maps()) take_census(part);
+    add_steps(true);
+    run();
+    if (detail_.query.time) return;
+    add_culprits();
+    options_.max_work = kMaxSampledWork;
+    run();
+  }
+
+ private:
+  std::vector<MapRecorder::Part> missing_maps() const {
+    std::vector<MapRecorder::Part> parts;
+    const std::optional<report::Framing>& framing = detail_.query.arrays;
+    if (framing && !detail_.maps) parts.push_back(MapRecorder::Part::whole);
+    if (framing && !framing->close_ups.empty() && !detail_.close_ups)
+      parts.push_back(MapRecorder::Part::close_ups);
+    return parts;
+  }
+
+  void add_steps(bool is_alone) {
+    const std::optional<report::ChosenSteps>& chosen = detail_.query.steps;
+    if (!chosen || detail_.steps || chosen->block >= volume(launch_.grid)) return;
+    auto steps = std::make_unique<StepRecorder>(question_, *chosen, ready_.gpu.l2(), is_alone);
+    steps_ = steps.get();
+    if (is_alone) options_.only_block = chosen->block;
+    recorders_.push_back(std::move(steps));
+  }
+
+  void add_culprits() {}
+
+  void take_census(MapRecorder::Part part) {
+    MapRecorder recorder(question_, part, true, ready_.options.stop);
+    ready_.gpu.take_census(
+        ready_.program, ready_.launch, recorder, ready_.options, [&](const sim::CensusTally& tally) {
+          progress_.fraction = static_cast<double>(tally.blocks) / static_cast<double>(volume(launch_.grid));
+        });
+    if (ready_.options.stop.stop_requested()) throw Cancelled();
+    recorder.finish(detail_, std::nullopt);
+  }
+
+  void run() {
+    if (recorders_.empty()) return;
+    const auto cycles = static_cast<double>(question_.kernel.model_cycles.value_or(0) + 1);
+    options_.on_epoch = [&](sim::Machine& machine, events::Cycle now) {
+      progress_.fraction = std::min(1.0, static_cast<double>(now) / cycles);
+      if (steps_ != nullptr) steps_->watch(machine);
+    };
+    std::vector<Recorder*> recorders;
+    recorders.reserve(recorders_.size());
+    for (const std::unique_ptr<Recorder>& recorder : recorders_) recorders.push_back(recorder.get());
+    const std::optional<events::Cycle> ends_at = replay(ready_, launch_, recorders, options_);
+    for (Recorder* recorder : recorders) recorder->finish(detail_, ends_at);
+    recorders_.clear();
+    steps_ = nullptr;
+    options_ = {};
+  }
+
+  const ReadyLaunch& ready_;
+  events::LaunchInfo launch_;
+  Question question_;
+  Detail& detail_;
+  Progress& progress_;
+  std::vector<std::unique_ptr<Recorder>> recorders_;
+  StepRecorder* steps_ = nullptr;
+  ReplayOptions options_;
+};
+
+bool is_complete(const Detail& detail, bool is_sampled) {
+  const Query& query = detail.query;
+  const bool has_maps =
+      !query.arrays || (detail.maps && (query.arrays->close_ups.empty() || detail.close_ups));
+  const bool has_culprits = (!query.sets && !query.bin) || detail.culprits;
+  const bool has_rest = query.time ? is_sampled || (detail.in_range && has_culprits) : has_culprits;
+  return has_maps && (!query.steps || detail.steps) && has_rest;
+}
+
+class JobReplayer final : public report::Replayer {
+ public:
+  JobReplayer(std::shared_ptr<const Job> job, PredictOptions options)
+      : job_(std::move(job)), options_(std::move(options)) {}
+
+  Detail answer(const report::Kernel& kernel, const Query& query, const Detail& known, Progress& progress,
+                const std::stop_token& stop) const override {
+    const bool is_sampled = kernel.sampled_fraction.value_or(1) < 1;
+    Detail detail = still_valid(known, query);
+    if (is_sampled) detail.absence = "This launch was sampled. Predict it exactly to see this.";
+    if (is_complete(detail, is_sampled)) return detail;
+    with_launch_ready(*job_, options_, query.kernel, is_sampled, stop, [&](const ReadyLaunch& ready) {
+      progress.stage = Progress::Stage::running;
+      Answer answer(ready, kernel, detail, progress);
+      is_sampled ? answer.of_sampled_launch() : answer.of_exact_launch();
+    });
+    return detail;
+  }
+
+ private:
+  std::shared_ptr<const Job> job_;
+  PredictOptions options_;
+};
+
+}  // namespace
+
+std::shared_ptr<const report::Replayer> new_replayer(std::shared_ptr<const Job> job, PredictOptions options,
+                                                     const report::Report& report) {
+  options.seed = report.seed.value_or(options.seed);
+  options.seed_count = 1;
+  options.on_estimate = {};
+  return std::make_shared<JobReplayer>(std::move(job), std::move(options));
+}
+
+}  // namespace warpglass::explore
