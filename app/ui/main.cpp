@@ -66,6 +66,12 @@ void describe_options(QCommandLineParser& parser) {
       {"dpi", "The resolution of a PNG (default: 600 with --size, else 192).", "N"},
       {"theme", "light (default) or dark.", "THEME"},
       {"bare", "Leave out a figure's title and notes. Its caption and warnings stay."},
+      {"title", "Replace a figure's title.", "TEXT"},
+      {"x-label", "Replace the label of the horizontal axis.", "TEXT"},
+      {"y-label", "Replace the label of the vertical axis.", "TEXT"},
+      {"label", "Replace any axis label, legend entry, panel title or row name; may be repeated.", "OLD=NEW"},
+      {"names", "Name the two sides of a comparison: FILE, then the file of --against.", "A,B"},
+      {"counters", "For compare: the counters to draw, in order, by name or label.", "A,B,..."},
   });
   for (const views::FigureKind& kind : views::figure_kinds()) {
     for (const views::Variant& variant : kind.variants) {
@@ -102,11 +108,33 @@ views::Choices chosen_variants(const QCommandLineParser& parser) {
   return choices;
 }
 
+std::optional<std::string> given_text(const QCommandLineParser& parser, const char* name) {
+  return parser.isSet(name) ? std::optional(parser.value(name).toStdString()) : std::nullopt;
+}
+
 views::PageStyle chosen_style(const QCommandLineParser& parser) {
-  const auto word = [&](const char* name) {
-    return parser.isSet(name) ? std::optional(parser.value(name).toStdString()) : std::nullopt;
-  };
+  const auto word = [&](const char* name) { return given_text(parser, name); };
   return parse_style({word("size"), word("font-size"), word("dpi"), word("theme"), parser.isSet("bare")});
+}
+
+views::Wording chosen_wording(const QCommandLineParser& parser) {
+  views::Wording wording{given_text(parser, "title"), given_text(parser, "x-label"),
+                         given_text(parser, "y-label")};
+  for (const QString& both : parser.values("label")) {
+    if (!both.contains('='))
+      throw InputError(fmt::format("--label takes OLD=NEW, not '{}'", both.toStdString()));
+    wording.labels[both.section('=', 0, 0).toStdString()] = both.section('=', 1).toStdString();
+  }
+  return wording;
+}
+
+std::optional<std::array<std::string, 2>> chosen_names(const QCommandLineParser& parser) {
+  const std::optional<std::string> text = given_text(parser, "names");
+  if (!text) return std::nullopt;
+  const std::vector<std::string> names = split(*text, ',');
+  if (names.size() != 2 || names[0].empty() || names[1].empty())
+    throw InputError(fmt::format("--names takes two names, as in Naive,Tiled, not '{}'", *text));
+  return std::array{names[0], names[1]};
 }
 
 /// Returns nothing after --help or --version.
@@ -130,7 +158,10 @@ std::optional<ExportRequest> parse_command_line(int argc, char** argv) {
                         .against = parser.value("against").toStdString(),
                         .decimal = ncu::parse_decimal(parser.value("decimal").toStdString()),
                         .buffer = parser.value("buffer").toStdString(),
-                        .style = chosen_style(parser)};
+                        .style = chosen_style(parser),
+                        .wording = chosen_wording(parser),
+                        .names = chosen_names(parser)};
+  if (const auto counters = given_text(parser, "counters")) request.counters = split(*counters, ',');
   const auto bounded = [&](const char* name, uint64_t minimum, uint64_t maximum) -> std::optional<uint64_t> {
     if (!parser.isSet(name)) return std::nullopt;
     return parse_bounded(parser.value(name).toStdString(), minimum, maximum, fmt::format("--{}", name));

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 
 #include "app/ui/explore/playback.h"
 #include "app/ui/shell/inputs.h"
@@ -17,6 +18,7 @@
 #include "core/report/compare/comparison.h"
 #include "core/report/document/readable.h"
 #include "core/report/redaction.h"
+#include "views/figures/compare/sides.h"
 #include "views/plot/report_page.h"
 
 namespace warpglass::ui {
@@ -27,6 +29,7 @@ struct Target {
   std::filesystem::path path;
   std::optional<views::ImageFormat> format;  ///< Empty for CSV data.
   std::string bytes;
+  std::vector<std::string> labels;  ///< Those of its figure that --label can replace.
 
   bool compares() const { return kind && kind->name == "compare"; }
 };
@@ -86,6 +89,14 @@ void check_inputs(const ExportRequest& request, const std::vector<Target>& targe
   }
   if (request.against.empty() && std::ranges::any_of(targets, &Target::compares))
     throw InputError("--export compare needs --against FILE");
+  if (request.names && request.against.empty()) throw InputError("--names needs --against FILE");
+  if (request.wording.title && request.style.is_bare)
+    throw InputError("--bare leaves out the title that --title gives");
+  const auto takes_counters = [&](const Target& target) {
+    return target.format && views::takes_counters(target.kind->name, request.choices);
+  };
+  if (!request.counters.empty() && std::ranges::none_of(targets, takes_counters))
+    throw InputError("--counters needs --export compare=PATH, as a picture that shows counters");
 }
 
 /// The requested launch. The default is the first that has a match in the other report, or else the first.
@@ -138,17 +149,48 @@ std::vector<Target> frames_of(const Target& target, const views::Subject& subjec
   if (!target.kind || target.kind->name != "arrays" || target.format != views::ImageFormat::png)
     throw InputError("--frames needs --export arrays=PATH.png, and no other export");
   std::vector<Target> frames;
-  for_each_frame(
-      subject, request.choices, request.frames.value_or(0), [&](const views::Figure& figure, uint32_t frame) {
-        frames.push_back({.path = frame_path(target.path, frame),
-                          .bytes = views::render_figure(figure, views::ImageFormat::png, request.style)});
-        declare_output(frames.back().path);
-      });
+  for_each_frame(subject, request.choices, request.frames.value_or(0),
+                 [&](const views::Figure& figure, uint32_t frame) {
+                   Target& added = frames.emplace_back(Target{.path = frame_path(target.path, frame)});
+                   added.labels = views::editable_labels(figure);
+                   added.bytes = views::render_figure(views::reworded(figure, request.wording),
+                                                      views::ImageFormat::png, request.style);
+                   declare_output(frames.back().path);
+                 });
   check_outputs();
   return frames;
 }
 
-std::string bytes_of(const Target& target, views::Subject subject, const ExportRequest& request) {
+/// The counters that --counters gives by name or by label, as views::kCountersChoice takes them.
+std::string chosen_counters(const views::Subject& subject, const std::vector<std::string>& words) {
+  const std::vector<views::OfferedCounter> offered = views::offered_counters(*views::sides_of(subject));
+  std::vector<std::string> names;
+  for (const std::string& word : words) {
+    const auto found = std::ranges::find_if(offered, [&](const views::OfferedCounter& one) {
+      return one.name == word || lower_case(one.label) == lower_case(word);
+    });
+    if (found == offered.end()) {
+      throw InputError(
+          fmt::format("the two reports have no counter '{}' in common; --export compare=PATH.csv lists those "
+                      "that they have",
+                      word));
+    }
+    names.push_back(found->name);
+  }
+  return joined(names, "\n");
+}
+
+void check_labels(const views::Wording& wording, const std::vector<Target>& targets) {
+  std::set<std::string> known;
+  for (const Target& target : targets) known.insert(target.labels.begin(), target.labels.end());
+  for (const auto& [old, replacement] : wording.labels) {
+    if (known.contains(old)) continue;
+    throw InputError(fmt::format("no exported figure has the label '{}'; the labels are '{}'", old,
+                                 joined({known.begin(), known.end()}, "', '")));
+  }
+}
+
+std::string bytes_of(Target& target, views::Subject subject, const ExportRequest& request) {
   if (!target.kind) {
     views::ReportPage page(subject, request.style.theme);
     while (page.lay_out_next()) {
@@ -157,8 +199,13 @@ std::string bytes_of(const Target& target, views::Subject subject, const ExportR
   }
   const auto detail = detail_for(*target.kind, subject.report, subject.selection);
   subject.detail = detail.get();
-  const views::Figure figure = views::make_figure(*target.kind, subject, request.choices);
-  return target.format ? views::render_figure(figure, *target.format, request.style) : figure.data();
+  views::Choices choices = request.choices;
+  if (!request.counters.empty() && target.compares())
+    choices[views::kCountersChoice] = chosen_counters(subject, request.counters);
+  const views::Figure figure = views::make_figure(*target.kind, subject, choices);
+  if (!target.format) return figure.data();
+  target.labels = views::editable_labels(figure);
+  return views::render_figure(views::reworded(figure, request.wording), *target.format, request.style);
 }
 
 /// "85", "85x60mm" or "3.3x2.5in", in millimetres.
@@ -225,7 +272,8 @@ void export_figures(const ExportRequest& request) {
   std::vector<Target> files;
   for (Target& target : targets) {
     const size_t launch = exported_launch(report, against, request, target.compares());
-    const views::Subject subject{report, selection_of(report, launch, request), against};
+    views::Subject subject{report, selection_of(report, launch, request), against};
+    subject.names = request.names;
     if (request.frames) {
       std::ranges::move(frames_of(target, subject, request), std::back_inserter(files));
     } else {
@@ -233,6 +281,7 @@ void export_figures(const ExportRequest& request) {
       files.push_back(std::move(target));
     }
   }
+  check_labels(request.wording, files);
   for (const Target& file : files) write_file(file.path, file.bytes);
 }
 

@@ -7,6 +7,7 @@
 
 #include "core/import/import.h"
 #include "views/figures/catalogue.h"
+#include "views/figures/wording.h"
 #include "views/plot/page.h"
 
 namespace warpglass::ui {
@@ -22,7 +23,10 @@ struct ExportRequest {
   std::optional<ncu::Decimal> decimal;
   std::string buffer;  ///< A buffer's name.
   views::PageStyle style;
-  std::optional<uint64_t> block;  ///< Its linear index.
+  views::Wording wording;
+  std::optional<std::array<std::string, 2>> names;  ///< Of the input and of `against`.
+  std::vector<std::string> counters;                ///< Names or labels, for the compare figure.
+  std::optional<uint64_t> block;                    ///< Its linear index.
   std::optional<uint32_t> warp;
   std::optional<uint32_t> frames;  ///< Of the playback of Arrays, in place of one picture.
 };
