@@ -25,7 +25,7 @@ void expect_touches_of_each_block(Surveyed& surveyed, analysis::LineSample sampl
   Executed executed = surveyed.execute();
   for (uint64_t block = 0; block < executed.blocks.size(); ++block) {
     std::vector<sampling::LineTouch> touches;
-    finder.add(block, census.row_of(block, census.rows.front()), touches);
+    finder.add(block, *census.row_of(block, census.rows.data()), touches);
     Touched found;
     for (const sampling::LineTouch& touch : touches) {
       found[touch.line] |= touch.sectors;

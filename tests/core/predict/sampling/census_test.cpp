@@ -34,9 +34,9 @@ TEST(Census, HasRowsThatCoverTheGridInOrder) {
   const sampling::Census& census = surveyed.census;
   const sampling::Census::Row* row = census.rows.data();
   for (uint64_t block = 0; block < 120; ++block) {
-    row = &census.row_of(block, *row);
+    row = census.row_of(block, row);
     ASSERT_TRUE(block >= row->first && block < row->end);
-    EXPECT_EQ(&census.row_of(block, census.rows.back()), row);
+    EXPECT_EQ(census.row_of(block, &census.rows.back()), row);
     const sim::BlockClass& blocks = census.classes[row->traced].blocks;
     const Dim3 position = coordinates_of(block - blocks.first, surveyed.described.grid);
     EXPECT_TRUE(std::ranges::equal(position, blocks.size, std::less{})) << block;
