@@ -48,6 +48,7 @@ FigureKind arrays_figure();
 FigureKind traffic_figure();
 FigureKind reuse_figure();
 FigureKind sets_figure();
+FigureKind activity_figure();
 FigureKind coalescing_figure();
 FigureKind sharing_figure();
 FigureKind locks_figure();
