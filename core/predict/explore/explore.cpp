@@ -1,6 +1,7 @@
 #include "core/predict/explore/explore.h"
 
 #include "core/base/errors.h"
+#include "core/predict/explore/culprits.h"
 #include "core/predict/explore/map_recorder.h"
 #include "core/predict/explore/range_recorder.h"
 #include "core/predict/explore/replay.h"
@@ -84,7 +85,10 @@ class Answer {
     recorders_.push_back(std::move(steps));
   }
 
-  void add_culprits() {}
+  void add_culprits() {
+    if ((detail_.query.sets || detail_.query.bin) && !detail_.culprits)
+      recorders_.push_back(new_culprit_recorder(question_));
+  }
 
   void take_census(MapRecorder::Part part) {
     MapRecorder recorder(question_, part, true, ready_.options.stop);

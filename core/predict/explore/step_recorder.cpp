@@ -1,6 +1,7 @@
 #include "core/predict/explore/step_recorder.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace warpglass::explore {
 namespace {
@@ -78,7 +79,9 @@ void StepRecorder::on_request(const SeenRequest& seen) {
   report::BlockSteps& block = *block_;
   if (seen.block != block.chosen.block) return;
   block.sm = seen.sm;
-  barriers_ += static_cast<uint16_t>(seen.request.barriers - barriers_);
+  // The count goes on from the slot's earlier blocks, and wraps.
+  const uint16_t before = std::exchange(last_barriers_, seen.request.barriers);
+  if (block.count != 0) barriers_ += static_cast<uint16_t>(seen.request.barriers - before);
   const std::optional<Locator::Spot> spot = locator_.spot_of(seen.request);
   if (spot && !block.runs_cut) add_runs(seen.request, *spot);
   const uint64_t on_page = block.count++ - block.chosen.first;

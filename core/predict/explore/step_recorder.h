@@ -35,6 +35,7 @@ class StepRecorder final : public Recorder {
   StayTracker l2_;
   size_t merged_runs_ = 0;
   uint32_t barriers_ = 0;
+  uint16_t last_barriers_ = 0;
   bool has_ended_ = false;
 };
 

@@ -24,7 +24,7 @@ struct Step {
   uint64_t cycle = 0;
   int64_t origin = 0;            ///< In bytes from the array's start.
   uint32_t pattern = 0;          ///< In BlockSteps::patterns.
-  uint32_t barriers = 0;         ///< Those that the block has passed.
+  uint32_t barriers = 0;         ///< Those that the block has passed since its first request.
   uint32_t missed_lanes = 0;     ///< Those whose sector was not in L1.
   std::optional<uint16_t> line;  ///< In Kernel::lines.
   std::optional<uint8_t> array;  ///< In Kernel::arrays.

@@ -3,5 +3,5 @@ target_compile_definitions(ui_tests PRIVATE WARPGLASS_UI="$<TARGET_FILE:warpglas
 warpglass_precompile(ui_tests <QtWidgets> <QTest>)
 add_dependencies(ui_tests warpglass-ui)
 
-target_sources(warpglass-bench PRIVATE bench/stall_bench.cpp)
+target_sources(warpglass-bench PRIVATE bench/arrays_bench.cpp bench/stall_bench.cpp)
 target_link_libraries(warpglass-bench PRIVATE wg_ui)

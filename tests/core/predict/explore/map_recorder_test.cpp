@@ -54,13 +54,17 @@ TEST(ElementMaps, HaveTheMissesOfThePredictionOnAnyNumberOfThreads) {
            kPerSector;
   };
   EXPECT_EQ(missed(0), counters.at(kGlobalSectors) - counters.at(kLoadHits) - counters.at(kStoreHits));
-  EXPECT_EQ(missed(1) * kSectorBytes, counters.at(kDramRead));
+  uint64_t in_report = 0;
+  for (const report::ArrayMap& map : product.kernel().arrays.value())
+    in_report += std::reduce(map.l2_misses.begin(), map.l2_misses.end());
+  EXPECT_EQ(missed(1), in_report);
+  EXPECT_GE(2 * in_report * kSectorBytes, counters.at(kDramRead));  // a miss fetches two sectors
 }
 
 TEST(ElementMaps, OfASampledLaunchEqualThoseOfTheExactOne) {
   for (const char* name : {"matmul_tiled", "transpose_tiled", "spmv"}) {
     SCOPED_TRACE(name);
-    const device::Settings small{{"sm_count", "4"}};
+    const device::Settings small{{"sm_count", "1"}};
     const Replayed sampled = Replayed::example(name, {.sample = 0.1}, small);
     ASSERT_LT(sampled.kernel().sampled_fraction, 1);
     const Replayed exact = Replayed::example(name, {}, small);

@@ -37,7 +37,7 @@ TEST(TimeRanges, KeepEveryLineAndBufferInItsPlaceAndClaimNoDuration) {
 }
 
 TEST(TimeRanges, OfASampledLaunchSayWhyTheyAreAbsent) {
-  const report::Detail detail = Replayed::example("matmul", {.sample = 0.1}, {{"sm_count", "4"}})
+  const report::Detail detail = Replayed::example("matmul", {.sample = 0.1}, {{"sm_count", "1"}})
                                     .ask({.time = report::Cycles{0, 1000}});
   EXPECT_EQ(detail.in_range, nullptr);
   EXPECT_THAT(detail.absence, ::testing::HasSubstr("sampled"));

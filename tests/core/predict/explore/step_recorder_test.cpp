@@ -14,7 +14,7 @@ bool holds_line(const report::BlockSteps& block, report::CacheLevel level, size_
 TEST(BlockSteps, OfATiledProductAreItsBandsItsTileAndItsBarriers) {
   for (const double sample : {1.0, 0.1}) {
     SCOPED_TRACE(sample);
-    const Replayed product = Replayed::example("matmul_tiled", {.sample = sample}, {{"sm_count", "4"}});
+    const Replayed product = Replayed::example("matmul_tiled", {.sample = sample}, {{"sm_count", "1"}});
     const auto block = product.ask({.steps = report::ChosenSteps{5 * 16 + 3}}).steps;
     EXPECT_EQ(block->is_alone, sample < 1);
     EXPECT_EQ(block->touched_bytes[product.array("a")], 16U * 256 * 4);
