@@ -26,6 +26,9 @@ struct ExportRequest {
   views::Wording wording;
   std::optional<std::array<std::string, 2>> names;  ///< Of the input and of `against`.
   std::vector<std::string> counters;                ///< Names or labels, for the compare figure.
+  std::optional<uint64_t> block;                    ///< Its linear index.
+  std::optional<uint32_t> warp;
+  std::optional<uint32_t> frames;  ///< Of the playback of Arrays, in place of one picture.
 };
 
 /// The values of --size, --font-size, --dpi and --theme.
