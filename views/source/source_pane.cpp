@@ -274,8 +274,7 @@ void SourcePane::read_notes() {
   total_change_.clear();
   time_toggle_->setEnabled(shown_.report && report::has_time_by_line(*kernel()));
   if (!shown_.report) return;
-  Subject subject = shown_.subject();
-  if (subject.is_filtered_by_time()) subject.against = nullptr;  // it has only the whole launch's costs
+  const Subject subject = shown_.subject();
   for (auto& [file, notes] : source_notes(subject, measure())) notes_[name_of(file)] = std::move(notes);
   ptx_notes_ = ptx_notes(subject);
   total_change_ = qt_text(total_change_text(subject, measure()));

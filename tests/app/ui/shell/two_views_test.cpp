@@ -56,6 +56,15 @@ TEST_F(TwoViews, APickLeadsToTheOtherSideAndEitherSideCloses) {
   EXPECT_EQ(pane().split(), views::Split::stacked);
 }
 
+TEST_F(TwoViews, AReplayServesTheViewWithoutTheFocusToo) {
+  open(fs::path(kExamples) / "saxpy.toml");
+  EXPECT_FALSE(pane().query().arrays);
+  click_tab("Arrays");
+  press(Qt::Key_4, Qt::AltModifier);
+  ASSERT_EQ(pane().current().name, "reuse");
+  EXPECT_TRUE(pane().query().arrays);
+}
+
 TEST_F(TwoViews, TheNextStartHasTheSecondViewBesideTheSummary) {
   window->close();
   start_window();
