@@ -25,6 +25,7 @@ class ArraysView : public FigureView {
  public:
   explicit ArraysView(const FigureKind& kind)
       : FigureView(kind), bar_(new CursorBar(findChild<QComboBox*>("step"))) {
+    layout()->addWidget(bar_);
     // The labels would not leave room for the array's controls, and the values speak for themselves.
     for (const Variant& variant : kind.variants) {
       delete findChild<QLabel*>(qt_text(variant.name + "_label"));
@@ -35,7 +36,6 @@ class ArraysView : public FigureView {
     }
     controls().setSpacing(6);
     add_array_controls();
-    layout()->addWidget(bar_);
     bar_->on_selected = [this](const Selection& chosen) { on_selected(chosen, Gesture::step); };
     bar_->figure = [this] { return figure(); };
     settled_.setSingleShot(true);
