@@ -142,7 +142,7 @@ class Gallery : public View {
     const QRect space = rect().adjusted(kCardGap, kCardGap, 0, 0);
     const int columns = columns_for(count, space.size());
     const int width = space.width() / columns;
-    const int height = std::min(width, space.height() / ((count + columns - 1) / columns));
+    const int height = std::min(width * 5 / 4, space.height() / ((count + columns - 1) / columns));
     ++arrangements_;
     for (int card = 0, place = 0; card < std::ssize(cards_); ++card) {
       cards_[card]->setVisible(!contents_->thumbnails[card].empty());

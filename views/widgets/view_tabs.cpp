@@ -84,6 +84,7 @@ ViewTabs::ViewTabs(QWidget* parent)
   splitter_->setChildrenCollapsible(false);
   for (size_t side = 0; side < sides_.size(); ++side) add_side(side);
   for (const ListedView& listed : views_) sides_[0].stack->addWidget(listed.view);
+  sides_[1].shown = 1;
   connect(qApp, &QApplication::focusChanged, this, [this](QWidget*, QWidget* now) { follow_focus(now); });
   show_state();
 }
