@@ -303,16 +303,16 @@ class Estimator {
   Sums whole_;
 };
 
-/// Calls `visit` with what each half of a window saw, the factor that it stands for, and the cycles that it
+/// Calls `visit` with what each part of a window saw, the factor that it stands for, and the cycles that it
 /// stands for in a launch of that length.
 void spread_windows(const Timeline& timeline, double cycles, const auto& visit) {
   const double stretch = cycles / std::max(timeline.cycles, 1.0);
+  visit(timeline.windows.front().warm_up.sums, 1, 0, timeline.windows.front().end_cycle * stretch);
   for (const Window& window : timeline.windows) {
     const double measured = window.halves[0].steps + window.halves[1].steps;
-    const double steps = window.steps + (&window == &timeline.windows.front() ? window.warm_up.steps : 0);
     if (measured == 0) continue;
     for (const Window::Part& half : window.halves)
-      visit(half.sums, std::max(0.0, steps) / measured, window.first_cycle * stretch,
+      visit(half.sums, std::max(0.0, window.steps) / measured, window.first_cycle * stretch,
             window.end_cycle * stretch);
   }
 }

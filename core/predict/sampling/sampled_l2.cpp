@@ -197,9 +197,11 @@ class SampledRun {
   void serve(events::Cycle cycle) {
     const std::span<const events::L2Access> served = l2_.serve(std::array{&outbox_});
     accesses_.assign(served.begin(), served.end());
+    // A sparse sample takes long to fill a batch, which would show as a burst if it all had one time.
+    const events::Cycle start = std::min(std::exchange(served_until_, cycle), cycle);
     for (size_t index = 0; index < accesses_.size(); ++index) {
       events::L2Access& access = accesses_[index];
-      access.time = cycle;
+      access.time = start + (cycle - start) * (index + 1) / accesses_.size();
       if (access.operation == events::Operation::store) access.onward.crossed = 0;
       SampledL2::Group& group = result_.groups[access.line % SampledL2::kGroups];
       group.reread += is_first_[index] ? 0 : access.onward.dram_bytes_read;
@@ -221,6 +223,7 @@ class SampledRun {
   boost::unordered_flat_map<events::LineId, std::pair<std::bitset<256>, events::SectorMask>> seen_;
   std::deque<LineTouch> pending_;  ///< With times for phases, and blocks by their index in the grid.
   size_t left_pending_ = 0;
+  events::Cycle served_until_ = 0;
   double added_ = 0;
   double weighed_ = 0;
   std::vector<cache::Transfer> outbox_;
