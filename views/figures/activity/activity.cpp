@@ -46,13 +46,12 @@ std::optional<Remark> tail_remark(const Seating& seating) {
   const Cycles tail{seating.tail_start(), seating.end};
   const double pct = 100 * static_cast<double>(tail.to - tail.from) / static_cast<double>(seating.end);
   if (pct < kMinTailPct || !logged_part(seating.kernel).empty()) return std::nullopt;
-  return Remark{
-      "Tail",
-      fmt::format("For the last {} ({} of the time), fewer than half as many blocks run as at the peak.",
-                  report::TimeScale(seating.kernel).length(tail.to - tail.from),
-                  report::rounded_percent(pct)),
-      colour::kOrange,
-      {.time = tail}};
+  return Remark{"Tail",
+                fmt::format("For the last {} ({} of the time), under half of the peak number of blocks run.",
+                            report::TimeScale(seating.kernel).length(tail.to - tail.from),
+                            report::rounded_percent(pct)),
+                colour::kOrange,
+                {.time = tail}};
 }
 
 void mark_block(Figure& figure, const Seating& seating, uint64_t block) {
@@ -77,7 +76,7 @@ Row blocks_row(const std::shared_ptr<const Seating>& seating, const Axis& time) 
   panel.y.zoom = {{0, sms}, 1};
   panel.binned = {[seating](const Viewport& view) { return draw_blocks(*seating, view); },
                   [seating](const Viewport& view, Point at) { return probe_blocks(*seating, view, at); }};
-  return {seating->activity.blocks.empty() ? 170 : 260, {std::move(panel)}};
+  return {165, {std::move(panel)}};
 }
 
 std::vector<LegendEntry> waves_legend(const Seating& seating) {

@@ -119,19 +119,24 @@ Picture single_blocks(const Seating& seating, const Viewport& view, size_t first
            kWaveColours[colour_of_wave(seating, seat.wave)],
            right - left >= kMinWidthForText ? std::to_string(seat.block) : ""});
     }
+    const double bottom = pixel_down(view, static_cast<double>(sm + 1));
+    if (seating.slots > 1)
+      picture.boxes.push_back({{0, bottom - 1}, {1.0 * view.width, bottom}, colour::kInk});
   }
   return picture;
+}
+
+bool shows_each_block(const Seating& seating, const Viewport& view) {
+  constexpr double kMinSlotPixels = 2.5;
+  return !seating.activity.blocks.empty() && view.height / view.y.size() / seating.slots >= kMinSlotPixels;
 }
 
 }  // namespace
 
 Picture draw_blocks(const Seating& seating, const Viewport& view) {
-  constexpr double kMinSlotPixels = 2.5;
   const auto first = static_cast<size_t>(std::max(0.0, view.y.from));
   const size_t last = std::min(seating.sms.size(), static_cast<size_t>(std::ceil(view.y.to)));
-  const bool shows_each =
-      !seating.activity.blocks.empty() && view.height / view.y.size() / seating.slots >= kMinSlotPixels;
-  return shows_each ? single_blocks(seating, view, first, last) : shaded_sms(seating, view, first, last);
+  return (shows_each_block(seating, view) ? single_blocks : shaded_sms)(seating, view, first, last);
 }
 
 Probe probe_blocks(const Seating& seating, const Viewport& view, Point at) {
@@ -156,6 +161,8 @@ Probe probe_blocks(const Seating& seating, const Viewport& view, Point at) {
     if (is_there && (nearest == nullptr || distance(seat) < distance(*nearest))) nearest = &seat;
   }
   if (nearest == nullptr) return {fmt::format("SM {} holds no block", *sm)};
+  if (shows_each_block(seating, view) && distance(*nearest) > 0.5)
+    return {fmt::format("A free slot of SM {}", *sm)};
   return {block_title(seating.kernel, nearest->block) + '\n' + seat_text(seating.kernel, *nearest),
           {.block = nearest->block}};
 }

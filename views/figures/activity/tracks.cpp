@@ -15,6 +15,8 @@ namespace {
 
 using report::track_of;
 
+constexpr int kTrackHeight = 70;
+
 /// A percentage in each column; NaN where there is none.
 struct Curve {
   std::string name;
@@ -65,9 +67,7 @@ Probe probe_column(const report::Kernel& kernel, double x, const auto& describe)
 }
 
 Panel percent_panel(std::string title, const Axis& time) {
-  Panel panel{.title = std::move(title),
-              .x = time,
-              .y = named_axis("", 0, 100, {{0, "0%"}, {50, "50%"}, {100, "100%"}})};
+  Panel panel{.title = std::move(title), .x = time, .y = named_axis("", 0, 100, {{0, "0%"}, {100, "100%"}})};
   panel.y.has_grid = true;
   return panel;
 }
@@ -93,7 +93,7 @@ void add_curves(Figure& figure, const report::Kernel& kernel, Panel panel, std::
                   [&kernel, describe](const Viewport& /*view*/, Point at) {
                     return probe_column(kernel, at.x, describe);
                   }};
-  figure.rows.push_back({90, {std::move(panel)}});
+  figure.rows.push_back({kTrackHeight, {std::move(panel)}});
 }
 
 std::vector<double> hit_rates(const report::Activity& activity, const char* hits_name,
@@ -148,7 +148,7 @@ void add_stalls(Figure& figure, const report::Kernel& kernel, const Axis& time) 
     return probe_column(kernel, at.x,
                         [&](size_t column) { return stalls_in_column(*kernel.activity, column); });
   };
-  figure.rows.push_back({90, {std::move(panel)}});
+  figure.rows.push_back({kTrackHeight, {std::move(panel)}});
 }
 
 }  // namespace
