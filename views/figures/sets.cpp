@@ -40,8 +40,8 @@ struct Shown {
   /// Conflict misses are empty if there are none, or if they are not known.
   template <typename Table>
   const auto& counts_in(const Table& table) const {
-    static const decltype(Table::misses) kNone;
-    if (colours == SetMetric::conflicts) return table.conflicts ? *table.conflicts : kNone;
+    static const decltype(Table::misses) none;
+    if (colours == SetMetric::conflicts) return table.conflicts ? *table.conflicts : none;
     return colours == SetMetric::misses ? table.misses : table.accesses;
   }
   const std::vector<uint64_t>& totals() const { return counts_in(sets); }
@@ -73,11 +73,11 @@ Shown shown_sets(const report::Kernel& kernel, const Choices& choices, std::opti
   const CacheLevel level = choices.at("level") == "l1" ? CacheLevel::l1 : CacheLevel::l2;
   const report::Sets& sets = at_level(*kernel.sets, level);
   const bool by_time = choices.at("axis") == "time";
-  static const std::map<std::string, SetMetric> kMetrics = {{"departure", SetMetric::departure},
-                                                            {"conflicts", SetMetric::conflicts},
-                                                            {"accesses", SetMetric::accesses},
-                                                            {"misses", SetMetric::misses}};
-  return {sets,  by_time ? sets.by_time : sets.by_sm, by_time, kMetrics.at(choices.at("metric")), kernel,
+  static const std::map<std::string, SetMetric> metrics = {{"departure", SetMetric::departure},
+                                                           {"conflicts", SetMetric::conflicts},
+                                                           {"accesses", SetMetric::accesses},
+                                                           {"misses", SetMetric::misses}};
+  return {sets,  by_time ? sets.by_time : sets.by_sm, by_time, metrics.at(choices.at("metric")), kernel,
           level, by_time ? time : std::nullopt};
 }
 

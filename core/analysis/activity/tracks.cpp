@@ -66,15 +66,15 @@ Series percent_of_peak(const Course& course, const Series& series, double peak_p
 /// The model's account of warp cycles from which Timing takes a stall reason.
 Track account_of(std::string_view reason) {
   using namespace report::stall;
-  static const std::map<std::string_view, Track> kAccounts = {{kLongScoreboard, Track::long_scoreboard},
-                                                              {kShortScoreboard, Track::short_scoreboard},
-                                                              {kBarrier, Track::barrier},
-                                                              {kSleeping, Track::sleeping},
-                                                              {kSelected, Track::running},
-                                                              {kWait, Track::running},
-                                                              {kMathPipeThrottle, Track::in_math_queue}};
-  const auto found = kAccounts.find(reason);
-  return found != kAccounts.end() ? found->second : Track::queued;
+  static const std::map<std::string_view, Track> accounts = {{kLongScoreboard, Track::long_scoreboard},
+                                                             {kShortScoreboard, Track::short_scoreboard},
+                                                             {kBarrier, Track::barrier},
+                                                             {kSleeping, Track::sleeping},
+                                                             {kSelected, Track::running},
+                                                             {kWait, Track::running},
+                                                             {kMathPipeThrottle, Track::in_math_queue}};
+  const auto found = accounts.find(reason);
+  return found != accounts.end() ? found->second : Track::queued;
 }
 
 void add_hits(const Course& course, const Amounts& whole, report::Activity& activity) {

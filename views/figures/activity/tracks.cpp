@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <ranges>
 
 #include "core/report/activity_tracks.h"
 #include "core/report/document/readable.h"
@@ -116,10 +117,10 @@ double stall_pct(const report::Activity& activity, const std::string& reason, si
 std::string stalls_in_column(const report::Activity& activity, size_t column) {
   constexpr double kMinPct = 0.5;
   std::string text;
-  for (auto group = kStallGroups.rbegin(); group != kStallGroups.rend(); ++group) {
-    for (const char* reason : group->reasons) {
+  for (const StallGroup& group : kStallGroups | std::views::reverse) {
+    for (const char* reason : group.reasons) {
       if (const double pct = stall_pct(activity, reason, column); pct >= kMinPct)
-        text += fmt::format("\n{}: {} ({})", group->name, report::rounded_percent(pct), reason);
+        text += fmt::format("\n{}: {} ({})", group.name, report::rounded_percent(pct), reason);
     }
   }
   return text;
