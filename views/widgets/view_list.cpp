@@ -37,6 +37,7 @@ const Placement* placement_of(std::string_view name) {
 }
 
 View* new_view_of(const FigureKind& kind) {
+  if (kind.name == "arrays") return new_arrays_view(kind);
   return kind.pages.tables.empty() ? new_figure_view(kind) : new_paged_view(kind);
 }
 
