@@ -50,9 +50,9 @@ Remark conflict_remark(const report::Kernel& kernel, const report::BufferConflic
   const bool is_own = conflict.evictor == conflict.victim;
   return {fmt::format("{} evicts {}", shortened(conflict.evictor, 16),
                       is_own ? "itself" : shortened(conflict.victim, 16)),
-          fmt::format("{} evicted by {} and fetched again by {} ({} of refetches).",
-                      report::counted(conflict.refetches, "line"), source_label(conflict.evictor_source),
-                      source_label(conflict.victim_source), percent_of(conflict.refetches, refetches)),
+          fmt::format("{} ({}) at {}, after evictions by {}.", report::counted(conflict.refetches, "refetch"),
+                      percent_of(conflict.refetches, refetches), source_label(conflict.victim_source),
+                      source_label(conflict.evictor_source)),
           colour::kVermilion,
           {report::find_line(kernel, conflict.victim_source.file, conflict.victim_source.line)}};
 }

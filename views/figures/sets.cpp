@@ -255,7 +255,9 @@ void add_close_up(Figure& figure, const Subject& subject, const Shown& shown) {
         std::max(row.panels.empty() ? 0 : row.height, 35 + 16 * static_cast<int>(residents->y.ticks.size()));
     row.panels.push_back(std::move(*residents));
   }
-  if (!row.panels.empty()) figure.rows.push_back(std::move(row));
+  if (row.panels.empty()) return;
+  figure.rows[0].height = 200;  // so that both rows fit a small window
+  figure.rows.push_back(std::move(row));
 }
 
 /// The accesses of the selected line or buffer to each group of which it is a top user.

@@ -22,7 +22,7 @@ class CulpritRecorder : public Recorder {
   /// These bound a recorder to about 200 MiB.
   static constexpr size_t kMaxLines = 1 << 18;
   static constexpr size_t kMaxRemembered = 3 << 20;
-  static constexpr size_t kMaxListed = 8;
+  static constexpr size_t kMaxListed = 6;
 
   using SectorsByLine = boost::unordered_flat_map<events::LineId, events::SectorMask>;
 

@@ -95,6 +95,11 @@ class SetRecorder final : public CulpritRecorder {
     }
   }
 
+  /// In the evictions, if there are any.
+  bool takes_part(const Use& use) const {
+    return found_.refetches == 0 || use.refetches != 0 || use.has_evicted;
+  }
+
   report::ByteRange touched_bytes(events::LineId line) const {
     const auto found = uses_.find(line);
     return bytes_of(line, found != uses_.end() ? found->second.sectors : 0);
@@ -124,6 +129,7 @@ class SetRecorder final : public CulpritRecorder {
     std::vector<std::pair<events::LineId, Use>> lines(uses_.begin(), uses_.end());
     std::erase_if(lines, [](const auto& one) { return one.second.accesses + one.second.refetches == 0; });
     found_.cache_lines = lines.size();
+    std::erase_if(lines, [&](const auto& one) { return !takes_part(one.second); });
     std::ranges::sort(lines, std::greater{}, [](const auto& one) {
       return std::tuple(one.second.refetches, one.second.accesses, ~one.first);
     });
@@ -153,7 +159,7 @@ class SetRecorder final : public CulpritRecorder {
     list_residents();
     SectorsByLine marked;
     for (const auto& [line, use] : uses_) {
-      if (found_.refetches == 0 || use.refetches != 0 || use.has_evicted) marked[line] = use.sectors;
+      if (takes_part(use)) marked[line] = use.sectors;
     }
     mark(marked);
     found_.marks_label =

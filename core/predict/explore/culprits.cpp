@@ -34,8 +34,7 @@ void CulpritRecorder::on_l2(const events::L2Access& access, const analysis::Touc
   if (level_ == report::CacheLevel::l2) on_access(0, access, access, touch);
 }
 
-// The replay's end passes on what L2 has not yet served.
-bool CulpritRecorder::is_done(events::Cycle now) const { return time_ && now >= time_->to; }
+bool CulpritRecorder::is_done(events::Cycle now) const { return time_ && has_passed(*time_, now); }
 
 void CulpritRecorder::finish(report::Detail& detail, std::optional<events::Cycle> ends_at) {
   sum_up();
