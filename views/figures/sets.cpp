@@ -217,7 +217,8 @@ Panel profile_panel(const Shown& shown) {
       bars_panel(shown, shown.time ? "Selected time" : "Whole run",
                  fmt::format("{} per {}", report::readable_name(shown.metric()), shown.time ? "row" : "set"));
   for (size_t group = 0; group < shown.groups(); ++group)
-    add_group_bar(panel, shown.rows_of(group), shown.bar_of(group), colour::kSky);
+    add_group_bar(panel, shown.rows_of(group), shown.bar_of(group),
+                  blend(colour::kPaper, colour::kBlue, 0.6));
   return panel;
 }
 

@@ -32,7 +32,7 @@ std::string activity_title(const Seating& seating) {
   const double waves = static_cast<double>(blocks) / static_cast<double>(seating.wave_size());
   std::string title = "Activity: " + counted(blocks, "block");
   if (waves < 1) {
-    title += fmt::format(" in one wave, which fills {} of the GPU", report::rounded_percent(100 * waves));
+    title += fmt::format(", {} of one wave", report::rounded_percent(100 * waves));
   } else if (blocks % seating.wave_size() == 0 || waves >= 100) {
     title += " in " + counted((blocks - 1) / seating.wave_size() + 1, "wave");
   } else {
@@ -76,7 +76,7 @@ Row blocks_row(const std::shared_ptr<const Seating>& seating, const Axis& time) 
   panel.y.zoom = {{0, sms}, 1};
   panel.binned = {[seating](const Viewport& view) { return draw_blocks(*seating, view); },
                   [seating](const Viewport& view, Point at) { return probe_blocks(*seating, view, at); }};
-  return {165, {std::move(panel)}};
+  return {175, {std::move(panel)}};
 }
 
 std::vector<LegendEntry> waves_legend(const Seating& seating) {
@@ -135,9 +135,10 @@ Figure describe_activity(const Subject& subject, const Choices& /*choices*/) {
                 .note = activity_note(kernel)};
   add_activity_tracks(figure, kernel, time);
   for (Row& row : figure.rows) mark_time(row.panels[0], subject.selection);
+  // The first row has ticks too, since a small window may not show the last.
   Row& last = figure.rows.back();
   last.height += 35;
-  last.panels[0].x.style = labelled.style;
+  figure.rows[0].panels[0].x.style = last.panels[0].x.style = labelled.style;
   last.panels[0].x.label = labelled.label;
   if (const auto tail = tail_remark(*seating)) figure.remarks.push_back(*tail);
   if (subject.selection.block) mark_block(figure, *seating, *subject.selection.block);
