@@ -102,6 +102,7 @@ std::vector<Remark> culprit_remarks(const Subject& subject) {
 }
 
 std::optional<Panel> residents_panel(const Subject& subject) {
+  constexpr size_t kMinRows = 6;  // fewer would make the bars fat
   const report::Culprits* found = subject.culprits();
   if (found == nullptr || found->residents.empty()) return std::nullopt;
   const report::Kernel& kernel = subject.kernel();
@@ -111,7 +112,7 @@ std::optional<Panel> residents_panel(const Subject& subject) {
   };
   Panel panel{.title = has_refetches ? "The most evicted cache lines" : "The most accessed cache lines",
               .stretch = 2,
-              .y = rows_axis(found->residents.size())};
+              .y = rows_axis(std::max(found->residents.size(), kMinRows))};
   std::vector<Probe> probes;
   for (const report::SetResident& one : found->residents) {
     const double middle = static_cast<double>(probes.size()) + 0.5;

@@ -249,13 +249,9 @@ Panel group_panel(const Shown& shown, ChosenSets chosen) {
 
 /// The single sets of the chosen row, and the cache lines in the chosen ones.
 void add_close_up(Figure& figure, const Subject& subject, const Shown& shown) {
-  Row row{150};
+  Row row{140};
   if (shown.sets.sets_per_group > 1) row.panels.push_back(group_panel(shown, *subject.selection.sets));
-  if (std::optional<Panel> residents = residents_panel(subject)) {
-    row.height =
-        std::max(row.panels.empty() ? 0 : row.height, 35 + 16 * static_cast<int>(residents->y.ticks.size()));
-    row.panels.push_back(std::move(*residents));
-  }
+  if (std::optional<Panel> residents = residents_panel(subject)) row.panels.push_back(std::move(*residents));
   if (row.panels.empty()) return;
   figure.rows[0].height = 200;  // so that both rows fit a small window
   figure.rows.push_back(std::move(row));

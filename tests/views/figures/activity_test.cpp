@@ -41,7 +41,7 @@ TEST_F(ActivityFigure, WhereSlotsAreTooThinAShadeShowsHowManyAreInUse) {
   const Picture picture = figure("activity").rows[0].panels[0].binned->picture({{0, 200}, {0, 3}, 2, 3});
   ASSERT_EQ(picture.stripes.size(), 3);
   EXPECT_EQ(picture.stripes[0].pixels[0], colour::kBlue);
-  EXPECT_EQ(picture.stripes[0].pixels[1], blend(colour::kPaper, colour::kOrange, 0.575));
+  EXPECT_EQ(picture.stripes[0].pixels[1], blend(colour::kPaper, colour::kOrange, 0.625));
   EXPECT_EQ(picture.stripes[2].pixels[1], colour::kPanel);
 }
 

@@ -93,7 +93,7 @@ std::vector<LegendEntry> waves_legend(const Seating& seating) {
 }
 
 std::string activity_note(const report::Kernel& kernel) {
-  std::string note = "A paler shade means that fewer of an SM's slots are in use. ";
+  std::string note = "A fainter shade means that fewer of an SM's slots are in use. ";
   if (kernel.activity->blocks.empty())
     note += fmt::format("Single blocks are kept for grids of up to {}. ",
                         report::with_commas(report::kMaxListedBlocks));

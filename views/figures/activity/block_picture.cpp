@@ -56,7 +56,7 @@ class Coverage {
         made[hue][0] = colour::kPanel;
         for (size_t shade = 1; shade <= kShades; ++shade)
           made[hue][shade] =
-              blend(colour::kPaper, kWaveColours[hue], 0.15 + 0.85 * static_cast<double>(shade) / kShades);
+              blend(colour::kPaper, kWaveColours[hue], 0.25 + 0.75 * static_cast<double>(shade) / kShades);
       }
       return made;
     }();
