@@ -50,9 +50,9 @@ Remark conflict_remark(const report::Kernel& kernel, const report::BufferConflic
   const bool is_own = conflict.evictor == conflict.victim;
   return {fmt::format("{} evicts {}", shortened(conflict.evictor, 16),
                       is_own ? "itself" : shortened(conflict.victim, 16)),
-          fmt::format("{} evicted by {} and fetched again by {} ({} of refetches).",
-                      report::counted(conflict.refetches, "line"), source_label(conflict.evictor_source),
-                      source_label(conflict.victim_source), percent_of(conflict.refetches, refetches)),
+          fmt::format("{} ({}) at {}, after evictions by {}.", report::counted(conflict.refetches, "refetch"),
+                      percent_of(conflict.refetches, refetches), source_label(conflict.victim_source),
+                      source_label(conflict.evictor_source)),
           colour::kVermilion,
           {report::find_line(kernel, conflict.victim_source.file, conflict.victim_source.line)}};
 }
@@ -102,6 +102,7 @@ std::vector<Remark> culprit_remarks(const Subject& subject) {
 }
 
 std::optional<Panel> residents_panel(const Subject& subject) {
+  constexpr size_t kMinRows = 6;  // fewer would make the bars fat
   const report::Culprits* found = subject.culprits();
   if (found == nullptr || found->residents.empty()) return std::nullopt;
   const report::Kernel& kernel = subject.kernel();
@@ -111,7 +112,7 @@ std::optional<Panel> residents_panel(const Subject& subject) {
   };
   Panel panel{.title = has_refetches ? "The most evicted cache lines" : "The most accessed cache lines",
               .stretch = 2,
-              .y = rows_axis(found->residents.size())};
+              .y = rows_axis(std::max(found->residents.size(), kMinRows))};
   std::vector<Probe> probes;
   for (const report::SetResident& one : found->residents) {
     const double middle = static_cast<double>(probes.size()) + 0.5;

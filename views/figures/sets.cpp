@@ -40,8 +40,8 @@ struct Shown {
   /// Conflict misses are empty if there are none, or if they are not known.
   template <typename Table>
   const auto& counts_in(const Table& table) const {
-    static const decltype(Table::misses) kNone;
-    if (colours == SetMetric::conflicts) return table.conflicts ? *table.conflicts : kNone;
+    static const decltype(Table::misses) none;
+    if (colours == SetMetric::conflicts) return table.conflicts ? *table.conflicts : none;
     return colours == SetMetric::misses ? table.misses : table.accesses;
   }
   const std::vector<uint64_t>& totals() const { return counts_in(sets); }
@@ -73,11 +73,11 @@ Shown shown_sets(const report::Kernel& kernel, const Choices& choices, std::opti
   const CacheLevel level = choices.at("level") == "l1" ? CacheLevel::l1 : CacheLevel::l2;
   const report::Sets& sets = at_level(*kernel.sets, level);
   const bool by_time = choices.at("axis") == "time";
-  static const std::map<std::string, SetMetric> kMetrics = {{"departure", SetMetric::departure},
-                                                            {"conflicts", SetMetric::conflicts},
-                                                            {"accesses", SetMetric::accesses},
-                                                            {"misses", SetMetric::misses}};
-  return {sets,  by_time ? sets.by_time : sets.by_sm, by_time, kMetrics.at(choices.at("metric")), kernel,
+  static const std::map<std::string, SetMetric> metrics = {{"departure", SetMetric::departure},
+                                                           {"conflicts", SetMetric::conflicts},
+                                                           {"accesses", SetMetric::accesses},
+                                                           {"misses", SetMetric::misses}};
+  return {sets,  by_time ? sets.by_time : sets.by_sm, by_time, metrics.at(choices.at("metric")), kernel,
           level, by_time ? time : std::nullopt};
 }
 
@@ -217,7 +217,8 @@ Panel profile_panel(const Shown& shown) {
       bars_panel(shown, shown.time ? "Selected time" : "Whole run",
                  fmt::format("{} per {}", report::readable_name(shown.metric()), shown.time ? "row" : "set"));
   for (size_t group = 0; group < shown.groups(); ++group)
-    add_group_bar(panel, shown.rows_of(group), shown.bar_of(group), colour::kSky);
+    add_group_bar(panel, shown.rows_of(group), shown.bar_of(group),
+                  blend(colour::kPaper, colour::kBlue, 0.6));
   return panel;
 }
 
@@ -248,14 +249,12 @@ Panel group_panel(const Shown& shown, ChosenSets chosen) {
 
 /// The single sets of the chosen row, and the cache lines in the chosen ones.
 void add_close_up(Figure& figure, const Subject& subject, const Shown& shown) {
-  Row row{150};
+  Row row{140};
   if (shown.sets.sets_per_group > 1) row.panels.push_back(group_panel(shown, *subject.selection.sets));
-  if (std::optional<Panel> residents = residents_panel(subject)) {
-    row.height =
-        std::max(row.panels.empty() ? 0 : row.height, 35 + 16 * static_cast<int>(residents->y.ticks.size()));
-    row.panels.push_back(std::move(*residents));
-  }
-  if (!row.panels.empty()) figure.rows.push_back(std::move(row));
+  if (std::optional<Panel> residents = residents_panel(subject)) row.panels.push_back(std::move(*residents));
+  if (row.panels.empty()) return;
+  figure.rows[0].height = 200;  // so that both rows fit a small window
+  figure.rows.push_back(std::move(row));
 }
 
 /// The accesses of the selected line or buffer to each group of which it is a top user.

@@ -32,7 +32,7 @@ std::string activity_title(const Seating& seating) {
   const double waves = static_cast<double>(blocks) / static_cast<double>(seating.wave_size());
   std::string title = "Activity: " + counted(blocks, "block");
   if (waves < 1) {
-    title += fmt::format(" in one wave, which fills {} of the GPU", report::rounded_percent(100 * waves));
+    title += fmt::format(", {} of one wave", report::rounded_percent(100 * waves));
   } else if (blocks % seating.wave_size() == 0 || waves >= 100) {
     title += " in " + counted((blocks - 1) / seating.wave_size() + 1, "wave");
   } else {
@@ -46,13 +46,12 @@ std::optional<Remark> tail_remark(const Seating& seating) {
   const Cycles tail{seating.tail_start(), seating.end};
   const double pct = 100 * static_cast<double>(tail.to - tail.from) / static_cast<double>(seating.end);
   if (pct < kMinTailPct || !logged_part(seating.kernel).empty()) return std::nullopt;
-  return Remark{
-      "Tail",
-      fmt::format("For the last {} ({} of the time), fewer than half as many blocks run as at the peak.",
-                  report::TimeScale(seating.kernel).length(tail.to - tail.from),
-                  report::rounded_percent(pct)),
-      colour::kOrange,
-      {.time = tail}};
+  return Remark{"Tail",
+                fmt::format("For the last {} ({} of the time), under half of the peak number of blocks run.",
+                            report::TimeScale(seating.kernel).length(tail.to - tail.from),
+                            report::rounded_percent(pct)),
+                colour::kOrange,
+                {.time = tail}};
 }
 
 void mark_block(Figure& figure, const Seating& seating, uint64_t block) {
@@ -77,7 +76,7 @@ Row blocks_row(const std::shared_ptr<const Seating>& seating, const Axis& time) 
   panel.y.zoom = {{0, sms}, 1};
   panel.binned = {[seating](const Viewport& view) { return draw_blocks(*seating, view); },
                   [seating](const Viewport& view, Point at) { return probe_blocks(*seating, view, at); }};
-  return {seating->activity.blocks.empty() ? 170 : 260, {std::move(panel)}};
+  return {175, {std::move(panel)}};
 }
 
 std::vector<LegendEntry> waves_legend(const Seating& seating) {
@@ -94,7 +93,7 @@ std::vector<LegendEntry> waves_legend(const Seating& seating) {
 }
 
 std::string activity_note(const report::Kernel& kernel) {
-  std::string note = "A paler shade means that fewer of an SM's slots are in use. ";
+  std::string note = "A fainter shade means that fewer of an SM's slots are in use. ";
   if (kernel.activity->blocks.empty())
     note += fmt::format("Single blocks are kept for grids of up to {}. ",
                         report::with_commas(report::kMaxListedBlocks));
@@ -136,9 +135,10 @@ Figure describe_activity(const Subject& subject, const Choices& /*choices*/) {
                 .note = activity_note(kernel)};
   add_activity_tracks(figure, kernel, time);
   for (Row& row : figure.rows) mark_time(row.panels[0], subject.selection);
+  // The first row has ticks too, since a small window may not show the last.
   Row& last = figure.rows.back();
   last.height += 35;
-  last.panels[0].x.style = labelled.style;
+  figure.rows[0].panels[0].x.style = last.panels[0].x.style = labelled.style;
   last.panels[0].x.label = labelled.label;
   if (const auto tail = tail_remark(*seating)) figure.remarks.push_back(*tail);
   if (subject.selection.block) mark_block(figure, *seating, *subject.selection.block);

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <ranges>
 
 #include "core/report/activity_tracks.h"
 #include "core/report/document/readable.h"
@@ -14,6 +15,8 @@ namespace warpglass::views {
 namespace {
 
 using report::track_of;
+
+constexpr int kTrackHeight = 70;
 
 /// A percentage in each column; NaN where there is none.
 struct Curve {
@@ -65,9 +68,7 @@ Probe probe_column(const report::Kernel& kernel, double x, const auto& describe)
 }
 
 Panel percent_panel(std::string title, const Axis& time) {
-  Panel panel{.title = std::move(title),
-              .x = time,
-              .y = named_axis("", 0, 100, {{0, "0%"}, {50, "50%"}, {100, "100%"}})};
+  Panel panel{.title = std::move(title), .x = time, .y = named_axis("", 0, 100, {{0, "0%"}, {100, "100%"}})};
   panel.y.has_grid = true;
   return panel;
 }
@@ -93,7 +94,7 @@ void add_curves(Figure& figure, const report::Kernel& kernel, Panel panel, std::
                   [&kernel, describe](const Viewport& /*view*/, Point at) {
                     return probe_column(kernel, at.x, describe);
                   }};
-  figure.rows.push_back({90, {std::move(panel)}});
+  figure.rows.push_back({kTrackHeight, {std::move(panel)}});
 }
 
 std::vector<double> hit_rates(const report::Activity& activity, const char* hits_name,
@@ -116,10 +117,10 @@ double stall_pct(const report::Activity& activity, const std::string& reason, si
 std::string stalls_in_column(const report::Activity& activity, size_t column) {
   constexpr double kMinPct = 0.5;
   std::string text;
-  for (auto group = kStallGroups.rbegin(); group != kStallGroups.rend(); ++group) {
-    for (const char* reason : group->reasons) {
+  for (const StallGroup& group : kStallGroups | std::views::reverse) {
+    for (const char* reason : group.reasons) {
       if (const double pct = stall_pct(activity, reason, column); pct >= kMinPct)
-        text += fmt::format("\n{}: {} ({})", group->name, report::rounded_percent(pct), reason);
+        text += fmt::format("\n{}: {} ({})", group.name, report::rounded_percent(pct), reason);
     }
   }
   return text;
@@ -148,7 +149,7 @@ void add_stalls(Figure& figure, const report::Kernel& kernel, const Axis& time) 
     return probe_column(kernel, at.x,
                         [&](size_t column) { return stalls_in_column(*kernel.activity, column); });
   };
-  figure.rows.push_back({90, {std::move(panel)}});
+  figure.rows.push_back({kTrackHeight, {std::move(panel)}});
 }
 
 }  // namespace
