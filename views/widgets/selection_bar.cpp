@@ -94,6 +94,7 @@ class Chip : public QAbstractButton {
     setCursor(Qt::PointingHandCursor);
     setFocusPolicy(Qt::TabFocus);
     setSizePolicy(QSizePolicy::Maximum, QSizePolicy::Fixed);
+    hide();
   }
 
   void set_label(const QString& label) {

@@ -41,8 +41,7 @@ QTabBar* new_view_bar(const char* name) {
   auto* bar = new QTabBar;
   bar->setObjectName(name);
   bar->setExpanding(false);
-  bar->setUsesScrollButtons(false);
-  bar->setElideMode(Qt::ElideRight);
+  bar->setUsesScrollButtons(true);
   bar->setFocusPolicy(Qt::StrongFocus);  // otherwise keys would still go to the last field after a click
   return bar;
 }

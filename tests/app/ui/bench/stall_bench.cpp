@@ -109,9 +109,10 @@ void window_stalls(benchmark::State& state) {
       QCoreApplication::sendPostedEvents(nullptr, QEvent::DeferredDelete);
     }
     pane.show_view("summary");
+    pane.select_launch(0);
     time("split", [&] { pane.set_split(views::Split::side_by_side, "coalescing"); });
     time_entry("split", "Next line by wasted bytes");
-    for (size_t step = 0; step < 2000; step += 250)
+    for (size_t step = 0; step < pane.subject()->kernel().lines.size(); step += 250)
       time("cursor", [&] { pane.pick({.cursor = views::Cursor{step, 0, step}}, views::Gesture::step); });
     time_entry("source", "Show PTX");
     time_entry("source", "Wrap long lines");

@@ -32,7 +32,7 @@ TEST_F(ExportCommand, TheProgramNeedsNoDisplayToExportOrToRefuse) {
       "k.toml",
       "source = 'k.ptx'\n[[launch]]\nkernel = 'gather'\ngrid = [2]\nblock = [32]\nargs = ['auto']\n");
   EXPECT_EQ(run_program(folder.path(), "k.toml --export sets=a.svg --level l1"), "0 ");
-  EXPECT_THAT(read_file(folder.path() / "a.svg", 1 << 24), HasSubstr("L1 heatmap"));
+  EXPECT_THAT(read_file(folder.path() / "a.svg", 1 << 24), HasSubstr("L1 use is"));
   folder.write("p.csv", kProfile);
   EXPECT_EQ(run_program(folder.path(), "k.toml --against p.csv --export compare=c.svg"), "0 ");
   EXPECT_THAT(read_file(folder.path() / "c.svg", 1 << 24), HasSubstr("+350%"));

@@ -98,7 +98,7 @@ TEST_F(FigureExport, ACopyIsLightAndHasAPictureAndVectors) {
   const QMimeData* copied = QApplication::clipboard()->mimeData();
   ASSERT_NE(copied, nullptr) << error();
   EXPECT_EQ(QImage::fromData(copied->data("image/png")).pixelColor(0, 0), Qt::white);
-  EXPECT_THAT(copied->data("image/svg+xml").toStdString(), HasSubstr("L2 heatmap"));
+  EXPECT_THAT(copied->data("image/svg+xml").toStdString(), HasSubstr("L2 use is"));
   EXPECT_TRUE(copied->data("application/pdf").startsWith("%PDF"));
 }
 

@@ -19,7 +19,7 @@ TEST_F(ReportExport, TheWholeReportIsOnePageInTheWindowAndFromTheCommandLine) {
       {.input = folder.path() / "k.toml", .targets = {"report=" + (folder.path() / "cli.html").string()}});
   for (const char* name : {"page.html", "cli.html"})
     EXPECT_THAT(written(name),
-                AllOf(HasSubstr("Memory traffic"), HasSubstr("L1 heatmap"), HasSubstr("</html>")));
+                AllOf(HasSubstr("Memory traffic"), HasSubstr("L1 use is"), HasSubstr("</html>")));
 }
 
 TEST_F(ReportExport, ClosingWaitsForThePageThatIsBeingWritten) {
