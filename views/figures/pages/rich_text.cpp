@@ -147,7 +147,7 @@ struct RichTextWriter {
         if (!cell.empty()) lines.append(lines.empty() ? "" : "<br>").append(compact.inline_markup(cell));
       }
       markup += fmt::format("<td width='{}%' valign='top' bgcolor='{}' style='padding:6px'>{}</td>",
-                            88 / rows.size(), css(colour::kPanel), lines);
+                            90 / rows.size(), css(colour::kPanel), lines);
     }
     return markup + "</tr></table>";
   }
