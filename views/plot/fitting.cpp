@@ -31,7 +31,10 @@ std::vector<PanelGroup> groups_of(const Row& row) {
   return groups;
 }
 
+bool is_map(const Panel& panel) { return panel.map.rows() > 0 || !panel.plane.empty(); }
+
 int min_width_of(const PanelGroup& group) {
+  if (!group[0]->plane.empty()) return 190;
   if (!group[0]->absence.empty() || !group[0]->dots.empty()) return 160;
   return 200 + 90 * static_cast<int>(std::ranges::count(group, 0, &Panel::fixed_width));
 }
@@ -43,7 +46,7 @@ std::vector<PanelGroup> groups_to_wrap(const Row& row) {
   if (scale->fixed_width == 0 || groups.empty() || groups.back().size() < 2) return groups;
   groups.back().pop_back();
   for (PanelGroup& group : groups) {
-    if (group[0]->map.rows() > 0 && group.back()->fixed_width == 0) group.push_back(scale);
+    if (is_map(*group[0]) && group.back()->fixed_width == 0) group.push_back(scale);
   }
   return groups;
 }
@@ -67,7 +70,7 @@ void add_wrapped(std::vector<FittedRow>& fitted, std::span<const Row> rows, size
 void limit_height(FittedRow& row) {
   const Panel* first = row.panels.empty() ? nullptr : row.panels[0];
   if (!first || first->y.style == Axis::Style::hidden || !first->y.has_line) return;
-  const bool is_squarish = first->map.rows() > 0 || !first->dots.empty();
+  const bool is_squarish = is_map(*first) || !first->dots.empty();
   row.height = std::min(row.height, is_squarish ? row.plot_width * 3 / 5 + 60 : row.plot_width * 2 / 5 + 35);
 }
 

@@ -3,18 +3,19 @@
 #include <algorithm>
 
 #include "core/analysis/arrays/first_block.h"
+#include "core/report/derived.h"
+#include "core/report/document/readable.h"
 
 namespace warpglass::explore {
 
-std::optional<size_t> find_line(const report::Kernel& kernel, const std::string& file, uint32_t line) {
-  std::optional<size_t> found;
-  for (size_t index = 0; index < kernel.lines.size(); ++index) {
-    const report::Line& listed = kernel.lines[index];
-    if (listed.line != line) continue;
-    if (listed.file == file) return index;
-    if (file.ends_with('/' + listed.file)) found = index;
-  }
-  return found;
+std::optional<size_t> listed_line(const report::Kernel& kernel, const std::string& file, uint32_t line) {
+  if (const std::optional<size_t> found = report::find_line(kernel, file, line)) return found;
+  const std::string name = report::readable_location(file, line);
+  const auto found = std::ranges::find_if(kernel.lines, [&](const report::Line& listed) {
+    return listed.line == line && !listed.file.starts_with('/') &&
+           report::readable_location(listed.file, line) == name;
+  });
+  return found != kernel.lines.end() ? std::optional<size_t>(found - kernel.lines.begin()) : std::nullopt;
 }
 
 Locator::Locator(const Question& question)
@@ -22,7 +23,7 @@ Locator::Locator(const Question& question)
       buffers_(launch_.buffers.size()),
       shared_arrays_(launch_.shared_arrays.size()) {
   for (const events::SourceLocation& location : launch_.locations)
-    lines_.emplace_back(find_line(question.kernel, location.file, location.line));
+    lines_.emplace_back(listed_line(question.kernel, location.file, location.line));
   if (!question.kernel.arrays) return;
   uint8_t array = 0;
   for (const report::ArrayMap& map : *question.kernel.arrays) {

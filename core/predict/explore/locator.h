@@ -43,7 +43,7 @@ class Locator {
 };
 
 /// The entry of a report's lines for a source line. The report may have lost the folders of its files.
-std::optional<size_t> find_line(const report::Kernel& kernel, const std::string& file, uint32_t line);
+std::optional<size_t> listed_line(const report::Kernel& kernel, const std::string& file, uint32_t line);
 
 /// Calls `visit` with the start and end of each run of bytes that lanes access, from the request's origin,
 /// and the lanes on each of its bytes.

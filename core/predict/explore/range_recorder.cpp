@@ -38,7 +38,7 @@ void take_lines(report::Kernel& kernel, const report::Kernel& counted) {
   const report::Line idle{no_traffic_like(counted)};
   std::vector<const report::Line*> parts(kernel.lines.size(), &idle);
   for (const report::Line& part : counted.lines) {
-    if (const std::optional<size_t> line = find_line(kernel, part.file, part.line)) parts[*line] = &part;
+    if (const std::optional<size_t> line = listed_line(kernel, part.file, part.line)) parts[*line] = &part;
   }
   for (size_t index = 0; index < parts.size(); ++index) {
     report::Line& line = kernel.lines[index];

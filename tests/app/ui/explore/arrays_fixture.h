@@ -2,9 +2,9 @@
 
 #include <gmock/gmock.h>
 
-#include <QAbstractItemView>
 #include <QSpinBox>
 #include <QToolButton>
+#include <QWheelEvent>
 
 #include "tests/app/ui/window_fixture.h"
 #include "views/plot/plot.h"
@@ -79,13 +79,13 @@ class Exploring : public Window {
 
   void choose(const char* name, const QString& label) {
     auto* box = pane().current_view().findChild<QComboBox*>(name);
-    QTest::mouseClick(box, Qt::LeftButton);
-    QAbstractItemView* list = box->view();
-    const QPoint item = list->visualRect(box->model()->index(box->findText(label), 0)).center();
-    QTest::mouseMove(list->viewport(), item);
-    QTest::mouseClick(list->viewport(), Qt::LeftButton, {}, item);
-    if (list->isVisible())
-      QTest::mouseClick(list->viewport(), Qt::LeftButton, {}, item);  // Qt ignores one that is too quick
+    // By the wheel, since Qt times the clicks in a list that drops down.
+    for (int turns = box->count(); turns > 0 && box->currentText() != label; --turns) {
+      const QPointF at = box->rect().center();
+      QWheelEvent wheel(at, at, {}, {0, box->findText(label) > box->currentIndex() ? -120 : 120}, {}, {},
+                        Qt::NoScrollPhase, false);
+      QApplication::sendEvent(box, &wheel);
+    }
     ASSERT_EQ(box->currentText(), label);
     settle();
   }
