@@ -92,6 +92,7 @@ std::vector<Remark> culprit_remarks(const Subject& subject) {
   if (found->marks.empty() && found->conflicts.empty() && found->pairs.empty())
     return {{"", found_text(subject, *found)}};
   std::vector<Remark> remarks;
+  remarks.reserve(found->conflicts.size() + found->pairs.size() + 1);
   for (const report::BufferConflict& conflict : found->conflicts)
     remarks.push_back(conflict_remark(kernel, conflict, found->refetches));
   for (const report::ReusePair& pair : found->pairs)
