@@ -41,8 +41,7 @@ QTabBar* new_view_bar(const char* name) {
   auto* bar = new QTabBar;
   bar->setObjectName(name);
   bar->setExpanding(false);
-  bar->setUsesScrollButtons(false);
-  bar->setElideMode(Qt::ElideRight);
+  bar->setUsesScrollButtons(true);
   bar->setFocusPolicy(Qt::StrongFocus);  // otherwise keys would still go to the last field after a click
   return bar;
 }
@@ -84,6 +83,7 @@ ViewTabs::ViewTabs(QWidget* parent)
   splitter_->setChildrenCollapsible(false);
   for (size_t side = 0; side < sides_.size(); ++side) add_side(side);
   for (const ListedView& listed : views_) sides_[0].stack->addWidget(listed.view);
+  sides_[1].shown = 1;
   connect(qApp, &QApplication::focusChanged, this, [this](QWidget*, QWidget* now) { follow_focus(now); });
   show_state();
 }
