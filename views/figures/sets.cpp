@@ -340,7 +340,7 @@ Figure describe_sets(const Subject& subject, const Choices& choices) {
   const report::Evenness evenness(kernel, shown.level);
   const bool has_chosen = selection.sets && selection.sets->level == shown.level;
   Figure figure{
-      .title = evenness_title(sets, shown.level, evenness),
+      .title = evenness_title(kernel, shown.level, evenness),
       .remarks = has_chosen ? culprit_remarks(subject) : verdict_remarks(kernel, shown.level, evenness),
       .scope = level};
   Row row{300, {map_panel(shown), profile_panel(shown)}};

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "core/report/document/glossary.h"
 #include "core/report/document/readable.h"
@@ -40,6 +41,15 @@ ChosenSets worst_set(const report::Sets& sets, CacheLevel level) {
   return {level, set / sets.sets_per_group, sets.sets_per_group > 1 ? std::optional(set) : std::nullopt};
 }
 
+/// The fewest sets that have nine tenths of the conflict misses.
+size_t sets_with_most_conflicts(const report::Sets& sets) {
+  std::vector<uint64_t> counts = sets.conflicts.value_or(std::vector<uint64_t>{});
+  std::ranges::sort(counts, std::greater{});
+  std::partial_sum(counts.begin(), counts.end(), counts.begin());
+  if (counts.empty()) return 0;
+  return std::ranges::lower_bound(counts, counts.back() - counts.back() / 10) - counts.begin() + 1;
+}
+
 Remark leading_to_worst_set(const report::Kernel& kernel, CacheLevel level, Remark remark) {
   remark.pick.sets = worst_set(at_level(*kernel.sets, level), level);
   remark.text += fmt::format(" Click for the addresses in {}.", sets_label(kernel, *remark.pick.sets));
@@ -48,10 +58,17 @@ Remark leading_to_worst_set(const report::Kernel& kernel, CacheLevel level, Rema
 
 }  // namespace
 
-std::string evenness_title(const report::Sets& sets, CacheLevel level, const report::Evenness& evenness) {
+std::string evenness_title(const report::Kernel& kernel, CacheLevel level, const report::Evenness& evenness) {
+  const report::Sets& sets = at_level(*kernel.sets, level);
   const std::string all = report::counted(sets.accesses.size(), "set");
-  if (evenness.verdict() == SetsVerdict::even)
-    return fmt::format("{} use is even over its {}", name_of(level), all);
+  if (evenness.verdict() == SetsVerdict::even) {
+    // Chance explains any crowding of a few lines, but it is no less costly for that.
+    const size_t colliding = conflict_misses(kernel, level).matter ? sets_with_most_conflicts(sets) : 0;
+    if (colliding == 0 || 4 * colliding > sets.accesses.size())
+      return fmt::format("{} use is even over its {}", name_of(level), all);
+    return fmt::format("{} use is uneven: lines collide in {} of {}", name_of(level),
+                       report::with_commas(colliding), all);
+  }
   const auto crowded = static_cast<uint64_t>(std::max(1.0, std::round(evenness.crowded_sets())));
   return fmt::format("{} use is {}: {} of {}{} take{} {} of the accesses", name_of(level),
                      evenness.verdict() == SetsVerdict::hot_set ? "even but for a few lines" : "uneven",

@@ -10,7 +10,7 @@
 namespace warpglass::views {
 
 /// "L2 use is even".
-std::string evenness_title(const report::Sets& sets, CacheLevel level, const report::Evenness& evenness);
+std::string evenness_title(const report::Kernel& kernel, CacheLevel level, const report::Evenness& evenness);
 
 /// On this cache, and on the other if that has conflicts. A click on one selects the worst set.
 std::vector<Remark> verdict_remarks(const report::Kernel& kernel, CacheLevel level,

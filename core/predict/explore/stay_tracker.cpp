@@ -12,8 +12,9 @@ void StayTracker::add(std::span<const cache::Allocation> allocations) {
     if (stays_.size() >= kMaxStays) stop_at(allocation.time);
     if (allocation.time >= known_until_) return;
     const uint32_t partition = allocation.set / sets_per_partition_;
-    if (const auto evicted = held_.find(allocation.evicted);
-        evicted != held_.end() && (evicted->second.partitions &= ~(1U << partition)) == 0) {
+    const auto evicted = held_.find(allocation.evicted);
+    if (evicted != held_.end()) evicted->second.partitions &= ~(1U << partition);
+    if (evicted != held_.end() && evicted->second.partitions == 0) {
       if (is_keeping_) keep(evicted->first, {evicted->second.since, allocation.time});
       held_.erase(evicted);
     }
