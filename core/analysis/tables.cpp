@@ -1,6 +1,8 @@
 #include <algorithm>
 #include <set>
 
+#include "core/analysis/call_sites.h"
+#include "core/analysis/call_stack.h"
 #include "core/analysis/timing.h"
 #include "core/analysis/traffic.h"
 #include "core/report/document/readable.h"
@@ -85,7 +87,8 @@ void add_accesses(const Totals& totals, const DescribeInstruction& describe, uin
          .requests = sums->requests_reaching(key.space),
          .actual = sums->actual,
          .ideal = sums->ideal,
-         .example = {worst.block, worst.warp, {worst.offsets.begin(), worst.offsets.end()}}});
+         .example = {worst.block, worst.warp, {worst.offsets.begin(), worst.offsets.end()}},
+         .call_stack = call_stack_at(totals.launch, instruction.site)});
     if (describe) describe(instruction, line.accesses.back());
   }
   line.accesses_cut = cells.size() - line.accesses.size();
@@ -175,13 +178,6 @@ std::vector<report::SetUser> chief_users(const std::map<std::string, std::vector
 
 }  // namespace
 
-std::string Totals::memory_name(const CellKey& key, const RequestSums* example) const {
-  if (key.space == events::Space::global) return launch.buffers[key.buffer].name;
-  if (key.space == events::Space::local) return "local memory";
-  if (example == nullptr) return "shared memory";
-  return launch.spot_of(events::Word::shared(0, std::ranges::max(example->worst.offsets))).name;
-}
-
 void tabulate(const Totals& totals, const DescribeInstruction& describe, report::Kernel& kernel,
               const Timing* timing) {
   TrafficSums whole = sum_rows(totals, [](uint32_t, const CellKey&) { return 0U; })[0];
@@ -192,6 +188,7 @@ void tabulate(const Totals& totals, const DescribeInstruction& describe, report:
   const auto [l1, l2] = whole.levels();
   kernel.reuse_by_sharing = {split_by_toucher(l1, totals.l1_reach), split_by_toucher(l2, {})};
   tabulate_lines(totals, describe, timing, kernel);
+  tabulate_calls(totals, timing, kernel);
   tabulate_instructions(totals, kernel);
   tabulate_buffers(totals, kernel);
 }

@@ -15,10 +15,6 @@ using events::Pipe;
 /// Nsight Compute's own rule: with every throughput below this share of its peak, latency is the cause.
 constexpr double kMinBottleneckShare = 0.6;
 
-// In the order of events::Wait.
-constexpr std::array<const char*, events::kWaits> kWaitNames{kLongScoreboard, kShortScoreboard, kBarrier,
-                                                             kSleeping};
-
 double real(uint64_t count) { return static_cast<double>(count); }
 double share(double part, double whole) { return whole > 0 ? std::min(1.0, part / whole) : 0; }
 

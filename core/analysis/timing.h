@@ -6,6 +6,11 @@
 
 namespace warpglass::analysis {
 
+/// In the order of events::Wait.
+inline constexpr std::array<const char*, events::kWaits> kWaitNames{
+    report::stall::kLongScoreboard, report::stall::kShortScoreboard, report::stall::kBarrier,
+    report::stall::kSleeping};
+
 /// What a launch, and each of its source locations, asks of the device's resources, and where its warps wait.
 class Timing {
  public:
@@ -13,6 +18,7 @@ class Timing {
 
   /// Of all warp cycles.
   double share_of(uint32_t location) const;
+  const report::Stalls& stalls_of(uint32_t location) const { return stalls_[location]; }
   void fill(uint32_t location, report::Line& line) const;
   /// `cycles` are the schedule's.
   void fill(events::Cycle cycles, report::Kernel& kernel) const;

@@ -26,13 +26,20 @@ struct TimeSums {
 
 /// All that was counted in one launch, from which its tables and findings are drawn.
 struct Totals {
+  /// `by_site` and the waits of `time_by_site` are as the executor counts them.
+  Totals(const events::LaunchInfo& described, const Cells<RequestSums>& by_instruction,
+         const Cells<CacheSums>& at_l1, const Cells<CacheSums>& at_l2,
+         std::span<const events::Issued> by_site, CacheSums::Reach reach, TimeSums time_by_site = {});
+
   const events::LaunchInfo& launch;
   const Cells<RequestSums>& requests;  ///< By memory instruction.
   const Cells<CacheSums>& l1;          ///< By source location.
   const Cells<CacheSums>& l2;
-  std::span<const events::Issued> issued;
+  std::vector<events::Issued> issued;  ///< Summed on each line's first site, as are the waits of `time`.
   CacheSums::Reach l1_reach;
   TimeSums time;
+  std::span<const events::Issued> issued_by_site;
+  std::vector<std::array<double, events::kWaits>> waiting_by_site;
 
   /// The buffer, or the shared array that holds the cell's example, or "local memory".
   std::string memory_name(const CellKey& key, const RequestSums* example = nullptr) const;

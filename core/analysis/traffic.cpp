@@ -58,7 +58,7 @@ report::PerLevel<CacheSums> TrafficSums::levels() const {
   return all;
 }
 
-report::Counters TrafficSums::counters() const {
+report::Counters TrafficSums::request_counters() const {
   using namespace report::counter;
   report::Counters counters;
   const auto put = [&](const char* name, auto value) { counters[name] = static_cast<double>(value); };
@@ -75,19 +75,6 @@ report::Counters TrafficSums::counters() const {
   put_requests(kLocalStoreRequests, kLocalStoreSectors, Space::local, Operation::store);
   put(kGlobalSectors, requests_of(Space::global).actual);
   put(kIdealGlobalSectors, requests_of(Space::global).ideal);
-
-  const auto [l1, l2] = levels();
-  put(kLoadHits, hits(global_.l1, Operation::load));
-  put(kStoreHits, hits(global_.l1, Operation::store));
-  put(kL1HitRate, hit_rate(sum_of(l1.sectors), sum_of(l1.missed_sectors)));
-  put(kL2Reads, l2.sectors_of(Operation::load));
-  put(kL2Writes, l2.sectors_of(Operation::store));
-  put(kL2Atomics, l2.sectors_of(Operation::atomic));
-  put(kL2Reductions, l2.sectors_of(Operation::reduction));
-  put(kL2ReadHits, l2.sectors_of(Operation::load) - l2.missed_nearby[static_cast<size_t>(Operation::load)]);
-  put(kL2HitRate, hit_rate(sum_of(l2.sectors) + l2.crossed, sum_of(l2.missed_nearby) + l2.crossed_missed));
-  put(kDramRead, l2.dram_bytes_read);
-  put(kDramWritten, l2.dram_bytes_written);
 
   const auto shared = [&](Operation operation, Form form) {
     return requests_of(Space::shared, operation, form).requests;
@@ -108,6 +95,25 @@ report::Counters TrafficSums::counters() const {
                           std::max(1.0, static_cast<double>(issued_->warp_instructions)));
     put(kDivergentBranches, issued_->divergent_branches);
   }
+  return counters;
+}
+
+report::Counters TrafficSums::counters() const {
+  using namespace report::counter;
+  report::Counters counters = request_counters();
+  const auto put = [&](const char* name, auto value) { counters[name] = static_cast<double>(value); };
+  const auto [l1, l2] = levels();
+  put(kLoadHits, hits(global_.l1, Operation::load));
+  put(kStoreHits, hits(global_.l1, Operation::store));
+  put(kL1HitRate, hit_rate(sum_of(l1.sectors), sum_of(l1.missed_sectors)));
+  put(kL2Reads, l2.sectors_of(Operation::load));
+  put(kL2Writes, l2.sectors_of(Operation::store));
+  put(kL2Atomics, l2.sectors_of(Operation::atomic));
+  put(kL2Reductions, l2.sectors_of(Operation::reduction));
+  put(kL2ReadHits, l2.sectors_of(Operation::load) - l2.missed_nearby[static_cast<size_t>(Operation::load)]);
+  put(kL2HitRate, hit_rate(sum_of(l2.sectors) + l2.crossed, sum_of(l2.missed_nearby) + l2.crossed_missed));
+  put(kDramRead, l2.dram_bytes_read);
+  put(kDramWritten, l2.dram_bytes_written);
   return counters;
 }
 

@@ -21,6 +21,8 @@ class TrafficSums {
   uint64_t cost() const;
 
   void fill(report::Traffic& traffic, CacheSums::Reach l1_reach) const;
+  /// The counters that need no cache.
+  report::Counters request_counters() const;
   report::PerLevel<CacheSums> levels() const;
   report::SharingClasses sharing() const;
   uint64_t footprint_bytes() const;

@@ -15,6 +15,7 @@ struct Offsets {
   uint32_t variables = 0;
   uint32_t files = 0;
   uint32_t lines = 0;
+  uint32_t frames = 0;
 };
 
 void shift(ptx::Operand& operand, const Offsets& by) {
@@ -38,8 +39,14 @@ void shift(ptx::Function& function, const Offsets& by) {
     } else {
       instruction.location.file += by.files;
     }
+    if (instruction.location.frame != ptx::kNoFrame) instruction.location.frame += by.frames;
     for (ptx::Operand& operand : instruction.operands) shift(operand, by);
   }
+}
+
+void shift(ptx::Frame& frame, const Offsets& by) {
+  frame.file += by.files;
+  if (frame.caller != ptx::kNoFrame) frame.caller += by.frames;
 }
 
 // Among .common variables of one name, the largest is chosen.
@@ -108,9 +115,11 @@ void append_module(Source& source, ptx::Module module, ModuleCode code) {
     source.ptx_text.push_back('\n');
     const Offsets by{static_cast<uint32_t>(all.functions.size()), static_cast<uint32_t>(all.variables.size()),
                      static_cast<uint32_t>(all.files.size() - 1),
-                     static_cast<uint32_t>(std::ranges::count(source.ptx_text, '\n'))};
+                     static_cast<uint32_t>(std::ranges::count(source.ptx_text, '\n')),
+                     static_cast<uint32_t>(all.frames.size())};
     source.parts.push_back({by.functions, source.ptx_text.size(), target, std::move(code.ptxas)});
     all.files.insert(all.files.end(), module.files.begin() + 1, module.files.end());
+    for (ptx::Frame& frame : module.frames) shift(all.frames.emplace_back(std::move(frame)), by);
     for (ptx::Variable& variable : module.variables)
       shift(all.variables.emplace_back(std::move(variable)), by);
     for (ptx::Function& function : module.functions)

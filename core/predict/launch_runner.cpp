@@ -198,7 +198,7 @@ report::Kernel LaunchRunner::analyse(const DecodedLaunch& decoded, SourceLines& 
   const Subject subject{gpu_, program, launch, described, run_options(), threads_};
   const auto finished = [&](Modelled modelled, const analysis::WhatIfFacts* facts = nullptr) {
     report::Kernel kernel = report_on(decoded.source, subject, std::move(modelled), facts);
-    for (report::Line& line : kernel.lines) line.text = lines.text_of(line.file, line.line);
+    lines.quote(kernel);
     return kernel;
   };
   const analysis::WhatIfFacts facts =

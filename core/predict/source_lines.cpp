@@ -10,6 +10,12 @@ SourceLines::SourceLines(const compile::Source& source) : files_(source.texts) {
   files_[source.module.files.front()] = source.ptx_text;
 }
 
+void SourceLines::quote(report::Kernel& kernel) {
+  for (report::Line& line : kernel.lines) line.text = text_of(line.file, line.line);
+  if (!kernel.call_sites) return;
+  for (report::CallSite& call : *kernel.call_sites) call.text = text_of(call.file, call.line);
+}
+
 std::string SourceLines::text_of(const std::string& file, uint32_t line) {
   constexpr size_t kLongestLine = 240;
   if (!files_.contains(file)) files_[file] = compile::read_if_source(file).value_or("");

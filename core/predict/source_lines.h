@@ -5,6 +5,7 @@
 #include <string>
 
 #include "core/compile/source.h"
+#include "core/report/report.h"
 
 namespace warpglass {
 
@@ -13,9 +14,12 @@ class SourceLines {
  public:
   explicit SourceLines(const compile::Source& source);
 
-  std::string text_of(const std::string& file, uint32_t line);
+  /// Gives each of the kernel's lines and call sites its text.
+  void quote(report::Kernel& kernel);
 
  private:
+  std::string text_of(const std::string& file, uint32_t line);
+
   std::map<std::string, std::string> files_;
 };
 

@@ -6,6 +6,8 @@
 #include <map>
 #include <set>
 
+#include "core/analysis/call_stack.h"
+#include "core/report/document/call_text.h"
 #include "core/report/document/readable.h"
 
 namespace warpglass {
@@ -56,7 +58,7 @@ class Diagnosis {
         // In a livelock a lane may be between attempts, and waits for the lock all the same.
         if (found->second.stalled->state != StalledState::spinning && !standstill.memory_changes) continue;
         found->second.lock = &lock;
-        found->second.location = launch.memory_instructions[waiter.instruction].location;
+        found->second.location = launch.memory_instructions[waiter.instruction].site;
       }
     }
   }
@@ -114,7 +116,10 @@ class Diagnosis {
   }
 
   std::string at(uint32_t location) const {
-    return report::readable_location(launch_.locations[location].file, launch_.locations[location].line);
+    const events::SourceLocation& site = launch_.locations[location];
+    const std::string line = report::readable_location(site.file, site.line);
+    const std::string call = report::caller_text(analysis::call_stack_at(launch_, location));
+    return call.empty() ? line : fmt::format("{} ({})", line, call);
   }
   std::string where(uint64_t thread) const { return at(threads_.at(thread).location); }
 
@@ -147,7 +152,7 @@ class Diagnosis {
       lock = threads_.at(thread).lock;
     }
     chain_.push_back(thread);
-    const uint32_t taken_at = launch_.memory_instructions[lock->holders.front().instruction].location;
+    const uint32_t taken_at = launch_.memory_instructions[lock->holders.front().instruction].site;
     const std::string opening = fmt::format("Thread {} spins at {} on {}, which thread {} took at {}", waiter,
                                             where(waiter), lock->name, thread, at(taken_at));
     if (!threads_.contains(thread)) {
@@ -291,10 +296,12 @@ class Diagnosis {
 
   report::Wait wait_of(uint64_t thread) const {
     const auto found = threads_.find(thread);
-    const events::SourceLocation& location =
-        launch_.locations[found != threads_.end() ? found->second.location : exited_locations_.at(thread)];
-    report::Wait wait{
-        .thread = thread, .state = report::WaitState::exited, .file = location.file, .line = location.line};
+    const uint32_t site = found != threads_.end() ? found->second.location : exited_locations_.at(thread);
+    report::Wait wait{.thread = thread,
+                      .state = report::WaitState::exited,
+                      .file = launch_.locations[site].file,
+                      .line = launch_.locations[site].line,
+                      .call_stack = analysis::call_stack_at(launch_, site)};
     if (found == threads_.end()) return wait;
     const Stalled& stalled = *found->second.stalled;
     wait.state = kWaitStates[static_cast<size_t>(stalled.state)];
@@ -357,8 +364,9 @@ void add_verdict(const events::LaunchInfo& launch, const sim::Outcome& outcome,
         fmt::format("{}:{}: thread ({}) of block ({}) {}", location.file, location.line,
                     fmt::join(fault->thread, ", "), fmt::join(fault->block, ", "), fault->what);
     kernel.status = report::Status::fault;
-    kernel.fault = {message,      location.file, location.line,  fault->buffer,
-                    fault->block, fault->thread, kind_of(*fault)};
+    kernel.fault = {
+        message,      location.file, location.line,   fault->buffer,
+        fault->block, fault->thread, kind_of(*fault), analysis::call_stack_at(launch, fault->location)};
     return;
   }
   Diagnosis diagnosis(launch, outcome.standstill, locks);

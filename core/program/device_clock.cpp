@@ -20,21 +20,24 @@ void DeviceClock::add_analysed(const Kernel* kernel, const launch::BoundLaunch& 
   launches_.nanoseconds += nanoseconds;
 }
 
-void DeviceClock::add_executed(const Kernel* kernel, const launch::BoundLaunch& launch,
-                               uint64_t warp_instructions) {
+double DeviceClock::add_executed(const Kernel* kernel, const launch::BoundLaunch& launch,
+                                 uint64_t warp_instructions) {
   const auto same_shape = durations_.find({kernel, launch.grid, launch.block, launch.dynamic_shared_bytes});
   const auto same_kernel = nanoseconds_per_thread_.find(kernel);
+  double nanoseconds = 0;
   if (same_kernel == nanoseconds_per_thread_.end()) {
     const auto sms = static_cast<double>(std::min<uint64_t>(sm_count_, volume(launch.grid)));
     const double cycles = static_cast<double>(warp_instructions) / (sms * speeds_.instructions);
-    launches_.nanoseconds += speeds_.launch_ns + speeds_.nanoseconds(cycles);
+    nanoseconds = speeds_.launch_ns + speeds_.nanoseconds(cycles);
     ++launches_.bounded_launches;
-    return;
+  } else {
+    nanoseconds = same_shape != durations_.end()
+                      ? same_shape->second
+                      : speeds_.launch_ns + same_kernel->second * threads_launched(launch);
+    ++launches_.copied_launches;
   }
-  launches_.nanoseconds += same_shape != durations_.end()
-                               ? same_shape->second
-                               : speeds_.launch_ns + same_kernel->second * threads_launched(launch);
-  ++launches_.copied_launches;
+  launches_.nanoseconds += nanoseconds;
+  return nanoseconds;
 }
 
 protocol::Moment DeviceClock::now(const protocol::Transfers& transfers) const {

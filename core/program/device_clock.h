@@ -26,8 +26,8 @@ class DeviceClock {
   void add_analysed(const Kernel* kernel, const launch::BoundLaunch& launch, double nanoseconds);
 
   /// It lasts as long as the kernel's latest analysed launch of the same shape, or else as its latest one
-  /// scaled by their threads, or else as long as the SMs need to issue its instructions.
-  void add_executed(const Kernel* kernel, const launch::BoundLaunch& launch, uint64_t warp_instructions);
+  /// scaled by their threads, or else as long as the SMs need to issue its instructions. Returns that time.
+  double add_executed(const Kernel* kernel, const launch::BoundLaunch& launch, uint64_t warp_instructions);
 
   protocol::Moment now(const protocol::Transfers& transfers) const;
 

@@ -1,6 +1,7 @@
 #include "core/program/launch_log.h"
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
 #include "core/report/derived.h"
@@ -31,7 +32,7 @@ std::optional<double> weight_of(const std::string& name, const report::Counters&
 
 LaunchLog::LaunchLog(report::Report start, Listener listener)
     : report_(std::move(start)), listener_(std::move(listener)) {
-  report_.program.emplace();
+  report_.program.emplace().timeline.emplace();
 }
 
 bool LaunchLog::keep(std::vector<std::string>& messages, const std::string& message) {
@@ -50,22 +51,28 @@ void LaunchLog::refuse(const std::string& message) {
   if (keep(program().unsupported, message) && listener_.on_message) listener_.on_message(message);
 }
 
-size_t LaunchLog::count_launch(const std::string& name) {
+size_t LaunchLog::count_launch(const std::string& name, double nanoseconds, bool is_analysed) {
   const auto [entry, is_new] = summary_of_.try_emplace(name, summaries_.size());
   if (is_new) {
     summaries_.push_back({name});
     tallies_.emplace_back();
   }
   ++summaries_[entry->second].launches;
-  ++program().launches;
+  if (program().launches++ < kMaxTimedLaunches)
+    program().timeline->push_back(
+        {entry->second, static_cast<uint64_t>(std::llround(nanoseconds)), is_analysed ? 1U : 0U});
   return entry->second;
 }
 
-void LaunchLog::add_executed(const std::string& name) { count_launch(name); }
+void LaunchLog::add_executed(const std::string& name, double nanoseconds) {
+  const size_t index = count_launch(name, nanoseconds, false);
+  summaries_[index].estimated_ns = summaries_[index].estimated_ns.value_or(0) + nanoseconds;
+}
 
-void LaunchLog::add(report::Kernel launch, bool is_analysed) {
+void LaunchLog::add(report::Kernel launch, bool is_analysed, bool is_pinned) {
   launch.launch_number = program().launches;
-  const size_t index = count_launch(launch.name);
+  const size_t index = count_launch(
+      launch.name, report::value_of(launch.counters, report::counter::kDuration).value_or(0), is_analysed);
   if (is_analysed) {
     ++program().analysed;
     ++summaries_[index].analysed;
@@ -79,14 +86,16 @@ void LaunchLog::add(report::Kernel launch, bool is_analysed) {
   const bool has_capacity = report_.kernels.size() < kMaxListedLaunches;
   if (!has_capacity && launch.sharing)
     launch.sharing->launches.clear();  // they refer to launches that are not listed
-  const bool is_costliest = is_analysed && take_as_costliest(tallies_[index], launch, has_capacity);
-  const bool is_listed = has_capacity || is_costliest || launch.status != report::Status::completed;
+  const bool is_costliest =
+      is_analysed && take_as_costliest(tallies_[index], launch, has_capacity || is_pinned);
+  const bool is_listed =
+      has_capacity || is_pinned || is_costliest || launch.status != report::Status::completed;
   const report::Kernel& told = is_listed ? report_.kernels.emplace_back(std::move(launch)) : launch;
   if (is_listed) details_.add(told, report_.kernels);
   if (listener_.on_launch) listener_.on_launch(report_, told);
 }
 
-bool LaunchLog::take_as_costliest(Tally& kernel, const report::Kernel& launch, bool has_capacity) {
+bool LaunchLog::take_as_costliest(Tally& kernel, const report::Kernel& launch, bool is_kept) {
   const double cost = report::value_of(launch.counters, report::counter::kDuration)
                           .value_or(report::cost_bytes(launch.counters));
   const bool is_first = !kernel.max_cost;
@@ -94,7 +103,7 @@ bool LaunchLog::take_as_costliest(Tally& kernel, const report::Kernel& launch, b
   kernel.max_cost = cost;
   if (const auto outdone = std::exchange(kernel.listed_for_cost, std::nullopt))
     std::erase_if(report_.kernels, [&](const report::Kernel& one) { return one.launch_number == outdone; });
-  if (!is_first && !has_capacity && launch.status == report::Status::completed)
+  if (!is_first && !is_kept && launch.status == report::Status::completed)
     kernel.listed_for_cost = launch.launch_number;
   return true;
 }

@@ -8,7 +8,7 @@
 
 namespace warpglass::program {
 
-/// Builds a program's report as it runs, in memory that does not grow with its launches. It lists the first
+/// Builds a program's report as it runs, in bounded memory. It lists the first
 /// launches, each kernel's first and costliest, and those that did not complete.
 class LaunchLog {
  public:
@@ -19,9 +19,10 @@ class LaunchLog {
   void warn(const std::string& message);  ///< A note that is also told at once.
   void refuse(const std::string& message);
 
-  /// Counts a launch that only executed, and completed.
-  void add_executed(const std::string& name);
-  void add(report::Kernel launch, bool is_analysed);
+  /// Counts a launch that only executed, and completed, with an estimate of its time.
+  void add_executed(const std::string& name, double nanoseconds);
+  /// A pinned launch is always listed.
+  void add(report::Kernel launch, bool is_analysed, bool is_pinned = false);
 
   report::Program& program() { return *report_.program; }
   report::Report finish();
@@ -33,8 +34,8 @@ class LaunchLog {
     std::optional<uint64_t> listed_for_cost;  ///< The launch that is listed only until a costlier one comes.
   };
 
-  bool take_as_costliest(Tally& kernel, const report::Kernel& launch, bool has_capacity);
-  size_t count_launch(const std::string& name);
+  bool take_as_costliest(Tally& kernel, const report::Kernel& launch, bool is_kept);
+  size_t count_launch(const std::string& name, double nanoseconds, bool is_analysed);
   bool keep(std::vector<std::string>& messages, const std::string& message);
 
   report::Report report_;

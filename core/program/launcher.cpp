@@ -110,6 +110,7 @@ Launcher::Launcher(const Request& request, const device::Device& device, DeviceM
       progress_(progress),
       stop_(std::move(stop)),
       selection_(request.filter),
+      stops_after_saving_(request.stops_after_saving),
       dumps_(request.dumps),
       clock_(sim::speeds_of(device), device.sm_count) {
   whatif::parse_specs(options_.what_ifs);  // a typing error should not wait for nvcc
@@ -221,21 +222,21 @@ Reply Launcher::run(const Kernel& kernel, const launch::BoundLaunch& launch, con
   limits_.has_printed |= planned.program.prints;
   limits_.has_used_heap |= planned.program.uses_heap;
   memory_.name_after_parameters(launch, kernel.module->buffer_of_variable);
-  const bool is_analysed = kernel.is_wanted && selection_.takes_next();
+  const bool is_pinned = selection_.is_pinned(log_.program().launches);
+  const bool is_analysed = (kernel.is_wanted && selection_.takes_next()) || is_pinned;
   if (is_analysed && saver_) save(kernel, launch);
+  if (is_analysed && stops_after_saving_) throw Cancelled();
   report::Kernel result = is_analysed ? analyse(kernel, launch, planned) : execute(launch, planned);
   Reply reply{status_of(result), result.output};
-  if (const auto duration = report::value_of(result.counters, report::counter::kDuration)) {
-    clock_.add_analysed(&kernel, launch, *duration);
-  } else {
-    clock_.add_executed(&kernel, launch, executed_steps_);
-  }
+  const std::optional<double> duration = report::value_of(result.counters, report::counter::kDuration);
+  if (duration) clock_.add_analysed(&kernel, launch, *duration);
+  const double nanoseconds = duration ? *duration : clock_.add_executed(&kernel, launch, executed_steps_);
   if (is_analysed && reply.status == Status::ok) dumps_.keep(kernel, launch, memory_);
   if (!is_analysed && reply.status == Status::ok) {
-    log_.add_executed(result.name);
+    log_.add_executed(result.name, nanoseconds);
   } else {
     add_advice(result);
-    log_.add(std::move(result), is_analysed);
+    log_.add(std::move(result), is_analysed, is_pinned);
   }
   return reply;
 }

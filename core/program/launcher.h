@@ -67,6 +67,7 @@ class Launcher {
   std::stop_token stop_;
   Limits limits_;
   Selection selection_;
+  bool stops_after_saving_;
   Dumps dumps_;
   DeviceClock clock_;
   uint64_t executed_steps_ = 0;  ///< Of the latest launch that ran without the analyses.

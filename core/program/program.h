@@ -5,6 +5,7 @@
 #include <functional>
 #include <map>
 #include <optional>
+#include <set>
 #include <stop_token>
 #include <string>
 #include <string_view>
@@ -19,12 +20,14 @@
 namespace warpglass::program {
 
 inline constexpr size_t kMaxListedLaunches = 100;
+inline constexpr size_t kMaxTimedLaunches = 20'000;
 
 /// Which launches are analysed. The others only execute.
 struct Filter {
   std::vector<std::string> kernels;  ///< Names, or "regex:EXPRESSION"; empty for all.
   uint64_t skip = 0;                 ///< Of the launches that match.
   std::optional<uint64_t> count;
+  std::set<uint64_t> pinned;  ///< Launches, by number, that are analysed and listed whatever the rest says.
 };
 
 struct Request {
@@ -39,6 +42,7 @@ struct Request {
   PredictOptions predict;
   Filter filter;
   std::filesystem::path save_folder;  ///< Empty if no launch is to be saved.
+  bool stops_after_saving = false;    ///< The program is interrupted before the first saved launch runs.
   /// By name, where to write what a buffer held after the last analysed launch that could reach it.
   std::map<std::string, std::filesystem::path> dumps;
   uint64_t padding_bytes = 0;  ///< That kernels may reach on each side of an allocation.

@@ -48,7 +48,7 @@ bool Selection::takes_next() {
 }
 
 std::optional<std::string> Selection::complaint() const {
-  if (matched_ > filter_.skip || filter_.count == 0U) return std::nullopt;
+  if (matched_ > filter_.skip || filter_.count == 0U || !filter_.pinned.empty()) return std::nullopt;
   if (matched_ != 0)
     return fmt::format("No launch was analysed, since all {} that matched were skipped.", matched_);
   if (filter_.kernels.empty()) return "The program launched no kernel.";

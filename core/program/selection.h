@@ -17,6 +17,7 @@ class Selection {
   bool names(const Kernel& kernel) const;
   /// Whether the next launch of a matching kernel is to be analysed.
   bool takes_next();
+  bool is_pinned(uint64_t launch) const { return filter_.pinned.contains(launch); }
   /// Why no launch was taken, if it is not that the user asked for none.
   std::optional<std::string> complaint() const;
 

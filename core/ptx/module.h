@@ -41,13 +41,27 @@ struct Operand {
   std::vector<Operand> items;
 };
 
+inline constexpr uint32_t kNoFrame = ~uint32_t{0};
+/// Beyond this depth, a call stack loses the frames next to its innermost.
+inline constexpr uint32_t kMaxCallDepth = 64;
+
+/// A line outside the toolkit's headers, in one inlined copy of its function.
+struct Frame {
+  uint32_t file = 0;  ///< In Module::files.
+  uint32_t line = 0;
+  uint32_t caller = kNoFrame;  ///< An earlier entry of Module::frames.
+  uint32_t depth = 1;
+  std::string function;  ///< Its short name; empty if the PTX does not give it.
+};
+
 /// The source location to which an instruction is attributed: the innermost frame that is not in a toolkit
 /// header. An instruction at line 0 has its predecessor's location; with no line table, it is the line of the
 /// PTX itself.
 struct Location {
   uint32_t file = 0;  ///< In Module::files.
   uint32_t line = 0;
-  bool in_toolkit = false;  ///< Every frame is in a toolkit header, so the call site is more useful.
+  bool in_toolkit = false;    ///< Every frame is in a toolkit header, so the call site is more useful.
+  uint32_t frame = kNoFrame;  ///< In Module::frames: this line, with the calls that were inlined to reach it.
 };
 
 struct Instruction {
@@ -131,6 +145,7 @@ struct Module {
   std::vector<std::string> files;   ///< files[0] names the PTX itself; the rest come from .file.
   std::vector<Variable> variables;  ///< With the .global and .const ones that functions declare.
   std::vector<Function> functions;  ///< A declaration and its definition are one entry.
+  std::vector<Frame> frames;
 };
 
 }  // namespace warpglass::ptx

@@ -184,6 +184,23 @@ std::string short_name(std::string_view mangled) {
   return std::string(plain.substr(last_outside_brackets(plain, ':') + 1));
 }
 
+std::string function_name(std::string_view symbol) {
+  constexpr size_t kMaxBytes = 60;
+  std::string text = demangled_text(symbol).value_or(std::string(symbol));
+  if (const size_t close = text.rfind(')'); close != kNowhere) text.erase(close + 1);  // " const"
+  const std::string name = split_declaration(text).name;
+  const std::string_view plain = without_template_arguments(name);
+  // An operator's brackets need not pair.
+  constexpr std::string_view kOperator = "operator";
+  for (const std::string_view whole : {plain, std::string_view(name)}) {
+    const size_t end = whole.find_last_not_of("()[]+-*/%^&|~!=<> ") + 1;
+    if (end < whole.size() && whole.substr(0, end).ends_with(kOperator))
+      return std::string(trimmed(whole.substr(end - kOperator.size(), kMaxBytes)));
+  }
+  const size_t start = std::max(last_outside_brackets(plain, ':') + 1, last_outside_brackets(plain, ' ') + 1);
+  return std::string(plain.substr(start, kMaxBytes));
+}
+
 std::vector<uint32_t> kernel_functions(const Module& module) {
   std::vector<uint32_t> kernels;
   for (uint32_t i = 0; i < module.functions.size(); ++i) {

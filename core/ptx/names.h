@@ -20,6 +20,9 @@ struct SourceName {
 /// A symbol that is not mangled is its own name.
 SourceName demangled(std::string_view symbol);
 
+/// "get" for ns::View<float>::get(int) const, and "operator()" for a lambda.
+std::string function_name(std::string_view symbol);
+
 /// Splits at the commas outside all brackets, and trims the parts.
 std::vector<std::string> split_list(std::string_view list);
 bool is_identifier_part(char c);

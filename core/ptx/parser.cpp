@@ -45,7 +45,7 @@ class ModuleReader {
     if (lexer_.accept(".pragma")) return skip_statement(lexer_);
     if (lexer_.accept(".alias")) return read_alias();
     if (lexer_.accept(".section")) {
-      lexer_.take();
+      if (lexer_.take().text == ".debug_str") return context_.lines.read_strings(lexer_);
       return lexer_.skip_braces();
     }
     if (lexer_.accept(".address_size")) {

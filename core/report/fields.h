@@ -9,8 +9,9 @@
 // these lists, so a new member has to be added here.
 namespace warpglass::report {
 
-BOOST_DESCRIBE_STRUCT(Frame, (), (file, line, function))
-BOOST_DESCRIBE_STRUCT(CallSite, (), (file, line, text, counters, stalls))
+BOOST_DESCRIBE_STRUCT(Frame, (), (file, line, function, has_other_callers))
+BOOST_DESCRIBE_STRUCT(CalledLine, (Frame), (cost_bytes, excess_bytes, warp_cycles))
+BOOST_DESCRIBE_STRUCT(CallSite, (), (file, line, text, counters, stalls, inside))
 BOOST_DESCRIBE_STRUCT(ArrayShape, (), (name, space, bytes, element_bytes, columns, shape_origin, offset))
 BOOST_DESCRIBE_STRUCT(ArrayMap, (ArrayShape),
                       (cell_rows, cell_columns, sectors, l1_misses, l2_misses, footprint, accesses))
@@ -21,8 +22,9 @@ BOOST_DESCRIBE_STRUCT(ListedFunction, (), (name, first_line, text, runs))
 BOOST_DESCRIBE_STRUCT(Listing, (), (files, functions, cut))
 BOOST_DESCRIBE_STRUCT(TraceLog, (), (requests, bytes, logged_fraction, clock_mhz, tick_ns, counters))
 BOOST_DESCRIBE_STRUCT(Measurement, (), (repeats, spread, passes, trace, modelled))
-BOOST_DESCRIBE_STRUCT(LaunchSummary, (), (name, launches, analysed, counters))
-BOOST_DESCRIBE_STRUCT(Program, (), (exit_status, signal, interrupted, launches, analysed, unsupported))
+BOOST_DESCRIBE_STRUCT(LaunchSummary, (), (name, launches, analysed, counters, estimated_ns))
+BOOST_DESCRIBE_STRUCT(Program, (),
+                      (exit_status, signal, interrupted, launches, analysed, unsupported, timeline))
 BOOST_DESCRIBE_STRUCT(Sampling, (), (method, errors, exact_counts))
 BOOST_DESCRIBE_STRUCT(Busy, (), (dram, l2, l1, compute, atomics))
 BOOST_DESCRIBE_STRUCT(Flops, (), (fp32, fp64, tensor))

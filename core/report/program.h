@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -15,7 +16,12 @@ struct LaunchSummary {
   uint64_t launches = 0;
   uint64_t analysed = 0;
   Counters counters;  ///< Over all that were analysed: sums, and rates weighted by what they are rates of.
+  std::optional<double> estimated_ns;  ///< Of the launches that were not analysed, if there were any.
 };
+
+/// A launch's entry in Report::summaries, its nanoseconds, and 1 if it was analysed or 0 if those are
+/// estimated.
+using TimedLaunch = std::array<uint64_t, 3>;
 
 /// A whole program that was run.
 struct Program {
@@ -26,6 +32,7 @@ struct Program {
   uint64_t launches = 0;
   uint64_t analysed = 0;
   std::vector<std::string> unsupported;  ///< The calls and kernels that were refused, a sentence each.
+  std::optional<std::vector<TimedLaunch>> timeline;  ///< The first launches, by their numbers.
 };
 
 }  // namespace warpglass::report

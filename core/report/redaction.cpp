@@ -1,5 +1,6 @@
 #include "core/report/redaction.h"
 
+#include <algorithm>
 #include <map>
 #include <set>
 #include <utility>
@@ -36,11 +37,13 @@ void remove_host_code(Report& report) {
   for (const ListedFunction& function : report.listing->functions) {
     for (const PtxRun& run : function.runs) executed[run.file].insert(run.line);
   }
+  const auto note = [&](auto& line) {
+    executed[line.file].insert(line.line);
+    quotes[line.file].emplace(line.line, &line.text);
+  };
   for (Kernel& kernel : report.kernels) {
-    for (Line& line : kernel.lines) {
-      executed[line.file].insert(line.line);
-      quotes[line.file].emplace(line.line, &line.text);
-    }
+    std::ranges::for_each(kernel.lines, note);
+    if (kernel.call_sites) std::ranges::for_each(*kernel.call_sites, note);
   }
   for (ListedFile& file : report.listing->files) {
     if (std::exchange(file.excerpt, true)) continue;

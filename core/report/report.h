@@ -178,13 +178,14 @@ struct Line : Traffic {
   std::optional<Busy> busy_ns;
 };
 
-/// A line that calls a function, with all that is done inside the call.
+/// A line that calls a function, with its own work and all that is done inside the call.
 struct CallSite {
   std::string file;
   uint32_t line = 0;
   std::string text;
-  Counters counters;
+  Counters counters;  ///< Those of requests and instructions. Caches are counted only by line.
   std::optional<Stalls> stalls;
+  std::vector<CalledLine> inside;  ///< The costliest first.
 };
 
 struct Buffer : Traffic {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <functional>
+#include <tuple>
 
 #include "core/report/derived.h"
 
@@ -14,6 +15,11 @@ double warp_cycles(const Stalls& stalls) {
   return sum;
 }
 
+std::optional<double> share_of_cycles(const Kernel& kernel, double cycles) {
+  const double all = kernel.stalls ? warp_cycles(*kernel.stalls) : 0;
+  return all > 0 ? std::optional(std::min(1.0, cycles / all)) : std::nullopt;
+}
+
 }  // namespace
 
 std::optional<double> duration_of(const Kernel& kernel) {
@@ -22,9 +28,23 @@ std::optional<double> duration_of(const Kernel& kernel) {
 }
 
 std::optional<double> time_share(const Kernel& kernel, const Line& line) {
-  const double all = kernel.stalls ? warp_cycles(*kernel.stalls) : 0;
-  if (!line.stalls || all <= 0) return std::nullopt;
-  return std::min(1.0, warp_cycles(*line.stalls) / all);
+  return line.stalls ? share_of_cycles(kernel, warp_cycles(*line.stalls)) : std::nullopt;
+}
+
+std::optional<double> time_share(const Kernel& kernel, const CallSite& call) {
+  return call.stalls ? share_of_cycles(kernel, warp_cycles(*call.stalls)) : std::nullopt;
+}
+
+std::optional<double> time_share(const Kernel& kernel, const CalledLine& line) {
+  return line.warp_cycles > 0 ? share_of_cycles(kernel, static_cast<double>(line.warp_cycles)) : std::nullopt;
+}
+
+size_t costliest_launch(const Report& report) {
+  const auto cost = [](const Kernel& launch) {
+    return std::tuple(launch.status != Status::completed, duration_of(launch).value_or(0),
+                      cost_bytes(launch.counters));
+  };
+  return std::ranges::max_element(report.kernels, {}, cost) - report.kernels.begin();
 }
 
 std::optional<double> time_of(const Kernel& kernel, const Line& line) {

@@ -16,9 +16,14 @@ std::optional<double> duration_of(const Kernel& kernel);
 
 /// The line's part of the kernel's warp cycles, from 0 to 1.
 std::optional<double> time_share(const Kernel& kernel, const Line& line);
+std::optional<double> time_share(const Kernel& kernel, const CallSite& call);
+std::optional<double> time_share(const Kernel& kernel, const CalledLine& line);
 
 /// That share of the duration, in nanoseconds.
 std::optional<double> time_of(const Kernel& kernel, const Line& line);
+
+/// In Report::kernels: one that did not complete, or else the slowest, or else the one with the most traffic.
+size_t costliest_launch(const Report& report);
 
 bool has_time_by_line(const Kernel& kernel);
 

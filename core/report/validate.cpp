@@ -176,6 +176,12 @@ void check_each(const std::vector<Item>& items, const std::string& where) {
 }  // namespace
 
 void validate(const Report& report) {
+  if (report.program && report.program->timeline) {
+    const size_t kernels = report.summaries ? report.summaries->size() : 0;
+    expect(std::ranges::all_of(*report.program->timeline,
+                               [&](const TimedLaunch& one) { return one[0] < kernels; }),
+           "program.timeline", "name entries of `summaries`");
+  }
   check_each(report.kernels, "kernels");
   const auto is_size = [&](const Dim3& size) {
     return std::ranges::min(size) > 0 || (size == kUnknownSize && report.origin == Origin::imported);

@@ -13,9 +13,10 @@
 namespace warpglass::views {
 
 const std::vector<FigureKind>& figure_kinds() {
-  static const std::vector<FigureKind> kinds = {
-      arrays_figure(),     traffic_figure(), reuse_figure(), sets_figure(),     activity_figure(),
-      coalescing_figure(), sharing_figure(), locks_figure(), roofline_figure(), compare_figure()};
+  static const std::vector<FigureKind> kinds = {arrays_figure(),   traffic_figure(),  reuse_figure(),
+                                                sets_figure(),     activity_figure(), coalescing_figure(),
+                                                sharing_figure(),  locks_figure(),    roofline_figure(),
+                                                launches_figure(), compare_figure()};
   return kinds;
 }
 

@@ -53,6 +53,7 @@ FigureKind coalescing_figure();
 FigureKind sharing_figure();
 FigureKind locks_figure();
 FigureKind roofline_figure();
+FigureKind launches_figure();
 FigureKind compare_figure();
 
 const std::vector<FigureKind>& figure_kinds();

@@ -13,6 +13,7 @@
 #include "core/report/run_time.h"
 #include "views/figures/compare/sides.h"
 #include "views/figures/pages/program.h"
+#include "views/figures/program_data.h"
 #include "views/figures/roofline_data.h"
 #include "views/figures/traffic.h"
 
@@ -354,6 +355,7 @@ std::string figure_csv(const std::string& kind, const Subject& subject, const Ch
   const Reports reports = reports_of(subject, sides);
   const std::string& shown = kind == "compare" ? choices.at("show") : kind;
   if (shown == "traffic") return traffic_csv(subject);
+  if (kind == "launches") return program_csv(subject.report);
   if (shown == "roofline") return roofline_csv(subject);
   if (shown == "reuse") return reuse_csv(reports);
   if (shown == "coalescing") return coalescing_csv(reports);

@@ -6,6 +6,7 @@
 #include <memory>
 
 #include "core/base/text.h"
+#include "core/report/calls.h"
 #include "core/report/contention.h"
 #include "core/report/derived.h"
 #include "core/report/document/lock_text.h"
@@ -36,7 +37,8 @@ std::vector<Remark> hang_remarks(const report::Kernel& kernel) {
   add(report::readable_name(kernel.status), hang.message);
   for (size_t i = 0; i < std::min(hang.waits.size(), kMaxLinks); ++i) {
     const report::Wait& wait = hang.waits[i];
-    add(wait.file.empty() ? "" : report::readable_location(wait.file, wait.line),
+    const report::Frame shown = report::shown_frame(wait);
+    add(wait.file.empty() ? "" : report::readable_location(shown.file, shown.line),
         fmt::format("{}. {}", i + 1, report::wait_text(kernel, wait)), pick_of(kernel, wait));
   }
   if (hang.waits.size() > kMaxLinks)

@@ -7,6 +7,7 @@
 #include <set>
 
 #include "core/base/text.h"
+#include "core/report/calls.h"
 #include "core/report/derived.h"
 #include "core/report/document/metrics.h"
 #include "core/report/document/readable.h"
@@ -134,14 +135,24 @@ Table all_launches_table(const report::Report& report) {
 std::string summary_html(const Subject& subject) {
   return rich_text(summary_document(subject), [&](report::document::Link link) {
     using enum report::document::Link::Target;
-    const bool is_line = link.target == line || link.target == line_details;
-    return is_line ? '#' + line_anchor(subject.selection.kernel, link.index) : "";
+    const report::Kernel& kernel = subject.kernel();
+    const size_t launch = subject.selection.kernel;
+    if (link.target == line) return '#' + line_anchor(launch, link.index);
+    if (link.target == call) return '#' + call_anchor(launch, link.index);
+    if (link.target != finding) return std::string();
+    const report::Finding& found = kernel.findings->at(link.index);
+    const report::Frame shown = report::shown_frame(found);
+    if (const auto index = report::find_call(kernel, shown.file, shown.line))
+      return '#' + call_anchor(launch, *index);
+    const auto index = report::find_line(kernel, shown.file, shown.line);
+    return index ? '#' + line_anchor(launch, *index) : std::string();
   });
 }
 
 /// The variants of a figure that show different data.
 std::vector<Choices> variants_of(const FigureKind& kind, const Subject& subject) {
   if (kind.name == "sets") return {{{"level", "l2"}}, {{"level", "l1"}}};
+  if (kind.name == "launches") return {};  // it is drawn once for all of them
   if (kind.name != "compare") return {{}};
   if (!subject.against) return {};
   std::vector<Choices> variants = {{{"show", "counters"}}};
@@ -181,6 +192,7 @@ ReportPage::ReportPage(const Subject& given, Theme theme)
   contents_ = "<p class='note'>" + html::escaped(origin) + "</p><nav>";
   if (report.kernels.size() > 1) {
     parts_.push_back({"<h2>All launches</h2>"});
+    parts_.push_back({"", make_figure(figure_kind_named("launches"), subject)});
     add_table("", all_launches_table(report));
     if (subject.against)
       parts_.push_back({"", make_figure(figure_kind_named("compare"), subject, {{"show", "launches"}})});

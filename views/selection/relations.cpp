@@ -11,6 +11,7 @@
 #include "core/report/document/lock_text.h"
 #include "core/report/document/readable.h"
 #include "core/report/document/time_scale.h"
+#include "views/selection/calls.h"
 
 namespace warpglass::views {
 namespace {
@@ -211,11 +212,11 @@ std::vector<size_t> highlighted_lines(const Kernel& kernel, const Selection& sel
 }
 
 Pick pick_of(const Kernel& kernel, const report::Wait& wait) {
-  Pick pick{report::find_line(kernel, wait.file, wait.line)};
+  Pick pick = pick_at(kernel, wait.file, wait.line, wait.call_stack);
   for (size_t i = 0; kernel.locks && wait.holder && i < kernel.locks->size(); ++i) {
     const report::Lock& lock = (*kernel.locks)[i];
     if (std::ranges::count(lock.waiters, wait.thread, &report::LockWaiter::thread) > 0)
-      return {.line = pick.line, .lock = i};
+      return {.line = pick.line, .lock = i, .call = pick.call};
     // The thread may be among the waiters that were cut, and then the lock's last holder identifies it.
     if (lock.waiters_cut > 0 && !lock.spans.empty() && lock.spans.back().thread == wait.holder) pick.lock = i;
   }

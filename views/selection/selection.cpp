@@ -12,6 +12,8 @@ Selection with_pick(Selection selection, const Pick& pick) {
   if (pick.kernel && pick.kernel != selection.kernel) selection = {*pick.kernel};
   if (pick.buffer) selection.buffer = pick.buffer;
   if (pick.line || pick.buffer) selection.line = pick.line;
+  if (pick.line || pick.buffer || pick.call) selection.call = pick.call;
+  if (pick.kernel || pick.launch) selection.launch = pick.launch;
   if (pick.time) selection.time = pick.time;
   if (pick.block) {
     if (pick.block != selection.block) selection.cursor.reset();

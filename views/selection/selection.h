@@ -49,6 +49,8 @@ struct Selection {
   std::optional<uint64_t> block;  ///< Its linear index.
   std::optional<uint32_t> warp;   ///< In that block.
   std::optional<Cursor> cursor;
+  std::optional<report::Frame> call;  ///< A call that leads to `line`, which the source shows in its place.
+  std::optional<uint64_t> launch;     ///< The number of a program's launch that the report does not list.
 
   bool is_whole_launch() const { return *this == Selection{kernel}; }
   bool operator==(const Selection&) const = default;
@@ -67,6 +69,8 @@ struct Pick {
   std::optional<uint32_t> warp;
   std::optional<Cursor> cursor;
   std::string view;  ///< The name of a view to bring up, as --export takes it.
+  std::optional<report::Frame> call;
+  std::optional<uint64_t> launch;
 
   bool is_empty() const { return *this == Pick{}; }
   bool operator==(const Pick&) const = default;

@@ -61,7 +61,10 @@ void CostMargin::fit_width() {
   const size_t maximum =
       numbers_by_origin && !origins_.empty() ? std::ranges::max(origins_) : origins_.size();
   number_width_ = metrics.horizontalAdvance(QString::number(std::max<size_t>(maximum, 99))) + 6;
-  bar_width_ = notes_.full_bar > 0 ? metrics.horizontalAdvance("1,000 MiB") + 6 : 0;
+  const bool has_calls =
+      std::ranges::any_of(notes_.by_line, [](const auto& one) { return one.second.is_inclusive; });
+  bar_width_ =
+      notes_.full_bar > 0 ? metrics.horizontalAdvance(has_calls ? "Σ 1000 MiB" : "1,000 MiB") + 6 : 0;
   change_width_ = has_changes_ ? metrics.horizontalAdvance("+99.9%") + 3 : 0;
   setFixedWidth(number_width_ + kMarkWidth + bar_width_ + change_width_ + 3);
 }
@@ -107,8 +110,9 @@ void CostMargin::paint_bar(QPainter& painter, const LineNote& note, const QRect&
   };
   // Paint the longest first, so that the end of each stays visible.
   const auto fill = [&](double cost, Colour hue, double share) {
-    painter.fillRect(cell.left(), cell.top() + 1, width_of(cost), cell.height() - 2,
-                     is_stale_ ? wash_of(colour::kNeutral, 0.3) : wash_of(hue, share));
+    painter.fillRect(
+        cell.left(), cell.top() + 1, width_of(cost), cell.height() - 2,
+        is_stale_ ? wash_of(colour::kNeutral, 0.3) : wash_of(hue, note.is_inclusive ? 0.6 * share : share));
   };
   fill(note.cost, colour::kOrange, 0.7);
   fill(note.cost - note.waste, colour::kPurple, 0.4);
@@ -120,10 +124,12 @@ void CostMargin::paint_bar(QPainter& painter, const LineNote& note, const QRect&
                      on_screen(is_stale_ ? colour::kNeutral : colour::kFaintInk));
   }
   painter.setPen(on_screen(is_stale_ ? colour::kFaintInk : colour::kInk));
-  if (note.cost > 0)
-    painter.drawText(
-        cell.adjusted(0, 0, -3, 0), Qt::AlignRight | Qt::AlignVCenter,
-        qt_text(note.share ? report::rounded_percent(100 * *note.share) : report::readable_bytes(note.cost)));
+  if (note.cost > 0) {
+    const std::string value =
+        note.share ? report::rounded_percent(100 * *note.share) : report::readable_bytes(note.cost);
+    painter.drawText(cell.adjusted(0, 0, -3, 0), Qt::AlignRight | Qt::AlignVCenter,
+                     qt_text(note.is_inclusive ? "Σ " + value : value));
+  }
   if (!is_stale_ && note.change.verdict != Verdict::none)
     painter.setPen(tint_of(ink_of(note.change.verdict)));
   painter.drawText(QRect(cell.right() + 1, cell.top(), change_width_, cell.height()),

@@ -4,9 +4,12 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
+#include <span>
 
 #include "core/base/gpu_constants.h"
 #include "core/report/derived.h"
+#include "core/report/document/call_text.h"
 #include "core/report/document/glossary.h"
 #include "core/report/document/readable.h"
 #include "core/report/document/time_text.h"
@@ -68,22 +71,35 @@ void add_mark(LineNote& note, LineNote::Mark mark, std::string_view title, std::
   note.tooltip += fmt::format("<p><b>{}.</b> {}</p>", escaped(title), escaped(text));
 }
 
-void add_marks(const report::Kernel& kernel, std::map<std::string, LineNotes>& notes) {
-  const auto at = [&](const auto& location) -> LineNote& {
-    return notes[location.file].by_line[location.line];
+/// Marks the line itself, and each call that leads to it.
+void mark_stack(std::map<std::string, LineNotes>& notes, const auto& event, LineNote::Mark mark,
+                const std::string& title, const std::string& text) {
+  std::set<const LineNote*> marked;
+  const auto mark_line = [&](const auto& at, const std::string& heading) {
+    LineNote& note = notes[at.file].by_line[at.line];
+    const bool is_repeated = mark == LineNote::Mark::stop && note.mark == mark;
+    if (marked.insert(&note).second && !is_repeated) add_mark(note, mark, heading, text);
   };
-  if (kernel.fault) add_mark(at(*kernel.fault), LineNote::Mark::stop, "Fault", kernel.fault->message);
+  const std::string caller = report::caller_text(event.call_stack);
+  mark_line(event, caller.empty() ? title : title + ", when " + caller);
+  if (!event.call_stack) return;
+  for (const report::Frame& frame : *event.call_stack)
+    mark_line(frame, fmt::format("{}, in {}", title, report::frame_text(event.call_stack->front())));
+}
+
+void add_marks(const report::Kernel& kernel, std::map<std::string, LineNotes>& notes) {
+  if (kernel.fault) mark_stack(notes, *kernel.fault, LineNote::Mark::stop, "Fault", kernel.fault->message);
   if (kernel.hang) {
     for (const report::Wait& wait : kernel.hang->waits) {
-      if (at(wait).mark == LineNote::Mark::stop || wait.waits_for.empty()) continue;
-      add_mark(at(wait), LineNote::Mark::stop, "Hang",
-               fmt::format("Thread {} waits here for {}.", wait.thread, wait.waits_for));
+      if (wait.waits_for.empty()) continue;
+      mark_stack(notes, wait, LineNote::Mark::stop, "Hang",
+                 fmt::format("Thread {} waits here for {}.", wait.thread, wait.waits_for));
     }
   }
   if (!kernel.findings) return;
   for (const report::Finding& finding : *kernel.findings) {
-    add_mark(at(finding), LineNote::Mark::finding, report::readable_name(finding.rule),
-             finding.message + " " + finding.advice);
+    mark_stack(notes, finding, LineNote::Mark::finding, report::readable_name(finding.rule),
+               finding.message + " " + finding.advice);
   }
 }
 
@@ -125,11 +141,12 @@ LineNote traffic_note(const report::Kernel& kernel, size_t index,
 }
 
 /// The largest, since the savings of two fixes overlap.
-double saving_at(const report::Kernel& kernel, const report::Line& line) {
+double saving_at(const report::Kernel& kernel, const auto& line) {
   if (!kernel.findings) return 0;
+  const auto is_here = [&](const auto& one) { return one.line == line.line && one.file == line.file; };
   double saving = 0;
   for (const report::Finding& finding : *kernel.findings) {
-    if (finding.line == line.line && finding.file == line.file)
+    if (is_here(finding) || (finding.call_stack && std::ranges::any_of(*finding.call_stack, is_here)))
       saving = std::max(saving, finding.saving_ns.value_or(0));
   }
   return saving;
@@ -155,7 +172,7 @@ LineNote time_note(const report::Kernel& kernel, size_t index,
   return note;
 }
 
-std::string time_rows(const report::Line& line, const LineNote& note) {
+std::string time_rows(const auto& line, const LineNote& note) {
   if (note.cost <= 0 || !note.share || !line.stalls) return {};
   std::string rows = tip_row("Time", report::readable_duration(note.cost), report::kTimeShareDefinition) +
                      tip_row("Share", report::rounded_percent(100 * *note.share),
@@ -164,6 +181,47 @@ std::string time_rows(const report::Line& line, const LineNote& note) {
     rows += tip_row("Compared with", report::readable_duration(*note.other_cost),
                     "Its time in the other report.");
   return rows;
+}
+
+std::string inside_rows(const report::Kernel& kernel, const report::CallSite& call) {
+  constexpr size_t kMaxRows = 4;
+  std::string rows;
+  for (const report::CalledLine& line :
+       std::span(call.inside).first(std::min(call.inside.size(), kMaxRows))) {
+    const std::optional<double> share = report::time_share(kernel, line);
+    rows += tip_row(
+        rows.empty() ? "Spent in" : "",
+        share ? report::rounded_percent(100 * *share) : readable_bytes(static_cast<double>(line.cost_bytes)),
+        report::frame_text(line));
+  }
+  return rows;
+}
+
+LineNote call_note(const report::Kernel& kernel, const report::CallSite& call, bool shows_time) {
+  const report::Counters& counters = call.counters;
+  const LineNote traffic{report::cost_bytes(counters), report::excess_bytes(counters),
+                         needed_shared_bytes(counters)};
+  LineNote time{.share = report::time_share(kernel, call)};
+  time.cost = time.share.value_or(0) * report::duration_of(kernel).value_or(0);
+  time.waste = std::min(time.cost, saving_at(kernel, call));
+  LineNote note = shows_time ? time : traffic;
+  note.is_inclusive = true;
+  note.tooltip = tip_table(report::readable_location(call.file, call.line) + ", with all that it calls",
+                           time_rows(call, time) + (traffic.cost > 0 ? cost_rows(traffic) : "") +
+                               counter_rows(counters) + inside_rows(kernel, call));
+  return note;
+}
+
+/// Only lines are compared, so a call that is also a line keeps its own note if that shows a change.
+void add_calls(const report::Kernel& kernel, bool shows_time, std::map<std::string, LineNotes>& notes) {
+  constexpr double kMinShare = 0.005;
+  if (!kernel.call_sites) return;
+  for (const report::CallSite& call : *kernel.call_sites) {
+    if (report::cost_bytes(call.counters) <= 0 && report::time_share(kernel, call).value_or(0) < kMinShare)
+      continue;
+    LineNote& note = notes[call.file].by_line[call.line];
+    if (note.change.text.empty()) note = call_note(kernel, call, shows_time);
+  }
 }
 
 bool have_same_ptx(const report::Report& a, const report::Report& b) {
@@ -214,20 +272,24 @@ std::map<std::string, LineNotes> source_notes(const Subject& subject, Measure me
   const std::optional<Counterpart> counterpart = counterpart_with_lines(subject);
   std::map<std::string, LineNotes> notes;
   const bool shows_time = measure == Measure::time && report::has_time_by_line(kernel);
-  double full_bar = 0;
   for (size_t index = 0; index < kernel.lines.size(); ++index) {
     const report::Line& line = kernel.lines[index];
     const LineNote traffic = traffic_note(kernel, index, counterpart);
     const LineNote time = time_note(kernel, index, counterpart);
     LineNote note = shows_time ? time : traffic;
-    full_bar = std::max({full_bar, note.cost, note.other_cost.value_or(0)});
     const std::string rows = time_rows(line, time) +
                              (traffic.cost > 0 || traffic.other_cost > 0 ? cost_rows(traffic) : "") +
                              counter_rows(line.counters);
     if (!rows.empty()) note.tooltip = tip_table(report::readable_location(line.file, line.line), rows);
     notes[line.file].by_line[line.line] = std::move(note);
   }
+  add_calls(kernel, shows_time, notes);
   add_marks(kernel, notes);
+  double full_bar = 0;
+  for (const auto& [file, of_file] : notes) {
+    for (const auto& [line, note] : of_file.by_line)
+      full_bar = std::max({full_bar, note.cost, note.other_cost.value_or(0)});
+  }
   for (auto& [file, of_file] : notes) of_file.full_bar = full_bar;
   return notes;
 }

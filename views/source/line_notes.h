@@ -24,6 +24,7 @@ struct LineNote {
   Mark mark = Mark::none;
   std::string tooltip;          ///< Markup.
   std::optional<double> share;  ///< Of the launch's time, where the cost is a time.
+  bool is_inclusive = false;    ///< The line is a call, and the cost includes all that it calls.
 };
 
 struct LineNotes {

@@ -87,8 +87,8 @@ class SourcePane : public QWidget {
   /// The whole text of a file of which a stored report has an excerpt, if this machine has it. May be empty.
   std::function<std::optional<std::string>(const report::ListedFile&)> find_whole_source;
 
-  /// The user selected an entry of Kernel::lines.
-  std::function<void(size_t line)> on_line_chosen;
+  /// The user selected a line, a call or both.
+  std::function<void(const Pick&)> on_line_chosen;
   std::function<void()> on_file_shown;
 
  protected:

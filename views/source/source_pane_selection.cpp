@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "views/selection/calls.h"
 #include "views/selection/relations.h"
 #include "views/source/code_editor.h"
 #include "views/source/source_pane.h"
@@ -14,12 +15,11 @@ namespace warpglass::views {
 void SourcePane::follow_selection(bool reveals) {
   Selection chosen = shown_.selection;
   chosen.cursor.reset();
-  reveals &= chosen.line || !shown_.selection.cursor;
-  const std::optional<size_t> line = kernel() ? focused_line(*kernel(), chosen) : std::nullopt;
-  location_ = line ? SourcePosition{name_of(kernel()->lines[*line].file), kernel()->lines[*line].line}
-                   : SourcePosition{};
+  reveals &= chosen.line || chosen.call || !shown_.selection.cursor;
+  const std::optional<report::Frame> line = kernel() ? shown_position(*kernel(), chosen) : std::nullopt;
+  location_ = line ? SourcePosition{name_of(line->file), line->line} : SourcePosition{};
   mark_location(reveals, nullptr);
-  if (shown_.selection.line) return;
+  if (shown_.selection.line || shown_.selection.call) return;
   location_ = {};
   mark_location(false, nullptr);
 }
@@ -41,14 +41,23 @@ void SourcePane::follow_cursor(bool changes_file) {
 
 void SourcePane::choose(SourcePosition location, const CodeEditor* from) {
   location_ = std::move(location);
-  for (size_t line = 0; kernel() != nullptr && line < kernel()->lines.size(); ++line) {
-    const report::Line& one = kernel()->lines[line];
-    if (one.line != location_.line || name_of(one.file) != location_.file) continue;
-    is_choosing_ = true;
-    if (shown_.selection.line != line) on_line_chosen(line);
-    is_choosing_ = false;
-    break;
+  const auto is_here = [&](const auto& one) {
+    return one.line == location_.line && name_of(one.file) == location_.file;
+  };
+  Pick pick;
+  if (kernel() != nullptr) {
+    if (const auto& calls = kernel()->call_sites) {
+      if (const auto call = std::ranges::find_if(*calls, is_here); call != calls->end())
+        pick = pick_of(*kernel(), *call);
+    }
+    const auto& lines = kernel()->lines;
+    if (const auto line = std::ranges::find_if(lines, is_here);
+        line != lines.end() && (!pick.line || !line->accesses.empty()))
+      pick.line = line - lines.begin();
   }
+  is_choosing_ = true;
+  if (with_pick(shown_.selection, pick) != shown_.selection) on_line_chosen(pick);
+  is_choosing_ = false;
   mark_location(true, from);
 }
 

@@ -169,7 +169,9 @@ void FigureView::show_figure(Figure figure) {
   ++requests_;
   is_building_ = false;
   if (!drawn_.is_same_launch(scene())) planes_.clear();
-  if (drawn_.is_same_launch(scene()) && is_zoomed(plot_->figure())) keep_zoom(plot_->figure(), figure);
+  const bool has_same_axes =
+      kind_.name == "launches" ? drawn_.report == scene().report : drawn_.is_same_launch(scene());
+  if (has_same_axes && is_zoomed(plot_->figure())) keep_zoom(plot_->figure(), figure);
   for (Row& row : figure.rows) {
     for (Panel& panel : row.panels) {
       const auto kept = planes_.find(panel.plane);

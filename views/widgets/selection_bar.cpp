@@ -10,6 +10,7 @@
 #include <QStringListModel>
 #include <QToolButton>
 
+#include "core/report/document/call_text.h"
 #include "core/report/document/lock_text.h"
 #include "core/report/document/readable.h"
 #include "views/figures/arrays/cursor.h"
@@ -36,9 +37,14 @@ constexpr std::array<Facet, 9> kFacets = {{
      "Reuse and Coalescing show this line, Counters and Sets show its share, and the other views highlight "
      "it.",
      [](const report::Kernel& kernel, const Selection& all) {
-       return all.line ? location_label(kernel.lines[*all.line]) : "";
+       const std::string line = all.line ? location_label(kernel.lines[*all.line]) : "";
+       const std::string call = all.call ? report::frame_text(*all.call) : line;
+       return call == line || line.empty() ? call : call + " → " + line;
      },
-     [](Selection& all) { all.line.reset(); }},
+     [](Selection& all) {
+       all.line.reset();
+       all.call.reset();
+     }},
     {"buffer",
      "The lines that access this buffer are highlighted. Unless a line is also selected, Reuse shows this "
      "buffer, and Counters and Sets show its share.",

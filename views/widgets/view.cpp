@@ -4,6 +4,7 @@
 #include <QVBoxLayout>
 
 #include "views/figures/pages/html.h"
+#include "views/selection/calls.h"
 #include "views/selection/relations.h"
 
 namespace warpglass::views {
@@ -37,7 +38,12 @@ Pick pick_of_link(const QUrl& link, const report::Kernel& kernel) {
   const size_t index = link.fragment().toULongLong();
   if (link.path() == html::kTryLink) return {};
   if (link.path() == html::kBufferLink) return {.buffer = index};
+  if (link.path() == html::kCallLink) return pick_of(kernel, kernel.call_sites->at(index));
   if (link.path() == html::kWaitLink) return pick_of(kernel, kernel.hang->waits.at(index));
+  if (link.path() == html::kOpenLink) {
+    const report::Finding& finding = kernel.findings->at(index);
+    return pick_at(kernel, finding.file, finding.line, finding.call_stack);
+  }
   return {.line = index};
 }
 

@@ -64,8 +64,8 @@ EditLoop::EditLoop(Workbench& bench, views::SourcePane& pane)
     return document != nullptr ? &document->editor() : nullptr;
   };
   pane.on_file_shown = documents_.on_answer = [this] { show_state(); };
-  pane.on_line_chosen = [this](size_t line) {
-    if (!bench_.results.shows_estimate()) bench_.results.pane().step_to_line(line);
+  pane.on_line_chosen = [this](const views::Pick& pick) {
+    if (!bench_.results.shows_estimate()) bench_.results.pane().pick(pick, views::Gesture::step);
   };
   documents_.on_edit = [this](const std::string& file) { note_edit(file); };
   documents_.on_saved = [this](const std::string& file) {

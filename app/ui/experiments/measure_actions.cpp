@@ -61,9 +61,9 @@ void add_measure_actions(Workbench& bench, QMenu& menu) {
   QObject::connect(button, &QPushButton::clicked, dialog, &QDialog::open);
   QObject::connect(dialog, &QDialog::accepted, button,
                    [&bench, dialog] { start_measuring(bench, dialog->options()); });
-  bench.add_action(
-      menu, "&Measure on a GPU…", Qt::Key_F6, [dialog] { dialog->open(); },
-      [&bench] { return !bench.form.isHidden(); });
+  bench.ask_to_measure = [dialog] { dialog->open(); };
+  bench.add_action(menu, "&Measure on a GPU…", Qt::Key_F6, bench.ask_to_measure,
+                   [&bench] { return !bench.form.isHidden(); });
 }
 
 }  // namespace warpglass::ui

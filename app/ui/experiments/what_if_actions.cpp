@@ -116,13 +116,12 @@ void add_what_if_actions(Workbench& bench, QMenu& menu) {
   QObject::connect(dialog, &QDialog::accepted, dialog, [&bench, trial, dialog] {
     bench.attempt([&] { try_typed(bench, trial, dialog->textValue()); });
   });
-  bench.add_action(
-      menu, "&What if…", Qt::Key_F7,
-      [&bench, dialog] {
-        dialog->setLabelText(kForms + buffers_markup(*bench.results.result()));
-        dialog->open();
-      },
-      [&bench] { return bench.results.recipe().has_value(); });
+  bench.ask_what_if = [&bench, dialog] {
+    dialog->setLabelText(kForms + buffers_markup(*bench.results.result()));
+    dialog->open();
+  };
+  bench.add_action(menu, "&What if…", Qt::Key_F7, bench.ask_what_if,
+                   [&bench] { return bench.results.recipe().has_value(); });
 
   // Drop the what-if when the result changes, or it would look like a what-if of the new result.
   bench.watch([&bench, trial] {

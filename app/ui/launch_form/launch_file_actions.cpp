@@ -10,6 +10,7 @@
 #include "app/ui/shell/features.h"
 #include "app/ui/shell/file_dialog.h"
 #include "core/base/files.h"
+#include "core/base/work_folder.h"
 #include "core/launch/launch_writer.h"
 #include "core/report/document/readable.h"
 #include "views/plot/qt_text.h"
@@ -33,6 +34,11 @@ struct FormToSave {
 Outcome write_launch_file(Workbench& bench, const FormToSave& form, const std::filesystem::path& path) {
   if (input_kind_of(path) != InputKind::launch_file)
     throw InputError("A launch file's name must end in .toml: " + path.string());
+  if (std::ranges::count(WorkFolder::all(), form.file.folder) != 0) {
+    throw InputError(
+        "This launch's data was taken from the program, and is temporary. To keep a launch with its "
+        "data, use warpglass run --save FOLDER.");
+  }
   check_can_save(form.state);
   const std::string text = launch::launch_file_text(form.file, path.parent_path());
   std::string message = "Wrote " + path.string();

@@ -31,6 +31,7 @@ void for_each_form_field(auto& text, const auto& visit) {
 
 void remember_form(const Workbench& bench) {
   if (bench.form.isHidden() || input_kind_of(bench.path) != InputKind::source) return;
+  if (!bench.form.opened_file().buffers.empty()) return;  // a program's launch, whose data is temporary
   QSettings settings;
   settings.beginGroup(group_of_form(bench.path));
   settings.remove("");

@@ -5,6 +5,7 @@
 #include <QMenu>
 
 #include "app/ui/launch_form/launch_form.h"
+#include "app/ui/programs/lone_launch.h"
 #include "app/ui/programs/program_dialog.h"
 #include "app/ui/programs/program_feed.h"
 #include "app/ui/programs/program_pane.h"
@@ -12,9 +13,11 @@
 #include "app/ui/shell/features.h"
 #include "core/base/errors.h"
 #include "core/base/text.h"
+#include "core/base/work_folder.h"
 #include "core/compile/source_texts.h"
 #include "core/launch/element.h"
 #include "core/report/document/readable.h"
+#include "core/report/run_time.h"
 #include "views/figures/pages/program.h"
 #include "views/plot/qt_text.h"
 #include "views/widgets/report_pane.h"
@@ -46,6 +49,15 @@ std::string outcome_text(const report::Report& report) {
   return text;
 }
 
+/// Opens the overview on the costliest launch. A launch that failed is left on its summary.
+void show_overview(views::ReportPane& views) {
+  const report::Report& report = *views.shown();
+  const size_t costliest = report::costliest_launch(report);
+  const bool has_several = (report.program ? report.program->launches : report.kernels.size()) > 1;
+  if (has_several && report::duration_of(report.kernels[costliest]))
+    views.pick({.kernel = costliest, .view = "launches"});
+}
+
 /// Passes a program's output and launches to its pane and to the views.
 class ProgramRunner : public QObject {
  public:
@@ -55,18 +67,15 @@ class ProgramRunner : public QObject {
       if (is_newest()) bench_.jobs.cancel(JobSlot::result);
     };
     pane.on_launch_chosen = [this](size_t launch) {
-      if (bench_.results.result() != report_ && !bench_.jobs.is_busy(JobSlot::result)) show_report();
-      if (bench_.results.result() != report_) return;
-      bench_.form.set_runs_program(true);
-      bench_.results.unswap();
-      bench_.results.pane().select_launch(launch);
+      if (return_to_program()) bench_.results.pane().select_launch(launch);
     };
-    bench.watch([this] {
-      const bool is_reopened = report_ && !feed_ && !bench_.results.result();
-      if (bench_.path != path_ || is_reopened) forget();
-      const bool is_shown = report_ && bench_.results.shown() == report_;
-      pane_.mark_launch(is_shown ? std::optional(bench_.results.pane().selection().kernel) : std::nullopt);
-    });
+    pane.on_launch_action = [this](LaunchAction action) { bench_.attempt([&] { act(action); }); };
+    bench.watch([this] { follow_bench(); });
+    bench.results.pane().watch_selection([this] { pane_.offer(offered_launch()); });
+  }
+
+  void leave_lone_launch() {
+    if (lone_) act(LaunchAction::back);
   }
 
   /// Runs what the dialog asks for, and shows its launches as they finish.
@@ -86,6 +95,105 @@ class ProgramRunner : public QObject {
   }
 
  private:
+  struct LoneLaunch {
+    uint64_t number = 0;
+    FormState form;                      ///< As it was before.
+    std::shared_ptr<WorkFolder> folder;  ///< With the launch's data.
+    bool wants_what_if = false;          ///< Once it has been predicted.
+  };
+
+  void follow_bench() {
+    const bool is_reopened = report_ && !feed_ && !bench_.results.result();
+    if (bench_.path != path_ || is_reopened) forget();
+    const bool is_shown = report_ && bench_.results.shown() == report_;
+    pane_.mark_launch(is_shown ? std::optional(bench_.results.pane().selection().kernel) : std::nullopt);
+    pane_.offer(offered_launch());
+    if (!lone_ || bench_.jobs.is_busy(JobSlot::result) || bench_.results.result() == report_) return;
+    if (std::exchange(lone_->wants_what_if, false)) bench_.ask_what_if();
+  }
+
+  std::optional<ProgramPane::Offer> offered_launch() const {
+    if (lone_) return ProgramPane::Offer{lone_->number, true, true};
+    if (!report_ || feed_ || bench_.results.pane().shown() != report_) return std::nullopt;
+    const views::Selection& selection = bench_.results.pane().selection();
+    return ProgramPane::Offer{selection.launch.value_or(views::launch_number(*report_, selection.kernel)),
+                              !selection.launch};
+  }
+
+  /// Gives the form back what it held before a launch was opened on its own.
+  void close_lone_launch() {
+    const std::optional<LoneLaunch> lone = std::exchange(lone_, std::nullopt);
+    if (!lone) return;
+    if (bench_.jobs.is_busy(JobSlot::comparison)) bench_.jobs.cancel(JobSlot::comparison);
+    bench_.results.set_other_report(nullptr);
+    bench_.form.set_file(lone->form.opened);
+    bench_.form.set_outline(lone->form.outline);
+    bench_.form.set_text(lone->form.text);
+    bench_.form.set_runs_program(true);
+  }
+
+  bool return_to_program() {
+    if (lone_) bench_.jobs.cancel(JobSlot::result);
+    close_lone_launch();
+    if (bench_.results.result() != report_ && !bench_.jobs.is_busy(JobSlot::result)) show_report();
+    if (bench_.results.result() != report_) return false;
+    bench_.form.set_runs_program(true);
+    bench_.results.unswap();
+    return true;
+  }
+
+  void act(LaunchAction action) {
+    const std::optional<ProgramPane::Offer> launch = offered_launch();
+    if (!launch) return;
+    if (action == LaunchAction::back) {
+      if (return_to_program()) show_launch(launch->number, "launches");
+    } else if (action == LaunchAction::analyse) {
+      asked_.filter.pinned.insert(launch->number);
+      repeat(Errors::in_banner);
+      wanted_ = launch->number;
+    } else if (!lone_) {
+      open_alone(launch->number, action);
+    } else if (action == LaunchAction::measure) {
+      bench_.ask_to_measure();
+    } else {
+      lone_->wants_what_if = true;
+      follow_bench();
+    }
+  }
+
+  std::optional<size_t> find_launch(uint64_t number) const {
+    const auto found = std::ranges::find(report_->kernels, number, &report::Kernel::launch_number);
+    return found == report_->kernels.end() ? std::nullopt
+                                           : std::optional<size_t>(found - report_->kernels.begin());
+  }
+
+  void show_launch(uint64_t number, const std::string& view) {
+    const std::optional<size_t> listed = find_launch(number);
+    bench_.results.pane().pick(
+        {.kernel = listed, .view = view, .launch = listed ? std::nullopt : std::optional(number)});
+  }
+
+  void open_alone(uint64_t number, LaunchAction then) {
+    const std::optional<size_t> listed = find_launch(number);
+    const std::string kernel = listed
+                                   ? report_->kernels[*listed].name
+                                   : report_->summaries->at(report_->program->timeline->at(number)[0]).name;
+    const auto task = [this, number, kernel, then, request = current_request()](TaskContext& context) {
+      auto folder = std::make_shared<WorkFolder>();
+      return [this, number, then, folder,
+              file = take_launch(request, number, kernel, folder->path(), context.progress, context.stop)] {
+        LoneLaunch lone{number, bench_.form.state(), folder, then == LaunchAction::what_if};
+        bench_.results.pane().pick({.view = "summary"});
+        bench_.form.set_file(file);
+        lone_ = std::move(lone);
+        predict(bench_);
+        if (then == LaunchAction::measure) bench_.ask_to_measure();
+      };
+    };
+    bench_.start(JobSlot::result, {"Building", QString("Running the program up to launch %1").arg(number)},
+                 task);
+  }
+
   bool is_newest() const { return bench_.jobs.count_started(JobSlot::result) == job_; }
 
   /// The dialog's request, updated with the form's device and options and the editors' current text.
@@ -104,6 +212,7 @@ class ProgramRunner : public QObject {
   void run(Errors errors) {
     constexpr int kReadMilliseconds = 100;
     const program::Request request = current_request();
+    wanted_.reset();
     bench_.results.banner().hide();
     bench_.form.set_runs_program(true);
     pane_.clear();
@@ -126,6 +235,7 @@ class ProgramRunner : public QObject {
 
   void forget() {
     path_ = bench_.path;
+    lone_.reset();
     feed_ = nullptr;
     report_ = nullptr;
     reader_.stop();
@@ -164,6 +274,12 @@ class ProgramRunner : public QObject {
     show_state(outcome_text(*report), false,
                program.exit_status.value_or(0) != 0 || !program.unsupported.empty());
     take_report(std::move(*report));
+    if (!report_ || bench_.results.shown() != report_) return;
+    if (wanted_) {
+      show_launch(*wanted_, "summary");
+    } else if (!is_repeat_ && bench_.results.pane().selection() == views::Selection{}) {
+      show_overview(bench_.results.pane());
+    }
   }
 
   Workbench& bench_;
@@ -179,6 +295,8 @@ class ProgramRunner : public QObject {
   QString name_;
   Recipe recipe_;
   SharedReport report_;
+  std::optional<uint64_t> wanted_;  ///< The launch that this run is to show.
+  std::optional<LoneLaunch> lone_;
 };
 
 /// Fills the form from the program's selected launch, unless the user has already edited the form.
@@ -217,20 +335,31 @@ void add_program_actions(Workbench& bench, QMenu& menu) {
   bench.run_program = [&bench, runner, dialog](Errors errors) {
     bench.attempt([&] {
       if (bench.form.runs_program()) return runner->repeat(errors);
+      runner->leave_lone_launch();
       const launch::LaunchFile file = bench.form.file_to_outline();
       dialog->fill_from(file);
       runner->start(dialog->request(file));
     });
   };
   bench.form.on_describe_launch = [&bench] { describe_shown_launch(bench); };
-  const auto ask = [&bench, dialog] {
+  const auto ask = [&bench, runner, dialog] {
     bench.attempt([&] {
+      runner->leave_lone_launch();
       dialog->fill_from(bench.form.file_to_outline());
       dialog->open();
     });
   };
   QAction* run = bench.add_action(menu, "&Run program…", Qt::CTRL | Qt::Key_R, ask,
                                   [&bench] { return !bench.form.isHidden(); });
+
+  bench.watch([&bench, seen = std::weak_ptr<const report::Report>()]() mutable {
+    constexpr size_t kManyLaunches = 10;
+    const SharedReport& result = bench.results.result();
+    if (std::exchange(seen, result).lock() == result || !result || result != bench.results.shown()) return;
+    if (input_kind_of(bench.path) == InputKind::report &&
+        (result->program || result->kernels.size() >= kManyLaunches))
+      show_overview(bench.results.pane());
+  });
 
   QWidget* offer = new_program_offer(run);
   QWidget* working = new_notice("Working…", "The status bar shows the progress, and Esc cancels.");

@@ -63,7 +63,52 @@ ProgramPane::ProgramPane()
   splitter->addWidget(output_);
   splitter->setStretchFactor(1, 1);
   splitter->setSizes({280, 1000});
-  setWidget(splitter);
+  auto* body = new QWidget;
+  auto* column = new QVBoxLayout(body);
+  column->setContentsMargins({});
+  column->setSpacing(0);
+  column->addWidget(new_launch_buttons());
+  column->addWidget(splitter, 1);
+  setWidget(body);
+}
+
+QWidget* ProgramPane::new_launch_buttons() {
+  auto* buttons = new QWidget;
+  auto* row = new QHBoxLayout(buttons);
+  row->setContentsMargins(10, 2, 8, 2);
+  offered_ = new QLabel;
+  offered_->setObjectName("offered_launch");
+  offered_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+  row->addWidget(offered_, 1);
+  const auto add = [&](LaunchAction action, const char* name, const QString& text, const QString& tip) {
+    auto* button = actions_[action] = new QPushButton(text);
+    button->setObjectName(name);
+    button->setToolTip(tip);
+    connect(button, &QPushButton::clicked, this, [this, action] { on_launch_action(action); });
+    row->addWidget(button);
+  };
+  add(LaunchAction::back, "back_to_program", "Back to the program",
+      "Show all of the program's launches again");
+  add(LaunchAction::analyse, "analyse_launch", "Analyse",
+      "Run the program again, and keep this launch's details");
+  add(LaunchAction::open, "open_launch", "Open on its own",
+      "Run the program up to this launch, and put the launch in the form with its data, to edit or replay "
+      "it");
+  add(LaunchAction::what_if, "what_if_launch", "What if…", "Open this launch on its own, and try a what-if");
+  add(LaunchAction::measure, "measure_launch", "Measure…",
+      "Open this launch on its own, and measure it on a GPU");
+  buttons->hide();
+  return buttons;
+}
+
+void ProgramPane::offer(std::optional<Offer> launch) {
+  offered_->parentWidget()->setVisible(launch.has_value());
+  if (!launch) return;
+  offered_->setText(
+      QString(launch->is_alone ? "Launch %1, from a cold L2" : "Launch %1").arg(launch->number));
+  actions_.at(LaunchAction::back)->setVisible(launch->is_alone);
+  actions_.at(LaunchAction::analyse)->setVisible(!launch->is_listed && !launch->is_alone);
+  actions_.at(LaunchAction::open)->setVisible(!launch->is_alone);
 }
 
 void ProgramPane::clear() {
@@ -78,6 +123,7 @@ void ProgramPane::show_state(const QString& text, bool is_running, bool has_fail
   set_style_flag(*state_, "failed", has_failed);
   state_->setText(text);
   cancel_->setEnabled(is_running);
+  cancel_->setVisible(is_running);
 }
 
 void ProgramPane::add_output(std::string_view bytes) {

@@ -3,6 +3,7 @@
 #include <QDockWidget>
 #include <QStringDecoder>
 #include <functional>
+#include <map>
 #include <optional>
 #include <string_view>
 
@@ -14,6 +15,8 @@ class QPlainTextEdit;
 class QPushButton;
 
 namespace warpglass::ui {
+
+enum class LaunchAction { analyse, open, what_if, measure, back };
 
 /// A running program's state, its launches and its output, below the views.
 class ProgramPane : public QDockWidget {
@@ -32,11 +35,24 @@ class ProgramPane : public QDockWidget {
   /// Marks the launch that the views show; none if they show another report.
   void mark_launch(std::optional<size_t> launch);
 
+  /// The launch to which the buttons apply.
+  struct Offer {
+    uint64_t number = 0;
+    bool is_listed = false;
+    bool is_alone = false;  ///< It is open on its own.
+  };
+  void offer(std::optional<Offer> launch);
+
+  std::function<void(LaunchAction)> on_launch_action;
   std::function<void(size_t launch)> on_launch_chosen;
   std::function<void()> on_cancel;
 
  private:
+  QWidget* new_launch_buttons();
+
   QLabel* state_;
+  QLabel* offered_ = nullptr;
+  std::map<LaunchAction, QPushButton*> actions_;
   QPushButton* cancel_;
   QListWidget* launches_;
   QPlainTextEdit* output_;

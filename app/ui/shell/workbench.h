@@ -56,6 +56,8 @@ class Workbench {
   std::function<void(const std::vector<std::string>& includes, const std::string& error)> on_compiled;
   /// Runs the open source as a program, with the settings of its last run if there was one.
   std::function<void(Errors)> run_program;
+  std::function<void()> ask_what_if;  ///< Each opens its dialog.
+  std::function<void()> ask_to_measure;
   QMainWindow& window;
   LaunchForm& form;
   Results& results;

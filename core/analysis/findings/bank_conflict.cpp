@@ -71,10 +71,12 @@ Candidates find_bank_conflict(const Evidence& evidence) {
         (line.operation == events::Operation::atomic && lanes_share_addresses(line)))
       continue;
     const uint64_t waste = bytes_of(events::Space::shared, line.sums.actual - line.sums.ideal);
-    if (ratio(line.sums.actual, line.sums.ideal) < kConflicted || !evidence.may_matter(waste, kMinShare))
+    const RequestSums& call = line.worst_call(Blame::scatter);
+    if (std::max(ratio(line.sums.actual, line.sums.ideal), ratio(call.actual, call.ideal)) < kConflicted ||
+        !evidence.may_matter(waste, kMinShare))
       continue;
     found.push_back(
-        {line.location, line.memory, waste, fmt::format("{}: {}.", line.cost_text(), line.stride_text()),
+        {line.location, line.memory, waste, fmt::format("{}: {}.", line.cost_text(call), stride_text(call)),
          "Pad the array's rows, or swizzle the column index, so that a warp's lanes reach different banks."});
     found.back().reliefs = {{.line = evidence.line_at(line.location),
                              .l1_ns = evidence.l1_ns(line.sums) - evidence.ideal_l1_ns(line)}};

@@ -34,18 +34,33 @@ uint64_t lane_stride_if_rows(const report::Access& access) {
 
 }  // namespace
 
-std::string LineRequests::cost_text() const {
+uint64_t LineRequests::waste_of(const RequestSums& part, Blame blame) const {
+  const uint64_t misaligned = key.space == Space::global ? part.excess_by_alignment : 0;
+  switch (blame) {
+    case Blame::scatter: return part.actual - std::min(part.actual, part.ideal + misaligned);
+    case Blame::misalignment: return misaligned;
+    case Blame::traffic: return part.actual;
+    default: return 0;
+  }
+}
+
+const RequestSums& LineRequests::worst_call(Blame blame) const {
+  return std::ranges::max_element(by_site, {}, [&](const auto& site) { return waste_of(site.second, blame); })
+      ->second;
+}
+
+std::string LineRequests::cost_text(const RequestSums& call) const {
   const char* verb = operation == Operation::load    ? "Loads from"
                      : operation == Operation::store ? "Stores to"
                                                      : "Atomics on";
   const bool is_shared = key.space == Space::shared;
-  const uint64_t count = is_shared ? sums.requests : sums.requests_reaching(key.space);
+  const uint64_t count = is_shared ? call.requests : call.requests_reaching(key.space);
   return fmt::format("{} '{}' take {:.3g} {} per request, against an ideal of {:.3g}", verb, memory,
-                     ratio(sums.actual, count), is_shared ? "wavefronts" : "sectors",
-                     ratio(sums.ideal, count));
+                     ratio(call.actual, count), is_shared ? "wavefronts" : "sectors",
+                     ratio(call.ideal, count));
 }
 
-std::string LineRequests::stride_text() const {
+std::string stride_text(const RequestSums& sums) {
   const RequestSums::Worst& worst = sums.worst;
   std::map<int64_t, uint32_t> strides;
   for (uint32_t lane = 1; lane < kWarpSize; ++lane) {
@@ -79,8 +94,10 @@ Evidence::Evidence(const Totals& counted, const report::Kernel& tabulated, const
                             std::ranges::count(kernel.lock_tables, memory, &report::LockTable::buffer) != 0;
     if (instruction.form == events::Form::mbarrier || is_fragment || is_locking) continue;
     LineRequests& line = by_line[{instruction.location, memory, operation}];
-    line = {instruction.location, memory, key, operation, line.sums, line.instructions + 1};
+    line = {instruction.location,   memory, key, operation, line.sums, line.instructions + 1,
+            std::move(line.by_site)};
     line.sums += sums;
+    line.by_site[instruction.site] += sums;
   }
   requests.reserve(by_line.size());
   for (auto& [identity, line] : by_line) requests.push_back(std::move(line));

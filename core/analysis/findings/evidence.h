@@ -22,6 +22,9 @@ inline double ratio(uint64_t part, uint64_t whole) {
   return whole == 0 ? 0 : static_cast<double>(part) / static_cast<double>(whole);
 }
 
+/// What decides which of the calls that reach a line is to blame.
+enum class Blame { scatter, misalignment, traffic, idle_lanes, time };
+
 /// The loads, the stores or the atomics that one source line makes to one buffer or shared array.
 struct LineRequests {
   uint32_t location = 0;
@@ -30,12 +33,19 @@ struct LineRequests {
   events::Operation operation = events::Operation::load;
   RequestSums sums;
   uint32_t instructions = 0;  ///< Those that make them, which unrolling multiplies.
+  std::map<uint32_t, RequestSums> by_site;
+
+  /// In sectors or wavefronts; 0 for a blame that is not about requests.
+  uint64_t waste_of(const RequestSums& part, Blame blame) const;
+  /// The requests of one call, so that a helper's good calls do not hide its bad one.
+  const RequestSums& worst_call(Blame blame) const;
 
   /// "Loads from 'a' take 32 sectors per request, against an ideal of 4".
-  std::string cost_text() const;
-  /// "neighbouring lanes are 128 bytes apart", where the worst request shows one stride.
-  std::string stride_text() const;
+  std::string cost_text(const RequestSums& call) const;
 };
+
+/// "neighbouring lanes are 128 bytes apart", where the worst request shows one stride.
+std::string stride_text(const RequestSums& sums);
 
 struct CacheLevel {
   const char* name;

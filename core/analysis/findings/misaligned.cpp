@@ -54,7 +54,8 @@ Candidates find_misaligned(const Evidence& evidence) {
     if (ratio(aligned[{line.key.buffer, line.operation}], sums.requests) >= kMaxAlignedShare) continue;
     found.push_back(
         {line.location, line.memory, waste,
-         line.cost_text() + ": the lanes are contiguous, but start inside a 32-byte sector.",
+         line.cost_text(line.worst_call(Blame::misalignment)) +
+             ": the lanes are contiguous, but start inside a 32-byte sector.",
          "Start the data, and each row, on a multiple of 32 bytes: pad the rows or use cudaMallocPitch."});
     found.back().reliefs = {evidence.without_excess(line, sums.excess_by_alignment)};
     propose_pitch(evidence, found.back());

@@ -59,14 +59,17 @@ Candidates find_uncoalesced(const Evidence& evidence) {
     const RequestSums& sums = line.sums;
     const uint64_t scattered = sums.actual - sums.ideal - sums.excess_by_alignment;
     const uint64_t waste = scattered * kSectorBytes;
-    if (line.key.space != events::Space::global || ratio(sums.ideal + scattered, sums.ideal) < kUncoalesced ||
+    const RequestSums& call = line.worst_call(Blame::scatter);
+    const double excess =
+        std::max(ratio(scattered, sums.ideal), ratio(line.waste_of(call, Blame::scatter), call.ideal));
+    if (line.key.space != events::Space::global || 1 + excess < kUncoalesced ||
         !evidence.may_matter(waste, kMinShare))
       continue;
     const bool is_indirect = evidence.totals.launch.locations[line.location].data_dependent;
     found.push_back(
         {line.location, line.memory, waste,
-         fmt::format("{}: {}, and {:.0f}% of the bytes moved are used.", line.cost_text(), line.stride_text(),
-                     100 * ratio(sums.used_bytes, sums.actual * kSectorBytes)),
+         fmt::format("{}: {}, and {:.0f}% of the bytes moved are used.", line.cost_text(call),
+                     stride_text(call), 100 * ratio(call.used_bytes, call.actual * kSectorBytes)),
          is_indirect ? "Sort or group the indices so that neighbouring lanes reach neighbouring elements, "
                        "or give each row or list to a whole warp."
                      : "Let threadIdx.x run along the contiguous dimension, keep one array per field, "

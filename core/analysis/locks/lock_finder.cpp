@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <map>
+#include "core/analysis/call_stack.h"
 
 namespace warpglass::analysis {
 namespace {
@@ -209,7 +210,7 @@ void LockFinder::finish(events::Cycle end, std::optional<events::Cycle> waiting_
     if (candidate->is_reported) ordered[word] = candidate.get();
   }
   std::map<std::string, report::LockTable> tables;
-  std::vector<report::Lock>& locks = kernel.locks.emplace();
+  std::vector<std::pair<report::Lock, uint32_t>> found;  // each with its site
   const size_t max_waiters = kMaxWaiters / std::clamp<size_t>(ordered.size(), 1, kMaxLocks);
   for (const auto& [word, candidate] : ordered) {
     LockRecord& record = candidate->record;
@@ -217,7 +218,8 @@ void LockFinder::finish(events::Cycle end, std::optional<events::Cycle> waiting_
     const auto waiters =
         waiting_since && is_held ? record.waiters(*waiting_since) : std::vector<LockRecord::Party>{};
 
-    report::Lock& lock = locks.emplace_back(record.finish(end, waiters, spans_left_));
+    report::Lock& lock =
+        found.emplace_back(record.finish(end, waiters, spans_left_), record.first_site()).first;
     const events::LaunchInfo::Spot spot = launch_.spot_of(word);
     lock.buffer = spot.name;
     lock.offset = spot.offset;
@@ -233,11 +235,13 @@ void LockFinder::finish(events::Cycle end, std::optional<events::Cycle> waiting_
   }
   for (auto& [name, table] : tables) kernel.lock_tables.push_back(std::move(table));
 
-  std::ranges::stable_sort(locks, std::greater{}, [](const report::Lock& lock) {
-    return std::pair(lock.failed_attempts, lock.acquisitions);
+  std::ranges::stable_sort(found, std::greater{}, [](const auto& one) {
+    return std::pair(one.first.failed_attempts, one.first.acquisitions);
   });
-  kernel.locks_cut = locks.size() - std::min(locks.size(), kMaxLocks);
-  locks.resize(locks.size() - kernel.locks_cut);
+  std::vector<report::Lock>& locks = kernel.locks.emplace();
+  for (auto& [lock, site] : std::span(found).first(std::min(found.size(), kMaxLocks)))
+    locks.emplace_back(std::move(lock)).call_stack = call_stack_at(launch_, site);
+  kernel.locks_cut = found.size() - locks.size();
   std::ranges::sort(locks, {},
                     [](const report::Lock& lock) { return std::tie(lock.buffer, lock.block, lock.offset); });
   if (has_overflowed_) {

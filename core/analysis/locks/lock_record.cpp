@@ -88,8 +88,8 @@ void LockRecord::acquire(const events::SyncEvent& event, std::optional<events::C
   conflicts_.is_virtual |= has_table_mark(event.after);
 
   if (totals_.acquisitions == 0) {
-    const events::SourceLocation& location =
-        launch_.locations[launch_.memory_instructions[event.instruction].location];
+    first_site_ = launch_.memory_instructions[event.instruction].site;
+    const events::SourceLocation& location = launch_.locations[first_site_];
     totals_.file = location.file;
     totals_.line = location.line;
   }

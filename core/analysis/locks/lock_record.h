@@ -31,6 +31,7 @@ class LockRecord {
 
   const std::vector<Party>& holders() const { return holders_; }
   std::vector<Party> waiters(events::Cycle since) const;
+  uint32_t first_site() const { return first_site_; }  ///< Of its first acquisition.
   bool was_released() const { return was_released_; }
 
   /// The holder that is this thread; with `or_its_block`, else one of the same block.
@@ -70,6 +71,7 @@ class LockRecord {
   uint64_t queued_ = 0;
   uint64_t holders_block_start_ = 0;  ///< Of the latest holder.
   uint32_t holder_slot_ = 0;
+  uint32_t first_site_ = 0;
   events::Cycle now_ = 0;
   bool was_released_ = false;
 };

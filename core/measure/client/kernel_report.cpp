@@ -200,6 +200,7 @@ void add_line_counts(const compile::Source& source, uint32_t module, const LineC
   if (by_source_line.empty()) return;
 
   const auto& trace = kernel.measurement->trace;
+  if (trace && trace->logged_fraction < 1) kernel.call_sites.reset();  // the lines now cover the whole launch
   for (report::Line& line : kernel.lines) {
     if (trace && trace->logged_fraction < 1) line.counters.clear();
     for (const auto& [name, total] : totals) line.counters[name] = 0;

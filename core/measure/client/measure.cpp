@@ -114,7 +114,7 @@ class Measurer {
   }
 
   void publish(report::Kernel& kernel) {
-    for (report::Line& line : kernel.lines) line.text = lines_.text_of(line.file, line.line);
+    lines_.quote(kernel);
     if (options_.on_launch) options_.on_launch(report_);
   }
 

@@ -90,7 +90,7 @@ class BodyReader {
     Instruction& instruction = function_.instructions.emplace_back();
     instruction.guard = std::move(guard);
     instruction.ptx_line = word.line;
-    instruction.location = context_.lines.current();
+    instruction.location = context_.lines.place_instruction();
 
     size_t dot = word.text.find('.');
     instruction.opcode = opcode_ = word.text.substr(0, dot);

@@ -17,11 +17,12 @@ enum class Accent { grey, blue, sky, green, orange, vermilion, purple };
 
 struct Link {
   enum class Target {
-    line,          ///< In Kernel::lines.
-    line_details,  ///< The same, and following the link opens the line's details.
-    buffer,        ///< In Kernel::buffers.
-    wait,          ///< In Hang::waits. It stands for the wait's line and lock.
-    what_if,       ///< In Kernel::findings. Following the link predicts that finding's what-if.
+    line,     ///< In Kernel::lines.
+    call,     ///< In Kernel::call_sites.
+    finding,  ///< In Kernel::findings. Following the link opens the details of its line and its call.
+    buffer,   ///< In Kernel::buffers.
+    wait,     ///< In Hang::waits. It stands for the wait's line and lock.
+    what_if,  ///< In Kernel::findings. Following the link predicts that finding's what-if.
   };
 
   Target target = Target::line;

@@ -8,6 +8,7 @@
 #include <span>
 
 #include "core/report/derived.h"
+#include "core/report/document/call_text.h"
 
 namespace warpglass::report {
 namespace {
@@ -110,7 +111,7 @@ std::string context_of(const Report& report, const Kernel& kernel) {
 }
 
 std::string caption_of(const Report& report, const Kernel& kernel) {
-  const std::string caption = kernel.name + " · " + context_of(report, kernel);
+  const std::string caption = short_kernel_name(kernel.name) + " · " + context_of(report, kernel);
   return kernel.status == Status::completed ? caption
                                             : fmt::format("{} · incomplete ({})", caption, kernel.status);
 }

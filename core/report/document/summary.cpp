@@ -6,6 +6,7 @@
 #include <tuple>
 
 #include "core/report/derived.h"
+#include "core/report/document/call_text.h"
 #include "core/report/document/readable.h"
 #include "core/report/document/sections/sections.h"
 #include "core/report/run_time.h"
@@ -14,11 +15,15 @@ namespace warpglass::report::document {
 namespace {
 
 void add_title(Document& document, const Context& context) {
+  constexpr size_t kMaxDefinition = 1000;
+  const std::string name = short_kernel_name(context.kernel.name);
   const bool explains = context.is_page() && context.report.origin == Origin::predicted;
-  append(document,
-         Title{context.kernel.name + faint(context.side_name.empty() ? "" : " · " + context.side_name),
-               context_of(context.report, context.kernel) +
-                   (explains ? " by a model; nothing ran on a GPU" : "")});
+  append(
+      document,
+      Title{defined(name, name == context.kernel.name ? "" : clipped(context.kernel.name, kMaxDefinition)) +
+                faint(context.side_name.empty() ? "" : " · " + context.side_name),
+            context_of(context.report, context.kernel) +
+                (explains ? " by a model; nothing ran on a GPU" : "")});
 }
 
 void add_comparison(Document& document, const Context& context) {
@@ -45,6 +50,7 @@ constexpr Section kSections[] = {
     {add_misses},
     {add_execution},
     {add_lines, Medium::terminal},
+    {add_calls},
     {add_divergence},
     {add_buffers, Medium::terminal},
     {add_output},

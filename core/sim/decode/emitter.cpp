@@ -94,7 +94,7 @@ IrOp& Emitter::emit(Op::Kind kind, Handler run, std::vector<Operand> results, st
   }
   op.instructions = kind == Op::Kind::label ? 0 : std::exchange(uncounted_instructions_, 0);
   if (kind != Op::Kind::label) op.cost = std::exchange(unplaced_cost_, {});
-  op.location = location_index_;
+  op.location = site_;
   op.deciding_sources = op.sources.size();
   return ir.ops.emplace_back(std::move(op));
 }
@@ -125,10 +125,8 @@ void Emitter::begin_instruction(uint32_t index) {
       instruction.location.in_toolkit ||
       (instruction.location.file == 0 && current->call_site && current->call_site->file != 0);
   location_ = says_little ? current->call_site.value_or(instruction.location) : instruction.location;
-  auto& locations = ir.program.locations;
-  const auto [entry, is_new] = locations_.try_emplace({location_.file, location_.line}, locations.size());
-  if (is_new) locations.push_back({module.files[location_.file], location_.line});
-  location_index_ = entry->second;
+  frame_ = says_little ? current->call_frame : sites_.frame_of(location_, current->call_frame);
+  site_ = sites_.site_of(location_, frame_, ir.program.locations);
   ++uncounted_instructions_;
   first_op_ = ir.ops.size();
 }
@@ -160,8 +158,13 @@ void Emitter::end_instruction(events::MachineCost cost) {
 
 uint32_t Emitter::add_memory_instruction(events::Operation operation, events::Form form) {
   const uint32_t function = ir.program.functions[current->number].ptx_function;
-  ir.program.memory_instructions.push_back(
-      {location_index_, function, instruction_, ptx_line_, operation, form});
+  ir.program.memory_instructions.push_back({.location = ir.program.locations[site_].first_site,
+                                            .function = function,
+                                            .index = instruction_,
+                                            .ptx_line = ptx_line_,
+                                            .operation = operation,
+                                            .form = form,
+                                            .site = site_});
   ir.program.instruction_uses.emplace_back();
   return ir.program.memory_instructions.size() - 1;
 }
@@ -189,7 +192,7 @@ Instance& Emitter::add_instance(uint32_t function) {
                                       .caller = current,
                                       .first_register = static_cast<uint32_t>(ir.register_count()),
                                       .first_label = static_cast<uint32_t>(labels_.size())});
-  if (current != nullptr) added.call_site = location_;
+  if (current != nullptr) std::tie(added.call_site, added.call_frame) = std::tie(location_, frame_);
   ir.is_temporary.resize(ir.register_count() + source.registers.size());
   labels_.resize(labels_.size() + source.instructions.size() + 1, kNoOp);
 
@@ -217,6 +220,7 @@ Instance& Emitter::instance_for(uint32_t function, bool is_indirect) {
   if (found == nullptr && (is_indirect || instructions_instanced_ > kOpsWorthCopying / 2)) {
     Instance*& shared = shared_instances_[function];
     found = shared = shared != nullptr ? shared : &add_instance(function);
+    if (found->call_frame != frame_) found->call_frame = nullptr;
   }
   if (depth > kMaxCopiedCallDepth) {
     refuse(

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "core/sim/decode/ir.h"
+#include "core/sim/decode/sites.h"
 
 namespace warpglass::sim {
 
@@ -17,6 +18,7 @@ struct Instance {
   const ptx::Function* function = nullptr;
   const Instance* caller = nullptr;
   std::optional<ptx::Location> call_site;
+  SharedFrame call_frame;  ///< Null if several calls share this copy.
   uint32_t first_register = 0;
   uint32_t first_label = 0;  ///< A label for each instruction follows, and one for the function's end.
   std::map<uint32_t, std::vector<Operand>> words;  ///< A .param variable is held in 64-bit registers.
@@ -90,7 +92,7 @@ class Emitter {
   uint64_t stack_bytes_of(uint32_t instance, std::vector<std::optional<uint64_t>>& known);
 
   std::map<std::pair<uint64_t, BufferSet>, uint32_t> constants_;
-  std::map<std::pair<uint32_t, uint32_t>, uint32_t> locations_;
+  Sites sites_{module};
   std::vector<uint32_t> labels_;
   std::map<uint32_t, Instance*> shared_instances_;
   std::map<const ptx::Variable*, uint32_t> shared_offsets_;
@@ -100,7 +102,8 @@ class Emitter {
   uint32_t instruction_ = 0;
   uint32_t ptx_line_ = 0;
   ptx::Location location_;
-  uint32_t location_index_ = 0;
+  SharedFrame frame_;
+  uint32_t site_ = 0;
   uint32_t uncounted_instructions_ = 0;
   size_t first_op_ = 0;                ///< Of the current instruction.
   events::MachineCost unplaced_cost_;  ///< Of instructions that have no op.

@@ -277,7 +277,7 @@ class ValueTracer {
     }
     const Facts facts = deciding(op);
     program.deciding |= facts.loaded_from();
-    program.locations[op.location].data_dependent |= facts.loaded_from() != 0;
+    program.locations[program.locations[op.location].first_site].data_dependent |= facts.loaded_from() != 0;
     if (op.ends_block() && op.is_guarded && (facts.loaded_from() != 0 || facts.is_polled)) {
       const auto& successors = ir_.blocks[op.block].successors;
       op.loop.continues_if_taken = op.kind == Op::Kind::branch && leads_back(successors.front(), op.block);

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -12,11 +13,24 @@
 // The tables that the indices in events refer to, and the totals that need no events.
 namespace warpglass::events {
 
-/// A line of source.
+/// A line outside the toolkit's headers, and the call that led to it.
+struct CallFrame {
+  std::string file;
+  uint32_t line = 0;
+  std::string function;  ///< Empty if it is not known.
+  std::shared_ptr<const CallFrame> caller;
+  uint32_t depth = 1;
+  bool has_other_callers = false;  ///< Another frame has this line.
+};
+
+/// A line of source. It has one entry, a site, for each call stack that reaches it. Ops, and so the counts of
+/// instructions and waits, refer to sites. The first site stands for the whole line everywhere else.
 struct SourceLocation {
   std::string file;
   uint32_t line = 0;
-  bool data_dependent = false;  ///< Loaded values decide an address or a branch here.
+  bool data_dependent = false;  ///< Loaded values decide an address or a branch here. Set on the first site.
+  uint32_t first_site = 0;
+  std::shared_ptr<const CallFrame> frame;  ///< This line's; null inside the toolkit.
 };
 
 /// The instructions that Nsight Compute counts apart from plain loads and stores. A spill is a local access
@@ -33,6 +47,7 @@ struct MemoryInstruction {
   Form form = Form::plain;
   uint8_t element_bytes = 0;  ///< The size of one vector element; the access cannot be split further.
   uint32_t unread_bytes = 0;  ///< A bit for each byte of a vector load that nothing uses.
+  uint32_t site = 0;          ///< In LaunchInfo::locations, as `location` is.
 };
 
 struct Buffer {
@@ -85,7 +100,7 @@ struct LaunchInfo {
   uint32_t warps_per_block() const { return (threads_per_block + kWarpSize - 1) / kWarpSize; }
 };
 
-/// The instructions executed for one source location.
+/// The instructions executed for one site, or for a whole line.
 struct Issued {
   MachineCost machine;
   uint64_t warp_instructions = 0;  ///< Of PTX, as are the following.

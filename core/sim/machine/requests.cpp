@@ -181,7 +181,7 @@ void send_request(Context& context, const Access& access, const events::Request&
                                      : access_lines(context, request, origin, policy, is_load);
   if (!is_load && access.operation != events::Operation::atomic) return;
   Scoreboard& loads = context.warp->scoreboard;
-  const uint32_t location = context.grid.program.memory_instructions[access.instruction].location;
+  const uint32_t location = context.grid.program.memory_instructions[access.instruction].site;
   loads.note(access.is_async ? loads.async_entry() : access.entry, clock.load(request, arrival, location));
 }
 

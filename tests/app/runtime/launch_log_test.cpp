@@ -26,6 +26,23 @@ TEST(LaunchLog, ListsEachKernelsFirstAndCostliestAfterTheFirstHundred) {
   EXPECT_EQ(report.summaries->at(0).analysed, 10'001);
 }
 
+TEST(LaunchLog, TimesEveryLaunchUpToALimitAndListsAPinnedOne) {
+  LaunchLog log({}, {});
+  const report::Kernel timed{.name = "a"};
+  for (uint64_t i = 0; i < 200; ++i) {
+    report::Kernel launch = timed;
+    launch.counters[report::counter::kDuration] = 500;
+    log.add(std::move(launch), true, i == 150);
+  }
+  for (size_t i = 0; i < kMaxTimedLaunches; ++i) log.add_executed("b", 7);
+  const report::Report report = log.finish();
+  EXPECT_EQ(report.kernels.back().launch_number, 150);
+  ASSERT_EQ(report.program->timeline->size(), kMaxTimedLaunches);
+  EXPECT_EQ(report.program->timeline->at(199), (report::TimedLaunch{0, 500, 1}));
+  EXPECT_EQ(report.program->timeline->at(200), (report::TimedLaunch{1, 7, 0}));
+  EXPECT_EQ(report.summaries->at(1).estimated_ns, 7 * kMaxTimedLaunches);
+}
+
 TEST(LaunchLog, AddsDurationsAndWeighsSharesOfAPeakByThem) {
   using namespace report::counter;
   LaunchLog log({}, {});

@@ -26,7 +26,8 @@ std::string defined(std::string_view markup, std::string_view text);
 
 // The kinds of link, and what each one's index refers to.
 inline constexpr auto kLineLink = "";          ///< Kernel::lines.
-inline constexpr auto kOpenLink = "open";      ///< The same, and it brings up the Lines view.
+inline constexpr auto kCallLink = "call";      ///< Kernel::call_sites.
+inline constexpr auto kOpenLink = "open";      ///< Kernel::findings, and it brings up the Lines view.
 inline constexpr auto kBufferLink = "buffer";  ///< Kernel::buffers.
 inline constexpr auto kWaitLink = "wait";      ///< Hang::waits.
 inline constexpr auto kTryLink = "try";        ///< Kernel::findings, to predict its what-if.

@@ -6,6 +6,7 @@
 #include "core/report/document/readable.h"
 #include "core/report/document/time_text.h"
 #include "core/report/run_time.h"
+#include "views/figures/pages/call_details.h"
 #include "views/figures/pages/html.h"
 
 namespace warpglass::views {
@@ -61,6 +62,8 @@ std::string access_row(const report::Access& access, const Subject& subject) {
     address += faint(" in ") + html::link(html::kBufferLink, *buffer, access.buffer);
     is_chosen = *buffer == subject.selection.buffer.value_or(SIZE_MAX);
   }
+  if (const std::string caller = caller_markup(subject.kernel(), access.call_stack); !caller.empty())
+    address += faint(", ") + caller;
   address += strides_markup(access);
   const std::string cost =
       fmt::format("<b style='color:{}'>{}</b> {}<br>{}", css(is_wasteful ? colour::kVermilion : colour::kInk),
@@ -79,6 +82,7 @@ std::string line_details_page(const Subject& subject) {
   if (!focused) return faint("Choose a line to see its memory instructions.");
   const report::Line& line = subject.kernel().lines[*focused];
   std::string markup =
+      chosen_call_markup(subject) +
       fmt::format("<p style='margin:0'><b>{}</b> &nbsp; {}{}</p>",
                   html::defined(escaped(report::readable_location(line.file, line.line)), line.file),
                   html::code(report::source_text(line)),
@@ -96,6 +100,7 @@ std::string line_details_page(const Subject& subject) {
         colour::kPurple,
         "Loaded values decide this line's addresses or branches, so its values hold for this data only.");
   }
+  if (!subject.selection.call) markup += callers_markup(subject, line);
   if (line.accesses.empty())
     return markup + "<p>" + faint("The report lists no memory instruction on this line.") + "</p>";
 

@@ -2,13 +2,16 @@
 
 #include <fmt/core.h>
 
+#include "core/report/calls.h"
 #include "core/report/contention.h"
 #include "core/report/derived.h"
+#include "core/report/document/call_text.h"
 #include "core/report/document/lock_text.h"
 #include "core/report/document/metrics.h"
 #include "core/report/document/time_scale.h"
 #include "views/figures/pages/table_parts.h"
 #include "views/selection/absence.h"
+#include "views/selection/calls.h"
 #include "views/selection/relations.h"
 
 namespace warpglass::views {
@@ -68,8 +71,9 @@ void link_lock_rows(Table& table, const Subject& subject, const std::vector<cons
     return !selection.lock && is_lock_related(kernel, selection, *lock);
   };
   for (const Lock* lock : locks) {
-    table.about_rows.push_back({.pick = {.line = report::find_line(kernel, lock->file, lock->line),
-                                         .lock = lock - kernel.locks->data()},
+    Pick pick = pick_at(kernel, lock->file, lock->line, lock->call_stack);
+    pick.lock = lock - kernel.locks->data();
+    table.about_rows.push_back({.pick = std::move(pick),
                                 .is_related = selection.time ? taken_in_time(lock) > 0 : is_marked(lock),
                                 .rank = selection.time          ? static_cast<double>(taken_in_time(lock))
                                         : lock->waiters.empty() ? 0.0
@@ -108,6 +112,14 @@ Table locks_table(const Subject& subject) {
   link_lock_rows(table, subject, locks);
   add_column(table, {"Line", "Where it was first acquired.", Column::Kind::name}, locks,
              [&](const Lock* lock) { return location_cell(kernel, lock->file, lock->line); });
+  add_column(table, {"Called from", "The call that led to that line.", Column::Kind::name}, locks,
+             [&](const Lock* lock) {
+               const std::optional<report::Frame> call = report::blamed_call(lock->call_stack);
+               if (!call) return Cell{};
+               Cell cell = location_cell(kernel, call->file, call->line);
+               cell.tooltip = report::stack_text(*lock->call_stack);
+               return cell;
+             });
   add_column(table,
              {"Kind", "CAS is compare-and-swap. A block owns a lock that is held across a barrier.",
               Column::Kind::name},

@@ -2,9 +2,9 @@
 
 #include <fmt/core.h>
 
+#include "core/report/document/call_text.h"
 #include "core/report/document/readable.h"
 #include "core/report/document/summary.h"
-#include "views/figures/parts.h"
 
 namespace warpglass::views {
 
@@ -17,7 +17,9 @@ uint64_t launch_number(const report::Report& report, size_t kernel) {
 }
 
 std::string launch_label(const report::Report& report, size_t kernel) {
-  return fmt::format("Launch {}: {}", launch_number(report, kernel), shortened(report.kernels[kernel].name));
+  constexpr size_t kWidth = 32;
+  return fmt::format("Launch {}: {}", launch_number(report, kernel),
+                     report::short_kernel_name(report.kernels[kernel].name, kWidth));
 }
 
 }  // namespace warpglass::views

@@ -156,8 +156,8 @@ struct RichTextWriter {
 }  // namespace
 
 std::string window_target(document::Link link) {
-  constexpr std::array kKinds = {html::kLineLink, html::kOpenLink, html::kBufferLink, html::kWaitLink,
-                                 html::kTryLink};
+  constexpr std::array kKinds = {html::kLineLink,   html::kCallLink, html::kOpenLink,
+                                 html::kBufferLink, html::kWaitLink, html::kTryLink};
   return fmt::format("{}#{}", kKinds.at(static_cast<size_t>(link.target)), link.index);
 }
 

@@ -18,6 +18,7 @@ namespace {
 struct ListedLine {
   std::string_view text;
   std::optional<size_t> entry;  ///< In Kernel::lines.
+  std::optional<size_t> call;   ///< In Kernel::call_sites.
 };
 
 using ListedLines = std::map<uint32_t, ListedLine>;
@@ -35,20 +36,20 @@ void add_context(ListedLines& listed, std::string_view excerpt) {
   }
 }
 
-std::string cost_cells(const report::Counters& counters, double maximum) {
+std::string cost_cells(const report::Counters& counters, double maximum, std::string_view mark) {
   const double cost = report::cost_bytes(counters);
   if (!(cost > 0)) return "<td></td><td></td>";
   const double excess = std::min(cost, report::excess_bytes(counters));
   return fmt::format(
-      "<td class='number'>{}</td><td class='bar' title='{} excess'><i style='width:{:.1f}%'></i>"
+      "<td class='number'>{}{}</td><td class='bar' title='{} excess'><i style='width:{:.1f}%'></i>"
       "<i class='waste' style='width:{:.1f}%'></i></td>",
-      report::readable_bytes(cost), report::readable_bytes(excess), 99 * (cost - excess) / maximum,
+      mark, report::readable_bytes(cost), report::readable_bytes(excess), 99 * (cost - excess) / maximum,
       99 * excess / maximum);
 }
 
-std::string time_cells(double share, double maximum) {
+std::string time_cells(double share, double maximum, std::string_view mark) {
   if (share <= 0) return "<td></td><td></td>";
-  return fmt::format("<td class='number'>{}</td><td class='bar'><i style='width:{:.1f}%'></i></td>",
+  return fmt::format("<td class='number'>{}{}</td><td class='bar'><i style='width:{:.1f}%'></i></td>", mark,
                      html::escaped(report::rounded_percent(100 * share)), 99 * share / maximum);
 }
 
@@ -58,23 +59,34 @@ std::string line_anchor(size_t launch, size_t line) {
   return fmt::format("launch-{}-line-{}", launch + 1, line);
 }
 
+std::string call_anchor(size_t launch, size_t call) {
+  return fmt::format("launch-{}-call-{}", launch + 1, call);
+}
+
 std::string source_html(const Subject& subject) {
   constexpr size_t kMaxRows = 3000;
   constexpr size_t kMaxLineBytes = 400;
   const std::vector<report::Line>& lines = subject.kernel().lines;
   std::map<std::string_view, ListedLines> files;
   const bool shows_time = report::has_time_by_line(subject.kernel());
-  const auto weight = [&](const report::Line& line) {
+  const auto weight = [&](const auto& line) {
     return shows_time ? report::time_share(subject.kernel(), line).value_or(0)
                       : report::cost_bytes(line.counters);
   };
   double maximum = 0;
-  const auto cells_of = [&](const report::Line& line) {
-    return shows_time ? time_cells(weight(line), maximum) : cost_cells(line.counters, maximum);
+  const auto cells_of = [&](const auto& line, std::string_view mark) {
+    return shows_time ? time_cells(weight(line), maximum, mark) : cost_cells(line.counters, maximum, mark);
   };
   for (size_t i = 0; i < lines.size(); ++i) {
     files[lines[i].file][lines[i].line] = {lines[i].text, i};
     maximum = std::max(maximum, weight(lines[i]));
+  }
+  const auto& calls = subject.kernel().call_sites;
+  for (size_t i = 0; calls && i < calls->size(); ++i) {
+    const report::CallSite& call = (*calls)[i];
+    ListedLine& listed = files[call.file][call.line];
+    listed = {call.text, listed.entry, i};
+    maximum = std::max(maximum, weight(call));
   }
   if (const auto& listing = subject.report.listing) {
     for (const report::ListedFile& file : listing->files) {
@@ -91,10 +103,14 @@ std::string source_html(const Subject& subject) {
       if (++rows > kMaxRows) break;
       if (std::exchange(previous, number) != number - 1)
         markup += "<tr><td></td><td></td><td class='lineno'>⋮</td></tr>";
-      markup += line.entry ? fmt::format("<tr id='{}'>{}", line_anchor(subject.selection.kernel, *line.entry),
-                                         cells_of(lines[*line.entry]))
-                           : "<tr><td></td><td></td>";
-      markup += fmt::format("<td class='lineno'>{}</td><td class='code'>{}</td></tr>\n", number,
+      markup += line.entry ? fmt::format("<tr id='{}'>", line_anchor(subject.selection.kernel, *line.entry))
+                           : "<tr>";
+      markup += line.call    ? cells_of((*calls)[*line.call], "Σ ")
+                : line.entry ? cells_of(lines[*line.entry], "")
+                             : "<td></td><td></td>";
+      const std::string id =
+          line.call ? fmt::format(" id='{}'", call_anchor(subject.selection.kernel, *line.call)) : "";
+      markup += fmt::format("<td class='lineno'{}>{}</td><td class='code'>{}</td></tr>\n", id, number,
                             html::escaped(shortened(std::string(line.text), kMaxLineBytes)));
     }
     markup += "</table></div>";
@@ -102,11 +118,12 @@ std::string source_html(const Subject& subject) {
   if (markup.empty()) return markup;
   return markup +
          fmt::format(
-             "<p class='note'>{}{}</p>",
+             "<p class='note'>{}{}{}</p>",
              shows_time
                  ? "The bars show each line's share of the time. A wait for a load counts at the load's line."
                  : "A line's cost is traffic, not time: 32 bytes per sector and 128 per "
                    "shared-memory wavefront. The orange part is the excess over the ideal.",
+             calls ? " Σ marks a call, with all that it calls." : "",
              rows >= kMaxRows ? " The listing ends after " + report::counted(kMaxRows, "line") + "." : "");
 }
 

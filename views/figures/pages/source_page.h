@@ -12,5 +12,7 @@ std::string source_html(const Subject& subject);
 
 /// The id of the row for an entry of Kernel::lines.
 std::string line_anchor(size_t launch, size_t line);
+/// The same for an entry of Kernel::call_sites.
+std::string call_anchor(size_t launch, size_t call);
 
 }  // namespace warpglass::views

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/report/calls.h"
 #include "core/report/document/lock_text.h"
 #include "core/report/document/readable.h"
 #include "core/report/document/sections/sections.h"
@@ -13,10 +14,12 @@ Table wait_chain(const Context& context, const Hang& hang) {
   Table table("><");
   for (const Wait& wait : first_of(hang.waits, context.is_page() ? 64 : 12)) {
     const size_t index = table.rows.size();
-    const Text location = location_text(context.kernel, wait.file, wait.line, Link::Target::wait, index);
-    table.add({fmt::format("{}.", index + 1), location + (location.empty() ? "" : ": ") +
-                                                  wait_text(context.kernel, wait) +
-                                                  source_after("\n", context, wait.file, wait.line)});
+    const Place place{wait.file, wait.line, wait.call_stack};
+    const Text location = place_text(context.kernel, place, Link{Link::Target::wait, index});
+    const Text frames = context.is_page() ? frames_text(context.kernel, place) : Text();
+    table.add({fmt::format("{}.", index + 1),
+               location + (location.empty() ? "" : ": ") + wait_text(context.kernel, wait) +
+                   source_after("\n", context, place) + (frames.empty() ? "" : "\n") + frames});
   }
   return table.out_of(hang.waits.size(), "wait");
 }
@@ -41,9 +44,14 @@ void add_failure(Document& document, const Context& context) {
   if (kernel.status == Status::completed) return;
   Notice failure{Accent::vermilion, strong(readable_name(kernel.status))};
   if (const auto& fault = kernel.fault) {
-    if (context.is_page()) failure.title += "  " + location_text(kernel, fault->file, fault->line);
-    failure.title += source_after("  ", context, fault->file, fault->line);
+    const Place place{fault->file, fault->line, fault->call_stack};
+    // The message starts with the innermost line.
+    if (context.is_page() || blamed_call(place.call_stack))
+      failure.title += (context.is_page() ? "  " : " at ") + place_text(kernel, place);
+    failure.title += source_after("  ", context, place);
     failure.body.emplace_back(fault->message);
+    if (Text frames = frames_text(kernel, place); !frames.empty())
+      failure.body.emplace_back(std::move(frames));
   }
   if (kernel.hang) add_hang(failure, context, *kernel.hang);
   if (!kernel.measurement)

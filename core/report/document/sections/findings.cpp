@@ -9,21 +9,22 @@
 namespace warpglass::report::document {
 namespace {
 
-Text finding_title(const Context& context, const Finding& finding) {
+Text finding_title(const Context& context, const Finding& finding, size_t index) {
+  const Place place{finding.file, finding.line, finding.call_stack};
   Text title;
   const auto line = find_line(context.kernel, finding.file, finding.line);
   if (line && std::ranges::count(context.selected_lines, *line) > 0)
     title = defined(strong("▶ "), "This finding's line is in the selection.");
   title += strong(readable_name(finding.rule));
   if (finding.line != 0)
-    title += " at " + location_text(context.kernel, finding.file, finding.line, Link::Target::line_details);
+    title += " at " + place_text(context.kernel, place, Link{Link::Target::finding, index});
   if (const std::string saving = saving_text(context.kernel, finding); !saving.empty()) {
     title += defined(": a fix " + saving, "Findings are ranked by the predicted time that a fix would save.");
   } else if (finding.wasted_bytes != 0) {
     title += defined(", wasting " + readable_bytes(static_cast<double>(finding.wasted_bytes)),
                      "The traffic that a fix would remove.");
   }
-  return title + source_after("  ", context, finding.file, finding.line);
+  return title + source_after("  ", context, place);
 }
 
 Text what_if_offer(const Context& context, const Finding& finding, size_t index) {
@@ -55,8 +56,11 @@ void add_findings(Document& document, const Context& context) {
   append(document, heading_for(kernel, "findings", "Findings"));
   size_t shown = 0;
   for (const Finding& finding : first_of(*kernel.findings, context.is_page() ? 50 : 5)) {
-    Notice item{.accent = Accent::orange, .title = finding_title(context, finding), .number = shown + 1};
+    Notice item{
+        .accent = Accent::orange, .title = finding_title(context, finding, shown), .number = shown + 1};
     item.body.emplace_back(finding.message);
+    if (Text frames = frames_text(kernel, {finding.file, finding.line, finding.call_stack}); !frames.empty())
+      item.body.emplace_back(std::move(frames));
     if (!finding.advice.empty()) item.body.emplace_back(faint(finding.advice));
     if (finding.what_if) item.body.emplace_back(what_if_offer(context, finding, shown));
     append(document, std::move(item));

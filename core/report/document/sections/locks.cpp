@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include "core/report/calls.h"
 #include "core/report/contention.h"
 #include "core/report/document/lock_text.h"
 #include "core/report/document/metrics.h"
@@ -53,8 +54,10 @@ void add_contended_locks(Document& document, const Kernel& kernel) {
   add_metric_columns(table, kernel, lock_metrics(), locks);
   table.alignments += '<';
   table.titles.emplace_back("Line");
-  for (size_t i = 0; i < table.rows.size(); ++i)
-    table.rows[i].push_back(location_text(kernel, locks[i]->file, locks[i]->line));
+  for (size_t i = 0; i < table.rows.size(); ++i) {
+    const Frame shown = shown_frame(*locks[i]);
+    table.rows[i].push_back(location_text(kernel, shown.file, shown.line));
+  }
   append(document, Heading{fmt::format("Most contended locks (times in {})", TimeScale(kernel).unit())},
          table.out_of(locks.size() + kernel.locks_cut, "lock"));
   add_holders(document, locks);

@@ -1,22 +1,12 @@
 #include <fmt/core.h>
 
 #include "core/report/derived.h"
+#include "core/report/document/call_text.h"
 #include "core/report/document/metrics.h"
 #include "core/report/document/readable.h"
 #include "core/report/document/sections/sections.h"
 
 namespace warpglass::report::document {
-namespace {
-
-/// A long name loses its namespaces first, since a library's kernels all share those.
-std::string name_for_table(std::string_view name) {
-  constexpr size_t kWidth = 28;
-  const size_t colons = name.rfind("::", name.find('<'));
-  if (name.size() > kWidth && colons != std::string_view::npos) name.remove_prefix(colons + 2);
-  return clipped(name, kWidth);
-}
-
-}  // namespace
 
 std::string ending_of(const Program& program) {
   if (program.interrupted) return "stopped early because it was interrupted";
@@ -29,6 +19,7 @@ std::string ending_of(const Program& program) {
 void add_kernel_totals(Document& document, const Report& report) {
   using namespace counter;
   constexpr size_t kMaxRows = 40;
+  constexpr size_t kNameWidth = 28;
   const Program& program = *report.program;
   append(document, fmt::format("The program {}.\n{} of {} launches were analysed on a model of the {}.",
                                ending_of(program), with_commas(program.analysed),
@@ -44,8 +35,10 @@ void add_kernel_totals(Document& document, const Report& report) {
                                     : defined("Cost", kCostDefinition),
                            defined("Excess", "The part of the cost above the ideal sectors and wavefronts."),
                            "L1 hit\nrate", "L2 hit\nrate", "DRAM\ntraffic"});
-  for (const auto& [name, launches, analysed, counters] : first_of(*report.summaries, kMaxRows)) {
-    table.add({defined(name_for_table(name), name), with_commas(launches), with_commas(analysed),
+  for (const auto& [name, launches, analysed, counters, estimated_ns] :
+       first_of(*report.summaries, kMaxRows)) {
+    table.add({defined(short_kernel_name(name, kNameWidth), name), with_commas(launches),
+               with_commas(analysed),
                has_time || counters.empty() ? short_value(Unit::nanoseconds, value_of(counters, kDuration))
                                             : readable_bytes(cost_bytes(counters)),
                counters.empty() ? "" : readable_bytes(excess_bytes(counters)),

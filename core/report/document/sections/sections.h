@@ -22,6 +22,7 @@ void add_traffic(Document& document, const Context& context);
 void add_misses(Document& document, const Context& context);
 void add_execution(Document& document, const Context& context);
 void add_lines(Document& document, const Context& context);
+void add_calls(Document& document, const Context& context);
 void add_divergence(Document& document, const Context& context);
 void add_buffers(Document& document, const Context& context);
 void add_output(Document& document, const Context& context);
@@ -39,12 +40,25 @@ std::string gain_text(const Gain& gain);
 /// A heading that says so if `key` of a measured kernel comes from the model.
 Heading heading_for(const Kernel& kernel, std::string_view key, std::string title);
 
-/// "k.cu:7", as a link if the kernel lists that line. The link's index defaults to the line's.
+/// "k.cu:7", as a link if the kernel lists that line or call. `link` replaces its own.
 Text location_text(const Kernel& kernel, const std::string& file, uint32_t line,
-                   Link::Target target = Link::Target::line, std::optional<size_t> index = {});
+                   std::optional<Link> link = {});
 
-/// That line's source after `lead`, on a page. A terminal has no space for it.
-Text source_after(const char* lead, const Context& context, const std::string& file, uint32_t line);
+/// Where something happened, which is a finding, a fault or a wait.
+struct Place {
+  const std::string& file;
+  uint32_t line = 0;
+  const std::optional<CallStack>& call_stack;
+};
+
+/// "k.cu:7", or from the user's own line "k.cu:9, in fetch at k.cu:2". `link` replaces the first line's own.
+Text place_text(const Kernel& kernel, const Place& place, std::optional<Link> link = {});
+
+/// The source of that first line after `lead`, on a page. A terminal has no space for it.
+Text source_after(const char* lead, const Context& context, const Place& place);
+
+/// Every frame, if place_text leaves some out; otherwise empty.
+Text frames_text(const Kernel& kernel, const Place& place);
 
 template <typename Item>
 std::span<const Item> first_of(const std::vector<Item>& items, size_t maximum) {
