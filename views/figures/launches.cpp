@@ -174,7 +174,7 @@ std::string program_note(const ProgramTimes& times) {
       "A bar's width and height are both its launch's duration, and a dot marks the slowest. Transfers and "
       "the host's time are left out. ";
   if (std::ranges::any_of(times.launches, &TimedLaunch::is_estimated))
-    note += "Pale launches were not analysed, and their times are rough estimates. ";
+    note += "Faint launches were not analysed, and their times are rough estimates. ";
   if (times.launches.size() < times.all_launches) {
     note += fmt::format("The timeline has {} of the {} launches; the ranking counts all. ",
                         report::with_commas(times.launches.size()), report::with_commas(times.all_launches));
@@ -207,6 +207,8 @@ Figure describe_program(const Subject& subject, const Choices& /*choices*/) {
                                 report::rounded_percent(100 * times->kernels[0].duration / times->total),
                                 kernel_label(*times, 0));
   }
+  if (std::ranges::any_of(times->kernels, [](const auto& one) { return one.estimated > 0; }))
+    figure.caption += " · partly estimated";
   if (std::ranges::any_of(report.kernels, report::is_sampled)) figure.caption += " · some launches sampled";
   const TimedLaunch* chosen = chosen_launch(*times, subject.selection);
   add_remarks(figure, subject, *times, chosen);

@@ -15,10 +15,14 @@ namespace {
 std::string abridged(std::string_view name, size_t depth) {
   std::string text;
   size_t open = 0;
-  for (size_t i = 0; i < name.size(); ++i) {
-    if (name[i] == '>' && open > 0 && --open <= depth && text.ends_with(' ')) text.pop_back();
-    if (open <= depth) text += name[i];
-    if (name[i] == '<' && open++ == depth) text += "…";
+  for (const char letter : name) {
+    if (letter == '>' && open > 0) {
+      --open;
+      if (open <= depth && text.ends_with(' ')) text.pop_back();
+    }
+    if (open <= depth) text += letter;
+    if (letter == '<' && open == depth) text += "…";
+    if (letter == '<') ++open;
     if (!text.ends_with("::") || text.ends_with(">::") || text.ends_with(")::")) continue;
     text.erase(text.size() - 2);
     while (!text.empty() &&
@@ -49,8 +53,8 @@ std::string stack_text(const CallStack& stack) {
 std::string short_kernel_name(std::string_view name, size_t width) {
   constexpr size_t kMaxDepth = 3;
   std::string text(name);
-  for (size_t depth = kMaxDepth + 1; document::width_of(text) > width && depth-- > 0;)
-    text = abridged(name, depth);
+  for (size_t cut = 0; cut <= kMaxDepth && document::width_of(text) > width; ++cut)
+    text = abridged(name, kMaxDepth - cut);
   return document::clipped(text, width);
 }
 
