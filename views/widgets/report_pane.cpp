@@ -130,17 +130,20 @@ void ReportPane::visit(const History::Entry& entry, bool is_step) {
   show_entry(entry);
 }
 
-void ReportPane::show_entry(History::Entry entry, bool is_new_report) {
+void ReportPane::show_entry(const History::Entry& entry, bool is_new_report) {
   const Selection before = std::exchange(scene_.selection, entry.selection);
-  if (before.kernel != entry.selection.kernel) chosen_launch_ = entry.selection.kernel;
+  // The watchers may change the history, which holds the entry.
+  const bool is_other_selection = before != entry.selection;
+  const bool is_other_launch = before.kernel != entry.selection.kernel;
+  if (is_other_launch) chosen_launch_ = entry.selection.kernel;
   bring_up(entry.view);
   update_views();
-  if (is_new_report || before != entry.selection) {
+  if (is_new_report || is_other_selection) {
     for (const auto& update : selection_watchers_) update();
   }
   for (const auto& update : navigation_watchers_) update();
   const bool is_other_view = std::exchange(announced_view_, current_index()) != current_index();
-  if ((is_other_view || before.kernel != entry.selection.kernel) && on_shown) on_shown();
+  if ((is_other_view || is_other_launch) && on_shown) on_shown();
 }
 
 void ReportPane::watch_selection(std::function<void()> update) {

@@ -68,7 +68,7 @@ class ReportPane : public ViewTabs {
   void lead_to(std::string_view view, const Selection& selection);
   void update_views();
   void visit(const History::Entry& entry, bool is_step);
-  void show_entry(History::Entry entry, bool is_new_report = false);
+  void show_entry(const History::Entry& entry, bool is_new_report = false);
 
   Scene scene_;
   History history_;

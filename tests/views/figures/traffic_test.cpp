@@ -16,7 +16,7 @@ TEST_F(TrafficFigure, TrafficFollowsTheSelectionAndNeverShowsAnAbsentCounterAsZe
   kernel.counters[kDramRead] = 0;
   kernel.buffers[0].counters[kLoadSectors] = 32;
   const report::Report measured{.origin = report::Origin::measured, .kernels = {{{{{kLoadSectors, 128}}}}}};
-  const auto diagram_of = [&](Selection selection, const report::Report* against) {
+  const auto diagram_of = [&](const Selection& selection, const report::Report* against) {
     return make_figure(figure_kind_named("traffic"), {report, selection, against}).rows[0].panels[0].diagram;
   };
   const auto both = diagram_of({}, &measured);
