@@ -84,11 +84,12 @@ SmState& Profile::state_for(const events::SmBatch& batch) {
 }
 
 void Profile::observe_sm(unsigned worker, const events::SmBatch& batch) {
-  if (!workers_[worker]) workers_[worker] = std::make_unique<SmCounter>(launch_, warps_);
+  if (!workers_[worker])
+    workers_[worker] = std::make_unique<SmCounter>(launch_, warps_, arrays_.l1_counts(worker));
   SmState& sm = state_for(batch);
   if (!counted_) {
     workers_[worker]->add(sm, batch);
-    return arrays_.add(worker, batch);
+    return arrays_.add(batch);
   }
   std::span<const events::LineAccess> lines = batch.lines;
   for_each_side(batch.requests, counted_->range, [&](std::span<const events::Request> part, bool is_inside) {

@@ -42,7 +42,7 @@ class Profile final : public events::Observer {
 
   /// Leaves the events of other times out of the sums, though not out of the histories. All events must then
   /// come from one worker.
-  void count_only(report::Cycles range) { counted_.emplace(range, launch_, warps_); }
+  void count_only(report::Cycles range) { counted_.emplace(range, launch_, warps_, arrays_.l1_counts(0)); }
 
   const LockFinder& locks() const { return locks_; }
 
@@ -63,8 +63,9 @@ class Profile final : public events::Observer {
  private:
   /// A range of time, and the sums that the rest goes to.
   struct Counted {
-    Counted(report::Cycles cycles, const events::LaunchInfo& launch, Overlap& warps)
-        : range(cycles), other_requests(launch, warps), other_l2(launch, launch.l2) {}
+    Counted(report::Cycles cycles, const events::LaunchInfo& launch, Overlap& warps,
+            LineCounts& along_buffers)
+        : range(cycles), other_requests(launch, warps, along_buffers), other_l2(launch, launch.l2) {}
 
     report::Cycles range;
     SmCounter other_requests;

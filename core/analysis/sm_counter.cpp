@@ -4,8 +4,12 @@
 
 namespace warpglass::analysis {
 
-SmCounter::SmCounter(const events::LaunchInfo& launch, Overlap& warps)
-    : launch_(launch), warps_(warps), requests_(launch.memory_instructions.size()), l1_(launch, launch.l1) {}
+SmCounter::SmCounter(const events::LaunchInfo& launch, Overlap& warps, LineCounts& along_buffers)
+    : launch_(launch),
+      warps_(warps),
+      along_buffers_(along_buffers),
+      requests_(launch.memory_instructions.size()),
+      l1_(launch, launch.l1) {}
 
 void SmCounter::open(RequestClass& counted, const events::Request& request) {
   if (counted.requests == nullptr) opened_.push_back(&counted);
@@ -18,6 +22,7 @@ void SmCounter::open(RequestClass& counted, const events::Request& request) {
              .worse_below = ~uint64_t{0},
              .l1 = l1,
              .accesses_by_group = l1 != nullptr ? l1->accesses_by_group.data() : nullptr,
+             .along_buffer = &along_buffers_.strip_for(request),
              .requests = &requests_.at({request.instruction, request.space, request.buffer}),
              .operation = request.operation,
              .continues = request.continues,
@@ -78,7 +83,10 @@ const events::LineAccess* SmCounter::add_requests(SmState& sm, const events::SmB
       counted.by_anyone += std::popcount(touch.by_anyone);
       counted.l1->add_distance(touch.line, touch.distance);
       ++counted.accesses_by_group[count_set(request, access->set, &SetTally::Count::accesses)];
+      LineCounts::Count& here = counted.along_buffer->at(access->line);
+      here.sectors += std::popcount(access->sectors);
       if (access->missed != 0) [[unlikely]] {
+        here.missed += std::popcount(access->missed);
         count_set(request, access->set, &SetTally::Count::misses);
         if (counted.l1->add_miss(*access, request.operation, touch.in_full(access->sectors),
                                  launch_.l1.lines()))

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "core/analysis/activity/amounts.h"
+#include "core/analysis/arrays/line_counts.h"
 #include "core/analysis/reuse/sm_history.h"
 #include "core/analysis/sharing/overlap.h"
 #include "core/analysis/sums.h"
@@ -20,8 +21,8 @@ struct SmState {
 /// One thread's sums over SMs' requests and L1 accesses. Most of a prediction's analysis is spent here.
 class SmCounter {
  public:
-  /// `warps` is told what the warps of block 0 touch. Both must outlive it.
-  SmCounter(const events::LaunchInfo& launch, Overlap& warps);
+  /// `warps` is told what the warps of block 0 touch. All must outlive it.
+  SmCounter(const events::LaunchInfo& launch, Overlap& warps, LineCounts& along_buffers);
 
   void add(SmState& sm, const events::SmBatch& batch);
 
@@ -46,6 +47,7 @@ class SmCounter {
     uint64_t by_anyone = 0;
     CacheSums* l1 = nullptr;
     uint64_t* accesses_by_group = nullptr;
+    LineCounts::Strip* along_buffer = nullptr;
     RequestSums* requests = nullptr;
     events::Operation operation = events::Operation::load;
     bool continues = false;
@@ -63,6 +65,7 @@ class SmCounter {
 
   const events::LaunchInfo& launch_;
   Overlap& warps_;
+  LineCounts& along_buffers_;
   Cells<RequestSums> requests_;
   LevelSums l1_;
   static constexpr uint32_t kFewSets = 64;

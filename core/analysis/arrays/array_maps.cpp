@@ -85,10 +85,9 @@ uint32_t element_bytes_in(const Totals& totals, uint32_t buffer) {
 
 }  // namespace
 
-void ArrayMaps::add(unsigned worker, const events::SmBatch& batch) {
+LineCounts& ArrayMaps::l1_counts(unsigned worker) {
   std::optional<LineCounts>& counts = l1_[worker];
-  (counts ? *counts : counts.emplace(launch_)).add(batch);
-  first_block_.add(batch);
+  return counts ? *counts : counts.emplace(launch_);
 }
 
 report::ArrayMap ArrayMaps::map_buffer(uint32_t buffer, report::ArrayMap map, const LineCounts& l1) const {

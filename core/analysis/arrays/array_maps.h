@@ -19,7 +19,9 @@ class ArrayMaps {
   ArrayMaps(const events::LaunchInfo& launch, unsigned workers)
       : launch_(launch), l1_(workers), l2_(launch), first_block_(launch) {}
 
-  void add(unsigned worker, const events::SmBatch& batch);
+  /// For that worker to add L1's accesses to.
+  LineCounts& l1_counts(unsigned worker);
+  void add(const events::SmBatch& batch) { first_block_.add(batch); }
   void add(const events::L2Access& access) { l2_.add(access); }
 
   /// For a launch that was observed only in part: the maps then show this in place of their counts.

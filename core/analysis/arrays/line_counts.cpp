@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "core/sim/events/widest.h"
-
 namespace warpglass::analysis {
 namespace {
 
@@ -33,19 +31,6 @@ void LineCounts::make_room(Strip& strip, uint64_t line, unsigned min_shift) {
   wider.cells.resize(std::max<size_t>(std::bit_ceil((line >> wider.shift) + 1), kept));
   add_strip(wider, strip);
   strip = std::move(wider);
-}
-
-void LineCounts::add(const events::SmBatch& batch) {
-  events::with_widest_instructions([&] {
-    const events::LineAccess* access = batch.lines.data();
-    for (const events::Request& request : batch.requests) {
-      const events::LineAccess* const end = access + request.shape->line_count;
-      if (request.space == events::Space::global) {
-        for (Strip& strip = strips_[request.buffer]; access != end; ++access) add(strip, *access);
-      }
-      access = end;
-    }
-  });
 }
 
 void LineCounts::merge(const LineCounts& other) {

@@ -20,14 +20,26 @@ class LineCounts {
     events::LineId first_line = 0;
     unsigned shift = 0;
     std::vector<Count> cells;
+
+    Count& at(events::LineId id) {
+      const uint32_t line = id - first_line;
+      if (line >> shift >= cells.size()) [[unlikely]]
+        make_room(*this, line, shift);
+      return cells[line >> shift];
+    }
   };
 
   explicit LineCounts(const events::LaunchInfo& launch);
 
-  void add(const events::SmBatch& batch);
+  /// For other memory than a buffer it is one that nobody reads, which spares the caller a branch.
+  Strip& strip_for(const events::Requester& who) {
+    return who.space == events::Space::global ? strips_[who.buffer] : elsewhere_;
+  }
 
   void add(const events::L2Access& access) {
-    if (access.space == events::Space::global) add(strips_[access.buffer], access);
+    Count& count = strip_for(access).at(access.line);
+    count.sectors += std::popcount(access.sectors);
+    count.missed += std::popcount(access.missed);
   }
 
   void merge(const LineCounts& other);
@@ -35,19 +47,11 @@ class LineCounts {
   const Strip& strip_of(size_t buffer) const { return strips_[buffer]; }
 
  private:
-  static void add(Strip& strip, const events::LineAccess& access) {
-    const uint32_t line = access.line - strip.first_line;
-    if (line >> strip.shift >= strip.cells.size()) [[unlikely]]
-      make_room(strip, line, strip.shift);
-    Count& count = strip.cells[line >> strip.shift];
-    count.sectors += std::popcount(access.sectors);
-    count.missed += std::popcount(access.missed);
-  }
-
   /// The size of an `auto` buffer is not known until the launch ends, so cells widen as it goes on.
   [[gnu::noinline]] static void make_room(Strip& strip, uint64_t line, unsigned min_shift);
 
   std::vector<Strip> strips_;
+  Strip elsewhere_{.shift = 31};
 };
 
 }  // namespace warpglass::analysis

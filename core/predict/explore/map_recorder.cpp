@@ -107,8 +107,7 @@ void MapRecorder::add_run(ElementMap& map, int64_t start, int64_t end, uint64_t 
 
 void MapRecorder::add_time(ElementMap& map, int64_t start, int64_t end, uint64_t lanes,
                            events::Cycle time) const {
-  const auto column = static_cast<uint64_t>(static_cast<__uint128_t>(time - time_.from) *
-                                            ElementMap::kTimeColumns / (time_.to - time_.from));
+  const uint64_t column = (time - time_.from) * ElementMap::kTimeColumns / (time_.to - time_.from);
   const uint64_t elements = map.shape.elements();
   const uint64_t rows = map.address_rows();
   for (auto [at, last] = elements_of(map.shape, start, end); at < last;) {
