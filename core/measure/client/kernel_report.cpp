@@ -160,8 +160,8 @@ void add_trace(report::Kernel traced, report::Kernel& kernel) {
   traced.measurement = std::move(kernel.measurement);
   traced.measurement->trace = std::move(log);
   auto& modelled = traced.measurement->modelled;
-  modelled.insert(modelled.end(),
-                  {"sets", "misses", "reuse.l2", "reuse_by_sharing.l2", "findings", "activity.counters"});
+  modelled.insert(modelled.end(), {"sets", "misses", "reuse.l2", "reuse_by_sharing.l2", "findings",
+                                   "activity.counters", "arrays.l1_misses", "arrays.l2_misses"});
   kernel = std::move(traced);
 }
 

@@ -6,6 +6,7 @@
 
 #include "core/base/text.h"
 #include "core/report/document/readable.h"
+#include "core/report/document/time_scale.h"
 #include "core/report/replay/culprits.h"
 #include "views/figures/arrays/address_time.h"
 #include "views/figures/arrays/array_data.h"
@@ -156,11 +157,33 @@ void describe_elements(Figure& figure, const Subject& subject, const Choices& ch
                              shading->palette[shade::kLastValue]});
 }
 
+std::string why_no_arrays(const Subject& subject) {
+  if (subject.kernel().details_cut) return std::string(kWhyDetailsCut);
+  if (subject.report.origin == report::Origin::predicted || subject.kernel().reuse)
+    return "This report holds no maps of arrays. Predict or trace the launch again to get them.";
+  return why_absent(subject, "maps of arrays");
+}
+
+/// Who touches an element follows from the addresses, but its caches and times come from the model.
+std::string arrays_caption(const Subject& subject, const Choices& choices) {
+  const report::Kernel& kernel = subject.kernel();
+  const ColourBy by = colour_by(choices);
+  const bool is_modelled =
+      choices.at("form") != "elements" || step_at_cursor(subject) != nullptr || !follows_from_addresses(by);
+  std::string caption = report::caption_of(subject.report, kernel) + (is_modelled ? " · modelled" : "");
+  if (const std::string part = logged_part(kernel); !part.empty()) caption += " · " + part;
+  const report::ElementMaps* maps = element_maps_of(subject);
+  if (const std::optional<Cycles> time = subject.selection.time;
+      time && maps != nullptr && maps->time && !subject.selection.cursor)
+    caption += " · " + report::TimeScale(kernel).range(time->from, time->to);
+  return caption;
+}
+
 Figure describe_arrays(const Subject& subject, const Choices& choices) {
   const report::Kernel& kernel = subject.kernel();
-  if (!kernel.arrays) return absent_figure("Arrays", subject, "maps of arrays");
+  if (!kernel.arrays) return {.title = "Arrays", .rows = {{200, {absent_panel("", why_no_arrays(subject))}}}};
   const std::vector<size_t> shown = arrays_shown(subject, choices);
-  Figure figure{.title = "Arrays"};
+  Figure figure{.title = "Arrays", .caption = arrays_caption(subject, choices)};
   figure.data = [=] { return arrays_csv(subject, shown); };
   const report::ElementMaps* maps = element_maps_of(subject);
   if (const std::optional<Remark> remark = block_remark(subject)) figure.remarks.push_back(*remark);

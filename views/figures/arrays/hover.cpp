@@ -84,8 +84,8 @@ std::string coarse_text(const report::ArrayMap& map, uint64_t row, uint64_t colu
   const uint64_t cell = row / map.cell_rows * map.cells_across() + column / map.cell_columns;
   std::string text;
   for (const auto& [label, counts] :
-       {std::pair("Sectors requested", &map.sectors), std::pair("L1 misses", &map.l1_misses),
-        std::pair("L2 misses", &map.l2_misses), std::pair("Sectors touched", &map.footprint),
+       {std::pair("Sectors requested", &map.sectors), std::pair("Modelled L1 misses", &map.l1_misses),
+        std::pair("Modelled L2 misses", &map.l2_misses), std::pair("Sectors touched", &map.footprint),
         std::pair("Accesses by block 0", &map.accesses)}) {
     if (!counts->empty()) text += fmt::format("\n{}: {}", label, with_commas((*counts)[cell]));
   }

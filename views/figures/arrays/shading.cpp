@@ -297,9 +297,8 @@ const std::vector<uint64_t>& coarse_counts(const report::ArrayMap& map, ColourBy
 std::optional<Shading> shade_arrays(const Subject& subject, ColourBy by, const std::vector<size_t>& shown) {
   const report::ElementMaps* maps = element_maps_of(subject);
   const report::Kernel& kernel = subject.kernel();
-  const bool needs_time = by != ColourBy::accesses && by != ColourBy::block && by != ColourBy::warp;
   std::optional<Shading> shading;
-  if (maps != nullptr && (maps->time || !needs_time)) {
+  if (maps != nullptr && (maps->time || follows_from_addresses(by))) {
     shading = shade_elements(subject, *maps, by, shown);
   } else if (maps == nullptr && kernel.arrays) {
     shading = shade_coarse_maps(kernel, *kernel.arrays, by, shown);

@@ -14,6 +14,10 @@ namespace warpglass::views {
 
 enum class ColourBy { accesses, l1_misses, l2_misses, l1_reuse, l2_reuse, first_touch, block, warp, sm };
 
+inline bool follows_from_addresses(ColourBy by) {
+  return by == ColourBy::accesses || by == ColourBy::block || by == ColourBy::warp;
+}
+
 Variant colour_variant();
 ColourBy colour_by(const Choices& choices);
 
