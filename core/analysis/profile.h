@@ -33,9 +33,7 @@ class Profile final : public events::Observer {
 
   /// Says that only this share of the launch was observed, and that the sums for `finish` stand for all of
   /// it. `inherited` replaces DeviceHistory::sectors_inherited.
-  void stand_for_whole(double share, std::vector<uint64_t> inherited,
-                       std::shared_ptr<const SectorSet> footprint) {
-    arrays_.use_footprint(std::move(footprint));
+  void stand_for_whole(double share, std::vector<uint64_t> inherited) {
     observed_share_ = share;
     inherited_ = std::move(inherited);
   }
@@ -44,6 +42,7 @@ class Profile final : public events::Observer {
   /// come from one worker.
   void count_only(report::Cycles range) { counted_.emplace(range, launch_, warps_, arrays_.l1_counts(0)); }
 
+  ArrayMaps& arrays() { return arrays_; }
   const LockFinder& locks() const { return locks_; }
 
   /// It hears of L2's traffic from the events. The kernel gets an activity if the caller adds its blocks.

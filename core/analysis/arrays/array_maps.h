@@ -24,8 +24,12 @@ class ArrayMaps {
   void add(const events::SmBatch& batch) { first_block_.add(batch); }
   void add(const events::L2Access& access) { l2_.add(access); }
 
-  /// For a launch that was observed only in part: the maps then show this in place of their counts.
-  void use_footprint(std::shared_ptr<const SectorSet> footprint) { footprint_ = std::move(footprint); }
+  /// For a launch that was observed only in part: the maps then show the footprint in place of their counts,
+  /// in the shapes that a run of block 0 alone found.
+  void stand_for_whole(std::shared_ptr<const SectorSet> footprint, const ArrayMaps& of_first_block) {
+    footprint_ = std::move(footprint);
+    first_block_ = of_first_block.first_block_;
+  }
 
   /// For the kernel's buffers with the most traffic, and its shared arrays.
   std::vector<report::ArrayMap> finish(const Totals& totals, const report::Kernel& kernel) const;

@@ -5,7 +5,7 @@
 namespace warpglass::analysis {
 namespace {
 
-constexpr uint64_t kMaxBlockRequests = 1 << 17;
+constexpr uint64_t kMaxSharedRequests = 1 << 17;
 constexpr uint32_t kMaxWalkRequests = 1024;
 constexpr size_t kMaxWalkInstructions = 8;
 /// Anything shorter is more likely a record than a row.
@@ -65,37 +65,40 @@ uint64_t shared_array_bytes(const events::LaunchInfo& launch, uint32_t array) {
 void FirstBlock::add(const events::SmBatch& batch) {
   if (std::ranges::count(batch.blocks, 0) == 0) return;
   for (const events::Request& request : batch.requests) {
-    if (batch.blocks[request.slot] != 0 || request.space == events::Space::local) continue;
-    if (requests_ > kMaxBlockRequests) return;
-    add(request);
+    if (batch.blocks[request.slot] == 0 && request.space != events::Space::local) add(request);
   }
 }
 
+void FirstBlock::count_shared(const events::Request& request) {
+  if (++shared_requests_ > kMaxSharedRequests) return;
+  const events::Shape& shape = *request.shape;
+  shared_accesses_.resize(launch_->shared_bytes);
+  const uint32_t step =
+      std::max<uint32_t>(launch_->memory_instructions[request.instruction].element_bytes, 1);
+  events::for_each_bit(shape.mask, [&](uint32_t lane) {
+    const auto start = static_cast<uint64_t>(request.origin + shape.offsets[lane]);
+    for (uint64_t at = start; at < std::min(start + shape.width, launch_->shared_bytes); at += step)
+      ++shared_accesses_[at];
+  });
+}
+
 void FirstBlock::add(const events::Request& request) {
-  ++requests_;
   const events::Shape& shape = *request.shape;
   ArrayId array{request.space, request.buffer};
   if (request.space == events::Space::shared) {
-    const std::optional<uint32_t> found = shared_array_at(launch_, request.origin + shape.lowest);
+    const std::optional<uint32_t> found = shared_array_at(*launch_, request.origin + shape.lowest);
     if (!found) return;
     array.index = *found;
-    shared_accesses_.resize(launch_.shared_bytes);
-    const uint32_t step =
-        std::max<uint32_t>(launch_.memory_instructions[request.instruction].element_bytes, 1);
-    events::for_each_bit(shape.mask, [&](uint32_t lane) {
-      const auto start = static_cast<uint64_t>(request.origin + shape.offsets[lane]);
-      for (uint64_t at = start; at < std::min(start + shape.width, launch_.shared_bytes); at += step)
-        ++shared_accesses_[at];
-    });
+    count_shared(request);
   }
   Walk& walk = walks_[array];
   if (++walk.requests > kMaxWalkRequests) return;
-  const uint32_t element_bytes = launch_.memory_instructions[request.instruction].element_bytes;
+  const uint32_t element_bytes = launch_->memory_instructions[request.instruction].element_bytes;
   if (walk.element_bytes == 0 || element_bytes < walk.element_bytes) walk.element_bytes = element_bytes;
   std::vector<int64_t>* first = nullptr;
   if (walk.first_offsets.size() < kMaxWalkInstructions || walk.first_offsets.contains(request.instruction)) {
     first = &walk.first_offsets[request.instruction];
-    first->resize(launch_.threads_per_block, -1);
+    first->resize(launch_->threads_per_block, -1);
   }
   events::for_each_bit(shape.mask, [&](uint32_t lane) {
     const int64_t offset = request.origin + shape.offsets[lane];
@@ -112,19 +115,21 @@ std::optional<uint64_t> FirstBlock::pitch_of(ArrayId array, const Dim3& block) c
   if (found == walks_.end()) return std::nullopt;
   const Walk& walk = found->second;
   const ByteRanges runs = merged_runs(walk.touched);
-  std::optional<int64_t> pitch = pitch_between(runs);
+  std::optional<int64_t> pitch;
   for (const auto& [instruction, offsets] : walk.first_offsets) {
     if (const auto step = pitch_across(offsets, block)) pitch = std::min(*step, pitch.value_or(*step));
   }
+  // Threads may step by several rows.
+  if (const auto gap = pitch_between(runs); gap && pitch.value_or(0) % *gap == 0) pitch = gap;
   // A block that loops through one stretch of memory has a row to itself.
   const bool has_own_row = runs.size() == 1 && walk.requests <= kMaxWalkRequests &&
-                           walk.requests > walk.first_offsets.size() * launch_.warps_per_block();
+                           walk.requests > walk.first_offsets.size() * launch_->warps_per_block();
   if (!pitch && has_own_row && array.space == events::Space::global) pitch = runs[0].second - runs[0].first;
   return pitch;
 }
 
 std::span<const uint64_t> FirstBlock::shared_accesses() const {
-  return requests_ <= kMaxBlockRequests ? std::span(shared_accesses_) : std::span<const uint64_t>();
+  return shared_requests_ <= kMaxSharedRequests ? std::span(shared_accesses_) : std::span<const uint64_t>();
 }
 
 uint32_t FirstBlock::element_bytes_of(ArrayId array) const {

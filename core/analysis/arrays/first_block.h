@@ -27,7 +27,7 @@ uint64_t shared_array_bytes(const events::LaunchInfo& launch, uint32_t array);
 class FirstBlock {
  public:
   /// The launch must outlive it.
-  explicit FirstBlock(const events::LaunchInfo& launch) : launch_(launch) {}
+  explicit FirstBlock(const events::LaunchInfo& launch) : launch_(&launch) {}
 
   /// To be given the batches of one SM at a time.
   void add(const events::SmBatch& batch);
@@ -43,7 +43,7 @@ class FirstBlock {
 
  private:
   struct Walk {
-    uint32_t requests = 0;
+    uint64_t requests = 0;
     uint32_t element_bytes = 0;
     std::vector<std::pair<int64_t, int64_t>> touched;  ///< Ranges of bytes.
     /// By instruction: each thread's offset at its first execution, or -1.
@@ -51,11 +51,12 @@ class FirstBlock {
   };
 
   void add(const events::Request& request);
+  void count_shared(const events::Request& request);
 
-  const events::LaunchInfo& launch_;
+  const events::LaunchInfo* launch_;
   std::map<ArrayId, Walk> walks_;
   std::vector<uint64_t> shared_accesses_;
-  uint64_t requests_ = 0;
+  uint64_t shared_requests_ = 0;
 };
 
 }  // namespace warpglass::analysis

@@ -16,6 +16,7 @@ constexpr double kMaxExactWork = 200e6;
 constexpr double kSampledWork = 70e6;
 constexpr double kFirstEstimateWork = 6e6;
 constexpr double kPilotWork = 2e6;
+constexpr double kFirstBlockWork = 1e6;
 /// Work understates the time of a line that reaches L2, by this much.
 constexpr double kExtraWorkPerTransfer = 6;
 /// With that added, a launch of up to this much is modelled whole if its estimate is vague, and one of twice
@@ -193,7 +194,9 @@ Sampler::Sample Sampler::sample(const Census& census, double work, double budget
   timeline.profile->activity() = estimate_activity(timeline, runs.front(), assessed.cycles);
   std::vector<uint64_t> inherited = runs.front().inherited;
   analysis::scale_each(inherited, lines.period);
-  timeline.profile->stand_for_whole(fraction, std::move(inherited), census.footprint);
+  timeline.profile->stand_for_whole(fraction, std::move(inherited));
+  timeline.profile->arrays().stand_for_whole(census.footprint,
+                                             run_start(0, kFirstBlockWork).profile->arrays());
   sim::Outcome outcome = census.result.outcome;
   outcome.cycles = std::llround(assessed.cycles);
   return {{std::move(timeline.history), std::move(timeline.profile), std::move(sums), std::move(outcome),

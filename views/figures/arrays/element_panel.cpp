@@ -61,7 +61,7 @@ class ElementPainter {
                   Shade shade) const {
     for (const report::TouchedRun& run : std::ranges::equal_range(
              block.runs, array_, {}, [](const report::TouchedRun& one) { return size_t{one.array}; })) {
-      if (warp.value_or(run.warp) == run.warp) dots.raise_bytes(shape_, run.from, run.to, shade, 2);
+      if (warp.value_or(run.warp) == run.warp) dots.raise_bytes(shape_, run.from, run.to, shade, 3);
     }
   }
 
@@ -161,25 +161,58 @@ Axis element_axis(uint64_t count, bool is_vertical) {
   return axis;
 }
 
-/// A box round the lanes, which may be a few pixels in a large array.
-std::optional<Highlight> lanes_outline(const Subject& subject, size_t array) {
-  const report::ArrayShape& shape = shape_shown(subject, array);
-  std::optional<std::pair<Range, Range>> box;
-  for_each_lane(subject, array, [&](const report::Step& step, uint32_t /*lane*/, uint64_t byte) {
-    const uint64_t element = byte / shape.element_bytes;
-    const uint64_t row = element / shape.columns;
-    const uint64_t length = std::max(1U, step.width / shape.element_bytes);
-    const Range x{static_cast<double>(element % shape.columns),
-                  static_cast<double>(element % shape.columns + length)};
-    const Range y{static_cast<double>(row), static_cast<double>(row + 1)};
-    const auto& [across, down] = box.value_or(std::pair(x, y));
-    box = {{std::min(across.from, x.from), std::max(across.to, x.to)},
-           {std::min(down.from, y.from), std::max(down.to, y.to)}};
-  });
-  if (!box) return std::nullopt;
-  const double margin = std::min(static_cast<double>(shape.columns), static_cast<double>(shape.rows())) / 40;
-  return Highlight{Range{box->first.from - margin, box->first.to + margin},
-                   Range{box->second.from - margin, box->second.to + margin}};
+/// A box round some bytes of an array, which may be only a few pixels.
+class Bounds {
+ public:
+  explicit Bounds(const report::ArrayShape& shape) : shape_(shape) {}
+
+  void add(uint64_t from, uint64_t to) {
+    const uint64_t first = from / shape_.element_bytes;
+    const uint64_t last = (to - 1) / shape_.element_bytes;
+    const uint64_t top = first / shape_.columns;
+    const uint64_t bottom = last / shape_.columns;
+    widen(x_, top == bottom ? first % shape_.columns : 0,
+          top == bottom ? last % shape_.columns : shape_.columns - 1);
+    widen(y_, top, bottom);
+  }
+
+  bool is_empty() const { return x_.size() < 0; }
+  bool is_small() const {
+    return x_.size() < 2 * margin(shape_.columns) && y_.size() < 2 * margin(shape_.rows());
+  }
+
+  Highlight outline(bool is_chosen) const {
+    return {Range{x_.from - margin(shape_.columns), x_.to + margin(shape_.columns)},
+            Range{y_.from - margin(shape_.rows()), y_.to + margin(shape_.rows())}, is_chosen};
+  }
+
+ private:
+  static double margin(uint64_t length) { return static_cast<double>(length) / 50; }
+  static void widen(Range& range, uint64_t first, uint64_t last) {
+    range = {std::min(range.from, static_cast<double>(first)),
+             std::max(range.to, static_cast<double>(last + 1))};
+  }
+
+  const report::ArrayShape& shape_;
+  Range x_{HUGE_VAL, 0};
+  Range y_{HUGE_VAL, 0};
+};
+
+/// Round the lanes at the cursor, or else round the chosen block's elements if they are easy to miss.
+std::optional<Highlight> outline_in(const Subject& subject, size_t array) {
+  Bounds bounds(shape_shown(subject, array));
+  if (step_at_cursor(subject) != nullptr) {
+    for_each_lane(subject, array, [&](const report::Step& step, uint32_t /*lane*/, uint64_t byte) {
+      bounds.add(byte, byte + step.width);
+    });
+    return bounds.is_empty() ? std::nullopt : std::optional(bounds.outline(true));
+  }
+  const report::BlockSteps* block = block_steps_of(subject);
+  if (block == nullptr) return std::nullopt;
+  for (const report::TouchedRun& run : block->runs) {
+    if (run.array == array) bounds.add(run.from, run.to);
+  }
+  return !bounds.is_empty() && bounds.is_small() ? std::optional(bounds.outline(false)) : std::nullopt;
 }
 
 }  // namespace
@@ -207,8 +240,8 @@ Panel element_panel(const Subject& subject, size_t array, ColourBy by,
   panel.binned = {
       [=](const Viewport& view) { return ElementPainter(subject, array, by, *shading, view).paint(); },
       [=](const Viewport& /*view*/, Point at) { return probe_element(subject, array, by, at); }};
-  if (const std::optional<Highlight> lanes = lanes_outline(subject, array))
-    panel.highlights.push_back(*lanes);
+  if (const std::optional<Highlight> outline = outline_in(subject, array))
+    panel.highlights.push_back(*outline);
   const std::optional<size_t> buffer = subject.selection.buffer;
   if (buffer && shape.space == report::Space::global && subject.kernel().buffers[*buffer].name == shape.name)
     panel.highlights.emplace_back();

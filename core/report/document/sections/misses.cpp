@@ -28,9 +28,8 @@ std::vector<Text> misses_row(const char* name, MissCauses PerLevel<MissCauses>::
                                          name, term.definition);
     Text cell = faint("0");
     if (count > 0) {
-      cell = context.is_page()
-                 ? with_commas(count)
-                 : fmt::format("{} ({})", short_value(Unit::count, count), readable_percent(100 * share));
+      const std::string number = short_value(Unit::count, count);
+      cell = context.is_page() ? number : fmt::format("{} ({})", number, readable_percent(100 * share));
     }
     if (reference && reference->kernel.misses) {
       const uint64_t other = ((*reference->kernel.misses).*level).*term.count;

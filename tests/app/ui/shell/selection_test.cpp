@@ -21,10 +21,11 @@ TEST_F(HangSelection, LeadsFromAHangToItsLockAndItsLineAndShowsTheFix) {
   EXPECT_THAT(summary().toPlainText().toStdString(), AllOf(HasSubstr("Deadlock"), HasSubstr("To fix")));
 
   const report::Wait& first = pane.subject()->kernel().hang->waits.at(0);
-  click_link(views::qt_text(report::readable_location(first.file, first.line)));
+  const report::Frame& call = first.call_stack.value().at(1);
+  click_link(views::qt_text(report::readable_location(call.file, call.line)));
   ASSERT_TRUE(pane.selection().line && pane.selection().lock);
   EXPECT_THAT(pane.subject()->kernel().lines.at(*pane.selection().line).text, HasSubstr("atomicCAS"));
-  EXPECT_EQ(find<QComboBox>("source_file")->currentText(), "spin_locks.cuh");
+  EXPECT_EQ(find<QComboBox>("source_file")->currentText(), "bank.cu");
   click_tab("Locks");
   EXPECT_FALSE(pane.current_figure()->rows.at(0).panels.at(0).highlights.empty());
 

@@ -23,11 +23,12 @@ report::ArrayMap map_named(const report::Kernel& kernel, std::string_view name) 
 uint64_t total_of(const std::vector<uint64_t>& counts) { return std::reduce(counts.begin(), counts.end()); }
 
 /// An example without the shapes that its launch file gives.
-report::Kernel shapeless(const std::string& name) {
+report::Kernel shapeless(const std::string& name, const PredictOptions& options = {}) {
   Job job =
       prepare_job(launch::read_launch_file(WARPGLASS_SOURCE_DIR "/resources/examples/" + name + ".toml"));
   for (launch::Buffer& buffer : job.workload.buffers) buffer.shape.clear();
-  return run(job, {}).kernel();
+  job.device = device::load_device("a100", {{"sm_count", "1"}});
+  return run(job, options).kernel();
 }
 
 TEST(ArrayMaps, TakeTheLengthOfARowFromTheLaunchFileOrElseTheStrides) {
@@ -46,6 +47,14 @@ TEST(ArrayMaps, TakeTheLengthOfARowFromTheLaunchFileOrElseTheStrides) {
           << example << ' ' << name;
     }
   }
+}
+
+TEST(ArrayMaps, OfASampledLaunchHaveTheSameShapes) {
+  const report::Kernel kernel = shapeless("matmul", {.sample = 0.02});
+  ASSERT_LT(kernel.sampled_fraction, 1);
+  for (const report::ArrayMap& map : kernel.arrays.value())
+    EXPECT_EQ(std::pair(map.columns, map.shape_origin), std::pair(uint64_t{256}, ShapeOrigin::strides))
+        << map.name;
 }
 
 TEST(ArrayMaps, FoldAVector) {
