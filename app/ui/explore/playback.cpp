@@ -20,7 +20,7 @@ std::shared_ptr<const report::Detail> detail_for(const views::FigureKind& kind, 
   if (!report.replayer || kind.name != "arrays") return nullptr;
   Progress progress;
   return std::make_shared<const report::Detail>(report.replayer->answer(
-      report.kernels[selection.kernel], views::arrays_query(selection), known, progress, {}));
+      report.kernels[selection.kernel], views::arrays_query(selection), known, progress, {}, {}));
 }
 
 void for_each_frame(views::Subject subject, views::Choices choices, uint32_t count,

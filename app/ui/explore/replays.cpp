@@ -5,12 +5,11 @@
 namespace warpglass::ui {
 namespace {
 
-using SharedDetail = std::shared_ptr<const report::Detail>;
-
 /// An answer for more than is asked serves too, so a look at another view costs no replay.
-bool covers(report::Query known, const report::Query& asked) {
+bool covers(const report::Detail& detail, const report::Query& asked) {
+  report::Query known = detail.query;
   if (!asked.arrays) known.arrays.reset(), known.steps.reset();
-  return known == asked;
+  return known == asked && !detail.is_interim;
 }
 
 class Replays {
@@ -27,25 +26,27 @@ class Replays {
     if (bench_.jobs.is_busy(JobSlot::replay)) bench_.jobs.cancel(JobSlot::replay);
     if (!shown || !shown->replayer) return;
     if (!pane_.detail()) pane_.set_detail(std::make_shared<const report::Detail>());
-    if (!query.is_empty() && !covers(pane_.detail()->query, query)) start(shown, query);
+    if (!query.is_empty() && !covers(*pane_.detail(), query)) start(shown, query);
   }
 
  private:
+  Outcome delivery(const SharedReport& shown, report::Detail detail) {
+    return [this, shown, shared = std::make_shared<const report::Detail>(std::move(detail))] {
+      if (pane_.shown() == shown) pane_.set_detail(shared);
+    };
+  }
+
   void start(const SharedReport& shown, const report::Query& query) {
-    bench_.jobs.start(JobSlot::replay, {"Replaying", "Replaying"},
-                      [this, shown, query, known = pane_.detail()](TaskContext& context) -> Outcome {
-                        SharedDetail detail;
-                        try {
-                          detail = std::make_shared<const report::Detail>(shown->replayer->answer(
-                              shown->kernels[query.kernel], query, *known, context.progress, context.stop));
-                        } catch (const InputError& error) {
-                          detail = std::make_shared<const report::Detail>(
-                              report::Detail{query, std::string("The replay failed: ") + error.what()});
-                        }
-                        return [this, shown, detail] {
-                          if (pane_.shown() == shown) pane_.set_detail(detail);
-                        };
-                      });
+    const auto task = [this, shown, query, known = pane_.detail()](TaskContext& context) {
+      const auto post = [&](report::Detail interim) { context.post(delivery(shown, std::move(interim))); };
+      try {
+        return delivery(shown, shown->replayer->answer(shown->kernels[query.kernel], query, *known,
+                                                       context.progress, context.stop, post));
+      } catch (const InputError& error) {
+        return delivery(shown, {query, std::string("The replay failed: ") + error.what()});
+      }
+    };
+    bench_.jobs.start(JobSlot::replay, {"Replaying", "Replaying"}, task);
   }
 
   Workbench& bench_;

@@ -6,7 +6,8 @@
 namespace warpglass::analysis {
 namespace {
 
-constexpr uint64_t kMaxStripCells = 1 << 15;
+/// A strip is updated at every access, so it has to stay in the host's cache.
+constexpr uint64_t kMaxStripCells = 1 << 13;
 
 void add_strip(LineCounts::Strip& to, const LineCounts::Strip& from) {
   for (size_t cell = 0; cell < from.cells.size(); ++cell) {

@@ -6,6 +6,7 @@
 #include "core/predict/explore/range_recorder.h"
 #include "core/predict/explore/replay.h"
 #include "core/predict/explore/step_recorder.h"
+#include "core/report/derived.h"
 
 namespace warpglass::explore {
 namespace {
@@ -29,6 +30,19 @@ Detail still_valid(const Detail& known, const Query& query) {
   kept.maps = known.maps;
   if (old.arrays->close_ups == query.arrays->close_ups) kept.close_ups = known.close_ups;
   return kept;
+}
+
+void drop_interim_parts(Detail& detail) {
+  if (detail.maps && !detail.maps->time) detail.maps.reset();
+  if (detail.close_ups && !detail.close_ups->time) detail.close_ups.reset();
+  if (detail.steps && detail.steps->is_alone) detail.steps.reset();
+}
+
+/// Whether the replay takes seconds, and addresses alone answer a part of the query.
+bool deserves_interim(const report::Kernel& kernel, const Query& query) {
+  constexpr double kMinSectors = 10e6;
+  return query.arrays && !query.time &&
+         report::value_of(kernel.counters, report::counter::kGlobalSectors) >= kMinSectors;
 }
 
 /// Makes the recorders for the parts that a Detail lacks, and runs them.
@@ -55,11 +69,15 @@ class Answer {
     run();
   }
 
-  /// Its blocks are independent, so each part can have a run of its own.
-  void of_sampled_launch() {
+  /// The launch's blocks must be independent, so that each part can have a run of its own.
+  void from_addresses() {
     for (const MapRecorder::Part part : missing_maps()) take_census(part);
     add_steps(true);
     run();
+  }
+
+  void of_sampled_launch() {
+    from_addresses();
     if (detail_.query.time) return;
     add_culprits();
     options_.max_work = kMaxSampledWork;
@@ -142,13 +160,21 @@ class JobReplayer final : public report::Replayer {
       : job_(std::move(job)), options_(std::move(options)) {}
 
   Detail answer(const report::Kernel& kernel, const Query& query, const Detail& known, Progress& progress,
-                const std::stop_token& stop) const override {
+                const std::stop_token& stop, const std::function<void(Detail)>& on_interim) const override {
     const bool is_sampled = kernel.sampled_fraction.value_or(1) < 1;
     Detail detail = still_valid(known, query);
+    Detail interim = detail;
+    if (known.is_interim) drop_interim_parts(detail);
     if (is_sampled) detail.absence = "This launch was sampled. Predict it exactly to see this.";
     if (is_complete(detail, is_sampled)) return detail;
     with_launch_ready(*job_, options_, query.kernel, is_sampled, stop, [&](const ReadyLaunch& ready) {
       progress.stage = Progress::Stage::running;
+      if (on_interim && !is_sampled && deserves_interim(kernel, query) &&
+          sim::has_independent_blocks(ready.program)) {
+        interim.is_interim = true;
+        Answer(ready, kernel, interim, progress).from_addresses();
+        on_interim(interim);
+      }
       Answer answer(ready, kernel, detail, progress);
       is_sampled ? answer.of_sampled_launch() : answer.of_exact_launch();
     });

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <stop_token>
 #include <string>
@@ -24,6 +25,7 @@ struct Detail {
   std::shared_ptr<const ElementMaps> close_ups;
   std::shared_ptr<const BlockSteps> steps;
   std::shared_ptr<const Culprits> culprits;  ///< Of the sets or the bin.
+  bool is_interim = false;  ///< It has only what follows from addresses, while a long replay finds the rest.
 };
 
 /// Runs the launches of one report again. Any thread may use it.
@@ -34,7 +36,7 @@ class Replayer {
   /// `kernel` is the report's entry for the query's launch. The parts of `known` that still apply are kept.
   /// Throws InputError or Cancelled.
   virtual Detail answer(const Kernel& kernel, const Query& query, const Detail& known, Progress& progress,
-                        const std::stop_token& stop) const = 0;
+                        const std::stop_token& stop, const std::function<void(Detail)>& on_interim) const = 0;
 };
 
 }  // namespace warpglass::report

@@ -106,7 +106,7 @@ std::string shapes_note(const Subject& subject, const std::vector<size_t>& shown
 std::string arrays_note(const Subject& subject) {
   if (step_at_cursor(subject) != nullptr) {
     return std::string(block_steps_of(subject)->is_alone
-                           ? "The launch was sampled, so this block runs alone. "
+                           ? "This block ran alone, so the caches hold only its lines. "
                            : "") +
            "A cache may hold a line without each of its sectors.";
   }

@@ -6,6 +6,7 @@
 
 #include "app/ui/explore/playback.h"
 #include "app/ui/shell/inputs.h"
+#include "views/figures/arrays/arrays.h"
 #include "views/figures/arrays/cursor.h"
 #include "views/plot/plot.h"
 
@@ -49,7 +50,15 @@ void arrays_of_a_gibibyte(benchmark::State& state) {
   while (state.KeepRunning()) {
     views::Subject subject{report, {.block = 1000}};
     std::shared_ptr<const report::Detail> detail;
-    note("replay_ms", [&] { detail = detail_for(kind, report, subject.selection); });
+    QElapsedTimer replaying;
+    replaying.start();
+    Progress progress;
+    detail = std::make_shared<const report::Detail>(
+        report.replayer->answer(report.kernels[0], views::arrays_query(subject.selection), {}, progress, {},
+                                [&](const report::Detail& /*interim*/) {
+                                  state.counters["interim_ms"] = static_cast<double>(replaying.elapsed());
+                                }));
+    state.counters["replay_ms"] = static_cast<double>(replaying.elapsed());
     subject.detail = detail.get();
     views::Plot plot;
     plot.resize(1200, 800);

@@ -1,6 +1,7 @@
 #include <numeric>
 
 #include "core/base/errors.h"
+#include "core/report/replay/block_steps.h"
 #include "core/report/replay/element_maps.h"
 #include "tests/core/predict/explore/replayed.h"
 
@@ -116,6 +117,28 @@ TEST(ElementMaps, PlaceEveryAccessInTime) {
     return std::find_if(start, map.by_time.end(), [](uint64_t count) { return count != 0; }) - start;
   };
   EXPECT_LT(first_column(0) + 100, first_column(255));
+}
+
+TEST(Replays, OfALongLaunchFirstGiveWhatFollowsFromAddresses) {
+  // Ten million sectors, in few requests.
+  const Replayed scattered({.body = "mov.u32 %r1, %tid.x; mad.wide.u32 %d1, %r1, 128, %in; mov.u32 %r2, 0; "
+                                    "again: ld.global.u32 %r3, [%d1];"
+                                    "add.u32 %r4, %r4, %r3; add.u32 %r2, %r2, 1; setp.lt.u32 %p1, %r2, 4000; "
+                                    "@%p1 bra again; st.global.u32 [%own], %r4;",
+                            .blocks = 80,
+                            .options = {.sample = 1}});
+  const report::Query query{.arrays = report::Framing{}, .steps = report::ChosenSteps{3}};
+  report::Detail interim;
+  const report::Detail full =
+      scattered.ask(query, {}, {}, [&](report::Detail early) { interim = std::move(early); });
+  ASSERT_TRUE(interim.is_interim);
+  EXPECT_EQ(interim.steps->runs, full.steps->runs);
+  const auto accesses = std::mem_fn(&report::ElementCell::accesses);
+  EXPECT_EQ(sum_over(*interim.maps, accesses), sum_over(*full.maps, accesses));
+
+  const report::Detail resumed = scattered.ask(query, interim);
+  EXPECT_FALSE(resumed.is_interim || resumed.steps->is_alone);
+  EXPECT_TRUE(resumed.maps->time);
 }
 
 TEST(Replays, KeepWhatStillAppliesAndCanBeCancelled) {

@@ -27,11 +27,11 @@ class Replayed {
 
   const report::Kernel& kernel() const { return report_.kernels.back(); }
 
-  report::Detail ask(report::Query query, const report::Detail& known = {},
-                     const std::stop_token& stop = {}) const {
+  report::Detail ask(report::Query query, const report::Detail& known = {}, const std::stop_token& stop = {},
+                     const std::function<void(report::Detail)>& on_interim = {}) const {
     Progress progress;
     query.kernel = report_.kernels.size() - 1;
-    return report_.replayer->answer(kernel(), query, known, progress, stop);
+    return report_.replayer->answer(kernel(), query, known, progress, stop, on_interim);
   }
 
   size_t array(std::string_view name) const {
