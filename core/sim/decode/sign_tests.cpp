@@ -2,6 +2,7 @@
 #include <ranges>
 #include <utility>
 
+#include "core/sim/decode/decoder.h"
 #include "core/sim/decode/ir.h"
 
 namespace warpglass::sim {
