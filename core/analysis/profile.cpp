@@ -223,6 +223,8 @@ void Profile::finish(Sums& sums, std::span<const events::Issued> issued, events:
   hot_addresses_.finish(launch_, locks_, kernel);
   for (report::HotAddress& hot : kernel.hot_addresses) hot.updates = scaled(hot.updates, 1 / observed_share_);
   kernel.findings = find_waste(totals, kernel, facts);
+  kernel.details_cut = wants_details_ && !wants_details_(kernel);
+  if (kernel.details_cut) return;
   kernel.arrays = arrays_.finish(totals, kernel);
   if (activity_.has_blocks()) kernel.activity = activity_.finish(totals, cycles, kernel);
   const auto sets_of = [&](LevelSums& level) {

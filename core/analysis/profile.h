@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <span>
 #include <vector>
@@ -41,6 +42,9 @@ class Profile final : public events::Observer {
   /// Leaves the events of other times out of the sums, though not out of the histories. All events must then
   /// come from one worker.
   void count_only(report::Cycles range) { counted_.emplace(range, launch_, warps_, arrays_.l1_counts(0)); }
+
+  /// `finish` then asks whether the kernel, as reported so far, is worth its maps and heatmaps.
+  void add_details_if(std::function<bool(const report::Kernel&)> test) { wants_details_ = std::move(test); }
 
   ArrayMaps& arrays() { return arrays_; }
   const LockFinder& locks() const { return locks_; }
@@ -90,6 +94,7 @@ class Profile final : public events::Observer {
   ActivityTally activity_;
   Amounts l1_taken_;  ///< With the sums.
   std::optional<Counted> counted_;
+  std::function<bool(const report::Kernel&)> wants_details_;
   double observed_share_ = 1;
   std::vector<uint64_t> inherited_;
 };

@@ -143,7 +143,8 @@ Modelled LaunchRunner::run_whole(const Subject& subject, std::optional<double> s
   };
   whole.outcome = gpu_.run(subject.program, subject.launch, *whole.profile, options);
   whole.profile->read_activity(whole.outcome.cycles, whole.outcome.spent);
-  whole.sums.merge(whole.profile->take_sums());
+  whole.sums.merge(
+      std::exchange(whole.sums, whole.profile->take_sums()));  // the earlier sums are mostly empty
   whole.sums.time.spent = whole.outcome.spent;
   return whole;
 }
@@ -191,12 +192,13 @@ bool LaunchRunner::takes_census(const sim::Program& program, const launch::Bound
 }
 
 report::Kernel LaunchRunner::analyse(const DecodedLaunch& decoded, SourceLines& lines,
-                                     const OnProgress& on_progress) {
+                                     const OnProgress& on_progress, const WantsDetails& wants_details) {
   const launch::BoundLaunch& launch = decoded.launch;
   const sim::Program& program = decoded.planned.program;
   const events::LaunchInfo described = gpu_.describe(program, launch);
   const Subject subject{gpu_, program, launch, described, run_options(), threads_};
   const auto finished = [&](Modelled modelled, const analysis::WhatIfFacts* facts = nullptr) {
+    modelled.profile->add_details_if(wants_details);
     report::Kernel kernel = report_on(decoded.source, subject, std::move(modelled), facts);
     lines.quote(kernel);
     return kernel;
@@ -241,8 +243,14 @@ report::Kernel LaunchRunner::analyse(const DecodedLaunch& decoded, SourceLines& 
   return kernel;
 }
 
+const analysis::DescribeInstruction& LaunchRunner::addresses_of(const ptx::Module& module,
+                                                                const launch::BoundLaunch& launch) {
+  auto& known = addresses_[{&module.functions[launch.kernel.function], launch.block}];
+  return known ? known : known = describe_instructions(module, launch);
+}
+
 report::Kernel LaunchRunner::report_on(const compile::Source& source, const Subject& subject,
-                                       Modelled modelled, const analysis::WhatIfFacts* facts) const {
+                                       Modelled modelled, const analysis::WhatIfFacts* facts) {
   const sim::Program& program = subject.program;
   const launch::BoundLaunch& launch = subject.launch;
   const events::LaunchInfo& described = subject.described;
@@ -263,8 +271,8 @@ report::Kernel LaunchRunner::report_on(const compile::Source& source, const Subj
   add_verdict(described, outcome,
               since ? profile.locks().held_locks(*since) : std::vector<analysis::HeldLock>{}, options_,
               kernel);
-  profile.finish(modelled.sums, outcome.issued, outcome.cycles, since,
-                 describe_instructions(source.module, launch), kernel, facts);
+  profile.finish(modelled.sums, outcome.issued, outcome.cycles, since, addresses_of(source.module, launch),
+                 kernel, facts);
   const auto warnings = warnings_of(subject, options_, outcome, kernel);
   kernel.warnings.insert(kernel.warnings.begin(), warnings.begin(), warnings.end());
   return kernel;

@@ -1,7 +1,9 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <stop_token>
+#include <tuple>
 
 #include "core/analysis/reuse/device_history.h"
 #include "core/analysis/totals.h"
@@ -37,12 +39,15 @@ class LaunchRunner {
  public:
   /// Called with the share of the launch that is done.
   using OnProgress = std::function<void(double)>;
+  /// Whether a launch, as reported so far, is worth its maps and heatmaps.
+  using WantsDetails = std::function<bool(const report::Kernel&)>;
 
-  /// The Gpu must have `threads` threads, and outlive the runner.
+  /// The Gpu must have `threads` threads. It and the launches' sources must outlive the runner.
   LaunchRunner(sim::Gpu& gpu, unsigned threads, PredictOptions options, std::stop_token stop);
 
   /// With every analysis. The runner remembers which launch touched each line last.
-  report::Kernel analyse(const DecodedLaunch& decoded, SourceLines& lines, const OnProgress& on_progress);
+  report::Kernel analyse(const DecodedLaunch& decoded, SourceLines& lines, const OnProgress& on_progress,
+                         const WantsDetails& wants_details = {});
 
   /// With the caller's observer in place of the analyses.
   sim::Outcome observe(const sim::Program& program, const launch::BoundLaunch& launch,
@@ -63,13 +68,16 @@ class LaunchRunner {
                            const std::function<bool(const sim::Tally&)>& goes_on);
   bool takes_census(const sim::Program& program, const launch::BoundLaunch& launch) const;
   report::Kernel report_on(const compile::Source& source, const sampling::Subject& subject,
-                           sampling::Modelled modelled, const analysis::WhatIfFacts* facts) const;
+                           sampling::Modelled modelled, const analysis::WhatIfFacts* facts);
+  const analysis::DescribeInstruction& addresses_of(const ptx::Module& module,
+                                                    const launch::BoundLaunch& launch);
 
   sim::Gpu& gpu_;
   unsigned threads_;
   PredictOptions options_;
   std::stop_token stop_;
   analysis::DeviceHistory history_;
+  std::map<std::tuple<const ptx::Function*, Dim3>, analysis::DescribeInstruction> addresses_;
   bool follows_sampling_ = false;
 };
 

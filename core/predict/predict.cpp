@@ -75,7 +75,8 @@ class Predictor {
             (seeds_done_ + (blocks_done_ + share * blocks) / all_blocks_) / std::max(options_.seed_count, 1U);
       };
       report::Kernel& kernel = prediction.report.kernels.emplace_back(
-          runner->analyse({job_.source, job_.workload, launches[index], plan[index]}, lines_, on_progress));
+          runner->analyse({job_.source, job_.workload, launches[index], plan[index]}, lines_, on_progress,
+                          [&](const report::Kernel& so_far) { return details_.has_room_for(so_far); }));
       if (variant_ != nullptr) variant_->describe(index, kernel);
       whatif::drop_conflicting_what_ifs(kernel);
       plan[index] = {};

@@ -90,7 +90,7 @@ void LaunchLog::add(report::Kernel launch, bool is_analysed, bool is_pinned) {
       is_analysed && take_as_costliest(tallies_[index], launch, has_capacity || is_pinned);
   const bool is_listed =
       has_capacity || is_pinned || is_costliest || launch.status != report::Status::completed;
-  const report::Kernel& told = is_listed ? report_.kernels.emplace_back(std::move(launch)) : launch;
+  report::Kernel& told = is_listed ? report_.kernels.emplace_back(std::move(launch)) : launch;
   if (is_listed) details_.add(told, report_.kernels);
   if (listener_.on_launch) listener_.on_launch(report_, told);
 }

@@ -24,6 +24,7 @@ class LaunchLog {
   /// A pinned launch is always listed.
   void add(report::Kernel launch, bool is_analysed, bool is_pinned = false);
 
+  const report::DetailBudget& details() const { return details_; }
   report::Program& program() { return *report_.program; }
   report::Report finish();
 

@@ -283,9 +283,12 @@ report::Kernel Launcher::analyse(const Kernel& kernel, const launch::BoundLaunch
     }
   }
   if (log_.program().analysed % kLaunchesPerRunner == 0) restart_runner();
-  report::Kernel result =
-      runner_->analyse({kernel.module->source, memory_.workload(), launch, planned}, kernel.module->lines,
-                       [&](double share) { progress_.fraction = share; });
+  report::Kernel result = runner_->analyse(
+      {kernel.module->source, memory_.workload(), launch, planned}, kernel.module->lines,
+      [&](double share) { progress_.fraction = share; },
+      [&](const report::Kernel& so_far) {
+        return selection_.is_pinned(log_.program().launches) || log_.details().has_room_for(so_far);
+      });
   if (needs_copy && result.sharing) result.sharing->launches.clear();  // the runner has not seen them all
   whatif::drop_conflicting_what_ifs(result);
   return result;

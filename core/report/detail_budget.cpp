@@ -9,6 +9,7 @@
 #include "core/report/activity_tracks.h"
 #include "core/report/contention.h"
 #include "core/report/derived.h"
+#include "core/report/run_time.h"
 
 namespace warpglass::report {
 namespace {
@@ -81,11 +82,32 @@ std::vector<Kernel*> by_priority(std::vector<Kernel>& launches) {
   return ranked;
 }
 
+/// Its heatmaps have far more cells than it has accesses.
+bool is_tiny(const Kernel& launch) {
+  constexpr double kMinBytes = 1 << 20;
+  return cost_bytes(launch.counters) < kMinBytes && count_spans(launch).kept == 0;
+}
+
 }  // namespace
 
-void DetailBudget::add(const Kernel& launch, std::vector<Kernel>& launches) {
+bool DetailBudget::has_room_for(const Kernel& launch) const {
+  const auto found = kernels_.find(launch.name);
+  if (found == kernels_.end() || launch.status != Status::completed) return true;
+  const Seen& seen = found->second;
+  return cost_bytes(launch.counters) > seen.max_bytes ||
+         duration_of(launch).value_or(0) > seen.max_duration ||
+         (!is_full_ && (seen.tiny_launches < kMaxTinyLaunches || !is_tiny(launch)));
+}
+
+void DetailBudget::add(Kernel& launch, std::vector<Kernel>& launches) {
+  if (launch.details_cut) cut_details(launch);
+  Seen& seen = kernels_[launch.name];
+  seen = {std::max(seen.max_bytes, cost_bytes(launch.counters)),
+          std::max(seen.max_duration, duration_of(launch).value_or(0)),
+          seen.tiny_launches + (is_tiny(launch) ? 1 : 0)};
   bytes_ += detail_bytes(launch);
   if (bytes_ <= max_bytes_) return;
+  is_full_ = true;
   // Cutting well below the limit keeps the passes over all launches rare.
   bytes_ = 0;
   for (Kernel* one : by_priority(launches)) {

@@ -34,6 +34,7 @@ events::LaunchInfo describe_launch(const Program& program, const launch::BoundLa
                                .l2 = describe_cache(device::l2_geometry(device)),
                                .speeds = speeds_of(device),
                                .counts_machine_code = program.counts_machine_code};
+  described.buffers.reserve(memory.regions().size());
   for (const Region& region : memory.regions()) {
     const launch::Buffer& buffer = region.buffer();
     events::Buffer& added = described.buffers.emplace_back(

@@ -1,5 +1,6 @@
 #include "core/analysis/reuse/set_tally.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "core/analysis/cells.h"
@@ -11,22 +12,36 @@ SetTally::SetTally(const events::Cache& cache, uint32_t sm_count)
       sm_count_(sm_count),
       sets_per_group_((cache.sets + kMaxGroups - 1) / kMaxGroups),
       groups_((cache.sets + sets_per_group_ - 1) / sets_per_group_),
-      sets_(cache.sets),
-      by_time_(size_t{kTimeColumns} * groups_) {
-  for (uint32_t set = 0; set < cache.sets; ++set) group_of_.push_back(set / sets_per_group_);
+      group_of_(cache.sets) {
+  for (uint32_t group = 0, set = 0; group < groups_; ++group, set += sets_per_group_)
+    std::fill_n(&group_of_[set], std::min(sets_per_group_, cache.sets - set), group);
   while ((sm_count - 1) >> sm_shift_ >= kMaxSmColumns) ++sm_shift_;
-  by_sm_.resize((((sm_count - 1) >> sm_shift_) + size_t{1}) * groups_);
+}
+
+void SetTally::set_time_columns(size_t columns) {
+  sets_.resize(cache_.sets);
+  by_sm_.resize((((sm_count_ - 1) >> sm_shift_) + size_t{1}) * groups_);
+  by_time_.reserve(size_t{kTimeColumns} * groups_);
+  by_time_.resize(columns * groups_);
+  time_columns_ = columns;
+}
+
+void SetTally::add_column(size_t to, const Count* from) {
+  for (uint32_t group = 0; group < groups_; ++group) by_time_[to * groups_ + group] += from[group];
 }
 
 void SetTally::widen_columns() {
   ++time_shift_;
-  for (size_t cell = groups_; cell < by_time_.size(); ++cell) {
-    by_time_[cell / groups_ / 2 * groups_ + cell % groups_] += std::exchange(by_time_[cell], {});
+  for (size_t column = 1; column < time_columns_; ++column) {
+    add_column(column / 2, &by_time_[column * groups_]);
+    std::fill_n(&by_time_[column * groups_], groups_, Count{});
   }
+  set_time_columns((time_columns_ + 1) / 2);
 }
 
 void SetTally::widen_columns_for(events::Cycle time) {
   while (time >> time_shift_ >= kTimeColumns) widen_columns();
+  set_time_columns(std::max<size_t>(time_columns_, (time >> time_shift_) + 1));
 }
 
 void SetTally::add(events::Cycle time, uint32_t sm, std::span<const Count> counts) {
@@ -48,11 +63,11 @@ void SetTally::add_conflict(events::Cycle time, uint32_t sm, uint32_t set) {
 
 void SetTally::merge(const SetTally& other) {
   for (const SetTally& more : other.conflicts_) conflicts().merge(more);
+  if (other.time_columns_ == 0) return;
   while (time_shift_ < other.time_shift_) widen_columns();
-  for (size_t cell = 0; cell < by_time_.size(); ++cell) {
-    const size_t column = cell / groups_ >> (time_shift_ - other.time_shift_);
-    by_time_[column * groups_ + cell % groups_] += other.by_time_[cell];
-  }
+  widen_columns_for((other.time_columns_ - 1) << other.time_shift_);
+  for (size_t column = 0; column < other.time_columns_; ++column)
+    add_column(column >> (time_shift_ - other.time_shift_), &other.by_time_[column * groups_]);
   add_each(sets_, other.sets_);
   add_each(by_sm_, other.by_sm_);
 }
@@ -74,8 +89,9 @@ void SetTally::add_spread(const SetTally& other, double factor, double start, do
     return Count{scaled(count.accesses, factor * share), scaled(count.misses, factor * share)};
   };
   std::vector<Count> by_group(groups_);
-  for (size_t set = 0; set < sets_.size(); ++set) sets_[set] += times(other.sets_[set], 1);
-  for (size_t cell = 0; cell < by_sm_.size(); ++cell) {
+  widen_columns_for(0);
+  for (size_t set = 0; set < other.sets_.size(); ++set) sets_[set] += times(other.sets_[set], 1);
+  for (size_t cell = 0; cell < other.by_sm_.size(); ++cell) {
     by_sm_[cell] += times(other.by_sm_[cell], 1);
     by_group[cell % groups_] += other.by_sm_[cell];
   }
@@ -98,7 +114,7 @@ void SetTally::take_miss_times(const SetTally& smaller, double its_end, double e
   }
   // Large enough to keep the proportions until `scale_to`.
   constexpr double kPrecision = 1024;
-  for (size_t column = 0; column < kTimeColumns; ++column) {
+  for (size_t column = 0; column < time_columns_; ++column) {
     const auto cells = std::span(by_time_).subspan(column * groups_, groups_);
     double accesses = 1;
     for (const Count& count : cells) accesses += static_cast<double>(count.accesses);

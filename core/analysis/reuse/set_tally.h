@@ -34,7 +34,7 @@ class SetTally {
   };
 
   Columns at(events::Cycle time, uint32_t sm) {
-    if (time >> time_shift_ >= kTimeColumns) [[unlikely]]
+    if (time >> time_shift_ >= time_columns_) [[unlikely]]
       widen_columns_for(time);
     return {&by_time_[(time >> time_shift_) * groups_], &by_sm_[size_t{sm >> sm_shift_} * groups_]};
   }
@@ -60,6 +60,7 @@ class SetTally {
   void add(events::Cycle time, uint32_t sm, std::span<const Count> counts);
 
   void prefetch(uint32_t set, uint32_t sm) const {
+    if (time_columns_ == 0) return;
     events::fetch_ahead(&sets_[set]);
     events::fetch_ahead(&by_sm_[(sm >> sm_shift_) * groups_ + group_of_[set]]);
   }
@@ -85,6 +86,10 @@ class SetTally {
   static constexpr uint32_t kMaxSmColumns = 256;
   static constexpr uint32_t kTimeColumns = 128;
 
+  /// The tables take a megabyte, which a tiny launch mostly leaves empty. So they start with the first
+  /// column.
+  void set_time_columns(size_t columns);
+  void add_column(size_t to, const Count* from);
   /// The length of a launch is not known until it ends, so columns double in width as it goes on.
   void widen_columns();
   [[gnu::noinline]] void widen_columns_for(events::Cycle time);
@@ -99,6 +104,7 @@ class SetTally {
   uint32_t sm_count_;
   uint32_t sets_per_group_;
   uint32_t groups_;
+  size_t time_columns_ = 0;
   unsigned time_shift_ = 0;
   unsigned sm_shift_ = 0;
   std::vector<uint8_t> group_of_;

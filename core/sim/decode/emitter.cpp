@@ -36,6 +36,8 @@ uint32_t capability_of(const std::string& target) {
 }
 
 BufferSet library_tables_of(const launch::Workload& workload) {
+  const auto is_table = [](const launch::Buffer& one) { return one.name.starts_with("__cudart_"); };
+  if (std::ranges::none_of(workload.buffers, is_table)) return 0;  // a program has thousands of buffers
   BufferSet tables = 0;
   BufferSet others = 0;
   for (size_t buffer = 0; buffer < workload.buffers.size(); ++buffer) {
@@ -43,7 +45,7 @@ BufferSet library_tables_of(const launch::Workload& workload) {
     // A debug build keeps dozens of empty objects and assertion strings, which would share the tables' bits.
     if (workload.buffers[buffer].bytes == 1 || name.starts_with("__unnamed_") || name.starts_with("$str"))
       continue;
-    (name.starts_with("__cudart_") ? tables : others) |= origin::of_buffer(buffer);
+    (is_table(workload.buffers[buffer]) ? tables : others) |= origin::of_buffer(buffer);
   }
   return tables & ~others;
 }

@@ -28,5 +28,26 @@ TEST(DetailBudget, FailuresAndEachKernelsFirstAndCostliestKeepTheirDetails) {
   EXPECT_NO_THROW(validate(report));
 }
 
+TEST(DetailBudget, LaterTinyLaunchesHaveRoomOnlyIfTheyStandOut) {
+  const auto launch_of = [](double sectors) {
+    return Kernel{.name = "k", .counters = {{counter::kLoadSectors, sectors}}};
+  };
+  DetailBudget budget;
+  std::vector<Kernel> launches{launch_of(1 << 20)};
+  budget.add(launches.back(), launches);
+  for (size_t i = 0; i < DetailBudget::kMaxTinyLaunches; ++i) {
+    EXPECT_TRUE(budget.has_room_for(launch_of(4)));
+    budget.add(launches.emplace_back(launch_of(4)), launches);
+  }
+  Kernel next = launch_of(4);
+  EXPECT_FALSE(budget.has_room_for(next));
+  EXPECT_TRUE(budget.has_room_for(launch_of(1 << 19)));
+  next.status = Status::fault;
+  EXPECT_TRUE(budget.has_room_for(next));
+  next = launch_of(4);
+  next.name = "other";
+  EXPECT_TRUE(budget.has_room_for(next));
+}
+
 }  // namespace
 }  // namespace warpglass::report
