@@ -58,8 +58,10 @@ BOOST_DESCRIBE_STRUCT(Traffic, (), (counters, reuse, misses, coalescing))
 BOOST_DESCRIBE_STRUCT(Line, (Traffic),
                       (file, line, text, data_dependent, sharing, accesses, accesses_cut, stalls, busy_ns))
 BOOST_DESCRIBE_STRUCT(Buffer, (Traffic), (name, bytes, is_auto, footprint_bytes, sharing))
+BOOST_DESCRIBE_STRUCT(HazardAccess, (), (thread, action, file, line, call_stack))
 BOOST_DESCRIBE_STRUCT(Finding, (),
-                      (rule, file, line, message, advice, wasted_bytes, what_if, gain, saving_ns, call_stack))
+                      (rule, file, line, message, advice, wasted_bytes, what_if, gain, saving_ns, call_stack,
+                       accesses))
 BOOST_DESCRIBE_STRUCT(Fault, (), (message, file, line, buffer, block, thread, kind, call_stack))
 BOOST_DESCRIBE_STRUCT(LockSpan, (), (thread, requested, acquired, released, failed_attempts, line, stolen))
 BOOST_DESCRIBE_STRUCT(LockWaiter, (), (thread, requested, failed_attempts))

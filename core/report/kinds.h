@@ -26,10 +26,15 @@ BOOST_DEFINE_FIXED_ENUM_CLASS(ShapeOrigin, uint8_t, given, strides, folded)
 BOOST_DEFINE_FIXED_ENUM_CLASS(Bottleneck, uint8_t, dram, l2, l1, compute, atomics, latency)
 BOOST_DEFINE_FIXED_ENUM_CLASS(InstructionSource, uint8_t, machine_code, ptx)
 
-/// The rule that made a finding. Each has a file in core/analysis/findings.
-BOOST_DEFINE_FIXED_ENUM_CLASS(Rule, uint8_t, uncoalesced, misaligned, bank_conflict, contended_atomic,
+/// The rule that made a finding. Hazards come first, in the order in which they are listed. Each of the
+/// others has a file in core/analysis/findings.
+BOOST_DEFINE_FIXED_ENUM_CLASS(Rule, uint8_t, barrier_mismatch, unwaited_copy, race, stale_poll, lock_order,
+                              uninitialised_read, uncoalesced, misaligned, bank_conflict, contended_atomic,
                               set_conflict, working_set, shared_memory_reuse, divergence, low_parallelism,
                               lock_contention, spills, register_reuse, narrow_accesses, barrier_stalls)
+
+/// Whether the rule finds a bug that some schedule exposes, and not a waste of time.
+constexpr bool is_hazard(Rule rule) { return rule < Rule::uncoalesced; }
 
 BOOST_DEFINE_FIXED_ENUM_CLASS(LockKind, uint8_t, compare_and_swap, exchange, ticket, semaphore, other)
 /// A block owns a lock that is held across a barrier.

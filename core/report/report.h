@@ -196,6 +196,15 @@ struct Buffer : Traffic {
   std::optional<SharingClasses> sharing;
 };
 
+/// One of the operations that together make a hazard.
+struct HazardAccess {
+  uint64_t thread = 0;  ///< Its linear index in the grid.
+  std::string action;   ///< Follows the thread's name: "writes tile+4".
+  std::string file;
+  uint32_t line = 0;
+  std::optional<CallStack> call_stack;
+};
+
 struct Finding {
   Rule rule{};
   std::string file;
@@ -207,6 +216,7 @@ struct Finding {
   std::optional<Gain> gain;
   std::optional<double> saving_ns;  ///< By following the advice.
   std::optional<CallStack> call_stack;
+  std::optional<std::vector<HazardAccess>> accesses;  ///< Of a hazard, in the order in which they ran.
 };
 
 struct Fault {
@@ -261,7 +271,7 @@ struct Kernel : Traffic {
   std::vector<LockTable> lock_tables;
   std::vector<HotAddress> hot_addresses;         ///< The hottest first.
   bool hot_addresses_cut = false;                ///< There were too many words to count each exactly.
-  std::optional<std::vector<Finding>> findings;  ///< The largest saving first.
+  std::optional<std::vector<Finding>> findings;  ///< Hazards, then the largest saving.
   std::vector<std::string> warnings;             ///< Reasons to doubt these results.
   std::string output;                            ///< What the kernel printed.
   bool details_cut = false;                      ///< See DetailBudget.

@@ -98,8 +98,14 @@ void add_marks(const report::Kernel& kernel, std::map<std::string, LineNotes>& n
   }
   if (!kernel.findings) return;
   for (const report::Finding& finding : *kernel.findings) {
-    mark_stack(notes, finding, LineNote::Mark::finding, report::readable_name(finding.rule),
-               finding.message + " " + finding.advice);
+    const std::string title = report::readable_name(finding.rule);
+    const std::string text = finding.message + " " + finding.advice;
+    if (!finding.accesses) {
+      mark_stack(notes, finding, LineNote::Mark::finding, title, text);
+      continue;
+    }
+    for (const report::HazardAccess& access : *finding.accesses)
+      mark_stack(notes, access, LineNote::Mark::stop, title, text);
   }
 }
 

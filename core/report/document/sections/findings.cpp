@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "core/report/derived.h"
+#include "core/report/document/lock_text.h"
 #include "core/report/document/readable.h"
 #include "core/report/document/sections/sections.h"
 #include "core/report/document/time_text.h"
@@ -34,6 +35,32 @@ Text what_if_offer(const Context& context, const Finding& finding, size_t index)
   return finding.gain ? offer + faint("  Estimate: ") + gain_text(*finding.gain) : offer;
 }
 
+Text hazard_access_text(const Context& context, const HazardAccess& access) {
+  const Place place{access.file, access.line, access.call_stack};
+  const Text location = place_text(context.kernel, place);
+  const Text frames = frames_text(context.kernel, place);
+  return location + (location.empty() ? "" : ": ") + thread_name(context.kernel, access.thread) + " " +
+         access.action + "." + source_after("\n", context, place) + (frames.empty() ? "" : "\n") + frames;
+}
+
+void add_hazard_details(Notice& item, const Context& context, const Finding& finding) {
+  constexpr size_t kMaxAccesses = 8;
+  item.accent = Accent::vermilion;
+  if (finding.accesses) {
+    Table table("><");
+    for (const HazardAccess& access : first_of(*finding.accesses, kMaxAccesses))
+      table.add({"•", hazard_access_text(context, access)});
+    item.body.emplace_back(table.out_of(finding.accesses->size(), "operation"));
+  }
+  if (!finding.advice.empty()) item.body.emplace_back(strong("To fix: ") + finding.advice);
+}
+
+void add_waste_details(Notice& item, const Context& context, const Finding& finding) {
+  Text frames = frames_text(context.kernel, {finding.file, finding.line, finding.call_stack});
+  if (!frames.empty()) item.body.emplace_back(std::move(frames));
+  if (!finding.advice.empty()) item.body.emplace_back(faint(finding.advice));
+}
+
 Text no_findings_text(const Kernel& kernel) {
   if (is_at_roofline(kernel)) {
     return strong("No findings: the kernel is at its roofline.") +
@@ -59,9 +86,7 @@ void add_findings(Document& document, const Context& context) {
     Notice item{
         .accent = Accent::orange, .title = finding_title(context, finding, shown), .number = shown + 1};
     item.body.emplace_back(finding.message);
-    if (Text frames = frames_text(kernel, {finding.file, finding.line, finding.call_stack}); !frames.empty())
-      item.body.emplace_back(std::move(frames));
-    if (!finding.advice.empty()) item.body.emplace_back(faint(finding.advice));
+    (is_hazard(finding.rule) ? add_hazard_details : add_waste_details)(item, context, finding);
     if (finding.what_if) item.body.emplace_back(what_if_offer(context, finding, shown));
     append(document, std::move(item));
     ++shown;

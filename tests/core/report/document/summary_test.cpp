@@ -38,6 +38,19 @@ TEST_F(Summary, APageListsMoreFindingsAndLeavesLinesToTheirOwnView) {
               AllOf(HasSubstr("7. Uncoalesced"), Not(HasSubstr("Top source lines"))));
 }
 
+TEST_F(Summary, AHazardShowsEachAccessWithItsThreadAndItsCalls) {
+  const CallStack stack{{"src/k.cu", 2, "put"}, {"src/k.cu", 9}};
+  kernel.findings = {
+      {{.rule = Rule::race,
+        .file = "src/k.cu",
+        .line = 7,
+        .advice = "Add a barrier.",
+        .accesses = {{{33, "writes tile+4", "src/k.cu", 2, stack}, {0, "reads tile+4", "src/k.cu", 7}}}}}};
+  EXPECT_THAT(text(), AllOf(HasSubstr("1. Race at k.cu:7"), HasSubstr("put at k.cu:2"), HasSubstr("k.cu:9"),
+                            HasSubstr("Thread 33 (block "), HasSubstr(") reads tile+4."),
+                            HasSubstr("To fix: Add a barrier.")));
+}
+
 TEST_F(Summary, ShowsChangesAgainstAReference) {
   const Report before = report;
   kernel.counters[counter::kLoadSectors] /= 4;
