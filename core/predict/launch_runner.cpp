@@ -6,6 +6,7 @@
 #include <thread>
 
 #include "core/address/addresses.h"
+#include "core/analysis/findings/hazard.h"
 #include "core/analysis/profile.h"
 #include "core/launch/argument_values.h"
 #include "core/predict/verdict.h"
@@ -197,9 +198,12 @@ report::Kernel LaunchRunner::analyse(const DecodedLaunch& decoded, SourceLines& 
   const sim::Program& program = decoded.planned.program;
   const events::LaunchInfo described = gpu_.describe(program, launch);
   const Subject subject{gpu_, program, launch, described, run_options(), threads_};
+  const std::vector<report::Finding>& hazards =
+      hazards_.find(decoded.source.module, decoded.workload, launch, decoded.planned, described);
   const auto finished = [&](Modelled modelled, const analysis::WhatIfFacts* facts = nullptr) {
     modelled.profile->add_details_if(wants_details);
     report::Kernel kernel = report_on(decoded.source, subject, std::move(modelled), facts);
+    analysis::add_hazards(kernel, hazards);
     lines.quote(kernel);
     return kernel;
   };

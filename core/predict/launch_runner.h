@@ -7,6 +7,7 @@
 
 #include "core/analysis/reuse/device_history.h"
 #include "core/analysis/totals.h"
+#include "core/predict/hazards/hazard_finder.h"
 #include "core/predict/plan.h"
 #include "core/predict/predict_options.h"
 #include "core/predict/sampling/sampler.h"
@@ -77,6 +78,7 @@ class LaunchRunner {
   PredictOptions options_;
   std::stop_token stop_;
   analysis::DeviceHistory history_;
+  HazardFinder hazards_{gpu_, options_.seed};
   std::map<std::tuple<const ptx::Function*, Dim3>, analysis::DescribeInstruction> addresses_;
   bool follows_sampling_ = false;
 };

@@ -86,10 +86,10 @@ void LaunchLog::add(report::Kernel launch, bool is_analysed, bool is_pinned) {
   const bool has_capacity = report_.kernels.size() < kMaxListedLaunches;
   if (!has_capacity && launch.sharing)
     launch.sharing->launches.clear();  // they refer to launches that are not listed
-  const bool is_costliest =
-      is_analysed && take_as_costliest(tallies_[index], launch, has_capacity || is_pinned);
-  const bool is_listed =
-      has_capacity || is_pinned || is_costliest || launch.status != report::Status::completed;
+  const bool is_first_hazard = report::has_hazard(launch) && !std::exchange(tallies_[index].has_hazard, true);
+  const bool is_kept = has_capacity || is_pinned || is_first_hazard;
+  const bool is_costliest = is_analysed && take_as_costliest(tallies_[index], launch, is_kept);
+  const bool is_listed = is_kept || is_costliest || launch.status != report::Status::completed;
   report::Kernel& told = is_listed ? report_.kernels.emplace_back(std::move(launch)) : launch;
   if (is_listed) details_.add(told, report_.kernels);
   if (listener_.on_launch) listener_.on_launch(report_, told);

@@ -32,6 +32,7 @@ class LaunchLog {
   struct Tally {
     report::Counters weights;  ///< Of each rate.
     std::optional<double> max_cost;
+    bool has_hazard = false;
     std::optional<uint64_t> listed_for_cost;  ///< The launch that is listed only until a costlier one comes.
   };
 

@@ -123,4 +123,8 @@ double hit_rate_at(const Histogram& histogram, uint64_t capacity_lines) {
   return pct;
 }
 
+bool has_hazard(const Kernel& kernel) {
+  return kernel.findings && !kernel.findings->empty() && is_hazard(kernel.findings->front().rule);
+}
+
 }  // namespace warpglass::report

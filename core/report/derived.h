@@ -69,4 +69,7 @@ std::vector<HitRate> hit_rate_curve(const Histogram& histogram);
 /// That rate for one capacity. A bin that the capacity falls inside counts as misses.
 double hit_rate_at(const Histogram& histogram, uint64_t capacity_lines);
 
+/// Whether one of its findings is a race or another hazard.
+bool has_hazard(const Kernel& kernel);
+
 }  // namespace warpglass::report

@@ -133,6 +133,13 @@ CensusOutcome Gpu::take_census(const Program& program, const launch::BoundLaunch
                           on_progress);
 }
 
+std::vector<hazards::Hazard> Gpu::find_hazards(const ptx::Module& module, const Program& program,
+                                               const launch::BoundLaunch& launch, uint64_t seed,
+                                               const hazards::WithValues& with_values) {
+  Parts::Scratch scratch;
+  return hazards::check(parts_->prepare(program, launch, {.seed = seed}, scratch), module, with_values);
+}
+
 void Gpu::run_tasks(uint32_t count, const std::function<void(uint32_t)>& task) {
   parts_->pool.run(count, [&](unsigned /*worker*/, uint32_t number) { task(number); });
 }

@@ -8,6 +8,7 @@
 #include "core/device/occupancy.h"
 #include "core/sim/census/census.h"
 #include "core/sim/events/launch_info.h"
+#include "core/sim/hazards/check.h"
 #include "core/sim/program.h"
 #include "core/sim/run.h"
 
@@ -37,6 +38,11 @@ class Gpu {
   CensusOutcome take_census(const Program& program, const launch::BoundLaunch& launch,
                             CensusObserver& observer, const RunOptions& options,
                             const std::function<void(const CensusTally&)>& on_progress);
+
+  /// Executes a few blocks of a launch that has not run yet, and changes nothing. Throws InputError.
+  std::vector<hazards::Hazard> find_hazards(const ptx::Module& module, const Program& program,
+                                            const launch::BoundLaunch& launch, uint64_t seed,
+                                            const hazards::WithValues& with_values);
 
   /// Runs tasks on the threads that model the SMs.
   void run_tasks(uint32_t count, const std::function<void(uint32_t task)>& task);

@@ -62,6 +62,16 @@ struct WarpSync {
   auto operator<=>(const WarpSync&) const = default;
 };
 
+/// membar and fence.
+struct Fence {
+  bool is_block_scoped = false;
+  auto operator<=>(const Fence&) const = default;
+};
+
+struct AsyncCommit {
+  auto operator<=>(const AsyncCommit&) const = default;
+};
+
 struct AsyncWait {
   uint32_t pending_groups = 0;  ///< The latest cp.async groups, which may stay incomplete.
   auto operator<=>(const AsyncWait&) const = default;
@@ -107,9 +117,9 @@ struct Refusal {
   auto operator<=>(const Refusal&) const = default;
 };
 
-using Payload =
-    std::variant<std::monostate, Logic, Rounding, AtomicUpdate, BarrierReduction, ShuffleMode, VoteMode,
-                 MatchMode, WarpReduction, MbarrierAction, Axis, BranchOrder, ptx::Space, Comparison,
-                 WarpSync, AsyncWait, MatrixMove, MatrixProduct, WarpConstants, Trap, Refusal>;
+using Payload = std::variant<std::monostate, Logic, Rounding, AtomicUpdate, BarrierReduction, ShuffleMode,
+                             VoteMode, MatchMode, WarpReduction, MbarrierAction, Axis, BranchOrder,
+                             ptx::Space, Comparison, WarpSync, Fence, AsyncCommit, AsyncWait, MatrixMove,
+                             MatrixProduct, WarpConstants, Trap, Refusal>;
 
 }  // namespace warpglass::sim

@@ -63,12 +63,13 @@ void add_launch(Document& document, const Context& context) {
   }
 }
 
-/// One launch each of up to three kernels, in launch order. Failed launches are chosen before slow ones.
+/// One launch each of up to three kernels, in launch order. Failed launches are chosen first, then those with
+/// hazards, then slow ones.
 std::vector<const Kernel*> launches_to_show(const Report& report) {
   constexpr size_t kMaxLaunches = 3;
   const auto priority = [](const Kernel& launch) {
-    return std::tuple(launch.status == Status::completed ? 1 : 2, duration_of(launch).value_or(0),
-                      cost_bytes(launch.counters));
+    return std::tuple(launch.status == Status::completed ? 1 : 2, has_hazard(launch),
+                      duration_of(launch).value_or(0), cost_bytes(launch.counters));
   };
   std::vector<const Kernel*> shown;
   for (const Kernel* launch : ranked(report.kernels, priority)) {

@@ -109,7 +109,7 @@ std::optional<Pipe> decode_async_copy(Decoder& in) {
   const bool waits_for_all = in.take("wait_all");
   const bool commits = waits_for_all || in.take("commit_group");
   const bool waits = waits_for_all || in.take("wait_group");
-  if (commits) in.out.emit(Op::Kind::effect, run_commit, {}, {});
+  if (commits) in.out.emit(Op::Kind::effect, run_commit, {}, {}).payload = AsyncCommit{};
   if (waits) {
     if (!waits_for_all && in.operand(0).kind != ptx::Operand::Kind::integer)
       in.refuse("its count is not a constant");

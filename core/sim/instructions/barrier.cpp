@@ -108,6 +108,7 @@ std::optional<Pipe> decode_barrier(Decoder& in) {
     IrOp& fence = in.out.emit(Op::Kind::effect, run_nothing, {}, {});
     fence.waits = scoreboard::kLoads;
     fence.only_waits = true;
+    fence.payload = Fence{in.instruction.has("cta")};
   } else if (in.is("nanosleep")) {
     in.out.emit(Op::Kind::effect, run_sleep, {}, {in.source(0, Type::u32)}).only_waits = true;
   } else if (in.is("setmaxnreg") || in.is("griddepcontrol") || in.is("pmevent")) {

@@ -52,6 +52,15 @@ const Op* run_matrix_move(Context& context, const Op& op) {
   return op.next();
 }
 
+/// Turing checks the addresses of the lanes that ldmatrix does not use too.
+const Op* run_matrix_instruction(Context& context, const Op& op) {
+  if (context.grid.device.compute_capability < 80) {
+    Pieces pieces;
+    locate(context, op, pieces);
+  }
+  return run_matrix_move(context, op);
+}
+
 void converge_whole_warp(Decoder& in) {
   in.ignore({"sync", "aligned"});
   in.branch_around_if_guarded();
@@ -75,7 +84,7 @@ void decode_matrix_move(Decoder& in, bool is_load) {
     is_load ? results.push_back(in.result(element)) : sources.push_back(in.source(element, Type::b32));
   }
   const MatrixMove move{static_cast<uint8_t>(elements.size()), in.take("trans")};
-  emit_access(in.out, run_matrix_move, access, results, sources, events::Form::matrix).payload = move;
+  emit_access(in.out, run_matrix_instruction, access, results, sources, events::Form::matrix).payload = move;
 }
 
 /// wmma.load and wmma.store. NVIDIA does not document fragments; these follow the 8-row tiles that the ISA

@@ -96,6 +96,7 @@ struct SmUnits {
   bool is_timed = true;   ///< If not, memory takes no time and there are no events.
   bool may_post = false;  ///< A long epoch would pile up too many reductions.
   bool has_posted = false;
+  bool is_isolated = false;  ///< Even its atomics stay in `stores`, which is never committed.
   ReadyQueue ready;
   StoreBuffer stores;
   DefinednessBuffer definedness;

@@ -49,7 +49,7 @@ void set_undefined(Context& context, const Piece& piece, uint64_t line, const By
     auto& lines = context.warp->block->undefined_shared;
     if (line >= lines.size()) lines.resize(line + 1);
     overwrite(lines[line], written, undefined);
-  } else if (context.in_global_order) {
+  } else if (context.in_global_order && !context.sm.is_isolated) {
     overwrite(piece.region->change_undefined(line), written, undefined);
   } else {
     context.sm.definedness.write(*piece.region, line, written, undefined);

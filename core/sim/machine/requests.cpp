@@ -344,7 +344,7 @@ std::byte* bytes_to_write(Context& context, const Piece& piece, uint32_t lane, u
                           uint32_t width) {
   if (piece.region != nullptr) {
     if (!piece.region->has_contents()) return nullptr;
-    if (context.in_global_order) return piece.region->write(offset, width);
+    if (context.in_global_order && !context.sm.is_isolated) return piece.region->write(offset, width);
     return context.sm.stores.write(*piece.region, offset, width);
   }
   if (piece.space == Space::shared) {

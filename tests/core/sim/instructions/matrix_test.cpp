@@ -24,6 +24,16 @@ TEST(Matrices, AreLoadedByRowsAndMayBeTransposed) {
             table(32, [](uint32_t lane) { return (lane % 4 * 16 + lane / 4) * 0x10001 + (8 << 16); }));
 }
 
+TEST(Matrices, TuringNeedsAValidAddressInEveryLane) {
+  Job job = job_of({.body = "mov.u32 %r0, tile; mad.lo.u32 %r1, %id, 256, %r0; "
+                            "ldmatrix.sync.aligned.m8n8.x1.shared.b16 {%r4}, [%r1];",
+                    .declarations = kTile,
+                    .target = "sm_75"});
+  EXPECT_EQ(run(job, {}).kernel().status, report::Status::completed);
+  job.device = device::load_device("t4");
+  EXPECT_EQ(run(job, {}).kernel().fault.value().thread, (Dim3{16, 0, 0}));
+}
+
 TEST(Matrices, AFragmentInSharedMemoryIsLoadedByLdmatrix) {
   for (const auto& [target, instructions] : {std::pair{"sm_80", 1}, {"sm_75", 2}}) {
     // Word i of the tile holds i, and the last tile starts at row 8, word 4.
