@@ -110,10 +110,10 @@ Wording wording_of(const Hazard& hazard, const events::LaunchInfo& launch) {
                           hazard.kind == first_unlocked ? "first" : "second"),
               "Move that access into the critical section, or make every access to the word atomic."};
     case different_locks:
-      return {
-          Rule::race,
-          fmt::format("Both accesses to {} are in critical sections, but no lock is common to them.", array),
-          "Guard each element with the same lock everywhere."};
+      return {Rule::race,
+              fmt::format("Both accesses to {} are in critical sections, but no lock orders them.", array),
+              "Guard each element with the same lock everywhere. A thread that holds a lock for others has "
+              "to synchronise with them before the release."};
     case unfenced_release:
       return {
           Rule::race,

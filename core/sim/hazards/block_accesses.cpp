@@ -78,14 +78,17 @@ const Op* BlockMonitor::run_located(Context& context, const Op& op, const Traits
           ? block_.phase_barriers[targets.addresses[std::countr_zero(targets.shared)]].phase
           : 0;
   if (traits.releases) fence(context, context.active, traits.is_block_scoped);
-  if (targets.global != 0) watch_global(context, op, traits, targets);
 
   const bool makes_up = checkers_.data != Data::ignored && traits.loads_data;
-  if (op.moves_data && !(makes_up && load_made_up(context, op, targets, checkers_.data))) op.run(context, op);
+  if (op.moves_data &&
+      !(makes_up && load_made_up(context, op, targets, checkers_.data, checkers_.survey.steering)))
+    op.run(context, op);
 
+  const bool unlocks = find_sections(context, traits);
+  if (targets.global != 0 && !unlocks) watch_global(context, op, traits, targets);
   // A plain store counts as a signal if it frees a lock or follows a fence.
-  const bool is_signal = find_sections(context, traits) || traits.is_strong ||
-                         (op.access.is_polled && warps_[entry.warp].follows_fence);
+  const bool is_signal =
+      unlocks || traits.is_strong || (op.access.is_polled && warps_[entry.warp].follows_fence);
   if (targets.shared != 0) {
     entry.kind = entry_kind(traits.action, is_signal);
     checkers_.shared.intern(targets, entry);

@@ -50,11 +50,13 @@ const Op* BlockMonitor::run_control(Context& context, const Op& op) {
 }
 
 void BlockMonitor::sync_global(Sync::Kind kind, uint32_t warp, LaneMask lanes, events::Word object) {
+  if (checkers_.is_lockstep) lanes = kAllLanes;
   if (checkers_.locks) checkers_.locks->sync({kind, first_warp_ + warp, lanes, object}, ++checkers_.time);
 }
 
 void BlockMonitor::sync(Sync::Kind kind, uint32_t warp, LaneMask lanes, events::Word object) {
   warps_[warp].has_news = true;
+  if (checkers_.is_lockstep) lanes = kAllLanes;
   if (checkers_.checks_shared) interval_.add(Sync{kind, warp, lanes, object});
   sync_global(kind, warp, lanes, object);
 }

@@ -106,11 +106,11 @@ class Check {
     return std::move(pass.finish().all());
   }
 
-  bool is_harmless(const Suspect& suspect) const {
+  static bool is_harmless(const Suspect& suspect) {
     if (suspect.values != Values::same) return false;
-    if (suspect.is_between_stores() || !suspect.stores_data) return true;
+    if (suspect.is_between_stores() || suspect.source == Source::no_load) return true;
     // Data that steers cannot be made up, and may be all alike.
-    return !subject_.survey.shared_steers && suspect.sightings >= kMinSilentStores;
+    return suspect.source == Source::free_data && suspect.sightings >= kMinSilentStores;
   }
 
   /// Two stores race only if they are seen to differ. Any other conflict stands unless it is seen to change
@@ -159,7 +159,8 @@ class Check {
     const Grid grid = with_program(subject_.grid, *program);
     std::map<uint64_t, std::vector<Suspect*>> by_block;
     for (auto& [key, suspect] : suspects_) {
-      if (is_uninitialised(suspect)) by_block[suspect.hazard.parties[0].word.block()].push_back(&suspect);
+      if (is_uninitialised(suspect))
+        by_block[suspect.hazard.parties[0].thread / volume(grid.launch.block)].push_back(&suspect);
     }
     size_t tries = 0;
     for (const auto& [block, readers] : by_block) {

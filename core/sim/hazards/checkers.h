@@ -20,6 +20,7 @@ struct Subject {
 struct Checkers {
   Checkers(const Subject& subject, Data loaded, Budget& allowed)
       : survey(subject.survey),
+        is_lockstep(subject.grid.is_lockstep),
         data(loaded),
         budget(allowed),
         shared(subject.grid, survey, suspects, budget),
@@ -34,6 +35,7 @@ struct Checkers {
   }
 
   const Survey& survey;
+  bool is_lockstep;  ///< Any lane then synchronises for its whole warp.
   Data data;
   Budget& budget;
   Suspects suspects;

@@ -18,9 +18,10 @@ uint8_t byte_at(uint64_t address, uint8_t magnitude) {
 
 }  // namespace
 
-bool load_made_up(Context& context, const Op& op, const Targets& targets, Data data) {
+bool load_made_up(Context& context, const Op& op, const Targets& targets, Data data, BufferSet steering) {
   if (targets.global == 0 || (targets.global != context.active && !op.access.is_async)) return false;
   const Region& region = *context.grid.memory.region_at(targets.addresses[std::countr_zero(targets.global)]);
+  if ((steering & origin::of_buffer(region.index())) != 0) return false;
   if (data == Data::given && region.has_contents() && !region.buffer().has_default_fill) return false;
   const size_t size = op.access.width / op.results.size();
   for (size_t element = 0; element < op.results.size(); ++element) {

@@ -19,7 +19,7 @@ enum class Data : uint8_t {
 };
 
 /// Carries out a load of data with made-up values, if it should get them.
-bool load_made_up(Context& context, const Op& op, const Targets& targets, Data data);
+bool load_made_up(Context& context, const Op& op, const Targets& targets, Data data, BufferSet steering);
 
 /// Gives these bytes values far from those of made-up data, and from zero.
 void fill_with_garbage(std::span<std::byte> shared, const ByteSet& bytes);

@@ -18,7 +18,8 @@ constexpr uint64_t kWorkPerLanewiseOp = 40;
 constexpr uint64_t kWorkPerProduct = 2000;
 constexpr uint64_t kWorkPerTurn = 50;
 constexpr uint64_t kWorkPerWarp = 200;
-constexpr uint64_t kWorkPerSeatedWarp = 3000;
+constexpr uint64_t kWorkPerNewWarp = 2000;
+constexpr uint64_t kWorkPerNewRegister = 100;
 
 bool can_run(const Warp& warp) {
   return warp.stall != Stall::barrier && warp.stall != Stall::deadlock && warp.stall != Stall::exited;
@@ -59,7 +60,8 @@ Block& Pass::start(uint64_t block) {
   units.ready.clear();
   seat.monitor.emplace(checkers_, *seat.block, warps_started_);
   warps_started_ += seat.block->warps.size();
-  checkers_.budget.spent += (is_new ? kWorkPerSeatedWarp : kWorkPerWarp) * seat.block->warps.size();
+  const uint64_t allocation = kWorkPerNewWarp + kWorkPerNewRegister * grid_.program.functions.front().slots;
+  checkers_.budget.spent += (is_new ? allocation : kWorkPerWarp) * seat.block->warps.size();
   idle_rounds_ = 0;
   return *seat.block;
 }
@@ -98,7 +100,7 @@ bool Pass::run_round() {
   for (Seat& seat : seats_) {
     if (!seat.monitor) continue;
     for (Warp& warp : seat.block->warps) {
-      if (!can_run(warp)) continue;
+      if (!can_run(warp) || checkers_.budget.is_spent()) continue;
       has_run = true;
       run_turn(context, warp, *seat.monitor);
       units.clock.advance_to(units.clock.now() + to_ticks(kCyclesPerTurn));

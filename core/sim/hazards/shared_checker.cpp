@@ -194,8 +194,8 @@ void SharedChecker::note_conflict(Hazard::Kind kind, const Mark& earlier, const 
   budget_.spent += kWorkPerConflict;
   Suspect& suspect = suspects_.add(kind, party_of(earlier, offset), party_of(later, offset),
                                    {values, earlier.warp() == later.warp()});
-  suspect.stores_data |=
-      survey_.traits[earlier.instruction].stores_data || survey_.traits[later.instruction].stores_data;
+  suspect.source = std::max(
+      {suspect.source, survey_.traits[earlier.instruction].source, survey_.traits[later.instruction].source});
   has_equal_values_ |= suspect.values == Values::same;
 }
 

@@ -38,7 +38,8 @@ Traits traits_of(const ptx::Module& module, const Program& program, const Access
       .is_block_scoped = text.has("cta"),
       .is_collective = text.opcode == "ldmatrix" || text.opcode == "stmatrix" || text.opcode == "wmma",
       .follows_copies = is_mbarrier && text.opcode == "cp",
-      .stores_data = use.stores_from != 0,
+      .loads_data = access.operation == Operation::load && !access.gives_steering &&
+                    (use.reaches & origin::kBuffers) != 0,
   };
 }
 
@@ -67,7 +68,6 @@ void weaken_volatile_data(const Program& program, std::vector<Traits>& traits) {
 Survey::Survey(const ptx::Module& module, const Program& program)
     : traits(program.memory_instructions.size()) {
   uint32_t barriers = 0;
-  BufferSet steering = 0;
   bool claims = false;
   bool draws_tickets = false;
   bool polls = false;
@@ -87,13 +87,13 @@ Survey::Survey(const ptx::Module& module, const Program& program)
     stores_global = true;
     narrowest_global_store = std::min<uint32_t>(narrowest_global_store, one.width);
   }
-  for (Traits& one : traits) {
-    one.loads_data = one.action == Action::reads && (one.reaches & origin::kBuffers) != 0 &&
-                     (one.reaches & steering & origin::kBuffers) == 0;
+  for (size_t index = 0; index < traits.size(); ++index) {
+    if (const BufferSet from = program.instruction_uses[index].stores_from; from != 0)
+      traits[index].source = (from & steering) != 0 ? Source::steering_data : Source::free_data;
   }
   weaken_volatile_data(program, traits);
   has_several_barriers = barriers > 1;
-  shared_steers = (steering & origin::kShared) != 0;
+
   may_lock = (claims || (draws_tickets && polls)) && stores_global;
 }
 

@@ -8,6 +8,9 @@
 
 namespace warpglass::sim::hazards {
 
+/// What a stored value derives from. Data that decides no address and no branch can be made up.
+enum class Source : uint8_t { no_load, free_data, steering_data };
+
 /// What the checks need to know about a memory instruction.
 struct Traits {
   uint32_t site = 0;
@@ -24,8 +27,8 @@ struct Traits {
   bool is_block_scoped = false;
   bool is_collective = false;   ///< The whole warp makes it together, as with ldmatrix.
   bool follows_copies = false;  ///< cp.async.mbarrier.arrive.
-  bool loads_data = false;      ///< From buffers whose contents decide no address and no branch.
-  bool stores_data = false;     ///< Its value derives from a load.
+  bool loads_data = false;      ///< It may read a buffer, and does not steer.
+  Source source = Source::no_load;
 };
 
 /// Which hazards a program could have at all.
@@ -35,9 +38,9 @@ struct Survey {
   std::vector<Traits> traits;  ///< By memory instruction.
   bool uses_shared = false;
   bool has_several_barriers = false;
-  bool shared_steers = false;  ///< Shared memory decides addresses or branches.
-  bool polls_global = false;   ///< Blocks may wait for each other.
-  bool may_lock = false;       ///< It may take a lock, and writes global memory.
+  BufferSet steering = 0;     ///< The memories that decide addresses or branches.
+  bool polls_global = false;  ///< Blocks may wait for each other.
+  bool may_lock = false;      ///< It may take a lock, and writes global memory.
   uint32_t narrowest_global_store = 16;
 };
 

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "core/sim/hazards/cell.h"
-#include "core/sim/hazards/hazard.h"
+#include "core/sim/hazards/survey.h"
 
 namespace warpglass::sim::hazards {
 
@@ -18,8 +18,8 @@ struct Suspect {
   Hazard hazard;                    ///< The clearest sighting.
   Values values = Values::unknown;  ///< `same` only if they were in every sighting.
   uint64_t sightings = 0;
-  bool stores_data = false;  ///< As in Traits, of either party.
-  ByteSet unwritten;         ///< What an uninitialised read has read.
+  Source source = Source::no_load;  ///< Of what either party stores.
+  ByteSet unwritten;                ///< What an uninitialised read has read.
 
   bool is_between_stores() const;
 };

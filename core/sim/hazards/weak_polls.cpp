@@ -90,6 +90,8 @@ class PollFinder {
       body.pins_loads |= fence != nullptr || op->affine == Affine::barrier || op->access.is_ordered;
       body.refreshes_l1 |= fence != nullptr && !fence->is_block_scoped;
       if (op->kind == Op::Kind::call || op->affine == Affine::signal) return std::nullopt;
+      if (op->is_guarded && op->kind == Op::Kind::compute)
+        return std::nullopt;  // Loop::has_counter misses it
       if (op->kind != Op::Kind::access) continue;
       const Traits& traits = traits_of(*op);
       body.refreshes_l1 |= traits.acquires && !traits.is_block_scoped;

@@ -15,7 +15,7 @@ TEST(BarrierMismatch, WarpsMeetAtDifferentCalls) {
 
 TEST(BarrierMismatch, NamedBarriersMayDifferButNotInTheirCounts) {
   EXPECT_THAT(hazards_of(in_two_branches("bar.sync 1, 64;\n", "bar.sync 1, 64;\n")), IsEmpty());
-  EXPECT_THAT(hazards_of(in_two_branches("bar.sync 1, 32;\n", "bar.sync 1, 64;\n")),
+  EXPECT_THAT(hazards_in(run(in_two_branches("bar.sync 1, 32;\n", "bar.sync 1, 64;\n")).kernel()),
               ElementsAre(is(Rule::barrier_mismatch, "counts")));
 }
 

@@ -20,8 +20,9 @@ TEST(CheckedBlocks, IncludeOneOfEachPath) {
 }
 
 TEST(CheckedBlocks, ASampledLaunchIsCheckedToo) {
-  Snippet snippet = racing_in(3000, 4000);
-  snippet.options.sample = 0.1;
+  Snippet snippet = racing_in(30000, 200000);
+  snippet.in_bytes = 1 << 26;
+  snippet.options.sample = 0.01;
   const Result result = run(snippet);
   EXPECT_LT(result.kernel().sampled_fraction, 1.0);
   EXPECT_THAT(hazards_in(result.kernel()), ElementsAre(is(Rule::race)));

@@ -18,6 +18,12 @@ TEST(GuardedData, ALockWithFencesIsEnough) {
   EXPECT_THAT(hazards_of_blocks(kTake + kFence + kRead + kWrite + kFence + kDrop, 8), IsEmpty());
 }
 
+TEST(GuardedData, AStoreMayReleaseIt) {
+  EXPECT_THAT(
+      hazards_of_blocks(kTake + kFence + kRead + kWrite + kFence + "st.volatile.global.u32 [%in], 0;"),
+      IsEmpty());
+}
+
 TEST(GuardedData, AnAccessOutsideTheLockIsARace) {
   EXPECT_THAT(hazards_of_blocks(kRead + kTake + kFence + kWrite + kFence + kDrop),
               ElementsAre(is(Rule::race, "without it")));

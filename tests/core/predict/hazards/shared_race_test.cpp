@@ -43,6 +43,21 @@ TEST(SharedRace, AWarpMayRelyOnVolatileOrOnLockStep) {
   EXPECT_THAT(hazards_of(old), IsEmpty());
 }
 
+TEST(SharedRace, VolatileDataIsNoFlagThoughSharedMemorySteers) {
+  const std::string steer = "ld.shared.u32 %r3, [%r9]; setp.eq.u32 %p0, %r3, 5; @%p0 ret;\n";
+  EXPECT_THAT(hazards_of(on_tile("st.volatile.shared.u32 [%r9], %r8;\n" + steer +
+                                 "ld.volatile.shared.u32 %r2, [%r10]; st.shared.u32 [%r9 + 512], %r2;")),
+              ElementsAre(is(Rule::race)));
+}
+
+TEST(SharedRace, AVolatileFlagOrdersWhatCameBefore) {
+  EXPECT_THAT(hazards_of(on_tile("st.shared.u32 [%r9 + 512], 0;\n" + kBarrier + kPut + R"(
+    st.volatile.shared.u32 [%r9 + 512], 1;
+    wait: ld.volatile.shared.u32 %r3, [%r10 + 512]; setp.eq.u32 %p0, %r3, 0; @%p0 bra wait;
+  )" + kGet)),
+              IsEmpty());
+}
+
 TEST(SharedRace, BytesOfOneWordAreApart) {
   const std::string put = "add.u32 %r3, %r12, %r8; st.shared.u8 [%r3], %r1;\n";
   EXPECT_THAT(hazards_of(on_tile(put + "ld.shared.u8 %r2, [%r3];")), IsEmpty());
