@@ -6,6 +6,7 @@
 #include <thread>
 
 #include "core/address/addresses.h"
+#include "core/analysis/locks/skipped_polls.h"
 #include "core/analysis/profile.h"
 #include "core/launch/argument_values.h"
 #include "core/predict/verdict.h"
@@ -67,10 +68,11 @@ std::vector<std::string> warnings_of(const Subject& subject, const PredictOption
     warnings.emplace_back(
         "The kernel calls printf, whose output is shown only when every value is computed (--full).");
   }
-  if (outcome.skipped_polls != 0) {
+  if (const uint64_t skipped = outcome.skipped_polls.all_requests(); skipped != 0) {
     warnings.push_back(
-        fmt::format("Spinning warps slept through {}. Those count as failed attempts, but not as traffic.",
-                    report::counted(outcome.skipped_polls, "poll")));
+        fmt::format("Spinning warps slept through {}, which are counted in bulk. The cache sets and the "
+                    "array maps leave them out.",
+                    report::counted(skipped, "request")));
   }
   return warnings;
 }
@@ -144,6 +146,7 @@ Modelled LaunchRunner::run_whole(const Subject& subject, std::optional<double> s
   whole.outcome = gpu_.run(subject.program, subject.launch, *whole.profile, options);
   whole.profile->read_activity(whole.outcome.cycles, whole.outcome.spent);
   whole.sums.merge(whole.profile->take_sums());
+  analysis::add_skipped_polls(launch, whole.outcome.skipped_polls, whole.sums);
   whole.sums.time.spent = whole.outcome.spent;
   return whole;
 }

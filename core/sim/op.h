@@ -78,8 +78,7 @@ struct Access {
   bool is_polled = false;       ///< A loop may poll this memory, so its values are reported.
   bool steers = false;          ///< It writes memory that decides addresses or branches.
   bool gives_steering = false;  ///< What it reads decides an address or a branch.
-  bool is_tight_spin = false;
-  bool is_relaid = false;  ///< A what-if may move the data that it accesses: see changes/changes.h.
+  bool is_relaid = false;       ///< A what-if may move the data that it accesses: see changes/changes.h.
 };
 
 /// Properties of the loop that a branch closes or can exit.
@@ -96,6 +95,9 @@ struct Loop {
   bool has_counter = false;    ///< It updates a register that decides an address or a branch.
   bool is_idle = false;        ///< It only computes or sleeps, as a delay does.
   bool is_tight_spin = false;  ///< One basic block that polls one word and carries no state.
+  /// It ends a block in or just after a loop that polls global memory, or it is such a poll: see SpinFacts.
+  bool is_followed = false;
+  bool is_only_compared = false;  ///< A poll whose value goes only into a comparison later in its block.
   std::vector<Operand> live;
   std::vector<Operand> steering;  ///< The live registers that decide the thread's addresses and branches.
   std::vector<Operand> ending;    ///< Those that affect when a loop ends.

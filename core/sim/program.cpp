@@ -29,6 +29,7 @@ Program decode(const ptx::Module& module, const launch::Workload& workload, cons
   find_steering(ir, declared_locks);
   find_vital(ir);
   mark_waiting(ir, declared_locks);
+  mark_spins(ir);
   find_ending(ir);
   slice(ir, wanted | declared_locks);
   assign_slots(ir);

@@ -55,6 +55,18 @@ struct Function {
 
 inline constexpr uint32_t kNoRegion = ~uint32_t{0};
 
+/// What a warp needs to know of a basic block to tell whether its spin only repeats itself.
+struct SpinFacts {
+  bool is_repeatable =
+      false;  ///< It is in a loop that polls, and leaves no trace outside its block's memory.
+  bool closes_loop = false;
+  bool has_barrier = false;
+  bool has_warp_sync = false;
+  bool touches_shared = false;
+  uint32_t sleep_location = kNoOp;  ///< Of a nanosleep.
+  std::vector<Operand> pauses;      ///< Where it closes a loop: the live registers that only time a back-off.
+};
+
 struct BasicBlock {
   /// Consecutive instructions of one source location.
   struct Run {
@@ -69,6 +81,7 @@ struct BasicBlock {
   std::vector<uint32_t> controllers;
   uint32_t region = kNoRegion;  ///< The innermost convergence region that contains it.
   bool leaves_region = false;   ///< Lanes that come here may join, or break out of, a region.
+  SpinFacts spin;
 };
 
 /// Blocks whose lanes reconverge at one label, as between BSSY and BSYNC in machine code.

@@ -10,6 +10,7 @@
 
 #include "core/base/dim3.h"
 #include "core/sim/events/launch_info.h"
+#include "core/sim/events/skipped_polls.h"
 #include "core/sim/events/time_spent.h"
 #include "core/sim/fault.h"
 #include "core/sim/value.h"
@@ -111,9 +112,9 @@ struct Outcome {
   Standstill standstill;  ///< If it hung or is undecided.
   events::Cycle cycles = 0;
   Tally tally;
-  events::CyclesSpent spent;             ///< What Machine::take_time_spent has left.
-  std::vector<events::Issued> issued;    ///< For each source location.
-  uint64_t skipped_polls = 0;            ///< Requests that suspended warps did not send.
+  events::CyclesSpent spent;           ///< What Machine::take_time_spent has left.
+  std::vector<events::Issued> issued;  ///< For each source location.
+  events::SkippedPolls skipped_polls;
   std::set<uint32_t> deciding_defaults;  ///< The buffers whose default zeros decided branches.
   std::string output;
 };

@@ -138,6 +138,11 @@ bool LockFinder::is_failed_attempt(const events::SyncEvent& event, const Candida
 // A ticket lock may be one word: tickets are drawn from its upper half, and the lower says whose turn it is.
 void LockFinder::observe(const events::SyncEvent& event) {
   if (!event.has_values || declaration_of(event.word) == false) return;
+  if (event.is_skipped) {
+    const auto known = words_.find(event.word);
+    if (known != words_.end() && known->second) known->second->record.fail_in_bulk(event);
+    return;
+  }
   const uint64_t added = event.kind == EventKind::add ? event.after - event.before : 0;
   const bool draws = added == uint64_t{1} << 16 || added == uint64_t{1} << 32;
   if (draws && packed_.size() < kMaxCandidates) packed_[event.word] = std::countr_zero(added);

@@ -50,17 +50,45 @@ void LockRecord::fail(const events::SyncEvent& event, std::optional<events::Cycl
               .requested = requested.value_or(event.time),
               .acquisitions_before = totals_.acquisitions};
   }
+  if (count_failure(event, waiter)) contenders_like(event) += event.repeats;
+}
+
+void LockRecord::fail_in_bulk(const events::SyncEvent& event) {
+  const auto entry = waiters_.find(event.thread_slot);
+  if (entry == waiters_.end() || entry->second.thread != event.thread) return;
+  Party& waiter = entry->second;
+  const Party before = waiter;
+  if (!count_failure(event, waiter)) return;
+  const uint32_t holds = waiter.holds_ended - before.holds_ended;
+  if (holds == 0) {
+    contenders_like(event) += event.repeats;
+    return;
+  }
+  const uint64_t nearby =
+      uint64_t{event.repeats} * (waiter.block_holds_ended - before.block_holds_ended) / holds;
+  totals_.contenders.same_block += nearby;
+  totals_.contenders.other_block += event.repeats - nearby;
+}
+
+bool LockRecord::count_failure(const events::SyncEvent& event, Party& waiter) {
   waiter.instruction = event.instruction;
   waiter.latest = event.time;
+  waiter.holds_ended = holds_ended_;
+  const auto block = holds_by_block_.find(event.thread / launch_.threads_per_block);
+  waiter.block_holds_ended = block != holds_by_block_.end() ? block->second : 0;
   // A holder that looks at its own lock has not failed, though it hangs if it goes on looking.
-  if (std::ranges::find(holders_, event.thread, &Party::thread) != holders_.end()) return;
+  if (std::ranges::find(holders_, event.thread, &Party::thread) != holders_.end()) return false;
   waiter.failed_attempts += event.repeats;
   totals_.failed_attempts += event.repeats;
   count_conflict(event);
+  return true;
+}
+
+uint64_t& LockRecord::contenders_like(const events::SyncEvent& event) {
   report::Contenders& from = totals_.contenders;
   const bool is_in_block = event.thread - holders_block_start_ < launch_.threads_per_block;
   const bool is_in_warp = event.thread_slot / kWarpSize == holder_slot_ / kWarpSize;
-  (!is_in_block ? from.other_block : is_in_warp ? from.same_warp : from.same_block) += event.repeats;
+  return !is_in_block ? from.other_block : is_in_warp ? from.same_warp : from.same_block;
 }
 
 // It was in the queue before each acquisition since its first attempt, its own included.
@@ -103,6 +131,8 @@ void LockRecord::end_hold(size_t holder, events::Cycle time, bool is_stolen, uin
   const Party ended = holders_[holder];
   holders_.erase(holders_.begin() + static_cast<ptrdiff_t>(holder));
   const events::Cycle released = advance_to(std::max(time, ended.latest + 1));
+  ++holds_ended_;
+  if (!waiters_.empty()) ++holds_by_block_[ended.thread / launch_.threads_per_block];
   totals_.hold_cycles += released - ended.latest;
   totals_.longest_hold = std::max(totals_.longest_hold, released - ended.latest);
   if (spans_left == 0) {
@@ -122,7 +152,10 @@ void LockRecord::release(const events::SyncEvent& event, size_t holder, uint64_t
   if (party.thread != event.thread || party.barriers != event.barriers)
     totals_.owner = report::LockOwner::block;
   was_released_ = true;
-  if (waiters_.empty()) waiters_.rehash(0);  // a kernel may have a lock for each of a million blocks
+  if (waiters_.empty()) {  // a kernel may have a lock for each of a million blocks
+    waiters_.rehash(0);
+    holds_by_block_ = {};
+  }
   end_hold(holder, event.time, false, spans_left);
 }
 

@@ -25,6 +25,8 @@ class LockRecord {
     events::Cycle latest = 0;  ///< A holder's acquisition, or a waiter's last attempt.
     uint64_t failed_attempts = 0;
     uint64_t acquisitions_before = 0;
+    uint32_t holds_ended = 0;  ///< By a waiter's last attempt: all, and those of its own block.
+    uint32_t block_holds_ended = 0;
   };
 
   explicit LockRecord(const events::LaunchInfo& launch) : launch_(launch) {}
@@ -40,6 +42,8 @@ class LockRecord {
 
   /// A ticket's wait began when it was drawn.
   void fail(const events::SyncEvent& event, std::optional<events::Cycle> requested = {});
+  /// A waiter's skipped attempts. They are shared out among the holders since its last attempt.
+  void fail_in_bulk(const events::SyncEvent& event);
   void acquire(const events::SyncEvent& event, std::optional<events::Cycle> requested = {});
   void release(const events::SyncEvent& event, size_t holder, uint64_t& spans_left);
   void steal(const events::SyncEvent& event, uint64_t& spans_left);
@@ -59,6 +63,8 @@ class LockRecord {
   events::Cycle advance_to(events::Cycle time) { return now_ = std::max(now_, time); }
   void end_hold(size_t holder, events::Cycle time, bool is_stolen, uint64_t& spans_left);
   void count_in_queue(const Party& waiter);
+  bool count_failure(const events::SyncEvent& event, Party& waiter);
+  uint64_t& contenders_like(const events::SyncEvent& event);
   void count_conflict(const events::SyncEvent& event);
 
   const events::LaunchInfo& launch_;
@@ -66,7 +72,9 @@ class LockRecord {
   Conflicts conflicts_;
   std::vector<Party> holders_;
   boost::unordered_flat_map<uint32_t, Party>
-      waiters_;                         ///< By resident lane, so that waiters that give up do not pile up.
+      waiters_;  ///< By resident lane, so that waiters that give up do not pile up.
+  boost::unordered_flat_map<uint64_t, uint32_t> holds_by_block_;  ///< Ended, while any thread waited.
+  uint32_t holds_ended_ = 0;
   std::vector<int32_t> queue_changes_;  ///< At each acquisition.
   uint64_t queued_ = 0;
   uint64_t holders_block_start_ = 0;  ///< Of the latest holder.

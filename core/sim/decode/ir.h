@@ -94,6 +94,9 @@ void find_vital(Ir& ir);
 /// Marks the accesses and the loops through which threads may wait for each other.
 void mark_waiting(Ir& ir, BufferSet declared_locks);
 
+/// Fills in BasicBlock::spin, and marks the ops of the loops in which a warp may sleep.
+void mark_spins(Ir& ir);
+
 /// Fills in `is_ending`, which also leaves out a counter that only decides when results are written.
 void find_ending(Ir& ir);
 

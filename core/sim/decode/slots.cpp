@@ -128,7 +128,8 @@ void note_live(Ir& ir, const std::vector<Lifetime>& lifetimes, const std::vector
       const auto written = std::ranges::lower_bound(lifetime.overwritten, ops[header].block);
       loop.has_counter |=
           lifetime.first <= header && written != lifetime.overwritten.end() && *written <= ops[*at].block;
-      if (loop.is_idle || ir.is_vital[reg]) loop.steering.push_back(slot);
+      (loop.is_idle || ir.is_vital[reg] ? loop.steering : ir.program.blocks[ops[*at].block].spin.pauses)
+          .push_back(slot);
       if (loop.is_idle || ir.is_ending[reg]) loop.ending.push_back(slot);
     }
   }

@@ -1,6 +1,6 @@
 #include <algorithm>
-#include <set>
-#include <span>
+#include <utility>
+#include <vector>
 
 #include "core/sim/decode/ir.h"
 
@@ -29,29 +29,6 @@ void mark_accesses(Ir& ir, BufferSet declared_locks) {
     access.gives_steering = gives_steering(ir, ops[index]);
     access.steers = !is_load && (ir.targets[index] & ir.program.needed) != 0;
   }
-}
-
-/// A block that polls one word and carries no state between iterations repeats itself until the word changes.
-void mark_if_tight_spin(std::span<IrOp> block) {
-  std::set<uint32_t> read_first;
-  std::set<uint32_t> written;
-  IrOp* poll = nullptr;
-  for (IrOp& op : block) {
-    if (op.is_timed() && !op.ends_block()) {
-      if (poll != nullptr || !op.access.is_polled || !op.access.is_ordered || op.is_guarded) return;
-      poll = &op;
-    }
-    std::vector<Operand> reads = op.sources;
-    if (op.is_guarded) reads.push_back(op.guard);
-    for (Operand read : reads) {
-      if (!read.is_constant && !written.contains(read.index)) read_first.insert(read.index);
-    }
-    for (Operand result : op.results) {
-      if (read_first.contains(result.index) || op.has_own_state) return;
-      written.insert(result.index);
-    }
-  }
-  if (poll != nullptr) poll->access.is_tight_spin = block.back().loop.is_tight_spin = true;
 }
 
 }  // namespace
@@ -100,7 +77,6 @@ void mark_waiting(Ir& ir, BufferSet declared_locks) {
         exits > inner_exits && !op.loop.is_idle && other_accesses[index] == other_accesses[first];
     const auto& counted = op.loop.is_idle ? clocks : vital_clocks;
     op.loop.reads_clock = has_call ? counted.back() != 0 : counted[index] != counted[first];
-    if (ops[first].block == op.block) mark_if_tight_spin(std::span(ops).subspan(first, index + 1 - first));
   }
 }
 

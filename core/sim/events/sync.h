@@ -1,5 +1,6 @@
 #pragma once
 
+#include <compare>
 #include <cstdint>
 
 namespace warpglass::events {
@@ -24,8 +25,7 @@ class Word {
   /// The aligned eight bytes that hold it, and any word that overlaps it.
   Word surrounding() const { return Word(bits_ & ~uint64_t{7}); }
 
-  bool operator==(const Word&) const = default;
-  bool operator<(const Word& other) const { return bits_ < other.bits_; }
+  auto operator<=>(const Word&) const = default;
   friend uint64_t hash_value(Word word) { return word.bits_; }
 
  private:
@@ -51,9 +51,11 @@ struct SyncEvent {
   uint32_t instruction = 0;
   uint32_t thread_slot = 0;  ///< The thread's slot among all that the device can hold at once.
   uint32_t barriers = 0;     ///< The number of barriers that its block has passed.
-  uint32_t repeats = 1;      ///< More than one for the polls that a sleeping lane skipped.
+  uint32_t repeats = 1;      ///< The number of like events that it stands for.
   Kind kind = Kind::load;
   bool has_values = false;  ///< Only where a loop may wait on this memory.
+  /// It stands for a sleeping lane's failed polls since its last, so its values may be out of date.
+  bool is_skipped = false;
 
   bool changes() const { return before != after; }
 };

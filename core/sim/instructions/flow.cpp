@@ -2,7 +2,7 @@
 
 #include "core/sim/decode/decoder.h"
 #include "core/sim/machine/divergence.h"
-#include "core/sim/machine/sleepers.h"
+#include "core/sim/machine/spin.h"
 
 namespace warpglass::sim {
 namespace {
@@ -11,13 +11,13 @@ Worker::BlockCount& count_block(Context& context, const Op& op) {
   Worker::BlockCount& count = context.worker.block_counts[op.block];
   ++count.warps;
   count.lanes += std::popcount(context.mask);
+  if (op.loop.is_followed) [[unlikely]]
+    follow_block(context, op);
   return count;
 }
 
 /// All of the group's lanes start another iteration of a loop that waits on memory.
 const Op* repeat_wait_loop(Context& context, const Op& op, const Op* next) {
-  if (op.loop.is_tight_spin && !could_run_other_lanes(context) && try_to_sleep(context, op, next))
-    return nullptr;
   const bool is_waiting = op.loop.polls || ++context.group().spins % kIterationsBeforeYielding == 0;
   return is_waiting ? yield_to_other_lanes(context, next) : next;
 }
@@ -70,7 +70,6 @@ const Op* run_branch(Context& context, const Op& op) {
   const LaneMask taken = context.active;
   const bool repeats_itself =
       op.loop.is_back_edge && !context.sm.watches.empty() && taken != 0 && note_iteration(context, op);
-  if (taken != context.mask && op.loop.is_tight_spin) context.warp->spin.branch = nullptr;
   if (taken == context.mask && repeats_itself && !op.loop.polls) return yield_to_other_lanes(context, target);
   if (taken == context.mask)
     return op.loop.continues_if_taken ? repeat_wait_loop(context, op, target) : target;

@@ -102,8 +102,7 @@ struct SmUnits {
   std::vector<Deferred> deferred;
   std::vector<Posted> posted;
   std::vector<events::SyncEvent> sync_events;  ///< Those outside the global order.
-  std::vector<Warp*> falling_asleep;
-  std::vector<WarpWatch> watches;  ///< For each warp, while a HangWatch is on.
+  std::vector<WarpWatch> watches;              ///< For each warp, while a HangWatch is on.
 
   void schedule(const Warp& warp, Tick time) { ready.push(std::max(time, warp.free_at), number_of(warp)); }
 

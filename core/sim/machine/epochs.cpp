@@ -72,7 +72,7 @@ class Epochs final : public Machine {
   bool step() override {
     using Ending = Outcome::Status;
     if (has_failed()) return false;
-    has_more_to_serve_ = choose_running_sms();
+    has_more_to_serve_ = choose_running_sms() || wake_passed_over();
     if (!has_more_to_serve_) {
       if (resident_ != 0) outcome_.status = Ending::hung;
       return false;
@@ -162,6 +162,7 @@ class Epochs final : public Machine {
     }
     outcome.tally = tally_;
     if (options_.is_timed) outcome.spent = take_time_spent();
+    outcome.skipped_polls = sleepers_.finish(outcome.cycles, workers_.front());
     outcome.issued = count_issued(grid_, workers_);
     for (Worker& worker : workers_) outcome.deciding_defaults.merge(worker.deciding_defaults);
     if (outcome.status == Outcome::Status::hung || outcome.status == Outcome::Status::undecided) {
@@ -170,10 +171,8 @@ class Epochs final : public Machine {
         outcome.issued[stalled.location].has_stalled_lanes = true;
       outcome.standstill.steps = steps_since_an_exit_;
       outcome.standstill.blocks_waiting = blocks_ - next_block_;
-      sleepers_.report_all(outcome.cycles);
       observer_.observe_sync(grid_.sync_events);
     }
-    outcome.skipped_polls = sleepers_.skipped_requests();
   }
 
   /// Deals blocks round-robin to the SMs that have a free slot.
@@ -212,6 +211,18 @@ class Epochs final : public Machine {
     return true;
   }
 
+  /// Nothing else can run, so no warp is going to take the word that it was woken for.
+  bool wake_passed_over() {
+    sleepers_.end_turns(~events::Cycle{0});
+    note_woken_sms();
+    return choose_running_sms();
+  }
+
+  void note_woken_sms() {
+    for (uint32_t sm : sleepers_.woken_sms()) statuses_[sm].next_work = sms_[sm].next_work();
+    sleepers_.woken_sms().clear();
+  }
+
   std::span<const events::L2Access> serve_l2() {
     outboxes_.clear();
     for (uint32_t sm : running_) outboxes_.push_back(&sms_[sm].units().l1.sent_in(epoch_ - 1));
@@ -243,15 +254,15 @@ class Epochs final : public Machine {
     const SmUnits& units = sm.units();
     Status& status = statuses_[index];
     const uint64_t transfers = units.l1.transfers_sent();
-    status = {sm.next_work(),
-              sm.take_work(),
-              events + kWorkPerTransfer * (transfers - status.transfers),
-              transfers,
-              static_cast<float>(units.l1.average_delay()),
-              sm.has_free_slot(),
-              !units.stores.is_empty() || !units.deferred.empty() || units.has_posted ||
-                  !units.sync_events.empty() || !units.falling_asleep.empty(),
-              sm.failure().has_value()};
+    status = {
+        sm.next_work(),
+        sm.take_work(),
+        events + kWorkPerTransfer * (transfers - status.transfers),
+        transfers,
+        static_cast<float>(units.l1.average_delay()),
+        sm.has_free_slot(),
+        !units.stores.is_empty() || !units.deferred.empty() || units.has_posted || !units.sync_events.empty(),
+        sm.failure().has_value()};
   }
 
   void run_in_parallel() {
@@ -280,7 +291,6 @@ class Epochs final : public Machine {
   /// warp may have been woken.
   bool run_global_order() {
     deferred_.clear();
-    bool has_sleepers = false;
     has_posted_ = false;
     for (uint32_t index : running_) {
       if (!statuses_[index].needs_global_order) continue;
@@ -294,17 +304,17 @@ class Epochs final : public Machine {
       units.sync_events.clear();
       for (const Deferred& one : units.deferred) deferred_.emplace_back(one, &sms_[index]);
       units.deferred.clear();
-      has_sleepers |= !units.falling_asleep.empty();
     }
-    if (deferred_.empty() && grid_.sync_events.empty() && !has_sleepers) return false;
+    if (deferred_.empty() && grid_.sync_events.empty()) return false;
 
     std::ranges::stable_sort(deferred_, {}, [](const auto& one) { return one.first.warp->deferred_at; });
     for (const auto& [one, sm] : deferred_) {
-      if (!sm->failure()) sm->run_deferred(workers_.front(), one);
+      if (!sm->failure()) sm->run_deferred(workers_.front(), one, sleepers_);
       workers_.front().recycle();
     }
-    sleepers_.wake_on_changes();
-    for (uint32_t sm : running_) sleepers_.admit(sms_[sm].units());
+    sleepers_.wake_on_changes(end_ - start_);
+    sleepers_.end_turns(end_);
+    note_woken_sms();
     if (!grid_.sync_events.empty() && options_.is_timed) observer_.observe_sync(grid_.sync_events);
     grid_.sync_events.clear();
     return true;
@@ -328,7 +338,7 @@ class Epochs final : public Machine {
       total.busy += status.done.busy;
       average_delay += status.average_delay;
     }
-    for (size_t sm = 0; has_ordered && sm < statuses_.size(); ++sm) {
+    for (uint32_t sm : std::span(running_).first(has_ordered ? running_.size() : 0)) {
       statuses_[sm].next_work = sms_[sm].next_work();
       statuses_[sm].has_failed = sms_[sm].failure().has_value();
     }

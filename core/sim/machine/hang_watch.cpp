@@ -9,7 +9,12 @@ constexpr uint32_t kRoundsPerAttempt = 3;
 constexpr uint64_t kSpareRepeats = 2;
 constexpr uint64_t kSpareRepeatsOfLivelock = 64;
 
+const Spin* sleeping_spin(const Warp& warp, const Group& group) {
+  return warp.stall == Stall::polling ? warp.spins.of(group.mask & warp.spins.asleep) : nullptr;
+}
+
 Stalled::State state_of(const Grid& grid, const Warp& warp, const Group& group) {
+  if (sleeping_spin(warp, group) != nullptr) return Stalled::State::spinning;
   switch (group.state) {
     case Group::State::at_join: return Stalled::State::at_join;
     case Group::State::at_sync: return Stalled::State::at_sync;
@@ -24,14 +29,7 @@ uint64_t state_of(const Context& context, const Op& branch) {
   const auto number_of = [&](const Op* op) { return static_cast<uint64_t>(op - context.op_at(0)); };
   uint64_t state = scramble(number_of(&branch) << 32 | context.mask);
   for (const Frame& frame : context.group().calls) state = scramble(state + number_of(frame.return_to));
-  for (Operand steering : branch.loop.steering) {
-    Lanes scratch;
-    const Lanes& values = context.lanes(steering, scratch);
-    for_each_bit(context.mask, [&](uint32_t lane) {
-      state = std::rotl(state, 23) * kGolden + low_bits(values[lane], steering.bits);
-    });
-  }
-  return state;
+  return hash_registers(context, branch.loop.steering, state);
 }
 
 }  // namespace
@@ -140,12 +138,14 @@ Standstill HangWatch::standstill(const Grid& grid) const {
             .lanes = group.mask,
             .state = state_of(grid, warp, group),
             .location = (group.pc->kind == Op::Kind::label ? group.pc->next() : group.pc)->location};
-        if (stalled.state == Stalled::State::spinning && group.loop != nullptr) {
-          stalled.location = group.loop->location;
-          stalled.rereads = group.loop->loop.rereads;
-          stalled.has_counter = group.loop->loop.has_counter;
+        const Spin* spin = sleeping_spin(warp, group);
+        const Op* loop = spin != nullptr ? spin->branch : group.loop;
+        if (stalled.state == Stalled::State::spinning && loop != nullptr) {
+          stalled.location = loop->location;
+          stalled.rereads = loop->loop.rereads;
+          stalled.has_counter = loop->loop.has_counter;
           if (!watches.empty()) stalled.poll = watches[SmUnits::number_of(warp)].poll;
-          if (warp.stall == Stall::polling) stalled.poll = warp.spin.polls.front();
+          if (spin != nullptr) stalled.poll = spin->last.polls.front();
         }
         result.lanes.push_back(stalled);
       }

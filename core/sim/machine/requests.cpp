@@ -256,9 +256,7 @@ void cache_plain_accesses(Program& program) {
   using enum events::Operation;
   for (Op& op : program.ops) {
     const Access& access = op.access;
-    if (op.move == nullptr || access.is_ordered || access.is_tight_spin ||
-        access.policy != cache::Policy::normal)
-      continue;
+    if (op.move == nullptr || access.is_ordered || access.policy != cache::Policy::normal) continue;
     const bool is_load = access.operation == load;
     op.run_uncached = op.run;
     if (access.space == Space::shared) {

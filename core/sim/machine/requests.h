@@ -65,10 +65,6 @@ const Op* perform(Context& context, const Op& op, Move&& move) {
       context.sm.has_posted = true;
     }
   }
-  if (op.access.is_tight_spin) {
-    context.warp->spin.polls.clear();
-    context.warp->spin.word_bytes = std::min<uint32_t>(op.access.width, ptx::bytes_of(op.type));
-  }
   if (op.moves_data || op.access.operation > events::Operation::store) {
     const LaneMask active = context.active;
     for (const Piece& piece : pieces) {

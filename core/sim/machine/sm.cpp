@@ -2,6 +2,7 @@
 
 #include "core/sim/census/tracer.h"
 #include "core/sim/events/prefetch.h"
+#include "core/sim/machine/sleepers.h"
 
 namespace warpglass::sim {
 namespace {
@@ -64,7 +65,8 @@ void Sm::start_block(Block& block, events::Cycle start) {
     warp.groups.assign(1, {.pc = program.ops.data(), .mask = warp.live});
     warp.joins.clear();
     warp.exchanges.forget(kAllLanes);
-    warp.spin.branch = nullptr;
+    warp.spins.forget(kAllLanes);
+    warp.spins.failed_claim.reset();
     warp.registers.assign(slots, {});
     warp.lanes.resize(std::max(slots, warp.lanes.size()));
     warp.scoreboard.start_warp();
@@ -299,14 +301,15 @@ void Sm::take_time_spent(events::Cycle now, events::CyclesSpent& sums) {
   spent = {.waiting = decltype(spent.waiting)(spent.waiting.size())};
 }
 
-void Sm::run_deferred(Worker& worker, const Deferred& deferred) {
+void Sm::run_deferred(Worker& worker, const Deferred& deferred, Sleepers& sleepers) {
   Context context(grid_, units_, worker);
   try {
     context.enter(*deferred.warp);
     context.active = deferred.active;
     context.in_global_order = true;
     deferred.op->run(context, *deferred.op);
-    units_.start(*deferred.warp, deferred.warp->free_at);
+    if (!deferred.op->loop.is_followed || !sleepers.takes(context, *deferred.op))
+      units_.start(*deferred.warp, deferred.warp->free_at);
     work_.ordered_lanes += std::popcount(deferred.active);
   } catch (const std::bad_alloc&) {
     throw;

@@ -10,6 +10,8 @@
 
 namespace warpglass::sim {
 
+class Sleepers;
+
 struct Epoch {
   uint64_t number = 0;
   events::Cycle start = 0;
@@ -53,7 +55,7 @@ class Sm {
   void run_epoch(Worker& worker, const Epoch& epoch, const std::function<void()>& pass_on_events);
 
   /// Runs one of `units().deferred`, while no SM runs and every store is committed.
-  void run_deferred(Worker& worker, const Deferred& deferred);
+  void run_deferred(Worker& worker, const Deferred& deferred, Sleepers& sleepers);
 
   /// Adds the time from the last call until `now`.
   void take_time_spent(events::Cycle now, events::CyclesSpent& sums);

@@ -37,7 +37,7 @@ void report_word(Context& context, const Op& op, const Piece& piece, uint32_t la
   event.thread_slot = (sm.index * context.grid.device.warps_per_sm + number) * kWarpSize + lane;
   event.barriers = warp.block->barriers_passed;
   (context.in_global_order ? context.grid.sync_events : sm.sync_events).push_back(event);
-  if (op.access.is_tight_spin) warp.spin.polls.push_back(event);
+  if (op.loop.is_followed) follow_poll(context, op, lane, event);
 }
 
 }  // namespace warpglass::sim

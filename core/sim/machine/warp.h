@@ -10,6 +10,7 @@
 #include "core/base/dim3.h"
 #include "core/sim/machine/definedness.h"
 #include "core/sim/machine/exchanges.h"
+#include "core/sim/machine/spin.h"
 #include "core/sim/op.h"
 #include "core/sim/timing/scoreboard.h"
 #include "core/sim/timing/stall.h"
@@ -54,17 +55,6 @@ struct Join {
   bool operator==(const Join&) const = default;
 };
 
-/// A warp's latest iteration of a tight spin.
-struct Spin {
-  const Op* branch = nullptr;
-  LaneMask lanes = 0;
-  uint32_t iterations_awake = 0;  ///< Before it tries to sleep again.
-  uint32_t word_bytes = 0;
-  events::Cycle iterated_at = 0;
-  events::Cycle period = 0;
-  std::vector<events::SyncEvent> polls;
-};
-
 struct Block;
 
 struct Warp {
@@ -81,7 +71,7 @@ struct Warp {
   Scoreboard scoreboard;
 
   Tick deferred_at = 0;
-  Spin spin;
+  Spins spins;
   Exchanges exchanges;
   std::vector<std::byte> local;  ///< The lanes' stacks, interleaved by sector, as far as they are used.
   uint32_t barrier_threads = 0;  ///< The thread count of the barrier that it is at; 0 for the block.

@@ -140,7 +140,7 @@ TEST(Locks, SleepersAreCountedAndTheReportDoesNotDependOnThreads) {
   Snippet slow{.body = kOneLane + take("%in") + "nanosleep.u32 200000;" + give("%in"), .blocks = 8};
   const Result result = run(slow);
   const report::Lock lock = only_lock(result);
-  EXPECT_GT(lock.failed_attempts, 20 * result[report::counter::kAtomicRequests]);
+  EXPECT_NEAR(static_cast<double>(lock.failed_attempts), result[report::counter::kAtomicRequests], 24);
   EXPECT_NEAR(static_cast<double>(lock.wait_cycles) / static_cast<double>(lock.failed_attempts), 250, 100);
   EXPECT_THAT(result.kernel().warnings, Contains(HasSubstr("slept")));
   Snippet busy{.body = take("%in") + kCount + give("%in"), .blocks = 16, .threads = 64};
