@@ -48,21 +48,29 @@ Condition turning_values(const Context& context, const Op& poll, uint32_t lane, 
   return turning;
 }
 
-Condition condition_of(const Context& context, const Op& op, uint32_t lane, const events::SyncEvent& event,
-                       bool is_claim) {
+void add_conditions(const Context& context, const Op& op, uint32_t lane, const events::SyncEvent& event,
+                    bool is_claim, std::vector<Condition>& conditions) {
+  const auto add = [&](const Condition& condition) {
+    if (conditions.empty() || conditions.back() != condition) conditions.push_back(condition);
+  };
   const std::optional<events::SyncEvent>& failed = context.warp->spins.failed_claim;
   const Condition differs{.word = event.word,
                           .bytes = op.access.width,
                           .outcomes = Comparison::less | Comparison::greater,
                           .claims = is_claim || (failed && failed->word == event.word),
                           .key = event.before};
-  if (!op.loop.is_only_compared) return differs;
-  const Condition turning = turning_values(context, op, lane, differs);
-  if (!is_claim) return turning;
-  const bool swaps_just_then = event.kind == events::SyncEvent::Kind::compare_and_swap &&
-                               turning.outcomes == Comparison::equal &&
-                               turning.key == turning.rank(context.lane(op.sources[1], lane));
-  return swaps_just_then ? turning : differs;
+  const bool swaps = is_claim && event.kind == events::SyncEvent::Kind::compare_and_swap;
+  if (!op.loop.is_only_compared || (is_claim && !swaps)) return add(differs);
+  Condition turning = turning_values(context, op, lane, differs);
+  if (!swaps) return add(turning);
+  // A swap also acts on the value that it expects, which in a barrier is not the one that ends the wait.
+  Condition expected = turning;
+  expected.outcomes = Comparison::equal;
+  expected.key = expected.rank(context.lane(op.sources[1], lane));
+  add(expected);
+  if (turning == expected) return;
+  turning.claims = false;
+  add(turning);
 }
 
 void note_visit(const Context& context, const Op& op, const SpinFacts& facts, Iteration& iteration) {
@@ -218,9 +226,7 @@ void follow_poll(Context& context, const Op& op, uint32_t lane, const events::Sy
   if (!iteration.is_awaiting) add_time(spins, iteration, event.time);
   iteration.is_awaiting = true;
   iteration.polls.push_back(event);
-  const Condition condition = condition_of(context, op, lane, event, is_claim);
-  if (iteration.conditions.empty() || iteration.conditions.back() != condition)
-    iteration.conditions.push_back(condition);
+  add_conditions(context, op, lane, event, is_claim, iteration.conditions);
 }
 
 LaneMask repeating_lanes(const Context& context, const Op& poll) {
