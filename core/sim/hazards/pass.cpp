@@ -105,7 +105,6 @@ bool Pass::run_round() {
       run_turn(context, warp, *seat.monitor);
       units.clock.advance_to(units.clock.now() + to_ticks(kCyclesPerTurn));
       units.ready.clear();
-      units.falling_asleep.clear();
       worker_.recycle();
     }
     if (seat.block->live_warps != 0) continue;
