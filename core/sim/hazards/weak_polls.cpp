@@ -42,6 +42,17 @@ std::vector<const Op*> body_of(const Program& program, uint32_t first, uint32_t 
   return body;
 }
 
+/// Whether the loop that ends at this branch changes a register that could end it. A back-off's delay cannot.
+bool counts(const Program& program, const Op& branch) {
+  return std::any_of(&program.ops[branch.targets[0]], &branch, [&](const Op& op) {
+    const auto can_end_it = [&](Operand result) {
+      return std::ranges::count(branch.loop.ending, result.index, &Operand::index) != 0;
+    };
+    // Loop::has_counter leaves out guarded writes.
+    return (branch.loop.has_counter || op.is_guarded) && std::ranges::any_of(op.results, can_end_it);
+  });
+}
+
 class PollFinder {
  public:
   PollFinder(const Program& program, const Survey& survey) : program_(program), survey_(survey) {}
@@ -90,8 +101,7 @@ class PollFinder {
       body.pins_loads |= fence != nullptr || op->affine == Affine::barrier || op->access.is_ordered;
       body.refreshes_l1 |= fence != nullptr && !fence->is_block_scoped;
       if (op->kind == Op::Kind::call || op->affine == Affine::signal) return std::nullopt;
-      if (op->is_guarded && op->kind == Op::Kind::compute)
-        return std::nullopt;  // Loop::has_counter misses it
+
       if (op->kind != Op::Kind::access) continue;
       const Traits& traits = traits_of(*op);
       body.refreshes_l1 |= traits.acquires && !traits.is_block_scoped;
@@ -142,7 +152,7 @@ WeakPolls find_weak_polls(const Program& program, const Survey& survey) {
   PollFinder finder(program, survey);
   for (uint32_t index = 0; index < program.ops.size(); ++index) {
     const Op& op = program.ops[index];
-    if (op.loop.is_back_edge && !op.loop.has_counter && !op.loop.reads_clock)
+    if (op.loop.is_back_edge && !op.loop.reads_clock && !counts(program, op))
       finder.visit_loop(op.targets[0], index);
   }
   return std::move(finder.polls);

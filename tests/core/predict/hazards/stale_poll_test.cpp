@@ -25,6 +25,12 @@ TEST(StalePoll, IsFoundThoughTheWaitNeverSpins) {
             std::tuple(0U, 1U, "polls in+0"));
 }
 
+TEST(StalePoll, ABackOffDoesNotEndIt) {
+  EXPECT_THAT(
+      hazards_of_wait("mov.u32 %r2, 8;" + loop_on("ld.global", "nanosleep.u32 %r2; add.u32 %r2, %r2, 8;")),
+      ElementsAre(is(Rule::stale_poll)));
+}
+
 TEST(StalePoll, NvccMayHaveHoistedTheLoad) {
   EXPECT_THAT(
       hazards_of_wait(
