@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <optional>
+#include <set>
 #include <span>
 
 namespace warpglass::sim::hazards {
@@ -42,15 +43,29 @@ std::vector<const Op*> body_of(const Program& program, uint32_t first, uint32_t 
   return body;
 }
 
-/// Whether the loop that ends at this branch changes a register that could end it. A back-off's delay cannot.
+/// Whether the loop that ends at this branch carries a register that could end it. A back-off's delay cannot.
 bool counts(const Program& program, const Op& branch) {
-  return std::any_of(&program.ops[branch.targets[0]], &branch, [&](const Op& op) {
-    const auto can_end_it = [&](Operand result) {
-      return std::ranges::count(branch.loop.ending, result.index, &Operand::index) != 0;
-    };
+  const auto can_end_it = [&](Operand one) {
+    return !one.is_constant && std::ranges::count(branch.loop.ending, one.index, &Operand::index) != 0;
+  };
+  const Op* const first = &program.ops[branch.targets[0]];
+  std::set<uint32_t> read_first;
+  std::set<uint32_t> written;
+  for (const Op& op : std::span(first, &branch)) {
+    for (const Operand source : op.sources) {
+      if (can_end_it(source) && !written.contains(source.index)) read_first.insert(source.index);
+    }
+    if (op.is_guarded && !written.contains(op.guard.index)) read_first.insert(op.guard.index);
     // Loop::has_counter leaves out guarded writes.
-    return (branch.loop.has_counter || op.is_guarded) && std::ranges::any_of(op.results, can_end_it);
-  });
+    if (!branch.loop.has_counter && !op.is_guarded) continue;
+    const bool always_runs = !op.is_guarded && (op.block == first->block || op.block == branch.block);
+    for (const Operand result : op.results) {
+      if (!can_end_it(result)) continue;
+      if (!always_runs || read_first.contains(result.index)) return true;
+      written.insert(result.index);
+    }
+  }
+  return false;
 }
 
 class PollFinder {
