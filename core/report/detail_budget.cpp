@@ -1,7 +1,5 @@
 #include "core/report/detail_budget.h"
 
-#include <malloc.h>
-
 #include <algorithm>
 #include <map>
 #include <tuple>
@@ -118,7 +116,6 @@ void DetailBudget::add(Kernel& launch, std::vector<Kernel>& launches) {
       cut_details(*one);
     }
   }
-  malloc_trim(0);  // glibc cannot reuse the holes that each launch's aligned tables leave among the report's
 }
 
 }  // namespace warpglass::report

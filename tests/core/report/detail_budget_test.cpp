@@ -30,7 +30,9 @@ TEST(DetailBudget, FailuresAndEachKernelsFirstAndCostliestKeepTheirDetails) {
 
 TEST(DetailBudget, LaterTinyLaunchesHaveRoomOnlyIfTheyStandOut) {
   const auto launch_of = [](double sectors) {
-    return Kernel{.name = "k", .counters = {{counter::kLoadSectors, sectors}}};
+    Kernel launch{.name = "k"};
+    launch.counters[counter::kLoadSectors] = sectors;
+    return launch;
   };
   DetailBudget budget;
   std::vector<Kernel> launches{launch_of(1 << 20)};
