@@ -1,15 +1,20 @@
 #include "core/report/json.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
+#include <algorithm>
 #include <cmath>
 #include <nlohmann/json.hpp>
+#include <optional>
+#include <string_view>
 #include <utility>
 
 #include "core/base/errors.h"
 #include "core/base/files.h"
+#include "core/base/parallel.h"
 #include "core/report/derived.h"
 #include "core/report/fields.h"
+#include "core/report/number_lists.h"
 #include "core/report/validate.h"
 
 namespace warpglass::report {
@@ -29,26 +34,28 @@ constexpr bool kIsArray = false;
 template <typename T, size_t N>
 constexpr bool kIsArray<std::array<T, N>> = true;
 
-// Written in the members' order; read from a tree, where finding a key does not take linear time.
-using Written = nlohmann::ordered_json;
 using Parsed = nlohmann::json;
 
-Written write_number(double value) {
-  const bool is_whole = std::abs(value) < 0x1p63 && value == std::trunc(value);
-  return is_whole ? Written(static_cast<int64_t>(value)) : Written(value);
+/// With no addresses to go by, an empty table would say that nothing was found.
+bool is_unknown_table(const Kernel& kernel, std::string_view key) {
+  if (key == "locks_cut" || key == "lock_tables") return !kernel.locks && kernel.lock_tables.empty();
+  const auto is_of = [&](std::string_view name, const auto& table) {
+    return table.empty() && key.starts_with(name) && (key == name || key.substr(name.size()) == "_cut");
+  };
+  return is_of("lines", kernel.lines) || is_of("buffers", kernel.buffers) ||
+         is_of("instruction_costs", kernel.instruction_costs) || is_of("hot_addresses", kernel.hot_addresses);
 }
 
-/// With no addresses to go by, an empty table would say that nothing was found.
-void erase_unknown_tables(Written& kernel) {
-  for (const std::string key : {"lines", "buffers", "instruction_costs", "hot_addresses"}) {
-    if (!kernel[key].empty()) continue;
-    kernel.erase(key);
-    kernel.erase(key + "_cut");
-  }
-  if (kernel.contains("locks") || !kernel["lock_tables"].empty()) return;
-  kernel.erase("locks_cut");
-  kernel.erase("lock_tables");
+bool is_omitted(const Kernel& kernel, std::string_view key) {
+  return (key == "grid" && kernel.grid == kUnknownSize) || (key == "block" && kernel.block == kUnknownSize) ||
+         (key == "details_cut" && !kernel.details_cut) || (!kernel.reuse && is_unknown_table(kernel, key));
 }
+
+bool is_omitted(const Device& device, std::string_view key) {
+  return key == "sm_count" && device.sm_count == 0;
+}
+
+bool is_omitted(const auto& /*value*/, std::string_view /*key*/) { return false; }
 
 template <typename T>
 void for_each_present(const T& value, const auto& visit) {
@@ -61,51 +68,63 @@ void for_each_present(const T& value, const auto& visit) {
   });
 }
 
-template <typename T>
-Written write_value(const T& value) {
-  if constexpr (std::is_floating_point_v<T>) {
-    return write_number(value);
-  } else if constexpr (std::is_integral_v<T> || std::is_same_v<T, std::string>) {
-    return value;
-  } else if constexpr (Kind<T>) {
-    return name_of(value);
-  } else if constexpr (kIsA<T, std::vector> || kIsArray<T>) {
-    Written list = Written::array();
-    for (const auto& item : value) list.push_back(write_value(item));
-    return list;
-  } else {
-    Written object = Written::object();
-    if constexpr (kIsA<T, std::map>) {
-      for (const auto& [key, item] : value) object[key] = write_value(item);
-    } else {
-      for_each_present(value,
-                       [&](const char* key, const auto& member) { object[key] = write_value(member); });
-    }
-    if constexpr (std::is_same_v<T, Kernel>) {
-      if (value.grid == kUnknownSize) object.erase("grid");
-      if (value.block == kUnknownSize) object.erase("block");
-      if (!value.details_cut) object.erase("details_cut");
-      if (!value.reuse) erase_unknown_tables(object);
-    } else if constexpr (std::is_same_v<T, Device>) {
-      if (value.sm_count == 0) object.erase("sm_count");
-    }
-    return object;
-  }
+void append_scalar(std::string& text, const Parsed& value) {
+  text += value.dump(-1, ' ', false, Parsed::error_handler_t::replace);
 }
 
+void append_string(std::string& text, std::string_view value) {
+  const auto is_plain = [](unsigned char c) { return c >= ' ' && c < 0x7F && c != '"' && c != '\\'; };
+  if (!std::ranges::all_of(value, is_plain)) return append_scalar(text, value);
+  text.append(1, '"').append(value).push_back('"');
+}
+
+/// Each item of a list or an object is followed by a comma, which the closing bracket replaces.
+void close_with(std::string& text, char bracket) {
+  if (text.back() == ',') text.pop_back();
+  text += bracket;
+}
+
+// A report is mostly tables of integers. A tree of them would take ten times as long to write, and many times
+// the memory of their text.
 template <typename T>
 void append_json(std::string& text, const T& value) {
-  text += write_value(value).dump(-1, ' ', false, Written::error_handler_t::replace);
-}
-
-// A tree takes many times the memory of its text, so launches are written and read one at a time.
-void append_json(std::string& text, const std::vector<Kernel>& launches) {
-  text += '[';
-  for (const Kernel& launch : launches) {
-    if (&launch != launches.data()) text += ',';
-    append_json(text, launch);
+  if constexpr (std::is_same_v<T, bool>) {
+    text += value ? "true" : "false";
+  } else if constexpr (std::is_integral_v<T>) {
+    if (value == 0) return text.push_back('0');
+    const fmt::format_int digits(value);
+    text.append(digits.data(), digits.size());
+  } else if constexpr (std::is_floating_point_v<T>) {
+    const bool is_whole = std::abs(value) < 0x1p63 && value == std::trunc(value);
+    is_whole ? append_json(text, static_cast<int64_t>(value)) : append_scalar(text, value);
+  } else if constexpr (std::is_same_v<T, std::string>) {
+    append_string(text, value);
+  } else if constexpr (Kind<T>) {
+    append_string(text, name_of(value));
+  } else if constexpr (kIsA<T, std::vector> || kIsArray<T>) {
+    text += '[';
+    for (const auto& item : value) {
+      append_json(text, item);
+      text += ',';
+    }
+    close_with(text, ']');
+  } else {
+    const auto append_member = [&](std::string_view key, const auto& member) {
+      if (is_omitted(value, key)) return;
+      append_string(text, key);
+      text += ':';
+      append_json(text, member);
+      text += ',';
+    };
+    text += '{';
+    if constexpr (std::is_same_v<T, Report>) append_member("format", kFormat);
+    if constexpr (kIsA<T, std::map>) {
+      for (const auto& [key, item] : value) append_member(key, item);
+    } else {
+      for_each_present(value, append_member);
+    }
+    close_with(text, '}');
   }
-  text += ']';
 }
 
 /// The way from the report's root to a value, spelled out only when that value is damaged.
@@ -113,6 +132,7 @@ struct Trail {
   const Trail* parent = nullptr;
   std::string_view key;
   size_t index = 0;  ///< Where `key` is empty.
+  const NumberLists* lists = parent != nullptr ? parent->lists : nullptr;
 
   std::string text() const {
     if (!parent) return {};
@@ -133,6 +153,25 @@ T read_integer(const Parsed& json, const Trail& trail) {
                                               : std::in_range<T>(json.get<int64_t>());
   trail.expect(fits, "in range");
   return json.get<T>();
+}
+
+std::optional<std::string_view> taken_list(const Parsed& json, const Trail& trail) {
+  if (trail.lists == nullptr || !json.is_object()) return std::nullopt;
+  const auto number = json.find(NumberLists::kKey);
+  if (number == json.end() || !number->is_number_unsigned()) return std::nullopt;
+  return trail.lists->list(number->get<uint64_t>());
+}
+
+template <typename T>
+void read_value(const Parsed& json, const Trail& trail, T& value);
+
+template <typename T>
+void read_taken(std::string_view list, const Trail& trail, std::vector<T>& value) {
+  if constexpr (std::is_same_v<T, uint64_t>) {
+    value = NumberLists::numbers_in(list);
+  } else {
+    read_value(Parsed(NumberLists::numbers_in(list)), trail, value);
+  }
 }
 
 template <typename T>
@@ -160,6 +199,7 @@ void read_value(const Parsed& json, const Trail& trail, T& value) {
                  value.size() == 3 ? "a list of three numbers" : "a list of four numbers");
     for (size_t i = 0; i < value.size(); ++i) read_value(json[i], {&trail, {}, i}, value[i]);
   } else if constexpr (kIsA<T, std::vector>) {
+    if (const auto taken = taken_list(json, trail)) return read_taken(*taken, trail, value);
     trail.expect(json.is_array(), "a list");
     for (size_t i = 0; i < json.size(); ++i) read_value(json[i], {&trail, {}, i}, value.emplace_back());
   } else if constexpr (kIsA<T, std::map>) {
@@ -246,13 +286,14 @@ Report from_json(const std::string& text) {
   const Trail launches{&root, "kernels"};
   launches.expect(report.kernels.size() == outline.launches.size(),
                   "given once, and spelled with no escapes");
-  for (size_t i = 0; i < report.kernels.size(); ++i) {
-    const Parsed launch = parse(outline.launches[i], text);
-    read_value(launch, {&launches, {}, i}, report.kernels[i]);
-    if (report.origin != Origin::imported) continue;
+  for_each_in_parallel(report.kernels.size(), [&](size_t i) {
+    const NumberLists lists(outline.launches[i]);
+    const Parsed launch = parse(lists.rest(), text);
+    read_value(launch, {&launches, {}, i, &lists}, report.kernels[i]);
+    if (report.origin != Origin::imported) return;
     if (!launch.contains("grid")) report.kernels[i].grid = kUnknownSize;
     if (!launch.contains("block")) report.kernels[i].block = kUnknownSize;
-  }
+  });
   validate(report);
   return report;
 }
@@ -260,12 +301,9 @@ Report from_json(const std::string& text) {
 }  // namespace
 
 std::string to_json(const Report& report) {
-  std::string text = fmt::format(R"({{"format":{})", kFormat);
-  for_each_present(report, [&](const char* key, const auto& member) {
-    text += fmt::format(R"(,"{}":)", key);
-    append_json(text, member);
-  });
-  text += "}\n";
+  std::string text;
+  append_json(text, report);
+  text += '\n';
   return text;
 }
 
