@@ -27,15 +27,22 @@ uint64_t draw_up_to(Engine& engine, uint64_t maximum) {
   return static_cast<uint64_t>((__uint128_t{maximum} + 1) * engine() >> 64);
 }
 
+template <size_t Size>
+void fill_with(auto next, std::span<std::byte> bytes) {
+  for (uint64_t i = 0; i < bytes.size() / Size; ++i) {
+    const uint64_t bits = next(i);
+    std::memcpy(&bytes[i * Size], &bits, Size);
+  }
+}
+
 /// A fill from a function of the element's index, which starts afresh each time that the fill runs.
 template <typename Generator>
 Fill each_element(const Element& type, const Generator& generator) {
   return [size = type.bytes, generator](std::span<std::byte> bytes) {
-    Generator next = generator;
-    for (uint64_t i = 0; i < bytes.size() / size; ++i) {
-      const uint64_t bits = next(i);
-      std::memcpy(&bytes[i * size], &bits, size);
-    }
+    if (size == 1) fill_with<1>(generator, bytes);
+    if (size == 2) fill_with<2>(generator, bytes);
+    if (size == 4) fill_with<4>(generator, bytes);
+    if (size == 8) fill_with<8>(generator, bytes);
   };
 }
 

@@ -1,7 +1,9 @@
 #include "core/predict/job.h"
 
+#include <iterator>
 #include <map>
 
+#include "core/base/parallel.h"
 #include "core/compile/assembly.h"
 #include "core/device/device_file.h"
 #include "core/launch/bind.h"
@@ -18,10 +20,13 @@ Job prepare_job(const launch::LaunchFile& file, const std::stop_token& stop) {
   job.workload = launch::bind_workload(file, job.source);
 
   std::map<uint32_t, std::optional<compile::Assembly>> assemblies;
+  for (const launch::BoundLaunch& launch : job.workload.launches) assemblies[launch.kernel.function];
+  for_each_in_parallel(assemblies.size(), [&](size_t index) {
+    auto& [function, assembly] = *std::next(assemblies.begin(), static_cast<ptrdiff_t>(index));
+    assembly = compile::assemble(job.source, function, capability, stop);
+  });
   for (launch::BoundLaunch& launch : job.workload.launches) {
-    const auto [entry, is_new] = assemblies.try_emplace(launch.kernel.function);
-    if (is_new) entry->second = compile::assemble(job.source, launch.kernel.function, capability, stop);
-    if (entry->second) launch::bind_assembly(*entry->second, launch);
+    if (const auto& assembly = assemblies[launch.kernel.function]) launch::bind_assembly(*assembly, launch);
   }
   return job;
 }
