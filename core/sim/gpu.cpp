@@ -8,6 +8,7 @@
 #include "core/sim/cache/l2.h"
 #include "core/sim/census/census_taker.h"
 #include "core/sim/machine/epochs.h"
+#include "core/sim/machine/untimed.h"
 #include "core/sim/timing/speeds.h"
 
 namespace warpglass::sim {
@@ -116,10 +117,14 @@ events::LaunchInfo Gpu::describe(const Program& program, const launch::BoundLaun
 
 Outcome Gpu::run(const Program& program, const launch::BoundLaunch& launch, events::Observer& observer,
                  const RunOptions& options) {
+  const std::optional<Program> untimed =
+      options.is_timed ? std::nullopt : std::optional(without_timing(program));
   Parts::Scratch scratch;
-  const Grid grid = parts_->prepare(program, launch, options, scratch);
+  const Grid grid = parts_->prepare(untimed ? *untimed : program, launch, options, scratch);
+  device::Occupancy resident = occupancy(program, launch);
+  if (untimed) resident = untimed_occupancy(program, launch.block, resident);
   cache::L2& l2 = options.l2 != nullptr ? *options.l2 : parts_->l2;
-  Outcome outcome = run_epochs(grid, occupancy(program, launch), l2, parts_->pool, observer, options);
+  Outcome outcome = run_epochs(grid, resident, l2, parts_->pool, observer, options);
   l2.end_launch();
   outcome.output = std::move(scratch.output);
   return outcome;

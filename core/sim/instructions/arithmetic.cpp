@@ -74,34 +74,49 @@ IrOp& emit_carrying(Emitter& out, Handler run, LaneHandler handler, Operand resu
 
 template <typename T>
 LaneHandler extension() {
-  return lanewise<T>([](T value) { return value; });
+  return lanewise_widest<T>([](T value) { return value; });
+}
+
+bool is_same_in_each_lane(const Context& context, const Operand& source) {
+  if (!source.is_predicate()) return context.value(source).is_uniform();
+  const LaneMask holds = context.predicate(source) & context.active;
+  return holds == 0 || holds == context.active;
+}
+
+[[gnu::noinline]] const Op* compute_once(Context& context, const Op& op) {
+  std::array<uint64_t, LaneArguments::kMaxSources> sources;
+  uint64_t computed = 0;
+  LaneArguments call{.result = &computed, .count = 1};
+  for (size_t i = 0; i < op.sources.size(); ++i) {
+    sources[i] = context.lane(op.sources[i], context.first_lane());
+    call.sources[i] = &sources[i];
+  }
+  op.handler(call);
+  if (op.results[0].is_predicate()) {
+    context.set_predicate(op.results[0], (computed & 1) != 0 ? kAllLanes : 0);
+  } else {
+    context.set(op.results[0], {computed});
+  }
+  return op.next();
 }
 
 }  // namespace
 
 [[gnu::noinline]] const Op* run_lanewise(Context& context, const Op& op) {
-  const auto is_uniform = [&](Operand source) {
-    if (!source.is_predicate()) return context.value(source).is_uniform();
-    const LaneMask holds = context.predicate(source) & context.active;
-    return holds == 0 || holds == context.active;
-  };
-  const Operand result = op.results[0];
+  if (std::ranges::all_of(op.sources, [&](const Operand& one) { return is_same_in_each_lane(context, one); }))
+    return compute_once(context, op);
   std::array<Lanes, LaneArguments::kMaxSources> scratch;
+  LaneArguments call{.count = kWarpSize};
+  for (size_t i = 0; i < op.sources.size(); ++i)
+    call.sources[i] = context.lanes(op.sources[i], scratch[i]).data();
+
+  const Operand& result = op.results[0];
+  const bool is_in_place = !result.is_predicate() && context.may_overwrite(result) &&
+                           (!op.may_compact || context.allowance(op) == 0);
   Lanes computed;
-  LaneArguments call{.result = computed.data(),
-                     .count = std::ranges::all_of(op.sources, is_uniform) ? 1 : kWarpSize};
-  for (size_t i = 0; i < op.sources.size(); ++i) {
-    if (call.count == 1) scratch[i][0] = context.lane(op.sources[i], context.first_lane());
-    call.sources[i] = call.count == 1 ? scratch[i].data() : context.lanes(op.sources[i], scratch[i]).data();
-  }
+  call.result = is_in_place ? context.open(result).data() : computed.data();
   op.handler(call);
-  if (call.count != 1) {
-    context.set_lanes(result, computed, op);
-  } else if (result.is_predicate()) {
-    context.set_predicate(result, (computed[0] & 1) != 0 ? kAllLanes : 0);
-  } else {
-    context.set(result, {computed[0]});
-  }
+  if (!is_in_place) context.set_lanes(result, computed, op);
   return op.next();
 }
 
@@ -160,7 +175,7 @@ Operand emit_add(Emitter& out, Operand a, Operand b) {
 }
 
 void emit_subtract(Emitter& out, Operand result, Operand a, Operand b) {
-  emit_carrying(out, run_add<-1>, lanewise<uint64_t, uint64_t>(std::minus{}), result, {a, b}).affine =
+  emit_carrying(out, run_add<-1>, lanewise_widest<uint64_t, uint64_t>(std::minus{}), result, {a, b}).affine =
       Affine::subtract;
 }
 
@@ -182,15 +197,15 @@ void emit_extend(Emitter& out, Operand result, Operand source, Type type) {
 Operand emit_shift_down(Emitter& out, Operand source, uint64_t bits) {
   if (bits == 0) return source;
   const LaneHandler shift =
-      lanewise<uint64_t, uint64_t>([](uint64_t value, uint64_t by) { return value >> by; });
+      lanewise_widest<uint64_t, uint64_t>([](uint64_t value, uint64_t by) { return value >> by; });
   IrOp& op = emit_carrying(out, run_lanewise, shift, out.temporary(64), {source, out.constant(bits)});
   if (bits >= 32) op.carries = Carries::upper_half;
   return op.results[0];
 }
 
 void emit_pack(Emitter& out, Operand result, std::span<const Operand> parts, uint8_t bits) {
-  const LaneHandler append = lanewise<uint64_t, uint64_t, uint32_t>(
-      [](uint64_t low, uint64_t high, uint32_t at) { return low_bits(low, at) | high << at; });
+  const LaneHandler append = lanewise_widest<uint64_t, uint64_t, uint64_t>(
+      [](uint64_t low, uint64_t high, uint64_t at) { return low ^ (low >> at ^ high) << at; });
   Operand packed = parts[0];
   for (size_t i = 1; i < parts.size(); ++i) {
     IrOp& op = emit_carrying(out, run_lanewise, append, out.temporary(64),

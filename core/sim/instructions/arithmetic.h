@@ -8,6 +8,7 @@
 #include "core/sim/decode/decoder.h"
 #include "core/sim/events/widest.h"
 #include "core/sim/machine/context.h"
+#include "core/sim/machine/each_lane.h"
 
 // Shared by the arithmetic families: lane handlers made from a formula for one lane, and the few operations
 // that keep registers compact.
@@ -36,27 +37,50 @@ uint64_t to_bits(T value) {
 }
 
 template <typename Formula, typename... Sources, size_t... Index>
-void apply_to_lanes(const LaneArguments& call, std::index_sequence<Index...> /*sources*/) {
-  const auto [sources, result, count] = call;
-  for (uint32_t lane = 0; lane < count; ++lane) {
-    result[lane] = to_bits(Formula{}(from_bits<Sources>(sources[Index][lane])...));
-  }
+uint64_t apply_to_lane(const LaneArguments& call, uint32_t lane, std::index_sequence<Index...> /*sources*/) {
+  return to_bits(Formula{}(from_bits<Sources>(call.sources[Index][lane])...));
 }
 
 /// Makes a handler that passes each lane's sources, as these types, to a lambda without captures.
 template <typename... Sources, typename Formula>
 LaneHandler lanewise(Formula /*formula*/) {
   return [](const LaneArguments& call) {
-    apply_to_lanes<Formula, Sources...>(call, std::index_sequence_for<Sources...>{});
+    const LaneArguments own = call;  // which no result can overwrite
+    for (uint32_t lane = 0; lane < own.count; ++lane)
+      own.result[lane] = apply_to_lane<Formula, Sources...>(own, lane, std::index_sequence_for<Sources...>{});
   };
 }
 
-/// As `lanewise`, but also compiled for AVX2. For the few formulas that dominate kernels.
+/// A formula from floats to a float also runs on the meaningless upper half of each lane, which is quicker
+/// than picking out the lower halves.
+template <typename Formula, size_t... Index>
+void apply_to_halves(const LaneArguments& call, std::index_sequence<Index...> /*sources*/) {
+  using Word [[gnu::may_alias]] = float;
+  for_each_lane<2 * kWarpSize>([own = call](uint32_t half) {
+    reinterpret_cast<Word*>(own.result)[half] =
+        Formula{}(reinterpret_cast<const Word*>(own.sources[Index])[half]...);
+  });
+}
+
+/// As `lanewise`, but also compiled for AVX2. For the simple formulas that dominate kernels.
 template <typename... Sources, typename Formula>
 LaneHandler lanewise_widest(Formula /*formula*/) {
   return [](const LaneArguments& call) {
-    events::with_widest_instructions(
-        [&] { apply_to_lanes<Formula, Sources...>(call, std::index_sequence_for<Sources...>{}); });
+    using Indices = std::index_sequence_for<Sources...>;
+    if (call.count == 1) {
+      *call.result = apply_to_lane<Formula, Sources...>(call, 0, Indices{});
+      return;
+    }
+    events::with_widest_instructions([&call] {
+      if constexpr ((std::is_same_v<std::invoke_result_t<Formula, Sources...>, float> && ... &&
+                     std::is_same_v<Sources, float>)) {
+        apply_to_halves<Formula>(call, Indices{});
+      } else {
+        for_each_lane([own = call](uint32_t lane) {
+          own.result[lane] = apply_to_lane<Formula, Sources...>(own, lane, Indices{});
+        });
+      }
+    });
   };
 }
 

@@ -21,9 +21,9 @@ void decode_logic(Decoder& in) {
                       : in.is("or") ? Logic::disjunction
                                     : Logic::difference;
   if (type == Type::pred) return emit_predicate_logic(in.out, logic, in.result(type), a, b);
-  const LaneHandler handler = logic == Logic::conjunction   ? lanewise<U64, U64>(std::bit_and{})
-                              : logic == Logic::disjunction ? lanewise<U64, U64>(std::bit_or{})
-                                                            : lanewise<U64, U64>(std::bit_xor{});
+  const LaneHandler handler = logic == Logic::conjunction   ? lanewise_widest<U64, U64>(std::bit_and{})
+                              : logic == Logic::disjunction ? lanewise_widest<U64, U64>(std::bit_or{})
+                                                            : lanewise_widest<U64, U64>(std::bit_xor{});
   IrOp& op = emit_lanewise(in.out, handler, in.result(), {a, b});
   op.carries = Carries::any;
   op.affine = in.is("and") ? Affine::bit_and : in.is("or") ? Affine::bit_or : Affine::bit_xor;
@@ -42,8 +42,8 @@ void decode_shift_left(Decoder& in) {
 template <typename T>
 T shift_right(T value, U32 by) {
   constexpr U32 kBits = 8 * sizeof(T);
-  if (by < kBits) return value >> by;
-  return std::is_signed_v<T> ? value >> (kBits - 1) : 0;
+  const T shifted = value >> std::min(by, kBits - 1);
+  return std::is_signed_v<T> || by < kBits ? shifted : 0;
 }
 
 template <typename T>
@@ -126,7 +126,7 @@ BitsChoice choose_for_any_width(Decoder& in, Type type) {
   if (in.is("shr")) {
     return {for_integer(in, type,
                         []<typename T>(T) {
-                          return lanewise<T, U32>([](T a, U32 by) { return shift_right(a, by); });
+                          return lanewise_widest<T, U32>([](T a, U32 by) { return shift_right(a, by); });
                         }),
             2};
   }

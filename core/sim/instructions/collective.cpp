@@ -65,10 +65,13 @@ const Op* run_shuffle(Context& context, const Op& op) {
   using enum ShuffleMode;
   const ShuffleMode mode = op.as<ShuffleMode>();
   const Participants others(context, op);
+  std::array<Lanes, 2> scratch;
+  const Lanes& steps = context.lanes(op.sources[1], scratch[0]);
+  const Lanes& all_bounds = context.lanes(op.sources[2], scratch[1]);
   return write_each_lane(context, op, [&](uint32_t lane, bool& in_range) {
     const auto own = static_cast<int>(lane);
-    const auto step = static_cast<int>(context.lane(op.sources[1], lane) % kWarpSize);
-    const uint64_t bounds = context.lane(op.sources[2], lane);
+    const auto step = static_cast<int>(steps[lane] % kWarpSize);
+    const uint64_t bounds = all_bounds[lane];
     const auto segment = static_cast<int>(bounds >> 8 & 31);
     const int limit = (own & segment) | (static_cast<int>(bounds & 31) & ~segment);
     const int other = mode == up          ? own - step

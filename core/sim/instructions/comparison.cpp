@@ -61,8 +61,9 @@ const Op* run_select(Context& context, const Op& op) {
 }
 
 void emit_select(Emitter& out, Operand result, Operand a, Operand b, Operand condition) {
-  const auto formula = [](uint64_t x, uint64_t y, bool first) { return first ? x : y; };
-  IrOp& op = emit_lanewise(out, lanewise<uint64_t, uint64_t, bool>(formula), result, {a, b, condition});
+  const auto formula = [](uint64_t x, uint64_t y, uint64_t first) { return first != 0 ? x : y; };
+  IrOp& op =
+      emit_lanewise(out, lanewise_widest<uint64_t, uint64_t, uint64_t>(formula), result, {a, b, condition});
   op.run = run_select;
   op.affine = Affine::select;
   op.carries = Carries::any;

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/sim/instructions/short_floats.h"
+
 namespace warpglass::sim {
 namespace {
 
@@ -52,14 +54,44 @@ uint64_t convert(uint64_t bits, const Conversion& how) {
   return how.flushes && is_flushed(how.to, how.from) ? flush_subnormal(encoded, how.to) : encoded;
 }
 
+/// Null unless it is a plain conversion between that type and a float or a double.
+template <typename Short>
+LaneHandler short_float_handler(const Conversion& how, Type type) {
+  if (how == Conversion{type, Type::f64})
+    return lanewise_widest<uint64_t>([](uint64_t a) { return Short::decode(a); });
+  if (how == Conversion{Type::f64, type})
+    return lanewise_widest<double>([](double a) { return Short::encode(a); });
+  if (how == Conversion{Type::f32, type})
+    return lanewise_widest<float>([](float a) { return Short::encode(a); });
+  if (how != Conversion{type, Type::f32}) return nullptr;
+  return lanewise_widest<uint64_t>(
+      [](uint64_t a) { return canonical(static_cast<float>(Short::decode(a))); });
+}
+
+float flushed(float value) {
+  return canonical(std::abs(value) < 0x1p-126F ? std::copysign(0.F, value) : value);
+}
+
+int32_t truncated(float value) {
+  return std::isnan(value) ? 0 : static_cast<int32_t>(std::clamp<double>(value, INT32_MIN, INT32_MAX));
+}
+
+/// The conversions that kernels mostly make have handlers of their own, which are many times as fast.
 LaneHandler handler_for(const Conversion& how) {
   const auto is_plain = [&](Type from, Type to) { return how == Conversion{from, to}; };
   if (is_plain(Type::s32, Type::f32))
-    return lanewise<int32_t>([](int32_t a) { return static_cast<float>(a); });
+    return lanewise_widest<int32_t>([](int32_t a) { return static_cast<float>(a); });
   if (is_plain(Type::u32, Type::f32))
-    return lanewise<uint32_t>([](uint32_t a) { return static_cast<float>(a); });
+    return lanewise_widest<uint32_t>([](uint32_t a) { return static_cast<float>(a); });
+  if (is_plain(Type::s32, Type::f64))
+    return lanewise<int32_t>([](int32_t a) { return static_cast<double>(a); });
   if (is_plain(Type::f32, Type::f64)) return lanewise<float>([](float a) { return static_cast<double>(a); });
   if (is_plain(Type::f64, Type::f32)) return lanewise<double>([](double a) { return static_cast<float>(a); });
+  if (how == Conversion{.flushes = true}) return lanewise_widest<float>([](float a) { return flushed(a); });
+  if (how == Conversion{.to = Type::s32, .rounding = Rounding::toward_zero, .to_integral = true})
+    return lanewise<float>([](float a) { return truncated(a); });
+  if (const LaneHandler handler = short_float_handler<Float16>(how, Type::f16)) return handler;
+  if (const LaneHandler handler = short_float_handler<BFloat16>(how, Type::bf16)) return handler;
   return lanewise<uint64_t, uint64_t>(
       [](uint64_t bits, uint64_t packed) { return convert(bits, std::bit_cast<Conversion>(packed)); });
 }

@@ -25,6 +25,11 @@ LaneHandler arithmetic(Formula /*formula*/) {
   return lanewise<Sources...>([](Sources... sources) { return canonical(Formula{}(sources...)); });
 }
 
+template <typename... Sources, typename Formula>
+LaneHandler simple_arithmetic(Formula /*formula*/) {
+  return lanewise_widest<Sources...>([](Sources... sources) { return canonical(Formula{}(sources...)); });
+}
+
 /// div.approx multiplies by a reciprocal, which is flushed to zero for the largest divisors.
 template <typename T>
 T divide_approximately(T a, T b) {
@@ -76,9 +81,9 @@ struct FloatChoice {
 
 template <typename T>
 FloatChoice choose(Decoder& in) {
-  if (in.is("add")) return {arithmetic<T, T>(std::plus{}), 2};
-  if (in.is("sub")) return {arithmetic<T, T>(std::minus{}), 2};
-  if (in.is("mul")) return {arithmetic<T, T>(std::multiplies{}), 2};
+  if (in.is("add")) return {simple_arithmetic<T, T>(std::plus{}), 2};
+  if (in.is("sub")) return {simple_arithmetic<T, T>(std::minus{}), 2};
+  if (in.is("mul")) return {simple_arithmetic<T, T>(std::multiplies{}), 2};
   if (in.is("div") && in.instruction.has("approx"))
     return {arithmetic<T, T>([](T a, T b) { return divide_approximately(a, b); }), 2};
   if (in.type() == Type::f64 && in.instruction.has("approx") && in.instruction.has("ftz")) {
@@ -86,15 +91,15 @@ FloatChoice choose(Decoder& in) {
     if (in.is("rsqrt"))
       return {lanewise<double>([](double a) { return rough_reciprocal_root(upper_word(a)); }), 1};
   }
-  if (in.is("div")) return {arithmetic<T, T>(std::divides{}), 2};
+  if (in.is("div")) return {simple_arithmetic<T, T>(std::divides{}), 2};
   if (in.is("fma") || in.is("mad"))
-    return {lanewise_widest<T, T, T>([](T a, T b, T c) { return canonical(std::fma(a, b, c)); }), 3};
+    return {simple_arithmetic<T, T, T>([](T a, T b, T c) { return std::fma(a, b, c); }), 3};
   if (in.is("min")) return {extreme_handler<T, false>(in), 2};
   if (in.is("max")) return {extreme_handler<T, true>(in), 2};
   if (in.is("copysign")) return {lanewise<T, T>([](T sign, T size) { return std::copysign(size, sign); }), 2};
-  if (in.is("neg")) return {arithmetic<T>(std::negate{}), 1};
-  if (in.is("abs")) return {arithmetic<T>([](T a) { return std::abs(a); }), 1};
-  if (in.is("rcp")) return {arithmetic<T>([](T a) { return 1 / a; }), 1};
+  if (in.is("neg")) return {simple_arithmetic<T>(std::negate{}), 1};
+  if (in.is("abs")) return {simple_arithmetic<T>([](T a) { return std::abs(a); }), 1};
+  if (in.is("rcp")) return {simple_arithmetic<T>([](T a) { return 1 / a; }), 1};
   if (in.is("sqrt")) return {arithmetic<T>([](T a) { return std::sqrt(a); }), 1};
   if (in.is("rsqrt")) return {arithmetic<T>([](double a) { return static_cast<T>(1 / std::sqrt(a)); }), 1};
   if (in.is("sin")) return {arithmetic<T>([](T a) { return std::sin(a); }), 1};

@@ -124,8 +124,8 @@ LaneHandler plain_handler(const Decoder& in, Type type) {
   return for_integer(in, type, [&]<typename T>(T) {
     if (in.is("div")) return lanewise<T, T>([](T a, T b) { return quotient(a, b); });
     if (in.is("rem")) return lanewise<T, T>([](T a, T b) { return remainder(a, b); });
-    if (in.is("min")) return lanewise<T, T>([](T a, T b) { return std::min(a, b); });
-    if (in.is("max") || in.is("abs")) return lanewise<T, T>([](T a, T b) { return std::max(a, b); });
+    if (in.is("min")) return lanewise_widest<T, T>([](T a, T b) { return std::min(a, b); });
+    if (in.is("max") || in.is("abs")) return lanewise_widest<T, T>([](T a, T b) { return std::max(a, b); });
     return lanewise<T, T, uint64_t>([](T a, T b, uint64_t c) {
       return c + static_cast<uint64_t>(std::max(a, b)) - static_cast<uint64_t>(std::min(a, b));
     });

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "core/base/allocator.h"
 #include "core/base/errors.h"
 
 namespace warpglass::sim {
@@ -34,6 +35,7 @@ void Region::grow(uint64_t bytes) {
 void Region::materialise() {
   if (std::exchange(has_contents_, true) || !buffer_.fill) return;
   grow(limit_);
+  prefer_huge_pages({bytes_, limit_});
   buffer_.fill({bytes_, limit_});
 }
 
@@ -149,11 +151,20 @@ StoreBuffer::Line* StoreBuffer::find(events::LineId id) {
   return last_found_;
 }
 
+bool StoreBuffer::may_hold_lines(events::LineId first, events::LineId last) {
+  if (last - first >= kWarpSize) return true;
+  for (events::LineId id = first; id <= last; ++id) {
+    if (index_.contains(id)) return true;
+  }
+  return false;
+}
+
 std::byte* StoreBuffer::write(Region& region, uint64_t offset, uint32_t width) {
   const events::LineId id = id_of(region, offset);
   const uint64_t in_line = offset % kLineBytes;
   Line* line = find(id);
   if (line == nullptr) {
+    regions_ |= uint64_t{1} << region.index() % 64;
     index_[id] = lines_.size();
     line = last_found_ = &lines_.emplace_back(Line{.region = &region, .offset = offset - in_line});
     std::memcpy(line->bytes.data(), region.read(line->offset), kLineBytes);
@@ -173,6 +184,7 @@ void StoreBuffer::commit() {
     }
     std::ranges::copy(merged, target);
   }
+  regions_ = 0;
   lines_.clear();
   index_.clear();
   last_found_ = nullptr;

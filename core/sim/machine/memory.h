@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <boost/unordered/unordered_flat_map.hpp>
 #include <cstddef>
 #include <cstdint>
@@ -45,6 +46,9 @@ class Region {
     static constexpr std::array<std::byte, kLineBytes> kZeros{};
     return offset < stored_ ? bytes_ + offset : kZeros.data() + offset % kLineBytes;
   }
+
+  /// Its first bytes, as far as they are in bounds and the host holds them.
+  std::span<std::byte> stored() const { return {bytes_, std::min(stored_, limit_)}; }
 
   /// As `read`. No SM may be running, since an `auto` buffer grows.
   std::byte* write(uint64_t offset, uint64_t bytes);
@@ -132,6 +136,12 @@ class StoreBuffer {
     return line != nullptr ? &line->bytes[offset % kLineBytes] : region.read(offset);
   }
 
+  /// False only if no line from the first offset to the last has been written.
+  bool may_hold(const Region& region, uint64_t first, uint64_t last) {
+    return (regions_ >> region.index() % 64 & 1) != 0 &&
+           may_hold_lines(id_of(region, first), id_of(region, last));
+  }
+
   std::byte* write(Region& region, uint64_t offset, uint32_t width);
   bool is_empty() const { return lines_.empty(); }
   void commit();
@@ -149,7 +159,9 @@ class StoreBuffer {
     return region.first_line() + static_cast<events::LineId>(offset / kLineBytes);
   }
   Line* find(events::LineId id);
+  bool may_hold_lines(events::LineId first, events::LineId last);
 
+  uint64_t regions_ = 0;  ///< A bit for each that has been written, modulo 64.
   std::vector<Line> lines_;
   boost::unordered_flat_map<events::LineId, uint32_t> index_;
   events::LineId last_id_ = kFirstLocalLine;  ///< Neighbouring lanes mostly ask for the same line.
