@@ -261,4 +261,16 @@ std::span<const std::byte> DeviceMemory::contents(uint32_t slot) const {
   return {bytes_.get() + slots_[slot].offset, *buffer(slot).bytes};
 }
 
+void DeviceMemory::write(uint32_t slot, std::span<const std::byte> contents) {
+  std::ranges::copy(contents, bytes_.get() + slots_[slot].offset);
+}
+
+std::vector<uint32_t> DeviceMemory::slots_in(sim::BufferSet memories) const {
+  std::vector<uint32_t> found;
+  for (uint32_t slot = 0; slot < slots_.size(); ++slot) {
+    if ((memories & sim::origin::of_buffer(slot)) != 0 && buffer(slot).bytes != 0U) found.push_back(slot);
+  }
+  return found;
+}
+
 }  // namespace warpglass::program

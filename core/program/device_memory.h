@@ -50,6 +50,9 @@ class DeviceMemory {
   std::optional<uint32_t> slot_at(uint64_t address) const;
   const launch::Buffer& buffer(uint32_t slot) const;
   std::span<const std::byte> contents(uint32_t slot) const;
+  void write(uint32_t slot, std::span<const std::byte> contents);
+  /// Those that are not empty, ascending.
+  std::vector<uint32_t> slots_in(sim::BufferSet memories) const;
 
  private:
   struct Unmap {

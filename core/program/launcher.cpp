@@ -72,6 +72,10 @@ std::optional<uint32_t> carve_out_of(const protocol::LaunchRequest& asked) {
   return asked.carve_out_pct >= 0 ? std::optional<uint32_t>(asked.carve_out_pct) : std::nullopt;
 }
 
+LaunchKey key_of(const Kernel& kernel, const launch::BoundLaunch& launch) {
+  return {&kernel, launch.grid, launch.block, launch.dynamic_shared_bytes, launch.parameters};
+}
+
 Status status_of(const report::Kernel& launch) {
   if (launch.status == report::Status::completed) return Status::ok;
   if (!launch.fault) return Status::hung;
@@ -119,7 +123,7 @@ Launcher::Launcher(const Request& request, const device::Device& device, DeviceM
 }
 
 const PlannedLaunch& Launcher::plan(const Kernel& kernel, const launch::BoundLaunch& launch) {
-  Key key{&kernel, launch.grid, launch.block, launch.dynamic_shared_bytes, launch.parameters};
+  LaunchKey key = key_of(kernel, launch);
   if (const auto found = plans_.find(key); found != plans_.end()) return found->second;
   if (plans_.size() == kMaxPlans) plans_.clear();
   memory_.workload().buffer_of_variable = kernel.module->buffer_of_variable;
@@ -130,6 +134,7 @@ const PlannedLaunch& Launcher::plan(const Kernel& kernel, const launch::BoundLau
 
 Status Launcher::set_limit(const protocol::Limit& limit) {
   plans_.clear();
+  repeats_.forget();
   switch (limit.kind) {
     case protocol::Limit::Kind::stack:
       if (limit.bytes > kMaxStackBytes) break;
@@ -149,6 +154,7 @@ Status Launcher::set_limit(const protocol::Limit& limit) {
 
 void Launcher::reset_limits() {
   plans_.clear();
+  repeats_.forget();
   limits_ = {};
 }
 
@@ -226,7 +232,7 @@ Reply Launcher::run(const Kernel& kernel, const launch::BoundLaunch& launch, con
   const bool is_analysed = (kernel.is_wanted && selection_.takes_next()) || is_pinned;
   if (is_analysed && saver_) save(kernel, launch);
   if (is_analysed && stops_after_saving_) throw Cancelled();
-  report::Kernel result = is_analysed ? analyse(kernel, launch, planned) : execute(launch, planned);
+  report::Kernel result = is_analysed ? analyse(kernel, launch, planned) : execute(kernel, launch, planned);
   Reply reply{status_of(result), result.output};
   const std::optional<double> duration = report::value_of(result.counters, report::counter::kDuration);
   if (duration) clock_.add_analysed(&kernel, launch, *duration);
@@ -260,13 +266,20 @@ void Launcher::restart_runner() {
                   stop_);
 }
 
-report::Kernel Launcher::execute(const launch::BoundLaunch& launch, const PlannedLaunch& planned) {
-  executed_steps_ = 0;
-  return runner_->execute(planned.program, launch, [&](const sim::Tally& tally) {
-    executed_steps_ = tally.steps;
-    progress_.fraction = static_cast<double>(tally.blocks_ended) / static_cast<double>(volume(launch.grid));
-    return true;
-  });
+report::Kernel Launcher::execute(const Kernel& kernel, const launch::BoundLaunch& launch,
+                                 const PlannedLaunch& planned) {
+  report::Kernel result{.name = launch.kernel.name, .grid = launch.grid, .block = launch.block};
+  const auto execute_it = [&] {
+    uint64_t steps = 0;
+    result = runner_->execute(planned.program, launch, [&](const sim::Tally& tally) {
+      steps = tally.steps;
+      progress_.fraction = static_cast<double>(tally.blocks_ended) / static_cast<double>(volume(launch.grid));
+      return true;
+    });
+    return result.status == report::Status::completed ? std::optional(steps) : std::nullopt;
+  };
+  executed_steps_ = repeats_.run(key_of(kernel, launch), planned.program, execute_it).value_or(0);
+  return result;
 }
 
 report::Kernel Launcher::analyse(const Kernel& kernel, const launch::BoundLaunch& launch,
@@ -275,7 +288,7 @@ report::Kernel Launcher::analyse(const Kernel& kernel, const launch::BoundLaunch
   const bool needs_copy = !options_.what_ifs.empty() || options_.seed_count > 1;
   if (needs_copy) {
     if (std::optional<report::Kernel> predicted = predict_on_copy(kernel, launch)) {
-      report::Kernel executed = execute(launch, planned);
+      report::Kernel executed = execute(kernel, launch, planned);
       if (executed.status != report::Status::completed && predicted->status == report::Status::completed)
         return executed;
       predicted->output = std::move(executed.output);

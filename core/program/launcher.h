@@ -1,7 +1,6 @@
 #pragma once
 
 #include <map>
-#include <tuple>
 
 #include "core/predict/launch_runner.h"
 #include "core/program/device_clock.h"
@@ -9,6 +8,7 @@
 #include "core/program/dumps.h"
 #include "core/program/kernel.h"
 #include "core/program/launch_log.h"
+#include "core/program/repeats.h"
 #include "core/program/saver.h"
 #include "core/program/selection.h"
 
@@ -40,8 +40,6 @@ class Launcher {
   Reply launch(const Kernel& kernel, const protocol::LaunchRequest& asked, std::string_view parameters);
 
  private:
-  using Key = std::tuple<const Kernel*, Dim3, Dim3, uint32_t, std::vector<std::byte>>;
-
   /// What cudaDeviceSetLimit has set, and what it may no longer change.
   struct Limits {
     uint64_t stack_bytes = 0;  ///< Per thread; 0 for the default.
@@ -53,7 +51,8 @@ class Launcher {
   const PlannedLaunch& plan(const Kernel& kernel, const launch::BoundLaunch& launch);
   Reply run(const Kernel& kernel, const launch::BoundLaunch& launch, const PlannedLaunch& planned);
   void restart_runner();
-  report::Kernel execute(const launch::BoundLaunch& launch, const PlannedLaunch& planned);
+  report::Kernel execute(const Kernel& kernel, const launch::BoundLaunch& launch,
+                         const PlannedLaunch& planned);
   report::Kernel analyse(const Kernel& kernel, const launch::BoundLaunch& launch,
                          const PlannedLaunch& planned);
   std::optional<report::Kernel> predict_on_copy(const Kernel& kernel, const launch::BoundLaunch& launch);
@@ -69,11 +68,12 @@ class Launcher {
   Selection selection_;
   bool stops_after_saving_;
   Dumps dumps_;
+  Repeats repeats_{memory_};
   DeviceClock clock_;
   uint64_t executed_steps_ = 0;  ///< Of the latest launch that ran without the analyses.
   std::optional<Saver> saver_;
   std::optional<LaunchRunner> runner_;
-  std::map<Key, PlannedLaunch> plans_;
+  std::map<LaunchKey, PlannedLaunch> plans_;
   std::map<const Kernel*, protocol::KernelFacts> facts_;
 };
 
