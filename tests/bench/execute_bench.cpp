@@ -8,7 +8,7 @@ namespace warpglass {
 namespace {
 
 /// A launch as a whole program runs one that is not analysed: every value, and no timing, on two threads.
-/// Target: 500 million thread instructions per second or more.
+/// Target: 2,000 million thread instructions per second for dense kernels, and 600 million for sparse ones.
 void execute_only(benchmark::State& state, const std::string& example) {
   const Job job =
       prepare_job(launch::read_launch_file(WARPGLASS_SOURCE_DIR "/resources/examples/" + example));

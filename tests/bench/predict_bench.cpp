@@ -129,6 +129,22 @@ void first_estimate_and_cancel(benchmark::State& state) {
 }
 BENCHMARK(first_estimate_and_cancel)->Apply(once);
 
+/// Ten kinds of kernel, whose speeds differ more than their numbers of requests do.
+void kind(benchmark::State& state, const std::string& name) {
+  time_prediction(state, prepare_job(launch::read_launch_file(WARPGLASS_SOURCE_DIR "/tests/bench/kinds/" +
+                                                              name + ".toml")));
+}
+BENCHMARK_CAPTURE(kind, product_rolled, "product_rolled")->Apply(once);
+BENCHMARK_CAPTURE(kind, product_and_atomic, "product_and_atomic")->Apply(once);
+BENCHMARK_CAPTURE(kind, uncoalesced_rows, "uncoalesced_rows")->Apply(once);
+BENCHMARK_CAPTURE(kind, stencil_3d, "stencil_3d")->Apply(once);
+BENCHMARK_CAPTURE(kind, softmax, "softmax")->Apply(once);
+BENCHMARK_CAPTURE(kind, sparse, "sparse")->Apply(once);
+BENCHMARK_CAPTURE(kind, histogram, "histogram")->Apply(once);
+BENCHMARK_CAPTURE(kind, binary_search, "binary_search")->Apply(once);
+BENCHMARK_CAPTURE(kind, sort_in_shared, "sort_in_shared")->Apply(once);
+BENCHMARK_CAPTURE(kind, one_lock, "one_lock")->Apply(once);
+
 void tiled_product(benchmark::State& state) { time_prediction(state, product_of(768, "matmul_tiled")); }
 BENCHMARK(tiled_product)->Apply(once);
 
