@@ -80,6 +80,15 @@ void read_stack_access(const Encoding& encoding, MachineInstruction& access) {
   access.offset = encoding.field(40, 23);
 }
 
+void read_scoreboards(const Encoding& encoding, MachineInstruction& instruction) {
+  constexpr std::array kThroughL1{0x180U, 0x181U, 0x183U, 0x18aU, 0x18bU, 0x1a8U, 0x1a9U};  // LD to ATOMG
+  constexpr uint32_t kScoreboards = 6;
+  instruction.awaited = encoding.field(116, kScoreboards);
+  const uint32_t held = encoding.field(110, 3);
+  if (held < kScoreboards && std::ranges::count(kThroughL1, encoding.opcode()) != 0)
+    instruction.held_by_load = 1U << held;
+}
+
 }  // namespace
 
 std::optional<std::vector<MachineInstruction>> decode_machine_code(std::string_view text,
@@ -96,6 +105,7 @@ std::optional<std::vector<MachineInstruction>> decode_machine_code(std::string_v
     if (encoding.field(12, 4) != kFalsePredicate) instruction.kind = kind_of(encoding.opcode(), capability);
     instruction.is_predicated = encoding.field(12, 4) != kTruePredicate;
     instruction.target = static_cast<uint32_t>(index + 1 + branch_distance(encoding, capability));
+    read_scoreboards(encoding, instruction);
     if (instruction.kind == MachineKind::branch) read_branch(encoding, instruction);
     if (instruction.kind == MachineKind::memory) read_stack_access(encoding, instruction);
     // ptxas leaves a long loop by a call that skips the branch back, and never returns.

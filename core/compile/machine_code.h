@@ -30,6 +30,9 @@ struct MachineInstruction {
 
   Kind kind = Kind::other;
   bool is_predicated = false;
+  /// Masks of the warp's six scoreboards: those that it waits for, and the one that a load through L1 holds.
+  uint8_t awaited = 0;
+  uint8_t held_by_load = 0;
   uint8_t width = 0;    ///< Of a stack access, in bytes.
   uint32_t offset = 0;  ///< Of a stack access, from the stack pointer.
   uint32_t target = 0;  ///< The index of a branch's target, which a damaged cubin may not have.

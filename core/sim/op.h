@@ -150,6 +150,8 @@ struct Op {
   bool moves_data = true;    ///< Clear where the slice needs the op's event but not its values.
   bool may_compact = false;  ///< Its result is likely to be regular across lanes.
   Affine affine = Affine::none;
+  /// In 256ths, the iterations of its loop in which it waits for no global load, since ptxas has unrolled it.
+  uint8_t unwaited_share = 0;
   scoreboard::Mask waits = 0;
   /// For a timed op: its own PTX instruction and all since the previous timed op, even those sliced away.
   uint32_t instructions = 0;

@@ -24,6 +24,7 @@ struct IrOp : Op {
   uint8_t deciding_sources = 0;  ///< The number of leading sources that are needed even when no data moves.
   Carries carries = Carries::any;
   events::MachineCost cost;           ///< Of the PTX instruction whose result or access this is.
+  double loop_round_trips = 0;        ///< For a branch back: as in MachineCount.
   uint32_t frame_owner = 0;           ///< In Program::functions.
   bool has_own_state = false;         ///< It works on a clock or an mbarrier, and not on memory contents.
   bool is_scheduling_fence = false;   ///< The compiler moves no load across it.

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <array>
+#include <span>
 
 #include "core/sim/decode/decoder.h"
 #include "core/sim/decode/ptxas/estimate.h"
@@ -108,7 +109,9 @@ class FunctionLowering {
         index = loop->branch;
       } else {
         begin(index);
+        const size_t first_op = out_.ir.ops.size();
         end(index, lower_instruction(out_, function_.instructions[index]));
+        note_round_trips(index, first_op);
       }
     }
     out_.place_label(instance_.first_label + function_.instructions.size());
@@ -128,6 +131,14 @@ class FunctionLowering {
   void end(uint32_t index, Pipe pipe) {
     const events::MachineCost estimate = estimate_.of(index, pipe);
     out_.end_instruction(counts_[index] ? counts_[index]->completed_by(estimate) : estimate);
+  }
+
+  void note_round_trips(uint32_t branch, size_t first_op) {
+    for_each_label(function_.instructions[branch], [&](uint32_t header) {
+      if (header > branch || !counts_[header]) return;
+      for (IrOp& op : std::span(out_.ir.ops).subspan(first_op))
+        op.loop_round_trips = counts_[header]->loop_round_trips;
+    });
   }
 
   std::optional<UnrolledLoop> unrolled_loop_at(uint32_t header) const {

@@ -147,6 +147,24 @@ class BlockWaits {
   uint32_t first_op_ = 0;
 };
 
+/// Where ptxas unrolls a loop, the loads of several iterations are in flight together. So only some of the
+/// iterations wait, which makes for as many round trips as the machine code has.
+void thin_out_waits(Ir& ir, uint32_t number) {
+  constexpr Mask kGlobal = scoreboard::kLoads & ~(1U << scoreboard::kShared);
+  constexpr double kWhole = 256;
+  const Ir::Block& block = ir.blocks[number];
+  const auto body = std::span(ir.ops).subspan(block.first_op, block.end_op - block.first_op);
+  const auto waits = static_cast<double>(
+      std::ranges::count_if(body, [](const IrOp& op) { return (op.waits & kGlobal) != 0; }));
+  const double round_trips = body.back().loop_round_trips;
+  if (round_trips == 0 || round_trips >= waits || block.successors != std::vector{number, number + 1}) return;
+  IrOp& after = *std::find_if(ir.ops.begin() + block.end_op, ir.ops.end(), std::mem_fn(&Op::is_timed));
+  for (IrOp& op : body) {
+    op.unwaited_share = static_cast<uint8_t>(kWhole * (1 - round_trips / waits));
+    after.waits |= op.waits & kGlobal;
+  }
+}
+
 }  // namespace
 
 void place_waits(Ir& ir) {
@@ -157,6 +175,8 @@ void place_waits(Ir& ir) {
     if (!is_joined[block])
       waits.place(ir.ops, std::exchange(first_op, ir.blocks[block].end_op), ir.blocks[block].end_op);
   }
+  // The last first, so that what one loop leaves to the next does not count among that one's own waits.
+  for (auto block = static_cast<uint32_t>(ir.blocks.size()); block-- > 0;) thin_out_waits(ir, block);
 }
 
 }  // namespace warpglass::sim

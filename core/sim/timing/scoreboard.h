@@ -48,7 +48,10 @@ class Scoreboard {
   }
 
   /// The entries that a timed op has to wait for.
-  unsigned waits_of(const Op& op) const { return op.waits | extra_waits_; }
+  unsigned waits_of(const Op& op) const {
+    return (op.waits & (phase_ < op.unwaited_share ? 1U << scoreboard::kShared : ~0U)) | extra_waits_;
+  }
+  void end_block(const Op& op) { phase_ -= op.unwaited_share; }
   void clear_extra_waits() { extra_waits_ = 0; }
 
   [[gnu::always_inline]] Awaited last_of(unsigned entries, const cache::L1& l1) {
@@ -65,7 +68,7 @@ class Scoreboard {
   }
 
   /// Prepares for a new warp, which inherits the arrival times of the previous one.
-  void start_warp() { async_groups_ = extra_waits_ = 0; }
+  void start_warp() { async_groups_ = extra_waits_ = phase_ = 0; }
 
   void prefetch() const {
     events::fetch_ahead(this);
@@ -75,6 +78,7 @@ class Scoreboard {
 
  private:
   scoreboard::Mask extra_waits_ = 0;
+  uint8_t phase_ = 0;          ///< Spreads the iterations that wait evenly among those that do not.
   uint32_t async_groups_ = 0;  ///< Committed so far.
   std::array<Load, scoreboard::kEntries> loads_{};
 };

@@ -87,12 +87,14 @@ class SmClock {
       loads.clear_extra_waits();
       if (const Tick usable = awaited.last.usable_at(); usable > warp_time_ + op.time.latency)
         delay_until(usable - op.time.latency, waiting(awaited.last.location, awaited.wait));
-      warp_time_ += op.time.after_wait;
     }
     if (now_ >= slice_end_) return false;
     now_ += op.time.issue;
-    warp_time_ += op.time.latency;
-    if (op.ends_block() && is_timed_) take_pipes(blocks_[op.block]);
+    warp_time_ += op.time.latency + Tick{op.time.after_wait};
+    if (op.ends_block() && is_timed_) {
+      take_pipes(blocks_[op.block]);
+      loads.end_block(op);
+    }
     return true;
   }
 

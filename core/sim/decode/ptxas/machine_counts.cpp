@@ -1,6 +1,7 @@
 #include "core/sim/decode/ptxas/machine_counts.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <map>
 #include <ranges>
@@ -10,6 +11,7 @@
 
 #include "core/sim/decode/ptxas/machine_flow.h"
 #include "core/sim/decode/ptxas/opcodes.h"
+#include "core/sim/events/shape.h"
 
 // The executor counts how often each PTX instruction runs, so each machine instruction is charged to one that
 // runs in proportion to it. Both programs are cut into control classes; those of the machine code are called
@@ -54,6 +56,23 @@ double median_of(std::vector<double> values) {
   if (values.empty()) return 0;
   std::ranges::sort(values);
   return values[values.size() / 2];
+}
+
+/// The longest chain of loads in one iteration of a loop, each of which issues after a wait for the one
+/// before.
+uint32_t round_trips_of(const std::vector<MachineInstruction>& code, const std::vector<uint32_t>& body) {
+  std::array<uint32_t, 8> arrivals{};
+  uint32_t now = 0;
+  const auto iterate = [&] {
+    for (const uint32_t node : body) {
+      events::for_each_bit(code[node].awaited, [&](uint32_t board) { now = std::max(now, arrivals[board]); });
+      events::for_each_bit(code[node].held_by_load, [&](uint32_t board) { arrivals[board] = now + 1; });
+    }
+    return now;
+  };
+  // The first iteration has no loads left over from another.
+  const uint32_t after_first = iterate();
+  return iterate() - after_first;
 }
 
 class Attribution {
@@ -106,6 +125,7 @@ class Attribution {
   void find_homes();
   uint32_t likeliest_class(const Region& region, uint32_t loop, const std::set<uint32_t>& tied) const;
   std::map<uint32_t, double> class_weights() const;
+  void describe_loop(uint32_t header, double weight, MachineCount& count) const;
 
   const std::vector<MachineInstruction>& code_;
   const ptx::Function& kernel_;
@@ -224,6 +244,21 @@ std::map<uint32_t, double> Attribution::class_weights() const {
   return weights;
 }
 
+void Attribution::describe_loop(uint32_t header, double weight, MachineCount& count) const {
+  count.starts_unrolled_loop = !kept_loops_.contains(header);
+  double busiest = 0;
+  const Region* body = nullptr;
+  for (const auto& [first, region] : regions_) {
+    if (flow_.ptx_loop_of(first) != header || flow_.weight_of(first) <= busiest) continue;
+    busiest = flow_.weight_of(first);
+    body = &region;
+  }
+  if (body == nullptr) return;
+  count.loop_copies = static_cast<uint32_t>(std::min(weight / busiest + 0.25, 1024.0));
+  if (count.loop_copies > 1)
+    count.loop_round_trips = static_cast<double>(round_trips_of(code_, body->nodes)) / count.loop_copies;
+}
+
 std::vector<MachineCount> Attribution::counts() const {
   using Kind = MachineInstruction::Kind;
   std::map<uint32_t, double> weights = class_weights();
@@ -254,13 +289,7 @@ std::vector<MachineCount> Attribution::counts() const {
     }
   }
   for (uint32_t index = 0; index < counts.size(); ++index) {
-    if (loop_of(index) != index) continue;
-    counts[index].starts_unrolled_loop = !kept_loops_.contains(index);
-    double busiest = 0;
-    for (const auto& [first, region] : regions_)
-      busiest = std::max(busiest, flow_.ptx_loop_of(first) == index ? flow_.weight_of(first) : 0);
-    const double copies = busiest > 0 ? weights[classes_.of(index)] / busiest : 0;
-    counts[index].loop_copies = static_cast<uint32_t>(std::min(copies + 0.25, 1024.0));
+    if (loop_of(index) == index) describe_loop(index, weights[classes_.of(index)], counts[index]);
   }
   return counts;
 }

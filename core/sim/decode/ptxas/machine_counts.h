@@ -16,8 +16,10 @@ struct MachineCount {
   std::vector<compile::MachineInstruction> spills;  ///< Loads and stores.
   bool calls_routine = false;                       ///< One of ptxas's own, which `cost` leaves out.
   bool starts_unrolled_loop = false;                ///< A loop of which the machine code has only copies.
-  uint32_t loop_copies =
-      0;  ///< If it starts a loop that is kept: the iterations in each of the machine code's.
+  /// If it starts a loop that is kept: the iterations in each of the machine code's.
+  uint32_t loop_copies = 0;
+  /// If that is several: how many round trips to memory each iteration waits for.
+  double loop_round_trips = 0;
 
   /// With the flops of an estimate, and its instructions in place of a routine's.
   events::MachineCost completed_by(events::MachineCost estimate) const;
