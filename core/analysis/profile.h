@@ -31,6 +31,7 @@ class Profile final : public events::Observer {
   void observe_sm(unsigned worker, const events::SmBatch& batch) override;
   void observe_l2(std::span<const events::L2Access> accesses) override;
   void observe_sync(std::span<const events::SyncEvent> events) override;
+  void observe_updates(std::span<const events::Update> updates) override { hot_addresses_.observe(updates); }
 
   /// Says that only this share of the launch was observed, and that the sums for `finish` stand for all of
   /// it. `inherited` replaces DeviceHistory::sectors_inherited.

@@ -133,7 +133,8 @@ struct RunOptions {
   bool is_timed = true;     ///< If false, there are no caches, latencies or events.
   cache::L2* l2 = nullptr;  ///< Replaces the device's own L2.
   uint64_t patience = kPatience;
-  bool is_serial = false;  ///< All events are observed on the calling thread, in a fixed order.
+  bool keeps_sms_in_step = false;  ///< No SM runs past the epoch's end, as a leap after the start requires.
+  bool is_serial = false;          ///< All events are observed on the calling thread, in a fixed order.
   /// Told of each block that ends, in a fixed order, and lastly of those that did not. May be empty.
   std::function<void(const events::BlockLife&)> on_block;
 };

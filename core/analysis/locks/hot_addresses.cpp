@@ -13,10 +13,18 @@ constexpr uint64_t kMinHotUpdates = 8;
 
 // When the table is full every word loses a count, so that only the cold ones go (Misra and Gries, 1982).
 void HotAddresses::observe(const events::SyncEvent& event) {
-  if (event.kind <= events::SyncEvent::Kind::store || event.repeats == 0) return;
+  if (event.kind > events::SyncEvent::Kind::store && event.repeats != 0)
+    add({event.word, event.instruction}, event.repeats);
+}
+
+void HotAddresses::observe(std::span<const events::Update> updates) {
+  for (const events::Update& update : updates) add(update, 1);
+}
+
+inline void HotAddresses::add(events::Update update, uint64_t times) {
   const events::Word word =
-      event.word.is_shared() ? events::Word::shared(0, event.word.offset()) : event.word;
-  counts_.try_emplace(word, Count{0, event.instruction, event.word}).first->second.updates += event.repeats;
+      update.word.is_shared() ? events::Word::shared(0, update.word.offset()) : update.word;
+  counts_.try_emplace(word, Count{0, update.instruction, update.word}).first->second.updates += times;
   if (counts_.size() <= kMaxCountedWords) return;
   is_cut_ = true;
   for (auto& [counted, count] : counts_) --count.updates;

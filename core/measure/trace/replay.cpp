@@ -10,6 +10,7 @@
 #include "core/measure/trace/log_reader.h"
 #include "core/predict/launch_runner.h"
 #include "core/report/document/readable.h"
+#include "core/sim/cache/l1.h"
 #include "core/sim/cache/l2.h"
 #include "core/sim/events/expansion.h"
 #include "core/sim/gpu.h"
@@ -65,17 +66,15 @@ class CacheFeeder {
   void serve(const LoggedAccess& access, const events::Request& request, events::LineId first_line) {
     std::optional<cache::L1>& l1 = l1s_[access.sm];
     if (!l1) l1.emplace(device_, geometry_, access.sm);
-    l1->begin_epoch(0);
+    l1->begin_turn(cache::kNever);
     l1->advance_to(~events::Cycle{0});
     const cache::Policy policy =
         request.space == events::Space::local ? cache::Policy::normal : access.point->access.policy;
     std::array<events::LineAccess, kWarpSize> lines;
-    l1->access(request, first_line, access.blocks[access.slot], policy,
-               request.operation == events::Operation::load, lines.data());
+    l1->access(request, first_line, access.blocks[access.slot], policy, lines.data());
     profile_.observe_sm(0,
                         {access.sm, access.blocks, {&request, 1}, {lines.data(), request.shape->line_count}});
-    const std::array outboxes{&l1->sent_in(0)};
-    profile_.observe_l2(l2_.serve(outboxes));
+    profile_.observe_l2(l2_.serve(l1->hand_over()));
   }
 
   const device::Device& device_;

@@ -188,14 +188,11 @@ class SampledRun {
     sms.set(sm % sms.size());
     const events::Requester who{0, by.instruction, by.buffer, 0, by.warp, by.space, by.operation};
     outbox_.push_back(
-        {{who, {.line = result_.sample.number_of(touch.line), .sectors = sectors}, touch.block, sm},
-         0,
-         touch.words,
-         by.policy});
+        {who, result_.sample.number_of(touch.line), touch.words, touch.block, sm, sectors, by.policy});
   }
 
   void serve(events::Cycle cycle) {
-    const std::span<const events::L2Access> served = l2_.serve(std::array{&outbox_});
+    const std::span<const events::L2Access> served = l2_.serve(outbox_);
     accesses_.assign(served.begin(), served.end());
     // A sparse sample takes long to fill a batch, which would show as a burst if it all had one time.
     const events::Cycle start = std::min(std::exchange(served_until_, cycle), cycle);

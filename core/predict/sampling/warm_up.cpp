@@ -4,6 +4,7 @@
 #include <boost/unordered/unordered_flat_map.hpp>
 #include <boost/unordered/unordered_flat_set.hpp>
 #include <ranges>
+#include "core/sim/cache/l1.h"
 
 namespace warpglass::sampling {
 namespace {

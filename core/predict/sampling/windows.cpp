@@ -323,6 +323,7 @@ Timeline model_windows(const Subject& subject, const Census& census, double work
   cache::L2 l2 = subject.gpu.l2();
   sim::RunOptions options = subject.options;
   options.l2 = &l2;
+  options.keeps_sms_in_step = true;
   options.drive = [&](sim::Machine& machine) {
     WindowRunner(subject, census, work, budget, on_progress, machine, l2, timeline).run();
   };

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "core/device/device.h"
-#include "core/sim/events/events.h"
+#include "core/sim/cache/transfer.h"
 
 namespace warpglass::cache {
 
@@ -22,12 +22,12 @@ class Dram {
   /// Returns the cycle at which the transfer starts.
   events::Cycle transfer(uint32_t bytes, events::Cycle now) {
     constexpr double kCyclesRemembered = 1024;
-    const double start = std::max(free_at_, static_cast<double>(now));
+    const double start = std::max(free_at_, to_double(now));
     const double busy = static_cast<double>(bytes) / fields_.bytes_per_cycle;
     const double elapsed = start + busy - free_at_;
     load_ = (load_ * kCyclesRemembered + busy) / (kCyclesRemembered + elapsed);
     free_at_ = start + busy;
-    return static_cast<events::Cycle>(start);
+    return to_cycle(start);
   }
 
   /// From a read's start to its use in an SM. Reads queue for banks long before the bus is full, as in an
@@ -35,7 +35,7 @@ class Dram {
   events::Cycle latency() const {
     constexpr double kMaxLoad = 0.85;
     const double load = std::min(load_, kMaxLoad);
-    return fields_.latency + static_cast<events::Cycle>(queue_cycles_ * load / (1 - load));
+    return fields_.latency + to_cycle(queue_cycles_ * load / (1 - load));
   }
 
   /// One read of check bits covers several lines, but only those that are asked for while it is in the queue.
@@ -45,12 +45,12 @@ class Dram {
     const uint32_t bytes = std::max(line_bytes, fields_.fetch_bytes);
     const uint64_t number = uint64_t{line} * line_bytes / bytes;
     CheckBits& latest = check_bits_[number % kCheckBitsRemembered];
-    if (latest.number == number && static_cast<double>(now) < latest.usable_until) return 0;
-    latest = {number, std::max(free_at_, static_cast<double>(now)) + check_reuse_cycles_};
+    if (latest.number == number && to_double(now) < latest.usable_until) return 0;
+    latest = {number, std::max(free_at_, to_double(now)) + check_reuse_cycles_};
     return bytes;
   }
 
-  events::Cycle free_at() const { return static_cast<events::Cycle>(free_at_); }
+  events::Cycle free_at() const { return to_cycle(free_at_); }
   void rest() { load_ = 0; }
 
  private:

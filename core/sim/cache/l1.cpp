@@ -1,6 +1,9 @@
 #include "core/sim/cache/l1.h"
 
 #include <bit>
+#include <utility>
+
+#include "core/sim/events/widest.h"
 
 namespace warpglass::cache {
 
@@ -10,6 +13,7 @@ using events::Operation;
 L1::L1(const device::Device& device, const device::CacheGeometry& geometry, uint16_t sm)
     : tags_(geometry),
       hit_latency_(device.l1.latency),
+      l2_latency_(device.l2.latency),
       max_in_flight_(device.l1.lines_in_flight),
       merge_lines_(device.l1.merge_lines),
       queue_lines_(std::max(device.l1.queue_lines, merge_lines_)),
@@ -21,12 +25,6 @@ L1::L1(const device::Device& device, const device::CacheGeometry& geometry, uint
                          double{kSectorBytes} / device.l1.write_bytes_per_cycle},
       answers_(1) {}
 
-void L1::prefetch(const events::Shape& shape, events::LineId origin) const {
-  std::array<events::LineId, kWarpSize> ids;
-  for (uint32_t i = 0; i < shape.line_count; ++i) ids[i] = origin + shape.lines[i].index;
-  tags_.prefetch(std::span(ids).first(shape.line_count));
-}
-
 void L1::preload(events::LineId id, events::SectorMask sectors) {
   Tags::Line* const found = tags_.find(id);
   Tags::Line& line = found != nullptr ? *found : tags_.allocate(id);
@@ -34,9 +32,8 @@ void L1::preload(events::LineId id, events::SectorMask sectors) {
   tags_.mark_used(line, Policy::normal);
 }
 
-void L1::forward(events::LineAccess& access, uint32_t words, Tags::Line* line, const events::Requester& who,
-                 uint64_t block, Policy policy) {
-  constexpr uint32_t kValid = (1U << kValidBits) - 1;
+inline void L1::forward(events::LineAccess& access, uint32_t words, Tags::Line* line,
+                        const events::Requester& who, uint64_t block, Policy policy) {
   const bool is_load = who.operation == Operation::load;
   if (policy == Policy::bypass_l1) {
     if (line != nullptr && !is_load) line->state &= ~uint32_t{access.sectors};
@@ -50,10 +47,10 @@ void L1::forward(events::LineAccess& access, uint32_t words, Tags::Line* line, c
     events::LineId evicted = kNoLine;
     line = &tags_.allocate(access.line, evicted);
     if (log_ != nullptr) [[unlikely]]
-      log_->push_back({who.time, access.line, evicted, line->set, who.instruction});
+      log_->push_back({who.time, access.line, evicted, tags_.set_holding(*line), who.instruction});
     line->state = (arrived_ - 1) << kValidBits;
   }
-  access.set = line != nullptr ? line->set : tags_.set_of(access.line);
+  access.set = line != nullptr ? tags_.set_holding(*line) : tags_.set_of(access.line);
   access.missed = line != nullptr ? access.sectors & ~line->state : access.sectors;
 
   events::SectorMask sent = is_load ? access.missed : access.sectors;
@@ -65,9 +62,69 @@ void L1::forward(events::LineAccess& access, uint32_t words, Tags::Line* line, c
   }
   if (sent == 0) return;
   ++sent_;
-  outboxes_[open_].push_back(
-      {{who, {.line = access.line, .sectors = sent}, static_cast<uint32_t>(block), sm_}, 0, words, policy});
-  if (is_long_) take_answer(outboxes_[open_].back(), static_cast<double>(who.time) + average_delay_);
+  outbox_.push_back({who, access.line, words, static_cast<uint32_t>(block), sm_, sent, policy});
+  if (is_long_) return take_answer(outbox_.back(), to_double(who.time) + average_delay_);
+  first_unanswered_ = std::min(first_unanswered_, who.time);
+}
+
+inline uint32_t L1::age_of(const Tags::Line& line) const {
+  return static_cast<uint32_t>(sent_ << kValidBits) - line.state;
+}
+
+inline Arrival L1::arrival_of(const events::Request& request, uint32_t least_age) const {
+  const uint64_t since = (uint64_t{least_age} + kValid) >> kValidBits;
+  const Arrival transfer = (kInFlight + sent_ - since) & -static_cast<uint64_t>(since <= sent_ - arrived_);
+  return std::max(request.time + hit_latency_, transfer);
+}
+
+// Most loads only hit, and a loop without the other cases keeps all that it needs in registers.
+Arrival L1::load(const events::Request& request, events::LineId origin, const uint64_t& block,
+                 events::LineAccess* accesses) {
+  uint32_t least_age = UINT32_MAX;
+  const events::Shape::Line* wanted = request.shape->lines.data();
+  for (uint32_t left = request.shape->line_count; left != 0; --left, ++wanted, ++accesses) {
+    const events::LineId id = origin + wanted->index;
+    const uint32_t sectors = wanted->sectors;
+    const uint32_t slot = tags_.slot_for(id);
+    Tags::Line& line = tags_[slot];
+    if (line.id != id || (sectors & ~line.state) != 0) [[unlikely]]
+      return access_from(wanted, request, origin, block, Policy::normal, accesses, least_age);
+    tags_.stamp(line);
+    least_age = std::min(least_age, age_of(line));
+    // As one word, since the compiler would write the four bytes one by one.
+    static_assert(Lookup{} == Lookup::present && std::endian::native == std::endian::little);
+    *accesses = std::bit_cast<events::LineAccess>(std::array{id, tags_.set_of_slot(slot), sectors});
+  }
+  return arrival_of(request, least_age);
+}
+
+/// `least_age` is that of the lines before `first`.
+Arrival L1::access_from(const events::Shape::Line* first, const events::Request& request,
+                        events::LineId origin, uint64_t block, Policy policy, events::LineAccess* accesses,
+                        uint32_t least_age) {
+  return events::with_widest_instructions([&] {
+    const bool may_hit = request.operation == Operation::load && policy != Policy::bypass_l1;
+    bool waits_for_l2 = false;
+    uint32_t least = least_age;
+    events::LineAccess* to = accesses;
+    for (const events::Shape::Line& wanted :
+         std::span(first, &request.shape->lines[0] + request.shape->line_count)) {
+      events::LineAccess access{
+          .line = origin + wanted.index, .sectors = wanted.sectors, .is_transient = policy != Policy::normal};
+      Tags::Line* const line = tags_.find(access.line);
+      if (may_hit && line != nullptr && (wanted.sectors & ~line->state) == 0) {
+        tags_.mark_used(*line, policy);
+        least = std::min(least, age_of(*line));
+        access.set = tags_.set_holding(*line);
+        access.lookup = Lookup::present;
+      } else {
+        forward(access, wanted.words, line, request, block, policy);
+        waits_for_l2 = true;
+      }
+      *to++ = access;
+    }
+    return waits_for_l2 ? kInFlight + sent_ - 1 : arrival_of(request, least);
+  });
 }
 
 // A store's data waits in its line until L2 takes it. A store that follows closely merges with it. One that
@@ -86,12 +143,8 @@ events::SectorMask L1::queue_store(events::LineAccess& access, uint32_t words, e
       access.missed = access.sectors;
       break;
     }
-    std::vector<Transfer>& outbox = outboxes_[open_];
-    if (sent_ - earlier.transfer <= outbox.size()) {
-      outbox[outbox.size() - (sent_ - earlier.transfer)].words |= words;
-    } else {
-      break;  // L2 has it already
-    }
+    if (sent_ - earlier.transfer > outbox_.size()) break;  // L2 has it already
+    outbox_[outbox_.size() - (sent_ - earlier.transfer)].words |= words;
     sent &= ~earlier.sectors;
     break;
   }
@@ -113,33 +166,69 @@ void L1::grow_answers() {
 
 void L1::take_answer(const Transfer& transfer, double answered_at) {
   if (sent_ - arrived_ > answers_.size()) grow_answers();
-  const size_t link = transfer.access.operation == Operation::load ? 0 : 1;
+  const size_t link = transfer.who.operation == Operation::load ? 0 : 1;
   const double start = std::max(link_free_at_[link], answered_at);
-  link_free_at_[link] = start + std::popcount(transfer.access.sectors) * cycles_per_sector_[link];
-  last_answer_ = std::max(last_answer_, static_cast<events::Cycle>(start));
+  link_free_at_[link] = start + std::popcount(transfer.sectors) * cycles_per_sector_[link];
+  last_answer_ = std::max(last_answer_, to_cycle(start));
   answers_[answered_++ & (answers_.size() - 1)] = last_answer_;
 }
 
-void L1::begin_epoch(uint64_t epoch, bool is_long) {
+void L1::collect(std::span<const Transfer> served) {
   constexpr double kTransfersRemembered = 256;
-  open_ = epoch % 2;
-  std::vector<Transfer>& served = outboxes_[open_];
-  const std::vector<Transfer>& being_served = outboxes_[1 - open_];
-  const bool awaits_served = sent_ - answered_ > being_served.size();
   events::Cycle in_order = 0;
-  events::for_each_fetched(std::span(served), [&](const Transfer& transfer) {
-    events::fetch_to_write(&transfer);  // the next transfers go here
+  double average = average_delay_;
+  for (const Transfer& transfer : served) {
     in_order = std::max(in_order, transfer.answered_at);
-    average_delay_ +=
-        (static_cast<double>(in_order - transfer.access.time) - average_delay_) / kTransfersRemembered;
-    if (awaits_served) take_answer(transfer, static_cast<double>(transfer.answered_at));
-  });
-  served.clear();
+    average = average * (1 - 1 / kTransfersRemembered) +
+              to_double(in_order - transfer.who.time) / kTransfersRemembered;
+    if (collected_++ == answered_) take_answer(transfer, to_double(transfer.answered_at));
+  }
+  average_delay_ = average;
+}
+
+void L1::assume_answers() {
+  uint64_t number = collected_ - collected_of_oldest_;
+  for (const std::vector<Transfer>& outbox : handed_) {
+    for (const Transfer& transfer : outbox) {
+      if (number++ == answered_) take_answer(transfer, to_double(transfer.who.time) + average_delay_);
+    }
+  }
+}
+
+void L1::begin_turn(events::Cycle served_until, bool is_long) {
+  // With fewer accesses than this, reading all the tags costs more than waiting for some of them.
+  constexpr uint32_t kManyAccesses = 32;
+  if (const uint32_t clock = tags_.clock();
+      clock - std::exchange(clock_at_turn_, clock) + last_handed_ >= kManyAccesses)
+    tags_.prefetch_all(last_handed_);
+  first_unanswered_ = kNever;
+  while (!handed_.empty()) {
+    const auto rest = std::span(handed_.front()).subspan(collected_of_oldest_);
+    const size_t served =
+        events::count_fetched(rest, [&](const Transfer& one) { return one.who.time < served_until; });
+    collect(rest.first(served));
+    collected_of_oldest_ += served;
+    if (served != rest.size()) {
+      first_unanswered_ = rest[served].who.time;
+      break;
+    }
+    spare_.emplace_back(std::move(handed_.front())).clear();
+    handed_.erase(handed_.begin());
+    collected_of_oldest_ = 0;
+  }
+  if (outbox_.capacity() == 0 && !spare_.empty()) {
+    outbox_ = std::move(spare_.back());
+    spare_.pop_back();
+  }
   is_long_ = is_long;
-  if (is_long && !being_served.empty()) tags_.prefetch_all();
-  if (!is_long || answered_ == sent_) return;
-  for (const Transfer& transfer : being_served)
-    take_answer(transfer, static_cast<double>(transfer.access.time) + average_delay_);
+  if (is_long && awaits_answers()) assume_answers();
+  if (!awaits_answers()) first_unanswered_ = kNever;
+}
+
+std::span<Transfer> L1::hand_over() {
+  last_handed_ = outbox_.size();
+  if (outbox_.empty()) return {};
+  return handed_.emplace_back(std::exchange(outbox_, {}));
 }
 
 }  // namespace warpglass::cache

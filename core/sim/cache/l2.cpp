@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <bit>
-#include <numeric>
 
 #include "core/device/occupancy.h"
 #include "core/sim/events/widest.h"
@@ -42,6 +41,10 @@ L2::L2(const device::Device& device)
       slices_(l2_.slices),
       slices_free_at_(l2_.slices),
       bus_(device) {
+  // A slice looks up one line per cycle.
+  for (uint32_t sectors = 0; sectors <= kSectorsPerLine; ++sectors)
+    slice_cycles_[sectors] =
+        std::max(1.0, static_cast<double>(sectors * kSectorBytes) / l2_.slice_bytes_per_cycle);
   for (uint32_t partition = 0; partition < geometry_.partitions; ++partition) {
     partitions_.push_back(
         {L2Tags(geometry_), std::vector<State>(geometry_.lines()), std::vector<uint32_t>(geometry_.lines())});
@@ -53,67 +56,50 @@ void L2::State::fill(uint32_t sectors, Cycle now, Cycle at) {
   filled_at = std::max<Cycle>(filled_at, at);
 }
 
-// A counting sort, since an epoch has few cycles and many transfers.
-void L2::sort_by_time(std::span<std::vector<Transfer>* const> outboxes) {
-  events::Cycle first = ~events::Cycle{0};
-  events::Cycle last = 0;
-  size_t count = 0;
-  for (const auto* outbox : outboxes) {
-    if (outbox->empty()) continue;
-    first = std::min(first, outbox->front().access.time);
-    last = std::max(last, outbox->back().access.time);
-    count += outbox->size();
-  }
-  order_.resize(count);
-  if (count == 0) return;
-  starts_.assign(last - first + 2, 0);
-  times_.resize(count);
-  auto time = times_.begin();
-  for (const auto* outbox : outboxes) {
-    events::for_each_fetched(std::span(*outbox), [&](const Transfer& transfer) {
-      *time = transfer.access.time - first;
-      ++starts_[*time++ + 1];
-    });
-  }
-  std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
-  time = times_.begin();
-  for (auto* outbox : outboxes) {
-    for (Transfer& transfer : *outbox) order_[starts_[*time++]++] = &transfer;
-  }
-}
-
 void L2::prefetch(uint32_t partition, uint32_t set) const {
   partitions_[partition].tags.prefetch(set);
   const State* const states = &partitions_[partition].states[size_t{set} * geometry_.ways];
   for (const uint32_t way : {0U, geometry_.ways / 2, geometry_.ways - 1}) events::fetch_ahead(states + way);
 }
 
-/// Records the transfer's set within a partition, and prefetches the host memory that serving it will read.
-void L2::prepare(Transfer& transfer) const {
-  const uint32_t set = transfer.access.set = set_of_(transfer.access.line);
-  prefetch(home_of(transfer.access.line), set);
-  prefetch(partition_of(transfer.access.sm), set);
+/// Starts the access with its set within a partition, and prefetches the host memory that serving it will
+/// read.
+void L2::prepare(const Transfer& transfer, events::L2Access& access) const {
+  const uint32_t set = set_of_(transfer.line);
+  access = {transfer.who,
+            {.line = transfer.line, .set = set, .sectors = transfer.sectors},
+            transfer.block,
+            transfer.sm};
+  prefetch(home_of(transfer.line), set);
+  prefetch(partition_of(transfer.sm), set);
 }
 
-std::span<const events::L2Access> L2::serve(std::span<std::vector<Transfer>* const> outboxes) {
-  sort_by_time(outboxes);
-  served_.swap(served_before_);
-  served_.clear();
-  served_.reserve(order_.size());
-  events::with_widest_instructions([this, order = std::span(order_)] {
-    for (size_t i = 0; i < order.size() + kLookAhead; ++i) {
-      if (i + kLookAhead < order.size()) {
-        events::fetch_to_write(order[i + kLookAhead]);
-        events::fetch_to_write(&order[i + kLookAhead]->policy);
-        events::fetch_to_write(served_.data() + i + kLookAhead);
-      }
-      if (i < order.size()) prepare(*order[i]);
+void L2::serve_in_order(std::span<Transfer* const> transfers, events::L2Access* accesses) {
+  events::with_widest_instructions([=, this] {
+    for (size_t i = 0; i < transfers.size() + kLookAhead; ++i) {
+      if (i + kLookAhead < transfers.size()) events::fetch_to_write(accesses + i + kLookAhead);
+      if (i < transfers.size()) prepare(*transfers[i], accesses[i]);
       if (i < kLookAhead) continue;
-      Transfer& transfer = *order[i - kLookAhead];
-      transfer.answered_at = answer(served_.emplace_back(transfer.access), transfer);
+      Transfer& transfer = *transfers[i - kLookAhead];
+      transfer.answered_at = answer(accesses[i - kLookAhead], transfer);
     }
   });
-  return served_;
+}
+
+std::span<const events::L2Access> L2::serve(Crossbar& crossbar, Cycle before) {
+  served_.swap(served_before_);
+  size_t count = 0;
+  for (auto transfers = crossbar.take(before); !transfers.empty(); transfers = crossbar.take(before)) {
+    served_.resize(std::max(served_.size(), count + transfers.size()));
+    serve_in_order(transfers, &served_[count]);
+    count += transfers.size();
+  }
+  return std::span(served_).first(count);
+}
+
+std::span<const events::L2Access> L2::serve(std::span<Transfer> transfers) {
+  own_crossbar_.send(transfers);
+  return serve(own_crossbar_);
 }
 
 std::vector<L2::Held> L2::contents() const {
@@ -180,24 +166,22 @@ uint32_t L2::take_slot(uint32_t partition, events::L2Access& access, uint32_t se
   return slot;
 }
 
-/// Returns the cycle at which the slice starts on the access. It looks up one line per cycle.
+/// Returns the cycle at which the slice starts on the access.
 Cycle L2::pass_slice(uint32_t partition, uint32_t set, SectorMask sectors, Cycle now, double more_cycles) {
   double& free_at = slices_free_at_[slices_.divide(set * geometry_.partitions + partition).remainder];
-  const double start = std::max(free_at, static_cast<double>(now));
-  const double moving =
-      static_cast<double>(std::popcount(sectors) * kSectorBytes) / l2_.slice_bytes_per_cycle;
-  free_at = start + std::max(1.0, moving) + more_cycles;
-  return static_cast<Cycle>(start);
+  const double start = std::max(free_at, to_double(now));
+  free_at = start + slice_cycles_[std::popcount(sectors)] + more_cycles;
+  return to_cycle(start);
 }
 
-Cycle L2::access_home(events::L2Access& access, uint32_t sectors, const Transfer& transfer, Cycle now) {
+Cycle L2::access_home(events::L2Access& access, uint32_t set, uint32_t sectors, const Transfer& transfer,
+                      Cycle now) {
   const uint32_t home = home_of(access.line);
-  const uint32_t slot = take_slot(home, access, transfer.access.set, transfer.policy);
+  const uint32_t slot = take_slot(home, access, set, transfer.policy);
   State& state = partitions_[home].states[slot];
   const bool is_store = access.operation == Operation::store;
   if (is_store) access.onward.partly_written = std::popcount(sectors & ~whole_sectors(transfer.words));
-  now = pass_slice(home, transfer.access.set, sectors, now,
-                   access.onward.partly_written * l2_.partial_write_cycles);
+  now = pass_slice(home, set, sectors, now, access.onward.partly_written * l2_.partial_write_cycles);
 
   uint32_t missed = sectors & ~state.valid;
   if (is_store && dram_.partial_writes == device::PartialWrites::filled_on_eviction) {
@@ -236,9 +220,9 @@ Cycle L2::access_home(events::L2Access& access, uint32_t sectors, const Transfer
 
 Cycle L2::access_copy(events::L2Access& access, const Transfer& transfer, Cycle now) {
   const uint32_t partition = partition_of(access.sm);
-  State& state =
-      partitions_[partition].states[take_slot(partition, access, transfer.access.set, transfer.policy)];
-  now = pass_slice(partition, transfer.access.set, access.sectors, now);
+  const uint32_t set = access.set;
+  State& state = partitions_[partition].states[take_slot(partition, access, set, transfer.policy)];
+  now = pass_slice(partition, set, access.sectors, now);
   const bool is_load = access.operation == Operation::load;
   const uint32_t missed = is_load ? access.sectors & ~state.valid : 0;
   const uint32_t crossing = is_load ? fetched_for(missed) & ~state.valid : access.sectors;
@@ -246,7 +230,7 @@ Cycle L2::access_copy(events::L2Access& access, const Transfer& transfer, Cycle 
   access.onward.crossed = std::popcount(crossing);
   state.valid |= crossing;
   if (crossing != 0) {
-    const Cycle back = access_home(access, crossing, transfer, now) + l2_.crossing_latency;
+    const Cycle back = access_home(access, set, crossing, transfer, now) + l2_.crossing_latency;
     if (!is_load) return back;
     state.fill(crossing, now, back);
   } else if (const uint32_t bytes = access.onward.dram_bytes_read + access.onward.dram_bytes_written;
@@ -259,16 +243,16 @@ Cycle L2::access_copy(events::L2Access& access, const Transfer& transfer, Cycle 
 Cycle L2::answer(events::L2Access& access, const Transfer& transfer) {
   const Cycle now = launch_start_ + access.time;
   const uint32_t home = home_of(access.line);
+  const uint32_t set = access.set;
   Cycle done = 0;
   if (keeps_copy(access.line, access.sm) && access.operation <= Operation::store) {
     done = access_copy(access, transfer, now);
   } else {
-    done = access_home(access, access.sectors, transfer, now);
+    done = access_home(access, set, access.sectors, transfer, now);
     access.onward.missed_nearby = std::exchange(access.onward.crossed_missed, 0);
     if (partitions_.size() > 1 && access.operation != Operation::load) {
       Partition& other = partitions_[1 - home];
-      if (const auto stale = other.tags.find(access.line, transfer.access.set))
-        other.states[*stale].valid &= ~access.sectors;
+      if (const auto stale = other.tags.find(access.line, set)) other.states[*stale].valid &= ~access.sectors;
     }
   }
   latest_answer_ = std::max(latest_answer_, done);

@@ -1,12 +1,13 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cstdint>
 #include <span>
 #include <vector>
 
+#include "core/sim/cache/crossbar.h"
 #include "core/sim/cache/dram.h"
-#include "core/sim/cache/l1.h"
 #include "core/sim/cache/l2_tags.h"
 
 namespace warpglass::cache {
@@ -19,9 +20,11 @@ class L2 {
  public:
   explicit L2(const device::Device& device);
 
-  /// Serves the SMs' outboxes in order of time, then of outbox, and writes each answer into its transfer.
-  /// Returns the accesses in that order, valid until the call after the next.
-  std::span<const events::L2Access> serve(std::span<std::vector<Transfer>* const> outboxes);
+  /// Serves the transfers from before a time, and writes each answer into its transfer. Returns the accesses
+  /// in order, valid until the call after the next.
+  std::span<const events::L2Access> serve(Crossbar& crossbar, events::Cycle before = kNever);
+  /// For the transfers of one outbox.
+  std::span<const events::L2Access> serve(std::span<Transfer> transfers);
 
   /// When all that it has served is done.
   events::Cycle drained_at() const { return std::max(latest_answer_, bus_.free_at()) - launch_start_; }
@@ -80,15 +83,15 @@ class L2 {
   }
   uint32_t fetched_for(uint32_t missed) const;
 
-  void sort_by_time(std::span<std::vector<Transfer>* const> outboxes);
   void prefetch(uint32_t partition, uint32_t set) const;
-  void prepare(Transfer& transfer) const;
+  void prepare(const Transfer& transfer, events::L2Access& access) const;
+  void serve_in_order(std::span<Transfer* const> transfers, events::L2Access* accesses);
   uint32_t take_slot(uint32_t partition, events::L2Access& access, uint32_t set, Policy policy);
   events::Cycle pass_slice(uint32_t partition, uint32_t set, events::SectorMask sectors, events::Cycle now,
                            double more_cycles = 0);
   void write_back(uint32_t partition, uint32_t slot, events::L2Access& access);
-  events::Cycle access_home(events::L2Access& access, uint32_t sectors, const Transfer& transfer,
-                            events::Cycle now);
+  events::Cycle access_home(events::L2Access& access, uint32_t set, uint32_t sectors,
+                            const Transfer& transfer, events::Cycle now);
   events::Cycle access_copy(events::L2Access& access, const Transfer& transfer, events::Cycle now);
   events::Cycle answer(events::L2Access& access, const Transfer& transfer);
 
@@ -98,6 +101,7 @@ class L2 {
   SetMap set_of_;
   Divisor slices_;
   std::vector<Partition> partitions_;
+  std::array<double, kSectorsPerLine + 1> slice_cycles_{};  ///< By the number of sectors.
   std::vector<double> slices_free_at_;
   Dram bus_;
   AllocationLog* log_ = nullptr;
@@ -105,9 +109,7 @@ class L2 {
   events::Cycle launch_start_ = 0;
   events::Cycle latest_answer_ = 0;
 
-  std::vector<uint32_t> starts_;
-  std::vector<uint32_t> times_;  ///< Of the transfers being sorted, so that they are read once.
-  std::vector<Transfer*> order_;
+  Crossbar own_crossbar_;
   std::vector<events::L2Access> served_;
   std::vector<events::L2Access> served_before_;
 };

@@ -4,7 +4,6 @@
 #include <array>
 #include <bit>
 #include <cstdint>
-#include <limits>
 #include <span>
 #include <utility>
 #include <vector>
@@ -22,14 +21,11 @@ namespace warpglass::cache {
 /// is empty. `Index` numbers the lines, and a narrow type keeps a hundred L1s small.
 template <typename Index, typename State>
 class TagStore {
-  static constexpr Index kNone = std::numeric_limits<Index>::max();
-  static constexpr events::LineId kEmpty = kNoLine;
-
  public:
   struct Line {
-    events::LineId id = kEmpty;
-    Index set = 0;
-    Index next_in_bucket = kNone;
+    events::LineId id = kNoLine;
+    Index next_in_bucket = 0;
+    Index previous_in_bucket = 0;
     uint32_t used_at = 0;
     State state{};
   };
@@ -37,23 +33,34 @@ class TagStore {
   /// Tests pass `first_use` to make the clock wrap.
   explicit TagStore(const device::CacheGeometry& geometry, uint32_t first_use = 0)
       : clock_(first_use),
-        lines_(geometry.lines()),
-        buckets_(std::bit_ceil(2 * geometry.lines()), kNone),
-        bucket_shift_(32 - std::countr_zero(buckets_.size())),
+        none_(geometry.lines()),
+        lines_(geometry.lines() + 1, {.next_in_bucket = none_, .previous_in_bucket = none_}),
+        buckets_(std::bit_ceil(2 * geometry.lines()), none_),
+        bucket_count_(buckets_.size()),
         ways_(geometry.ways),
+        over_ways_((uint64_t{1} << kOverWaysBits) / ways_ + 1),
         set_of_(geometry),
-        victims_(geometry.sets) {
-    for (size_t slot = 0; slot < lines_.size(); ++slot) lines_[slot].set = slot / ways_;
-  }
+        victims_(geometry.sets) {}
 
+  /// It counts the uses, though now and then it jumps back.
+  uint32_t clock() const { return clock_; }
   uint32_t set_of(events::LineId id) const { return set_of_(id); }
   uint32_t slot_of(const Line& line) const { return &line - lines_.data(); }
+  uint32_t set_of_slot(uint32_t slot) const { return slot * over_ways_ >> kOverWaysBits; }
+  uint32_t set_holding(const Line& line) const { return set_of_slot(slot_of(line)); }
+  Line& operator[](uint32_t slot) { return lines_[slot]; }
+
+  /// The line's slot, or one that holds no line.
+  uint32_t slot_for(events::LineId id) const {
+    uint32_t at = buckets_[bucket_of(id)];
+    while (lines_[at].id != id && at != none_) [[unlikely]]
+      at = lines_[at].next_in_bucket;
+    return at;
+  }
 
   Line* find(events::LineId id) {
-    for (Index at = buckets_[bucket_of(id)]; at != kNone; at = lines_[at].next_in_bucket) {
-      if (lines_[at].id == id) return &lines_[at];
-    }
-    return nullptr;
+    const uint32_t slot = slot_for(id);
+    return slot != none_ ? &lines_[slot] : nullptr;
   }
 
   /// Gives the set's oldest line to `id`, for the caller to mark as used. It still has the state of the line
@@ -61,13 +68,14 @@ class TagStore {
   Line& allocate(events::LineId id, events::LineId& evicted) {
     const Index taken = take_victim(set_of(id));
     Line& line = lines_[taken];
-    if (line.id != kEmpty) {
-      Index* link = &buckets_[bucket_of(line.id)];
-      while (*link != taken) link = &lines_[*link].next_in_bucket;
-      *link = line.next_in_bucket;
-    }
+    const auto [old, next, previous, used_at, state] = line;
+    const std::array<Index*, 2> links{&buckets_[bucket_of(old)], &lines_[previous].next_in_bucket};
+    *links[previous != none_ || old == kNoLine ? 1 : 0] = next;
+    lines_[next].previous_in_bucket = previous;
     evicted = std::exchange(line.id, id);
+    line.previous_in_bucket = none_;
     line.next_in_bucket = std::exchange(buckets_[bucket_of(id)], taken);
+    lines_[line.next_in_bucket].previous_in_bucket = taken;
     return line;
   }
 
@@ -76,29 +84,15 @@ class TagStore {
     return allocate(id, evicted);
   }
 
-  void mark_used(Line& line, Policy policy) {
-    if (clock_ == UINT32_MAX) [[unlikely]]
-      restart_clock();
-    line.used_at = ++clock_;
-    if (policy == Policy::evict_first) make_next_victim(line);
-  }
+  /// Whether there is time on the clock for so many calls of `stamp`.
+  bool can_stamp(uint32_t uses) const { return clock_ <= UINT32_MAX - uses; }
+  void stamp(Line& line) { line.used_at = ++clock_; }
 
-  /// Prefetches the host memory that looking up and allocating up to 32 lines will read. Each pass needs what
-  /// the previous one fetched, while the reads within a pass overlap.
-  void prefetch(std::span<const events::LineId> ids) const {
-    for (const events::LineId id : ids) events::fetch_ahead(&buckets_[bucket_of(id)]);
-    std::array<const Line*, 2 * kWarpSize> evicted;
-    size_t count = 0;
-    if (victims_.size() <= ids.size()) {
-      const size_t each = 2 * ids.size() / victims_.size();
-      for (const Victims& victims : victims_) {
-        for (const Victim victim : std::span(victims).last(std::min(each, victims.size())))
-          events::fetch_ahead(evicted[count++] = &lines_[victim.slot()]);
-      }
-    }
-    for (const events::LineId id : ids) prefetch_first_in_bucket(id);
-    for (const Line* line : std::span(evicted).first(count))
-      events::fetch_ahead(&buckets_[bucket_of(line->id)]);
+  void mark_used(Line& line, Policy policy) {
+    if (!can_stamp(1)) [[unlikely]]
+      restart_clock();
+    stamp(line);
+    if (policy == Policy::evict_first) make_next_victim(line);
   }
 
   /// Calls `visit` with the line and the slot of each of a set's ways, the oldest first.
@@ -109,27 +103,28 @@ class TagStore {
       visit(lines_[victims.back().slot()].id, victims.back().slot());
   }
 
-  void prefetch_all() const {
+  void prefetch_all(size_t allocations) const {
     events::fetch_all_ahead(std::span(buckets_));
     events::fetch_all_ahead(std::span(lines_));
-    for (const Victims& victims : victims_) events::fetch_all_ahead(std::span(victims));
+    const size_t each = 2 * allocations / victims_.size() + 1;
+    for (const Victims& victims : victims_)
+      events::fetch_all_ahead(std::span(victims).last(std::min(each, victims.size())));
   }
 
  private:
-  uint32_t bucket_of(events::LineId id) const { return id * 0x9E3779B1U >> bucket_shift_; }
+  static constexpr unsigned kOverWaysBits = 40;
 
-  void prefetch_first_in_bucket(events::LineId id) const {
-    const Index first = buckets_[bucket_of(id)];
-    events::fetch_ahead(&lines_[first != kNone ? first : 0]);
-  }
+  uint32_t bucket_of(events::LineId id) const { return uint64_t{id * 0x9E3779B1U} * bucket_count_ >> 32; }
 
   bool is_spared(Victim victim) const { return lines_[victim.slot()].used_at != victim.used_at(); }
 
   Index take_victim(uint32_t set) {
+    constexpr int kVictimsAhead = 3;
     for (Victims& victims = victims_[set];;) {
       if (victims.empty()) list_by_age(set * ways_, ways_, victims);
       const Victim victim = victims.back();
       victims.pop_back();
+      if (victims.size() >= kVictimsAhead) events::fetch_ahead(&lines_[victims.end()[-kVictimsAhead].slot()]);
       if (!is_spared(victim)) return victim.slot();
     }
   }
@@ -145,7 +140,7 @@ class TagStore {
   }
 
   [[gnu::noinline]] void make_next_victim(const Line& line) {
-    Victims& victims = victims_[line.set];
+    Victims& victims = victims_[set_holding(line)];
     if (victims.size() > 2 * size_t{ways_}) drop_spared(victims);
     victims.emplace_back(slot_of(line), line.used_at);
   }
@@ -153,7 +148,7 @@ class TagStore {
   [[gnu::noinline]] void restart_clock() {
     for (Victims& victims : victims_) drop_spared(victims);
     Victims all;
-    list_by_age(0, lines_.size(), all);
+    list_by_age(0, none_, all);
     clock_ = all.size();
     for (size_t newer = 0; newer < all.size(); ++newer) lines_[all[newer].slot()].used_at = clock_ - newer;
     for (Victims& victims : victims_) {
@@ -162,10 +157,12 @@ class TagStore {
   }
 
   uint32_t clock_;
+  Index none_;  ///< A spare line after the others, so that linking needs no branch.
   std::vector<Line> lines_;
   std::vector<Index> buckets_;
-  uint32_t bucket_shift_;
+  uint64_t bucket_count_;
   uint32_t ways_;
+  uint64_t over_ways_;  ///< Divides exactly, for 2^23 slots and 2^16 ways.
   SetMap set_of_;
   std::vector<Victims> victims_;  ///< For each set.
 };

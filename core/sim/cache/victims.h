@@ -1,5 +1,6 @@
 #pragma once
 
+#include <compare>
 #include <cstdint>
 #include <vector>
 
@@ -13,7 +14,7 @@ class Victim {
 
   uint32_t slot() const { return static_cast<uint32_t>(packed_); }
   uint32_t used_at() const { return packed_ >> 32; }
-  bool is_newer_than(Victim other) const { return packed_ > other.packed_; }
+  auto operator<=>(const Victim&) const = default;
 
  private:
   uint64_t packed_ = 0;
@@ -22,6 +23,7 @@ class Victim {
 /// The next victim is at the back.
 using Victims = std::vector<Victim>;
 
+/// Each has its own time of use, or 0 if it is unused.
 void put_oldest_last(Victims& victims);
 
 }  // namespace warpglass::cache

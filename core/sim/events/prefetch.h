@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <span>
 
@@ -27,16 +28,19 @@ void fetch_all_ahead(std::span<const T> items) {
   constexpr size_t kHostLineBytes = 64;
   const auto bytes = std::as_bytes(items);
   for (size_t offset = 0; offset < bytes.size(); offset += kHostLineBytes) fetch_ahead(&bytes[offset]);
+  if (!bytes.empty()) fetch_ahead(&bytes.back());
 }
 
-/// Visits a list that has left the host's cache. The hardware prefetcher stops at each page boundary.
+/// Counts the leading items that pass a test, in a list that has left the host's cache. The hardware
+/// prefetcher stops at each page boundary.
 template <typename T>
-void for_each_fetched(std::span<T> items, auto visit) {
-  constexpr size_t kItemsAhead = 32;
-  for (size_t i = 0; i < items.size(); ++i) {
-    if (i + kItemsAhead < items.size()) fetch_ahead(&items[i + kItemsAhead]);
-    visit(items[i]);
-  }
+size_t count_fetched(std::span<T> items, auto passes) {
+  constexpr size_t kItemsAhead = 16;
+  fetch_all_ahead<T>(items.first(std::min(items.size(), kItemsAhead)));
+  size_t count = 0;
+  for (; count < items.size() && passes(items[count]); ++count)
+    fetch_ahead(&items[std::min(count + kItemsAhead, items.size() - 1)]);
+  return count;
 }
 
 }  // namespace warpglass::events

@@ -38,6 +38,12 @@ class Word {
   uint64_t bits_ = 0;
 };
 
+/// One lane's atomic on a word that no thread waits for.
+struct Update {
+  Word word;
+  uint32_t instruction = 0;
+};
+
 /// One lane's atomic, or its volatile load or its store where a thread may be waiting for the word.
 struct SyncEvent {
   enum class Kind : uint8_t { load, store, compare_and_swap, exchange, add, bitwise, other };

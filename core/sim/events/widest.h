@@ -10,21 +10,21 @@ inline const bool kHasAvx2 = [] {
 }();
 
 template <typename Work>
-[[gnu::target("avx2,bmi,bmi2,lzcnt,fma"), gnu::flatten, gnu::noinline]] auto with_avx2(Work work) {
+[[gnu::target("avx2,bmi,bmi2,lzcnt,fma"), gnu::flatten, gnu::noinline]] auto with_avx2(const Work& work) {
   return work();
 }
 
 /// Runs `work`, and all that can be inlined into it, as compiled for the best instructions that this
 /// processor has. The results are the same either way.
 template <typename Work>
-auto with_widest_instructions(Work work) {
+auto with_widest_instructions(const Work& work) {
   return kHasAvx2 ? with_avx2(work) : work();
 }
 
 #else
 
 template <typename Work>
-auto with_widest_instructions(Work work) {
+auto with_widest_instructions(const Work& work) {
   return work();
 }
 

@@ -101,6 +101,7 @@ struct SmUnits {
   DefinednessBuffer definedness;
   std::vector<Deferred> deferred;
   std::vector<Posted> posted;
+  std::vector<events::Update> updates;
   std::vector<events::SyncEvent> sync_events;  ///< Those outside the global order.
   std::vector<WarpWatch> watches;              ///< For each warp, while a HangWatch is on.
 

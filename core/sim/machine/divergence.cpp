@@ -137,7 +137,8 @@ const Op* end_warp(Context& context) {
   Block& block = *context.warp->block;
   context.warp->stall = Stall::exited;
   --block.live_warps;
-  for (Barrier& barrier : block.barriers) pass_barrier_if_complete(context, barrier);
+  for (Barrier& barrier : std::span(block.barriers).first(context.grid.program.barriers))
+    pass_barrier_if_complete(context, barrier);
   return nullptr;
 }
 

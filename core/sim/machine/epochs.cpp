@@ -24,13 +24,20 @@ constexpr uint64_t kStepsPerEpoch = 16;
 /// Without timing, nothing but atomics and new blocks waits for an epoch's end, so epochs can be long.
 constexpr uint64_t kUntimedStretch = 16;
 
-/// What the end of an epoch needs to know of an SM. The thread that ran the SM writes it, so that the serial
+/// An SM runs ahead by at most this share of the launch, so that plots of activity keep their resolution.
+constexpr uint64_t kRunAheadDivisor = 128;
+/// Its transfers and reductions pile up meanwhile.
+constexpr events::Cycle kMaxRunAhead = 4096;
+
+/// What the end of a turn needs to know of an SM. The thread that ran the SM writes it, so that the serial
 /// part reads little of each SM and leaves the rest where it is.
 struct alignas(128) Status {
   std::optional<events::Cycle> next_work;
   Sm::Work done;
   uint64_t events = 0;
-  uint64_t transfers = 0;  ///< So far.
+  std::span<cache::Transfer> sent;
+  events::Cycle turn_end = 0;
+  events::Cycle turn_cycles = 0;  ///< Since the last one ended.
   float average_delay = 0;
   bool has_free_slot = true;
   bool needs_global_order = false;
@@ -63,7 +70,7 @@ class Epochs final : public Machine {
       while (step()) {
       }
     }
-    if (has_more_to_serve_) observe_l2(serve_l2());
+    observe_l2(l2_.serve(crossbar_));
     observe_l2({});
     complete_outcome(outcome_);
     return std::move(outcome_);
@@ -72,25 +79,25 @@ class Epochs final : public Machine {
   bool step() override {
     using Ending = Outcome::Status;
     if (has_failed()) return false;
-    has_more_to_serve_ = choose_running_sms() || wake_passed_over();
-    if (!has_more_to_serve_) {
+    if (!choose_running_sms() && !wake_passed_over()) {
       if (resident_ != 0) outcome_.status = Ending::hung;
       return false;
     }
     if (options_.stop.stop_requested()) throw Cancelled();
     run_in_parallel();
+    end_turns();
     update_totals(run_global_order());
     outcome_.fault = first_fault();
     if (outcome_.fault) {
       outcome_.status = Ending::fault;
-    } else if (const auto ending = watch_.check(steps_since_an_exit_, sms_[running_.front()], end_)) {
+    } else if (const auto ending = check_for_hang()) {
       outcome_.status = *ending;
     } else if (options_.step_budget != 0 && steps_since_an_exit_ > options_.step_budget) {
       outcome_.status = Ending::undecided;
     } else {
       dispatch_blocks();
     }
-    ++epoch_;
+    served_until_ = start_;
     start_ = end_;
     return !has_failed();
   }
@@ -182,8 +189,9 @@ class Epochs final : public Machine {
     dispatcher_free_at_ = std::max(dispatcher_free_at_, to_ticks(end_));
     for (size_t full = 0; next_block_ < blocks_ && full < statuses_.size();) {
       Status& status = statuses_[next_sm_];
-      full = status.has_free_slot ? 0 : full + 1;
-      if (status.has_free_slot) {
+      const bool takes_block = status.has_free_slot && status.turn_end <= end_;
+      full = takes_block ? 0 : full + 1;
+      if (takes_block) {
         Sm& sm = sms_[next_sm_];
         sm.assign(block_dispatched_at(grid_.program, next_block_++), dispatcher_free_at_);
         dispatcher_free_at_ += dispatch_ticks;
@@ -197,16 +205,21 @@ class Epochs final : public Machine {
 
   /// Skips the epochs in which nothing would happen. False if nothing ever will.
   bool choose_running_sms() {
-    std::optional<events::Cycle> first;
-    for (const Status& status : statuses_) {
-      if (status.next_work) first = std::min(*status.next_work, first.value_or(*status.next_work));
-    }
-    if (!first) return false;
-    start_ = std::max(start_, *first / length_.shortest() * length_.shortest());
-    end_ = start_ + (options_.is_timed ? length_.next() : length_.shortest() * kUntimedStretch);
+    const events::Cycle shortest = length_.shortest();
+    events::Cycle first = std::min(cache::kNever, crossbar_.first_time() + shortest);
+    for (const Status& status : statuses_)
+      first =
+          std::min(first, status.turn_end > end_ ? status.turn_end - 1 : status.next_work.value_or(first));
+    if (first == cache::kNever) return false;
+    start_ = std::max(start_, first / shortest * shortest);
+    // A long epoch would pass by the SMs that are ahead.
+    const events::Cycle length = ahead_.empty() ? length_.next() : shortest;
+    end_ = start_ + (options_.is_timed ? length : shortest * kUntimedStretch);
+    latest_end_ = end_ + (may_run_ahead_ && length_.next() == shortest ? run_ahead() : 0);
     running_.clear();
     for (uint32_t sm = 0; sm < statuses_.size(); ++sm) {
-      if (statuses_[sm].next_work.value_or(end_) < end_) running_.push_back(sm);
+      const Status& status = statuses_[sm];
+      if (status.turn_end <= start_ && status.next_work.value_or(end_) < end_) running_.push_back(sm);
     }
     return true;
   }
@@ -223,11 +236,29 @@ class Epochs final : public Machine {
     sleepers_.woken_sms().clear();
   }
 
-  std::span<const events::L2Access> serve_l2() {
-    outboxes_.clear();
-    for (uint32_t sm : running_) outboxes_.push_back(&sms_[sm].units().l1.sent_in(epoch_ - 1));
-    return l2_.serve(outboxes_);
+  events::Cycle run_ahead() const {
+    const uint64_t waves_of_this_length = blocks_ / std::max<uint64_t>(next_block_, 1);
+    return std::min(kMaxRunAhead, std::min(start_, kMaxRunAhead * kRunAheadDivisor) * waves_of_this_length /
+                                      kRunAheadDivisor);
   }
+
+  /// What a turn has done takes effect outside its SM only when the epochs have caught up with it.
+  void end_turns() {
+    for (uint32_t sm : running_) crossbar_.send(statuses_[sm].sent);
+    ahead_.insert(ahead_.end(), running_.begin(), running_.end());
+    ended_.clear();
+    std::erase_if(ahead_, [&](uint32_t sm) {
+      if (statuses_[sm].turn_end == end_) ended_.push_back(sm);
+      return statuses_[sm].turn_end == end_;
+    });
+    std::ranges::sort(ended_);
+  }
+
+  std::optional<Outcome::Status> check_for_hang() {
+    return ended_.empty() ? std::nullopt : watch_.check(steps_since_an_exit_, sms_[ended_.front()], end_);
+  }
+
+  std::span<const events::L2Access> serve_l2() { return l2_.serve(crossbar_, start_); }
 
   /// What L2 serves in one epoch is observed in the next, so that the two can run side by side.
   void observe_l2(std::span<const events::L2Access> next) {
@@ -247,22 +278,25 @@ class Epochs final : public Machine {
       worker.lines.clear();
       worker.recycle();
     };
-    sm.run_epoch(worker, {epoch_, start_, end_, options_.is_timed, end_ - start_ > length_.shortest()},
-                 std::ref(pass_on_events));
+    const Epoch epoch{
+        start_, end_, served_until_, latest_end_, options_.is_timed, end_ - start_ > length_.shortest()};
+    const events::Cycle turn_end = sm.run_turn(worker, epoch, std::ref(pass_on_events));
     pass_on_events();
 
-    const SmUnits& units = sm.units();
+    SmUnits& units = sm.units();
     Status& status = statuses_[index];
-    const uint64_t transfers = units.l1.transfers_sent();
-    status = {
-        sm.next_work(),
-        sm.take_work(),
-        events + kWorkPerTransfer * (transfers - status.transfers),
-        transfers,
-        static_cast<float>(units.l1.average_delay()),
-        sm.has_free_slot(),
-        !units.stores.is_empty() || !units.deferred.empty() || units.has_posted || !units.sync_events.empty(),
-        sm.failure().has_value()};
+    const std::span<cache::Transfer> sent = units.l1.hand_over();
+    status = {sm.next_work(),
+              sm.take_work(),
+              events + kWorkPerTransfer * sent.size(),
+              sent,
+              turn_end,
+              turn_end - status.turn_end,
+              static_cast<float>(units.l1.average_delay()),
+              sm.has_free_slot(),
+              !units.stores.is_empty() || !units.deferred.empty() || units.has_posted ||
+                  !units.sync_events.empty() || !units.updates.empty(),
+              sm.failure().has_value()};
   }
 
   void run_in_parallel() {
@@ -271,11 +305,17 @@ class Epochs final : public Machine {
       for (uint32_t sm : running_) run_sm(0, sm);
       return;
     }
-    // The two long tasks each start a worker's share.
-    const auto tasks = static_cast<uint32_t>(running_.size() + 2);
-    const uint32_t observing = std::max(1U, tasks / pool_.workers());
+    // An SM is always the same worker's, and the two long tasks each start a worker's share.
+    const unsigned workers = pool_.workers();
+    const auto sms_before = [&](unsigned worker) {
+      return std::ranges::lower_bound(running_, statuses_.size() * worker / workers) - running_.begin();
+    };
+    task_starts_.resize(workers + 1);
+    for (unsigned worker = 0; worker <= workers; ++worker)
+      task_starts_[worker] = sms_before(worker) + std::min(worker, 2U);
+    const uint32_t observing = task_starts_[1];
     std::span<const events::L2Access> served;
-    pool_.run(tasks, [&](unsigned worker, uint32_t task) {
+    pool_.run(task_starts_, [&](unsigned worker, uint32_t task) {
       if (task == 0) {
         served = serve_l2();
       } else if (task == observing) {
@@ -287,12 +327,17 @@ class Epochs final : public Machine {
     served_ = served;
   }
 
+  void pass_on_updates(SmUnits& units) {
+    if (!units.updates.empty()) observer_.observe_updates(units.updates);
+    units.updates.clear();
+  }
+
   /// Stores commit first, so a thread that sees an atomic also sees the stores before it. Returns whether any
   /// warp may have been woken.
   bool run_global_order() {
     deferred_.clear();
     has_posted_ = false;
-    for (uint32_t index : running_) {
+    for (uint32_t index : ended_) {
       if (!statuses_[index].needs_global_order) continue;
       SmUnits& units = sms_[index].units();
       units.stores.commit();
@@ -302,6 +347,7 @@ class Epochs final : public Machine {
       has_posted_ |= units.has_posted;
       std::ranges::copy(units.sync_events, std::back_inserter(grid_.sync_events));
       units.sync_events.clear();
+      pass_on_updates(units);
       for (const Deferred& one : units.deferred) deferred_.emplace_back(one, &sms_[index]);
       units.deferred.clear();
     }
@@ -311,6 +357,7 @@ class Epochs final : public Machine {
     for (const auto& [one, sm] : deferred_) {
       if (!sm->failure()) sm->run_deferred(workers_.front(), one, sleepers_);
       workers_.front().recycle();
+      pass_on_updates(sm->units());
     }
     sleepers_.wake_on_changes(end_ - start_);
     sleepers_.end_turns(end_);
@@ -324,8 +371,8 @@ class Epochs final : public Machine {
     tally_.block_cycles += resident_ * (end_ - std::exchange(tally_.cycles, end_));
     Sm::Work total;
     uint64_t events = 0;
-    double average_delay = 0;
-    for (uint32_t sm : running_) {
+    EpochLength::Seen seen{.length = end_ - start_, .end = end_ + cycles_leapt_};
+    for (uint32_t sm : ended_) {
       const Status& status = statuses_[sm];
       total.steps += status.done.steps + (has_ordered ? sms_[sm].take_work().ordered_lanes : 0);
       tally_.steps += status.done.steps;
@@ -336,9 +383,10 @@ class Epochs final : public Machine {
         sms_[sm].for_each_ended(status.done.blocks_ended, options_.on_block);
       events += status.events;
       total.busy += status.done.busy;
-      average_delay += status.average_delay;
+      seen.sm_cycles += static_cast<double>(status.turn_cycles);
+      seen.delay_cycles += status.average_delay * static_cast<double>(status.turn_cycles);
     }
-    for (uint32_t sm : std::span(running_).first(has_ordered ? running_.size() : 0)) {
+    for (uint32_t sm : std::span(ended_).first(has_ordered ? ended_.size() : 0)) {
       statuses_[sm].next_work = sms_[sm].next_work();
       statuses_[sm].has_failed = sms_[sm].failure().has_value();
     }
@@ -346,11 +394,11 @@ class Epochs final : public Machine {
     if (options_.is_timed) {
       tally_.work += work;
       tally_.busy_cycles += to_cycles(total.busy);
-      const auto sms = static_cast<double>(running_.size());
-      const double idle =
-          sms * static_cast<double>(end_ - start_) - static_cast<double>(to_cycles(total.busy));
-      length_.note({end_ - start_, end_ + cycles_leapt_, sms, idle, average_delay, work,
-                    next_block_ - resident_, has_posted_ || !deferred_.empty()});
+      seen.busy_cycles = static_cast<double>(to_cycles(total.busy));
+      seen.work = work;
+      seen.blocks_ended = next_block_ - resident_;
+      seen.has_ordered = has_posted_ || !deferred_.empty();
+      length_.note(seen);
     }
     // Work comes in bursts when warps wait for memory together, so the estimate decays slowly.
     last_work_ = std::max(work, last_work_ / 2);
@@ -359,7 +407,7 @@ class Epochs final : public Machine {
 
   /// Rethrows any failure that is not a KernelFault.
   std::optional<Fault> first_fault() const {
-    for (uint32_t sm : running_) {
+    for (uint32_t sm : ended_) {
       if (!statuses_[sm].has_failed) continue;
       const Sm::Failure failure = sms_[sm].failure().value_or(Sm::Failure{});
       try {
@@ -378,29 +426,37 @@ class Epochs final : public Machine {
   const RunOptions& options_;
 
   const uint64_t blocks_;
+  /// Where threads may wait for each other, any store or wake-up can affect another SM at once.
+  const bool may_run_ahead_ =
+      options_.is_timed && !options_.keeps_sms_in_step &&
+      std::ranges::none_of(grid_.program.ops, [](const Op& op) { return op.access.is_polled; });
 
   std::deque<Sm> sms_;
   std::vector<Status> statuses_;
   std::deque<Worker> workers_;
   Sleepers sleepers_{grid_};
   HangWatch watch_{sms_, std::max(options_.patience, options_.step_budget)};
+  // The SMs whose turn begins in this epoch, goes on past it, and ends with it.
   std::vector<uint32_t> running_;
-  std::vector<std::vector<cache::Transfer>*> outboxes_;
+  std::vector<uint32_t> ahead_;
+  std::vector<uint32_t> ended_;
+  std::vector<uint32_t> task_starts_;
+  cache::Crossbar crossbar_;
   std::span<const events::L2Access> served_;  ///< And not yet observed.
   std::vector<std::pair<Deferred, Sm*>> deferred_;
 
   EpochLength length_;
   Outcome outcome_;
   Tally tally_;
-  uint64_t epoch_ = 0;
+  events::Cycle served_until_ = 0;
   events::Cycle start_ = 0;
   events::Cycle end_ = 0;
+  events::Cycle latest_end_ = 0;
   events::Cycle cycles_leapt_ = 0;  ///< Modulo 2^64, since a leap may go back.
   uint64_t next_block_ = 0;
   Tick dispatcher_free_at_ = 0;
   uint64_t resident_ = 0;
   size_t next_sm_ = 0;
-  bool has_more_to_serve_ = false;
   bool has_posted_ = false;  ///< In this epoch.
   uint64_t last_work_ = 0;
   uint64_t steps_since_an_exit_ = 0;

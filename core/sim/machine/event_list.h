@@ -4,6 +4,8 @@
 #include <span>
 #include <vector>
 
+#include "core/base/gpu_constants.h"
+
 namespace warpglass::sim {
 
 /// A list that is filled and emptied thousands of times per second. Unlike a vector, it does not initialise
@@ -11,10 +13,10 @@ namespace warpglass::sim {
 template <typename Event>
 class EventList {
  public:
-  /// The caller writes all of them.
+  /// At most kWarpSize. The caller writes all of them.
   Event* add(size_t count) {
-    if (count * sizeof(Event) > static_cast<size_t>(limit_ - end_) * sizeof(Event)) [[unlikely]]
-      grow(count);
+    if (end_ >= limit_) [[unlikely]]
+      grow();
     return (end_ += count) - count;
   }
 
@@ -22,11 +24,11 @@ class EventList {
   void clear() { end_ = storage_.data(); }
 
  private:
-  [[gnu::noinline]] void grow(size_t count) {
+  [[gnu::noinline]] void grow() {
     const size_t used = events().size();
-    storage_.resize(2 * (used + count));
+    storage_.resize(2 * (used + kWarpSize));
     end_ = storage_.data() + used;
-    limit_ = storage_.data() + storage_.size();
+    limit_ = storage_.data() + storage_.size() - kWarpSize;
   }
 
   std::vector<Event> storage_;

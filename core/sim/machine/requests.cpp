@@ -156,12 +156,10 @@ Shapes::Layout layout_of(const Access& access, const Target& target, LaneMask la
 
 /// Looks a request up in L1, and returns when its data arrives.
 [[gnu::always_inline]] inline cache::Arrival access_lines(Context& context, const events::Request& request,
-                                                          events::LineId origin, cache::Policy policy,
-                                                          bool is_load) {
+                                                          events::LineId origin, cache::Policy policy) {
   SmUnits& sm = context.sm;
   events::LineAccess* lines = context.worker.lines.add(request.shape->line_count);
-  const cache::Arrival arrival =
-      sm.l1.access(request, origin, context.warp->block->index, policy, is_load, lines);
+  const cache::Arrival arrival = sm.l1.access(request, origin, context.warp->block->index, policy, lines);
   sm.clock.throttle_if_backed_up(sm.l1);
   return arrival;
 }
@@ -178,7 +176,7 @@ void send_request(Context& context, const Access& access, const events::Request&
   const cache::Policy policy = request.space == events::Space::local ? cache::Policy::normal : access.policy;
   const cache::Arrival arrival = request.space == events::Space::shared
                                      ? clock.shared_arrival(request)
-                                     : access_lines(context, request, origin, policy, is_load);
+                                     : access_lines(context, request, origin, policy);
   if (!is_load && access.operation != events::Operation::atomic) return;
   Scoreboard& loads = context.warp->scoreboard;
   const uint32_t location = context.grid.program.memory_instructions[access.instruction].site;
@@ -186,8 +184,8 @@ void send_request(Context& context, const Access& access, const events::Request&
 }
 
 /// Fills in the cache entry, unless the access is in no buffer, out of bounds or misaligned.
-[[gnu::noinline]] bool plan_cached_access(Context& context, const Access& access, const Pattern* pattern,
-                                          uint64_t base, CachedAccess& cached) {
+bool plan_cached_access(Context& context, const Access& access, const Pattern* pattern, uint64_t base,
+                        CachedAccess& cached) {
   const Target target = target_of(context, access.space, base);
   if (target.space != (access.space == Space::shared ? Space::shared : Space::global)) return false;
   Shapes::Layout layout = layout_of(access, target, context.active);
@@ -211,6 +209,17 @@ void send_request(Context& context, const Access& access, const events::Request&
 }
 
 template <Space Where, events::Operation What>
+const Op* run_cached(Context& context, const Op& op);
+
+template <Space Where, events::Operation What>
+[[gnu::noinline]] const Op* plan_and_run(Context& context, const Op& op, uint64_t base,
+                                         CachedAccess& cached) {
+  return plan_cached_access(context, op.access, context.value(op.sources[0]).pattern, base, cached)
+             ? run_cached<Where, What>(context, op)
+             : op.run_uncached(context, op);
+}
+
+template <Space Where, events::Operation What>
 const Op* run_cached(Context& context, const Op& op) {
   constexpr bool kIsShared = Where == Space::shared;
   const Access& access = op.access;
@@ -219,14 +228,14 @@ const Op* run_cached(Context& context, const Op& op) {
   const uint64_t base = kIsShared ? sign_extend(value.base + access.offset, 32) : value.base + access.offset;
   const uint64_t key = AccessCache::key_of(access.instruction, context.active, base);
   CachedAccess& cached = context.worker.access_cache.slot_for(key, value.pattern);
-  const auto distance = [&] { return base / kLineBytes * kLineBytes - cached.first_base; };
-  if (cached.key != key || cached.pattern != value.pattern || distance() > cached.reach) [[unlikely]] {
-    if (!plan_cached_access(context, access, value.pattern, base, cached))
-      return op.run_uncached(context, op);
-  }
-  const auto origin = static_cast<int64_t>(cached.first_origin + distance());
+  const uint64_t distance = base / kLineBytes * kLineBytes - cached.first_base;
+  if (cached.key != key || cached.pattern != value.pattern || distance > cached.reach) [[unlikely]]
+    return plan_and_run<Where, What>(context, op, base, cached);
+  const auto origin = static_cast<int64_t>(cached.first_origin + distance);
 
   if (SmUnits& sm = context.sm; sm.is_timed) {
+    if (What == events::Operation::load && !kIsShared && op.moves_data)
+      prefetch({Where, cached.region, cached.shape, origin});
     Warp& warp = *context.warp;
     events::Request& request = *context.worker.requests.add(1);
     request = {{sm.clock.take_memory_pipe(cached.pipe_ticks), access.instruction,
@@ -239,8 +248,8 @@ const Op* run_cached(Context& context, const Op& op) {
                cached.class_id};
     const cache::Arrival arrival =
         kIsShared ? sm.clock.shared_arrival(request)
-                  : access_lines(context, request, cached.first_line + distance() / kLineBytes,
-                                 cache::Policy::normal, What == events::Operation::load);
+                  : access_lines(context, request, cached.first_line + distance / kLineBytes,
+                                 cache::Policy::normal);
     if (What == events::Operation::load && kIsShared)
       warp.scoreboard.note_shared(sm.clock.load(request, arrival, op.location));
     if (What == events::Operation::load && !kIsShared)

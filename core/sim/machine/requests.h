@@ -3,6 +3,7 @@
 #include <boost/container/static_vector.hpp>
 #include <cstddef>
 
+#include "core/sim/events/prefetch.h"
 #include "core/sim/machine/context.h"
 
 // Turns a warp's addresses into requests, and finds the bytes behind them.
@@ -50,6 +51,13 @@ inline bool tracks_definedness(const Context& context, const Piece& piece) {
           (piece.space == ptx::Space::shared && (program.addressing & origin::kShared) != 0));
 }
 
+/// Starts to read a load's values, which then reach the host's cache while the request is simulated.
+inline void prefetch(const Piece& piece) {
+  if (piece.region == nullptr) return;
+  const LaneMask lanes = piece.shape->has_no_gaps() ? piece.shape->mask & 0x80808081 : piece.shape->mask;
+  for_each_bit(lanes, [&](uint32_t lane) { events::fetch_ahead(piece.region->read(piece.offset(lane))); });
+}
+
 /// Runs an op's access: issues it, then calls `move` on each piece now or, where other SMs could tell the
 /// difference, in the global order. Atomics are passed on even when they move no data, since their addresses
 /// are counted.
@@ -58,6 +66,8 @@ const Op* perform(Context& context, const Op& op, Move&& move) {
   Pieces pieces;
   locate(context, op, pieces);
   if (!context.in_global_order) {
+    if (op.moves_data && op.access.operation == events::Operation::load && !pieces.empty())
+      prefetch(pieces.front());
     issue(context, op.access, pieces);
     const auto is_global = [](const Piece& piece) { return piece.space == ptx::Space::global; };
     if (op.access.is_ordered && std::ranges::any_of(pieces, is_global)) {

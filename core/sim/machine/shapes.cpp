@@ -1,5 +1,7 @@
 #include "core/sim/machine/shapes.h"
 
+#include "core/sim/events/widest.h"
+
 namespace warpglass::sim {
 
 const events::Shape& Shapes::measured(events::Shape& shape, Layout layout) {
@@ -15,9 +17,10 @@ const events::Shape& Shapes::measured(events::Shape& shape, Layout layout) {
 
 void Shapes::remember(Known& known, const Pattern* pattern, Layout layout) {
   events::Shape& shape = remembered_.take();
-  for (uint32_t lane = 0; lane < kWarpSize; ++lane) {
-    shape.offsets[lane] = layout.in_line + (pattern != nullptr ? pattern->offsets[lane] : 0);
-  }
+  events::with_widest_instructions([&shape, &offsets = (pattern != nullptr ? *pattern : kOwnLanes).offsets,
+                                    base = int64_t{layout.in_line}] {
+    for (uint32_t lane = 0; lane < kWarpSize; ++lane) shape.offsets[lane] = base + offsets[lane];
+  });
   known = {pattern, layout.packed(), &measured(shape, layout)};
 }
 

@@ -5,7 +5,9 @@
 #include <cstddef>
 #include <cstdint>
 #include <deque>
+#include <span>
 
+#include "core/sim/events/prefetch.h"
 #include "core/sim/events/shape.h"
 #include "core/sim/value.h"
 
@@ -58,7 +60,14 @@ class Shapes {
     std::deque<events::Shape> shapes;
     size_t used = 0;
 
-    events::Shape& take() { return used++ == shapes.size() ? shapes.emplace_back() : shapes[used - 1]; }
+    events::Shape& take() {
+      if (++used > shapes.size()) return shapes.emplace_back();
+      if (used < shapes.size()) {
+        events::fetch_ahead(&shapes[used]);
+        events::fetch_all_ahead(std::span<const int64_t>(shapes[used].offsets));
+      }
+      return shapes[used - 1];
+    }
   };
 
   [[gnu::noinline]] void remember(Known& known, const Pattern* pattern, Layout layout);

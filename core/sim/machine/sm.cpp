@@ -2,13 +2,14 @@
 
 #include "core/sim/census/tracer.h"
 #include "core/sim/events/prefetch.h"
+#include "core/sim/events/widest.h"
 #include "core/sim/machine/sleepers.h"
 
 namespace warpglass::sim {
 namespace {
 
-/// Holding more requests would push the SM's tags and history out of the host's cache before they are read.
-constexpr size_t kMaxRequestsHeld = 512;
+/// Holding more events would push the SM's tags and history out of the host's cache before they are read.
+constexpr size_t kMaxEventsHeld = 1536;
 
 }  // namespace
 
@@ -46,7 +47,7 @@ void Sm::start_block(Block& block, events::Cycle start) {
   block.live_warps = block.warps.size();
   block.steps = 0;
   block.starts_at = std::max(to_ticks(start), units_.is_timed ? block.starts_at : 0);
-  block.barriers = {};
+  std::fill_n(block.barriers.begin(), program.barriers, Barrier{});
   block.phase_barriers.clear();
   block.undefined_reads.clear();
   block.undefined_shared.clear();
@@ -145,28 +146,47 @@ void Sm::leap(Worker& worker, Tracer& tracer, std::span<const Resident> resident
 }
 
 void Sm::rank_blocks() {
+  const auto warps_per_block = static_cast<uint32_t>(blocks_.front().warps.size());
   uint32_t priority_delay = 0;
   for (uint8_t slot : slots_by_age_) {
-    for (const Warp& warp : blocks_[slot].warps)
-      units_.ready.set_priority_delay(SmUnits::number_of(warp), priority_delay);
+    for (uint32_t warp = 0; warp < warps_per_block; ++warp)
+      units_.ready.set_priority_delay(slot * warps_per_block + warp, priority_delay);
     priority_delay += to_ticks(grid_.device.head_start_cycles);
   }
 }
 
 std::optional<events::Cycle> Sm::next_work() const {
-  if (!starting_slots_.empty() || units_.l1.has_transfers()) return 0;
-  if (units_.ready.empty()) return std::nullopt;
-  return to_cycles(std::max(units_.clock.now(), units_.ready.first_time()));
+  if (!starting_slots_.empty()) return 0;
+  const events::Cycle answered =
+      units_.l1.awaits_answers() ? units_.l1.horizon(cache::kNever) : cache::kNever;
+  const events::Cycle ready = units_.ready.empty()
+                                  ? cache::kNever
+                                  : to_cycles(std::max(units_.clock.now(), units_.ready.first_time()));
+  const events::Cycle first = std::min(answered, ready);
+  return first != cache::kNever ? std::optional(first) : std::nullopt;
 }
 
 // A hundred other SMs have run since this one did, so little of it is left in the host's cache.
-void Sm::prefetch(const Warp& warp) {
+void Sm::prefetch_warps(events::Cycle end) const {
   constexpr size_t kLikelySlots = 12;
-  if (warp.groups.empty()) return;
-  events::fetch_ahead(warp.groups.data());
-  events::fetch_ahead(&warp.groups.data()->calls);
-  warp.scoreboard.prefetch();
-  events::fetch_all_ahead(std::span(warp.registers).first(std::min(warp.registers.size(), kLikelySlots)));
+  const uint64_t ready = units_.ready.ready_before(to_ticks(end));
+  for_each_bit(ready, [&](uint32_t number) {
+    events::fetch_all_ahead(std::as_bytes(std::span(&warps_[number], 1)).first(offsetof(Warp, scoreboard)));
+    warps_[number].scoreboard.prefetch();
+  });
+  for_each_bit(ready, [&](uint32_t number) {
+    const Warp& warp = warps_[number];
+    events::fetch_all_ahead(std::span(warp.groups));
+    events::fetch_all_ahead(std::span(warp.registers).first(std::min(warp.registers.size(), kLikelySlots)));
+  });
+  if (grid_.program.needed == 0) return;  // it loads no values, so nearly all are compact
+  for_each_bit(ready, [&](uint32_t number) {
+    const Warp& warp = warps_[number];
+    for (size_t slot = 0; slot < std::min(warp.registers.size(), kLikelySlots); ++slot) {
+      if (!warp.registers[slot].is_compact())
+        events::fetch_all_ahead(std::span<const uint64_t>(warp.lanes[slot]));
+    }
+  });
 }
 
 inline void Sm::schedule_after(const Waiter& waiter) {
@@ -178,6 +198,7 @@ inline void Sm::schedule_after(const Waiter& waiter) {
 }
 
 void Sm::wake_answered_warps() {
+  for (const Waiter& waiter : unanswered_) events::fetch_ahead(&waiter.warp->free_at);
   std::erase_if(unanswered_, [&](Waiter waiter) {
     cache::Arrival& arrival = waiter.awaited.last.at;
     arrival = units_.l1.resolve(arrival);
@@ -186,43 +207,66 @@ void Sm::wake_answered_warps() {
   });
 }
 
-void Sm::run_epoch(Worker& worker, const Epoch& epoch, const std::function<void()>& pass_on_events) {
-  const auto [number, start, end, is_timed, is_long] = epoch;
-  Context context(grid_, units_, worker);
-  cache::L1& l1 = units_.l1;
-  SmClock& clock = units_.clock;
-  try {
-    units_.is_timed = is_timed;
-    units_.may_post = is_timed && !is_long;
-    units_.has_posted = false;
-    l1.begin_epoch(number, is_long);
-    wake_answered_warps();
-    if (is_long && is_timed) {
-      for (const Warp& warp : warps_)
-        events::fetch_all_ahead(std::as_bytes(std::span(&warp, 1)).first(offsetof(Warp, deferred_at)));
-      // Warps that became ready in the last epoch will not be prefetched by the queue again.
-      for (const Warp& warp : warps_) prefetch(warp);
-    }
-    start_assigned_blocks(start);
-    clock.advance_to(to_ticks(start));
+/// The last end of an epoch before an answer could arrive that L1 does not know of yet.
+events::Cycle Sm::reach_of(const Epoch& epoch, events::Cycle end) const {
+  if (epoch.latest_end <= end || needs_others()) return end;
+  const events::Cycle length = epoch.end - epoch.start;
+  const events::Cycle next = std::max(next_work().value_or(0), units_.clock.cycle());
+  return std::max(end, std::min(epoch.latest_end, units_.l1.horizon(next)) / length * length);
+}
 
-    Tick busy = 0;
-    while (!units_.ready.empty() &&
-           clock.begin_slice(units_.ready.first_time(), to_ticks(end), is_timed, l1)) {
-      const Tick began = clock.now();
-      l1.advance_to(clock.cycle());
-      run_warp(context, warps_[units_.ready.pop(began, [&](uint32_t due) { prefetch(warps_[due]); })]);
-      busy += clock.now() - began;
-      if (!is_timed) worker.recycle();
-      if (worker.requests.events().size() > kMaxRequestsHeld) pass_on_events();
-    }
-    clock.spent().sm_busy += busy;
-    work_.busy += std::max(busy, clock.take_math_time());
+/// Returns `end`, or the end of the earlier epoch in which it came to need the rest of the GPU.
+events::Cycle Sm::run_warps(Context& context, const Epoch& epoch, events::Cycle end,
+                            const std::function<void()>& pass_on_events) {
+  SmClock& clock = units_.clock;
+  ReadyQueue& ready = units_.ready;
+  Tick busy = 0;
+  while (!ready.empty()) {
+    clock.wait_for_l1(to_ticks(end), units_.l1);
+    const uint32_t next =
+        events::with_widest_instructions([&ready, now = clock.now()] { return ready.next(now); });
+    if (!clock.begin_slice(ready.time_of(next), to_ticks(end), epoch.is_timed)) break;
+    ready.remove(next);
+    const Tick began = clock.now();
+    units_.l1.advance_to(clock.cycle());
+    run_warp(context, warps_[next]);
+    busy += clock.now() - began;
+    if (!epoch.is_timed) context.worker.recycle();
+    if (context.worker.requests.events().size() + context.worker.lines.events().size() > kMaxEventsHeld)
+      pass_on_events();
+    if (needs_others() && end != epoch.end)
+      end = std::min(end, round_up(clock.cycle() + 1, epoch.end - epoch.start));
+  }
+  clock.spent().sm_busy += busy;
+  busy_in_turn_ += busy;
+  return end;
+}
+
+events::Cycle Sm::run_turn(Worker& worker, const Epoch& epoch, const std::function<void()>& pass_on_events) {
+  Context context(grid_, units_, worker);
+  events::Cycle end = epoch.end;
+  try {
+    units_.is_timed = epoch.is_timed;
+    units_.has_posted = false;
+    units_.may_post = epoch.is_timed && !epoch.is_long;
+    units_.l1.begin_turn(epoch.served_until, epoch.is_long);
+    wake_answered_warps();
+    start_assigned_blocks(epoch.start);
+    units_.clock.advance_to(to_ticks(epoch.start));
+    events::Cycle reach = reach_of(epoch, end);
+    if (epoch.is_timed) prefetch_warps(reach);
+    do {
+      end = run_warps(context, epoch, reach, pass_on_events);
+      reach = reach_of(epoch, end);
+    } while (reach != end);
+    work_.busy += std::max(std::exchange(busy_in_turn_, 0), units_.clock.take_math_time());
   } catch (const std::bad_alloc&) {
     throw;  // the worker's tables may be half made, so no other SM may use them
   } catch (...) {
     failure_ = {std::current_exception(), context.warp};
+    if (epoch.latest_end > end) end = std::max(end, round_up(units_.clock.cycle(), epoch.end - epoch.start));
   }
+  return end;
 }
 
 inline void Sm::suspend(Warp& warp, const Op& op, const Scoreboard::Awaited& awaited) {

@@ -13,9 +13,10 @@ namespace warpglass::sim {
 class Sleepers;
 
 struct Epoch {
-  uint64_t number = 0;
   events::Cycle start = 0;
   events::Cycle end = 0;
+  events::Cycle served_until = 0;  ///< L2 has answered the transfers from before then.
+  events::Cycle latest_end = 0;    ///< Of a turn that runs on into later epochs.
   bool is_timed = true;
   bool is_long = false;  ///< See EpochLength.
 };
@@ -50,9 +51,10 @@ class Sm {
   /// The first cycle at which it has something to do; nothing if only another SM could change that.
   std::optional<events::Cycle> next_work() const;
 
-  /// Runs warps for the epoch, and leaves their events in the worker. In a long epoch it calls
-  /// `pass_on_events` whenever many have accumulated.
-  void run_epoch(Worker& worker, const Epoch& epoch, const std::function<void()>& pass_on_events);
+  /// Runs warps for the epoch, and for as many more as nothing outside the SM can affect it. Returns the end
+  /// of the last. It leaves their events in the worker, and calls `pass_on_events` whenever many have
+  /// accumulated.
+  events::Cycle run_turn(Worker& worker, const Epoch& epoch, const std::function<void()>& pass_on_events);
 
   /// Runs one of `units().deferred`, while no SM runs and every store is committed.
   void run_deferred(Worker& worker, const Deferred& deferred, Sleepers& sleepers);
@@ -102,8 +104,12 @@ class Sm {
   void drop_block(Block& block);
   void rank_blocks();
   void count_active_until(Tick time, const Block* ended = nullptr);
-  static void prefetch(const Warp& warp);
+  void prefetch_warps(events::Cycle end) const;
+  events::Cycle reach_of(const Epoch& epoch, events::Cycle end) const;
+  events::Cycle run_warps(Context& context, const Epoch& epoch, events::Cycle end,
+                          const std::function<void()>& pass_on_events);
   void wake_answered_warps();
+  bool needs_others() const { return work_.blocks_ended != 0 || !units_.deferred.empty(); }
   void run_warp(Context& context, Warp& warp);
   void suspend(Warp& warp, const Op& op, const Scoreboard::Awaited& awaited);
   void schedule_after(const Waiter& waiter);
@@ -118,6 +124,7 @@ class Sm {
   std::vector<uint8_t> slots_by_age_;
   std::vector<Waiter> unanswered_;  ///< For transfers which L2 has not served yet.
   Tick counted_until_ = 0;
+  Tick busy_in_turn_ = 0;
   Work work_;
   std::optional<Failure> failure_;
 };

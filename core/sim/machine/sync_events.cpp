@@ -29,8 +29,11 @@ void report_word(Context& context, const Op& op, const Piece& piece, uint32_t la
       if (watch.progress && !event.changes()) watch.progress->note_failed_poll();
     }
   }
-  if (is_local || (!event.has_values && event.kind <= Kind::store)) return;
-  if (!event.has_values) event.before = event.after = 0;
+  if (is_local) return;
+  if (!event.has_values) {
+    if (event.kind > Kind::store && sm.is_timed) sm.updates.push_back({event.word, event.instruction});
+    return;
+  }
 
   event.time = to_cycles(context.in_global_order ? warp.deferred_at : sm.clock.now());
   event.thread = warp.block->index * volume(context.grid.launch.block) + warp.index * kWarpSize + lane;

@@ -23,13 +23,20 @@ TaskPool::~TaskPool() {
 }
 
 void TaskPool::run(uint32_t count, const Task& task) {
+  std::vector<uint32_t> starts(workers() + 1);
+  for (unsigned worker = 0; worker <= workers(); ++worker)
+    starts[worker] = uint64_t{count} * worker / workers();
+  run(starts, task);
+}
+
+void TaskPool::run(std::span<const uint32_t> starts, const Task& task) {
   while (threads_.size() + 1 < workers()) {
     threads_.emplace_back([this, worker = threads_.size() + 1] { serve(worker); });
   }
   task_ = &task;
-  unfinished_ = count;
+  unfinished_ = starts.back();
   for (unsigned worker = 0; worker < workers(); ++worker) {
-    const Range range{count * worker / workers(), count * (worker + 1) / workers()};
+    const Range range{starts[worker], starts[worker + 1]};
     shares_[worker].range = std::bit_cast<uint64_t>(range);
   }
   ++round_;

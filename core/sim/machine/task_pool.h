@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <exception>
 #include <functional>
+#include <span>
 #include <thread>
 #include <vector>
 
@@ -24,6 +25,8 @@ class TaskPool {
   /// tends to stay in one core's cache, and then helps with the others' from their far end. If a task
   /// throws, the rest are skipped and the exception is passed on.
   void run(uint32_t count, const Task& task);
+  /// With the first task of each worker's run, and then the count.
+  void run(std::span<const uint32_t> starts, const Task& task);
 
  private:
   struct Range {

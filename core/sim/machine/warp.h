@@ -57,7 +57,7 @@ struct Join {
 
 struct Block;
 
-struct Warp {
+struct alignas(64) Warp {
   Stall stall = Stall::exited;
   uint8_t index = 0;  ///< In its block.
   LaneMask live = 0;

@@ -20,8 +20,12 @@ void EpochLength::note(const Seen& seen) {
   constexpr events::Cycle kMinStretch = 4;
 
   const auto length = static_cast<double>(seen.length);
-  idle_share_ +=
-      (seen.idle_cycles / seen.sms / length - idle_share_) * std::min(1.0, length / kCyclesRemembered);
+  // A launch is taken to have been idle before its start.
+  if (sm_cycles_ == 0) sm_cycles_ = seen.sm_cycles * kCyclesRemembered / static_cast<double>(seen.end);
+  const double kept = std::max(0.0, 1 - length / kCyclesRemembered);
+  sm_cycles_ = kept * sm_cycles_ + seen.sm_cycles;
+  busy_cycles_ = kept * busy_cycles_ + seen.busy_cycles;
+  delay_cycles_ = kept * delay_cycles_ + seen.delay_cycles;
   since_ordered_ = seen.has_ordered ? 0 : since_ordered_ + length;
   const double block_life = static_cast<double>(seen.end) * resident_blocks_ /
                             std::max(resident_blocks_, static_cast<double>(seen.blocks_ended));
@@ -29,7 +33,8 @@ void EpochLength::note(const Seen& seen) {
                                   kMaxWork * length / static_cast<double>(seen.work + 1));
   const auto stretch =
       static_cast<events::Cycle>(std::min(kMaxStretch, longest / static_cast<double>(shortest_)));
-  const bool hides_latency = idle_share_ < kMaxIdleShare && seen.average_delay / seen.sms < max_delay_;
+  const bool hides_latency =
+      busy_cycles_ > (1 - kMaxIdleShare) * sm_cycles_ && delay_cycles_ < max_delay_ * sm_cycles_;
   next_ = shortest_ * (hides_latency && stretch >= kMinStretch ? stretch : 1);
 }
 

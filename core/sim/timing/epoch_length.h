@@ -14,13 +14,13 @@ namespace warpglass::sim {
 /// DRAM keep up, single answers hardly matter, so epochs grow and L1 assumes the average delay.
 class EpochLength {
  public:
-  /// Sums over the SMs that ran in an epoch.
+  /// An epoch, with sums over the turns that ended in it.
   struct Seen {
     events::Cycle length = 0;
     events::Cycle end = 0;
-    double sms = 0;
-    double idle_cycles = 0;
-    double average_delay = 0;
+    double sm_cycles = 0;
+    double busy_cycles = 0;
+    double delay_cycles = 0;  ///< Each SM's average delay, times its cycles.
     uint64_t work = 0;
     uint64_t blocks_ended = 0;  ///< In the whole launch.
     bool has_ordered = false;   ///< A warp made an atomic or volatile access to global memory.
@@ -33,7 +33,9 @@ class EpochLength {
 
   void note(const Seen& seen);
   /// Long epochs sustain themselves, so the burst that follows a leap must not start them.
-  void note_leap() { idle_share_ = next_ == shortest_ ? 1 : idle_share_; }
+  void note_leap() {
+    if (next_ == shortest_) busy_cycles_ = 0;
+  }
 
  private:
   events::Cycle shortest_;
@@ -41,7 +43,10 @@ class EpochLength {
   double resident_blocks_;
   double max_delay_;
   double since_ordered_ = 0;  ///< In cycles.
-  double idle_share_ = 1;
+  // As in Seen, over the recent past.
+  double sm_cycles_ = 0;
+  double busy_cycles_ = 0;
+  double delay_cycles_ = 0;
 };
 
 }  // namespace warpglass::sim

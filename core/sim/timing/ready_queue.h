@@ -2,9 +2,8 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cstdint>
-#include <functional>
-#include <vector>
 
 #include "core/sim/timing/ticks.h"
 
@@ -12,63 +11,104 @@ namespace warpglass::sim {
 
 /// An SM's warps that can run, now or from a known time. Of those that can run now, the one that has waited
 /// longest goes first, but older blocks have a head start, which is what makes blocks drift apart.
+///
+/// It compares all the warps at once in vector code, where a heap would mispredict a branch at every level.
 class ReadyQueue {
  public:
-  bool empty() const { return due_.empty() && later_.empty(); }
-  Tick first_time() const { return due_.empty() ? later_.front() >> kWarpBits : 0; }
+  ReadyQueue() { clear(); }
 
-  void clear() {
-    due_.clear();
-    later_.clear();
+  bool empty() const { return queued_ == 0; }
+
+  /// It is only some time in the past if a warp has been ready for long.
+  Tick first_time() const {
+    const Key first = least_of([&](size_t part, Keys& keys) { keys = keys_[part]; });
+    return first < kDistant << kWarpBits ? base_ + (first >> kWarpBits) : times_[first_distant()];
   }
 
-  void set_priority_delay(uint32_t warp, uint32_t ticks) { priority_delays_[warp] = ticks; }
+  void clear() {
+    queued_ = 0;
+    for (Keys& keys : keys_) keys = Keys{} + kAbsent;
+  }
 
-  void push(Tick time, uint32_t warp) { add(later_, time << kWarpBits | warp); }
+  void set_priority_delay(uint32_t warp, uint32_t ticks) {
+    priority_delays_[warp / kKeys][warp % kKeys] = std::min(ticks, kDistant) << kWarpBits;
+  }
 
-  /// Removes a warp that can run at `now`. `on_due` is called for each warp that has just become ready.
-  uint32_t pop(Tick now, auto on_due) {
-    while (!later_.empty() && later_.front() >> kWarpBits <= now) {
-      const uint64_t entry = take(later_);
-      on_due(entry % kMaxWarps);
-      add(due_, entry + (uint64_t{priority_delays_[entry % kMaxWarps]} << kWarpBits));
-    }
-    return take(due_) % kMaxWarps;
+  void push(Tick time, uint32_t warp) {
+    queued_ |= uint64_t{1} << warp;
+    times_[warp] = time;
+    keys_[warp / kKeys][warp % kKeys] =
+        static_cast<Key>(std::clamp(time, base_, base_ + kDistant) - base_) << kWarpBits | warp;
+  }
+
+  /// The warp that runs next: one that can at `now`, or else the first that can later. `now` is never earlier
+  /// than at the last call.
+  uint32_t next(Tick now) {
+    if (now - base_ >= kDistant) [[unlikely]]
+      move_base(now - kDistant / 2);
+    const Key later = static_cast<Key>(now + 1 - base_) << kWarpBits;
+    constexpr Key kNotYet = Key{1} << 31;
+    const Key first = least_of([&](size_t part, Keys& keys) {
+      keys = keys_[part] < later ? keys_[part] + priority_delays_[part] : keys_[part] | kNotYet;
+    });
+    return first < (kNotYet | kDistant << kWarpBits) ? first % kMaxWarps : first_distant();
+  }
+
+  Tick time_of(uint32_t warp) const { return times_[warp]; }
+
+  void remove(uint32_t warp) {
+    queued_ &= ~(uint64_t{1} << warp);
+    keys_[warp / kKeys][warp % kKeys] = kAbsent;
+  }
+
+  /// A bit for each warp that can run before a time.
+  uint64_t ready_before(Tick end) const {
+    uint64_t ready = 0;
+    events::for_each_bit(queued_, [&](uint32_t warp) { ready |= uint64_t{times_[warp] < end} << warp; });
+    return ready;
   }
 
  private:
+  /// A time from `base_` on, with the warp's number in its low bits.
+  using Key = uint32_t;
   static constexpr unsigned kWarpBits = 6;
   static constexpr uint32_t kMaxWarps = 1 << kWarpBits;
+  static constexpr Key kDistant = 1 << 24;
+  static constexpr Key kAbsent = ~Key{0};
 
-  /// A min-heap of times, each with a warp's number in its low bits.
-  using Heap = std::vector<uint64_t>;
+  static constexpr uint32_t kKeys = 8;
+  using Keys = Key __attribute__((vector_size(kKeys * sizeof(Key))));
 
-  static void add(Heap& heap, uint64_t entry) {
-    heap.push_back(entry);
-    std::ranges::push_heap(heap, std::greater{});
+  static Key least_of(auto get_part) {
+    Keys least = Keys{} + kAbsent;
+    const auto lower_to = [&](const Keys& keys) { least = keys < least ? keys : least; };
+    for (size_t part = 0; part < kMaxWarps / kKeys; ++part) {
+      Keys keys;
+      get_part(part, keys);
+      lower_to(keys);
+    }
+    lower_to(__builtin_shufflevector(least, least, 4, 5, 6, 7, 0, 1, 2, 3));
+    lower_to(__builtin_shufflevector(least, least, 2, 3, 0, 1, 6, 7, 4, 5));
+    return std::min(least[0], least[1]);
   }
 
-  /// As std::pop_heap, but picks the smaller child without a branch, which would mispredict half the time.
-  static uint64_t take(Heap& heap) {
-    uint64_t* const entries = heap.data();
-    const uint64_t first = entries[0];
-    const size_t count = heap.size() - 1;
-    const uint64_t moved = entries[count];
-    size_t hole = 0;
-    for (size_t child = 1; child < count; child = 2 * hole + 1) {
-      child += static_cast<size_t>(entries[child + 1] < entries[child]);
-      if (moved <= entries[child]) break;
-      entries[hole] = entries[child];
-      hole = child;
-    }
-    entries[hole] = moved;
-    heap.pop_back();
+  [[gnu::noinline]] uint32_t first_distant() const {
+    uint32_t first = std::countr_zero(queued_);
+    events::for_each_bit(queued_,
+                         [&](uint32_t warp) { first = times_[warp] < times_[first] ? warp : first; });
     return first;
   }
 
-  Heap later_;
-  Heap due_;
-  std::array<uint32_t, kMaxWarps> priority_delays_{};
+  [[gnu::noinline]] void move_base(Tick base) {
+    base_ = base;
+    events::for_each_bit(queued_, [&](uint32_t warp) { push(times_[warp], warp); });
+  }
+
+  uint64_t queued_ = 0;
+  Tick base_ = 0;
+  alignas(64) std::array<Keys, kMaxWarps / kKeys> keys_{};
+  std::array<Keys, kMaxWarps / kKeys> priority_delays_{};
+  std::array<Tick, kMaxWarps> times_{};
 };
 
 }  // namespace warpglass::sim

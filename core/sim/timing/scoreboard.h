@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <cstddef>
 #include <cstdint>
+#include <span>
 
 #include "core/sim/cache/l1.h"
 #include "core/sim/events/prefetch.h"
@@ -30,10 +32,14 @@ class Scoreboard {
   };
 
   void note(uint8_t entry, const Load& load) {
-    if (load.at >= loads_[entry].at) loads_[entry] = load;
+    if ((outstanding_ >> entry & 1) == 0 || load.at >= loads_[entry].at) loads_[entry] = load;
+    outstanding_ |= 1U << entry;
   }
   /// Shared memory answers in order.
-  void note_shared(const Load& load) { loads_[scoreboard::kShared] = load; }
+  void note_shared(const Load& load) {
+    loads_[scoreboard::kShared] = load;
+    outstanding_ |= 1U << scoreboard::kShared;
+  }
 
   /// The entry of the cp.async group that is open, or was committed `age` groups ago.
   uint8_t async_entry(uint32_t age = 0) const {
@@ -44,39 +50,47 @@ class Scoreboard {
   /// Makes the next timed op wait for all but the latest `pending` groups.
   void wait_for_async_groups(uint32_t pending) {
     for (uint32_t age = pending + 1; age < scoreboard::kAsyncEntries; ++age)
-      extra_waits_ |= 1U << async_entry(age);
+      extra_waits_ |= 1U << async_entry(age) & outstanding_;
   }
 
   /// The entries that a timed op has to wait for.
   unsigned waits_of(const Op& op) const {
-    return (op.waits & (phase_ < op.unwaited_share ? 1U << scoreboard::kShared : ~0U)) | extra_waits_;
+    if ((op.waits | extra_waits_) == 0) return 0;
+    const unsigned own = op.waits & (phase_ < op.unwaited_share ? 1U << scoreboard::kShared : ~0U);
+    return (own | extra_waits_) & outstanding_;
   }
   void end_block(const Op& op) { phase_ -= op.unwaited_share; }
-  void clear_extra_waits() { extra_waits_ = 0; }
+  void end_waits(unsigned entries) {
+    outstanding_ &= ~entries;
+    extra_waits_ = 0;
+  }
 
-  [[gnu::always_inline]] Awaited last_of(unsigned entries, const cache::L1& l1) {
-    cache::Arrival last_at = 0;
-    uint32_t last = std::countr_zero(entries);
+  /// Transfers arrive in order, so only the last of them is looked up.
+  [[gnu::always_inline]] Awaited last_of(unsigned entries, const cache::L1& l1) const {
+    constexpr uint64_t kEntries = scoreboard::kEntries;
+    uint64_t latest = 0;
+    uint64_t latest_known = 0;
     for_each_bit(entries, [&](uint32_t entry) {
-      cache::Arrival& at = loads_[entry].at;
-      if (at >= cache::kInFlight) at = l1.resolve(at);
-      last = at > last_at ? entry : last;
-      last_at = std::max(last_at, at);
+      const uint64_t key = (loads_[entry].at + 1) * kEntries - 1 - entry;
+      latest = std::max(latest, key);
+      latest_known = std::max(latest_known, key < cache::kInFlight * kEntries ? key : 0);
     });
-    return {loads_[last],
+    latest = std::max(latest_known, l1.resolve(latest / kEntries) * kEntries + latest % kEntries);
+    const uint32_t last = kEntries - 1 - latest % kEntries;
+    return {{latest / kEntries, loads_[last].lead, loads_[last].location},
             last == scoreboard::kShared ? events::Wait::short_scoreboard : events::Wait::long_scoreboard};
   }
 
-  /// Prepares for a new warp, which inherits the arrival times of the previous one.
-  void start_warp() { async_groups_ = extra_waits_ = phase_ = 0; }
+  void start_warp() { async_groups_ = outstanding_ = extra_waits_ = phase_ = 0; }
 
   void prefetch() const {
-    events::fetch_ahead(this);
-    events::fetch_ahead(&loads_[scoreboard::kFirstAsync / 2]);
-    events::fetch_ahead(&loads_[scoreboard::kFirstAsync - 1]);
+    events::fetch_all_ahead(
+        std::as_bytes(std::span(this, 1))
+            .first(offsetof(Scoreboard, loads_) + scoreboard::kFirstAsync * sizeof(Load)));
   }
 
  private:
+  scoreboard::Mask outstanding_ = 0;  ///< The entries with loads that no op has waited for.
   scoreboard::Mask extra_waits_ = 0;
   uint8_t phase_ = 0;          ///< Spreads the iterations that wait evenly among those that do not.
   uint32_t async_groups_ = 0;  ///< Committed so far.

@@ -42,13 +42,16 @@ class SmClock {
   /// What the running warp's `clock` reads.
   events::Cycle warp_cycle() const { return to_cycles(std::max(now_, warp_time_)); }
 
-  /// Starts a time slice once a warp is ready and L1 accepts requests. False if that is not before `end`.
-  bool begin_slice(Tick ready_at, Tick end, bool is_timed, const cache::L1& l1) {
-    if (l1.is_backed_up()) {
-      const cache::Arrival unblocked = l1.unblocked_at();
-      const Tick until = std::max(now_, unblocked < cache::kInFlight ? to_ticks(unblocked) : end);
-      spent_.sm_backed_up += until - std::exchange(now_, until);
-    }
+  /// Moves on to when L1 accepts requests, or to `end` if that is not known yet.
+  void wait_for_l1(Tick end, const cache::L1& l1) {
+    if (!l1.is_backed_up()) return;
+    const cache::Arrival unblocked = l1.unblocked_at();
+    const Tick until = std::max(now_, unblocked < cache::kInFlight ? to_ticks(unblocked) : end);
+    spent_.sm_backed_up += until - std::exchange(now_, until);
+  }
+
+  /// Starts a time slice once a warp is ready. False if that is not before `end`.
+  bool begin_slice(Tick ready_at, Tick end, bool is_timed) {
     if (std::max(now_, ready_at) >= end) return false;
     advance_to(ready_at);
     is_timed_ = is_timed;
@@ -78,13 +81,15 @@ class SmClock {
   }
 
   /// Takes the time of a timed op, or returns false if the warp stalls. If the op needs any loads, `awaited`
-  /// becomes the last to arrive.
+  /// becomes the last to arrive, and the warp must not run again before that.
   [[gnu::always_inline]] bool try_issue(const Op& op, Scoreboard& loads, const cache::L1& l1,
                                         Scoreboard::Awaited& awaited) {
     if (const unsigned waits = loads.waits_of(op); waits != 0) {
       awaited = loads.last_of(waits, l1);
-      if (awaited.last.at > cycle() || now_ >= slice_end_) return false;
-      loads.clear_extra_waits();
+      const bool has_arrived = awaited.last.at <= cycle();
+      if (has_arrived && now_ >= slice_end_) return false;
+      loads.end_waits(waits);
+      if (!has_arrived) return false;
       if (const Tick usable = awaited.last.usable_at(); usable > warp_time_ + op.time.latency)
         delay_until(usable - op.time.latency, waiting(awaited.last.location, awaited.wait));
     }

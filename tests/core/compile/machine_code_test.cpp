@@ -45,6 +45,13 @@ TEST(MachineCode, StackAccessesHaveOffsetsAndWidths) {
   EXPECT_EQ(store.width, 8);
 }
 
+TEST(MachineCode, OnlyLoadsThroughL1HoldTheScoreboardsThatInstructionsAwait) {
+  constexpr uint64_t kWritesScoreboard2 = 0x000ea80000000000;
+  EXPECT_EQ(decoded(75, 0x0000000002037381, kWritesScoreboard2).held_by_load, 0b100);  // LDG
+  EXPECT_EQ(decoded(75, 0x0000000008039984, kWritesScoreboard2).held_by_load, 0);      // LDS
+  EXPECT_EQ(decoded(75, 0x0000000c07077224, 0x004fe20000000000).awaited, 0b100);
+}
+
 TEST(MachineCode, UnknownArchitecturesAndPartialInstructionsAreNotRead) {
   EXPECT_FALSE(decode_machine_code(std::string(16, '\0'), 61));
   EXPECT_FALSE(decode_machine_code(std::string(16, '\0'), 130));

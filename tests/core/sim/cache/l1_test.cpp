@@ -18,8 +18,7 @@ Looked look_up(L1& l1, events::Shape::Line line, events::Cycle time, Operation o
                Policy policy = Policy::normal) {
   events::Shape shape{{.line_count = 1}, {line}};
   Looked looked;
-  looked.arrival = l1.access({{.time = time, .operation = operation}, &shape}, 0, 0, policy,
-                             operation == Operation::load, &looked);
+  looked.arrival = l1.access({{.time = time, .operation = operation}, &shape}, 0, 0, policy, &looked);
   return looked;
 }
 
@@ -35,7 +34,6 @@ TEST(L1, MatchesANaiveCacheOnRandomTraces) {
       const uint32_t set = set_of(wanted.index);
       const bool evicts_first = random() % 8 == 0 && naive.is_full(set);
       const Operation operation = random() % 4 == 0 ? Operation::store : Operation::load;
-      const size_t sent_before = l1.sent_in(0).size();
       const Looked access =
           look_up(l1, wanted, time, operation, evicts_first ? Policy::evict_first : Policy::normal);
 
@@ -43,7 +41,8 @@ TEST(L1, MatchesANaiveCacheOnRandomTraces) {
       ASSERT_EQ(access.set, set);
       ASSERT_EQ(access.missed, access.sectors & ~line.valid);
       ASSERT_EQ(access.lookup == events::Lookup::present, line.valid != 0);
-      const int sent = l1.sent_in(0).size() == sent_before ? 0 : l1.sent_in(0).back().access.sectors;
+      const std::span<const Transfer> transfers = l1.hand_over();
+      const int sent = transfers.empty() ? 0 : transfers.back().sectors;
       ASSERT_EQ(sent, operation == Operation::store ? access.sectors : access.missed);
       line.valid |= access.sectors;
     }
@@ -53,20 +52,22 @@ TEST(L1, MatchesANaiveCacheOnRandomTraces) {
 TEST(PendingFills, ALoadOfASectorOnItsWayHitsButWaitsForDram) {
   L1 l1(plain_device({}), {4, 4}, 0);
   L2 l2(plain_device({4, 4}));
-  l1.begin_epoch(0);
   const Looked first = look_up(l1, {5, 1}, 10);
-  l1.begin_epoch(1);
+  const std::span<Transfer> sent = l1.hand_over();
+  l1.begin_turn(0);
   const Looked second = look_up(l1, {5, 1}, 150);
   EXPECT_EQ(first.missed, 1);
   EXPECT_EQ(second.missed, 0);
   EXPECT_GE(l1.resolve(second.arrival), kInFlight);
-  l2.serve(std::array{&l1.sent_in(0)});
-  l1.begin_epoch(2);
+  EXPECT_EQ(l1.horizon(150), 10 + plain_device({}).l2.latency);
+  l2.serve(sent);
+  l1.begin_turn(100);
+  EXPECT_EQ(l1.horizon(250), 10 + kDramLatency);
   for (Arrival arrival : {first.arrival, second.arrival, look_up(l1, {5, 1}, 250).arrival})
     EXPECT_EQ(l1.resolve(arrival), 10 + kDramLatency);
   l1.advance_to(600);
   EXPECT_EQ(look_up(l1, {5, 1}, 600).arrival, 600 + kL1Latency);
-  EXPECT_FALSE(l1.has_transfers());
+  EXPECT_FALSE(l1.awaits_answers());
 }
 
 TEST(PendingFills, TooManyBackTheCacheUpUntilTheFirstArrives) {
@@ -77,8 +78,8 @@ TEST(PendingFills, TooManyBackTheCacheUpUntilTheFirstArrives) {
     look_up(l1, {line, 1}, 10 * line);
   }
   EXPECT_TRUE(l1.is_backed_up());
-  l2.serve(std::array{&l1.sent_in(0)});
-  l1.begin_epoch(2);
+  l2.serve(l1.hand_over());
+  l1.begin_turn(100);
   EXPECT_EQ(l1.unblocked_at(), kDramLatency);
   l1.advance_to(kDramLatency);
   EXPECT_FALSE(l1.is_backed_up());
@@ -88,12 +89,12 @@ TEST(L1, AStoreJoinsTheOneJustBeforeItAndMissesBehindOneThatStillWaits) {
   L1 l1(plain_device({}, {{"l1.merge_lines", "1"}, {"l1.queue_lines", "4"}}), {4, 4}, 0);
   look_up(l1, {7, 1, 0x0F}, 0, Operation::store);
   look_up(l1, {7, 1, 0xF0}, 1, Operation::store);
-  ASSERT_EQ(l1.sent_in(0).size(), 1U);
-  EXPECT_EQ(l1.sent_in(0)[0].words, 0xFFU);
   look_up(l1, {8, 1}, 2);
   EXPECT_EQ(look_up(l1, {7, 1, 0x01}, 3, Operation::store).missed, 1);
   EXPECT_EQ(look_up(l1, {7, 1, 0x01}, 1000, Operation::store).missed, 0);
-  EXPECT_EQ(l1.sent_in(0).size(), 4U);
+  const std::span<const Transfer> sent = l1.hand_over();
+  ASSERT_EQ(sent.size(), 4U);
+  EXPECT_EQ(sent[0].words, 0xFFU);
 }
 
 }  // namespace

@@ -10,17 +10,20 @@
 namespace warpglass::cache {
 namespace {
 
-/// Returns the access as L2 served it, and when it was answered.
-Transfer serve(L2& l2, events::Cycle time, uint16_t sm, events::Shape::Line line,
-               Operation operation = Operation::load) {
-  std::vector<Transfer> outbox{
-      {.access = {{.time = time, .operation = operation},
-                  {.line = static_cast<uint32_t>(line.index), .sectors = line.sectors},
-                  0,
-                  sm},
-       .words = line.words}};
-  const events::L2Access served = l2.serve(std::array{&outbox})[0];
-  return {served, outbox[0].answered_at};
+struct Served {
+  events::L2Access access;
+  events::Cycle answered_at = 0;
+};
+
+Served serve(L2& l2, events::Cycle time, uint16_t sm, events::Shape::Line line,
+             Operation operation = Operation::load) {
+  Transfer transfer{.who = {.time = time, .operation = operation},
+                    .line = static_cast<uint32_t>(line.index),
+                    .words = line.words,
+                    .sm = sm,
+                    .sectors = line.sectors};
+  const events::L2Access served = l2.serve({&transfer, 1})[0];
+  return {served, transfer.answered_at};
 }
 
 TEST(L2, WritesADirtyLineBackOnceItHasAgedAndKeepsIt) {
@@ -37,15 +40,18 @@ TEST(L2, MatchesANaiveCacheOnRandomTraces) {
     std::vector<Transfer> even;
     std::vector<Transfer> odd;
     for (events::Cycle time = 0; time < 20'000; ++time) {
-      events::L2Access access{{.time = time, .operation = static_cast<Operation>(random() % 4)}};
-      access.line = random() % (3 * geometry.lines());
-      access.sectors = 1 + random() % 15;
-      (random() % 2 == 0 ? even : odd).push_back({access});
+      Transfer transfer{{.time = time, .operation = static_cast<Operation>(random() % 4)}};
+      transfer.line = random() % (3 * geometry.lines());
+      transfer.sectors = 1 + random() % 15;
+      (random() % 2 == 0 ? even : odd).push_back(transfer);
     }
     L2 l2(plain_device(geometry));
     NaiveCache naive(geometry.ways);
     events::Cycle time = 0;
-    for (const events::L2Access& access : l2.serve(std::array{&even, &odd})) {
+    Crossbar crossbar;
+    crossbar.send(even);
+    crossbar.send(odd);
+    for (const events::L2Access& access : l2.serve(crossbar)) {
       auto& line = naive.use(access.set, access.line, false);
       ASSERT_EQ(access.time, time++);
       ASSERT_EQ(access.missed, access.operation == Operation::store ? 0 : access.sectors & ~line.valid);

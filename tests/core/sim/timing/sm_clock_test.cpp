@@ -19,7 +19,7 @@ TEST(SmClock, SaysWhyAWarpStalls) {
     const Op op{.waits = waits, .time = {.issue = to_ticks(10)}};
     return clock.try_issue(op, loads, l1, awaited) ? Stall::none : clock.stall_reason(awaited);
   };
-  ASSERT_TRUE(clock.begin_slice(0, to_ticks(10), true, l1));
+  ASSERT_TRUE(clock.begin_slice(0, to_ticks(10), true));
   EXPECT_EQ(stall_at(1 << scoreboard::kShared), Stall::short_scoreboard);
   EXPECT_EQ(stall_at(scoreboard::kLoads), Stall::long_scoreboard);
   EXPECT_EQ(stall_at(0), Stall::none);

@@ -39,6 +39,30 @@ TEST(MachineCounts, AnUnrolledLoopSharesItsOverheadAndItsRemainderCountsLittle) 
   EXPECT_NEAR(result[kInstructions], 1 + 25 * 7 + 1, 1);
 }
 
+TEST(MachineCounts, AnUnrolledLoopWaitsForMemoryAsOftenAsItsMachineCodeDoes) {
+  using enum MachineKind;
+  const Snippet sums{.body = R"(mov.u64 %d1, %in;
+  again: ld.global.u32 %r1, [%d1];
+  add.f32 %r2, %r2, %r1;
+  add.u64 %d1, %d1, 4096;
+  add.u32 %r0, %r0, 1;
+  setp.lt.u32 %p0, %r0, 96;
+  @%p0 bra again;
+  st.global.u32 [%own], %r2;)"};
+  const auto cycles = [&](uint32_t together) {
+    std::vector code{sass(other, 0)};
+    for (uint32_t first = 0; first < 4; first += together) {
+      for (uint32_t load = 0; load < together; ++load)
+        code.emplace_back(sass(memory, 2)).held_by_load = 1U << load;
+      for (uint32_t load = 0; load < together; ++load) code.emplace_back(sass(fp32, 3)).awaited = 1U << load;
+    }
+    code.insert(code.end(), {sass(integer, 5), sass(integer, 6), sass_branch(7, 1), sass(memory, 8)});
+    return static_cast<double>(run_with(sums, code).kernel().model_cycles.value());
+  };
+  EXPECT_NEAR(cycles(1) / cycles(2), 2, 0.3);
+  EXPECT_NEAR(cycles(1) / cycles(4), 4, 0.9);
+}
+
 TEST(MachineCounts, PredicatedInstructionsIssueInWarpsThatSkipThem) {
   using enum MachineKind;
   const Result result = run_with(
