@@ -79,6 +79,7 @@ SmState& Profile::state_for(const events::SmBatch& batch) {
     sm->history.set_resident_blocks(batch.blocks);
     sm->footprints.clear();
     for (uint64_t block : batch.blocks) sm->footprints.push_back(blocks_.footprint_of(block));
+    sm->has_footprints = std::ranges::count(sm->footprints, nullptr) != std::ssize(sm->footprints);
   }
   return *sm;
 }
@@ -108,15 +109,14 @@ void Profile::observe_sync(std::span<const events::SyncEvent> events) {
   }
 }
 
-inline void Profile::add_l2_access(const events::L2Access& access) {
-  const Touch touch = device_.touch(access);
+inline void Profile::add_l2_access(const events::L2Access& access, const Touch& touch) {
   const auto operation = static_cast<size_t>(access.operation);
   CacheSums& cell = l2_.cell_of(launch_, access);
   const SetTally::Columns columns = l2_.sets.at(access.time, access.sm);
   cell.sectors[operation] += std::popcount(access.sectors);
   for (Toucher toucher : {Toucher::nobody, Toucher::earlier_kernel})
     cell.add_sectors(toucher, std::popcount(touch.sectors_of(toucher)));
-  cell.add_distance(touch.line, touch.distance);
+  ++cell.count_at(touch.line, touch.distance);
   ++cell.accesses_by_group[l2_.sets.add(columns, access.set, &SetTally::Count::accesses)];
   if (access.missed != 0) {
     l2_.sets.add(columns, access.set, &SetTally::Count::misses);
@@ -146,19 +146,21 @@ void Profile::observe_l2(std::span<const events::L2Access> accesses) {
 void Profile::add_l2_accesses(std::span<const events::L2Access> accesses) {
   if (accesses.empty()) return;
   L2Traffic traffic;
-  events::with_widest_instructions([&] {
-    for (size_t i = 0; i < accesses.size(); ++i) {
-      const auto coming = [&](size_t steps) -> const events::L2Access& {
-        return accesses[std::min(i + steps * kLookAhead, accesses.size() - 1)];
-      };
-      events::fetch_ahead(&coming(3).line);
-      device_.prefetch(coming(2).line);
-      device_.prefetch_stamp(coming(1).line);
-      l2_.sets.prefetch(coming(1).set, coming(1).sm);
-      add_l2_access(accesses[i]);
-      traffic.add(accesses[i]);
-    }
-  });
+  for (std::span<const events::L2Access> rest = accesses; !rest.empty();) {
+    const std::span<const Touch> touches = device_.touch_some(rest);
+    const events::L2Access* const some = rest.data();
+    rest = rest.subspan(touches.size());
+    events::with_widest_instructions([&] {
+      for (size_t i = 0; i < touches.size(); ++i) {
+        const events::L2Access& coming = some[std::min(i + kLookAhead, touches.size() - 1)];
+        l2_.sets.prefetch(coming.set, coming.sm);
+        arrays_.prefetch(coming);
+        if (i < rest.size()) events::fetch_ahead(&rest[i]);
+        add_l2_access(some[i], touches[i]);
+        traffic.add(some[i]);
+      }
+    });
+  }
   activity_.add(traffic.amounts(), static_cast<double>(accesses.front().time),
                 static_cast<double>(accesses.back().time + 1));
 }

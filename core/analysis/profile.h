@@ -77,7 +77,7 @@ class Profile final : public events::Observer {
   };
 
   SmState& state_for(const events::SmBatch& batch);
-  void add_l2_access(const events::L2Access& access);
+  void add_l2_access(const events::L2Access& access, const Touch& touch);
   void add_l2_accesses(std::span<const events::L2Access> accesses);
   void add_pairs(report::Sharing& sharing) const;
 

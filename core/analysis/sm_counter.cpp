@@ -1,5 +1,9 @@
 #include "core/analysis/sm_counter.h"
 
+#include <algorithm>
+#include <bit>
+#include <utility>
+
 #include "core/sim/events/widest.h"
 
 namespace warpglass::analysis {
@@ -35,111 +39,163 @@ void SmCounter::close(RequestClass& counted) {
                         counted.last_origin);
   if (counted.l1 == nullptr) return;
   CacheSums& cell = *counted.l1;
-  const uint64_t sectors = counted.count * counted.shape.actual;
-  const uint64_t by_block = counted.not_by_warp - counted.not_by_block;
-  const uint64_t by_nobody = sectors - counted.by_anyone;
+  const auto [by_warp, by_warp_or_block, by_nobody, unused] = [&] {
+    std::array<uint64_t, 4> sums = std::bit_cast<std::array<uint64_t, 4>>(counted.by_toucher);
+    for (uint64_t& sum : sums) {
+      sum = (sum & 0x0000FFFF0000FFFF) + (sum >> 16 & 0x0000FFFF0000FFFF);
+      sum = (sum & UINT32_MAX) + (sum >> 32);
+    }
+    return sums;
+  }();
+  const uint64_t sectors = uint64_t{counted.count} * counted.shape.actual;
+  const uint64_t by_block = by_warp_or_block - by_warp;
   cell.sectors[static_cast<size_t>(counted.operation)] += sectors;
-  cell.add_sectors(Toucher::same_warp, sectors - counted.not_by_warp);
+  cell.add_sectors(Toucher::same_warp, by_warp);
   cell.add_sectors(Toucher::same_block, by_block);
-  cell.add_sectors(Toucher::other_block, counted.not_by_block - by_nobody);
+  cell.add_sectors(Toucher::other_block, sectors - by_warp_or_block - by_nobody);
   cell.add_sectors(Toucher::nobody, by_nobody);
   const bool could_use_tile = counted.operation == events::Operation::load && counted.shape.addresses > 1;
   cell.block_shared_sectors += could_use_tile ? by_block : 0;
 }
 
-void SmCounter::add_footprints(Overlap::Footprint& footprint, const events::Request& request, uint64_t block,
-                               events::LineId line, uint64_t not_by_block, uint64_t not_by_warp) {
-  if (request.space != events::Space::global) return;
-  footprint.add(line, SmTouch::mask_of(not_by_block));
-  if (block == 0) warps_.footprint_of(request.warp)->add(line, SmTouch::mask_of(not_by_warp));
+inline SmCounter::RequestClass& SmCounter::add_request(const events::Request& request, uint64_t block) {
+  constexpr uint16_t kMaxCount = INT16_MAX / kWarpSize;
+  RequestClass& counted = classes_[request.class_id % kClassSlots];
+  if (counted.id != request.class_id || request.class_id == 0 || counted.count == kMaxCount) [[unlikely]]
+    open(counted, request);
+  ++counted.count;
+  if (request.origin < counted.first_origin) [[unlikely]]
+    counted.first_origin = request.origin;
+  counted.last_origin = std::max(counted.last_origin, request.origin);
+  if (RequestSums::warp_order(block, request.warp) < counted.worse_below) [[unlikely]]
+    counted.worse_below = counted.requests->consider(request, block);
+  return counted;
 }
 
-/// `count_set` adds one to a set's accesses or misses, and returns its group. Returns the first of the
-/// batch's lines that belongs to none of its requests.
+inline void SmCounter::choose_counts(size_t lines) {
+  uint16_t* __restrict const counts = counts_.data();
+  for (size_t i = 0; i < lines; ++i) counts[i] = count_for(touches_.toucher(i), touches_.distances[i]);
+}
+
+/// Adds all but the misses, which it lists. `count_set` adds one to a set's accesses, and returns its group.
+inline void SmCounter::add_lines(RequestClass& counted, const events::LineAccess* lines, Position& at,
+                                 auto count_set) {
+  if (counted.line_count == 0) return;
+  constexpr Names kOwnNames{~uint64_t{0}, ~uint64_t{0}};
+  const Names own = Names(SectorCounts{} + static_cast<int16_t>(touches_.own[at.line])) & kOwnNames;
+  SectorCounts by_toucher = counted.by_toucher;
+  for (const size_t end = at.line + counted.line_count; at.line != end; ++at.line) {
+    const events::LineAccess& access = lines[at.line];
+    by_toucher -= (SectorCounts((own ^ touches_.of_sectors[at.line]) & compared_) == 0) &
+                  SectorCounts(Names{} + kSectorFields.all[access.sectors]);
+    ++counted.l1->distances[counts_[at.line]];
+    ++counted.accesses_by_group[count_set(access.set)];
+    counted.along_buffer->at(access.line).sectors += std::popcount(access.sectors);
+    *at.miss = {static_cast<uint32_t>(at.line), at.request};
+    at.miss += access.missed != 0 ? 1 : 0;
+  }
+  counted.by_toucher = by_toucher;
+}
+
+/// The requests' lines start at index `line`, and the result is past their last. `count_set` adds one to a
+/// set's accesses or misses, and returns its group.
 template <typename CountSet>
-const events::LineAccess* SmCounter::add_requests(SmState& sm, const events::SmBatch& batch,
-                                                  CountSet count_set) {
-  SmHistory& history = sm.history;
-
-  const events::LineAccess* access = batch.lines.data();
-  for (const events::Request& request : batch.requests) {
-    RequestClass& counted = classes_[request.class_id % kClassSlots];
-    if (counted.id != request.class_id || request.class_id == 0) [[unlikely]]
-      open(counted, request);
-    ++counted.count;
-    if (request.origin < counted.first_origin) [[unlikely]]
-      counted.first_origin = request.origin;
-    counted.last_origin = std::max(counted.last_origin, request.origin);
-    const uint64_t& block = batch.blocks[request.slot];
-    if (RequestSums::warp_order(block, request.warp) < counted.worse_below) [[unlikely]]
-      counted.worse_below = counted.requests->consider(request, block);
-
-    const uint64_t own = history.name_of(request.slot, request.warp);
-    Overlap::Footprint* const footprint = sm.footprints[request.slot];
-    for (const auto* end = access + counted.line_count; access != end; ++access) {
-      const SmTouch touch = history.touch(*access, own);
-      counted.not_by_warp += std::popcount(touch.not_by_warp);
-      counted.not_by_block += std::popcount(touch.not_by_block);
-      counted.by_anyone += std::popcount(touch.by_anyone);
-      counted.l1->add_distance(touch.line, touch.distance);
-      ++counted.accesses_by_group[count_set(request, access->set, &SetTally::Count::accesses)];
-      LineCounts::Count& here = counted.along_buffer->at(access->line);
-      here.sectors += std::popcount(access->sectors);
-      if (access->missed != 0) [[unlikely]] {
-        here.missed += std::popcount(access->missed);
-        count_set(request, access->set, &SetTally::Count::misses);
-        if (counted.l1->add_miss(*access, request.operation, touch.in_full(access->sectors),
-                                 launch_.l1.lines()))
-          l1_.sets.add_conflict(request.time, batch.sm, access->set);
+size_t SmCounter::add_requests(const events::SmBatch& batch, size_t line, CountSet count_set) {
+  constexpr uint32_t kFewLines = 4;
+  const Position end = events::with_widest_instructions([&] {
+    const auto [sm, blocks, requests, lines] = batch;
+    Position at{line, misses_.data()};
+    for (const events::Request& request : requests) {
+      RequestClass& counted = add_request(request, blocks[request.slot]);
+      if (counted.line_count > kFewLines) [[unlikely]] {
+        for (const events::LineAccess& access : lines.subspan(at.line, counted.line_count))
+          counted.along_buffer->prefetch(access.line);
       }
-      if (footprint != nullptr && (block == 0 || touch.not_by_block != 0)) [[unlikely]]
-        add_footprints(*footprint, request, block, access->line, touch.not_by_block, touch.not_by_warp);
+      targets_[at.request] = {counted.l1, counted.along_buffer};
+      add_lines(counted, lines.data(), at,
+                [&](uint32_t set) { return count_set(request, set, &SetTally::Count::accesses); });
+      ++at.request;
+    }
+    return at;
+  });
+  events::with_widest_instructions([&] {
+    const uint64_t capacity = launch_.l1.lines();
+    for (const Miss& miss : std::span(misses_.data(), end.miss)) {
+      const events::Request& request = batch.requests[miss.request];
+      const events::LineAccess& access = batch.lines[miss.line];
+      const auto [cell, along_buffer] = targets_[miss.request];
+      along_buffer->at(access.line).missed += std::popcount(access.missed);
+      count_set(request, access.set, &SetTally::Count::misses);
+      if (cell->add_miss(access, request.operation, touches_.in_brief(miss.line, access.sectors), capacity))
+        l1_.sets.add_conflict(request.time, batch.sm, access.set);
+    }
+  });
+  return end.line;
+}
+
+void SmCounter::add_footprints(const SmState& sm, const events::SmBatch& batch) {
+  size_t end = 0;
+  for (const events::Request& request : batch.requests) {
+    const size_t first = std::exchange(end, end + request.shape->line_count);
+    Overlap::Footprint* const of_block = sm.footprints[request.slot];
+    if (of_block == nullptr || request.space != events::Space::global) continue;
+    Overlap::Footprint* const of_warp =
+        batch.blocks[request.slot] == 0 ? warps_.footprint_of(request.warp) : nullptr;
+    for (size_t line = first; line != end; ++line) {
+      const events::LineAccess& access = batch.lines[line];
+      of_block->add(access.line, access.sectors & touches_.not_by_block(line));
+      if (of_warp != nullptr) of_warp->add(access.line, access.sectors & touches_.not_by_warp(line));
     }
   }
-  return access;
 }
 
 void SmCounter::add(SmState& sm, const events::SmBatch& batch) {
   using Count = SetTally::Count;
-  sm.history.prefetch(batch.lines);
+  sm.history.touch_all(batch.requests, batch.lines, touches_);
+  if (sm.has_footprints) add_footprints(sm, batch);
+  counts_.resize(touches_.distances.size());
+  misses_.resize(counts_.size());
+  targets_.resize(std::max(targets_.size(), batch.requests.size()));
+  compared_ = Names{~uint64_t{0}, touches_.block_bits * kEachSector, ~uint64_t{0}};
+  events::with_widest_instructions([&] { choose_counts(batch.lines.size()); });
   SetTally& sets = l1_.sets;
   if (launch_.l1.sets > kFewSets) {
-    add_requests(sm, batch, [&](const events::Request& request, uint32_t set, uint64_t Count::* what) {
+    add_requests(batch, 0, [&](const events::Request& request, uint32_t set, uint64_t Count::* what) {
       return sets.add(sets.at(request.time, batch.sm), set, what);
     });
     return;
   }
-  for (events::SmBatch rest = batch; !rest.requests.empty();) {
-    const events::Cycle time = rest.requests.front().time;
+  size_t line = 0;
+  for (std::span<const events::Request> rest = batch.requests; !rest.empty();) {
+    const events::Cycle time = rest.front().time;
     sets.at(time, batch.sm);  // widens the columns to reach it
     const auto in_column = [&](const events::Request& request) {
       return sets.share_a_column(time, request.time);
     };
-    const size_t count = std::ranges::partition_point(rest.requests, in_column) - rest.requests.begin();
+    const size_t count =
+        in_column(rest.back()) ? rest.size() : std::ranges::partition_point(rest, in_column) - rest.begin();
     Count* const counts = batch_counts_.data();
     std::fill_n(counts, launch_.l1.sets, Count{});
-    const events::LineAccess* next_line = events::with_widest_instructions([&] {
-      return add_requests(sm, {batch.sm, batch.blocks, rest.requests.first(count), rest.lines},
-                          [counts](const events::Request& /*request*/, uint32_t set, uint64_t Count::* what) {
-                            ++(counts[set].*what);
-                            return set;
-                          });
-    });
+    line = add_requests({batch.sm, batch.blocks, rest.first(count), batch.lines}, line,
+                        [this](const events::Request& /*request*/, uint32_t set, uint64_t Count::* what) {
+                          ++(batch_counts_[set].*what);
+                          return set;
+                        });
     sets.add(time, batch.sm, {counts, launch_.l1.sets});
-    rest.requests = rest.requests.subspan(count);
-    rest.lines = rest.lines.subspan(next_line - rest.lines.data());
+    rest = rest.subspan(count);
   }
 }
 
 void SmCounter::add_traffic_to(Amounts& amounts) const {
   for (const auto& [key, cell] : l1_.cells) amounts.add_l1(cell);
   for (const RequestClass* counted : opened_) {
-    if (counted->l1 != nullptr) amounts.add(Track::l1_sectors, counted->count * counted->shape.actual);
+    if (counted->l1 != nullptr)
+      amounts.add(Track::l1_sectors, uint64_t{counted->count} * counted->shape.actual);
   }
 }
 
 void SmCounter::hand_over(Sums& sums) {
-  for (RequestClass& counted : classes_) close(counted);
+  for (RequestClass* counted : opened_) close(*counted);
   sums.requests.merge(requests_);
   sums.l1.merge(l1_);
 }

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <utility>
 #include <vector>
 
 #include "core/analysis/activity/amounts.h"
@@ -16,6 +17,7 @@ namespace warpglass::analysis {
 struct SmState {
   SmHistory history;
   std::vector<Overlap::Footprint*> footprints;  ///< Of the block in each slot, if it has one.
+  bool has_footprints = false;
 };
 
 /// One thread's sums over SMs' requests and L1 accesses. Most of a prediction's analysis is spent here.
@@ -33,18 +35,20 @@ class SmCounter {
   void hand_over(Sums& sums);
 
  private:
+  /// For each sector of a line, three counts: the same warp touched it last, the same block did, nobody has.
+  using SectorCounts [[gnu::vector_size(32)]] = int16_t;
+  using Names [[gnu::vector_size(32)]] = uint64_t;
+
   /// The requests with one class_id. They are only counted here, and added to their cells when another class
-  /// takes the slot.
+  /// takes the slot, or before `by_toucher` overflows.
   struct alignas(64) RequestClass {
+    SectorCounts by_toucher{};
     uint32_t id = 0;
-    uint32_t line_count = 0;
-    uint64_t count = 0;
+    uint16_t line_count = 0;
+    uint16_t count = 0;
     int64_t first_origin = 0;
     int64_t last_origin = 0;
     uint64_t worse_below = 0;
-    uint64_t not_by_warp = 0;  ///< Sectors, as in SmTouch.
-    uint64_t not_by_block = 0;
-    uint64_t by_anyone = 0;
     CacheSums* l1 = nullptr;
     uint64_t* accesses_by_group = nullptr;
     LineCounts::Strip* along_buffer = nullptr;
@@ -54,14 +58,26 @@ class SmCounter {
     events::ShapeMetrics shape;
   };
 
+  /// Indices in a batch.
+  struct Miss {
+    uint32_t line;
+    uint32_t request;
+  };
+  struct Position {
+    size_t line;
+    Miss* miss;
+    uint32_t request = 0;
+  };
+
   [[gnu::noinline]] void open(RequestClass& counted, const events::Request& request);
   static void close(RequestClass& counted);
 
-  [[gnu::noinline]] void add_footprints(Overlap::Footprint& footprint, const events::Request& request,
-                                        uint64_t block, events::LineId line, uint64_t not_by_block,
-                                        uint64_t not_by_warp);
+  RequestClass& add_request(const events::Request& request, uint64_t block);
+  void choose_counts(size_t lines);
+  void add_lines(RequestClass& counted, const events::LineAccess* lines, Position& at, auto count_set);
   template <typename CountSet>
-  const events::LineAccess* add_requests(SmState& sm, const events::SmBatch& batch, CountSet count_set);
+  size_t add_requests(const events::SmBatch& batch, size_t line, CountSet count_set);
+  void add_footprints(const SmState& sm, const events::SmBatch& batch);
 
   const events::LaunchInfo& launch_;
   Overlap& warps_;
@@ -72,7 +88,12 @@ class SmCounter {
   std::array<SetTally::Count, kFewSets> batch_counts_;  ///< Per set, for an L1 with few sets.
   static constexpr uint32_t kClassSlots = 2048;
   std::vector<RequestClass> classes_{kClassSlots};
-  std::vector<const RequestClass*> opened_;
+  std::vector<RequestClass*> opened_;
+  SmTouches touches_;
+  std::vector<uint16_t> counts_;  ///< For each of those, its place in CacheSums::distances.
+  std::vector<Miss> misses_;
+  std::vector<std::pair<CacheSums*, LineCounts::Strip*>> targets_;  ///< For each request.
+  Names compared_{};  ///< The bits of names that decide each of the SectorCounts.
 };
 
 }  // namespace warpglass::analysis

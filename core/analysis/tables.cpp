@@ -157,7 +157,7 @@ void tabulate_buffers(const Totals& totals, report::Kernel& kernel) {
 }
 
 std::vector<report::NamedHistogram> split_by_toucher(const CacheSums& sums, CacheSums::Reach reach) {
-  std::vector<report::NamedHistogram> parts{{"first_touch", {.cold = sums.cold}}};
+  std::vector<report::NamedHistogram> parts{{"first_touch", {.cold = sums.cold()}}};
   for (size_t toucher = 0; toucher < kToucherNames.size(); ++toucher) {
     report::Histogram part = sums.histogram(reach, static_cast<Toucher>(toucher));
     if (!part.bins.empty()) parts.push_back({kToucherNames[toucher], std::move(part)});

@@ -30,6 +30,7 @@ void LineCounts::make_room(Strip& strip, uint64_t line, unsigned min_shift) {
   while (line >> wider.shift >= kMaxStripCells) ++wider.shift;
   const size_t kept = strip.cells.size() >> (wider.shift - strip.shift);
   wider.cells.resize(std::max<size_t>(std::bit_ceil((line >> wider.shift) + 1), kept));
+  wider.lines = wider.cells.size() << wider.shift;
   add_strip(wider, strip);
   strip = std::move(wider);
 }

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "core/sim/events/launch_info.h"
+#include "core/sim/events/prefetch.h"
 
 namespace warpglass::analysis {
 
@@ -20,12 +21,18 @@ class LineCounts {
     events::LineId first_line = 0;
     unsigned shift = 0;
     std::vector<Count> cells;
+    uint64_t lines = 0;  ///< That the cells cover.
 
     Count& at(events::LineId id) {
       const uint32_t line = id - first_line;
-      if (line >> shift >= cells.size()) [[unlikely]]
+      if (line >= lines) [[unlikely]]
         make_room(*this, line, shift);
       return cells[line >> shift];
+    }
+
+    void prefetch(events::LineId id) const {
+      if (const size_t cell = (id - first_line) >> shift; cell < cells.size())
+        events::fetch_ahead(&cells[cell]);
     }
   };
 

@@ -10,7 +10,7 @@ namespace {
 void add_repeats(CacheSums& cell, events::Operation operation, const RequestSums& requests, Toucher toucher) {
   cell.sectors[static_cast<size_t>(operation)] += requests.actual;
   cell.add_sectors(toucher, requests.actual);
-  cell.bins[0][static_cast<size_t>(toucher)] += requests.passes;
+  cell.count_at(toucher, 0) += requests.passes;
 }
 
 void add_to_caches(const events::LaunchInfo& launch, const CellKey& key, const RequestSums& requests,

@@ -7,35 +7,6 @@
 
 namespace warpglass::analysis {
 
-using report::MissCauses;
-
-uint64_t MissCauses::* cause_of_miss(const events::LineAccess& access, const Touch& touch,
-                                     uint64_t capacity) {
-  if (touch.line == Toucher::nobody) return &MissCauses::compulsory;
-  if (access.lookup == events::Lookup::bypassed ||
-      (access.lookup == events::Lookup::absent && touch.follows_transient && touch.distance < capacity))
-    return &MissCauses::bypass;
-  if (access.lookup == events::Lookup::present) return &MissCauses::sector;
-  return touch.distance < capacity ? &MissCauses::conflict : &MissCauses::capacity;
-}
-
-bool CacheSums::add_miss(const events::LineAccess& access, events::Operation operation, const Touch& touch,
-                         uint64_t capacity) {
-  missed_sectors[static_cast<size_t>(operation)] += std::popcount(access.missed);
-  const auto cause = cause_of_miss(access, touch, capacity);
-  ++(misses.*cause);
-  const auto reused = [&] {
-    return std::popcount<uint8_t>(access.missed & ~touch.sectors_of(Toucher::nobody));
-  };
-  if (cause == &MissCauses::conflict) {
-    conflict_sectors += reused();
-  } else if (cause == &MissCauses::capacity && operation == events::Operation::load &&
-             touch.distance < 2 * capacity && touch.line != Toucher::earlier_kernel) {
-    (touch.line == Toucher::other_block ? others_nearly_kept_sectors : nearly_kept_sectors) += reused();
-  }
-  return cause == &MissCauses::conflict;
-}
-
 CacheSums& CacheSums::operator+=(const CacheSums& more) {
   add_each(sectors, more.sectors);
   add_each(missed_sectors, more.missed_sectors);
@@ -45,7 +16,6 @@ CacheSums& CacheSums::operator+=(const CacheSums& more) {
   misses.conflict += more.misses.conflict;
   misses.sector += more.misses.sector;
   misses.bypass += more.misses.bypass;
-  cold += more.cold;
   dram_bytes_read += more.dram_bytes_read;
   dram_bytes_written += more.dram_bytes_written;
   add_each(missed_nearby, more.missed_nearby);
@@ -59,34 +29,31 @@ CacheSums& CacheSums::operator+=(const CacheSums& more) {
   block_shared_sectors += more.block_shared_sectors;
   accesses_by_group.resize(std::max(accesses_by_group.size(), more.accesses_by_group.size()));
   add_each(accesses_by_group, more.accesses_by_group);
-  for (uint32_t bin = 0; bin < kBins; ++bin) add_each(bins[bin], more.bins[bin]);
+  add_each(distances, more.distances);
   return *this;
 }
 
 void CacheSums::scale(double factor) {
   for (ByOperation* counts : {&sectors, &missed_sectors, &missed_nearby}) scale_each(*counts, factor);
   for (uint64_t* count :
-       {&misses.compulsory, &misses.capacity, &misses.conflict, &misses.sector, &misses.bypass, &cold,
+       {&misses.compulsory, &misses.capacity, &misses.conflict, &misses.sector, &misses.bypass,
         &dram_bytes_read, &dram_bytes_written, &check_bytes_read, &crossed, &crossed_missed, &partly_written,
         &conflict_sectors, &nearly_kept_sectors, &others_nearly_kept_sectors, &block_shared_sectors}) {
     *count = scaled(*count, factor);
   }
   scale_each(sectors_by_toucher, factor);
   scale_each(accesses_by_group, factor);
-  for (auto& bin : bins) scale_each(bin, factor);
+  scale_each(distances, factor);
 }
 
-uint64_t CacheSums::accesses() const {
-  uint64_t count = cold;
-  for (const auto& bin : bins) count += std::reduce(bin.begin(), bin.end());
-  return count;
-}
+uint64_t CacheSums::accesses() const { return std::reduce(distances.begin(), distances.end()); }
 
 report::Histogram CacheSums::histogram(Reach reach, std::optional<Toucher> only) const {
-  report::Histogram result{.cold = only ? 0 : cold};
+  report::Histogram result{.cold = only ? 0 : cold()};
   for (uint32_t bin = 0; bin < kBins; ++bin) {
+    const auto by_toucher = this->bin(bin);
     const uint64_t count =
-        only ? bins[bin][static_cast<size_t>(*only)] : std::reduce(bins[bin].begin(), bins[bin].end());
+        only ? by_toucher[static_cast<size_t>(*only)] : std::reduce(by_toucher.begin(), by_toucher.end());
     if (count == 0) continue;
     const uint64_t from = std::min(start_of_bin(bin), reach.horizon);
     if (result.bins.empty() || result.bins.back().from != from) {

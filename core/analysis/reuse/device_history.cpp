@@ -1,9 +1,12 @@
 #include "core/analysis/reuse/device_history.h"
 
+#include <functional>
 #include <limits>
 #include <utility>
 
 #include "core/base/errors.h"
+#include "core/sim/events/prefetch.h"
+#include "core/sim/events/widest.h"
 
 namespace warpglass::analysis {
 
@@ -51,10 +54,10 @@ void DeviceHistory::assume_touched(std::shared_ptr<const SectorSet> footprint) {
 }
 
 void DeviceHistory::assume_latest(events::LineId line) {
-  if (recency_.is_full()) renumber();
-  Entry& entry = entry_of(line);
-  if (entry.stamp != kNoStamp) recency_.retire(entry.stamp);
-  entry.stamp = recency_.take();
+  if (recency_.room() == 0) renumber();
+  const Recency::Stamp last = std::exchange(entry_of(line).stamp, recency_.next());
+  uint32_t distance = 0;
+  recency_.touch_all({&distance, 1}, [&](size_t /*touch*/) { return last; }, std::identity{});
 }
 
 DeviceHistory DeviceHistory::sampled(LineSample sample) const {
@@ -80,28 +83,45 @@ DeviceHistory DeviceHistory::sampled(LineSample sample) const {
   return part;
 }
 
-Touch DeviceHistory::touch(const events::L2Access& access) {
-  if (recency_.is_full()) renumber();
-  Entry& entry = entry_of(access.line);
+/// All but the distance.
+inline Touch DeviceHistory::touch(const events::L2Access& access, Entry& entry) {
+  const auto last = std::bit_cast<uint64_t>(entry.launches);
+  const uint64_t differences = last ^ launch_ * kEachSector;
+  const uint32_t by_any = nonzero_sectors(last);
+  const uint32_t by_this_launch = ~nonzero_sectors(differences) & 0xF;
+  entry.launches = std::bit_cast<decltype(entry.launches)>(with_fields(last, access.sectors, launch_));
+
   const uint32_t warp = access.block * kWarpSize + access.warp;
-  Touch touch;
-  if (const uint16_t latest = entry.latest_launch(); latest != 0) {
-    touch.distance = entry.stamp != kNoStamp ? recency_.retire(entry.stamp)
-                                             : std::max(recency_.live(), unstamped_distance_);
-    touch.line = latest != launch_                 ? Toucher::earlier_kernel
-                 : entry.warp == warp              ? Toucher::same_warp
-                 : (entry.warp ^ warp) < kWarpSize ? Toucher::same_block
-                                                   : Toucher::other_block;
-  }
-  events::for_each_bit(access.sectors, [&](uint32_t sector) {
-    const uint16_t last = std::exchange(entry.launches[sector], launch_);
-    if (last == launch_) return;
-    touch.add_sectors(last == 0 ? Toucher::nobody : Toucher::earlier_kernel, 1U << sector);
-    inherited_[last] += access.space == events::Space::global ? 1 : 0;
+  const uint32_t apart = std::exchange(entry.warp, warp) ^ warp;
+  const uint32_t in_this_launch = (apart != 0 ? 1 : 0) + (apart >= kWarpSize ? 1 : 0);
+  const uint32_t before_it = static_cast<uint32_t>(Toucher::earlier_kernel) + (by_any == 0 ? 1 : 0);
+  Touch touch{.line = static_cast<Toucher>(by_this_launch != 0 ? in_this_launch : before_it)};
+  const uint32_t inherited = access.sectors & by_any & ~by_this_launch;
+  touch.add_sectors(Toucher::nobody, access.sectors & ~by_any);
+  touch.add_sectors(Toucher::earlier_kernel, inherited);
+  events::for_each_bit(inherited, [&](uint32_t sector) {
+    inherited_[static_cast<uint16_t>(last >> 16 * sector)] += access.space == events::Space::global ? 1 : 0;
   });
-  entry.warp = warp;
-  entry.stamp = recency_.take();
   return touch;
+}
+
+std::span<const Touch> DeviceHistory::touch_some(std::span<const events::L2Access> accesses) {
+  if (recency_.room() == 0) renumber();
+  const size_t count = std::min({accesses.size(), kMaxTogether, size_t{recency_.room()}});
+  events::with_widest_instructions([&, count] {
+    std::array<Entry*, kMaxTogether> entries;
+    for (size_t i = 0; i < count; ++i) events::fetch_ahead(entries[i] = &entry_of(accesses[i].line));
+    std::array<Recency::Stamp, kMaxTogether> stamps;
+    for (uint32_t i = 0, first = recency_.next(); i < count; ++i) {
+      recency_.prefetch(stamps[i] = std::exchange(entries[i]->stamp, first + i));
+      touches_[i] = touch(accesses[i], *entries[i]);
+    }
+    recency_.touch_all(
+        std::span(stamps).first(count), [&](size_t i) { return stamps[i]; },
+        [this](uint32_t live) { return std::max(live, unstamped_distance_); });
+    for (size_t i = 0; i < count; ++i) touches_[i].distance = stamps[i];
+  });
+  return std::span(touches_).first(count);
 }
 
 }  // namespace warpglass::analysis

@@ -11,7 +11,6 @@
 #include "core/analysis/reuse/recency.h"
 #include "core/analysis/reuse/sector_set.h"
 #include "core/analysis/reuse/touch.h"
-#include "core/sim/events/prefetch.h"
 
 namespace warpglass::analysis {
 
@@ -21,18 +20,12 @@ class DeviceHistory {
   /// Throws InputError past 65,535 launches.
   void begin_launch();
 
-  /// To be called well before `prefetch_stamp`, which is to be called well before the touch.
-  void prefetch(events::LineId line) const {
-    if (const Entry* entry = find(line)) events::fetch_ahead(entry);
-  }
+  static constexpr size_t kMaxTogether = 128;
 
-  void prefetch_stamp(events::LineId line) const {
-    if (const Entry* entry = find(line); entry != nullptr && entry->stamp != kNoStamp)
-      recency_.prefetch(entry->stamp);
-  }
-
-  /// Of the sectors it tells only those that are new to the launch: `nobody` and `earlier_kernel`.
-  Touch touch(const events::L2Access& access);
+  /// Touches the first of the accesses, and up to kMaxTogether, whose waits for the host's memory overlap.
+  /// Of the sectors it tells only those that are new to the launch: `nobody` and `earlier_kernel`. The result
+  /// is valid until the next call.
+  std::span<const Touch> touch_some(std::span<const events::L2Access> accesses);
 
   /// For a launch that was not observed: it touched these sectors, at unknown times.
   void assume_touched(std::shared_ptr<const SectorSet> footprint);
@@ -50,14 +43,12 @@ class DeviceHistory {
   static constexpr uint32_t kDirectoryPages = 4096;
   static constexpr uint32_t kDirectories = (uint64_t{1} << 32) / kPageLines / kDirectoryPages;
 
-  static constexpr Recency::Stamp kNoStamp = ~Recency::Stamp{0};
+  static constexpr Recency::Stamp kNoStamp = Recency::kNoStamp;
 
   struct Entry {
     Recency::Stamp stamp = kNoStamp;
     uint32_t warp = 0;  ///< The low bits of its block's index, then its index in the block.
     std::array<uint16_t, kSectorsPerLine> launches{};  ///< Counted from 1.
-
-    uint16_t latest_launch() const { return std::max({launches[0], launches[1], launches[2], launches[3]}); }
   };
 
   struct Footprint {
@@ -80,6 +71,7 @@ class DeviceHistory {
 
   [[gnu::noinline]] Entry& add_page(events::LineId line);
   [[gnu::noinline]] void renumber();
+  Touch touch(const events::L2Access& access, Entry& entry);
   void apply(const Footprint& footprint, events::LineId line, Entry& entry);
 
   std::vector<std::vector<std::unique_ptr<Page>>> directories_{kDirectories};
@@ -89,6 +81,7 @@ class DeviceHistory {
   Recency recency_;
   uint16_t launch_ = 0;
   std::vector<uint64_t> inherited_{0};
+  std::array<Touch, kMaxTogether> touches_;
 };
 
 }  // namespace warpglass::analysis

@@ -4,6 +4,7 @@
 #include <array>
 #include <bit>
 #include <cstdint>
+#include <span>
 #include <vector>
 
 #include "core/sim/events/prefetch.h"
@@ -19,22 +20,32 @@ namespace warpglass::analysis {
 class Recency {
  public:
   using Stamp = uint32_t;
+  static constexpr Stamp kNoStamp = ~Stamp{0};
 
   Recency() { restart(0, 0); }
 
-  /// To be asked before each `take`.
-  bool is_full() { return next_ == page_end_ && !turn_page(); }
+  /// How many touches can come next. If none, it has to be restarted.
+  uint32_t room() { return next_ != page_end_ || turn_page() ? page_end_ - next_ : 0; }
   uint32_t live() const { return live_; }
+  /// The next touch takes this stamp, and the ones after it count up.
+  Stamp next() const { return next_; }
 
-  Stamp take() {
-    ++live_;
-    return next_++;
+  /// Makes `distances.size()` touches, of lines whose last stamps `stamp_of` gives. For kNoStamp the distance
+  /// is what `unstamped` makes of the number of live stamps.
+  [[gnu::always_inline]] void touch_all(std::span<uint32_t> distances, auto stamp_of, auto unstamped) {
+    Page page = latest_page();
+    for (size_t i = 0; i < distances.size(); ++i, ++page.latest) {
+      const Stamp stamp = stamp_of(i);
+      distances[i] = stamp != kNoStamp ? make_hole(stamp, page) : unstamped(live_++);
+    }
+    next_ = page.latest + 1;
+    latest_holes_ = page.holes;
   }
 
   void prefetch(Stamp stamp) const {
+    stamp = std::min(stamp, next_);
     events::fetch_ahead(&holes_[stamp / 64]);
     events::fetch_ahead(&by_word_[stamp / 64]);
-    events::fetch_ahead(&by_run_[stamp / 64 / kFanOut]);
   }
 
   /// The live stamps after this one.
@@ -46,20 +57,12 @@ class Recency {
            (stamp + kPageStamps < page_end_ ? holes_after(stamp / kPageStamps) : 0);
   }
 
-  /// Makes a hole of the stamp, and returns the distance that it had.
-  [[gnu::always_inline]] uint32_t retire(Stamp stamp) {
-    const size_t word = stamp / 64;
-    uint32_t found = next_ - 1 - stamp - std::popcount(holes_[word] >> stamp % 64);
-    holes_[word] |= uint64_t{1} << stamp % 64;
-    found -= count_before(by_word_.data(), word, uint16_t{1});
-    found -= count_before(by_run_.data(), word / kFanOut, uint16_t{1});
+  /// Forgets a line.
+  void retire(Stamp stamp) {
+    Page page = latest_page();
+    make_hole(stamp, page);
+    latest_holes_ = page.holes;
     --live_;
-    if (stamp + kPageStamps < page_end_) {
-      found -= count_holes(stamp / kPageStamps, 1) + latest_holes_;
-    } else {
-      ++latest_holes_;
-    }
-    return found;
   }
 
   /// What a live stamp becomes at the next restart.
@@ -75,17 +78,43 @@ class Recency {
   /// Adds to each sibling before `node`, and returns the node's own count.
   template <typename Count>
   [[gnu::always_inline]] static Count count_before(Count* nodes, size_t node, Count holes) {
-    static constexpr auto kEarlier = [] {
-      std::array<std::array<Count, kFanOut>, kFanOut> ones{};
-      for (uint32_t location = 0; location < kFanOut; ++location)
-        std::fill_n(ones[location].begin(), location, 1);
-      return ones;
+    static constexpr auto kOnesThenZeros = [] {
+      std::array<Count, size_t{2} * kFanOut> counts{};
+      std::fill_n(counts.begin(), kFanOut - 1, 1);
+      return counts;
     }();
     const Count own = nodes[node];
     using Siblings [[gnu::vector_size(kFanOut * sizeof(Count)), gnu::aligned(sizeof(Count))]] = Count;
-    *reinterpret_cast<Siblings*>(nodes + node / kFanOut * kFanOut) +=
-        *reinterpret_cast<const Siblings*>(kEarlier[node % kFanOut].data()) * holes;
+    *reinterpret_cast<Siblings*>(nodes + (node & -size_t{kFanOut})) +=
+        *reinterpret_cast<const Siblings*>(&kOnesThenZeros[~node % kFanOut]) * holes;
     return own;
+  }
+
+  /// A copy of what each touch needs, which a loop can keep in registers.
+  struct Page {
+    uint64_t* words;
+    uint16_t* by_word;
+    uint16_t* by_run;
+    Stamp start;
+    Stamp latest;
+    uint32_t holes;
+  };
+  Page latest_page() {
+    return {holes_.data(),           by_word_.data(), by_run_.data(),
+            page_end_ - kPageStamps, next_ - 1,       latest_holes_};
+  }
+
+  /// Returns the distance that the stamp had.
+  [[gnu::always_inline]] uint32_t make_hole(Stamp stamp, Page& page) {
+    const size_t word = stamp / 64;
+    uint32_t found = page.latest - stamp - std::popcount(page.words[word] >> stamp % 64);
+    page.words[word] |= uint64_t{1} << stamp % 64;
+    found -= count_before(page.by_word, word, uint16_t{1});
+    found -= count_before(page.by_run, word / kFanOut, uint16_t{1});
+    if (stamp < page.start) [[unlikely]]
+      return found - count_holes(stamp / kPageStamps, 1) - page.holes;
+    ++page.holes;
+    return found;
   }
 
   uint32_t holes_after(uint32_t page) const {

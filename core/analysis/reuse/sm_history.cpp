@@ -4,23 +4,29 @@
 #include <utility>
 
 #include "core/base/errors.h"
+#include "core/sim/events/prefetch.h"
+#include "core/sim/events/widest.h"
 
 namespace warpglass::analysis {
 namespace {
 
 constexpr int kFirstTableBits = 8;
 constexpr uint32_t kGenerations = 256;
+/// The table has so many spare entries, so that a prefetch need not wrap round.
+constexpr size_t kLikelyProbes = 2;
 constexpr uint32_t kRunLines = 16;
 constexpr uint64_t kStampsPerEntry = 8;
+
+/// A small table is kept emptier, which makes for fewer probes.
+size_t capacity_of(size_t entries) { return entries * (entries < SmHistory::kHorizon ? 2 : 3) / 4; }
 
 }  // namespace
 
 SmHistory::SmHistory(uint32_t slots, uint32_t warps_per_block)
     : warp_bits_(std::bit_width(warps_per_block - 1)),
-      block_bits_((0x7FFFU >> warp_bits_ << warp_bits_) * kEachSector),
       seated_(slots),
       generations_(slots, 1),
-      entries_(1 << kFirstTableBits),
+      entries_((1 << kFirstTableBits) + kLikelyProbes),
       shift_(32 - kFirstTableBits) {
   name_blocks();
 }
@@ -36,16 +42,16 @@ void SmHistory::set_resident_blocks(std::span<const uint64_t> blocks) {
 void SmHistory::name_blocks() {
   block_names_.clear();
   for (uint32_t slot = 0; slot < generations_.size(); ++slot)
-    block_names_.push_back((generations_[slot] << kSeatBits | slot << warp_bits_) * kEachSector);
+    block_names_.push_back(generations_[slot] << kSeatBits | slot << warp_bits_);
 }
 
-bool SmHistory::is_resident(WarpId warp) const {
+bool SmHistory::is_resident(WarpName warp) const {
   return warp > kEnded && uint32_t{warp} >> kSeatBits == generations_[warp % (1U << kSeatBits) >> warp_bits_];
 }
 
 void SmHistory::restart_generations() {
   for (Entry& entry : entries_) {
-    for (WarpId& warp : entry.touchers) {
+    for (WarpName& warp : entry.touchers) {
       if (warp != kNobody) warp = is_resident(warp) ? (1U << kSeatBits) + warp % (1U << kSeatBits) : kEnded;
     }
   }
@@ -55,55 +61,128 @@ void SmHistory::restart_generations() {
 void SmHistory::renumber() {
   for (Entry& entry : entries_) {
     if (entry.line != kEmpty)
-      entry.set_latest(recency_.rank(entry.stamp()), entry.latest_sector(), entry.was_transient());
+      entry.last =
+          LastTouch::of(recency_.rank(entry.last.stamp()), entry.last.sector(), entry.last.was_transient());
   }
-  constexpr uint64_t kMaxStamps = uint64_t{1} << (32 - kStampShift);
-  if (recency_.live() > kMaxStamps / 4)
+  constexpr uint64_t kMaxStamps = uint64_t{1} << (31 - LastTouch::kStampShift);
+  if (recency_.live() > kMaxStamps / 2)
     throw InputError("the resident blocks of one SM touch more than 16 GiB, which is the limit");
-  recency_.restart(recency_.live(), std::min(kStampsPerEntry * entries_.size(), kMaxStamps / 2));
+  recency_.restart(recency_.live(), std::min(kStampsPerEntry * entries_.size(), kMaxStamps / 4));
 }
 
 // The lines inside the horizon all stay, so a line that is kept beyond it still counts as beyond it.
-void SmHistory::make_room() {
-  std::vector<Entry> kept;
+void SmHistory::make_room(size_t more) {
+  std::vector<Entry> old = std::move(entries_);
+  std::erase_if(old, [](const Entry& entry) { return entry.line == kEmpty; });
   std::vector<Recency::Stamp> dropped;
-  const auto is_remembered = [&](WarpId warp) { return is_resident(warp); };
-  for (const Entry& entry : entries_) {
-    if (entry.line == kEmpty) continue;
-    if (recency_.live() <= kHorizon || recency_.distance(entry.stamp()) < kHorizon ||
-        std::ranges::any_of(entry.touchers, is_remembered)) {
-      kept.push_back(entry);
-      continue;
-    }
-    dropped.push_back(entry.stamp());
-    uint64_t& run = distant_[entry.line / kRunLines];
-    for (uint32_t sector = 0; sector < kSectorsPerLine; ++sector) {
-      run |= uint64_t{entry.touchers[sector] != kNobody}
-             << (entry.line % kRunLines * kSectorsPerLine + sector);
-    }
-  }
+  const auto is_remembered = [&](WarpName warp) { return is_resident(warp); };
+  std::erase_if(old, [&](const Entry& entry) {
+    if (recency_.live() <= kHorizon || recency_.distance(entry.last.stamp()) < kHorizon ||
+        std::ranges::any_of(entry.touchers, is_remembered))
+      return false;
+    dropped.push_back(entry.last.stamp());
+    distant_[entry.line / kRunLines] |= uint64_t{nonzero_sectors(std::bit_cast<uint64_t>(entry.touchers))}
+                                        << entry.line % kRunLines * kSectorsPerLine;
+    return true;
+  });
   for (Recency::Stamp stamp : dropped) recency_.retire(stamp);
+  distant_lines_ += dropped.size();
 
-  const bool grows = kept.size() > entries_.size() * (entries_.size() < kHorizon ? 3 : 5) / 8;
-  shift_ -= grows ? 1 : 0;
-  entries_.assign(entries_.size() * (grows ? 2 : 1), {});
-  for (const Entry& entry : kept) find(entry.line) = entry;
+  size_t size = size_t{1} << (32 - shift_);
+  while (old.size() + more > capacity_of(size) - size / 8) size *= 2;
+  shift_ = 32 - std::countr_zero(size);
+  entries_.assign(size + kLikelyProbes, {});
+  for (const Entry& entry : old) table().find(entry.line, table().home_of(entry.line)) = entry;
 }
 
-SmHistory::Entry& SmHistory::insert(events::LineId line) {
-  // A small table is kept emptier, which makes for fewer probes.
-  if (recency_.live() >= entries_.size() * (entries_.size() < kHorizon ? 2 : 3) / 4) make_room();
-  Entry& entry = find(line);
-  entry.line = line;
-  const auto run = distant_.empty() ? distant_.end() : distant_.find(line / kRunLines);
+void SmHistory::recall(events::LineId line, Entry& entry) {
+  const auto run = distant_.find(line / kRunLines);
   const uint64_t touched =
       run == distant_.end() ? 0 : run->second >> (line % kRunLines * kSectorsPerLine) & 0xF;
   events::for_each_bit(touched, [&](uint32_t sector) {
     entry.touchers[sector] = kEnded;
-    entry.set_latest(0, sector, false);
+    entry.last = LastTouch::of(Recency::kNoStamp, sector, false);
   });
-  distinct_lines_ += touched == 0 ? 1 : 0;
+  distant_lines_ -= touched != 0 ? 1 : 0;
+}
+
+/// It writes up to kWarpSize names too many, which spares a branch for each request.
+inline void SmHistory::name_warps(std::span<const events::Request> requests, WarpName* names) const {
+  for (const events::Request& request : requests) {
+    std::fill_n(names, kWarpSize, block_names_[request.slot] + request.warp);
+    names += request.shape->line_count;
+  }
+}
+
+inline SmHistory::Entry& SmHistory::find_or_insert(events::LineId line, uint32_t home) {
+  Entry& entry = table().find(line, home);
+  if (distant_lines_ != 0 && entry.line == kEmpty) [[unlikely]]
+    recall(line, entry);
+  entry.line = line;
   return entry;
+}
+
+/// Does all but count distances. `first` is the first line's index in `touches`.
+inline void SmHistory::exchange_entries(std::span<const events::LineAccess> lines, size_t first,
+                                        SmTouches& touches) {
+  constexpr size_t kLookAhead = 24;
+  const Table known = table();
+  const WarpName* const own = &touches.own[first];
+  LastTouch* const last = &touches.last[first];
+  uint64_t* const of_sectors = &touches.of_sectors[first];
+  uint32_t* const homes = &touches.distances[first];
+  Recency::Stamp stamp = recency_.next();
+  const auto look_ahead = [&](size_t i) {
+    const Entry* const home = &known.entries[homes[i] = known.home_of(lines[i].line)];
+    events::fetch_ahead(home);
+    events::fetch_ahead(home + kLikelyProbes);
+  };
+  const auto exchange = [&](size_t i) {
+    const events::LineAccess& access = lines[i];
+    Entry* entry = &known.entries[homes[i]];
+    if (entry->line != access.line) [[unlikely]]
+      entry = &find_or_insert(access.line, homes[i]);
+    const uint32_t sectors = access.sectors;
+    last[i] =
+        std::exchange(entry->last, LastTouch::of(stamp++, std::countr_zero(sectors), access.is_transient));
+    of_sectors[i] = std::bit_cast<uint64_t>(entry->touchers);
+    entry->touchers = std::bit_cast<decltype(entry->touchers)>(with_fields(of_sectors[i], sectors, own[i]));
+  };
+  const size_t ahead = std::min(kLookAhead, lines.size());
+  for (size_t i = 0; i < ahead; ++i) look_ahead(i);
+  for (size_t i = 0; i + kLookAhead < lines.size(); ++i) {
+    look_ahead(i + kLookAhead);
+    exchange(i);
+  }
+  for (size_t i = lines.size() - ahead; i < lines.size(); ++i) exchange(i);
+}
+
+void SmHistory::touch_all(std::span<const events::Request> requests,
+                          std::span<const events::LineAccess> lines, SmTouches& touches) {
+  constexpr size_t kMaxTogether = 1024;
+  if (lines.empty()) return;
+  if (touches.distances.size() < lines.size()) {
+    touches.own.resize(2 * lines.size() + kWarpSize);
+    touches.last.resize(2 * lines.size());
+    touches.of_sectors.resize(2 * lines.size());
+    touches.distances.resize(2 * lines.size());
+  }
+  touches.block_bits = 0x7FFFU >> warp_bits_ << warp_bits_;
+  events::with_widest_instructions([&] { name_warps(requests, touches.own.data()); });
+  const bool is_scattered = lines.size() > 2 * requests.size();
+  for (size_t done = 0, count = 0; done < lines.size(); done += count) {
+    if (recency_.room() == 0) renumber();
+    count = std::min({lines.size() - done, kMaxTogether, size_t{recency_.room()}});
+    if (recency_.live() + count > capacity_of(entries_.size())) make_room(count);
+    events::with_widest_instructions([&] { exchange_entries(lines.subspan(done, count), done, touches); });
+    const auto last = std::span(touches.last).subspan(done, count);
+    for (const LastTouch touch : last.first(is_scattered ? count : 0)) recency_.prefetch(touch.stamp());
+    events::with_widest_instructions([&] {
+      recency_.touch_all(
+          std::span(touches.distances).subspan(done, count), [last](size_t i) { return last[i].stamp(); },
+          [](uint32_t /*live*/) { return kHorizon; });
+    });
+  }
 }
 
 }  // namespace warpglass::analysis

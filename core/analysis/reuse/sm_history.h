@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <boost/unordered/unordered_flat_map.hpp>
 #include <cstdint>
@@ -8,28 +9,61 @@
 
 #include "core/analysis/reuse/recency.h"
 #include "core/analysis/reuse/touch.h"
-#include "core/sim/events/prefetch.h"
 
 namespace warpglass::analysis {
 
-/// What an SM's history knows of one line access. Each set of sectors is among those requested, and has
-/// the top bit of 16 for each, so that all four are tested with a few scalar instructions.
-struct SmTouch {
-  uint32_t distance = 0;
-  Toucher line = Toucher::nobody;
-  bool follows_transient = false;
-  uint64_t not_by_warp = 0;
-  uint64_t not_by_block = 0;
-  uint64_t by_anyone = 0;
+/// Names a warp in an SM: its index, above it its block's slot, and above those the count of blocks that have
+/// had the slot. It has 15 bits, and 0 is nobody.
+using WarpName = uint16_t;
 
-  static events::SectorMask mask_of(uint64_t sectors) { return (sectors >> 15) * 0x1000200040008000 >> 60; }
+/// A line's last touch in one word: its stamp, whether it was transient, and one of its sectors.
+struct LastTouch {
+  static constexpr unsigned kStampShift = 3;
 
-  Touch in_full(events::SectorMask requested) const {
-    Touch touch{distance, line, follows_transient};
-    touch.add_sectors(Toucher::same_warp, requested & ~mask_of(not_by_warp));
-    touch.add_sectors(Toucher::same_block, mask_of(not_by_warp & ~not_by_block));
-    touch.add_sectors(Toucher::other_block, mask_of(not_by_block & by_anyone));
-    touch.add_sectors(Toucher::nobody, requested & ~mask_of(by_anyone));
+  int32_t bits = -(1 << kStampShift);
+
+  static LastTouch of(Recency::Stamp at, uint32_t sector, bool is_transient) {
+    return {static_cast<int32_t>((at << kStampShift) + (is_transient ? kSectorsPerLine : 0) + sector)};
+  }
+  Recency::Stamp stamp() const { return bits >> kStampShift; }
+  bool was_transient() const { return (bits & kSectorsPerLine) != 0; }
+  uint32_t sector() const { return bits & (kSectorsPerLine - 1); }
+};
+
+/// What an SM's history knew of each line access of a batch, in arrays so that vector code can read them.
+struct SmTouches {
+  uint32_t block_bits = 0;  ///< Those of a name that tell blocks apart.
+  std::vector<WarpName> own;
+  std::vector<LastTouch> last;
+  std::vector<uint64_t> of_sectors;  ///< For each, the name of the warp that touched it last.
+  std::vector<uint32_t> distances;
+
+  Toucher toucher(size_t i) const {
+    const uint32_t name = of_sectors[i] >> uint64_t{16 * last[i].sector()} & 0xFFFF;
+    const uint32_t differences = name ^ own[i];
+    // Nobody differs from every block too.
+    return static_cast<Toucher>(std::min(differences, 1U) + std::min(differences & block_bits, 1U) +
+                                (name == 0 ? 2 : 0));
+  }
+
+  /// The sectors that another warp touched last, or nobody did; and likewise for blocks.
+  uint32_t not_by_warp(size_t i) const { return nonzero_sectors(of_sectors[i] ^ own[i] * kEachSector); }
+  uint32_t not_by_block(size_t i) const {
+    return nonzero_sectors((of_sectors[i] ^ own[i] * kEachSector) & block_bits * kEachSector);
+  }
+
+  /// Of the sectors it tells only those that nobody has touched.
+  Touch in_brief(size_t i, events::SectorMask requested) const {
+    Touch touch{distances[i], toucher(i), last[i].was_transient()};
+    touch.add_sectors(Toucher::nobody, requested & ~nonzero_sectors(of_sectors[i]));
+    return touch;
+  }
+
+  Touch in_full(size_t i, events::SectorMask requested) const {
+    Touch touch = in_brief(i, requested);
+    touch.add_sectors(Toucher::same_warp, requested & ~not_by_warp(i));
+    touch.add_sectors(Toucher::same_block, requested & not_by_warp(i) & ~not_by_block(i));
+    touch.add_sectors(Toucher::other_block, requested & not_by_block(i) & ~touch.sectors_of(Toucher::nobody));
     return touch;
   }
 };
@@ -50,104 +84,57 @@ class SmHistory {
   /// Takes note of the blocks that now have the slots.
   void set_resident_blocks(std::span<const uint64_t> blocks);
 
-  void prefetch(std::span<const events::LineAccess> accesses) {
-    for (const events::LineAccess& access : accesses) events::fetch_ahead(&entries_[home_of(access.line)]);
-    // Stamps stay in the host's cache if they are few, or if the SM runs for long.
-    if (entries_.size() < kHorizon / 2 || accesses.size() > kShortTurn) return;
-    for (const events::LineAccess& access : accesses) recency_.prefetch(find(access.line).stamp());
-  }
+  /// `lines` are those of the requests. The arrays of `touches` may be longer.
+  void touch_all(std::span<const events::Request> requests, std::span<const events::LineAccess> lines,
+                 SmTouches& touches);
 
-  /// A warp's name, once for each sector.
-  uint64_t name_of(uint32_t slot, uint32_t warp) const { return block_names_[slot] + warp * kEachSector; }
-
-  [[gnu::always_inline]] SmTouch touch(const events::LineAccess& access, uint64_t own) {
-    if (recency_.is_full()) [[unlikely]]
-      renumber();
-    SmTouch touch{.distance = kHorizon};
-    Entry* entry = &find(access.line);
-    if (entry->line == access.line) [[likely]] {
-      touch.distance = recency_.retire(entry->stamp());
-      touch.follows_transient = entry->was_transient();
-      const uint64_t differences = entry->touchers[entry->latest_sector()] ^ static_cast<WarpId>(own);
-      touch.line =
-          static_cast<Toucher>((differences != 0 ? 1 : 0) + ((differences & block_bits_) != 0 ? 1 : 0));
-    } else {
-      entry = &insert(access.line);
-      touch.line =
-          entry->touchers[entry->latest_sector()] == kNobody ? Toucher::nobody : Toucher::other_block;
-    }
-    entry->set_latest(recency_.take(), std::countr_zero(uint32_t{access.sectors}), access.is_transient);
-
-    const uint64_t requested = kNameMasks[access.sectors];
-    const auto last = std::bit_cast<uint64_t>(entry->touchers);
-    const uint64_t differences = (last ^ own) & requested;
-    entry->touchers = std::bit_cast<decltype(Entry::touchers)>(last ^ differences);
-    // Names have 15 bits, so this sum carries into the top bit of each that is not zero.
-    const auto nonzero = [](uint64_t names) { return (names + kEachSector * 0x7FFF) & kEachSector << 15; };
-    touch.not_by_warp = nonzero(differences);
-    touch.not_by_block = nonzero(differences & block_bits_);
-    touch.by_anyone = nonzero(last & requested);
-    return touch;
-  }
-
-  uint64_t distinct_lines() const { return distinct_lines_; }
+  uint64_t distinct_lines() const { return recency_.live() + distant_lines_; }
 
  private:
-  /// A warp's index, above it its block's slot, and above those the count of blocks that have had the slot.
-  using WarpId = uint16_t;
   static constexpr uint32_t kSeatBits = 7;
-  static constexpr uint32_t kStampShift = 3;
-  static constexpr size_t kShortTurn = 512;
-  static constexpr WarpId kNobody = 0;
-  static constexpr WarpId kEnded = 1;
+  static constexpr WarpName kNobody = 0;
+  static constexpr WarpName kEnded = 1;
   static constexpr events::LineId kEmpty = ~events::LineId{0};
-  static constexpr uint64_t kEachSector = 0x0001000100010001;
-  static constexpr auto kNameMasks = [] {
-    std::array<uint64_t, 1 << kSectorsPerLine> masks{};
-    for (uint32_t sectors = 0; sectors < masks.size(); ++sectors)
-      masks[sectors] = (sectors * 0x0000200040008001 & kEachSector) * 0xFFFF;
-    return masks;
-  }();
 
   struct Entry {
     events::LineId line = kEmpty;
-    uint32_t latest = 0;  ///< The last touch's stamp, whether it was transient, and one of its sectors.
-    std::array<WarpId, kSectorsPerLine> touchers{};
+    LastTouch last;
+    std::array<WarpName, kSectorsPerLine> touchers{};
+  };
 
-    Recency::Stamp stamp() const { return latest >> kStampShift; }
-    bool was_transient() const { return (latest & kSectorsPerLine) != 0; }
-    uint32_t latest_sector() const { return latest % kSectorsPerLine; }
-    void set_latest(Recency::Stamp at, uint32_t sector, bool is_transient) {
-      latest = at << kStampShift | (is_transient ? kSectorsPerLine : 0) | sector;
+  struct Table {
+    Entry* entries;
+    uint32_t shift;
+
+    uint32_t home_of(events::LineId line) const { return line * 0x9E3779B1U >> shift; }
+
+    /// The line's entry, or the empty one where it would go.
+    Entry& find(events::LineId line, uint32_t at) const {
+      while (entries[at].line != line && entries[at].line != kEmpty) at = (at + 1) & UINT32_MAX >> shift;
+      return entries[at];
     }
   };
 
-  size_t home_of(events::LineId line) const { return line * 0x9E3779B1U >> shift_; }
-
-  /// The line's entry, or the empty one where it would go.
-  Entry& find(events::LineId line) {
-    size_t at = home_of(line);
-    while (entries_[at].line != line && entries_[at].line != kEmpty) at = (at + 1) & (UINT32_MAX >> shift_);
-    return entries_[at];
-  }
-
-  [[gnu::noinline]] Entry& insert(events::LineId line);
+  Table table() { return {entries_.data(), shift_}; }
+  void name_warps(std::span<const events::Request> requests, WarpName* names) const;
+  void exchange_entries(std::span<const events::LineAccess> lines, size_t first, SmTouches& touches);
+  Entry& find_or_insert(events::LineId line, uint32_t home);
+  [[gnu::noinline]] void recall(events::LineId line, Entry& entry);
   void name_blocks();
-  bool is_resident(WarpId warp) const;
+  bool is_resident(WarpName warp) const;
   [[gnu::noinline]] void renumber();
-  void make_room();
+  [[gnu::noinline]] void make_room(size_t more);
   void restart_generations();
 
   uint32_t warp_bits_;
-  uint64_t block_bits_;  ///< Those of four names that tell blocks apart.
   std::vector<uint64_t> seated_;
   std::vector<uint32_t> generations_;
-  std::vector<uint64_t> block_names_;
+  std::vector<WarpName> block_names_;
   std::vector<Entry> entries_;
-  uint64_t shift_;
+  uint32_t shift_;
   Recency recency_;
   boost::unordered_flat_map<uint32_t, uint64_t> distant_;  ///< Touched sectors, by run of 16 lines.
-  uint64_t distinct_lines_ = 0;
+  uint64_t distant_lines_ = 0;                             ///< That have no entry.
 };
 
 }  // namespace warpglass::analysis

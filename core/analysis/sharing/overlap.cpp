@@ -2,15 +2,31 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 
 namespace warpglass::analysis {
 namespace {
 
 constexpr size_t kMaxFootprintLines = 4 << 20;  ///< Of all members together.
 
+constexpr uint32_t kRunLines = 16;
+
 using MemberSet = std::array<uint64_t, Overlap::kMaxMembers / 64>;
 
 }  // namespace
+
+void Overlap::Footprint::add_some(events::LineId line, events::SectorMask sectors) {
+  const uint32_t shift = line % kRunLines * kSectorsPerLine;
+  const bool is_full = lines_ == max_lines_;
+  const auto run = is_full ? runs_.find(line / kRunLines) : runs_.try_emplace(line / kRunLines).first;
+  const bool is_new = run == runs_.end() || (run->second >> shift & 0xF) == 0;
+  if (is_new && is_full) {
+    is_cut_ = true;
+    return;
+  }
+  lines_ += is_new ? 1 : 0;
+  run->second |= uint64_t{sectors} << shift;
+}
 
 Overlap::Overlap(std::vector<uint64_t> members)
     : members_(std::move(members)),
@@ -23,7 +39,7 @@ Overlap::Footprint* Overlap::footprint_of(uint64_t member) {
 }
 
 bool Overlap::has_touched(uint64_t member) const {
-  return !footprints_[std::ranges::lower_bound(members_, member) - members_.begin()].lines_.empty();
+  return footprints_[std::ranges::lower_bound(members_, member) - members_.begin()].lines_ != 0;
 }
 
 bool Overlap::is_cut() const { return std::ranges::any_of(footprints_, &Footprint::is_cut_); }
@@ -31,27 +47,35 @@ bool Overlap::is_cut() const { return std::ranges::any_of(footprints_, &Footprin
 // Whole rows and tiles are shared by the same members, so sectors are first counted by their set of members.
 std::vector<report::SharedSectors> Overlap::pairs() const {
   struct Use {
-    events::LineId line;
+    uint32_t run;
     uint8_t member;
-    events::SectorMask sectors;
+    uint64_t sectors;
   };
   std::vector<Use> uses;
   for (size_t member = 0; member < footprints_.size(); ++member) {
-    for (const auto& [line, sectors] : footprints_[member].lines_)
-      uses.push_back({line, static_cast<uint8_t>(member), sectors});
+    for (const auto& [run, sectors] : footprints_[member].runs_)
+      uses.push_back({run, static_cast<uint8_t>(member), sectors});
   }
-  std::ranges::sort(uses, {}, &Use::line);
+  std::ranges::sort(uses, {}, &Use::run);
 
   boost::unordered_flat_map<MemberSet, uint64_t> sectors_of_set;
   for (auto first = uses.begin(), last = first; first != uses.end(); first = last) {
-    std::array<MemberSet, kSectorsPerLine> sets{};
-    for (; last != uses.end() && last->line == first->line; ++last) {
-      events::for_each_bit(last->sectors, [&](uint32_t sector) {
-        sets[sector][last->member / 64] |= uint64_t{1} << last->member % 64;
-      });
+    uint64_t touched = 0;
+    uint64_t shared = 0;
+    for (; last != uses.end() && last->run == first->run; touched |= last++->sectors)
+      shared |= touched & last->sectors;
+    while (shared != 0) {
+      const uint64_t sector = shared & -shared;
+      uint64_t alike = shared;
+      MemberSet set{};
+      for (const Use& use : std::span(first, last)) {
+        const bool has_it = (use.sectors & sector) != 0;
+        alike &= has_it ? use.sectors : ~use.sectors;
+        set[use.member / 64] |= uint64_t{has_it} << use.member % 64;
+      }
+      sectors_of_set[set] += std::popcount(alike);
+      shared &= ~alike;
     }
-    if (last - first == 1) continue;
-    for (const MemberSet& set : sets) ++sectors_of_set[set];
   }
 
   const size_t count = members_.size();

@@ -20,18 +20,16 @@ class Overlap {
    public:
     explicit Footprint(size_t max_lines) : max_lines_(max_lines) {}
 
-    [[gnu::noinline]] void add(events::LineId line, events::SectorMask sectors) {
-      if (sectors == 0) return;
-      if (lines_.size() < max_lines_ || lines_.contains(line)) {
-        lines_[line] |= sectors;
-      } else {
-        is_cut_ = true;
-      }
+    void add(events::LineId line, events::SectorMask sectors) {
+      if (sectors != 0) add_some(line, sectors);
     }
 
    private:
     friend class Overlap;
-    boost::unordered_flat_map<events::LineId, events::SectorMask> lines_;
+    void add_some(events::LineId line, events::SectorMask sectors);
+
+    boost::unordered_flat_map<uint32_t, uint64_t> runs_;  ///< The sectors of each 16 lines.
+    size_t lines_ = 0;
     size_t max_lines_;
     bool is_cut_ = false;
   };

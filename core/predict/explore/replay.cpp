@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/analysis/reuse/sm_history.h"
+#include "core/sim/cache/l1.h"
 #include "core/sim/cache/l2.h"
 
 namespace warpglass::explore {
@@ -27,14 +28,12 @@ class Dispatcher final : public events::Observer {
     analysis::SmHistory& history =
         made ? *made : made.emplace(launch_.blocks_per_sm, launch_.warps_per_block());
     history.set_resident_blocks(batch.blocks);
+    history.touch_all(batch.requests, batch.lines, sm_touches_);
     std::array<analysis::Touch, kWarpSize> touches;
-    std::span<const events::LineAccess> rest = batch.lines;
+    size_t first = 0;
     for (const events::Request& request : batch.requests) {
-      const std::span<const events::LineAccess> lines = rest.first(request.shape->line_count);
-      rest = rest.subspan(lines.size());
-      const uint64_t own = history.name_of(request.slot, request.warp);
-      for (size_t i = 0; i < lines.size(); ++i)
-        touches[i] = history.touch(lines[i], own).in_full(lines[i].sectors);
+      const std::span<const events::LineAccess> lines = batch.lines.subspan(first, request.shape->line_count);
+      for (size_t i = 0; i < lines.size(); ++i) touches[i] = sm_touches_.in_full(first++, lines[i].sectors);
       const SeenRequest seen{request, batch.sm, batch.blocks[request.slot], lines,
                              std::span(touches).first(lines.size())};
       for (Recorder* recorder : recorders_) recorder->on_request(seen);
@@ -43,9 +42,11 @@ class Dispatcher final : public events::Observer {
 
   void observe_l2(std::span<const events::L2Access> accesses) override {
     if (next_ != nullptr) next_->observe_l2(accesses);
-    for (const events::L2Access& access : accesses) {
-      const analysis::Touch touch = device_.touch(access);
-      for (Recorder* recorder : recorders_) recorder->on_l2(access, touch);
+    for (size_t done = 0; done < accesses.size();) {
+      for (const analysis::Touch& touch : device_.touch_some(accesses.subspan(done))) {
+        for (Recorder* recorder : recorders_) recorder->on_l2(accesses[done], touch);
+        ++done;
+      }
     }
   }
 
@@ -54,6 +55,7 @@ class Dispatcher final : public events::Observer {
  private:
   const events::LaunchInfo& launch_;
   std::vector<std::optional<analysis::SmHistory>> sms_;
+  analysis::SmTouches sm_touches_;
   analysis::DeviceHistory device_;
   std::span<Recorder* const> recorders_;
   events::Observer* next_;

@@ -36,7 +36,8 @@ CacheSums copy_of(const analysis::Cells<CacheSums>& cells, const CellKey& key, d
 
 /// What no window met is taken to be new.
 CacheSums all_missed(const CacheSums::ByOperation& sectors, uint64_t lines) {
-  CacheSums cell{.sectors = sectors, .missed_sectors = sectors, .cold = lines};
+  CacheSums cell{.sectors = sectors, .missed_sectors = sectors};
+  cell.cold() = lines;
   cell.misses.compulsory = lines;
   cell.sectors_by_toucher[kNobody] = cell.all_sectors();
   return cell;
@@ -131,7 +132,7 @@ class Estimator {
     cell.scale(to_launch);
     cell.sectors_by_toucher = before.sectors_by_toucher;
     analysis::scale_each(cell.sectors_by_toucher, to_footprint);
-    cell.cold = scaled(before.cold, to_footprint);
+    cell.cold() = scaled(before.cold(), to_footprint);
     cell.misses.compulsory = scaled(before.misses.compulsory, to_footprint);
     cell.misses.capacity += std::max(scaled(before.misses.compulsory, to_launch), cell.misses.compulsory) -
                             cell.misses.compulsory;
@@ -148,7 +149,7 @@ class Estimator {
     }
     const CacheSums::ByOperation& sectors = sectors_.at(key);
     const size_t operation = std::ranges::max_element(sectors) - sectors.begin();
-    cell.cold = footprint.lines;
+    cell.cold() = footprint.lines;
     cell.sectors_by_toucher[kNobody] = footprint.sectors;
     if (operation == kStore) return;
     cell.missed_sectors[operation] = cell.missed_nearby[operation] = footprint.sectors;
@@ -234,38 +235,38 @@ class Estimator {
   void merge_distances(const CacheSums& near, CacheSums& l2) const {
     constexpr uint32_t kMinSampledDistance = 16;
     const uint32_t first_far = analysis::bin_of(kMinSampledDistance * period_);
-    const auto sampled = std::exchange(l2.bins, {});
-    uint64_t known = l2.cold;
+    const CacheSums sampled = l2;
+    l2.distances = {};
+    uint64_t known = l2.cold() = sampled.cold();
     for (uint32_t bin = 0; bin < analysis::kBins; ++bin) {
       const uint64_t middle = (analysis::start_of_bin(bin) + analysis::start_of_bin(bin + 1)) * period_ / 2;
-      auto& to = l2.bins[analysis::bin_of(std::min<uint64_t>(middle, UINT32_MAX))];
+      const auto to = l2.bin(analysis::bin_of(std::min<uint64_t>(middle, INT32_MAX)));
       for (size_t toucher = 0; toucher < to.size(); ++toucher) {
         if (analysis::start_of_bin(bin) < kMinSampledDistance && toucher != kEarlier) continue;
-        to[toucher] += sampled[bin][toucher];
-        known += sampled[bin][toucher];
+        to[toucher] += sampled.bin(bin)[toucher];
+        known += sampled.bin(bin)[toucher];
       }
     }
     uint64_t seen_near = 0;
-    for (const auto& bin : std::span(near.bins).first(first_far))
-      seen_near += std::reduce(bin.begin(), bin.end());
+    for (uint32_t bin = 0; bin < first_far; ++bin)
+      seen_near += std::reduce(near.bin(bin).begin(), near.bin(bin).end());
     const uint64_t accesses =
         std::max(known, scaled(near.accesses(), ratio_of(l2.all_sectors(), near.all_sectors())));
     for (uint32_t bin = 0; bin < first_far; ++bin) {
-      auto counts = near.bins[bin];
-      analysis::scale_each(counts, ratio_of(accesses - known, seen_near));
-      analysis::add_each(l2.bins[bin], counts);
+      for (size_t toucher = 0; toucher < near.bin(bin).size(); ++toucher)
+        l2.bin(bin)[toucher] += scaled(near.bin(bin)[toucher], ratio_of(accesses - known, seen_near));
     }
     l2.accesses_by_group = near.accesses_by_group;
   }
 
   /// A window takes lines for new that its SM touched before a leap. They were too far back to hit.
   static void keep_first_touches(CacheSums& l1, uint64_t lines) {
-    if (l1.cold <= lines) return;
-    const uint64_t reused = l1.cold - lines;
-    const uint64_t sectors = scaled(l1.sectors_by_toucher[kNobody], ratio_of(reused, l1.cold));
-    const uint64_t misses = scaled(l1.misses.compulsory, ratio_of(reused, l1.cold));
-    l1.cold = lines;
-    l1.bins[analysis::bin_of(analysis::SmHistory::kHorizon)][kOtherBlock] += reused;
+    if (l1.cold() <= lines) return;
+    const uint64_t reused = l1.cold() - lines;
+    const uint64_t sectors = scaled(l1.sectors_by_toucher[kNobody], ratio_of(reused, l1.cold()));
+    const uint64_t misses = scaled(l1.misses.compulsory, ratio_of(reused, l1.cold()));
+    l1.cold() = lines;
+    l1.count_at(analysis::Toucher::other_block, analysis::SmHistory::kHorizon) += reused;
     l1.sectors_by_toucher[kNobody] -= sectors;
     l1.sectors_by_toucher[kOtherBlock] += sectors;
     l1.misses.compulsory -= misses;

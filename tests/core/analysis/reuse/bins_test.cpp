@@ -14,7 +14,7 @@ namespace {
 
 TEST(Bins, TileTheDistancesAndSplitAtPowersOfTwo) {
   CacheSums sums;
-  for (uint32_t distance = 0; distance < 5000; ++distance) sums.add_distance(Toucher::same_warp, distance);
+  for (uint32_t distance = 0; distance < 5000; ++distance) ++sums.count_at(Toucher::same_warp, distance);
   uint64_t next = 0;
   for (const report::Bin& bin : sums.histogram({.horizon = 4096, .farthest = 4999}).bins) {
     EXPECT_EQ(bin.from, next);
@@ -23,6 +23,13 @@ TEST(Bins, TileTheDistancesAndSplitAtPowersOfTwo) {
     next = bin.to + 1;
   }
   EXPECT_EQ(next, 5000U);
+}
+
+TEST(Bins, ALongDistanceIsNeverRoundedIntoTheNext) {
+  for (uint32_t bin = 1; bin < kBins; ++bin) {
+    EXPECT_EQ(bin_of(start_of_bin(bin)), bin);
+    EXPECT_EQ(bin_of(start_of_bin(bin) - 1), bin - 1);
+  }
 }
 
 }  // namespace

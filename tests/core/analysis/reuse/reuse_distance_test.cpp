@@ -30,11 +30,19 @@ TEST(ReuseDistance, BothHistoriesMatchANaiveStackOnRandomTraces) {
   DeviceHistory device;
   device.begin_launch();
   NaiveStack naive;
-  for (int step = 0; step < 400'000; ++step) {
-    const events::LineAccess access{.line = draw_line(random), .sectors = 1};
-    const auto expected = naive.touch(access.line);
-    ASSERT_EQ(distance_of(touch_in(sm, access, 0, 0)), expected) << step;
-    ASSERT_EQ(distance_of(device.touch({{}, access})), expected) << step;
+  for (int step = 0; step < 25'000; ++step) {
+    std::vector<events::LineAccess> lines(1 + random() % kWarpSize);
+    std::vector<events::L2Access> accesses;
+    for (events::LineAccess& line : lines)
+      accesses.push_back({{}, line = {.line = draw_line(random), .sectors = 1}});
+    const std::vector<Touch> in_sm = touch_in(sm, lines, 0, 0);
+    for (size_t done = 0; done < lines.size();) {
+      for (const Touch& in_device : device.touch_some(std::span(accesses).subspan(done))) {
+        const auto expected = naive.touch(lines[done].line);
+        ASSERT_EQ(distance_of(in_sm[done++]), expected) << step;
+        ASSERT_EQ(distance_of(in_device), expected) << step;
+      }
+    }
   }
 }
 

@@ -23,6 +23,29 @@ TEST(Overlap, CountsTheDistinctSectorsOfEachPair) {
   EXPECT_EQ(overlap.pairs(), (std::vector<report::SharedSectors>{{0, 5, 2}, {5, 9, 1}}));
 }
 
+TEST(Overlap, MatchesPlainSetsOnRandomFootprints) {
+  constexpr uint64_t kMembers = 5;
+  std::mt19937 random(6);
+  Overlap overlap({0, 1, 2, 3, 4});
+  std::array<std::map<events::LineId, uint32_t>, kMembers> touched;
+  for (int step = 0; step < 600; ++step) {
+    const uint64_t member = random() % kMembers;
+    const events::LineId line = random() % 100;
+    const auto sectors = static_cast<events::SectorMask>(random() % 16);
+    overlap.footprint_of(member)->add(line, sectors);
+    touched[member][line] |= sectors;
+  }
+  std::vector<report::SharedSectors> expected;
+  for (uint64_t a = 0; a < kMembers; ++a) {
+    for (uint64_t b = a + 1; b < kMembers; ++b) {
+      uint64_t shared = 0;
+      for (const auto& [line, sectors] : touched[a]) shared += std::popcount(sectors & touched[b][line]);
+      expected.push_back({a, b, shared});
+    }
+  }
+  EXPECT_EQ(overlap.pairs(), expected);
+}
+
 TEST(Overlap, ALargeGridIsCoveredByItsCorner) {
   const auto blocks = corner_blocks({1000, 1000, 1});
   ASSERT_EQ(blocks.size(), 256U);
