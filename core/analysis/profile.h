@@ -31,6 +31,7 @@ class Profile final : public events::Observer {
   void observe_sm(unsigned worker, const events::SmBatch& batch) override;
   void observe_l2(std::span<const events::L2Access> accesses) override;
   void observe_sync(std::span<const events::SyncEvent> events) override;
+  void observe_updates(std::span<const events::Update> updates) override { hot_addresses_.observe(updates); }
 
   /// Says that only this share of the launch was observed, and that the sums for `finish` stand for all of
   /// it. `inherited` replaces DeviceHistory::sectors_inherited.
@@ -76,7 +77,7 @@ class Profile final : public events::Observer {
   };
 
   SmState& state_for(const events::SmBatch& batch);
-  void add_l2_access(const events::L2Access& access);
+  void add_l2_access(const events::L2Access& access, const Touch& touch);
   void add_l2_accesses(std::span<const events::L2Access> accesses);
   void add_pairs(report::Sharing& sharing) const;
 
