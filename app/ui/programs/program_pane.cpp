@@ -12,6 +12,7 @@
 #include <QSplitter>
 
 #include "app/ui/shell/chrome.h"
+#include "core/report/derived.h"
 #include "core/report/document/readable.h"
 #include "core/report/run_time.h"
 #include "views/figures/pages/program.h"
@@ -158,6 +159,7 @@ void ProgramPane::add_launches(const report::Report& report) {
     if (i < launches_->count()) continue;
     const size_t findings = launch.findings ? launch.findings->size() : 0;
     std::string remark = findings > 0 ? report::counted(findings, "finding") : "";
+    if (report::has_hazard(launch)) remark = report::readable_name(launch.findings->front().rule);
     if (const auto duration = report::duration_of(launch))
       remark =
           fmt::format("{}{}{}", report::readable_duration(*duration), remark.empty() ? "" : " · ", remark);
@@ -166,7 +168,7 @@ void ProgramPane::add_launches(const report::Report& report) {
         fmt::format("{}{}{}", views::launch_label(report, i), remark.empty() ? "" : " · ", remark)));
     item->setData(Qt::UserRole, number);
     item->setToolTip(views::plain_tooltip(report::caption_of(report, launch)));
-    if (launch.status != report::Status::completed)
+    if (launch.status != report::Status::completed || report::has_hazard(launch))
       item->setForeground(views::qt_colour(views::colour::kVermilion));
     launches_->addItem(item);
   }

@@ -27,7 +27,7 @@ const Op* BlockMonitor::run_control(Context& context, const Op& op) {
   Warp& warp = *context.warp;
   WarpState& state = warps_[warp.index];
   if (op.kind == Op::Kind::effect) {
-    if (std::holds_alternative<WarpSync>(op.payload)) state.at_sync |= context.mask;
+    if (std::holds_alternative<WarpSync>(op.payload)) enter_sync(context, op);
     if (std::holds_alternative<AsyncCommit>(op.payload)) copies_.commit(warp.index);
     if (const auto* wait = std::get_if<AsyncWait>(&op.payload)) {
       copies_.wait(warp.index, wait->pending_groups, interval_);
@@ -41,10 +41,7 @@ const Op* BlockMonitor::run_control(Context& context, const Op& op) {
   }
   const uint32_t passed = block_.barriers_passed;
   const Op* next = op.run(context, op);
-  if (state.at_sync != 0) {
-    const LaneMask waiting = lanes_at(warp, Group::State::at_sync);
-    meet(warp.index, std::exchange(state.at_sync, waiting) & ~waiting);
-  }
+  if (state.at_sync != 0) leave_syncs(warp);
   if (block_.barriers_passed != passed) pass_barriers();
   return next;
 }
@@ -64,6 +61,29 @@ void BlockMonitor::sync(Sync::Kind kind, uint32_t warp, LaneMask lanes, events::
 void BlockMonitor::fence(const Context& context, LaneMask lanes, bool is_block_scoped) {
   if (checkers_.locks)
     checkers_.locks->fence(first_warp_ + context.warp->index, lanes, ++checkers_.time, is_block_scoped);
+}
+
+void BlockMonitor::enter_sync(const Context& context, const Op& op) {
+  WarpState& state = warps_[context.warp->index];
+  state.tiles.reset();
+  if (state.at_sync == 0 && !context.value(op.sources[0]).is_uniform()) {
+    Lanes scratch;
+    state.tiles = context.lanes(op.sources[0], scratch);
+  }
+  state.at_sync |= context.mask;
+}
+
+/// Tiles of a warp may pass one instruction together, but each meets only its own lanes.
+void BlockMonitor::leave_syncs(const Warp& warp) {
+  WarpState& state = warps_[warp.index];
+  const LaneMask waiting = lanes_at(warp, Group::State::at_sync);
+  for (LaneMask left = std::exchange(state.at_sync, waiting) & ~waiting; left != 0;) {
+    const uint32_t first = std::countr_zero(left);
+    const LaneMask tile =
+        state.tiles ? left & (static_cast<LaneMask>((*state.tiles)[first]) | 1U << first) : left;
+    meet(warp.index, tile);
+    left &= ~tile;
+  }
 }
 
 void BlockMonitor::meet(uint32_t warp, LaneMask lanes) {

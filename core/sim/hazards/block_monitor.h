@@ -30,6 +30,7 @@ class BlockMonitor {
  private:
   struct WarpState {
     LaneMask at_sync = 0;
+    std::optional<Lanes> tiles;  ///< Each lane's member mask at that instruction, if they differ.
     std::optional<uint32_t> at_barrier;
     bool has_news = false;  ///< Since all its lanes last met.
     bool follows_fence = false;
@@ -52,6 +53,8 @@ class BlockMonitor {
   void sync(Sync::Kind kind, uint32_t warp, LaneMask lanes, events::Word object = {});
   void sync_global(Sync::Kind kind, uint32_t warp, LaneMask lanes, events::Word object);
   void fence(const Context& context, LaneMask lanes, bool is_block_scoped);
+  void enter_sync(const Context& context, const Op& op);
+  void leave_syncs(const Warp& warp);
   void meet(uint32_t warp, LaneMask lanes);
   void arrive(const Context& context, const Op& op);
   void pass_barriers();

@@ -84,6 +84,7 @@ Pass::State Pass::run_rounds(uint64_t max_steps) {
     if (checkers_.budget.is_spent() || steps_ >= max_steps || !run_round()) return State::stopped;
     note_suspects();
     if (checkers_.signals != signals) idle_rounds_ = 0;
+    if (checkers_.signals != signals && seeks_contention() && seats_.size() == 1) return State::waiting;
     if (waiting_ == Waiting::no) continue;
     if (++idle_rounds_ == kMaxIdleRounds) return State::stopped;
     if (waiting_ == Waiting::for_any_block && idle_rounds_ > 1) return State::waiting;
@@ -117,6 +118,7 @@ bool Pass::run_round() {
 void Pass::run_turn(Context& context, Warp& warp, BlockMonitor& monitor) {
   uint64_t work = kWorkPerTurn;
   uint32_t ops_left = kOpsPerTurn;
+  const uint64_t signals = checkers_.signals;
   warp.stall = Stall::none;
   const Op* op = context.enter(warp);
   while (op != nullptr) {
@@ -135,6 +137,7 @@ void Pass::run_turn(Context& context, Warp& warp, BlockMonitor& monitor) {
     } else {
       op =
           op->kind == Op::Kind::access ? monitor.run_access(context, *op) : monitor.run_control(context, *op);
+      if (seeks_contention() && checkers_.signals != signals) ops_left = 0;
     }
   }
   if (op != nullptr) context.group().pc = op;

@@ -51,6 +51,9 @@ class Pass {
     std::optional<BlockMonitor> monitor;  ///< Until the block has ended.
   };
 
+  /// A lock may be polled only by a thread that finds it held. So a second block starts, and a warp that
+  /// takes one gives way.
+  bool seeks_contention() const { return checkers_.polls.has_polls(); }
   State run_rounds(uint64_t max_steps);
   bool run_round();
   void run_turn(Context& context, Warp& warp, BlockMonitor& monitor);

@@ -4,6 +4,8 @@
 #include <optional>
 #include <set>
 
+#include "core/sim/hazards/speculation.h"
+
 namespace warpglass::sim::hazards {
 namespace {
 
@@ -22,9 +24,11 @@ Traits traits_of(const ptx::Module& module, const Program& program, const Access
   const ptx::Instruction& text = module.functions[memory.function].instructions[memory.index];
   const bool is_mbarrier = memory.form == Form::mbarrier;
   const bool is_volatile = text.has("volatile");
+  const bool is_unused = memory.element_bytes == access.width &&
+                         is_speculative_load(module.functions[memory.function], memory.index);
   return {
       .site = memory.site,
-      .used_bytes = static_cast<uint32_t>(low_bits(~memory.unread_bytes, access.width)),
+      .used_bytes = is_unused ? 0 : static_cast<uint32_t>(low_bits(~memory.unread_bytes, access.width)),
       .reaches = is_mbarrier ? origin::kShared : use.reaches,
       .width = access.width,
       .action = action_of(access, memory.form),

@@ -28,6 +28,7 @@ class PollChecker {
  public:
   PollChecker(const WeakPolls& polls, const Survey& survey, uint64_t threads_per_block);
 
+  bool has_polls() const { return !polls_.empty(); }
   bool is_poll(uint32_t instruction) const { return polls_.contains(instruction); }
   bool may_signal(const Traits& traits) const {
     return traits.action != Action::reads && (traits.reaches & polled_) != 0;

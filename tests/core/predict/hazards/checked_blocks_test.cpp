@@ -20,7 +20,7 @@ TEST(CheckedBlocks, IncludeOneOfEachPath) {
 }
 
 TEST(CheckedBlocks, ASampledLaunchIsCheckedToo) {
-  Snippet snippet = racing_in(30000, 200000);
+  Snippet snippet = racing_in(30000, 60000);
   snippet.in_bytes = 1 << 26;
   snippet.options.sample = 0.01;
   const Result result = run(snippet);

@@ -26,6 +26,24 @@ TEST(SharedRace, AWarpSyncOrdersOnlyItsOwnLanes) {
   EXPECT_THAT(hazards_of(on_tile(kPut + sync + kGet)), ElementsAre(is(Rule::race, "Two warps")));
 }
 
+TEST(SharedRace, TilesOfAWarpMeetApart) {
+  const std::string sync = "and.b32 %r3, %r8, 16; shl.b32 %r3, 0xffff, %r3; bar.warp.sync %r3;\n";
+  EXPECT_THAT(hazards_of(on_tile(kPut + sync + kGetNext)), IsEmpty());
+  EXPECT_THAT(hazards_of(on_tile(kPut + sync + "xor.b32 %r11, %r9, 64;" + kGetNext)),
+              ElementsAre(is(Rule::race)));
+}
+
+TEST(SharedRace, TheCompilerMayLoadALeadersScalarInEveryThread) {
+  const auto selected = [](const std::string& operands) {
+    return hazards_of(
+        on_tile("setp.eq.u32 %p0, %r8, 0; @%p0 st.shared.u32 [tile], %r1;\nld.shared.u32 %r2, [tile]; "
+                "selp.u32 %r3, " +
+                operands + ", %p0; st.global.u32 [%own], %r3;"));
+  };
+  EXPECT_THAT(selected("%r2, 0"), IsEmpty());
+  EXPECT_THAT(selected("0, %r2"), ElementsAre(is(Rule::race)));
+}
+
 TEST(SharedRace, LanesMayMeetFromTwoBranches) {
   EXPECT_THAT(hazards_of(on_tile(R"(
     and.b32 %r3, %r8, 1; setp.eq.u32 %p0, %r3, 0; @%p0 bra even;

@@ -13,8 +13,8 @@ std::vector<report::Finding> hazards_of_wait(const std::string& wait) {
                      .threads = 1});
 }
 
-std::string loop_on(const std::string& load, const std::string& also = "") {
-  return "wait: " + also + load + ".u32 %r1, [%in]; setp.eq.u32 %p1, %r1, 0; @%p1 bra wait;";
+std::string loop_on(const std::string& load, const std::string& also = "", const std::string& test = "eq") {
+  return "wait: " + also + load + ".u32 %r1, [%in]; setp." + test + ".u32 %p1, %r1, 0; @%p1 bra wait;";
 }
 
 TEST(StalePoll, IsFoundThoughTheWaitNeverSpins) {
@@ -47,6 +47,16 @@ TEST(StalePoll, ABarrierKeepsTheLoadInTheLoopButNotOutOfL1) {
 TEST(StalePoll, StrongLoadsAreNotStale) {
   EXPECT_THAT(hazards_of_wait(loop_on("ld.volatile.global")), IsEmpty());
   EXPECT_THAT(hazards_of_wait(loop_on("ld.acquire.gpu.global")), IsEmpty());
+}
+
+TEST(StalePoll, IsFoundBehindAFailedAttemptOnALock) {
+  EXPECT_THAT(hazards_of({.body = R"(
+    take: atom.global.cas.b32 %r0, [%in], 0, 1; setp.eq.u32 %p0, %r0, 0; @%p0 bra held;
+  )" + loop_on("ld.global.cg", "", "ne") +
+                                  "bra take;\nheld: atom.global.exch.b32 %r2, [%in], 0;",
+                          .blocks = 2,
+                          .threads = 1}),
+              ::testing::Contains(is(Rule::stale_poll)));
 }
 
 TEST(StalePoll, ASearchIsNoPoll) {
