@@ -1,6 +1,7 @@
 #include "core/sim/hazards/pass.h"
 
 #include <algorithm>
+#include <ranges>
 
 #include "core/base/errors.h"
 
@@ -98,7 +99,7 @@ bool Pass::run_round() {
   Context context(grid_, units, worker_);
   context.in_global_order = true;  // there is nothing to wait for
   bool has_run = false;
-  for (Seat& seat : seats_) {
+  for (Seat& seat : seats_ | std::views::reverse) {  // so a new block meets a lock that is still held
     if (!seat.monitor) continue;
     for (Warp& warp : seat.block->warps) {
       if (!can_run(warp) || checkers_.budget.is_spent()) continue;
