@@ -39,6 +39,7 @@ class Options {
   void report_output(OutputFlags& flags) {
     output(flags);
     flag("--embed-sources", flags.embeds_sources, "Keep whole source files in the JSON, host code included");
+    one("--chrome-trace", "PATH", flags.trace_path, "Also write the holds and waits as a trace for Perfetto");
   }
 
   void source(LaunchFlags& flags) {

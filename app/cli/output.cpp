@@ -8,6 +8,7 @@
 #include "core/compile/source_texts.h"
 #include "core/launch/npy.h"
 #include "core/predict/stored_report.h"
+#include "core/report/chrome_trace.h"
 #include "core/report/document/summary.h"
 #include "core/report/json.h"
 
@@ -66,6 +67,10 @@ void deliver(const OutputFlags& flags, std::string json, const std::string& summ
 
 void deliver_report(const OutputFlags& flags, report::Report& report, const std::string& summary,
                     const Console& console) {
+  if (!flags.trace_path.empty()) {
+    check_output(flags.trace_path);
+    write_file(flags.trace_path, report::chrome_trace(report.kernels));
+  }
   if (!flags.needs_json()) return deliver(flags, "", summary, console);
   prepare_to_store(report, flags.embeds_sources ? StoredSource::whole_files : StoredSource::device_code);
   deliver(flags, report::to_json(report), summary, console);

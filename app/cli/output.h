@@ -15,6 +15,7 @@ struct OutputFlags {
   bool json = false;
   std::string path;
   bool embeds_sources = false;
+  std::string trace_path;
 
   bool needs_json() const { return json || !path.empty(); }
 };

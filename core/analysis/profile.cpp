@@ -2,6 +2,7 @@
 
 #include <numeric>
 
+#include "core/analysis/findings/hazard.h"
 #include "core/analysis/timing.h"
 #include "core/base/dim3.h"
 #include "core/sim/events/widest.h"
@@ -225,6 +226,7 @@ void Profile::finish(Sums& sums, std::span<const events::Issued> issued, events:
   hot_addresses_.finish(launch_, locks_, kernel);
   for (report::HotAddress& hot : kernel.hot_addresses) hot.updates = scaled(hot.updates, 1 / observed_share_);
   kernel.findings = find_waste(totals, kernel, facts);
+  add_hazards(kernel, locks_.hazards());
   kernel.details_cut = wants_details_ && !wants_details_(kernel);
   if (kernel.details_cut) return;
   kernel.arrays = arrays_.finish(totals, kernel);

@@ -71,8 +71,8 @@ std::vector<std::string> warnings_of(const Subject& subject, const PredictOption
   }
   if (const uint64_t skipped = outcome.skipped_polls.all_requests(); skipped != 0) {
     warnings.push_back(
-        fmt::format("Spinning warps slept through {}, which are counted in bulk. The cache sets and the "
-                    "array maps leave them out.",
+        fmt::format("Spinning warps slept through {}. Such requests are counted in bulk, and the cache sets "
+                    "and array maps leave them out.",
                     report::counted(skipped, "request")));
   }
   return warnings;

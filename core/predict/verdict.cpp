@@ -221,7 +221,7 @@ class Diagnosis {
                       "keep a plain one in a register.");
     }
     const std::string waits = poll ? fmt::format("{} on {}, which stays {}", spins,
-                                                 analysis::name_of(launch_, poll->word), poll->after)
+                                                 analysis::name_of(launch_, {poll->word}), poll->after)
                                    : spins + " on memory that does not change";
     const auto parked = first_thread([&](const Thread& other) {
       return other.stalled->first_thread == spinner.stalled->first_thread && other.is_parked_by_warp();
@@ -311,7 +311,7 @@ class Diagnosis {
       wait.holder = lock->holders.front().thread;
     } else if (stalled.state == StalledState::spinning) {
       wait.waits_for = stalled.poll && stalled.rereads
-                           ? "a change of " + analysis::name_of(launch_, stalled.poll->word)
+                           ? "a change of " + analysis::name_of(launch_, {stalled.poll->word})
                            : "its loop to end";
     }
     return wait;

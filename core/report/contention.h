@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <vector>
 
 #include "core/report/report.h"
@@ -11,6 +12,13 @@ namespace warpglass::report {
 
 /// Later times would not be exact as the doubles that views draw with.
 inline constexpr uint64_t kLastCycle = uint64_t{1} << 53;
+
+inline std::span<const Lock> locks_of(const Kernel& kernel) {
+  return kernel.locks ? std::span(*kernel.locks) : std::span<const Lock>();
+}
+inline std::span<const Signal> signals_of(const Kernel& kernel) {
+  return kernel.signals ? std::span(*kernel.signals) : std::span<const Signal>();
+}
 
 /// A sum over a lock's acquisitions as their mean; nothing if it was never acquired.
 std::optional<double> per_acquisition(const Lock& lock, uint64_t total);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 #include <tuple>
+#include <utility>
 
 #include "core/report/activity_tracks.h"
 #include "core/report/contention.h"
@@ -30,6 +31,7 @@ size_t detail_bytes(const Kernel& launch) {
   // Spans beyond the usual number were asked for, and must not cost other launches their details.
   constexpr uint64_t kMaxChargedSpans = 12'000;
   size_t bytes = std::min(count_spans(launch).kept, kMaxChargedSpans) * sizeof(LockSpan);
+  for (const Signal& signal : signals_of(launch)) bytes += signal.spans.size() * sizeof(SignalSpan);
   if (launch.sets) bytes += detail_bytes(launch.sets->l1) + detail_bytes(launch.sets->l2);
   if (launch.activity) bytes += detail_bytes(*launch.activity);
   if (launch.arrays) {
@@ -49,6 +51,9 @@ void cut_details(Kernel& launch) {
   keep_earliest_spans(launch, 0);
   if (launch.locks) {
     for (Lock& lock : *launch.locks) lock.spans.shrink_to_fit();
+  }
+  if (launch.signals) {
+    for (Signal& signal : *launch.signals) signal.spans_cut += std::exchange(signal.spans, {}).size();
   }
   if (!launch.sharing) return;
   Sharing& sharing = *launch.sharing;

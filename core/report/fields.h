@@ -69,7 +69,11 @@ BOOST_DESCRIBE_STRUCT(Contenders, (), (same_warp, same_block, other_block))
 BOOST_DESCRIBE_STRUCT(Lock, (),
                       (buffer, offset, block, kind, owner, file, line, acquisitions, failed_attempts, steals,
                        wait_cycles, longest_wait, hold_cycles, longest_hold, mean_queue, longest_queue,
-                       contenders, spans, spans_cut, waiters, waiters_cut, call_stack))
+                       contenders, spans, spans_cut, waiters, waiters_cut, call_stack, bit))
+BOOST_DESCRIBE_STRUCT(SignalSpan, (), (thread, offset, requested, ended, failed_polls, ended_by, written))
+BOOST_DESCRIBE_STRUCT(Signal, (),
+                      (buffer, kind, file, line, waits, failed_polls, wait_cycles, longest_wait, written_at,
+                       spans, spans_cut, call_stack))
 BOOST_DESCRIBE_STRUCT(LockTable, (),
                       (buffer, bytes, locks, acquisitions, failed_attempts, steals, true_conflicts,
                        false_conflicts))
@@ -82,7 +86,7 @@ BOOST_DESCRIBE_STRUCT(Occupancy, (),
 BOOST_DESCRIBE_STRUCT(Kernel, (Traffic),
                       (name, grid, block, status, fault, hang, sampled_fraction, sampling, measurement,
                        what_ifs, arguments, launch_number, data_dependent, occupancy, model_cycles,
-                       bottleneck, stalls, timing, footprint_bytes, locks, locks_cut, lock_tables,
+                       bottleneck, stalls, timing, footprint_bytes, locks, locks_cut, lock_tables, signals,
                        hot_addresses, hot_addresses_cut, findings, warnings, output, sets, reuse_by_sharing,
                        sharing, lines, lines_cut, buffers, buffers_cut, instruction_costs,
                        instruction_costs_cut, call_sites, arrays, activity, details_cut))

@@ -36,7 +36,10 @@ BOOST_DEFINE_FIXED_ENUM_CLASS(Rule, uint8_t, barrier_mismatch, unwaited_copy, ra
 /// Whether the rule finds a bug that some schedule exposes, and not a waste of time.
 constexpr bool is_hazard(Rule rule) { return rule < Rule::uncoalesced; }
 
-BOOST_DEFINE_FIXED_ENUM_CLASS(LockKind, uint8_t, compare_and_swap, exchange, ticket, semaphore, other)
+BOOST_DEFINE_FIXED_ENUM_CLASS(LockKind, uint8_t, compare_and_swap, exchange, ticket, semaphore, other, bit,
+                              queue, reader_writer)
+/// At a barrier, a thread counts itself in before it waits.
+BOOST_DEFINE_FIXED_ENUM_CLASS(SignalKind, uint8_t, barrier, flag)
 /// A block owns a lock that is held across a barrier.
 BOOST_DEFINE_FIXED_ENUM_CLASS(LockOwner, uint8_t, thread, block)
 

@@ -62,6 +62,34 @@ struct Lock {
   std::vector<LockWaiter> waiters;  ///< Only in a launch that hung.
   uint64_t waiters_cut = 0;
   std::optional<CallStack> call_stack;
+  std::optional<uint32_t> bit;  ///< Of its word, for a lock of that kind.
+};
+
+/// One thread's spin on a word that is no lock, from its first poll to its last.
+struct SignalSpan {
+  uint64_t thread = 0;
+  uint64_t offset = 0;  ///< Of the word, in bytes.
+  uint64_t requested = 0;
+  uint64_t ended = 0;  ///< The launch's end, if it never did.
+  uint64_t failed_polls = 0;
+  std::optional<uint64_t> ended_by;  ///< The thread whose write ended it,
+  std::optional<uint64_t> written;   ///< and when that was.
+};
+
+/// The waits at one place in the code, at a hand-made barrier or for a flag.
+struct Signal {
+  std::string buffer;  ///< Or the shared array.
+  SignalKind kind = SignalKind::flag;
+  std::string file;
+  uint32_t line = 0;
+  uint64_t waits = 0;
+  uint64_t failed_polls = 0;
+  uint64_t wait_cycles = 0;
+  uint64_t longest_wait = 0;
+  std::optional<Frame> written_at;  ///< The write that ended the first of them.
+  std::vector<SignalSpan> spans;    ///< By `ended`.
+  uint64_t spans_cut = 0;
+  std::optional<CallStack> call_stack;
 };
 
 /// All the locks of one buffer, those left out of Kernel::locks too.

@@ -150,6 +150,15 @@ void check(const Lock& lock, const std::string& where) {
   expect(lock.mean_queue >= 0, where + ".mean_queue", "be at least 0");
 }
 
+void check(const Signal& signal, const std::string& where) {
+  const auto is_in_order = [](const SignalSpan& span) {
+    const uint64_t written = span.written.value_or(span.ended);
+    return span.requested <= written && written <= span.ended && span.ended < kLastCycle;
+  };
+  expect(std::ranges::all_of(signal.spans, is_in_order), where + ".spans",
+         "have requested <= written <= ended < 2^53");
+}
+
 void check(const Kernel& kernel, const std::string& where) {
   check_traffic(kernel, where);
   check_each(kernel.lines, where + ".lines");
@@ -157,6 +166,7 @@ void check(const Kernel& kernel, const std::string& where) {
   if (kernel.arrays) check_each(*kernel.arrays, where + ".arrays");
   if (kernel.activity) check(*kernel.activity, volume(kernel.grid), where + ".activity");
   if (kernel.locks) check_each(*kernel.locks, where + ".locks");
+  if (kernel.signals) check_each(*kernel.signals, where + ".signals");
   if (kernel.sets) {
     check(kernel.sets->l1, where + ".sets.l1");
     check(kernel.sets->l2, where + ".sets.l2");

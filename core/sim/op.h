@@ -78,6 +78,8 @@ struct Access {
   bool is_polled = false;       ///< A loop may poll this memory, so its values are reported.
   bool steers = false;          ///< It writes memory that decides addresses or branches.
   bool gives_steering = false;  ///< What it reads decides an address or a branch.
+  bool can_spin = false;        ///< A loop can repeat this poll and do nothing else.
+  bool is_blocking = false;     ///< It is repeated until it succeeds, and nothing is given up meanwhile.
   bool is_relaid = false;       ///< A what-if may move the data that it accesses: see changes/changes.h.
 };
 

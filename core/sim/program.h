@@ -57,6 +57,7 @@ inline constexpr uint32_t kNoRegion = ~uint32_t{0};
 
 /// What a warp needs to know of a basic block to tell whether its spin only repeats itself.
 struct SpinFacts {
+  bool is_quiet = false;  ///< As the next, but it may count its iterations or watch a clock.
   bool is_repeatable =
       false;  ///< It is in a loop that polls, and leaves no trace outside its block's memory.
   bool closes_loop = false;

@@ -50,7 +50,7 @@ void LockRecord::fail(const events::SyncEvent& event, std::optional<events::Cycl
               .requested = requested.value_or(event.time),
               .acquisitions_before = totals_.acquisitions};
   }
-  if (count_failure(event, waiter)) contenders_like(event) += event.repeats;
+  if (count_failure(event, waiter)) contenders_like(event.thread, event.thread_slot) += event.repeats;
 }
 
 void LockRecord::fail_in_bulk(const events::SyncEvent& event) {
@@ -61,7 +61,7 @@ void LockRecord::fail_in_bulk(const events::SyncEvent& event) {
   if (!count_failure(event, waiter)) return;
   const uint32_t holds = waiter.holds_ended - before.holds_ended;
   if (holds == 0) {
-    contenders_like(event) += event.repeats;
+    contenders_like(event.thread, event.thread_slot) += event.repeats;
     return;
   }
   const uint64_t nearby =
@@ -84,10 +84,10 @@ bool LockRecord::count_failure(const events::SyncEvent& event, Party& waiter) {
   return true;
 }
 
-uint64_t& LockRecord::contenders_like(const events::SyncEvent& event) {
+uint64_t& LockRecord::contenders_like(uint64_t thread, uint32_t slot) {
   report::Contenders& from = totals_.contenders;
-  const bool is_in_block = event.thread - holders_block_start_ < launch_.threads_per_block;
-  const bool is_in_warp = event.thread_slot / kWarpSize == holder_slot_ / kWarpSize;
+  const bool is_in_block = thread - holders_block_start_ < launch_.threads_per_block;
+  const bool is_in_warp = slot / kWarpSize == holder_slot_ / kWarpSize;
   return !is_in_block ? from.other_block : is_in_warp ? from.same_warp : from.same_block;
 }
 
@@ -107,16 +107,39 @@ void LockRecord::acquire(const events::SyncEvent& event, std::optional<events::C
     waiters_.erase(waiter);
   }
   holder.thread = event.thread;
-  holders_block_start_ = event.thread - event.thread % launch_.threads_per_block;
-  holder_slot_ = event.thread_slot;
+  holder.slot = event.thread_slot;
   holder.instruction = event.instruction;
   holder.barriers = event.barriers;
   holder.latest = advance_to(std::max(event.time, holder.requested));
-  holders_.push_back(holder);
   conflicts_.is_virtual |= has_table_mark(event.after);
+  begin_hold(holder);
+}
 
+// Its failures are put down to the holder before it.
+void LockRecord::add_hold(Party holder, const events::SyncEvent& event, uint64_t& spans_left) {
+  totals_.failed_attempts += holder.failed_attempts;
+  contenders_like(holder.thread, holder.slot) += holder.failed_attempts;
+  holder.acquisitions_before = std::min(holder.acquisitions_before, totals_.acquisitions);
+  holder.latest = std::max(holder.latest, holder.requested);
+  begin_hold(holder);
+  now_ = 0;
+  release(event, holders_.size() - 1, spans_left);
+}
+
+void LockRecord::forget() {
+  totals_ = {};
+  holders_.clear();
+  waiters_.clear();
+  queue_changes_.clear();
+  queued_ = 0;
+}
+
+void LockRecord::begin_hold(const Party& holder) {
+  holders_.push_back(holder);
+  holders_block_start_ = holder.thread - holder.thread % launch_.threads_per_block;
+  holder_slot_ = holder.slot;
   if (totals_.acquisitions == 0) {
-    first_site_ = launch_.memory_instructions[event.instruction].site;
+    first_site_ = launch_.memory_instructions[holder.instruction].site;
     const events::SourceLocation& location = launch_.locations[first_site_];
     totals_.file = location.file;
     totals_.line = location.line;

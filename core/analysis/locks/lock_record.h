@@ -27,10 +27,22 @@ class LockRecord {
     uint64_t acquisitions_before = 0;
     uint32_t holds_ended = 0;  ///< By a waiter's last attempt: all, and those of its own block.
     uint32_t block_holds_ended = 0;
+    uint32_t slot = 0;  ///< As in SyncEvent::thread_slot.
   };
 
   explicit LockRecord(const events::LaunchInfo& launch) : launch_(launch) {}
 
+  /// The event's thread, as one that got what it wanted at once.
+  static Party party_of(const events::SyncEvent& event) {
+    return {.thread = event.thread,
+            .instruction = event.instruction,
+            .barriers = event.barriers,
+            .requested = event.time,
+            .latest = event.time,
+            .slot = event.thread_slot};
+  }
+
+  uint64_t acquisitions() const { return totals_.acquisitions; }
   const std::vector<Party>& holders() const { return holders_; }
   std::vector<Party> waiters(events::Cycle since) const;
   uint32_t first_site() const { return first_site_; }  ///< Of its first acquisition.
@@ -48,6 +60,11 @@ class LockRecord {
   void release(const events::SyncEvent& event, size_t holder, uint64_t& spans_left);
   void steal(const events::SyncEvent& event, uint64_t& spans_left);
 
+  /// A whole hold, which has been recognised only at the event that ends it.
+  void add_hold(Party holder, const events::SyncEvent& event, uint64_t& spans_left);
+  /// What seemed to be holds were none.
+  void forget();
+
   /// Ends the holds that remain, and gives up its totals. The lock's name and kind are left to the caller.
   report::Lock finish(events::Cycle end, std::span<const Party> still_waiting, uint64_t& spans_left);
 
@@ -64,7 +81,8 @@ class LockRecord {
   void end_hold(size_t holder, events::Cycle time, bool is_stolen, uint64_t& spans_left);
   void count_in_queue(const Party& waiter);
   bool count_failure(const events::SyncEvent& event, Party& waiter);
-  uint64_t& contenders_like(const events::SyncEvent& event);
+  uint64_t& contenders_like(uint64_t thread, uint32_t slot);
+  void begin_hold(const Party& holder);
   void count_conflict(const events::SyncEvent& event);
 
   const events::LaunchInfo& launch_;

@@ -35,12 +35,15 @@ LoggedSync sync_at(const TracePoint& point) {
                                {"min", Update::min, EventKind::other},
                                {"max", Update::max, EventKind::other}});
   const bool stores = point.access.operation == events::Operation::store;
-  LoggedSync sync{
-      .event = {.kind = stores ? EventKind::store : EventKind::load, .has_values = point.has_values},
-      .update = stores ? Update::set : Update::none,
-      .bytes = point.access.width,
-      .is_signed = point.instruction->has("s32") || point.instruction->has("s64"),
-      .is_blind = point.result == nullptr};
+  LoggedSync sync{.event = {.kind = stores ? EventKind::store : EventKind::load,
+                            .has_values = point.has_values,
+                            .is_tested = point.access.gives_steering,
+                            .can_spin = point.access.can_spin,
+                            .is_blocking = point.access.is_blocking},
+                  .update = stores ? Update::set : Update::none,
+                  .bytes = point.access.width,
+                  .is_signed = point.instruction->has("s32") || point.instruction->has("s64"),
+                  .is_blind = point.result == nullptr};
   for (const Operator& one : kOperators) {
     if (!point.instruction->has(one.name)) continue;
     sync.update = one.update;
@@ -197,6 +200,8 @@ void LogReader::read_lanes(LoggedAccess access, std::span<const uint64_t> words,
     event.before = own[1] & bits;
     sync.operand = own[2] & bits;
     event.proposed = own[3] & bits;
+    if (event.kind == events::SyncEvent::Kind::bitwise)
+      event.proposed = sync.update == Update::bit_and ? ~sync.operand & bits : sync.operand;
     waited_on_.add(sync);
   });
 

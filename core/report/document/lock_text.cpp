@@ -3,9 +3,13 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <numeric>
+#include <vector>
 
 #include "core/base/gpu_constants.h"
+#include "core/report/contention.h"
 #include "core/report/document/readable.h"
+#include "core/report/document/time_scale.h"
 
 namespace warpglass::report {
 namespace {
@@ -36,13 +40,50 @@ std::string word_name(const std::string& buffer, uint64_t offset) {
 }
 
 std::string lock_name(const Lock& lock) {
-  const std::string word = word_name(lock.buffer, lock.offset);
+  const std::string word =
+      word_name(lock.buffer, lock.offset) + (lock.bit ? fmt::format(" bit {}", *lock.bit) : "");
   return lock.block ? fmt::format("{} in block {}", word, *lock.block) : word;
 }
 
 std::string lock_kind(const Lock& lock) {
-  const std::string kind = lock.kind == LockKind::compare_and_swap ? "CAS" : name_of(lock.kind);
+  const std::string kind = lock.kind == LockKind::compare_and_swap ? "CAS"
+                           : lock.kind == LockKind::reader_writer  ? "reader-writer"
+                                                                   : name_of(lock.kind);
   return lock.owner == LockOwner::block ? kind + ", by block" : kind;
+}
+
+std::string signal_name(const Signal& signal) {
+  return fmt::format("{} {}, line {}", name_of(signal.kind), signal.buffer, signal.line);
+}
+
+std::string stretch_name(const Kernel& kernel, const CriticalPath::Stretch& stretch) {
+  return stretch.is_lock ? lock_name(locks_of(kernel)[stretch.index])
+                         : signal_name(signals_of(kernel)[stretch.index]);
+}
+
+std::string lock_shares_text(const Kernel& kernel, const CriticalPath& path) {
+  constexpr size_t kMaxNamed = 3;
+  std::vector<size_t> order(path.lock_cycles.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, std::greater{}, [&](size_t lock) { return path.lock_cycles[lock]; });
+  const auto share = [&](uint64_t cycles) {
+    return readable_percent(100 * static_cast<double>(cycles) / static_cast<double>(path.cycles));
+  };
+  std::string text;
+  uint64_t others = 0;
+  for (size_t rank = 0; rank < order.size() && path.lock_cycles[order[rank]] != 0; ++rank) {
+    const uint64_t cycles = path.lock_cycles[order[rank]];
+    const std::string name = lock_name(locks_of(kernel)[order[rank]]);
+    if (rank == 0) {
+      text = fmt::format("{} takes {} of the {}", name, share(cycles),
+                         path.is_partial ? "first " + TimeScale(kernel).length(path.cycles) : "run");
+    } else if (rank < kMaxNamed) {
+      text += fmt::format(", {} {}", name, share(cycles));
+    } else {
+      others += cycles;
+    }
+  }
+  return others == 0 ? text : fmt::format("{}, other locks {}", text, share(others));
 }
 
 std::string wait_text(const Kernel& kernel, const Wait& wait) {

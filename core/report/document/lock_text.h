@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <string>
 
+#include "core/report/critical_path.h"
 #include "core/report/report.h"
 
 // Locks, threads and hangs in words, the same in the window and on the command line.
@@ -21,6 +22,12 @@ std::string thread_name(const Kernel& kernel, uint64_t thread);     ///< "Thread
 std::string word_name(const std::string& buffer, uint64_t offset);  ///< "locks+4"
 std::string lock_name(const Lock& lock);                            ///< "locks+4", or "flag+0 in block 3"
 std::string lock_kind(const Lock& lock);                            ///< "CAS", "ticket", "exchange, by block"
+
+std::string signal_name(const Signal& signal);  ///< "barrier arrived, line 12"
+std::string stretch_name(const Kernel& kernel, const CriticalPath::Stretch& stretch);
+
+/// "locks+0 takes 81% of the run, locks+4 3%"; empty if no lock is on the path.
+std::string lock_shares_text(const Kernel& kernel, const CriticalPath& path);
 
 /// One link of a wait-for chain, without its source location.
 std::string wait_text(const Kernel& kernel, const Wait& wait);

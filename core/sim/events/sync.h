@@ -53,7 +53,7 @@ struct SyncEvent {
   uint64_t thread = 0;  ///< Its linear index in the grid.
   uint64_t before = 0;
   uint64_t after = 0;
-  uint64_t proposed = 0;  ///< The value that a compare-and-swap tried to write.
+  uint64_t proposed = 0;  ///< The value that a compare-and-swap tried to write, or a bitwise atomic's bits.
   uint32_t instruction = 0;
   uint32_t thread_slot = 0;  ///< The thread's slot among all that the device can hold at once.
   uint32_t barriers = 0;     ///< The number of barriers that its block has passed.
@@ -62,6 +62,10 @@ struct SyncEvent {
   bool has_values = false;  ///< Only where a loop may wait on this memory.
   /// It stands for a sleeping lane's failed polls since its last, so its values may be out of date.
   bool is_skipped = false;
+  bool is_tested = false;  ///< These three are Access::gives_steering, can_spin and is_blocking.
+  bool can_spin = false;
+  bool is_blocking = false;
+  bool begins_wait = false;  ///< Its lane has done other work since its last poll. A trace does not tell.
 
   bool changes() const { return before != after; }
 };

@@ -99,6 +99,8 @@ void update_piece(Context& context, const Op& op, const Piece& piece) {
                      op.moves_data ? bytes_to_write(context, piece, lane, offset, size) : nullptr) {
         if (update == AtomicUpdate::compare_and_swap)
           event.proposed = low_bits(context.lane(op.sources[2], lane), 8 * size);
+        if (event.kind == events::SyncEvent::Kind::bitwise)
+          event.proposed = update == AtomicUpdate::bit_and ? low_bits(~operand(), 8 * size) : operand();
         olds[lane] = event.before = read_bytes(word, size);
         event.after = result_of(op, is_global, event.before, operand(), event.proposed);
         write_bytes(word, event.after, size);

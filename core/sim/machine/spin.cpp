@@ -54,11 +54,14 @@ void add_conditions(const Context& context, const Op& op, uint32_t lane, const e
     if (conditions.empty() || conditions.back() != condition) conditions.push_back(condition);
   };
   const std::optional<events::SyncEvent>& failed = context.warp->spins.failed_claim;
-  const Condition differs{.word = event.word,
-                          .bytes = op.access.width,
-                          .outcomes = Comparison::less | Comparison::greater,
-                          .claims = is_claim || (failed && failed->word == event.word),
-                          .key = event.before};
+  Condition differs{.word = event.word,
+                    .bytes = op.access.width,
+                    .outcomes = Comparison::less | Comparison::greater,
+                    .claims = is_claim || (failed && failed->word == event.word),
+                    .key = event.before};
+  // A change of the word's other bits is nothing that it could claim.
+  if (event.kind == events::SyncEvent::Kind::bitwise && event.before != event.proposed)
+    differs.claims = false;
   const bool swaps = is_claim && event.kind == events::SyncEvent::Kind::compare_and_swap;
   if (!op.loop.is_only_compared || (is_claim && !swaps)) return add(differs);
   Condition turning = turning_values(context, op, lane, differs);
@@ -193,6 +196,7 @@ void Iteration::clear() {
 void follow_block(Context& context, const Op& last_op) {
   Spins& spins = context.warp->spins;
   const SpinFacts& facts = context.grid.program.blocks[last_op.block].spin;
+  if (!facts.is_quiet) spins.have_worked |= context.mask;
   const bool goes_round = facts.closes_loop && context.active == context.mask;
   const bool splits = facts.closes_loop && context.active != 0;
   if (!facts.is_repeatable || (!goes_round && (splits || last_op.loop.is_tight_spin))) {

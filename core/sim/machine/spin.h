@@ -76,7 +76,8 @@ struct Spins {
   std::optional<events::Cycle> timed_until;  ///< Nothing after work that is not followed.
   /// The latest atomic with which lanes failed to take a word. They will try again when they see it free.
   std::optional<events::SyncEvent> failed_claim;
-  LaneMask asleep = 0;  ///< While the warp's stall is `polling`.
+  LaneMask have_worked = 0;  ///< Since their last poll.
+  LaneMask asleep = 0;       ///< While the warp's stall is `polling`.
 
   Spin* of(LaneMask lanes);
   const Spin* of(LaneMask lanes) const;

@@ -38,6 +38,13 @@ void report_word(Context& context, const Op& op, const Piece& piece, uint32_t la
   event.time = to_cycles(context.in_global_order ? warp.deferred_at : sm.clock.now());
   event.thread = warp.block->index * volume(context.grid.launch.block) + warp.index * kWarpSize + lane;
   event.thread_slot = (sm.index * context.grid.device.warps_per_sm + number) * kWarpSize + lane;
+  event.is_tested = op.access.gives_steering;
+  event.can_spin = op.access.can_spin;
+  event.is_blocking = op.access.is_blocking;
+  if (op.loop.is_followed) {
+    event.begins_wait = (warp.spins.have_worked >> lane & 1) != 0;
+    warp.spins.have_worked &= ~(1U << lane);
+  }
   event.barriers = warp.block->barriers_passed;
   (context.in_global_order ? context.grid.sync_events : sm.sync_events).push_back(event);
   if (op.loop.is_followed) follow_poll(context, op, lane, event);

@@ -1,5 +1,7 @@
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "core/report/calls.h"
 #include "core/report/contention.h"
 #include "core/report/document/lock_text.h"
@@ -61,6 +63,26 @@ void add_contended_locks(Document& document, const Kernel& kernel) {
   append(document, Heading{fmt::format("Most contended locks (times in {})", TimeScale(kernel).unit())},
          table.out_of(locks.size() + kernel.locks_cut, "lock"));
   add_holders(document, locks);
+  if (const std::string shares = lock_shares_text(kernel, critical_path(kernel)); !shares.empty())
+    append(document, "On the critical path, " + shares);
+}
+
+void add_signals(Document& document, const Kernel& kernel) {
+  if (signals_of(kernel).empty()) return;
+  const TimeScale scale(kernel);
+  const auto time = [&](double cycles) { return short_value(Unit::count, cycles / scale.cycles_per_unit()); };
+  Table table("<<>>>><", {"Buffer", "Kind", "Waits", "Failed\npolls", "Mean\nwait", "Max\nwait", "Line"});
+  for (const Signal& signal : first_of(*kernel.signals, kMaxLockRows)) {
+    const Frame shown = shown_frame(signal);
+    table.add({clipped(signal.buffer, kLockNameWidth), name_of(signal.kind),
+               short_value(Unit::count, signal.waits), short_value(Unit::count, signal.failed_polls),
+               time(static_cast<double>(signal.wait_cycles) /
+                    static_cast<double>(std::max<uint64_t>(signal.waits, 1))),
+               time(static_cast<double>(signal.longest_wait)),
+               location_text(kernel, shown.file, shown.line)});
+  }
+  append(document, Heading{fmt::format("Waits at hand-made barriers and flags (times in {})", scale.unit())},
+         table.out_of(signals_of(kernel).size(), "place"));
 }
 
 void add_lock_tables(Document& document, const Kernel& kernel) {
@@ -90,6 +112,7 @@ void add_hot_addresses(Document& document, const Kernel& kernel) {
 void add_locks(Document& document, const Context& context) {
   add_contended_locks(document, context.kernel);
   add_lock_tables(document, context.kernel);
+  add_signals(document, context.kernel);
   add_hot_addresses(document, context.kernel);
 }
 

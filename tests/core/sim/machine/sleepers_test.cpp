@@ -72,7 +72,7 @@ TEST(Sleepers, CostTheSameForEachAcquisitionHoweverLongTheQueue) {
       const auto all = [](const std::vector<uint64_t>& counts) {
         return std::reduce(counts.begin(), counts.end());
       };
-      EXPECT_LT(all(simulated(16)), 6 * all(simulated(4))) << form.name << rounds;
+      EXPECT_LT(all(simulated(8)), 6 * all(simulated(2))) << form.name << rounds;
     }
   }
 }

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <span>
+#include <utility>
+#include <vector>
+
+#include "core/analysis/locks/lock_id.h"
+#include "core/report/report.h"
+
+namespace warpglass::analysis {
+
+/// The order in which threads take locks. A cycle in it is a deadlock that another schedule would meet.
+class LockOrder {
+ public:
+  explicit LockOrder(const events::LaunchInfo& launch) : launch_(launch) {}
+
+  /// A thread that holds `held` has taken another lock, for which it would have waited for ever.
+  void add(std::span<const LockId> held, const LockId& taken, const events::SyncEvent& event);
+
+  /// At most one, for a cycle among the words that turned out to be locks.
+  std::vector<report::Finding> findings(const std::function<bool(const LockId&)>& is_lock) const;
+
+ private:
+  struct Edge {
+    uint64_t thread = 0;  ///< These three are of its first occurrence.
+    uint32_t instruction = 0;
+    uint32_t barriers = 0;
+    bool has_other_threads = false;
+    bool has_other_phases = false;  ///< Other blocks, or the same one past a barrier.
+    std::vector<LockId> gates;      ///< Other locks that were held every time.
+  };
+  using Edges = std::map<std::pair<LockId, LockId>, Edge>;
+  using Cycle = std::vector<Edges::const_iterator>;
+
+  bool can_deadlock(const Cycle& cycle) const;
+  Cycle find_cycle(const std::function<bool(const LockId&)>& is_lock) const;
+
+  const events::LaunchInfo& launch_;
+  Edges edges_;
+};
+
+}  // namespace warpglass::analysis
