@@ -8,6 +8,7 @@
 #include "core/base/short_paths.h"
 #include "core/base/text.h"
 #include "core/report/activity_tracks.h"
+#include "core/report/contention.h"
 #include "core/report/derived.h"
 #include "core/report/document/lock_text.h"
 #include "core/report/run_time.h"
@@ -316,6 +317,14 @@ std::string locks_csv(const Reports& reports) {
         const report::ThreadPosition position = report::position_of_thread(kernel, waiter.thread);
         csv.add(waiter.thread, position.block, position.warp, waiter.requested, "", "",
                 waiter.failed_attempts, "", "");
+      }
+    }
+    for (const report::Signal& signal : report::signals_of(kernel)) {
+      csv.start_rows_with(one.name, one.basis(report::Part::locks), report::signal_name(signal));
+      for (const report::SignalSpan& span : signal.spans) {
+        const report::ThreadPosition position = report::position_of_thread(kernel, span.thread);
+        csv.add(span.thread, position.block, position.warp, span.requested,
+                span.ended_by ? std::to_string(span.ended) : "", "", span.failed_polls, "", signal.line);
       }
     }
   }

@@ -8,6 +8,7 @@
 #include "core/base/text.h"
 #include "core/report/calls.h"
 #include "core/report/contention.h"
+#include "core/report/critical_path.h"
 #include "core/report/derived.h"
 #include "core/report/document/lock_text.h"
 #include "core/report/document/readable.h"
@@ -18,6 +19,7 @@
 #include "views/figures/time_marks.h"
 #include "views/figures/timeline/binning.h"
 #include "views/figures/timeline/hover.h"
+#include "views/figures/timeline/wait_graph.h"
 #include "views/selection/relations.h"
 
 namespace warpglass::views {
@@ -79,7 +81,9 @@ Row visits_row(const SharedTimeline& timeline, const std::string& noun) {
   constexpr int kLabelPixels = 14;
   const size_t rows = timeline->rows.size();
   const int height = static_cast<int>(std::clamp<size_t>(30 * rows, 40, 250));
-  Panel panel{.title = "Holds and waits of " + report::counted(rows, noun),
+  Panel panel{.title = timeline->by == RowsBy::lock && timeline->kernel.signals
+                           ? "Holds and waits"
+                           : "Holds and waits of " + report::counted(rows, noun),
               .x = timeline_axis(*timeline),
               .y = rows_axis(rows)};
   panel.x.label.clear();
@@ -106,11 +110,59 @@ Row waiters_row(const SharedTimeline& timeline) {
   return {130, {std::move(panel)}};
 }
 
+Row path_row(const SharedTimeline& timeline, report::CriticalPath path) {
+  constexpr size_t kMaxBoxes = 4096;
+  const report::Kernel& kernel = timeline->kernel;
+  const std::string shares = report::lock_shares_text(kernel, path);
+  Panel panel{.title = shares.empty() ? "Critical path" : "Critical path: " + shortened(shares, 120),
+              .x = timeline_axis(*timeline),
+              .y = rows_axis(1)};
+  panel.x.label.clear();
+  panel.boxes.push_back({{0, 0.1}, {timeline->end, 0.9}, colour::kRule});
+  // Every stretch of a long path would be under a pixel, so an even sample looks the same.
+  for (size_t i = 0; i < path.stretches.size(); i += path.stretches.size() / kMaxBoxes + 1) {
+    const report::CriticalPath::Stretch& stretch = path.stretches[i];
+    panel.boxes.push_back({{static_cast<double>(stretch.from), 0.1},
+                           {static_cast<double>(stretch.to), 0.9},
+                           stretch.is_lock ? colour::kHolding : colour::kFailing,
+                           shortened(report::stretch_name(kernel, stretch))});
+  }
+  panel.probe = [&kernel, stretches = std::move(path.stretches)](Point at) -> Probe {
+    const auto found =
+        std::ranges::find_if(stretches, [&](const auto& one) { return at.x < static_cast<double>(one.to); });
+    if (found == stretches.end() || at.x < static_cast<double>(found->from))
+      return {"A thread on the path is at work"};
+    const std::string name = report::stretch_name(kernel, *found);
+    if (!found->is_lock) return {"From a write to the poll that sees it: " + name};
+    return {name + " is held or handed over, while the next thread on the path waits",
+            {.lock = found->index}};
+  };
+  return {76, {std::move(panel)}};
+}
+
+/// Outlines the holds of the selected warp, which a click on a wait leads to.
+void mark_warp(Panel& panel, const Timeline& timeline, const Selection& selection) {
+  constexpr size_t kMaxOutlines = 64;
+  for (size_t row = 0; selection.warp && row < timeline.rows.size(); ++row) {
+    for (const LockVisit& visit : timeline.visits_in(row, row + 1)) {
+      const report::ThreadPosition position =
+          report::position_of_thread(timeline.kernel, timeline.thread_of(visit));
+      if (position.block != selection.block || position.warp != selection.warp) continue;
+      if (panel.highlights.size() >= kMaxOutlines) return;
+      const auto top = static_cast<double>(row);
+      panel.highlights.push_back(
+          {visit.is_granted ? Range{visit.acquired, visit.released} : Range{visit.requested, visit.acquired},
+           Range{top, top + 1}});
+    }
+  }
+}
+
 std::vector<LegendEntry> legend_of(const std::vector<LockVisit>& visits) {
-  std::vector<LegendEntry> legend = {{"Holding", colour::kHolding}};
+  std::vector<LegendEntry> legend;
   const auto add_if = [&](const auto& is_drawn, const LegendEntry& entry) {
     if (std::ranges::any_of(visits, is_drawn)) legend.push_back(entry);
   };
+  add_if([](const LockVisit& visit) { return !visit.is_signal; }, {"Holding", colour::kHolding});
   add_if(&LockVisit::is_stolen, {"Holding, until stolen", colour::kStolen});
   add_if(&LockVisit::has_failed, {"Waiting, with failed attempts", colour::kFailing});
   add_if([](const LockVisit& visit) { return !visit.has_failed && visit.requested < visit.acquired; },
@@ -155,6 +207,11 @@ void add_timeline(Figure& figure, const Subject& subject, const std::string& nou
   figure.rows = {visits_row(timeline, noun), waiters_row(timeline)};
   figure.grows = timeline->rows.size() > 8;
   mark_selection(figure, *timeline, subject.selection);
+  mark_warp(figure.rows[0].panels[0], *timeline, subject.selection);
+  if (report::CriticalPath path = report::critical_path(kernel); !path.stretches.empty() && !kernel.hang) {
+    figure.rows.push_back(path_row(timeline, std::move(path)));
+    mark_time(figure.rows.back().panels[0], subject.selection);
+  }
   figure.note += "A darker shade means more threads, and the number on a hold is its thread. ";
   figure.note += kernel.measurement
                      ? "Tracing slows the kernel, so these times are longer than in a normal run."
@@ -166,14 +223,16 @@ Figure describe_locks(const Subject& subject, const Choices& choices) {
   Figure figure{.title = "Locks", .grows = false};
   if (!kernel.locks) {
     figure.rows = absent_figure("", subject, "locks").rows;
-  } else if (kernel.locks->empty()) {
+  } else if (kernel.locks->empty() && report::signals_of(kernel).empty()) {
     const std::string atomics =
         kernel.hot_addresses.empty() ? "" : " The table of hot addresses lists its atomics.";
     figure.rows = {{120, {absent_panel("", "No lock was found in this launch." + atomics)}}};
   } else {
+    if (kernel.locks->empty()) figure.title = "Waits at hand-made barriers and flags";
     if (!kernel.lock_tables.empty()) figure.title = report::locks_text(kernel);
     add_timeline(figure, subject, choices.at("rows"));
   }
+  if (std::optional<Row> graph = wait_graph_row(kernel)) figure.rows.push_back(std::move(*graph));
   figure.remarks = hang_remarks(kernel);
   if (const auto other = counterpart_remark(subject)) figure.remarks.push_back(*other);
   if (const auto cuts = cuts_remark(kernel)) figure.remarks.push_back(*cuts);
@@ -196,6 +255,11 @@ std::optional<Remark> cuts_remark(const report::Kernel& kernel) {
   if (spans.cut > 0) {
     parts.push_back(fmt::format("The latest {} of {}", report::with_commas(spans.cut),
                                 report::counted(spans.kept + spans.cut, "span")));
+  }
+  for (const report::Signal& signal : report::signals_of(kernel)) {
+    if (signal.spans_cut > 0)
+      parts.push_back(fmt::format("{} at {}", report::counted(signal.spans_cut, "later wait"),
+                                  shortened(report::signal_name(signal), 60)));
   }
   if (spans.waiters_cut > 0) parts.push_back(report::counted(spans.waiters_cut, "stuck thread"));
   if (kernel.locks_cut > 0) parts.push_back(report::counted(kernel.locks_cut, "less contended lock"));

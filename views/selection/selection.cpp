@@ -73,7 +73,8 @@ std::optional<size_t> find_buffer(const report::Kernel& kernel, std::string_view
 std::optional<size_t> find_lock(const report::Kernel& kernel, const report::Lock& like) {
   if (!kernel.locks) return std::nullopt;
   const auto found = std::ranges::find_if(*kernel.locks, [&](const report::Lock& lock) {
-    return lock.offset == like.offset && lock.block == like.block && lock.buffer == like.buffer;
+    return lock.offset == like.offset && lock.bit == like.bit && lock.block == like.block &&
+           lock.buffer == like.buffer;
   });
   if (found == kernel.locks->end()) return std::nullopt;
   return found - kernel.locks->begin();

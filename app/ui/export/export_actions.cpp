@@ -14,6 +14,7 @@
 #include "core/base/errors.h"
 #include "core/compile/source_texts.h"
 #include "core/predict/stored_report.h"
+#include "core/report/chrome_trace.h"
 #include "views/plot/plot.h"
 #include "views/plot/report_page.h"
 #include "views/widgets/report_pane.h"
@@ -148,6 +149,15 @@ void ask_to_export_report(Workbench& bench) {
                  });
 }
 
+void ask_to_export_waits(Workbench& bench) {
+  ask_for_output(
+      bench, bench.window, "Export waits",
+      bench.path.parent_path() / (bench.path.stem().string() + "-waits.json"), {"Chrome trace (*.json)"},
+      [&bench, scene = bench.results.pane().scene()](const std::filesystem::path& path) {
+        bench.write(path, [scene] { return report::chrome_trace(scene.subject().report.kernels); });
+      });
+}
+
 /// Adds a status bar button that is visible while a figure is shown.
 void offer_below_figures(Workbench& bench, QAction* action, const char* name) {
   auto* button = new QPushButton(action->text().remove('&'));
@@ -176,6 +186,8 @@ void add_export_actions(Workbench& bench, QMenu& menu) {
   bench.add_action(
       menu, "Export report as &HTML…", Qt::CTRL | Qt::SHIFT | Qt::Key_E,
       [&bench] { ask_to_export_report(bench); }, has_report);
+  bench.add_action(
+      menu, "Export &waits as Chrome trace…", {}, [&bench] { ask_to_export_waits(bench); }, has_report);
   QAction* exporting = bench.add_action(
       menu, "&Export figure…", Qt::CTRL | Qt::Key_E,
       [&bench] { open_export_dialog(bench, bench.window, shown_figure(bench)); }, has_figure);

@@ -15,6 +15,7 @@
 #include "core/base/text.h"
 #include "core/compile/source_texts.h"
 #include "core/launch/named_files.h"
+#include "core/report/chrome_trace.h"
 #include "core/report/compare/comparison.h"
 #include "core/report/document/readable.h"
 #include "core/report/redaction.h"
@@ -27,10 +28,13 @@ namespace {
 struct Target {
   const views::FigureKind* kind = nullptr;  ///< Null for the page of the whole report.
   std::filesystem::path path;
-  std::optional<views::ImageFormat> format;  ///< Empty for CSV data.
+  std::optional<views::ImageFormat> format;  ///< Empty for CSV data, and for a trace.
   std::string bytes;
   std::vector<std::string> labels;  ///< Those of its figure that --label can replace.
 
+  bool is_trace() const {
+    return kind && kind->name == "locks" && lower_case(path.extension().string()) == ".json";
+  }
   bool compares() const { return kind && kind->name == "compare"; }
 };
 
@@ -44,7 +48,8 @@ Target parse_target(const std::string& text) {
     throw InputError(fmt::format("cannot export {}: a whole report is HTML, as in report=PATH.html", text));
   Target target{.path = path};
   if (view != "report") target.kind = &views::figure_kind_named(view);
-  if (target.kind && !views::names_csv(path)) target.format = views::image_format_of(path);
+  if (target.kind && !views::names_csv(path) && !target.is_trace())
+    target.format = views::image_format_of(path);
   std::error_code ignored;
   if (path.has_parent_path() && !std::filesystem::is_directory(path.parent_path(), ignored)) {
     throw InputError(fmt::format("cannot write {}: there is no such folder", path.string()));
@@ -197,6 +202,7 @@ std::string bytes_of(Target& target, views::Subject subject, const ExportRequest
     }
     return page.markup();
   }
+  if (target.is_trace()) return report::chrome_trace({&subject.kernel(), 1});
   const auto detail = detail_for(*target.kind, subject.report, subject.selection);
   subject.detail = detail.get();
   views::Choices choices = request.choices;

@@ -13,7 +13,7 @@ TEST_F(LocksFigure, TheExportHoldsTheChainTheCutsAndTheUnit) {
   for (const char* rows : {"lock", "warp", "thread"}) {
     EXPECT_THAT(labels_of(figure("locks", {{"rows", rows}})),
                 AllOf(HasSubstr("lanes <i>wait"), HasSubstr("held by thread 33"), HasSubstr("Take turns."),
-                      HasSubstr("Seed\n11"), HasSubstr("latest 2 of 5 spans"),
+                      HasSubstr("Wait-for graph"), HasSubstr("Seed\n11"), HasSubstr("latest 2 of 5 spans"),
                       HasSubstr("6 less contended locks"), HasSubstr("model cycles")));
   }
 }

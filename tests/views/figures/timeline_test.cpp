@@ -69,6 +69,21 @@ TEST_F(LockTimeline, ACutTimelineEndsWithItsLastSpanUnlessThreadsStillWait) {
   EXPECT_EQ(Timeline(kernel, RowsBy::lock).end, 200);
 }
 
+TEST_F(LockTimeline, AWaitLeadsToTheThreadThatEndedIt) {
+  kernel.grid = {4, 1, 1};
+  kernel.block = {64, 1, 1};
+  first_lock.spans = {{100, 0, 0, 50}, {3, 10, 60, 90, 4}};
+  kernel.signals = {{.buffer = "ready", .line = 7, .spans = {{5, 0, 10, 150, 9, 130, 120}}}};
+  const Timeline timeline(kernel, RowsBy::lock);
+  const Probe released = probe_visits(timeline, first_row, {30, 0.8});
+  EXPECT_THAT(released.text, HasSubstr("Thread 100 (block 1, warp 1, lane 4) ended the wait"));
+  EXPECT_EQ(std::tie(released.pick.block, released.pick.warp), std::tuple(1, 1));
+  ASSERT_EQ(timeline.row_name(2), "flag ready, line 7");
+  const Probe written = probe_visits(timeline, {{0, 200}, {0, 3}, 200, 120}, {30, 2.8});
+  EXPECT_EQ(written.pick.block, 2);
+  EXPECT_FALSE(written.pick.lock);
+}
+
 TEST_F(LockTimeline, TimesAreInMicrosecondsWhereTheClockIsKnown) {
   kernel.timing = report::Timing{.sm_clock_mhz = 500};
   EXPECT_THAT(probe_visits(Timeline(kernel, RowsBy::lock), first_row, {30, 0.2}).text,

@@ -4,6 +4,8 @@
 
 #include <cmath>
 
+#include "core/report/contention.h"
+#include "core/report/critical_path.h"
 #include "core/report/derived.h"
 #include "core/report/document/lock_text.h"
 #include "core/report/document/readable.h"
@@ -68,6 +70,50 @@ Probe probe_waiter(const report::Kernel& kernel, const report::Lock& lock, const
           {report::find_line(kernel, lock.file, lock.line)}};
 }
 
+/// Says who ended a wait, and makes a click select that thread's warp.
+void lead_to(Probe& probe, const report::Kernel& kernel, uint64_t thread, const char* deed, uint64_t time) {
+  probe.text +=
+      fmt::format("\n{} ended the wait by {} at {}\nClick to select its warp",
+                  report::thread_name(kernel, thread), deed, report::TimeScale(kernel).moment(time));
+  const report::ThreadPosition position = report::position_of_thread(kernel, thread);
+  if (position.block >= volume(kernel.grid)) return;
+  probe.pick.block = position.block;
+  probe.pick.warp = position.warp;
+}
+
+Probe probe_signal(const report::Kernel& kernel, const report::Signal& signal,
+                   const report::SignalSpan& span) {
+  Probe probe{
+      fmt::format("{}\nPolled {} at {}, {} in vain\nWaited {}", report::thread_name(kernel, span.thread),
+                  report::word_name(signal.buffer, span.offset),
+                  report::readable_location(signal.file, signal.line), counted(span.failed_polls, "time"),
+                  period_text(kernel, span.requested, span.ended)),
+      {report::find_line(kernel, signal.file, signal.line)}};
+  if (!span.ended_by) {
+    probe.text += "\nStill waited when the launch stopped";
+    return probe;
+  }
+  lead_to(probe, kernel, *span.ended_by, "a write", span.written.value_or(span.ended));
+  if (signal.written_at)
+    probe.pick.line = report::find_line(kernel, signal.written_at->file, signal.written_at->line);
+  return probe;
+}
+
+Probe probe_visit(const report::Kernel& kernel, const LockVisit& visit, bool is_on_hold) {
+  if (visit.is_signal) {
+    const report::Signal& signal = report::signals_of(kernel)[visit.lock];
+    return probe_signal(kernel, signal, signal.spans[visit.index]);
+  }
+  const report::Lock& lock = report::locks_of(kernel)[visit.lock];
+  Probe probe = visit.is_granted ? probe_span(kernel, lock, lock.spans[visit.index])
+                                 : probe_waiter(kernel, lock, lock.waiters[visit.index]);
+  probe.pick.lock = visit.lock;
+  if (const auto before =
+          visit.is_granted && !is_on_hold ? report::hold_before(lock, visit.index) : std::nullopt)
+    lead_to(probe, kernel, lock.spans[*before].thread, "its release", lock.spans[*before].released);
+  return probe;
+}
+
 }  // namespace
 
 Probe probe_visits(const Timeline& timeline, const Viewport& view, Point at) {
@@ -86,15 +132,12 @@ Probe probe_visits(const Timeline& timeline, const Viewport& view, Point at) {
     if (end_row - first_row > 1)
       return {fmt::format("From {} to {}", timeline.row_name(first_row), timeline.row_name(end_row - 1))};
     const bool is_cut = at.x > timeline.rows[first_row].cut_from;
+    const bool is_lock = timeline.by == RowsBy::lock && first_row < report::locks_of(timeline.kernel).size();
     return {timeline.row_name(first_row) + (is_cut ? "\nThe report omits its spans from here on" : ""),
-            {.lock = timeline.by == RowsBy::lock ? std::optional(first_row) : std::nullopt}};
+            {.lock = is_lock ? std::optional(first_row) : std::nullopt}};
   }
 
-  const report::Kernel& kernel = timeline.kernel;
-  const report::Lock& lock = (*kernel.locks)[hit.visit->lock];
-  Probe probe = hit.visit->is_granted ? probe_span(kernel, lock, lock.spans[hit.visit->index])
-                                      : probe_waiter(kernel, lock, lock.waiters[hit.visit->index]);
-  probe.pick.lock = hit.visit->lock;
+  Probe probe = probe_visit(timeline.kernel, *hit.visit, holds);
   if (hit.count > 1)
     probe.text += fmt::format("\nOne of {} here", counted(hit.count, holds ? "hold" : "wait"));
   return probe;

@@ -12,15 +12,36 @@ namespace {
 
 double end_of_timeline(const report::Kernel& kernel) {
   const auto has_waiters = [](const report::Lock& lock) { return !lock.waiters.empty(); };
-  const bool shows_whole_run =
-      report::count_spans(kernel).cut == 0 || std::ranges::any_of(*kernel.locks, has_waiters);
+  const bool has_all_signals = std::ranges::none_of(report::signals_of(kernel), &report::Signal::spans_cut);
+  const bool shows_whole_run = (report::count_spans(kernel).cut == 0 && has_all_signals) ||
+                               std::ranges::any_of(*kernel.locks, has_waiters);
   uint64_t end =
       std::clamp<uint64_t>(shows_whole_run ? kernel.model_cycles.value_or(0) : 0, 1, report::kLastCycle);
   for (const report::Lock& lock : *kernel.locks) {
     for (const report::LockSpan& span : lock.spans) end = std::max(end, span.released);
     for (const report::LockWaiter& waiter : lock.waiters) end = std::max(end, waiter.requested + 1);
   }
+  for (const report::Signal& signal : report::signals_of(kernel)) {
+    for (const report::SignalSpan& span : signal.spans) end = std::max(end, span.ended);
+  }
   return static_cast<double>(end);
+}
+
+uint64_t row_key_of(const report::Kernel& kernel, RowsBy by, uint64_t own_row, uint64_t thread) {
+  if (by == RowsBy::lock) return own_row;
+  return by == RowsBy::warp ? thread - report::position_of_thread(kernel, thread).lane : thread;
+}
+
+void add_signal_visits(const report::Kernel& kernel, RowsBy by, std::vector<LockVisit>& visits) {
+  for (uint32_t s = 0; s < report::signals_of(kernel).size(); ++s) {
+    const std::vector<report::SignalSpan>& spans = report::signals_of(kernel)[s].spans;
+    for (uint32_t i = 0; i < spans.size(); ++i) {
+      const auto ended = static_cast<double>(spans[i].ended);
+      visits.push_back({static_cast<double>(spans[i].requested), ended, ended,
+                        row_key_of(kernel, by, kernel.locks->size() + s, spans[i].thread), s, i, false, true,
+                        false, true});
+    }
+  }
 }
 
 std::vector<LockVisit> visits_of(const report::Kernel& kernel, RowsBy by, double end,
@@ -30,10 +51,7 @@ std::vector<LockVisit> visits_of(const report::Kernel& kernel, RowsBy by, double
   for (uint32_t l = 0; l < kernel.locks->size(); ++l) {
     if (by != RowsBy::lock && only_lock && only_lock != l) continue;
     const report::Lock& lock = (*kernel.locks)[l];
-    const auto key_of = [&](uint64_t thread) -> uint64_t {
-      if (by == RowsBy::lock) return l;
-      return by == RowsBy::warp ? thread - report::position_of_thread(kernel, thread).lane : thread;
-    };
+    const auto key_of = [&](uint64_t thread) { return row_key_of(kernel, by, l, thread); };
     for (uint32_t i = 0; i < lock.spans.size(); ++i) {
       const report::LockSpan& span = lock.spans[i];
       visits.push_back({static_cast<double>(span.requested), static_cast<double>(span.acquired),
@@ -46,19 +64,26 @@ std::vector<LockVisit> visits_of(const report::Kernel& kernel, RowsBy by, double
                         waiter.failed_attempts > 0});
     }
   }
+  if (by == RowsBy::lock || !only_lock) add_signal_visits(kernel, by, visits);
   if (by != RowsBy::lock) std::ranges::sort(visits, {}, &LockVisit::row_key);
   return visits;
 }
 
 /// A lock has a row even if all of its spans were cut.
-std::vector<TimelineRow> rows_of_locks(const std::vector<report::Lock>& locks) {
+std::vector<TimelineRow> rows_of_locks(const report::Kernel& kernel) {
   std::vector<TimelineRow> rows;
   size_t visits = 0;
-  for (const report::Lock& lock : locks) {
+  for (const report::Lock& lock : report::locks_of(kernel)) {
     rows.push_back({rows.size(), visits});
     if (lock.spans_cut > 0)
       rows.back().cut_from = lock.spans.empty() ? 0 : static_cast<double>(lock.spans.back().released);
     visits += lock.spans.size() + lock.waiters.size();
+  }
+  for (const report::Signal& signal : report::signals_of(kernel)) {
+    rows.push_back({rows.size(), visits});
+    if (signal.spans_cut > 0)
+      rows.back().cut_from = signal.spans.empty() ? 0 : static_cast<double>(signal.spans.back().ended);
+    visits += signal.spans.size();
   }
   return rows;
 }
@@ -102,7 +127,7 @@ Timeline::Timeline(const report::Kernel& shown, RowsBy rows_by, std::optional<si
       by(rows_by),
       end(end_of_timeline(kernel)),
       visits(visits_of(kernel, by, end, only_lock)),
-      rows(by == RowsBy::lock ? rows_of_locks(*kernel.locks) : rows_of_visits(visits)),
+      rows(by == RowsBy::lock ? rows_of_locks(kernel) : rows_of_visits(visits)),
       steps(steps_of(visits)),
       max_waiting(std::ranges::max(steps, {}, &WaitStep::waiting).waiting) {}
 
@@ -112,9 +137,19 @@ std::span<const LockVisit> Timeline::visits_in(size_t first_row, size_t end_row)
       first, (end_row < rows.size() ? rows[end_row].first_visit : visits.size()) - first);
 }
 
+uint64_t Timeline::thread_of(const LockVisit& visit) const {
+  if (visit.is_signal) return report::signals_of(kernel)[visit.lock].spans[visit.index].thread;
+  const report::Lock& lock = report::locks_of(kernel)[visit.lock];
+  return visit.is_granted ? lock.spans[visit.index].thread : lock.waiters[visit.index].thread;
+}
+
 std::string Timeline::row_name(size_t row) const {
   const uint64_t key = rows[row].key;
-  if (by == RowsBy::lock) return report::lock_name((*kernel.locks)[key]);
+  const std::span<const report::Lock> locks = report::locks_of(kernel);
+  if (by == RowsBy::lock) {
+    return key < locks.size() ? report::lock_name(locks[key])
+                              : report::signal_name(report::signals_of(kernel)[key - locks.size()]);
+  }
   if (by == RowsBy::thread) return fmt::format("thread {}", key);
   const report::ThreadPosition position = report::position_of_thread(kernel, key);
   return fmt::format("block {}, warp {}", position.block, position.warp);

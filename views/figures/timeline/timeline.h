@@ -13,17 +13,19 @@ namespace warpglass::views {
 
 enum class RowsBy { lock, warp, thread };
 
-/// One thread's wait for a lock and its hold on it, packed so that a million can be read for each redraw.
+/// One thread's wait for a signal, or for a lock and its hold on it, packed so that a million can be read for
+/// each redraw.
 struct LockVisit {
   double requested = 0;
   double acquired = 0;  ///< The timeline's end if it never was, and so is `released`.
   double released = 0;
-  uint64_t row_key = 0;  ///< The lock's index, the warp's first thread, or the thread.
-  uint32_t lock = 0;     ///< In Kernel::locks.
+  uint64_t row_key = 0;  ///< The lock's or the signal's row, the warp's first thread, or the thread.
+  uint32_t lock = 0;     ///< In Kernel::locks, or for a signal in Kernel::signals.
   uint32_t index = 0;    ///< In the lock's spans if it was granted, else in its waiters.
   bool is_granted = false;
   bool has_failed = false;
   bool is_stolen = false;
+  bool is_signal = false;
 };
 
 struct TimelineRow {
@@ -45,6 +47,7 @@ struct Timeline {
   Timeline(const report::Kernel& shown, RowsBy rows_by, std::optional<size_t> only_lock = {});
 
   std::span<const LockVisit> visits_in(size_t first_row, size_t end_row) const;
+  uint64_t thread_of(const LockVisit& visit) const;
   std::string row_name(size_t row) const;
 
   const report::Kernel& kernel;
