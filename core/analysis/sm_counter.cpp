@@ -143,6 +143,7 @@ void SmCounter::add_footprints(const SmState& sm, const events::SmBatch& batch) 
         batch.blocks[request.slot] == 0 ? warps_.footprint_of(request.warp) : nullptr;
     for (size_t line = first; line != end; ++line) {
       const events::LineAccess& access = batch.lines[line];
+      if (touches_.is_own(line, access.sectors)) continue;
       of_block->add(access.line, access.sectors & touches_.not_by_block(line));
       if (of_warp != nullptr) of_warp->add(access.line, access.sectors & touches_.not_by_warp(line));
     }

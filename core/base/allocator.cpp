@@ -1,11 +1,10 @@
 #include "core/base/allocator.h"
 
 #include <malloc.h>
-#include <sys/mman.h>
 
 #include <algorithm>
+#include <cstddef>
 #include <cstdint>
-#include <memory>
 #include <new>
 
 namespace warpglass {
@@ -14,14 +13,6 @@ namespace warpglass {
 void keep_freed_memory() {
   mallopt(M_MMAP_THRESHOLD, 32 << 20);
   mallopt(M_TRIM_THRESHOLD, 64 << 20);
-}
-
-void prefer_huge_pages(std::span<std::byte> bytes) {
-  constexpr size_t kHugePage = 2 << 20;
-  void* start = bytes.data();
-  size_t size = bytes.size();
-  if (std::align(kHugePage, kHugePage, start, size) != nullptr)
-    madvise(start, size / kHugePage * kHugePage, MADV_HUGEPAGE);
 }
 
 }  // namespace warpglass

@@ -46,6 +46,10 @@ struct SmTouches {
                                 (name == 0 ? 2 : 0));
   }
 
+  bool is_own(size_t i, events::SectorMask sectors) const {
+    return with_fields(of_sectors[i], sectors, own[i]) == of_sectors[i];
+  }
+
   /// The sectors that another warp touched last, or nobody did; and likewise for blocks.
   uint32_t not_by_warp(size_t i) const { return nonzero_sectors(of_sectors[i] ^ own[i] * kEachSector); }
   uint32_t not_by_block(size_t i) const {

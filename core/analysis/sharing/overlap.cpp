@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <bit>
 
 namespace warpglass::analysis {
 namespace {
@@ -59,23 +58,19 @@ std::vector<report::SharedSectors> Overlap::pairs() const {
   std::ranges::sort(uses, {}, &Use::run);
 
   boost::unordered_flat_map<MemberSet, uint64_t> sectors_of_set;
+  std::array<MemberSet, size_t{kRunLines} * kSectorsPerLine> sets{};
   for (auto first = uses.begin(), last = first; first != uses.end(); first = last) {
     uint64_t touched = 0;
     uint64_t shared = 0;
     for (; last != uses.end() && last->run == first->run; touched |= last++->sectors)
       shared |= touched & last->sectors;
-    while (shared != 0) {
-      const uint64_t sector = shared & -shared;
-      uint64_t alike = shared;
-      MemberSet set{};
-      for (const Use& use : std::span(first, last)) {
-        const bool has_it = (use.sectors & sector) != 0;
-        alike &= has_it ? use.sectors : ~use.sectors;
-        set[use.member / 64] |= uint64_t{has_it} << use.member % 64;
-      }
-      sectors_of_set[set] += std::popcount(alike);
-      shared &= ~alike;
+    events::for_each_bit(shared, [&](uint32_t sector) { sets[sector] = {}; });
+    for (const Use& use : std::span(first, last)) {
+      events::for_each_bit(use.sectors & shared, [&](uint32_t sector) {
+        sets[sector][use.member / 64] |= uint64_t{1} << use.member % 64;
+      });
     }
+    events::for_each_bit(shared, [&](uint32_t sector) { ++sectors_of_set[sets[sector]]; });
   }
 
   const size_t count = members_.size();

@@ -66,10 +66,12 @@ void L2::prefetch(uint32_t partition, uint32_t set) const {
 /// read.
 void L2::prepare(const Transfer& transfer, events::L2Access& access) const {
   const uint32_t set = set_of_(transfer.line);
-  access = {transfer.who,
-            {.line = transfer.line, .set = set, .sectors = transfer.sectors},
-            transfer.block,
-            transfer.sm};
+  // In parts, since a whole one would be put together on the stack and read back.
+  static_cast<events::Requester&>(access) = transfer.who;
+  static_cast<events::LineAccess&>(access) = {.line = transfer.line, .set = set, .sectors = transfer.sectors};
+  access.block = transfer.block;
+  access.sm = transfer.sm;
+  access.onward = {};
   prefetch(home_of(transfer.line), set);
   prefetch(partition_of(transfer.sm), set);
 }
@@ -152,7 +154,8 @@ inline void L2::write_back(uint32_t partition, uint32_t slot, events::L2Access& 
 }
 
 uint32_t L2::take_slot(uint32_t partition, events::L2Access& access, uint32_t set, Policy policy) {
-  const auto [slot, was_present, evicted] = partitions_[partition].tags.take(access.line, set, policy);
+  const auto [slot, evicted] = partitions_[partition].tags.take(access.line, set, policy);
+  const bool was_present = evicted == access.line;
   access.lookup = was_present ? events::Lookup::present : events::Lookup::absent;
   access.set = partition * geometry_.sets + set;
   if (!was_present) {

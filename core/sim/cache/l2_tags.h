@@ -19,8 +19,7 @@ class L2Tags {
  public:
   struct Taken {
     uint32_t slot = 0;
-    bool was_present = false;
-    events::LineId evicted = kNoLine;  ///< If it was not.
+    events::LineId before = kNoLine;  ///< The line that was in it: the same one, or the one evicted.
   };
 
   explicit L2Tags(const device::CacheGeometry& geometry) : ways_(geometry.ways) {
@@ -64,7 +63,7 @@ class L2Tags {
     order = policy == Policy::evict_first
                 ? (others & ((uint64_t{1} << oldest_shift) - 1)) | way << oldest_shift
                 : others << kWayBits | way;
-    return {static_cast<uint32_t>(set * ways_ + way), found != 0, evicted};
+    return {static_cast<uint32_t>(set * ways_ + way), evicted};
   }
 
   /// The slot that this many others of its set have been used after. A wide set keeps no such order.
@@ -105,10 +104,10 @@ class L2Tags {
 
   [[gnu::noinline]] static Taken take_from(Wide& tags, events::LineId id, Policy policy) {
     Wide::Line* const found = tags.find(id);
-    events::LineId evicted = kNoLine;
+    events::LineId evicted = id;
     Wide::Line& line = found != nullptr ? *found : tags.allocate(id, evicted);
     tags.mark_used(line, policy);
-    return {tags.slot_of(line), found != nullptr, evicted};
+    return {tags.slot_of(line), evicted};
   }
 
   uint32_t ways_;

@@ -35,7 +35,8 @@ void Tracer::start(Block& block, const Dim3& box) {
 
 uint64_t Tracer::run_round(Context& context, uint64_t max_warp_steps) {
   context.tracer = sink_ ? this : nullptr;
-  context.sm.is_timed = context.sm.may_post = false;
+  context.sm.is_timed = false;
+  context.sm.max_updates = 0;
   uint64_t traced = 0;
   for (Warp& warp : block_->warps) {
     if (ends_with_time(warp.stall)) traced += run_warp(context, warp, max_warp_steps);
@@ -65,7 +66,8 @@ void Tracer::skip(Context& context, Block& block, uint64_t steps, uint64_t max_t
 
 // Each warp runs alone, through barriers. The first decides how many they all pass.
 void Tracer::skip_each_warp(Context& context, uint64_t share, uint64_t max_traced) {
-  context.sm.is_timed = context.sm.may_post = false;
+  context.sm.is_timed = false;
+  context.sm.max_updates = 0;
   const auto pass_barrier = [&](Warp& warp) {
     if (warp.stall != Stall::barrier) return false;
     leave_barrier(warp);

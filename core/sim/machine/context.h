@@ -93,9 +93,8 @@ struct SmUnits {
   cache::L1 l1;
   uint32_t index = 0;
   SmClock clock;
-  bool is_timed = true;   ///< If not, memory takes no time and there are no events.
-  bool may_post = false;  ///< A long epoch would pile up too many reductions.
-  bool has_posted = false;
+  bool is_timed = true;    ///< If not, memory takes no time and there are no events.
+  size_t max_updates = 0;  ///< While `updates` has fewer, it may post reductions.
   ReadyQueue ready;
   StoreBuffer stores;
   DefinednessBuffer definedness;

@@ -29,6 +29,9 @@ constexpr uint64_t kRunAheadDivisor = 128;
 /// Its transfers and reductions pile up meanwhile.
 constexpr events::Cycle kMaxRunAhead = 4096;
 
+/// A long epoch can hold an SM's atomics if each has this many cycles.
+constexpr uint64_t kCyclesPerRareUpdate = 4;
+
 /// What the end of a turn needs to know of an SM. The thread that ran the SM writes it, so that the serial
 /// part reads little of each SM and leaves the rest where it is.
 struct alignas(128) Status {
@@ -294,8 +297,8 @@ class Epochs final : public Machine {
               turn_end - status.turn_end,
               static_cast<float>(units.l1.average_delay()),
               sm.has_free_slot(),
-              !units.stores.is_empty() || !units.deferred.empty() || units.has_posted ||
-                  !units.sync_events.empty() || !units.updates.empty(),
+              !units.stores.is_empty() || !units.deferred.empty() || !units.sync_events.empty() ||
+                  !units.updates.empty(),
               sm.failure().has_value()};
   }
 
@@ -336,7 +339,7 @@ class Epochs final : public Machine {
   /// warp may have been woken.
   bool run_global_order() {
     deferred_.clear();
-    has_posted_ = false;
+    posts_often_ = false;
     for (uint32_t index : ended_) {
       if (!statuses_[index].needs_global_order) continue;
       SmUnits& units = sms_[index].units();
@@ -344,7 +347,7 @@ class Epochs final : public Machine {
       units.definedness.commit();
       for (const Posted& posted : units.posted) posted.apply(posted);
       units.posted.clear();
-      has_posted_ |= units.has_posted;
+      posts_often_ |= units.updates.size() * kCyclesPerRareUpdate > statuses_[index].turn_cycles;
       std::ranges::copy(units.sync_events, std::back_inserter(grid_.sync_events));
       units.sync_events.clear();
       pass_on_updates(units);
@@ -397,7 +400,7 @@ class Epochs final : public Machine {
       seen.busy_cycles = static_cast<double>(to_cycles(total.busy));
       seen.work = work;
       seen.blocks_ended = next_block_ - resident_;
-      seen.has_ordered = has_posted_ || !deferred_.empty();
+      seen.has_ordered = posts_often_ || !deferred_.empty();
       length_.note(seen);
     }
     // Work comes in bursts when warps wait for memory together, so the estimate decays slowly.
@@ -457,7 +460,7 @@ class Epochs final : public Machine {
   Tick dispatcher_free_at_ = 0;
   uint64_t resident_ = 0;
   size_t next_sm_ = 0;
-  bool has_posted_ = false;  ///< In this epoch.
+  bool posts_often_ = false;  ///< In this epoch.
   uint64_t last_work_ = 0;
   uint64_t steps_since_an_exit_ = 0;
 };

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <cstring>
 
-#include "core/base/allocator.h"
 #include "core/base/errors.h"
 
 namespace warpglass::sim {
@@ -35,7 +34,6 @@ void Region::grow(uint64_t bytes) {
 void Region::materialise() {
   if (std::exchange(has_contents_, true) || !buffer_.fill) return;
   grow(limit_);
-  prefer_huge_pages({bytes_, limit_});
   buffer_.fill({bytes_, limit_});
 }
 

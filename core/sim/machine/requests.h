@@ -71,8 +71,8 @@ const Op* perform(Context& context, const Op& op, Move&& move) {
     issue(context, op.access, pieces);
     const auto is_global = [](const Piece& piece) { return piece.space == ptx::Space::global; };
     if (op.access.is_ordered && std::ranges::any_of(pieces, is_global)) {
-      if (!op.access.is_posted || op.access.is_polled || !context.sm.may_post) return context.defer(op);
-      context.sm.has_posted = true;
+      if (!op.access.is_posted || op.access.is_polled || context.sm.updates.size() >= context.sm.max_updates)
+        return context.defer(op);
     }
   }
   if (op.moves_data || op.access.operation > events::Operation::store) {

@@ -11,6 +11,9 @@ namespace {
 /// Holding more events would push the SM's tags and history out of the host's cache before they are read.
 constexpr size_t kMaxEventsHeld = 1536;
 
+/// Reductions pile up until the end of a long epoch, so past this many their warps wait.
+constexpr size_t kMaxUpdatesWhileLong = 4096;
+
 }  // namespace
 
 Sm::Sm(const Grid& grid, uint32_t index, uint32_t block_slots, const device::CacheGeometry& l1)
@@ -77,6 +80,7 @@ void Sm::start_block(Block& block, events::Cycle start) {
 }
 
 void Sm::start_assigned_blocks(events::Cycle start) {
+  for (uint8_t slot : starting_slots_) events::fetch_all_ahead<Warp>(blocks_[slot].warps);
   for (uint8_t slot : starting_slots_) start_block(blocks_[slot], start);
   if (!starting_slots_.empty()) rank_blocks();
   starting_slots_.clear();
@@ -166,20 +170,30 @@ std::optional<events::Cycle> Sm::next_work() const {
   return first != cache::kNever ? std::optional(first) : std::nullopt;
 }
 
-// A hundred other SMs have run since this one did, so little of it is left in the host's cache.
-void Sm::prefetch_warps(events::Cycle end) const {
-  constexpr size_t kLikelySlots = 12;
+/// A bit for each warp that is likely to run before `end`, judging by the number of slices in the last turn.
+uint64_t Sm::likely_to_run(events::Cycle end, uint32_t slices) const {
+  if (slices >= 2 * warps_.size()) return ~uint64_t{0} >> (64 - warps_.size());
   const uint64_t ready = units_.ready.ready_before(to_ticks(end));
+  return units_.l1.is_backed_up() ? units_.ready.first_of(ready, slices + slices / 4 + 2) : ready;
+}
+
+// A hundred other SMs have run since this one did, so little of it is left in the host's cache.
+void Sm::prefetch_warps(uint64_t ready) const {
+  constexpr size_t kLikelySlots = 12;
+  constexpr size_t kSharedBytesPerWarp = 256;
   for_each_bit(ready, [&](uint32_t number) {
     events::fetch_all_ahead(std::as_bytes(std::span(&warps_[number], 1)).first(offsetof(Warp, scoreboard)));
     warps_[number].scoreboard.prefetch();
   });
   for_each_bit(ready, [&](uint32_t number) {
     const Warp& warp = warps_[number];
-    events::fetch_all_ahead(std::span(warp.groups));
+    events::fetch_all_ahead(std::span(warp.groups.data(), std::min<size_t>(warp.groups.capacity(), 2)));
     events::fetch_all_ahead(std::span(warp.registers).first(std::min(warp.registers.size(), kLikelySlots)));
   });
   if (grid_.program.needed == 0) return;  // it loads no values, so nearly all are compact
+  if (grid_.program.shared_bytes * blocks_.size() <= kSharedBytesPerWarp * std::popcount(ready)) {
+    for (const Block& block : blocks_) events::fetch_all_ahead(std::span(block.shared));
+  }
   for_each_bit(ready, [&](uint32_t number) {
     const Warp& warp = warps_[number];
     for (size_t slot = 0; slot < std::min(warp.registers.size(), kLikelySlots); ++slot) {
@@ -227,6 +241,7 @@ events::Cycle Sm::run_warps(Context& context, const Epoch& epoch, events::Cycle 
         events::with_widest_instructions([&ready, now = clock.now()] { return ready.next(now); });
     if (!clock.begin_slice(ready.time_of(next), to_ticks(end), epoch.is_timed)) break;
     ready.remove(next);
+    ++slices_;
     const Tick began = clock.now();
     units_.l1.advance_to(clock.cycle());
     run_warp(context, warps_[next]);
@@ -247,14 +262,13 @@ events::Cycle Sm::run_turn(Worker& worker, const Epoch& epoch, const std::functi
   events::Cycle end = epoch.end;
   try {
     units_.is_timed = epoch.is_timed;
-    units_.has_posted = false;
-    units_.may_post = epoch.is_timed && !epoch.is_long;
+    units_.max_updates = !epoch.is_timed ? 0 : epoch.is_long ? kMaxUpdatesWhileLong : SIZE_MAX;
     units_.l1.begin_turn(epoch.served_until, epoch.is_long);
     wake_answered_warps();
     start_assigned_blocks(epoch.start);
     units_.clock.advance_to(to_ticks(epoch.start));
     events::Cycle reach = reach_of(epoch, end);
-    if (epoch.is_timed) prefetch_warps(reach);
+    if (epoch.is_timed) prefetch_warps(likely_to_run(reach, std::exchange(slices_, 0)));
     do {
       end = run_warps(context, epoch, reach, pass_on_events);
       reach = reach_of(epoch, end);

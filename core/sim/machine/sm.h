@@ -104,7 +104,8 @@ class Sm {
   void drop_block(Block& block);
   void rank_blocks();
   void count_active_until(Tick time, const Block* ended = nullptr);
-  void prefetch_warps(events::Cycle end) const;
+  uint64_t likely_to_run(events::Cycle end, uint32_t slices) const;
+  void prefetch_warps(uint64_t ready) const;
   events::Cycle reach_of(const Epoch& epoch, events::Cycle end) const;
   events::Cycle run_warps(Context& context, const Epoch& epoch, events::Cycle end,
                           const std::function<void()>& pass_on_events);
@@ -125,6 +126,7 @@ class Sm {
   std::vector<Waiter> unanswered_;  ///< For transfers which L2 has not served yet.
   Tick counted_until_ = 0;
   Tick busy_in_turn_ = 0;
+  uint32_t slices_ = 0;  ///< In the latest turn.
   Work work_;
   std::optional<Failure> failure_;
 };

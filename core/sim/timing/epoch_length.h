@@ -23,7 +23,7 @@ class EpochLength {
     double delay_cycles = 0;  ///< Each SM's average delay, times its cycles.
     uint64_t work = 0;
     uint64_t blocks_ended = 0;  ///< In the whole launch.
-    bool has_ordered = false;   ///< A warp made an atomic or volatile access to global memory.
+    bool has_ordered = false;   ///< A warp waited for an atomic or volatile access, or made many reductions.
   };
 
   EpochLength(const device::Device& device, uint64_t resident_blocks);

@@ -4,6 +4,8 @@
 #include <array>
 #include <bit>
 #include <cstdint>
+#include <span>
+#include <utility>
 
 #include "core/sim/timing/ticks.h"
 
@@ -66,6 +68,20 @@ class ReadyQueue {
     uint64_t ready = 0;
     events::for_each_bit(queued_, [&](uint32_t warp) { ready |= uint64_t{times_[warp] < end} << warp; });
     return ready;
+  }
+
+  /// The `count` among these queued warps that would run first.
+  uint64_t first_of(uint64_t warps, uint32_t count) const {
+    if (std::cmp_less_equal(std::popcount(warps), count)) return warps;
+    std::array<Key, kMaxWarps> keys;
+    auto* last = keys.begin();
+    events::for_each_bit(warps, [&](uint32_t warp) {
+      *last++ = keys_[warp / kKeys][warp % kKeys] + priority_delays_[warp / kKeys][warp % kKeys];
+    });
+    std::nth_element(keys.begin(), keys.begin() + count, last);
+    uint64_t first = 0;
+    for (const Key key : std::span(keys).first(count)) first |= uint64_t{1} << key % kMaxWarps;
+    return first;
   }
 
  private:
