@@ -95,6 +95,7 @@ struct SmUnits {
   SmClock clock;
   bool is_timed = true;    ///< If not, memory takes no time and there are no events.
   size_t max_updates = 0;  ///< While `updates` has fewer, it may post reductions.
+  bool is_isolated = false;  ///< Even its atomics stay in `stores`, which is never committed.
   ReadyQueue ready;
   StoreBuffer stores;
   DefinednessBuffer definedness;
