@@ -93,8 +93,8 @@ struct SmUnits {
   cache::L1 l1;
   uint32_t index = 0;
   SmClock clock;
-  bool is_timed = true;    ///< If not, memory takes no time and there are no events.
-  size_t max_updates = 0;  ///< While `updates` has fewer, it may post reductions.
+  bool is_timed = true;      ///< If not, memory takes no time and there are no events.
+  size_t max_updates = 0;    ///< While `updates` has fewer, it may post reductions.
   bool is_isolated = false;  ///< Even its atomics stay in `stores`, which is never committed.
   ReadyQueue ready;
   StoreBuffer stores;
