@@ -70,6 +70,16 @@ inline uint64_t scaled(uint64_t count, double factor) {
   return std::llround(static_cast<double>(count) * factor);
 }
 
+/// Rounding carries over, so that the numbers keep their sum.
+inline std::vector<double> in_whole_numbers(std::vector<double> numbers) {
+  double sum = 0;
+  for (double& number : numbers) {
+    const double before = std::round(sum);
+    number = std::round(sum += number) - before;
+  }
+  return numbers;
+}
+
 template <typename Numbers>
 void scale_each(Numbers& numbers, double factor) {
   for (uint64_t& number : numbers) number = scaled(number, factor);

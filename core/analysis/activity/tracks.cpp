@@ -1,5 +1,7 @@
 #include "core/analysis/activity/tracks.h"
 
+#include "core/analysis/cells.h"
+
 #include <algorithm>
 #include <map>
 #include <numeric>
@@ -48,15 +50,6 @@ Series queued(Series series, Series limits) {
 }
 
 /// Rounding carries over, so that the columns keep their sum.
-Series in_whole_numbers(Series series) {
-  double sum = 0;
-  for (double& value : series) {
-    const double before = std::round(sum);
-    value = std::round(sum += value) - before;
-  }
-  return series;
-}
-
 Series percent_of_peak(const Course& course, const Series& series, double peak_per_cycle) {
   return combined(series, course.lengths, [&](double value, double cycles) {
     return in_hundredths(100 * value / (peak_per_cycle * cycles));

@@ -1,5 +1,7 @@
 #include "core/analysis/arrays/array_maps.h"
 
+#include "core/analysis/cells.h"
+
 #include <algorithm>
 #include <cmath>
 
@@ -56,15 +58,8 @@ std::vector<uint64_t> spread(const report::ArrayMap& map, uint64_t bytes, const 
       at += length;
     }
   }
-  // Rounding carries over, so that the cells keep their sum.
-  std::vector<uint64_t> counts;
-  counts.reserve(cells.size());
-  double sum = 0;
-  for (const double cell : cells) {
-    const int64_t before = std::llround(sum);
-    counts.push_back(std::llround(sum += cell) - before);
-  }
-  return counts;
+  cells = in_whole_numbers(std::move(cells));
+  return {cells.begin(), cells.end()};
 }
 
 std::vector<uint64_t> spread_strip(const report::ArrayMap& map, const LineCounts::Strip& strip,
@@ -146,7 +141,7 @@ std::vector<report::ArrayMap> ArrayMaps::finish(const Totals& totals, const repo
   for (uint32_t array = 0; array < launch_.shared_arrays.size() && maps.size() < max_maps; ++array) {
     const ArrayId id{events::Space::shared, array};
     report::ArrayMap map{{launch_.shared_arrays[array].name, report::Space::shared,
-                          shared_array_bytes(launch_, array), first_block_.element_bytes_of(id)}};
+                          launch_.shared_array_bytes(array), first_block_.element_bytes_of(id)}};
     if (map.element_bytes == 0 || map.bytes == 0) continue;
     map.offset = launch_.shared_arrays[array].offset;
     choose_columns(map, 0, first_block_.pitch_of(id, kernel.block));

@@ -50,18 +50,6 @@ std::optional<int64_t> pitch_across(const std::vector<int64_t>& offsets, const D
 
 }  // namespace
 
-std::optional<uint32_t> shared_array_at(const events::LaunchInfo& launch, int64_t offset) {
-  const auto after = std::ranges::upper_bound(launch.shared_arrays, offset, {},
-                                              [](const auto& array) { return int64_t{array.offset}; });
-  if (after == launch.shared_arrays.begin()) return std::nullopt;
-  return after - launch.shared_arrays.begin() - 1;
-}
-
-uint64_t shared_array_bytes(const events::LaunchInfo& launch, uint32_t array) {
-  const auto& arrays = launch.shared_arrays;
-  return (array + 1 < arrays.size() ? arrays[array + 1].offset : launch.shared_bytes) - arrays[array].offset;
-}
-
 void FirstBlock::add(const events::SmBatch& batch) {
   if (std::ranges::count(batch.blocks, 0) == 0) return;
   for (const events::Request& request : batch.requests) {
@@ -86,7 +74,7 @@ void FirstBlock::add(const events::Request& request) {
   const events::Shape& shape = *request.shape;
   ArrayId array{request.space, request.buffer};
   if (request.space == events::Space::shared) {
-    const std::optional<uint32_t> found = shared_array_at(*launch_, request.origin + shape.lowest);
+    const std::optional<uint32_t> found = launch_->shared_array_at(request.origin + shape.lowest);
     if (!found) return;
     array.index = *found;
     count_shared(request);

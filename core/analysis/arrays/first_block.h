@@ -19,10 +19,6 @@ struct ArrayId {
   auto operator<=>(const ArrayId&) const = default;
 };
 
-/// The shared array that holds a byte of shared memory.
-std::optional<uint32_t> shared_array_at(const events::LaunchInfo& launch, int64_t offset);
-uint64_t shared_array_bytes(const events::LaunchInfo& launch, uint32_t array);
-
 /// How block 0 walks through each array, which shows the length of its rows.
 class FirstBlock {
  public:

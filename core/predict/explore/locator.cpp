@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "core/analysis/arrays/first_block.h"
 #include "core/report/derived.h"
 #include "core/report/document/readable.h"
 
@@ -31,7 +30,7 @@ Locator::Locator(const Question& question)
       const auto shared = std::ranges::find(launch_.shared_arrays, map.offset, &events::SharedArray::offset);
       // Dynamic arrays may have one offset, and accesses count for the last of them.
       if (shared != launch_.shared_arrays.end())
-        shared_arrays_[analysis::shared_array_at(launch_, shared->offset).value_or(0)] = array;
+        shared_arrays_[launch_.shared_array_at(shared->offset).value_or(0)] = array;
     } else if (const auto found = std::ranges::find(launch_.buffers, map.name, &events::Buffer::name);
                found != launch_.buffers.end()) {
       buffers_[found - launch_.buffers.begin()] = array;
@@ -48,8 +47,7 @@ std::optional<Locator::Spot> Locator::spot_of(const events::Request& request) co
     return array ? std::optional(Spot{*array, request.origin}) : std::nullopt;
   }
   if (request.space != events::Space::shared) return std::nullopt;
-  const std::optional<uint32_t> index =
-      analysis::shared_array_at(launch_, request.origin + request.shape->lowest);
+  const std::optional<uint32_t> index = launch_.shared_array_at(request.origin + request.shape->lowest);
   if (!index) return std::nullopt;
   const std::optional<uint8_t> array = shared_arrays_[*index];
   return array ? std::optional(Spot{*array, request.origin - launch_.shared_arrays[*index].offset})

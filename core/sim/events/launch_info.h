@@ -97,6 +97,10 @@ struct LaunchInfo {
   };
   Spot spot_of(Word word) const;
 
+  /// The shared array that holds a byte of shared memory.
+  std::optional<uint32_t> shared_array_at(int64_t offset) const;
+  uint64_t shared_array_bytes(uint32_t array) const;
+
   uint32_t warps_per_block() const { return (threads_per_block + kWarpSize - 1) / kWarpSize; }
 };
 
