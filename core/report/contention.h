@@ -17,7 +17,7 @@ inline std::span<const Lock> locks_of(const Kernel& kernel) {
   return kernel.locks ? std::span(*kernel.locks) : std::span<const Lock>();
 }
 inline std::span<const Signal> signals_of(const Kernel& kernel) {
-  return kernel.signals ? std::span(*kernel.signals) : std::span<const Signal>();
+  return kernel.signal_waits ? std::span(*kernel.signal_waits) : std::span<const Signal>();
 }
 
 /// A sum over a lock's acquisitions as their mean; nothing if it was never acquired.

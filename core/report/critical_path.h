@@ -19,7 +19,7 @@ struct CriticalPath {
   struct Stretch {
     uint64_t from = 0;
     uint64_t to = 0;
-    size_t index = 0;  ///< In Kernel::locks or Kernel::signals.
+    size_t index = 0;  ///< In Kernel::locks or Kernel::signal_waits.
     bool is_lock = true;
   };
 

@@ -52,8 +52,8 @@ void cut_details(Kernel& launch) {
   if (launch.locks) {
     for (Lock& lock : *launch.locks) lock.spans.shrink_to_fit();
   }
-  if (launch.signals) {
-    for (Signal& signal : *launch.signals) signal.spans_cut += std::exchange(signal.spans, {}).size();
+  if (launch.signal_waits) {
+    for (Signal& signal : *launch.signal_waits) signal.spans_cut += std::exchange(signal.spans, {}).size();
   }
   if (!launch.sharing) return;
   Sharing& sharing = *launch.sharing;

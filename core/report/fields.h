@@ -86,9 +86,9 @@ BOOST_DESCRIBE_STRUCT(Occupancy, (),
 BOOST_DESCRIBE_STRUCT(Kernel, (Traffic),
                       (name, grid, block, status, fault, hang, sampled_fraction, sampling, measurement,
                        what_ifs, arguments, launch_number, data_dependent, occupancy, model_cycles,
-                       bottleneck, stalls, timing, footprint_bytes, locks, locks_cut, lock_tables, signals,
-                       hot_addresses, hot_addresses_cut, findings, warnings, output, sets, reuse_by_sharing,
-                       sharing, lines, lines_cut, buffers, buffers_cut, instruction_costs,
+                       bottleneck, stalls, timing, footprint_bytes, locks, locks_cut, lock_tables,
+                       signal_waits, hot_addresses, hot_addresses_cut, findings, warnings, output, sets,
+                       reuse_by_sharing, sharing, lines, lines_cut, buffers, buffers_cut, instruction_costs,
                        instruction_costs_cut, call_sites, arrays, activity, details_cut))
 BOOST_DESCRIBE_STRUCT(Device, (), (name, title, compute_capability, sm_count, settings))
 BOOST_DESCRIBE_STRUCT(Report, (),

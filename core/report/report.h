@@ -269,7 +269,8 @@ struct Kernel : Traffic {
   std::optional<std::vector<Lock>> locks;  ///< By buffer and offset; the most contended if there are many.
   uint64_t locks_cut = 0;
   std::vector<LockTable> lock_tables;
-  std::optional<std::vector<Signal>> signals;    ///< The longest waited for first. Absent if there are none.
+  std::optional<std::vector<Signal>>
+      signal_waits;                              ///< The longest waited for first. Absent if there are none.
   std::vector<HotAddress> hot_addresses;         ///< The hottest first.
   bool hot_addresses_cut = false;                ///< There were too many words to count each exactly.
   std::optional<std::vector<Finding>> findings;  ///< Hazards, then the largest saving.

@@ -166,7 +166,7 @@ void check(const Kernel& kernel, const std::string& where) {
   if (kernel.arrays) check_each(*kernel.arrays, where + ".arrays");
   if (kernel.activity) check(*kernel.activity, volume(kernel.grid), where + ".activity");
   if (kernel.locks) check_each(*kernel.locks, where + ".locks");
-  if (kernel.signals) check_each(*kernel.signals, where + ".signals");
+  if (kernel.signal_waits) check_each(*kernel.signal_waits, where + ".signal_waits");
   if (kernel.sets) {
     check(kernel.sets->l1, where + ".sets.l1");
     check(kernel.sets->l2, where + ".sets.l2");

@@ -81,7 +81,7 @@ Row visits_row(const SharedTimeline& timeline, const std::string& noun) {
   constexpr int kLabelPixels = 14;
   const size_t rows = timeline->rows.size();
   const int height = static_cast<int>(std::clamp<size_t>(30 * rows, 40, 250));
-  Panel panel{.title = timeline->by == RowsBy::lock && timeline->kernel.signals
+  Panel panel{.title = timeline->by == RowsBy::lock && timeline->kernel.signal_waits
                            ? "Holds and waits"
                            : "Holds and waits of " + report::counted(rows, noun),
               .x = timeline_axis(*timeline),

@@ -164,7 +164,7 @@ std::vector<Choices> variants_of(const FigureKind& kind, const Subject& subject)
   add_if_both("reuse", [](const report::Kernel& kernel) { return kernel.reuse.has_value(); });
   add_if_both("l2", [](const report::Kernel& kernel) { return kernel.sets.has_value(); });
   add_if_both("locks", [](const report::Kernel& kernel) {
-    return kernel.signals || (kernel.locks && !kernel.locks->empty());
+    return kernel.signal_waits || (kernel.locks && !kernel.locks->empty());
   });
   return variants;
 }

@@ -404,7 +404,7 @@ void LockFinder::finish(events::Cycle end, std::optional<events::Cycle> waiting_
   report::keep_earliest_spans(kernel, max_spans_);
   auto signals =
       signals_.finish(end, waiting_since, [&](events::Word word) { return is_part_of_lock(word); });
-  if (!signals.empty()) kernel.signals = std::move(signals);
+  if (!signals.empty()) kernel.signal_waits = std::move(signals);
   if (has_overflowed_) {
     kernel.warnings.push_back(fmt::format(
         "Only the first {} words that atomics took were checked for being locks.", kMaxCandidates));

@@ -16,7 +16,7 @@ Kernel relay_kernel() {
   kernel.model_cycles = 1000;
   kernel.locks = {{.buffer = "busy", .spans = {{0, 100, 100, 300}, {1, 150, 350, 500}}},
                   {.buffer = "idle", .spans = {{3, 0, 0, 700}}}};
-  kernel.signals = {{.buffer = "ready", .line = 7, .spans = {{2, 0, 10, 800, 5, 1, 750}}}};
+  kernel.signal_waits = {{.buffer = "ready", .line = 7, .spans = {{2, 0, 10, 800, 5, 1, 750}}}};
   return kernel;
 }
 

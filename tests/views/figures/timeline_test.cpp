@@ -73,7 +73,7 @@ TEST_F(LockTimeline, AWaitLeadsToTheThreadThatEndedIt) {
   kernel.grid = {4, 1, 1};
   kernel.block = {64, 1, 1};
   first_lock.spans = {{100, 0, 0, 50}, {3, 10, 60, 90, 4}};
-  kernel.signals = {{.buffer = "ready", .line = 7, .spans = {{5, 0, 10, 150, 9, 130, 120}}}};
+  kernel.signal_waits = {{.buffer = "ready", .line = 7, .spans = {{5, 0, 10, 150, 9, 130, 120}}}};
   const Timeline timeline(kernel, RowsBy::lock);
   const Probe released = probe_visits(timeline, first_row, {30, 0.8});
   EXPECT_THAT(released.text, HasSubstr("Thread 100 (block 1, warp 1, lane 4) ended the wait"));

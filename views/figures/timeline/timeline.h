@@ -20,7 +20,7 @@ struct LockVisit {
   double acquired = 0;  ///< The timeline's end if it never was, and so is `released`.
   double released = 0;
   uint64_t row_key = 0;  ///< The lock's or the signal's row, the warp's first thread, or the thread.
-  uint32_t lock = 0;     ///< In Kernel::locks, or for a signal in Kernel::signals.
+  uint32_t lock = 0;     ///< In Kernel::locks, or for a signal in Kernel::signal_waits.
   uint32_t index = 0;    ///< In the lock's spans if it was granted, else in its waiters.
   bool is_granted = false;
   bool has_failed = false;

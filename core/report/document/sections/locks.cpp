@@ -72,7 +72,7 @@ void add_signals(Document& document, const Kernel& kernel) {
   const TimeScale scale(kernel);
   const auto time = [&](double cycles) { return short_value(Unit::count, cycles / scale.cycles_per_unit()); };
   Table table("<<>>>><", {"Buffer", "Kind", "Waits", "Failed\npolls", "Mean\nwait", "Max\nwait", "Line"});
-  for (const Signal& signal : first_of(*kernel.signals, kMaxLockRows)) {
+  for (const Signal& signal : first_of(*kernel.signal_waits, kMaxLockRows)) {
     const Frame shown = shown_frame(signal);
     table.add({clipped(signal.buffer, kLockNameWidth), name_of(signal.kind),
                short_value(Unit::count, signal.waits), short_value(Unit::count, signal.failed_polls),

@@ -14,7 +14,7 @@ std::vector<std::string> locks_in(const std::string& body, std::vector<uint64_t>
   std::vector<std::string> found;
   for (const report::Lock& lock : *kernel.locks) {
     EXPECT_GT(lock.failed_attempts, 0U);
-    EXPECT_FALSE(kernel.signals && lock.kind != report::LockKind::queue);
+    EXPECT_FALSE(kernel.signal_waits && lock.kind != report::LockKind::queue);
     found.push_back(report::lock_name(lock) + ": " + name_of(lock.kind) + " x" +
                     std::to_string(lock.acquisitions));
   }

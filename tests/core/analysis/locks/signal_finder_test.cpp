@@ -11,7 +11,7 @@ TEST(Signals, TheLastToArriveEndsEachWaitAtABarrier) {
                                      .blocks = 5,
                                      .threads = 1})
                                     .kernel();
-  const report::Signal& barrier = kernel.signals.value().at(0);
+  const report::Signal& barrier = kernel.signal_waits.value().at(0);
   EXPECT_EQ(std::tie(barrier.kind, barrier.waits), std::tuple(report::SignalKind::barrier, 4));
   for (const report::SignalSpan& span : barrier.spans) EXPECT_EQ(span.ended_by, 4U);
   EXPECT_NEAR(static_cast<double>(barrier.longest_wait), 8000 * 1.41, 700);
@@ -25,7 +25,7 @@ TEST(Signals, AConsumerWaitsOnceForEachItem) {
                                      .blocks = 2,
                                      .threads = 1})
                                     .kernel();
-  const report::Signal& flag = kernel.signals.value().at(0);
+  const report::Signal& flag = kernel.signal_waits.value().at(0);
   EXPECT_EQ(std::tie(flag.kind, flag.waits, flag.spans.at(2).ended_by),
             std::tuple(report::SignalKind::flag, 3, 1));
 }
@@ -35,7 +35,7 @@ TEST(Signals, AWaitThatNeverEndsIsKept) {
       run({.body = "A: ld.volatile.global.u32 %r0, [%in]; setp.eq.u32 %p0, %r0, 0; @%p0 bra A;",
            .threads = 1})
           .kernel();
-  EXPECT_FALSE(kernel.signals.value().at(0).spans.at(0).ended_by);
+  EXPECT_FALSE(kernel.signal_waits.value().at(0).spans.at(0).ended_by);
 }
 
 TEST(Signals, RetriesAndChecksBetweenWorkAreNoWaits) {
@@ -46,7 +46,7 @@ TEST(Signals, RetriesAndChecksBetweenWorkAreNoWaits) {
       R"(setp.eq.u32 %p1, %id, 0; @%p1 bra A; nanosleep.u32 4000; st.volatile.global.u32 [%in], 1; exit;
     A: red.global.add.u32 [%own], 1; ld.volatile.global.u32 %r0, [%in]; setp.eq.u32 %p0, %r0, 0; @%p0 bra A;)";
   for (const std::string& body : {retry, check})
-    EXPECT_FALSE(run({.body = body, .blocks = 9, .threads = 1}).kernel().signals) << body;
+    EXPECT_FALSE(run({.body = body, .blocks = 9, .threads = 1}).kernel().signal_waits) << body;
 }
 
 }  // namespace
