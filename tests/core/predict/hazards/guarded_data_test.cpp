@@ -30,10 +30,9 @@ TEST(GuardedData, AnAccessOutsideTheLockIsARace) {
 }
 
 TEST(GuardedData, AReleaseNeedsAFenceThatReachesTheNextHolder) {
-  for (const char* fence : {"", "membar.cta;\n"}) {
-    EXPECT_THAT(hazards_of_blocks(kTake + kFence + kRead + kWrite + fence + kDrop),
-                ::testing::Contains(is(Rule::race, "released with no fence")));
-  }
+  const auto unfenced = ::testing::Contains(is(Rule::race, "released with no fence"));
+  EXPECT_THAT(hazards_of_blocks(kTake + kFence + kRead + kWrite + kDrop), unfenced);
+  EXPECT_THAT(hazards_of_blocks(kTake + kFence + kRead + kWrite + "membar.cta;\n" + kDrop), unfenced);
   EXPECT_THAT(hazards_of_blocks(kTake + kFence + kRead + kWrite + "st.release.gpu.global.u32 [%in], 0;"),
               IsEmpty());
 }
