@@ -137,6 +137,7 @@ double Sleepers::next_poll(const Sleeper& sleeper, double time) {
 void Sleepers::wake_on_changes(events::Cycle epoch_length) {
   if (lists_.empty()) return turns_.clear();
   // Waking adds events, so neither a reference nor the end stays valid.
+  // NOLINTNEXTLINE(modernize-loop-convert)
   for (size_t index = 0, end = grid_.sync_events.size(); index < end; ++index) {
     if (!grid_.sync_events[index].changes() || grid_.sync_events[index].word.is_shared()) continue;
     const events::SyncEvent change = grid_.sync_events[index];
