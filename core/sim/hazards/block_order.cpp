@@ -26,6 +26,7 @@ std::optional<uint64_t> BlockOrder::next_class() {
   const Dim3& grid = grid_.launch.grid;
   const std::array<uint64_t, 3> strides{1, grid[0], uint64_t{grid[0]} * grid[1]};
   std::deque<BlockClass>& boxes = classes_->boxes;
+  if (boxes.empty()) return std::nullopt;
   // The corner of the first box has been given.
   do {
     BlockClass box = boxes.front();

@@ -59,6 +59,14 @@ TEST(StalePoll, IsFoundBehindAFailedAttemptOnALock) {
               ::testing::Contains(is(Rule::stale_poll)));
 }
 
+TEST(StalePoll, IsFoundWhereNoThreadWritesTheWord) {
+  const Result result = run({.body = loop_on("ld.global"),
+                             .blocks = 8,
+                             .threads = 1,
+                             .options = {.threads = 1, .step_budget = 20'000}});
+  EXPECT_THAT(hazards_in(result.kernel()), ElementsAre(is(Rule::stale_poll)));
+}
+
 TEST(StalePoll, ASearchIsNoPoll) {
   EXPECT_THAT(hazards_of_wait("mov.u64 %d0, %in; next: ld.global.u32 %r1, [%d0]; add.u64 %d0, %d0, 4; "
                               "setp.ne.u32 %p1, %r1, 0; @%p1 bra next;"),
