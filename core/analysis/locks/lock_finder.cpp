@@ -155,8 +155,9 @@ bool LockFinder::follow_overwrite(const events::SyncEvent& event, const LockId& 
   const bool is_neighbour = event.thread != holder && record.is_same_warp(event.thread, holder);
   const bool was_swapped = candidate.kind == LockKind::compare_and_swap;
   const bool overrules = event.kind == EventKind::exchange || event.kind == EventKind::other;
-  // A thief writes its own, lower number, where a thread that locks a filled cell writes a mark.
-  const bool outranks = event.thread < holder && (event.after < event.before || record.was_released() ||
+  // A thief writes its own, lower number into the low half. A thread that locks a filled cell writes a mark.
+  const bool is_lower = static_cast<uint32_t>(event.after) < static_cast<uint32_t>(event.before);
+  const bool outranks = event.thread < holder && (is_lower || record.was_released() ||
                                                   event.instruction == record.holders().front().instruction);
   if (is_neighbour && !candidate.is_doubtful && (swaps ? outranks : was_swapped && overrules)) {
     record.steal(event, spans_left_);
