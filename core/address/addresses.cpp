@@ -86,26 +86,46 @@ const ptx::Operand* callee_of(const ptx::Instruction& instruction) {
   return found != instruction.operands.end() ? &*found : nullptr;
 }
 
-/// Has one node more than the module has functions: it stands for a call through a pointer, and leads to
-/// every function whose address is taken.
-ptx::Graph call_graph(const ptx::Module& module) {
-  const uint32_t pointer = module.functions.size();
-  ptx::Graph graph(pointer + 1);
+std::vector<uint32_t> addressed_functions(const ptx::Module& module) {
+  std::vector<uint32_t> found;
   for (const ptx::Variable& variable : module.variables) {
     for (const ptx::Relocation& relocation : variable.relocations) {
-      if (relocation.target.kind == Kind::function) graph[pointer].push_back(relocation.target.index);
+      if (relocation.target.kind == Kind::function) found.push_back(relocation.target.index);
     }
   }
-  for (uint32_t caller = 0; caller < pointer; ++caller) {
-    for (const ptx::Instruction& instruction : module.functions[caller].instructions) {
-      if (const ptx::Operand* callee = callee_of(instruction)) {
-        graph[caller].push_back(callee->kind == Kind::function ? callee->index : pointer);
-      } else if (instruction.operands.size() == 2 && instruction.operands[1].kind == Kind::function) {
-        graph[pointer].push_back(instruction.operands[1].index);
+  for (const ptx::Function& function : module.functions) {
+    for (const ptx::Instruction& instruction : function.instructions) {
+      if (callee_of(instruction) == nullptr && instruction.operands.size() == 2 &&
+          instruction.operands[1].kind == Kind::function)
+        found.push_back(instruction.operands[1].index);
+    }
+  }
+  std::erase_if(found, [&](uint32_t function) { return module.functions[function].is_kernel; });
+  return found;
+}
+
+/// Has one node more than the module has functions: it stands for a call through a pointer, and leads to
+/// every function whose address is taken. Only what the kernel reaches has edges, since a module may have
+/// thousands of kernels.
+ptx::Graph call_graph(const ptx::Module& module, uint32_t kernel) {
+  const uint32_t pointer = module.functions.size();
+  ptx::Graph graph(pointer + 1);
+  std::vector<bool> is_done(graph.size());
+  for (std::vector<uint32_t> open{kernel}; !open.empty();) {
+    const uint32_t caller = open.back();
+    open.pop_back();
+    if (is_done[caller]) continue;
+    is_done[caller] = true;
+    if (caller == pointer) {
+      graph[pointer] = addressed_functions(module);
+    } else {
+      for (const ptx::Instruction& instruction : module.functions[caller].instructions) {
+        if (const ptx::Operand* callee = callee_of(instruction))
+          graph[caller].push_back(callee->kind == Kind::function ? callee->index : pointer);
       }
     }
+    open.insert(open.end(), graph[caller].begin(), graph[caller].end());
   }
-  std::erase_if(graph[pointer], [&](uint32_t function) { return module.functions[function].is_kernel; });
   return graph;
 }
 
@@ -126,7 +146,7 @@ void note_calls(const Body& body, Arguments& arguments) {
 
 std::vector<Access> describe_accesses(const ptx::Module& module, const ptx::Signature& kernel,
                                       const std::optional<Dim3>& block) {
-  const ptx::Graph calls = call_graph(module);
+  const ptx::Graph calls = call_graph(module, kernel.function);
   const uint32_t pointer = module.functions.size();
   const std::vector<uint32_t> order = ptx::reverse_postorder(calls, kernel.function);
   // Callers come first, so their arguments are known; not so for a recursive call or one through a pointer.
