@@ -34,7 +34,7 @@ void* operator new(size_t size, std::align_val_t alignment) {
   auto* const block = static_cast<std::byte*>(::operator new(size + unit));
   auto* const aligned = reinterpret_cast<void**>(block + (unit - reinterpret_cast<uintptr_t>(block) % unit));
   aligned[-1] = block;
-  return aligned;
+  return static_cast<void*>(aligned);
 }
 
 void operator delete(void* aligned, std::align_val_t /*alignment*/) noexcept {

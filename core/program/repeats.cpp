@@ -45,7 +45,8 @@ Repeats::Snapshot Repeats::snapshot_of(const std::vector<uint32_t>& slots) const
     const auto same = std::ranges::find_if(
         kept, [&](const auto& one) { return one.first == slot && holds(slot, *one.second); });
     const std::span<const std::byte> now = memory_.contents(slot);
-    if (same == kept.end() && (bytes += now.size()) > kMaxBytes) return {};
+    if (same == kept.end()) bytes += now.size();
+    if (bytes > kMaxBytes) return {};
     snapshot[slot] = same != kept.end()
                          ? same->second
                          : std::make_shared<const std::vector<std::byte>>(now.begin(), now.end());

@@ -129,7 +129,8 @@ BENCHMARK_CAPTURE(command, sweep, sweep_blocks)->Apply(at_two_sizes);
 
 /// Target: 0.3 ms per launch. Each also has an allocation, a copy and a release.
 Words run_tiny(const Inputs& /*in*/, int64_t scale) {
-  Words words{"run", WARPGLASS_SOURCE_DIR "/tests/app/runtime/programs/scenes.cu", "--", "repeat", "1"};
+  constexpr auto kScenes = WARPGLASS_SOURCE_DIR "/tests/app/runtime/programs/scenes.cu";
+  Words words{"run", kScenes, "--", "repeat", "1"};
   succeeds(words);  // fills the compile cache
   words.back() = std::to_string(1000 * scale);
   return words;

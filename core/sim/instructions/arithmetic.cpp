@@ -100,24 +100,39 @@ bool is_same_in_each_lane(const Context& context, const Operand& source) {
   return op.next();
 }
 
-}  // namespace
+/// Context::lanes, with its two commonest cases inline.
+const uint64_t* source_lanes(const Context& context, const Operand& source, Lanes& scratch) {
+  const Value value = context.value(source);
+  if (source.is_predicate() || (value.is_compact() && !value.is_uniform()))
+    return context.lanes(source, scratch).data();
+  if (!value.is_uniform()) return context.warp->lanes[context.slot_of(source)].data();
+  scratch.fill(value.base);
+  return scratch.data();
+}
 
-[[gnu::noinline]] const Op* run_lanewise(Context& context, const Op& op) {
-  if (std::ranges::all_of(op.sources, [&](const Operand& one) { return is_same_in_each_lane(context, one); }))
-    return compute_once(context, op);
-  std::array<Lanes, LaneArguments::kMaxSources> scratch;
-  LaneArguments call{.count = kWarpSize};
-  for (size_t i = 0; i < op.sources.size(); ++i)
-    call.sources[i] = context.lanes(op.sources[i], scratch[i]).data();
+void compute_each_lane(Context& context, const Op& op) {
+  alignas(64) std::array<Lanes, LaneArguments::kMaxSources + 1> scratch;
+  LaneArguments call{.result = scratch.back().data(), .count = kWarpSize};
+  for (size_t i = 0, count = op.sources.size(); i < count; ++i)
+    call.sources[i] = source_lanes(context, op.sources[i], scratch[i]);
 
   const Operand& result = op.results[0];
   const bool is_in_place = !result.is_predicate() && context.may_overwrite(result) &&
                            (!op.may_compact || context.allowance(op) == 0);
-  Lanes computed;
-  call.result = is_in_place ? context.open(result).data() : computed.data();
+  if (is_in_place) call.result = context.open(result).data();
   op.handler(call);
-  if (!is_in_place) context.set_lanes(result, computed, op);
-  return op.next();
+  if (!is_in_place) context.set_lanes(result, scratch.back(), op);
+}
+
+}  // namespace
+
+[[gnu::noinline]] const Op* run_lanewise(Context& context, const Op& op) {
+  for (const Operand& source : op.sources) {
+    if (is_same_in_each_lane(context, source)) continue;
+    events::with_widest_instructions([&context, &op] { compute_each_lane(context, op); });
+    return op.next();
+  }
+  return compute_once(context, op);
 }
 
 IrOp& emit_lanewise(Emitter& out, LaneHandler handler, Operand result, std::vector<Operand> sources) {

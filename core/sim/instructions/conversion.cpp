@@ -76,8 +76,9 @@ int32_t truncated(float value) {
   return std::isnan(value) ? 0 : static_cast<int32_t>(std::clamp<double>(value, INT32_MIN, INT32_MAX));
 }
 
-/// The conversions that kernels mostly make have handlers of their own, which are many times as fast.
-LaneHandler handler_for(const Conversion& how) {
+/// The conversions that kernels mostly make have handlers of their own, which are many times as fast. Null
+/// for the others.
+LaneHandler own_handler(const Conversion& how) {
   const auto is_plain = [&](Type from, Type to) { return how == Conversion{from, to}; };
   if (is_plain(Type::s32, Type::f32))
     return lanewise_widest<int32_t>([](int32_t a) { return static_cast<float>(a); });
@@ -91,9 +92,7 @@ LaneHandler handler_for(const Conversion& how) {
   if (how == Conversion{.to = Type::s32, .rounding = Rounding::toward_zero, .to_integral = true})
     return lanewise<float>([](float a) { return truncated(a); });
   if (const LaneHandler handler = short_float_handler<Float16>(how, Type::f16)) return handler;
-  if (const LaneHandler handler = short_float_handler<BFloat16>(how, Type::bf16)) return handler;
-  return lanewise<uint64_t, uint64_t>(
-      [](uint64_t bits, uint64_t packed) { return convert(bits, std::bit_cast<Conversion>(packed)); });
+  return short_float_handler<BFloat16>(how, Type::bf16);
 }
 
 void decode_between_integers(Decoder& in, Type to, Type from) {
@@ -121,9 +120,14 @@ void decode_to_or_from_pair(Decoder& in, Conversion how) {
 }  // namespace
 
 void emit_conversion(Emitter& out, Operand result, Operand source, const Conversion& conversion) {
-  const Operand packed = out.constant(std::bit_cast<uint64_t>(conversion));
-  emit_lanewise(out, handler_for(conversion), result, {source, packed}).may_compact =
-      ptx::is_integer(conversion.to);
+  const auto general = [](uint64_t bits, uint64_t how) {
+    return convert(bits, std::bit_cast<Conversion>(how));
+  };
+  const LaneHandler own = own_handler(conversion);
+  IrOp& op = own != nullptr ? emit_lanewise(out, own, result, {source})
+                            : emit_lanewise(out, lanewise<uint64_t, uint64_t>(general), result,
+                                            {source, out.constant(std::bit_cast<uint64_t>(conversion))});
+  op.may_compact = ptx::is_integer(conversion.to);
 }
 
 Operand emit_conversion(Emitter& out, Operand source, const Conversion& conversion) {
