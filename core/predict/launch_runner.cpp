@@ -6,6 +6,7 @@
 #include <thread>
 
 #include "core/address/addresses.h"
+#include "core/analysis/findings/hazard.h"
 #include "core/analysis/locks/skipped_polls.h"
 #include "core/analysis/profile.h"
 #include "core/launch/argument_values.h"
@@ -70,8 +71,8 @@ std::vector<std::string> warnings_of(const Subject& subject, const PredictOption
   }
   if (const uint64_t skipped = outcome.skipped_polls.all_requests(); skipped != 0) {
     warnings.push_back(
-        fmt::format("Spinning warps slept through {}, which are counted in bulk. The cache sets and the "
-                    "array maps leave them out.",
+        fmt::format("Spinning warps slept through {}. Such requests are counted in bulk, and the cache sets "
+                    "and array maps leave them out.",
                     report::counted(skipped, "request")));
   }
   return warnings;
@@ -200,9 +201,12 @@ report::Kernel LaunchRunner::analyse(const DecodedLaunch& decoded, SourceLines& 
   const sim::Program& program = decoded.planned.program;
   const events::LaunchInfo described = gpu_.describe(program, launch);
   const Subject subject{gpu_, program, launch, described, run_options(), threads_};
+  const std::vector<report::Finding>& hazards =
+      hazards_.find(decoded.source.module, decoded.workload, launch, decoded.planned, described);
   const auto finished = [&](Modelled modelled, const analysis::WhatIfFacts* facts = nullptr) {
     modelled.profile->add_details_if(wants_details);
     report::Kernel kernel = report_on(decoded.source, subject, std::move(modelled), facts);
+    analysis::add_hazards(kernel, hazards);
     lines.quote(kernel);
     return kernel;
   };

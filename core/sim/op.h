@@ -78,6 +78,8 @@ struct Access {
   bool is_polled = false;       ///< A loop may poll this memory, so its values are reported.
   bool steers = false;          ///< It writes memory that decides addresses or branches.
   bool gives_steering = false;  ///< What it reads decides an address or a branch.
+  bool can_spin = false;        ///< A loop can repeat this poll and do nothing else.
+  bool is_blocking = false;     ///< It is repeated until it succeeds, and nothing is given up meanwhile.
   bool is_relaid = false;       ///< A what-if may move the data that it accesses: see changes/changes.h.
 };
 
@@ -150,6 +152,8 @@ struct Op {
   bool moves_data = true;    ///< Clear where the slice needs the op's event but not its values.
   bool may_compact = false;  ///< Its result is likely to be regular across lanes.
   Affine affine = Affine::none;
+  /// In 256ths, the iterations of its loop in which it waits for no global load, since ptxas has unrolled it.
+  uint8_t unwaited_share = 0;
   scoreboard::Mask waits = 0;
   /// For a timed op: its own PTX instruction and all since the previous timed op, even those sliced away.
   uint32_t instructions = 0;

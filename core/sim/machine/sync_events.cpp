@@ -29,12 +29,22 @@ void report_word(Context& context, const Op& op, const Piece& piece, uint32_t la
       if (watch.progress && !event.changes()) watch.progress->note_failed_poll();
     }
   }
-  if (is_local || (!event.has_values && event.kind <= Kind::store)) return;
-  if (!event.has_values) event.before = event.after = 0;
+  if (is_local) return;
+  if (!event.has_values) {
+    if (event.kind > Kind::store && sm.is_timed) sm.updates.push_back({event.word, event.instruction});
+    return;
+  }
 
   event.time = to_cycles(context.in_global_order ? warp.deferred_at : sm.clock.now());
   event.thread = warp.block->index * volume(context.grid.launch.block) + warp.index * kWarpSize + lane;
   event.thread_slot = (sm.index * context.grid.device.warps_per_sm + number) * kWarpSize + lane;
+  event.is_tested = op.access.gives_steering;
+  event.can_spin = op.access.can_spin;
+  event.is_blocking = op.access.is_blocking;
+  if (op.loop.is_followed) {
+    event.begins_wait = (warp.spins.have_worked >> lane & 1) != 0;
+    warp.spins.have_worked &= ~(1U << lane);
+  }
   event.barriers = warp.block->barriers_passed;
   (context.in_global_order ? context.grid.sync_events : sm.sync_events).push_back(event);
   if (op.loop.is_followed) follow_poll(context, op, lane, event);
