@@ -31,7 +31,7 @@ class L1 {
     if (request.operation == events::Operation::load && policy == Policy::normal &&
         tags_.can_stamp(kWarpSize))
       return load(request, origin, block, accesses);
-    return access_from(request.shape->lines.data(), request, origin, block, policy, accesses, 0);
+    return access_from(request.shape->lines.data(), request, origin, block, policy, accesses, kNoAge);
   }
 
   /// Makes the line the latest of its set, at no cost in time.
@@ -77,6 +77,7 @@ class L1 {
   /// A line's state is its valid sectors and, above them, the low bits of the last transfer to fill it.
   using Tags = TagStore<uint16_t, uint32_t>;
   static constexpr unsigned kValidBits = kSectorsPerLine;
+  static constexpr uint32_t kNoAge = UINT32_MAX;  ///< The least age of no lines.
   static constexpr uint32_t kValid = (1U << kValidBits) - 1;
 
   /// A store in the queue to L2.

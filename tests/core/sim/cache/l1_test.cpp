@@ -70,6 +70,20 @@ TEST(PendingFills, ALoadOfASectorOnItsWayHitsButWaitsForDram) {
   EXPECT_FALSE(l1.awaits_answers());
 }
 
+TEST(PendingFills, AHitWaitsForItsOwnFillUnderEveryPolicy) {
+  for (const Policy policy : {Policy::normal, Policy::evict_first, Policy::no_allocate}) {
+    L1 l1(plain_device({}), {4, 4}, 0);
+    L2 l2(plain_device({4, 4}));
+    const Arrival fill = look_up(l1, {5, 1}, 0).arrival;
+    look_up(l1, {6, 1}, 1);
+    EXPECT_EQ(look_up(l1, {5, 1}, 2, Operation::load, policy).arrival, fill);
+    l2.serve(l1.hand_over());
+    l1.begin_turn(kNever);
+    l1.advance_to(5000);
+    EXPECT_EQ(look_up(l1, {5, 1}, 5000, Operation::load, policy).arrival, 5000 + kL1Latency);
+  }
+}
+
 TEST(PendingFills, TooManyBackTheCacheUpUntilTheFirstArrives) {
   L1 l1(plain_device({}, {{"l1.lines_in_flight", "2"}}), {4, 4}, 0);
   L2 l2(plain_device({4, 4}));
