@@ -311,7 +311,7 @@ bool LockFinder::is_part_of_lock(events::Word word) const {
 }
 
 std::vector<report::Finding> LockFinder::hazards() const {
-  return order_.findings([&](const LockId& id) { return reported_.contains(id); });
+  return order_.findings([&](const LockId& id) { return reported_.contains(id); }, signals_.releases());
 }
 
 std::vector<HeldLock> LockFinder::held_locks(events::Cycle since) const {

@@ -21,8 +21,9 @@ void LockOrder::add(std::span<const LockId> held, const LockId& taken, const eve
   for (const LockId& from : held) {
     if (from == taken || (edges_.size() >= kMaxEdges && !edges_.contains({from, taken}))) continue;
     const auto [entry, is_new] =
-        edges_.try_emplace({from, taken}, Edge{event.thread, event.instruction, event.barriers});
+        edges_.try_emplace({from, taken}, Edge{event.thread, event.instruction, event.barriers, event.time});
     Edge& edge = entry->second;
+    edge.last_time = std::max(edge.last_time, event.time);
     if (is_new) edge.gates.assign(held.begin(), held.end());
     const auto is_no_gate = [&](const LockId& gate) {
       return gate == from || std::ranges::count(held, gate) == 0;
@@ -34,14 +35,18 @@ void LockOrder::add(std::span<const LockId> held, const LockId& taken, const eve
   }
 }
 
-// All its edges have to be under way at once. Two cannot be if they are one thread's, if a block barrier lies
-// between them, or if both need a third lock.
-bool LockOrder::can_deadlock(const Cycle& cycle) const {
+// All its edges have to be under way at once. Two cannot be if they are one thread's, if a barrier or a flag
+// lies between them, or if both need a third lock.
+bool LockOrder::can_deadlock(const Cycle& cycle, const Times& releases) const {
+  const auto precedes = [&](const Edge& a, const Edge& b) {
+    const auto release = releases.upper_bound(a.last_time);
+    return release != releases.end() && *release < b.first_time;
+  };
   const auto exclude = [&](const Edge& a, const Edge& b) {
     const bool is_one_block = !a.has_other_phases && !b.has_other_phases &&
                               a.thread / launch_.threads_per_block == b.thread / launch_.threads_per_block;
     return (!a.has_other_threads && !b.has_other_threads && a.thread == b.thread) ||
-           (is_one_block && a.barriers != b.barriers) ||
+           (is_one_block && a.barriers != b.barriers) || precedes(a, b) || precedes(b, a) ||
            std::ranges::find_first_of(a.gates, b.gates) != a.gates.end();
   };
   for (size_t first = 0; first < cycle.size(); ++first) {
@@ -53,7 +58,8 @@ bool LockOrder::can_deadlock(const Cycle& cycle) const {
 }
 
 // A depth-first search, whose stack holds the edge that it is trying from each lock on the path.
-LockOrder::Cycle LockOrder::find_cycle(const std::function<bool(const LockId&)>& is_lock) const {
+LockOrder::Cycle LockOrder::find_cycle(const std::function<bool(const LockId&)>& is_lock,
+                                       const Times& releases) const {
   constexpr size_t kDone = ~size_t{0};
   constexpr size_t kMaxLength = 1024;
   std::map<LockId, size_t> depths;
@@ -78,15 +84,16 @@ LockOrder::Cycle LockOrder::find_cycle(const std::function<bool(const LockId&)>&
         continue;
       Cycle cycle;
       for (const auto& step : std::span(path).subspan(known->second)) cycle.push_back(std::prev(step.second));
-      if (can_deadlock(cycle)) return cycle;
+      if (can_deadlock(cycle, releases)) return cycle;
       ++tried;
     }
   }
   return {};
 }
 
-std::vector<report::Finding> LockOrder::findings(const std::function<bool(const LockId&)>& is_lock) const {
-  const Cycle cycle = find_cycle(is_lock);
+std::vector<report::Finding> LockOrder::findings(const std::function<bool(const LockId&)>& is_lock,
+                                                 const Times& releases) const {
+  const Cycle cycle = find_cycle(is_lock, releases);
   if (cycle.empty()) return {};
   std::vector<report::HazardAccess> accesses;
   for (const auto& link : std::span(cycle).first(std::min(cycle.size(), kMaxLinksShown))) {

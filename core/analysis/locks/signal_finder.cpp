@@ -10,6 +10,7 @@ namespace {
 
 constexpr size_t kMaxPolledWords = 1 << 18;
 constexpr size_t kMaxSignals = 64;
+constexpr size_t kMaxReleases = 1 << 16;
 
 }  // namespace
 
@@ -66,6 +67,8 @@ void SignalFinder::close(const Run& run) {
     signal.call_stack = call_stack_at(launch_, site);
   }
   if (run.ended_by && !signal.written_at) signal.written_at = frame_of(run.ended_by->instruction);
+  if (run.ended_by && entry->second.releases.size() < kMaxReleases)
+    entry->second.releases.insert(run.ended_by->time);
   const uint64_t failed_polls = run.polls - (run.ended_by ? 1 : 0);
   ++signal.waits;
   signal.failed_polls += failed_polls;
@@ -95,6 +98,7 @@ std::vector<report::Signal> SignalFinder::finish(events::Cycle end,
   for (auto& [key, group] : groups_) {
     if (is_part_of_lock(group.first_word)) continue;
     std::ranges::stable_sort(group.signal.spans, {}, &report::SignalSpan::ended);
+    releases_.merge(group.releases);
     signals.push_back(std::move(group.signal));
   }
   std::ranges::stable_sort(signals, std::greater{}, &report::Signal::wait_cycles);

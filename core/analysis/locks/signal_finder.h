@@ -5,6 +5,7 @@
 #include <functional>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <utility>
 #include <vector>
@@ -26,6 +27,9 @@ class SignalFinder {
   /// With `waiting_since`, the launch hung, and those that have polled since then wait until `end`.
   std::vector<report::Signal> finish(events::Cycle end, std::optional<events::Cycle> waiting_since,
                                      const std::function<bool(events::Word)>& is_part_of_lock);
+
+  /// After `finish`: the times of the writes that ended those waits.
+  const std::set<events::Cycle>& releases() const { return releases_; }
 
  private:
   struct Write {
@@ -51,6 +55,7 @@ class SignalFinder {
   struct Group {
     events::Word first_word;
     report::Signal signal;
+    std::set<events::Cycle> releases;
   };
 
   void extend(Run& run, const events::SyncEvent& event) const;
@@ -61,6 +66,7 @@ class SignalFinder {
   std::vector<Run> runs_;                                     ///< By thread slot.
   boost::unordered_flat_map<events::Word, Write> writes_;     ///< The latest, of each word that was polled.
   std::map<std::pair<uint32_t, std::string>, Group> groups_;  ///< By the poll's site and memory.
+  std::set<events::Cycle> releases_;
 };
 
 }  // namespace warpglass::analysis

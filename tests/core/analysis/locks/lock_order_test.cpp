@@ -32,6 +32,15 @@ TEST(LockOrder, OneOrderAGateOrGivingUpIsSafe) {
                              give("%d0") + "bra A; IN:" + give("%d1") + give("%d0")));
 }
 
+TEST(LockOrder, PhasesOnTwoSidesOfAGridBarrierCannotMeet) {
+  const std::string barrier = R"(red.global.add.u32 [%in+256], 1;
+    W: ld.volatile.global.u32 %r0, [%in+256]; setp.lt.u32 %p0, %r0, 2; @%p0 bra W; nanosleep.u32 %r3;)";
+  const std::string up = take("%in", "A") + take("%in+4", "B") + give("%in+4") + give("%in");
+  const std::string down = take("%in+4", "C") + take("%in", "D") + give("%in") + give("%in+4");
+  EXPECT_FALSE(order_finding(up + barrier + down));
+  EXPECT_TRUE(order_finding(barrier + up + down));
+}
+
 TEST(LockOrder, OneThreadCannotMeetItself) {
   EXPECT_FALSE(order_finding(take("%in", "A") + take("%in+4", "B") + give("%in+4") + give("%in") +
                                  take("%in+4", "C") + take("%in", "D") + give("%in") + give("%in+4"),
