@@ -21,14 +21,6 @@ constexpr uint64_t kMinParallelWork = 300;
 /// An epoch takes about as long as this many instructions, and the step budget should bound time.
 constexpr uint64_t kStepsPerEpoch = 16;
 
-/// Without timing, nothing but atomics and new blocks waits for an epoch's end, so epochs can be long.
-constexpr uint64_t kUntimedStretch = 16;
-
-/// An SM runs ahead by at most this share of the launch, so that plots of activity keep their resolution.
-constexpr uint64_t kRunAheadDivisor = 128;
-/// Its transfers and reductions pile up meanwhile.
-constexpr events::Cycle kMaxRunAhead = 4096;
-
 /// A long epoch can hold an SM's atomics if each has this many cycles.
 constexpr uint64_t kCyclesPerRareUpdate = 4;
 
@@ -47,6 +39,16 @@ struct alignas(128) Status {
   bool has_failed = false;
 };
 
+EpochLength::Pace pace_of(const Program& program, const RunOptions& options) {
+  using enum EpochLength::Pace;
+  const bool polls = std::ranges::any_of(program.ops, [](const Op& op) { return op.access.is_polled; });
+  // Where threads wait for each other, any store or wake-up can affect another SM at once.
+  if (options.is_timed) return polls || options.keeps_sms_in_step ? in_step : running_ahead;
+  // Each poll takes an epoch, and a back-off that is short beside that keeps no rivals apart.
+  const auto sleeps = [](const BasicBlock& block) { return block.spin.sleep_location != kNoOp; };
+  return polls && std::ranges::any_of(program.blocks, sleeps) ? in_step : untimed;
+}
+
 class Epochs final : public Machine {
  public:
   Epochs(const Grid& grid, const device::Occupancy& occupancy, cache::L2& l2, TaskPool& pool,
@@ -58,7 +60,8 @@ class Epochs final : public Machine {
         options_(options),
         blocks_(volume(grid.launch.grid)),
         statuses_(std::min<uint64_t>(grid.device.sm_count, blocks_)),
-        length_(grid.device, std::min<uint64_t>(blocks_, statuses_.size() * occupancy.blocks_per_sm)) {
+        length_(grid.device, std::min<uint64_t>(blocks_, statuses_.size() * occupancy.blocks_per_sm),
+                pace_of(grid.program, options)) {
     const auto l1 = device::l1_geometry(grid.device, occupancy);
     for (uint32_t sm = 0; sm < statuses_.size(); ++sm)
       sms_.emplace_back(grid, sm, occupancy.blocks_per_sm, l1);
@@ -216,9 +219,8 @@ class Epochs final : public Machine {
     if (first == cache::kNever) return false;
     start_ = std::max(start_, first / shortest * shortest);
     // A long epoch would pass by the SMs that are ahead.
-    const events::Cycle length = ahead_.empty() ? length_.next() : shortest;
-    end_ = start_ + (options_.is_timed ? length : shortest * kUntimedStretch);
-    latest_end_ = end_ + (may_run_ahead_ && length_.next() == shortest ? run_ahead() : 0);
+    end_ = start_ + (ahead_.empty() ? length_.next() : shortest);
+    latest_end_ = end_ + length_.run_ahead(start_, blocks_ / std::max<uint64_t>(next_block_, 1));
     running_.clear();
     for (uint32_t sm = 0; sm < statuses_.size(); ++sm) {
       const Status& status = statuses_[sm];
@@ -237,12 +239,6 @@ class Epochs final : public Machine {
   void note_woken_sms() {
     for (uint32_t sm : sleepers_.woken_sms()) statuses_[sm].next_work = sms_[sm].next_work();
     sleepers_.woken_sms().clear();
-  }
-
-  events::Cycle run_ahead() const {
-    const uint64_t waves_of_this_length = blocks_ / std::max<uint64_t>(next_block_, 1);
-    return std::min(kMaxRunAhead, std::min(start_, kMaxRunAhead * kRunAheadDivisor) * waves_of_this_length /
-                                      kRunAheadDivisor);
   }
 
   /// What a turn has done takes effect outside its SM only when the epochs have caught up with it.
@@ -429,10 +425,6 @@ class Epochs final : public Machine {
   const RunOptions& options_;
 
   const uint64_t blocks_;
-  /// Where threads may wait for each other, any store or wake-up can affect another SM at once.
-  const bool may_run_ahead_ =
-      options_.is_timed && !options_.keeps_sms_in_step &&
-      std::ranges::none_of(grid_.program.ops, [](const Op& op) { return op.access.is_polled; });
 
   std::deque<Sm> sms_;
   std::vector<Status> statuses_;

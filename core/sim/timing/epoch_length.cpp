@@ -3,12 +3,26 @@
 #include <algorithm>
 
 namespace warpglass::sim {
+namespace {
 
-EpochLength::EpochLength(const device::Device& device, uint64_t resident_blocks)
-    : shortest_(std::max<events::Cycle>(1, device.l2.latency / 2)),
-      next_(shortest_),
+constexpr events::Cycle kUntimedStretch = 16;
+
+}  // namespace
+
+EpochLength::EpochLength(const device::Device& device, uint64_t resident_blocks, Pace pace)
+    : pace_(pace),
+      shortest_(std::max<events::Cycle>(1, device.l2.latency / 2)),
+      next_(shortest_ * (pace == Pace::untimed ? kUntimedStretch : 1)),
       resident_blocks_(static_cast<double>(resident_blocks)),
       max_delay_(device.dram.latency + device.l2.crossing_latency) {}
+
+events::Cycle EpochLength::run_ahead(events::Cycle now, uint64_t times) const {
+  constexpr uint64_t kParts = 128;  // of the launch, so that plots of activity keep their resolution
+  constexpr events::Cycle kMaxCycles = 4096;  // transfers and reductions pile up meanwhile
+  if (pace_ != Pace::running_ahead || next_ != shortest_) return 0;
+  return std::min(kMaxCycles,
+                  std::min(now, kMaxCycles * kParts) * std::min(times, kMaxCycles * kParts) / kParts);
+}
 
 void EpochLength::note(const Seen& seen) {
   constexpr double kMaxIdleShare = 0.08;

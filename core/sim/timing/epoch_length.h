@@ -7,7 +7,7 @@
 
 namespace warpglass::sim {
 
-/// Decides how long the next timed epoch is.
+/// Decides how long the next epoch is.
 ///
 /// A short epoch is half of L2's latency, so every answer is known before a warp needs it. But each SM then
 /// starts every epoch with a cold host cache. While the SMs have enough work to hide L2's latency, and L2 and
@@ -26,10 +26,20 @@ class EpochLength {
     bool has_ordered = false;   ///< A warp waited for an atomic or volatile access, or made many reductions.
   };
 
-  EpochLength(const device::Device& device, uint64_t resident_blocks);
+  enum class Pace : uint8_t {
+    in_step,
+    running_ahead,  ///< An SM's turn may go on past a short epoch.
+    untimed,        ///< Nothing but atomics and new blocks waits for an epoch's end, so all are long.
+  };
+
+  EpochLength(const device::Device& device, uint64_t resident_blocks, Pace pace);
 
   events::Cycle shortest() const { return shortest_; }
   events::Cycle next() const { return next_; }
+
+  /// How far past the next epoch an SM may run, in a launch that will last at least `times` as long as it
+  /// has.
+  events::Cycle run_ahead(events::Cycle now, uint64_t times) const;
 
   void note(const Seen& seen);
   /// Long epochs sustain themselves, so the burst that follows a leap must not start them.
@@ -38,6 +48,7 @@ class EpochLength {
   }
 
  private:
+  Pace pace_;
   events::Cycle shortest_;
   events::Cycle next_;
   double resident_blocks_;

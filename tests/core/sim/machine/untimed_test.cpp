@@ -29,15 +29,15 @@ Untimed executed(const Snippet& snippet, bool is_timed = false, unsigned threads
 
 /// Each thread has 64 bytes of each memory, and mixes what it loads into what it stores.
 std::string random_accesses(uint32_t seed) {
-  struct Form {
+  struct AccessForm {
     const char* type;
     const char* registers;
     uint32_t width;
   };
-  constexpr std::array kForms{Form{"u8", "%r1", 1},           Form{"s8", "%r1", 1},
-                              Form{"s16", "%r1", 2},          Form{"u32", "%r1", 4},
-                              Form{"s32", "%d1", 4},          Form{"u64", "%d1", 8},
-                              Form{"v2.u32", "{%r1,%r2}", 8}, Form{"v2.u64", "{%d1,%d2}", 16}};
+  constexpr std::array kAccessForms{
+      AccessForm{"u8", "%r1", 1},           AccessForm{"s8", "%r1", 1},           AccessForm{"s16", "%r1", 2},
+      AccessForm{"u32", "%r1", 4},          AccessForm{"s32", "%d1", 4},          AccessForm{"u64", "%d1", 8},
+      AccessForm{"v2.u32", "{%r1,%r2}", 8}, AccessForm{"v2.u64", "{%d1,%d2}", 16}};
   constexpr std::array kMemories{std::pair{".global", "%d10"}, std::pair{".shared", "%r10"},
                                  std::pair{".local", "%d12"},  std::pair{"", "%d10"},
                                  std::pair{"", "%d11"},        std::pair{"", "%d13"}};
@@ -48,7 +48,7 @@ std::string random_accesses(uint32_t seed) {
       "cvt.u64.u32 %d11, %r10; cvta.shared.u64 %d11, %d11; mad.wide.u32 %d10, %id, 64, %out; mov.u32 %r0, "
       "%id;\n";
   for (int step = 0; step < 40; ++step) {
-    const auto [type, registers, width] = kForms[random() % kForms.size()];
+    const auto [type, registers, width] = kAccessForms[random() % kAccessForms.size()];
     const auto [space, base] = kMemories[random() % kMemories.size()];
     const uint32_t offset = random() % 64 / width * width;
     body += fmt::format("and.b32 %r3, %r{}, {}; setp.eq.u32 %p0, %r3, 0;", random() % 2 * 9, random() % 3);
@@ -123,6 +123,16 @@ TEST(Untimed, ABlockMayWaitForALaterOneThatIsResident) {
     snippet.blocks = 7;
     EXPECT_EQ(executed(snippet).outcome.status, Ending::hung) << load;
   }
+}
+
+TEST(Untimed, ABackOffLetsARivalMakeSeveralAttempts) {
+  const Snippet snippet{.body = R"(setp.eq.u32 %p0, %id, 0; @%p0 bra rival;
+    wait: nanosleep.u32 1000; ld.volatile.global.u32 %r0, [%in]; setp.eq.u32 %p1, %r0, 0; @%p1 bra wait;
+    st.global.u32 [%own], %r0; exit;
+    rival: atom.global.add.u32 %r0, [%in], 1; setp.lt.u32 %p1, %r0, 50; @%p1 bra rival;)",
+                        .blocks = 2,
+                        .threads = 1};
+  EXPECT_GE(std::to_integer<int>(executed(snippet).out.at(8)), 5);
 }
 
 TEST(Untimed, ARaceHasOneResultOnAnyNumberOfThreads) {
