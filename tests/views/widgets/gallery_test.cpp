@@ -32,6 +32,7 @@ TEST_F(Thumbnails, APictureShowsItsFigureAndLeadsToItsView) {
   EXPECT_EQ(tab(), "Summary");
 
   kernel.locks.reset();
+  kernel.hang.reset();
   show_tab("Summary");
   EXPECT_TRUE(soon([&] { return card("locks").isHidden(); }));
 }
