@@ -61,18 +61,19 @@ TEST(Sleepers, StandForThePollsThatTheySkip) {
 }
 
 // The cache sets count only the requests that were simulated.
-TEST(Sleepers, CostTheSameForEachAcquisitionHoweverLongTheQueue) {
+TEST(Sleepers, CostLittleForEachAcquisitionHoweverLongTheQueue) {
   for (const Form& form : kForms) {
     for (const uint32_t rounds : {1, 2}) {
-      const auto simulated = [&](uint32_t blocks) {
-        const Result result = run_form(form, blocks, false, rounds);
-        EXPECT_EQ(result.kernel().locks->at(0).acquisitions, 64 * blocks * rounds);
-        return result.kernel().sets->l2.accesses;
-      };
-      const auto all = [](const std::vector<uint64_t>& counts) {
-        return std::reduce(counts.begin(), counts.end());
-      };
-      EXPECT_LT(all(simulated(8)), 6 * all(simulated(2))) << form.name << rounds;
+      for (const uint32_t blocks : {2, 32}) {
+        const report::Kernel kernel = run_form(form, blocks, false, rounds).kernel();
+        const uint64_t acquisitions = kernel.locks->at(0).acquisitions;
+        EXPECT_EQ(acquisitions, 64 * blocks * rounds);
+        // Warps that see the lock free between two polls stay awake.
+        const uint64_t most = form.name == "test first" ? 80 : 24;
+        const std::vector<uint64_t>& simulated = kernel.sets->l2.accesses;
+        EXPECT_LT(std::reduce(simulated.begin(), simulated.end()), most * acquisitions)
+            << form.name << rounds;
+      }
     }
   }
 }
