@@ -90,7 +90,7 @@ void once(benchmark::internal::Benchmark* timed) {
   timed->Unit(benchmark::kSecond)->UseRealTime()->Iterations(1);
 }
 
-/// 64 million requests, exactly. Targets: 5 times the loop on two threads, and those 1.7 times as fast as
+/// 64 million requests, exactly. Targets: 3 times the loop on two threads, and those 1.7 times as fast as
 /// one.
 void naive_product(benchmark::State& state) {
   time_against_loop(state, product_of(kSide), {.threads = static_cast<unsigned>(state.range()), .sample = 1});
