@@ -33,6 +33,7 @@ TEST(ReuseDistance, BothHistoriesMatchANaiveStackOnRandomTraces) {
   for (int step = 0; step < 25'000; ++step) {
     std::vector<events::LineAccess> lines(1 + random() % kWarpSize);
     std::vector<events::L2Access> accesses;
+    accesses.reserve(lines.size());
     for (events::LineAccess& line : lines)
       accesses.push_back({{}, line = {.line = draw_line(random), .sectors = 1}});
     const std::vector<Touch> in_sm = touch_in(sm, lines, 0, 0);
