@@ -8,6 +8,7 @@
 #include "core/report/document/lock_text.h"
 #include "core/report/document/readable.h"
 #include "views/figures/parts.h"
+#include "views/figures/timeline/binning.h"
 #include "views/selection/relations.h"
 
 namespace warpglass::views {
