@@ -5,12 +5,9 @@
 #include "core/analysis/findings/hazard.h"
 #include "core/analysis/timing.h"
 #include "core/base/dim3.h"
-#include "core/sim/events/widest.h"
 
 namespace warpglass::analysis {
 namespace {
-
-constexpr size_t kLookAhead = 24;
 
 constexpr size_t kMaxEarlierLaunches = 100;
 
@@ -32,30 +29,6 @@ void for_each_side(std::span<const Event> events, report::Cycles range, const au
   }
 }
 
-/// What Amounts::add_l2 takes from a cell, in integers, which are quicker to add for each access.
-struct L2Traffic {
-  uint64_t sectors = 0;
-  uint64_t missed = 0;
-  uint64_t read = 0;
-  uint64_t written = 0;
-
-  void add(const events::L2Access& access) {
-    sectors += std::popcount(access.sectors) + access.onward.crossed - access.onward.merged;
-    missed += access.onward.missed_nearby + access.onward.crossed_missed;
-    read += access.onward.dram_bytes_read;
-    written += access.onward.dram_bytes_written;
-  }
-
-  Amounts amounts() const {
-    Amounts amounts;
-    amounts.add(Track::l2_sectors, sectors);
-    amounts.add(Track::l2_missed, missed);
-    amounts.add(Track::dram_read, read);
-    amounts.add(Track::dram_written, written);
-    return amounts;
-  }
-};
-
 }  // namespace
 
 Profile::Profile(const events::LaunchInfo& launch, unsigned workers, DeviceHistory& history,
@@ -69,6 +42,7 @@ Profile::Profile(const events::LaunchInfo& launch, unsigned workers, DeviceHisto
       l2_(launch_, launch_.l2),
       locks_(launch, max_lock_spans),
       arrays_(launch, workers),
+      l2_counter_(launch, history, arrays_.l2_counts()),
       activity_(launch.sm_count, volume(launch.grid)) {
   device_.begin_launch();
 }
@@ -110,61 +84,16 @@ void Profile::observe_sync(std::span<const events::SyncEvent> events) {
   }
 }
 
-inline void Profile::add_l2_access(const events::L2Access& access, const Touch& touch) {
-  const auto operation = static_cast<size_t>(access.operation);
-  CacheSums& cell = l2_.cell_of(launch_, access);
-  const SetTally::Columns columns = l2_.sets.at(access.time, access.sm);
-  cell.sectors[operation] += std::popcount(access.sectors);
-  for (Toucher toucher : {Toucher::nobody, Toucher::earlier_kernel})
-    cell.add_sectors(toucher, std::popcount(touch.sectors_of(toucher)));
-  ++cell.count_at(touch.line, touch.distance);
-  ++cell.accesses_by_group[l2_.sets.add(columns, access.set, &SetTally::Count::accesses)];
-  if (access.missed != 0) {
-    l2_.sets.add(columns, access.set, &SetTally::Count::misses);
-    if (cell.add_miss(access, access.operation, touch, launch_.l2.lines() / launch_.l2.partitions))
-      l2_.sets.add_conflict(access.time, access.sm, access.set);
-  }
-  cell.dram_bytes_read += access.onward.dram_bytes_read;
-  cell.dram_bytes_written += access.onward.dram_bytes_written;
-  cell.missed_nearby[operation] += access.onward.missed_nearby;
-  cell.crossed += access.onward.crossed;
-  cell.crossed_missed += access.onward.crossed_missed;
-  cell.check_bytes_read += access.onward.check_bytes_read;
-  cell.partly_written += access.onward.partly_written;
-  cell.merged += access.onward.merged;
-  if (access.turns != 0) busiest_.add(access);
-  arrays_.add(access);
-}
-
 void Profile::observe_l2(std::span<const events::L2Access> accesses) {
-  if (!counted_) return add_l2_accesses(accesses);
+  const auto add = [&](std::span<const events::L2Access> part, LevelSums& sums) {
+    if (part.empty()) return;
+    activity_.add(l2_counter_.add(part, sums), static_cast<double>(part.front().time),
+                  static_cast<double>(part.back().time + 1));
+  };
+  if (!counted_) return add(accesses, l2_);
   for_each_side(accesses, counted_->range, [&](std::span<const events::L2Access> part, bool is_inside) {
-    if (!is_inside) std::swap(l2_, counted_->other_l2);
-    add_l2_accesses(part);
-    if (!is_inside) std::swap(l2_, counted_->other_l2);
+    add(part, is_inside ? l2_ : counted_->other_l2);
   });
-}
-
-void Profile::add_l2_accesses(std::span<const events::L2Access> accesses) {
-  if (accesses.empty()) return;
-  L2Traffic traffic;
-  for (std::span<const events::L2Access> rest = accesses; !rest.empty();) {
-    const std::span<const Touch> touches = device_.touch_some(rest);
-    const events::L2Access* const some = rest.data();
-    rest = rest.subspan(touches.size());
-    events::with_widest_instructions([&] {
-      for (size_t i = 0; i < touches.size(); ++i) {
-        const events::L2Access& coming = some[std::min(i + kLookAhead, touches.size() + rest.size() - 1)];
-        l2_.sets.prefetch(coming.set, coming.sm);
-        arrays_.prefetch(coming);
-        if (i < rest.size()) events::fetch_ahead(&rest[i]);
-        add_l2_access(some[i], touches[i]);
-        traffic.add(some[i]);
-      }
-    });
-  }
-  activity_.add(traffic.amounts(), static_cast<double>(accesses.front().time),
-                static_cast<double>(accesses.back().time + 1));
 }
 
 void Profile::read_activity(events::Cycle now, const events::CyclesSpent& spent) {
@@ -198,7 +127,7 @@ void Profile::add_pairs(report::Sharing& sharing) const {
 Sums Profile::take_sums() {
   Sums sums(launch_);
   std::swap(sums.l2, l2_);
-  if (const BusiestLine::Count busiest = busiest_.take(); busiest.turns != 0) {
+  if (const BusiestLine::Count busiest = l2_counter_.take_busiest_line(); busiest.turns != 0) {
     sums.time.atomic_turns.resize(launch_.memory_instructions[busiest.instruction].location + 1);
     sums.time.atomic_turns.back() = static_cast<double>(busiest.turns);
   }

@@ -7,8 +7,8 @@
 
 #include "core/analysis/activity/activity_tally.h"
 #include "core/analysis/arrays/array_maps.h"
-#include "core/analysis/busiest_line.h"
 #include "core/analysis/findings/findings.h"
+#include "core/analysis/l2_counter.h"
 #include "core/analysis/locks/hot_addresses.h"
 #include "core/analysis/locks/lock_finder.h"
 #include "core/analysis/reuse/device_history.h"
@@ -77,8 +77,6 @@ class Profile final : public events::Observer {
   };
 
   SmState& state_for(const events::SmBatch& batch);
-  void add_l2_access(const events::L2Access& access, const Touch& touch);
-  void add_l2_accesses(std::span<const events::L2Access> accesses);
   void add_pairs(report::Sharing& sharing) const;
 
   const events::LaunchInfo& launch_;
@@ -90,8 +88,8 @@ class Profile final : public events::Observer {
   LevelSums l2_;
   LockFinder locks_;
   HotAddresses hot_addresses_;
-  BusiestLine busiest_;
   ArrayMaps arrays_;
+  L2Counter l2_counter_;
   ActivityTally activity_;
   Amounts l1_taken_;  ///< With the sums.
   std::optional<Counted> counted_;

@@ -59,7 +59,8 @@ void SmCounter::close(RequestClass& counted) {
   cell.block_shared_sectors += could_use_tile ? by_block : 0;
 }
 
-inline SmCounter::RequestClass& SmCounter::add_request(const events::Request& request, uint64_t block) {
+/// `first_warp` is the least `warp_order` in the batch.
+inline SmCounter::RequestClass& SmCounter::add_request(const events::Request& request, const events::SmBatch& batch, uint64_t first_warp) {
   constexpr uint16_t kMaxCount = INT16_MAX / kWarpSize;
   RequestClass& counted = classes_[request.class_id % kClassSlots];
   if (counted.id != request.class_id || request.class_id == 0 || counted.count == kMaxCount) [[unlikely]]
@@ -68,8 +69,11 @@ inline SmCounter::RequestClass& SmCounter::add_request(const events::Request& re
   if (request.origin < counted.first_origin) [[unlikely]]
     counted.first_origin = request.origin;
   counted.last_origin = std::max(counted.last_origin, request.origin);
-  if (RequestSums::warp_order(block, request.warp) < counted.worse_below) [[unlikely]]
-    counted.worse_below = counted.requests->consider(request, block);
+  if (first_warp < counted.worse_below) [[unlikely]] {
+    const uint64_t block = batch.blocks[request.slot];
+    if (RequestSums::warp_order(block, request.warp) < counted.worse_below)
+      counted.worse_below = counted.requests->consider(request, block);
+  }
   return counted;
 }
 
@@ -78,9 +82,11 @@ inline void SmCounter::choose_counts(size_t lines) {
   for (size_t i = 0; i < lines; ++i) counts[i] = count_for(touches_.toucher(i), touches_.distances[i]);
 }
 
-/// Adds all but the misses, which it lists. `count_set` adds one to a set's accesses, and returns its group.
-inline void SmCounter::add_lines(RequestClass& counted, Cursor& at, auto count_set) const {
-  if (counted.line_count == 0) return;
+/// Adds all but the misses, and returns a bit for each of those, the last line's lowest. `count_set` adds one to
+/// a set's accesses, and returns its group.
+inline uint32_t SmCounter::add_lines(RequestClass& counted, Cursor& at, auto count_set) const {
+  if (counted.line_count == 0) return 0;
+  uint32_t misses = 0;
   constexpr Names kOwnNames{~uint64_t{0}, ~uint64_t{0}};
   const Names own = Names(SectorCounts{} + static_cast<int16_t>(at.own[at.line])) & kOwnNames;
   SectorCounts by_toucher = counted.by_toucher;
@@ -92,39 +98,35 @@ inline void SmCounter::add_lines(RequestClass& counted, Cursor& at, auto count_s
     ++cell.distances[at.counts[at.line]];
     ++counted.accesses_by_group[count_set(access.set)];
     counted.along_buffer->add(access);
-    *at.miss = {static_cast<uint32_t>(at.line), at.request, &cell};
-    at.miss += access.missed != 0 ? 1 : 0;
+    misses += misses + (access.missed != 0 ? 1 : 0);
   }
   counted.by_toucher = by_toucher;
+  return misses;
 }
 
 /// The requests' lines start at index `line`, and the result is past their last. `count_set` adds one to a
 /// set's accesses or misses, and returns its group.
 template <typename CountSet>
 size_t SmCounter::add_requests(const events::SmBatch& batch, size_t line, CountSet count_set) {
-  const auto [end, last_miss] = events::with_widest_instructions([&] {
-    const uint64_t* const blocks = batch.blocks.data();
-    Cursor at{batch.lines.data(), touches_.own.data(), touches_.of_sectors.data(), counts_.data(), line,
-              misses_.data()};
-    for (const CountSet count = count_set; const events::Request& request : batch.requests) {
-      add_lines(add_request(request, blocks[request.slot]), at,
-                [&](uint32_t set) { return count(request, set, &SetTally::Count::accesses); });
-      ++at.request;
-    }
-    return std::pair(at.line, at.miss);
-  });
-  events::with_widest_instructions([&, misses = std::span(misses_.data(), last_miss)] {
+  return events::with_widest_instructions([&] {
+    const uint64_t first_warp = RequestSums::warp_order(std::ranges::min(batch.blocks), 0);
     const uint64_t capacity = launch_.l1.lines();
-    for (const Miss& miss : misses) {
-      const events::Request& request = batch.requests[miss.request];
-      const events::LineAccess& access = batch.lines[miss.line];
-      count_set(request, access.set, &SetTally::Count::misses);
-      if (miss.cell->add_miss(access, request.operation, touches_.in_brief(miss.line, access.sectors),
-                              capacity))
-        l1_.sets.add_conflict(request.time, batch.sm, access.set);
+    Cursor at{batch.lines.data(), touches_.own.data(), touches_.of_sectors.data(), counts_.data(), line};
+    for (const CountSet count = count_set; const events::Request& request : batch.requests) {
+      RequestClass& counted = add_request(request, batch, first_warp);
+      const uint32_t misses =
+          add_lines(counted, at, [&](uint32_t set) { return count(request, set, &SetTally::Count::accesses); });
+      events::for_each_bit(misses, [&](uint32_t from_end) {
+        const size_t i = at.line - 1 - from_end;
+        const events::LineAccess& access = at.lines[i];
+        count(request, access.set, &SetTally::Count::misses);
+        const Touch touch{touches_.distances[i], toucher_of_count(at.counts[i]), touches_.last[i].was_transient()};
+        if (counted.l1->add_miss(access, counted.operation, touch, capacity, [&] { return touches_.by_nobody(i); }))
+          l1_.sets.add_conflict(request.time, batch.sm, access.set);
+      });
     }
+    return at.line;
   });
-  return end;
 }
 
 void SmCounter::add_footprints(const SmState& sm, const events::SmBatch& batch) {
@@ -149,7 +151,6 @@ void SmCounter::add(SmState& sm, const events::SmBatch& batch) {
   sm.history.touch_all(batch.requests, batch.lines, touches_);
   if (sm.has_footprints) add_footprints(sm, batch);
   counts_.resize(touches_.distances.size());
-  misses_.resize(counts_.size());
   compared_ = Names{~uint64_t{0}, touches_.block_bits * kEachSector, ~uint64_t{0}};
   events::with_widest_instructions([&] { choose_counts(batch.lines.size()); });
   SetTally& sets = l1_.sets;

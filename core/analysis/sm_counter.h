@@ -57,12 +57,6 @@ class SmCounter {
     events::ShapeMetrics shape;
   };
 
-  /// With its indices in a batch.
-  struct Miss {
-    uint32_t line;
-    uint32_t request;
-    CacheSums* cell;
-  };
   /// A place in a batch, with its arrays, which a loop can keep in registers.
   struct Cursor {
     const events::LineAccess* lines;
@@ -70,16 +64,14 @@ class SmCounter {
     const uint64_t* of_sectors;
     const uint16_t* counts;
     size_t line;
-    Miss* miss;
-    uint32_t request = 0;
   };
 
   [[gnu::noinline]] void open(RequestClass& counted, const events::Request& request);
   static void close(RequestClass& counted);
 
-  RequestClass& add_request(const events::Request& request, uint64_t block);
+  RequestClass& add_request(const events::Request& request, const events::SmBatch& batch, uint64_t first_warp);
   void choose_counts(size_t lines);
-  void add_lines(RequestClass& counted, Cursor& at, auto count_set) const;
+  uint32_t add_lines(RequestClass& counted, Cursor& at, auto count_set) const;
   template <typename CountSet>
   size_t add_requests(const events::SmBatch& batch, size_t line, CountSet count_set);
   void add_footprints(const SmState& sm, const events::SmBatch& batch);
@@ -96,7 +88,6 @@ class SmCounter {
   std::vector<RequestClass*> opened_;
   SmTouches touches_;
   std::vector<uint16_t> counts_;  ///< For each of those, its place in CacheSums::distances.
-  std::vector<Miss> misses_;
   Names compared_{};  ///< The bits of names that decide each of the SectorCounts.
 };
 

@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
+#include <boost/integer.hpp>
 #include <boost/random/mersenne_twister.hpp>
 #include <cmath>
 #include <cstring>
@@ -30,9 +32,13 @@ uint64_t draw_up_to(Engine& engine, uint64_t maximum) {
 
 template <size_t Size>
 void fill_with(auto next, std::span<std::byte> bytes) {
-  for (uint64_t i = 0; i < bytes.size() / Size; ++i) {
-    const uint64_t bits = next(i);
-    std::memcpy(&bytes[i * Size], &bits, Size);
+  // Not in bytes, since storing those could change the generator, as far as the compiler knows.
+  using Bits = typename boost::uint_t<8 * Size>::exact;
+  std::array<Bits, 512> some;
+  for (uint64_t first = 0, end = bytes.size() / Size; first < end; first += some.size()) {
+    const size_t count = std::min(some.size(), end - first);
+    for (size_t i = 0; i < count; ++i) some[i] = static_cast<Bits>(next(first + i));
+    std::memcpy(&bytes[first * Size], some.data(), count * Size);
   }
 }
 

@@ -4,7 +4,7 @@
 
 #include "core/sim/decode/ir.h"
 #include "core/sim/decode/ptxas/rewrites.h"
-#include "core/sim/machine/requests.h"
+#include "core/sim/machine/cached_access.h"
 
 namespace warpglass::sim {
 

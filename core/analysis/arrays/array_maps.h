@@ -21,9 +21,8 @@ class ArrayMaps {
 
   /// For that worker to add L1's accesses to.
   LineCounts& l1_counts(unsigned worker);
+  LineCounts& l2_counts() { return l2_; }
   void add(const events::SmBatch& batch) { first_block_.add(batch); }
-  void add(const events::L2Access& access) { l2_.strip_for(access).add(access); }
-  void prefetch(const events::L2Access& access) { l2_.strip_for(access).prefetch(access.line); }
 
   /// For a launch that was observed only in part: the maps then show the footprint in place of their counts,
   /// in the shapes that a run of block 0 alone found.

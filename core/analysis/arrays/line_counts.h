@@ -5,7 +5,6 @@
 #include <vector>
 
 #include "core/sim/events/launch_info.h"
-#include "core/sim/events/prefetch.h"
 
 namespace warpglass::analysis {
 
@@ -30,11 +29,6 @@ class LineCounts {
       recent += std::popcount(access.sectors) + (std::popcount(access.missed) << kMissedShift);
       if ((recent & kFull) != 0) [[unlikely]]
         carry(line >> shift_);
-    }
-
-    void prefetch(events::LineId id) const {
-      if (const uint32_t line = id - first_line_; line < lines_)
-        events::fetch_ahead(&recent_[line >> shift_]);
     }
 
     void merge(const Strip& other);

@@ -34,6 +34,10 @@ constexpr uint32_t count_for(Toucher toucher, uint32_t distance) {
   return std::min<uint32_t>(count | if_cold, kBins * (kTouchers - 1));
 }
 
+constexpr Toucher toucher_of_count(uint32_t count) {
+  return count == count_for(Toucher::nobody, 0) ? Toucher::nobody : static_cast<Toucher>(count % (kTouchers - 1));
+}
+
 /// Why an access missed, in a cache of `capacity` lines.
 inline uint64_t report::MissCauses::* cause_of_miss(const events::LineAccess& access, const Touch& touch,
                                                     uint64_t capacity) {
@@ -85,14 +89,14 @@ struct CacheSums {
     sectors_by_toucher[static_cast<size_t>(toucher)] += count;
   }
 
-  /// Returns whether it is a conflict miss.
+  /// Returns whether it is a conflict miss. Few need `first_touched`, which gives the sectors that are cold.
   [[gnu::always_inline]] bool add_miss(const events::LineAccess& access, events::Operation operation,
-                                       const Touch& touch, uint64_t capacity) {
+                                       const Touch& touch, uint64_t capacity, auto first_touched) {
     missed_sectors[static_cast<size_t>(operation)] += std::popcount(access.missed);
     const auto cause = cause_of_miss(access, touch, capacity);
     ++(misses.*cause);
     const auto reused = [&] {
-      return std::popcount<uint8_t>(access.missed & ~touch.sectors_of(Toucher::nobody));
+      return std::popcount<uint8_t>(access.missed & ~first_touched());
     };
     if (cause == &report::MissCauses::conflict) {
       conflict_sectors += reused();

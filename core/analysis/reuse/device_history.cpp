@@ -1,5 +1,6 @@
 #include "core/analysis/reuse/device_history.h"
 
+#include <cstring>
 #include <functional>
 #include <limits>
 #include <utility>
@@ -83,45 +84,74 @@ DeviceHistory DeviceHistory::sampled(LineSample sample) const {
   return part;
 }
 
-/// All but the distance.
-inline Touch DeviceHistory::touch(const events::L2Access& access, Entry& entry) {
-  const auto last = std::bit_cast<uint64_t>(entry.launches);
-  const uint64_t differences = last ^ launch_ * kEachSector;
-  const uint32_t by_any = nonzero_sectors(last);
-  const uint32_t by_this_launch = ~nonzero_sectors(differences) & 0xF;
-  entry.launches = std::bit_cast<decltype(entry.launches)>(with_fields(last, access.sectors, launch_));
-
-  const uint32_t warp = access.block * kWarpSize + access.warp;
-  const uint32_t apart = std::exchange(entry.warp, warp) ^ warp;
-  const uint32_t in_this_launch = (apart != 0 ? 1 : 0) + (apart >= kWarpSize ? 1 : 0);
-  const uint32_t before_it = static_cast<uint32_t>(Toucher::earlier_kernel) + (by_any == 0 ? 1 : 0);
-  Touch touch{.line = static_cast<Toucher>(by_this_launch != 0 ? in_this_launch : before_it)};
-  const uint32_t inherited = access.sectors & by_any & ~by_this_launch;
-  touch.add_sectors(Toucher::nobody, access.sectors & ~by_any);
-  touch.add_sectors(Toucher::earlier_kernel, inherited);
-  events::for_each_bit(inherited, [&](uint32_t sector) {
-    inherited_[static_cast<uint16_t>(last >> 16 * sector)] += access.space == events::Space::global ? 1 : 0;
-  });
-  return touch;
+/// Leaves the stamps in place of the distances.
+inline void DeviceHistory::exchange_entries(std::span<const events::L2Access> accesses, Displaced& displaced) {
+  std::array<Entry*, DeviceTouches::kMax> entries;
+  for (size_t i = 0; i < accesses.size(); ++i) events::fetch_ahead(entries[i] = &entry_of(accesses[i].line));
+  const uint64_t own_launch = launch_ * kEachSector;
+  Recency::Stamp stamp = recency_.next();
+  for (size_t i = 0; const events::L2Access& access : accesses) {
+    Entry& entry = *entries[i];
+    const uint32_t warp = access.block * kWarpSize + access.warp;
+    const uint32_t sectors = displaced.wanted[i] = access.sectors;
+    const auto launches = std::bit_cast<uint64_t>(entry.launches);
+    entry.launches =
+        std::bit_cast<decltype(entry.launches)>(launches ^ ((launches ^ own_launch) & kSectorFields.all[sectors]));
+    std::memcpy(&displaced.launches[kSectorsPerLine * i], &launches, sizeof launches);
+    displaced.warps[i] = std::exchange(entry.warp, warp) ^ warp;
+    touches_.distances[i++] = std::exchange(entry.stamp, stamp++);
+  }
 }
 
-std::span<const Touch> DeviceHistory::touch_some(std::span<const events::L2Access> accesses) {
+inline void DeviceHistory::find_touchers(const Displaced& displaced) {
+  const size_t count = touches_.count;
+  // A byte for each sector: its lowest bit if any launch has touched it, and its fifth if this one has.
+  std::array<uint8_t, kSectorsPerLine * DeviceTouches::kMax> marks;
+  const uint16_t own = launch_;
+  for (size_t i = 0; i < kSectorsPerLine * count; ++i)
+    marks[i] = (displaced.launches[i] != 0 ? 0x01 : 0) | (displaced.launches[i] == own ? 0x10 : 0);
+  uint32_t any_inherited = 0;
+  for (size_t i = 0; i < count; ++i) {
+    uint32_t bits = 0;
+    std::memcpy(&bits, &marks[kSectorsPerLine * i], sizeof bits);
+    bits |= bits >> 14;
+    bits |= bits >> 7;
+    const uint32_t by_any = bits & 0xF;
+    const uint32_t by_this_launch = bits >> kSectorsPerLine & 0xF;
+    const uint32_t apart = displaced.warps[i];
+    const uint32_t in_this_launch = std::min(apart, 1U) + std::min(apart / kWarpSize, 1U);
+    const uint32_t before_it = static_cast<uint32_t>(Toucher::nobody) - std::min(by_any, 1U);
+    touches_.touchers[i] = by_this_launch != 0 ? in_this_launch : before_it;
+    touches_.first_touched[i] = displaced.wanted[i] & ~by_any;
+    any_inherited |= touches_.inherited[i] = displaced.wanted[i] & by_any & ~by_this_launch;
+  }
+  touches_.inherits = any_inherited != 0;
+}
+
+const DeviceTouches& DeviceHistory::touch_some(std::span<const events::L2Access> accesses) {
   if (recency_.room() == 0) renumber();
-  const size_t count = std::min({accesses.size(), kMaxTogether, size_t{recency_.room()}});
-  events::with_widest_instructions([&, count] {
-    std::array<Entry*, kMaxTogether> entries;
-    for (size_t i = 0; i < count; ++i) events::fetch_ahead(entries[i] = &entry_of(accesses[i].line));
-    std::array<Recency::Stamp, kMaxTogether> stamps;
-    for (uint32_t i = 0, first = recency_.next(); i < count; ++i) {
-      recency_.prefetch(stamps[i] = std::exchange(entries[i]->stamp, first + i));
-      touches_[i] = touch(accesses[i], *entries[i]);
+  const size_t count = touches_.count =
+      std::min({accesses.size(), DeviceTouches::kMax, size_t{recency_.room()}});
+  events::with_widest_instructions([=, this] {
+    Displaced displaced;
+    exchange_entries(accesses.first(count), displaced);
+    const auto stamps = std::span(touches_.distances).first(count);
+    recency_.prefetch(stamps, std::identity{});
+    find_touchers(displaced);
+    for (size_t i = 0; touches_.inherits && i < count; ++i) {
+      if (accesses[i].space != events::Space::global) continue;
+      events::for_each_bit(touches_.inherited[i], [&](uint32_t sector) {
+        ++inherited_[displaced.launches[kSectorsPerLine * i + sector]];
+      });
     }
+    // The next call's.
+    for (const events::L2Access& coming : accesses.subspan(count, std::min(count, accesses.size() - count)))
+      events::fetch_ahead(&coming);
     recency_.touch_all(
-        std::span(stamps).first(count), [&](size_t i) { return stamps[i]; },
-        [this](uint32_t live) { return std::max(live, unstamped_distance_); });
-    for (size_t i = 0; i < count; ++i) touches_[i].distance = stamps[i];
+        stamps, [stamps](size_t i) { return stamps[i]; },
+        [least = unstamped_distance_](uint32_t live) { return std::max(live, least); });
   });
-  return std::span(touches_).first(count);
+  return touches_;
 }
 
 }  // namespace warpglass::analysis

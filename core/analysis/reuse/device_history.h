@@ -14,18 +14,37 @@
 
 namespace warpglass::analysis {
 
+/// What the device's history knew of a few accesses, in arrays so that vector code can fill and read them. Of
+/// the sectors it tells only those that are new to the launch.
+struct DeviceTouches {
+  static constexpr size_t kMax = 128;
+
+  size_t count = 0;
+  bool inherits = false;  ///< Any of them has `inherited` sectors.
+  std::array<uint32_t, kMax> distances;
+  std::array<uint32_t, kMax> touchers;
+  std::array<uint32_t, kMax> first_touched;
+  std::array<uint32_t, kMax> inherited;  ///< From an earlier launch.
+
+  Toucher toucher(size_t i) const { return static_cast<Toucher>(touchers[i]); }
+
+  Touch operator[](size_t i) const {
+    Touch touch{distances[i], toucher(i)};
+    touch.add_sectors(Toucher::nobody, first_touched[i]);
+    touch.add_sectors(Toucher::earlier_kernel, inherited[i]);
+    return touch;
+  }
+};
+
 /// When, and by whom, each line was last touched in L2. It lasts from launch to launch, as L2 does.
 class DeviceHistory {
  public:
   /// Throws InputError past 65,535 launches.
   void begin_launch();
 
-  static constexpr size_t kMaxTogether = 128;
-
-  /// Touches the first of the accesses, and up to kMaxTogether, whose waits for the host's memory overlap.
-  /// Of the sectors it tells only those that are new to the launch: `nobody` and `earlier_kernel`. The result
-  /// is valid until the next call.
-  std::span<const Touch> touch_some(std::span<const events::L2Access> accesses);
+  /// Touches the first few of the accesses, whose waits for the host's memory overlap. The result is valid
+  /// until the next call.
+  const DeviceTouches& touch_some(std::span<const events::L2Access> accesses);
 
   /// For a launch that was not observed: it touched these sectors, at unknown times.
   void assume_touched(std::shared_ptr<const SectorSet> footprint);
@@ -56,6 +75,13 @@ class DeviceHistory {
     std::shared_ptr<const SectorSet> sectors;
   };
 
+  /// What the entries of a few accesses held, but for their stamps.
+  struct Displaced {
+    std::array<uint16_t, kSectorsPerLine * DeviceTouches::kMax> launches;
+    std::array<uint32_t, DeviceTouches::kMax> warps;  ///< The bits that differ from the access's own.
+    std::array<uint32_t, DeviceTouches::kMax> wanted;  ///< The access's sectors.
+  };
+
   using Page = std::array<Entry, kPageLines>;
 
   Entry* find(events::LineId line) const {
@@ -71,7 +97,8 @@ class DeviceHistory {
 
   [[gnu::noinline]] Entry& add_page(events::LineId line);
   [[gnu::noinline]] void renumber();
-  Touch touch(const events::L2Access& access, Entry& entry);
+  void exchange_entries(std::span<const events::L2Access> accesses, Displaced& displaced);
+  void find_touchers(const Displaced& displaced);
   void apply(const Footprint& footprint, events::LineId line, Entry& entry);
 
   std::vector<std::vector<std::unique_ptr<Page>>> directories_{kDirectories};
@@ -81,7 +108,7 @@ class DeviceHistory {
   Recency recency_;
   uint16_t launch_ = 0;
   std::vector<uint64_t> inherited_{0};
-  std::array<Touch, kMaxTogether> touches_;
+  DeviceTouches touches_;
 };
 
 }  // namespace warpglass::analysis

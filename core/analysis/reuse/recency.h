@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <boost/align/aligned_allocator.hpp>
 #include <cstdint>
+#include <functional>
 #include <span>
 #include <vector>
 
@@ -16,7 +18,7 @@ namespace warpglass::analysis {
 ///
 /// Holes are a bitmap under a 16-way tree in which each node holds the holes in its later siblings. A
 /// count is then one load for each level, and making a hole one vector addition. Most holes are made in the
-/// latest page of stamps, so the levels above the pages hear of those only when that page is full.
+/// latest word or page of stamps, so the levels above hear of those all at once.
 class Recency {
  public:
   using Stamp = uint32_t;
@@ -34,18 +36,41 @@ class Recency {
   /// is what `unstamped` makes of the number of live stamps.
   [[gnu::always_inline]] void touch_all(std::span<uint32_t> distances, auto stamp_of, auto unstamped) {
     Page page = latest_page();
-    for (size_t i = 0; i < distances.size(); ++i, ++page.latest) {
-      const Stamp stamp = stamp_of(i);
-      distances[i] = stamp != kNoStamp ? make_hole(stamp, page) : unstamped(live_++);
+    for (size_t i = 0; i < distances.size();) {
+      const size_t word = (next_ + i) / 64;
+      const Stamp word_start = 64 * word;
+      const size_t end = std::min<size_t>(distances.size(), word_start + 64 - next_);
+      uint64_t bits = page.words[word];
+      uint32_t untold = 0;
+      for (Stamp latest = next_ + i - 1; i < end; ++i, ++latest) {
+        const Stamp stamp = stamp_of(i);
+        if (stamp < word_start) {
+          distances[i] = latest - untold - stamp - make_hole(stamp, page);
+        } else if (stamp != kNoStamp) {
+          distances[i] = latest - stamp - std::popcount(bits >> stamp % 64);
+          bits |= uint64_t{1} << stamp % 64;
+          ++untold;
+        } else {
+          distances[i] = unstamped(live_++);
+        }
+      }
+      page.words[word] = bits;
+      count_before(page.by_word, word, static_cast<uint16_t>(untold));
+      count_before(page.by_run, word / kFanOut, static_cast<uint16_t>(untold));
+      page.holes += untold;
     }
-    next_ = page.latest + 1;
+    next_ += distances.size();
     latest_holes_ = page.holes;
   }
 
-  void prefetch(Stamp stamp) const {
-    stamp = std::min(stamp, next_);
-    events::fetch_ahead(&holes_[stamp / 64]);
-    events::fetch_ahead(&by_word_[stamp / 64]);
+  void prefetch(const auto& touches, auto stamp_of) const {
+    const uint64_t* const words = holes_.data();
+    const uint16_t* const by_word = by_word_.data();
+    for (const Stamp last = next_; const auto& touch : touches) {
+      const size_t word = std::min<Stamp>(std::invoke(stamp_of, touch), last) / 64;
+      events::fetch_ahead(words + word);
+      events::fetch_ahead(by_word + word);
+    }
   }
 
   /// The live stamps after this one.
@@ -75,18 +100,22 @@ class Recency {
   static constexpr uint32_t kFanOut = 16;
   static constexpr uint32_t kPageStamps = 64 * kFanOut * kFanOut;
 
+  /// Siblings never straddle two of the host's cache lines.
+  template <typename Count>
+  using Nodes = std::vector<Count, boost::alignment::aligned_allocator<Count, 64>>;
+
   /// Adds to each sibling before `node`, and returns the node's own count.
   template <typename Count>
   [[gnu::always_inline]] static Count count_before(Count* nodes, size_t node, Count holes) {
-    static constexpr auto kOnesThenZeros = [] {
-      std::array<Count, size_t{2} * kFanOut> counts{};
-      std::fill_n(counts.begin(), kFanOut - 1, 1);
-      return counts;
+    alignas(64) static constexpr auto kOnesBefore = [] {
+      std::array<std::array<Count, kFanOut>, kFanOut> rows{};
+      for (size_t row = 0; row < kFanOut; ++row) std::fill_n(rows[row].begin(), row, 1);
+      return rows;
     }();
     const Count own = nodes[node];
     using Siblings [[gnu::vector_size(kFanOut * sizeof(Count)), gnu::aligned(sizeof(Count))]] = Count;
     *reinterpret_cast<Siblings*>(nodes + (node & -size_t{kFanOut})) +=
-        *reinterpret_cast<const Siblings*>(&kOnesThenZeros[~node % kFanOut]) * holes;
+        *reinterpret_cast<const Siblings*>(kOnesBefore[node % kFanOut].data()) * holes;
     return own;
   }
 
@@ -96,25 +125,23 @@ class Recency {
     uint16_t* by_word;
     uint16_t* by_run;
     Stamp start;
-    Stamp latest;
     uint32_t holes;
   };
   Page latest_page() {
-    return {holes_.data(),           by_word_.data(), by_run_.data(),
-            page_end_ - kPageStamps, next_ - 1,       latest_holes_};
+    return {holes_.data(), by_word_.data(), by_run_.data(), page_end_ - kPageStamps, latest_holes_};
   }
 
-  /// Returns the distance that the stamp had.
+  /// Returns the holes after it.
   [[gnu::always_inline]] uint32_t make_hole(Stamp stamp, Page& page) {
     const size_t word = stamp / 64;
-    uint32_t found = page.latest - stamp - std::popcount(page.words[word] >> stamp % 64);
-    page.words[word] |= uint64_t{1} << stamp % 64;
-    found -= count_before(page.by_word, word, uint16_t{1});
-    found -= count_before(page.by_run, word / kFanOut, uint16_t{1});
+    const uint64_t bits = page.words[word];
+    page.words[word] = bits | uint64_t{1} << stamp % 64;
+    const uint32_t in_page = std::popcount(bits >> stamp % 64) + count_before(page.by_word, word, uint16_t{1}) +
+                             count_before(page.by_run, word / kFanOut, uint16_t{1});
     if (stamp < page.start) [[unlikely]]
-      return found - count_holes(stamp / kPageStamps, 1) - page.holes;
+      return in_page + count_holes(stamp / kPageStamps, 1) + page.holes;
     ++page.holes;
-    return found;
+    return in_page;
   }
 
   uint32_t holes_after(uint32_t page) const {
@@ -135,9 +162,9 @@ class Recency {
   [[gnu::noinline]] bool turn_page();
 
   std::vector<uint64_t> holes_;
-  std::vector<uint16_t> by_word_;
-  std::vector<uint16_t> by_run_;   ///< Of 16 words.
-  std::vector<uint32_t> by_page_;  ///< Level after level.
+  Nodes<uint16_t> by_word_;
+  Nodes<uint16_t> by_run_;   ///< Of 16 words.
+  Nodes<uint32_t> by_page_;  ///< Level after level.
   std::array<uint32_t, 4> level_starts_{};
   uint32_t levels_ = 0;
   Stamp next_ = 0;

@@ -1,9 +1,12 @@
 #include "core/analysis/reuse/set_tally.h"
 
 #include <algorithm>
+#include <array>
+#include <bit>
 #include <utility>
 
 #include "core/analysis/cells.h"
+#include "core/sim/events/widest.h"
 
 namespace warpglass::analysis {
 
@@ -50,6 +53,32 @@ void SetTally::add(events::Cycle time, uint32_t sm, std::span<const Count> count
     columns.by_time[set] += counts[set];
     columns.by_sm[set] += counts[set];
   }
+}
+
+// A short loop, so that its waits for the host's memory overlap.
+void SetTally::add(std::span<const events::L2Access> accesses, uint32_t* groups) {
+  using Pair [[gnu::vector_size(sizeof(Count)), gnu::aligned(alignof(Count))]] = uint64_t;
+  static constexpr std::array kHitAndMiss{Count{1, 0}, Count{1, 1}};
+  events::with_widest_instructions([=, this]() {
+    uint32_t* group = groups;
+    for (auto access = accesses.begin(); access != accesses.end();) {
+      const events::Cycle time = access->time;
+      const auto [by_time, by_sm] = at(time, 0);
+      const events::Cycle width = events::Cycle{1} << time_shift_;
+      const events::Cycle start = time & -width;
+      const uint8_t* const group_of = group_of_.data();
+      Count* const sets = sets_.data();
+      const size_t row = groups_;
+      for (const unsigned sm_shift = sm_shift_;
+           access != accesses.end() && access->time - start < width; ++access) {
+        const Pair more = std::bit_cast<Pair>(kHitAndMiss[access->missed != 0 ? 1 : 0]);
+        const size_t set = access->set;
+        const size_t own = *group++ = group_of[set];
+        for (Count* count : {&sets[set], &by_time[own], &by_sm[(access->sm >> sm_shift) * row + own]})
+          *reinterpret_cast<Pair*>(count) += more;
+      }
+    }
+  });
 }
 
 SetTally& SetTally::conflicts() {
@@ -194,6 +223,7 @@ report::Sets SetTally::finish(events::Cycle cycles) {
                       .by_sm = heatmap(by_sm_, by_sm_.size() / groups_, sm_shift_)};
   std::vector<Count> sets = sets_;
   if (sets_per_group_ == 1) {
+    sets.assign(groups_, {});
     for (size_t cell = 0; cell < by_sm_.size(); ++cell) sets[cell % groups_] += by_sm_[cell];
   }
   result.accesses.reserve(sets.size());

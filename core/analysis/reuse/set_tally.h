@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "core/report/report.h"
+#include "core/sim/events/events.h"
 #include "core/sim/events/launch_info.h"
-#include "core/sim/events/prefetch.h"
 
 namespace warpglass::analysis {
 
@@ -56,14 +56,11 @@ class SetTally {
   /// Whether two times fall in one column, now and after any widening.
   bool share_a_column(events::Cycle a, events::Cycle b) const { return (a ^ b) >> time_shift_ == 0; }
 
+  /// Adds the accesses and their misses, and writes the group of each.
+  void add(std::span<const events::L2Access> accesses, uint32_t* groups);
+
   /// Adds a count for each set, where every set is a group.
   void add(events::Cycle time, uint32_t sm, std::span<const Count> counts);
-
-  void prefetch(uint32_t set, uint32_t sm) const {
-    if (time_columns_ == 0) return;
-    events::fetch_ahead(&sets_[set]);
-    events::fetch_ahead(&by_sm_[(sm >> sm_shift_) * groups_ + group_of_[set]]);
-  }
 
   void merge(const SetTally& other);
 
@@ -108,7 +105,7 @@ class SetTally {
   unsigned time_shift_ = 0;
   unsigned sm_shift_ = 0;
   std::vector<uint8_t> group_of_;
-  std::vector<Count> sets_;     ///< Counted only where groups are more than one set.
+  std::vector<Count> sets_;     ///< Read only where groups are more than one set.
   std::vector<Count> by_time_;  ///< Column after column.
   std::vector<Count> by_sm_;
   /// Most caches have no conflict misses, so they are the accesses of a tally that is made for the first.

@@ -59,41 +59,59 @@ void SmHistory::restart_generations() {
   std::ranges::fill(generations_, 1);
 }
 
+/// Whether an entry is empty cannot be predicted, so it picks out those in use without a branch.
+void SmHistory::for_each_in_use(std::span<Entry> entries, auto visit) {
+  constexpr size_t kTogether = 256;
+  events::with_widest_instructions([=] {
+    std::array<Entry*, kTogether> used;
+    for (size_t first = 0; first < entries.size(); first += kTogether) {
+      size_t count = 0;
+      for (Entry& entry : entries.subspan(first, std::min(kTogether, entries.size() - first))) {
+        used[count] = &entry;
+        count += entry.line != kEmpty ? 1 : 0;
+      }
+      for (Entry* entry : std::span(used).first(count)) visit(*entry);
+    }
+  });
+}
+
 void SmHistory::renumber() {
-  for (Entry& entry : entries_) {
-    if (entry.line != kEmpty)
-      entry.last =
-          LastTouch::of(recency_.rank(entry.last.stamp()), entry.last.sector(), entry.last.was_transient());
-  }
+  for_each_in_use(entries_, [this](Entry& entry) {
+    entry.last =
+        LastTouch::of(recency_.rank(entry.last.stamp()), entry.last.sector(), entry.last.was_transient());
+  });
   constexpr uint64_t kMaxStamps = uint64_t{1} << (31 - LastTouch::kStampShift);
   if (recency_.live() > kMaxStamps / 2)
     throw InputError("the resident blocks of one SM touch more than 16 GiB, which is the limit");
   recency_.restart(recency_.live(), std::min(kStampsPerEntry * entries_.size(), kMaxStamps / 4));
 }
 
-// The lines inside the horizon all stay, so a line that is kept beyond it still counts as beyond it.
-void SmHistory::make_room(size_t more) {
-  std::vector<Entry> old = std::move(entries_);
-  std::erase_if(old, [](const Entry& entry) { return entry.line == kEmpty; });
+// The lines inside the horizon all stay, so a line that is kept beyond it still counts as beyond it. It leaves
+// gaps in the table, which has to be built anew.
+void SmHistory::drop_distant_lines() {
   std::vector<Recency::Stamp> dropped;
   const auto is_remembered = [&](WarpName warp) { return is_resident(warp); };
-  std::erase_if(old, [&](const Entry& entry) {
-    if (recency_.live() <= kHorizon || recency_.distance(entry.last.stamp()) < kHorizon ||
-        std::ranges::any_of(entry.touchers, is_remembered))
-      return false;
+  for_each_in_use(entries_, [&](Entry& entry) {
+    if (recency_.distance(entry.last.stamp()) < kHorizon || std::ranges::any_of(entry.touchers, is_remembered))
+      return;
     dropped.push_back(entry.last.stamp());
     distant_[entry.line / kRunLines] |= uint64_t{nonzero_sectors(std::bit_cast<uint64_t>(entry.touchers))}
                                         << entry.line % kRunLines * kSectorsPerLine;
-    return true;
+    entry.line = kEmpty;
   });
   for (Recency::Stamp stamp : dropped) recency_.retire(stamp);
   distant_lines_ += dropped.size();
+}
 
+void SmHistory::make_room(size_t more) {
+  if (recency_.live() > kHorizon) drop_distant_lines();
   size_t size = size_t{1} << (32 - shift_);
-  while (old.size() + more > capacity_of(size) - size / 8) size *= 2;
+  while (recency_.live() + more > capacity_of(size) - size / 8) size *= 2;
   shift_ = 32 - std::countr_zero(size);
-  entries_.assign(size + kLikelyProbes, {});
-  for (const Entry& entry : old) table().find(entry.line, table().home_of(entry.line)) = entry;
+  std::vector<Entry> old = std::exchange(entries_, std::vector<Entry>(size + kLikelyProbes));
+  for_each_in_use(old, [known = table()](const Entry& entry) {
+    known.find(entry.line, known.home_of(entry.line)) = entry;
+  });
 }
 
 void SmHistory::recall(events::LineId line, Entry& entry) {
@@ -120,7 +138,10 @@ inline SmHistory::Entry& SmHistory::find_or_insert(events::LineId line, uint32_t
   if (distant_lines_ != 0 && entry.line == kEmpty) [[unlikely]]
     recall(line, entry);
   entry.line = line;
-  return entry;
+  // Recent lines then take one probe, whose branch the host predicts. All between the two are in use, so the
+  // other line can still be found.
+  std::swap(entry, entries_[home]);
+  return entries_[home];
 }
 
 /// A line that L1 lacked is not in the host's caches either. Such waits overlap only in a loop of their own.
@@ -188,7 +209,7 @@ void SmHistory::touch_all(std::span<const events::Request> requests,
     if (recency_.live() + count > capacity_of(entries_.size())) make_room(count);
     events::with_widest_instructions([&] { exchange_entries(lines.subspan(done, count), done, touches); });
     const auto last = std::span(touches.last).subspan(done, count);
-    for (const LastTouch touch : last.first(is_scattered ? count : 0)) recency_.prefetch(touch.stamp());
+    if (is_scattered) recency_.prefetch(last, [](LastTouch touch) { return touch.stamp(); });
     events::with_widest_instructions([&] {
       recency_.touch_all(
           std::span(touches.distances).subspan(done, count), [last](size_t i) { return last[i].stamp(); },

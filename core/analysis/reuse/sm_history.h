@@ -56,18 +56,14 @@ struct SmTouches {
     return nonzero_sectors((of_sectors[i] ^ own[i] * kEachSector) & block_bits * kEachSector);
   }
 
-  /// Of the sectors it tells only those that nobody has touched.
-  Touch in_brief(size_t i, events::SectorMask requested) const {
-    Touch touch{distances[i], toucher(i), last[i].was_transient()};
-    touch.add_sectors(Toucher::nobody, requested & ~nonzero_sectors(of_sectors[i]));
-    return touch;
-  }
+  uint32_t by_nobody(size_t i) const { return ~nonzero_sectors(of_sectors[i]) & 0xF; }
 
   Touch in_full(size_t i, events::SectorMask requested) const {
-    Touch touch = in_brief(i, requested);
+    Touch touch{distances[i], toucher(i), last[i].was_transient()};
+    touch.add_sectors(Toucher::nobody, requested & by_nobody(i));
     touch.add_sectors(Toucher::same_warp, requested & ~not_by_warp(i));
     touch.add_sectors(Toucher::same_block, requested & not_by_warp(i) & ~not_by_block(i));
-    touch.add_sectors(Toucher::other_block, requested & not_by_block(i) & ~touch.sectors_of(Toucher::nobody));
+    touch.add_sectors(Toucher::other_block, requested & not_by_block(i) & ~by_nobody(i));
     return touch;
   }
 };
@@ -127,6 +123,8 @@ class SmHistory {
   [[gnu::noinline]] void recall(events::LineId line, Entry& entry);
   void name_blocks();
   bool is_resident(WarpName warp) const;
+  static void for_each_in_use(std::span<Entry> entries, auto visit);
+  void drop_distant_lines();
   [[gnu::noinline]] void renumber();
   [[gnu::noinline]] void make_room(size_t more);
   void restart_generations();

@@ -42,11 +42,12 @@ class Dispatcher final : public events::Observer {
 
   void observe_l2(std::span<const events::L2Access> accesses) override {
     if (next_ != nullptr) next_->observe_l2(accesses);
-    for (size_t done = 0; done < accesses.size();) {
-      for (const analysis::Touch& touch : device_.touch_some(accesses.subspan(done))) {
-        for (Recorder* recorder : recorders_) recorder->on_l2(accesses[done], touch);
-        ++done;
+    while (!accesses.empty()) {
+      const analysis::DeviceTouches& touches = device_.touch_some(accesses);
+      for (size_t i = 0; i < touches.count; ++i) {
+        for (Recorder* recorder : recorders_) recorder->on_l2(accesses[i], touches[i]);
       }
+      accesses = accesses.subspan(touches.count);
     }
   }
 

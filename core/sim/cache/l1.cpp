@@ -1,6 +1,7 @@
 #include "core/sim/cache/l1.h"
 
 #include <bit>
+#include <cstring>
 #include <utility>
 
 #include "core/sim/events/widest.h"
@@ -32,6 +33,23 @@ void L1::preload(events::LineId id, events::SectorMask sectors) {
   tags_.mark_used(line, Policy::normal);
 }
 
+void L1::log(const events::Requester& who, const Tags::Line& line, events::LineId evicted) {
+  log_->push_back({who.time, line.id, evicted, tags_.set_holding(line), who.instruction});
+}
+
+inline void L1::make_room_for_answers(uint64_t more) {
+  if (answered_ + more - arrived_ > last_of_ring_ + 1) [[unlikely]]
+    grow_answers(answered_ + more - arrived_);
+}
+
+inline void L1::take_answer(bool is_load, uint32_t sectors, double answered_at) {
+  const size_t link = is_load ? 0 : 1;
+  const double start = std::max(link_free_at_[link], answered_at);
+  link_free_at_[link] = start + std::popcount(sectors) * cycles_per_sector_[link];
+  last_answer_ = std::max(last_answer_, to_cycle(start));
+  answers_[answered_++ & last_of_ring_] = last_answer_;
+}
+
 inline void L1::forward(events::LineAccess& access, uint32_t words, Tags::Line* line,
                         const events::Requester& who, uint64_t block, bool is_load, Policy policy) {
   if (policy == Policy::bypass_l1) {
@@ -46,7 +64,7 @@ inline void L1::forward(events::LineAccess& access, uint32_t words, Tags::Line* 
     events::LineId evicted = kNoLine;
     line = &tags_.allocate(access.line, evicted);
     if (log_ != nullptr) [[unlikely]]
-      log_->push_back({who.time, access.line, evicted, tags_.set_holding(*line), who.instruction});
+      log(who, *line, evicted);
     line->state = (arrived_ - 1) << kValidBits;
   }
   access.set = line != nullptr ? tags_.set_holding(*line) : tags_.set_of(access.line);
@@ -61,31 +79,37 @@ inline void L1::forward(events::LineAccess& access, uint32_t words, Tags::Line* 
   }
   if (sent == 0) return;
   ++sent_;
+  Transfer& transfer = *outbox_.add_in_room(1);
   constexpr size_t kTransfersAhead = 4;
-  if (outbox_.size() + kTransfersAhead < outbox_.capacity())
-    events::fetch_to_write(outbox_.data() + outbox_.size() + kTransfersAhead);
-  outbox_.push_back({who, access.line, words, static_cast<uint32_t>(block), sm_, sent, policy});
-  if (is_long_) return take_answer(outbox_.back(), to_double(who.time) + average_delay_);
+  events::fetch_to_write(&transfer + kTransfersAhead);
+  std::memcpy(&transfer.who, &who, sizeof who);  // or the compiler would copy each field by itself
+  transfer.line = access.line;
+  transfer.words = words;
+  transfer.block = block;
+  transfer.sm = sm_;
+  transfer.sectors = sent;
+  transfer.policy = policy;
+  if (is_long_) return take_answer(is_load, sent, to_double(who.time) + average_delay_);
   first_unanswered_ = std::min(first_unanswered_, who.time);
 }
 
-/// `least_age` is that of the lines before `first`.
-Arrival L1::access_from(const events::Shape::Line* first, const events::Request& request,
-                        events::LineId origin, uint64_t block, Policy policy, events::LineAccess* accesses,
-                        uint32_t least_age) {
+Arrival L1::access_from(const Progress& at, const events::Request& request, events::LineId origin,
+                        uint64_t block, Policy policy) {
+  outbox_.make_room();
+  if (is_long_) make_room_for_answers(kWarpSize);
   const auto look_up = [&](bool is_load, Policy how) {
     const bool may_hit = is_load && how != Policy::bypass_l1;
     bool waits_for_l2 = false;
-    uint32_t least = least_age;
-    events::LineAccess* to = accesses;
+    uint32_t least_age = at.least_age;
+    events::LineAccess* to = at.access;
     for (const events::Shape::Line& wanted :
-         std::span(first, &request.shape->lines[0] + request.shape->line_count)) {
+         std::span(at.wanted, request.shape->lines.data() + request.shape->line_count)) {
       events::LineAccess access{
           .line = origin + wanted.index, .sectors = wanted.sectors, .is_transient = how != Policy::normal};
       Tags::Line* const line = tags_.find(access.line);
       if (may_hit && line != nullptr && (wanted.sectors & ~line->state) == 0) {
         tags_.mark_used(*line, how);
-        least = std::min(least, age_of(*line));
+        least_age = std::min(least_age, age_of(*line));
         access.set = tags_.set_holding(*line);
         access.lookup = Lookup::present;
       } else {
@@ -94,13 +118,16 @@ Arrival L1::access_from(const events::Shape::Line* first, const events::Request&
       }
       *to++ = access;
     }
-    return waits_for_l2 ? kInFlight + sent_ - 1 : arrival_of(request, least);
+    return waits_for_l2 ? kInFlight + sent_ - 1 : arrival_of(request, least_age);
   };
   const bool is_load = request.operation == Operation::load;
-  // Plain loads get a copy of the loop without the other cases.
-  if (is_load && policy == Policy::normal)
-    return events::with_widest_instructions([&] { return look_up(true, Policy::normal); });
-  return events::with_widest_instructions([&] { return look_up(is_load, policy); });
+  // Plain loads and stores, and atomics, get copies of the loop without the other cases.
+  using events::with_widest_instructions;
+  if (policy == Policy::normal && is_load) return with_widest_instructions([&] { return look_up(true, Policy::normal); });
+  if (policy == Policy::normal) return with_widest_instructions([&] { return look_up(false, Policy::normal); });
+  if (policy == Policy::bypass_l1 && !is_load)
+    return with_widest_instructions([&] { return look_up(false, Policy::bypass_l1); });
+  return with_widest_instructions([&] { return look_up(is_load, policy); });
 }
 
 // A store's data waits in its line until L2 takes it. A store that follows closely merges with it. One that
@@ -119,8 +146,9 @@ events::SectorMask L1::queue_store(events::LineAccess& access, uint32_t words, e
       access.missed = access.sectors;
       break;
     }
-    if (sent_ - earlier.transfer > outbox_.size()) break;  // L2 has it already
-    outbox_[outbox_.size() - (sent_ - earlier.transfer)].words |= words;
+    const std::span<Transfer> unsent = outbox_.events();
+    if (sent_ - earlier.transfer > unsent.size()) break;  // L2 has it already
+    unsent.last(sent_ - earlier.transfer).front().words |= words;
     sent &= ~earlier.sectors;
     break;
   }
@@ -133,40 +161,45 @@ events::SectorMask L1::queue_store(events::LineAccess& access, uint32_t words, e
   return sent;
 }
 
-void L1::grow_answers() {
-  std::vector<events::Cycle> larger(std::bit_ceil(sent_ - arrived_));
+void L1::grow_answers(uint64_t count) {
+  std::vector<events::Cycle> larger(std::bit_ceil(count));
   for (uint64_t transfer = arrived_; transfer != answered_; ++transfer)
     larger[transfer & (larger.size() - 1)] = answer_to(transfer);
   answers_ = std::move(larger);
+  last_of_ring_ = answers_.size() - 1;
 }
 
-void L1::take_answer(const Transfer& transfer, double answered_at) {
-  if (sent_ - arrived_ > answers_.size()) grow_answers();
-  const size_t link = transfer.who.operation == Operation::load ? 0 : 1;
-  const double start = std::max(link_free_at_[link], answered_at);
-  link_free_at_[link] = start + std::popcount(transfer.sectors) * cycles_per_sector_[link];
-  last_answer_ = std::max(last_answer_, to_cycle(start));
-  answers_[answered_++ & (answers_.size() - 1)] = last_answer_;
-}
-
-void L1::collect(std::span<const Transfer> served) {
+/// Returns how many of them L2 has served.
+size_t L1::collect(std::span<const Transfer> transfers, events::Cycle served_until) {
   constexpr double kTransfersRemembered = 256;
+  // They have left the host's cache, and its prefetcher stops at each page boundary.
+  constexpr size_t kAhead = 16;
+  events::fetch_all_ahead(transfers.first(std::min(kAhead, transfers.size())));
+  make_room_for_answers(transfers.size());
+  const Transfer* const first_new = transfers.data() + std::min(answered_ - collected_, transfers.size());
+  const Transfer* transfer = transfers.data();
   events::Cycle in_order = 0;
   double average = average_delay_;
-  for (const Transfer& transfer : served) {
-    in_order = std::max(in_order, transfer.answered_at);
+  for (; transfer != transfers.data() + transfers.size() && transfer->who.time < served_until; ++transfer) {
+    events::fetch_ahead(transfer + kAhead);
+    in_order = std::max(in_order, transfer->answered_at);
     average = average * (1 - 1 / kTransfersRemembered) +
-              to_double(in_order - transfer.who.time) / kTransfersRemembered;
-    if (collected_++ == answered_) take_answer(transfer, to_double(transfer.answered_at));
+              to_double(in_order - transfer->who.time) / kTransfersRemembered;
+    if (transfer >= first_new)
+      take_answer(transfer->who.operation == Operation::load, transfer->sectors, to_double(transfer->answered_at));
   }
   average_delay_ = average;
+  collected_ += transfer - transfers.data();
+  return transfer - transfers.data();
 }
 
 void L1::assume_answers() {
+  make_room_for_answers(sent_ - answered_);
   uint64_t number = collected_ - collected_of_oldest_;
-  for (const std::vector<Transfer>& outbox : handed_) {
-    for (const Transfer& transfer : outbox) {
-      if (number++ == answered_) take_answer(transfer, to_double(transfer.who.time) + average_delay_);
+  for (const Outbox& outbox : handed_) {
+    for (const Transfer& one : outbox.events()) {
+      if (number++ == answered_)
+        take_answer(one.who.operation == Operation::load, one.sectors, to_double(one.who.time) + average_delay_);
     }
   }
 }
@@ -179,10 +212,8 @@ void L1::begin_turn(events::Cycle served_until, bool is_long) {
     tags_.prefetch_all(last_handed_);
   first_unanswered_ = kNever;
   while (!handed_.empty()) {
-    const auto rest = std::span(handed_.front()).subspan(collected_of_oldest_);
-    const size_t served =
-        events::count_fetched(rest, [&](const Transfer& one) { return one.who.time < served_until; });
-    collect(rest.first(served));
+    const auto rest = handed_.front().events().subspan(collected_of_oldest_);
+    const size_t served = collect(rest, served_until);
     collected_of_oldest_ += served;
     if (served != rest.size()) {
       first_unanswered_ = rest[served].who.time;
@@ -192,7 +223,7 @@ void L1::begin_turn(events::Cycle served_until, bool is_long) {
     handed_.erase(handed_.begin());
     collected_of_oldest_ = 0;
   }
-  if (outbox_.capacity() == 0 && !spare_.empty()) {
+  if (!outbox_.has_room() && outbox_.events().empty() && !spare_.empty()) {
     outbox_ = std::move(spare_.back());
     spare_.pop_back();
   }
@@ -202,9 +233,8 @@ void L1::begin_turn(events::Cycle served_until, bool is_long) {
 }
 
 std::span<Transfer> L1::hand_over() {
-  last_handed_ = outbox_.size();
-  if (outbox_.empty()) return {};
-  return handed_.emplace_back(std::exchange(outbox_, {}));
+  last_handed_ = outbox_.events().size();
+  return last_handed_ != 0 ? handed_.emplace_back(std::move(outbox_)).events() : std::span<Transfer>();
 }
 
 }  // namespace warpglass::cache

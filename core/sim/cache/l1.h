@@ -9,6 +9,7 @@
 
 #include "core/sim/cache/tag_store.h"
 #include "core/sim/cache/transfer.h"
+#include "core/sim/events/event_list.h"
 
 namespace warpglass::cache {
 
@@ -27,13 +28,27 @@ class L1 {
 
   /// Looks up a request whose line indices count from `origin`, and writes one access for each line.
   /// Returns when a load's or an atomic's data arrives.
-  Arrival access(const events::Request& request, events::LineId origin, const uint64_t& block, Policy policy,
+  Arrival access(const events::Request& request, events::LineId origin, uint64_t block, Policy policy,
                  events::LineAccess* accesses) {
-    if (request.operation == events::Operation::load && policy == Policy::normal &&
-        tags_.can_stamp(kWarpSize))
-      return load(request, origin, block, accesses);
-    return access_from(request.shape->lines.data(), request, origin, block, policy, accesses, kNoAge);
+    return access_from({request.shape->lines.data(), accesses}, request, origin, block, policy);
   }
+
+  /// How far the look-up of a request has come.
+  struct Progress {
+    const events::Shape::Line* wanted = nullptr;
+    events::LineAccess* access = nullptr;
+    uint32_t least_age = UINT32_MAX;  ///< Of the lines so far.
+  };
+
+  // The parts of `access`, for a caller that wants the common case inline.
+  /// If not, `hit_all` may not be called.
+  bool can_hit() const { return tags_.can_stamp(kWarpSize); }
+  /// Looks up the lines of a plain load, and stops at the first that misses.
+  bool hit_all(events::LineId origin, uint32_t count, Progress& at);
+  /// For a load that only hits.
+  Arrival arrival_of(const events::Request& request, uint32_t least_age) const;
+  Arrival access_from(const Progress& at, const events::Request& request, events::LineId origin, uint64_t block,
+                      Policy policy);
 
   /// Makes the line the latest of its set, at no cost in time.
   void preload(events::LineId id, events::SectorMask sectors);
@@ -91,8 +106,9 @@ class L1 {
   /// A line's state is its valid sectors and, above them, the low bits of the last transfer to fill it.
   using Tags = TagStore<uint16_t, uint32_t>;
   static constexpr unsigned kValidBits = kSectorsPerLine;
-  static constexpr uint32_t kNoAge = UINT32_MAX;  ///< The least age of no lines.
   static constexpr uint32_t kValid = (1U << kValidBits) - 1;
+
+  using Outbox = events::EventList<Transfer>;
 
   /// A store in the queue to L2.
   struct Queued {
@@ -103,23 +119,19 @@ class L1 {
   };
   static constexpr size_t kMaxQueued = 64;
 
-  events::Cycle answer_to(uint64_t transfer) const { return answers_[transfer & (answers_.size() - 1)]; }
+  events::Cycle answer_to(uint64_t transfer) const { return answers_[transfer & last_of_ring_]; }
 
-  Arrival load(const events::Request& request, events::LineId origin, const uint64_t& block,
-               events::LineAccess* accesses);
-  [[gnu::noinline]] Arrival access_from(const events::Shape::Line* first, const events::Request& request,
-                                        events::LineId origin, uint64_t block, Policy policy,
-                                        events::LineAccess* accesses, uint32_t least_age);
   /// Grows with the transfers since the one that filled it, so the youngest line of a request arrives last.
   uint32_t age_of(const Tags::Line& line) const;
-  Arrival arrival_of(const events::Request& request, uint32_t least_age) const;
   void forward(events::LineAccess& access, uint32_t words, Tags::Line* line, const events::Requester& who,
                uint64_t block, bool is_load, Policy policy);
   events::SectorMask queue_store(events::LineAccess& access, uint32_t words, events::Cycle now);
-  void grow_answers();
-  void collect(std::span<const Transfer> served);
+  void make_room_for_answers(uint64_t more);
+  [[gnu::noinline]] void grow_answers(uint64_t count);
+  [[gnu::noinline]] void log(const events::Requester& who, const Tags::Line& line, events::LineId evicted);
+  size_t collect(std::span<const Transfer> transfers, events::Cycle served_until);
   void assume_answers();
-  void take_answer(const Transfer& transfer, double answered_at);
+  void take_answer(bool is_load, uint32_t sectors, double answered_at);
 
   Tags tags_;
   // Transfers are numbered consecutively. Each of these counts those that have reached that stage.
@@ -127,6 +139,7 @@ class L1 {
   uint64_t answered_ = 0;
   uint64_t sent_ = 0;
   uint64_t exempt_ = 0;
+  uint64_t last_of_ring_ = 0;  ///< In `answers_`.
   uint64_t collected_ = 0;  ///< Behind `answered_` where answers were assumed.
   uint32_t hit_latency_;
   uint32_t l2_latency_;
@@ -143,9 +156,9 @@ class L1 {
   events::Cycle last_answer_ = 0;
   std::vector<events::Cycle> answers_;       ///< A ring.
   events::Cycle first_unanswered_ = kNever;  ///< No later than it was sent.
-  std::vector<Transfer> outbox_;
-  std::vector<std::vector<Transfer>> handed_;  ///< Earlier outboxes, the oldest first.
-  std::vector<std::vector<Transfer>> spare_;
+  Outbox outbox_;
+  std::vector<Outbox> handed_;  ///< Earlier outboxes, the oldest first.
+  std::vector<Outbox> spare_;
   size_t collected_of_oldest_ = 0;
   uint32_t clock_at_turn_ = 0;
   size_t last_handed_ = 0;  ///< The number of transfers in the last turn.
@@ -164,25 +177,21 @@ inline Arrival L1::arrival_of(const events::Request& request, uint32_t least_age
   return std::max(request.time + hit_latency_, transfer);
 }
 
-// Most loads only hit, and a loop without the other cases keeps all that it needs in registers.
-inline Arrival L1::load(const events::Request& request, events::LineId origin, const uint64_t& block,
-                        events::LineAccess* accesses) {
-  uint32_t least_age = kNoAge;
-  const events::Shape::Line* wanted = request.shape->lines.data();
-  for (uint32_t left = request.shape->line_count; left != 0; --left, ++wanted, ++accesses) {
-    const events::LineId id = origin + wanted->index;
-    const uint32_t sectors = wanted->sectors;
+[[gnu::always_inline]] inline bool L1::hit_all(events::LineId origin, uint32_t count, Progress& at) {
+  for (const events::Shape::Line* const end = at.wanted + count; at.wanted != end; ++at.wanted, ++at.access) {
+    const events::LineId id = origin + at.wanted->index;
+    const uint32_t sectors = at.wanted->sectors;
     const uint32_t slot = tags_.slot_for(id);
     Tags::Line& line = tags_[slot];
     if (line.id != id || (sectors & ~line.state) != 0) [[unlikely]]
-      return access_from(wanted, request, origin, block, Policy::normal, accesses, least_age);
+      return false;
     tags_.stamp(line);
-    least_age = std::min(least_age, age_of(line));
+    at.least_age = std::min(at.least_age, age_of(line));
     // As one word, since the compiler would write the four bytes one by one.
     static_assert(events::Lookup{} == events::Lookup::present && std::endian::native == std::endian::little);
-    *accesses = std::bit_cast<events::LineAccess>(std::array{id, tags_.set_of_slot(slot), sectors});
+    *at.access = std::bit_cast<events::LineAccess>(std::array{id, tags_.set_of_slot(slot), sectors});
   }
-  return arrival_of(request, least_age);
+  return true;
 }
 
 }  // namespace warpglass::cache

@@ -5,6 +5,7 @@
 #include <boost/container/small_vector.hpp>
 #include <utility>
 
+#include "core/base/errors.h"
 #include "core/device/occupancy.h"
 #include "core/sim/events/widest.h"
 
@@ -25,6 +26,10 @@ SectorMask whole_sectors(uint32_t words) {
 
 uint32_t words_of(SectorMask sectors) { return (sectors * 0x00204081U & 0x01010101U) * 0xFF; }
 
+[[noreturn, gnu::noinline]] void refuse_long_queue() {
+  throw InputError("a request waits in L2 for over 2^31 cycles, which is the limit: check the device's figures");
+}
+
 device::CacheGeometry partition_geometry(const device::Device& device) {
   device::CacheGeometry geometry = device::l2_geometry(device);
   geometry.sets /= geometry.partitions;
@@ -33,12 +38,11 @@ device::CacheGeometry partition_geometry(const device::Device& device) {
 
 }  // namespace
 
-using events::Operation;
-
 L2::L2(const device::Device& device)
     : l2_(device.l2),
       dram_(device.dram),
       geometry_(partition_geometry(device)),
+      last_partition_(geometry_.partitions - 1),
       set_of_(geometry_),
       slices_(l2_.slices),
       slices_free_at_(l2_.slices),
@@ -48,22 +52,25 @@ L2::L2(const device::Device& device)
   for (uint32_t sectors = 0; sectors <= kSectorsPerLine; ++sectors)
     slice_cycles_[sectors] =
         std::max(1.0, static_cast<double>(sectors * kSectorBytes) / l2_.slice_bytes_per_cycle);
-  for (uint32_t partition = 0; partition < geometry_.partitions; ++partition) {
-    partitions_.push_back(
-        {L2Tags(geometry_), States(geometry_.lines()), std::vector<uint32_t>(geometry_.lines())});
-  }
+  for (uint32_t partition = 0; partition < geometry_.partitions; ++partition) 
+    partitions_.push_back({L2Tags(geometry_), partition, std::vector<uint32_t>(geometry_.lines())});
 }
 
-void L2::State::fill(uint32_t sectors, Cycle now, Cycle at) {
-  filling = (filled_at > now ? filling : 0) | sectors;
-  filled_at = std::max<Cycle>(filled_at, at);
+void L2::fill(Slot slot, uint32_t sectors, Cycle now, Cycle at) const {
+  const Cycle before = filled_at(slot);
+  const Cycle after = std::max(before, at) - fill_base_;
+  if (after > UINT32_MAX) refuse_long_queue();
+  slot.state().filling = (before > now ? slot.state().filling : 0) | sectors;
+  slot.filled_at() = after;
 }
 
-void L2::prefetch(uint32_t partition, uint32_t set) const {
-  partitions_[partition].tags.prefetch(set);
-  const State* const states = &partitions_[partition].states[size_t{set} * geometry_.ways];
-  for (const uint32_t way : {0U, geometry_.ways - 1}) events::fetch_ahead(states + way);
+void L2::move_fill_base(Cycle now) {
+  for (Partition& partition : partitions_)
+    partition.tags.for_each_slot([&](Slot slot) { slot.filled_at() = std::max(filled_at(slot), now) - now; });
+  fill_base_ = now;
 }
+
+void L2::prefetch(uint32_t partition, uint32_t set) const { partitions_[partition].tags.prefetch(set); }
 
 /// Starts the access with its set within a partition, and prefetches the host memory that serving it will
 /// read.
@@ -80,20 +87,30 @@ void L2::prepare(const Transfer& transfer, events::L2Access& access) const {
   const uint32_t home = home_of(transfer.line);
   prefetch(home, set);
   prefetch(transfer.who.operation == Operation::load ? partition_of(transfer.sm)
-                                                     : home ^ (geometry_.partitions - 1),
+  : home ^ last_partition_,
            set);
 }
 
 void L2::serve_in_order(std::span<Transfer* const> transfers, events::L2Access* accesses) {
-  events::with_widest_instructions([=, this] {
-    for (size_t i = 0; i < transfers.size() + kLookAhead; ++i) {
-      if (i + kLookAhead < transfers.size()) events::fetch_to_write(accesses + i + kLookAhead);
-      if (i < transfers.size()) prepare(*transfers[i], accesses[i]);
-      if (i < kLookAhead) continue;
-      Transfer& transfer = *transfers[i - kLookAhead];
-      transfer.answered_at = answer(accesses[i - kLookAhead], transfer);
-    }
-  });
+  if (const Cycle now = launch_start_ + transfers.front()->who.time; now > fill_base_ + INT32_MAX)
+    move_fill_base(now);
+  // A few at a time, so that their sets are still in the host's first cache when they are served.
+  constexpr size_t kTogether = 16;
+  const auto prepare_from = [&](size_t first) {
+    events::with_widest_instructions([=, this, end = std::min(first + kTogether, transfers.size())] {
+      for (size_t i = first; i < end; ++i) {
+        events::fetch_to_write(accesses + std::min(i + kTogether, transfers.size() - 1));
+        prepare(*transfers[i], accesses[i]);
+      }
+    });
+  };
+  prepare_from(0);
+  for (size_t first = 0; first < transfers.size(); first += kTogether) {
+    prepare_from(first + kTogether);
+    events::with_widest_instructions([=, this, end = std::min(first + kTogether, transfers.size())] {
+      for (size_t i = first; i < end; ++i) transfers[i]->answered_at = answer(accesses[i], *transfers[i]);
+    });
+  }
 }
 
 std::span<const events::L2Access> L2::serve(Crossbar& crossbar, Cycle before) {
@@ -117,11 +134,8 @@ std::vector<L2::Held> L2::contents() const {
   for (uint32_t set = 0; set < geometry_.sets; ++set) {
     for (uint32_t number = 0; number < partitions_.size(); ++number) {
       auto age = by_age.begin();
-      partitions_[number].tags.for_each_by_age(set, [&](events::LineId line, uint32_t slot) {
-        const State state = partitions_[number].states[slot];
-        if (state.valid != 0)
-          age->push_back({line, number != home_of(line), static_cast<SectorMask>(state.valid),
-                          static_cast<SectorMask>(state.dirty)});
+      partitions_[number].tags.for_each_by_age(set, [&](events::LineId line, L2Tags::State state) {
+        if (state.valid != 0) age->push_back({line, number != home_of(line), state.valid, state.dirty});
         ++age;
       });
     }
@@ -138,52 +152,53 @@ void L2::preload(std::span<const Held> lines) {
     prefetch(partition_for(coming), set_of_(coming.line));
     const Held& held = lines[i];
     events::L2Access access{{}, {.line = held.line}};
-    const uint32_t slot = take_slot(partition_for(held), access, set_of_(held.line), Policy::normal);
+    L2Tags::State& state =
+        take_slot(partitions_[partition_for(held)], access, set_of_(held.line), Policy::normal).state();
     // Atomics that queue for the line keep their places.
-    State& state = partitions_[partition_for(held)].states[slot];
-    state = {state.filled_at, held.valid, state.filling, held.dirty};
+    state = {held.valid, state.filling, held.dirty};
   }
 }
 
 void L2::take_hints(std::span<const L2Hint> hints) {
   hints_.assign(hints.begin(), hints.end());
   if (!std::exchange(has_last_lines_, false)) return;
-  for (Partition& partition : partitions_) {
-    for (State& state : partition.states) state.is_evicted_last = 0;
-  }
+  for (Partition& partition : partitions_) 
+    partition.tags.for_each_slot([](Slot slot) { slot.state().is_evicted_last = 0; });
 }
 
 uint32_t L2::fetched_for(uint32_t missed, const Transfer& transfer) const {
-  if (missed == 0) return missed;
   const uint32_t bytes = std::max<uint32_t>(dram_.fetch_bytes, hint_of(transfer).fetch_bytes);
   if (bytes == kSectorBytes) return missed;
   return bytes >= kLineBytes ? 0b1111 : missed | (missed & 0b0101) << 1 | (missed & 0b1010) >> 1;
 }
 
-inline void L2::write_back(uint32_t partition, uint32_t slot, events::L2Access& access) {
-  State& state = partitions_[partition].states[slot];
-  access.onward.dram_bytes_written += std::popcount<uint8_t>(state.dirty) * (kSectorBytes + dram_.ecc_bytes);
+inline void L2::write_back(const Partition& partition, Slot slot, events::L2Access& access) const {
+  L2Tags::State& state = slot.state();
+  if (state.dirty == 0 && state.lacks_words == 0) return;
+  access.onward.dram_bytes_written += std::popcount<uint32_t>(state.dirty) * (kSectorBytes + dram_.ecc_bytes);
   if (state.lacks_words != 0) {
-    access.onward.dram_bytes_read +=
-        (kSectorsPerLine - std::popcount(whole_sectors(~partitions_[partition].lacking[slot]))) *
-        kSectorBytes;
+    const uint32_t lacking = partition.lacking[partition.tags.number_of(slot)];
+    access.onward.dram_bytes_read += (kSectorsPerLine - std::popcount(whole_sectors(~lacking))) * kSectorBytes;
   }
   state.dirty = state.lacks_words = 0;
 }
 
-uint32_t L2::take_slot(uint32_t partition, events::L2Access& access, uint32_t set, Policy policy) {
-  const auto [slot, evicted] = partitions_[partition].tags.take(access.line, set, policy);
-  const bool was_present = evicted == access.line;
-  access.lookup = was_present ? events::Lookup::present : events::Lookup::absent;
-  access.set = partition * geometry_.sets + set;
-  if (!was_present) {
+L2::Slot L2::take_slot(Partition& partition, events::L2Access& access, uint32_t set, Policy policy) {
+  const events::LineId line = access.line;
+  const auto [slot, evicted] = partition.tags.take(line, set, policy);
+  const Slot aged = partition.tags.of_age(slot, l2_.write_back_age);
+  access.set = partition.number * geometry_.sets + set;
+  if (evicted == line) {
+    access.lookup = events::Lookup::present;
+  } else {
     if (log_ != nullptr) [[unlikely]]
-      log_->push_back({access.time, access.line, evicted, access.set, access.instruction});
+      log_->push_back({access.time, line, evicted, access.set, access.instruction});
     write_back(partition, slot, access);
-    partitions_[partition].states[slot] = {};
+    slot.state() = {};
+    slot.filled_at() = 0;
+    access.lookup = events::Lookup::absent;
   }
-  if (const auto aged = partitions_[partition].tags.slot_of_age(set, l2_.write_back_age))
-    write_back(partition, *aged, access);
+  if (aged) write_back(partition, aged, access);
   return slot;
 }
 
@@ -193,131 +208,156 @@ void L2::spare_last_lines(Partition& partition, uint32_t set) const {
   constexpr double kMaxShare = 0.75;
   boost::container::small_vector<events::LineId, 16> oldest;
   uint32_t others = 0;
-  partition.tags.for_each_by_age(set, [&](events::LineId line, uint32_t slot) {
-    others += partition.states[slot].is_evicted_last != 0 ? 0 : 1;
+  partition.tags.for_each_by_age(set, [&](events::LineId line, L2Tags::State state) {
+    others += state.is_evicted_last != 0 ? 0 : 1;
     if (others == 0) oldest.push_back(line);
   });
   if (geometry_.ways - others > kMaxShare * geometry_.ways) return;
   for (const events::LineId line : oldest) partition.tags.take(line, set, Policy::normal);
 }
 
-uint32_t L2::take_slot_as_hinted(uint32_t partition, events::L2Access& access, uint32_t set,
+L2::Slot L2::take_slot_as_hinted(Partition& partition, events::L2Access& access, uint32_t set,
                                  const Transfer& transfer) {
   using enum L2Hint::Priority;
-  Partition& taker = partitions_[partition];
-  if (has_last_lines_ && !taker.tags.find(access.line, set)) spare_last_lines(taker, set);
+  if (has_last_lines_ && !partition.tags.find(access.line, set)) spare_last_lines(partition, set);
   const L2Hint::Priority priority = hint_of(transfer).priority_of(access.line);
-  const uint32_t slot = take_slot(partition, access, set,
-                                  priority == evict_unchanged ? transfer.policy
-                                  : priority == evict_first   ? Policy::evict_first
-                                                              : Policy::normal);
-  if (priority != evict_unchanged) taker.states[slot].is_evicted_last = priority == evict_last ? 1 : 0;
+  const Slot slot = take_slot(partition, access, set,
+                              priority == evict_unchanged ? transfer.policy
+                              : priority == evict_first   ? Policy::evict_first
+                                                          : Policy::normal);
+  if (priority != evict_unchanged) slot.state().is_evicted_last = priority == evict_last ? 1 : 0;
   has_last_lines_ |= priority == evict_last;
   return slot;
 }
 
 /// Returns the cycle at which the slice starts on the access.
-Cycle L2::pass_slice(uint32_t partition, uint32_t set, SectorMask sectors, Cycle now, double more_cycles) {
+Cycle L2::pass_slice(uint32_t partition, uint32_t set, uint32_t sectors, Cycle now,
+                     std::optional<double> more_cycles) {
   double& free_at = slice_free_at(partition, set);
   const double start = std::max(free_at, to_double(now));
-  free_at = start + slice_cycles_[std::popcount(sectors)] + more_cycles;
+  free_at = start + slice_cycles_[std::popcount(sectors)];
+  if (more_cycles) free_at += *more_cycles;
   return to_cycle(start);
 }
 
+template <events::Operation What>
 Cycle L2::access_home(events::L2Access& access, uint32_t set, uint32_t sectors, const Transfer& transfer,
                       Cycle now) {
-  const uint32_t home = home_of(access.line);
-  const uint32_t slot = take_slot(home, access, set, transfer);
-  State& state = partitions_[home].states[slot];
-  const bool is_store = access.operation == Operation::store;
-  if (is_store) access.onward.partly_written = std::popcount(sectors & ~whole_sectors(transfer.words));
-  now = pass_slice(home, set, sectors, now, access.onward.partly_written * l2_.partial_write_cycles);
-
-  uint32_t missed = sectors & ~state.valid;
-  if (is_store && dram_.partial_writes == device::PartialWrites::filled_on_eviction) {
-    uint32_t& lacking = partitions_[home].lacking[slot];
-    const uint32_t words = ((state.lacks_words != 0 ? lacking : 0) | words_of(missed)) & ~transfer.words;
-    state.lacks_words = words != 0 ? 1 : 0;
-    if (words != 0) lacking = words;
+  constexpr bool kIsStore = What == Operation::store;
+  events::Onward& onward = access.onward;
+  Partition& home = partitions_[home_of(access.line)];
+  const Slot slot = take_slot(home, access, set, transfer);
+  L2Tags::State& state = slot.state();
+  const uint32_t valid = state.valid;
+  uint32_t missed = sectors & ~valid;
+  if constexpr (kIsStore) {
+    const uint32_t partly_written = transfer.words == UINT32_MAX ? 0 : sectors & ~whole_sectors(transfer.words);
+    onward.partly_written = std::popcount(partly_written);
+    now = pass_slice(home.number, set, sectors, now, onward.partly_written * l2_.partial_write_cycles);
+    const uint32_t unwritten = words_of(missed) & ~transfer.words;
+    if (dram_.partial_writes == device::PartialWrites::filled_on_eviction &&
+        (state.lacks_words | unwritten) != 0) {
+      uint32_t& lacking = home.lacking[home.tags.number_of(slot)];
+      lacking = (state.lacks_words != 0 ? lacking & ~transfer.words : 0) | unwritten;
+      state.lacks_words = lacking != 0 ? 1 : 0;
+    }
+    missed &= dram_.partial_writes == device::PartialWrites::filled_at_once ? partly_written : 0;
+  } else {
+    now = pass_slice(home.number, set, sectors, now);
   }
-  if (is_store)
-    missed &=
-        dram_.partial_writes == device::PartialWrites::filled_at_once ? ~whole_sectors(transfer.words) : 0;
-  const uint32_t fetched = is_store ? missed : fetched_for(missed, transfer) & ~state.valid;
 
-  access.missed = missed & access.sectors;
-  access.onward.crossed_missed = std::popcount(missed);
-  access.onward.check_bytes_read = fetched != 0 ? bus_.check_bytes_for(access.line, fetched, now) : 0;
-  access.onward.dram_bytes_read += std::popcount(fetched) * kSectorBytes + access.onward.check_bytes_read;
-  state.valid |= sectors | fetched;
-  state.dirty |= access.operation != Operation::load ? sectors : 0;
+  uint32_t fetched = 0;
+  if (missed != 0) {
+    fetched = kIsStore ? missed : fetched_for(missed, transfer) & ~valid;
+    access.missed = missed & access.sectors;
+    onward.crossed_missed = std::popcount(missed);
+    onward.check_bytes_read = bus_.check_bytes_for(access.line, fetched, now);
+    onward.dram_bytes_read += std::popcount(fetched) * kSectorBytes + onward.check_bytes_read;
+  }
+  state.valid = valid | sectors | fetched;
+  if (What != Operation::load) state.dirty |= sectors;
 
   Cycle done = now + l2_.latency;
-  if (const uint32_t bytes = access.onward.dram_bytes_read + access.onward.dram_bytes_written; bytes != 0) {
+  if (const uint32_t bytes = onward.dram_bytes_read + onward.dram_bytes_written; bytes != 0) {
     const Cycle start = bus_.transfer(bytes, now);
-    if (fetched != 0) state.fill(fetched, now, start + bus_.latency());
+    if (fetched != 0) fill(slot, fetched, now, start + bus_.latency());
     done = start + l2_.latency;
   }
   if (access.turns != 0) {
     // Atomics on one line queue up, and lanes on one address are serialised.
     atomic_fraction_ += access.turns * l2_.atomic_cycles;
-    const auto cycles = static_cast<Cycle>(atomic_fraction_);
-    atomic_fraction_ -= static_cast<double>(cycles);
-    state.fill(sectors, now, std::max<Cycle>(state.filled_at, done) + cycles);
+    const Cycle cycles = to_cycle(atomic_fraction_);
+    atomic_fraction_ -= to_double(cycles);
+    fill(slot, sectors, now, std::max(filled_at(slot), done) + cycles);
   }
-  return is_store && fetched != 0 ? done : std::max(done, state.ready_for(sectors));
+  return kIsStore && fetched != 0 ? done : std::max(done, ready_for(slot, sectors));
 }
 
+template <events::Operation What>
 Cycle L2::access_copy(events::L2Access& access, const Transfer& transfer, Cycle now) {
-  const uint32_t partition = partition_of(access.sm);
+  constexpr bool kIsLoad = What == Operation::load;
+  Partition& nearby = partitions_[partition_of(access.sm)];
   const uint32_t set = access.set;
-  State& state = partitions_[partition].states[take_slot(partition, access, set, transfer)];
-  now = pass_slice(partition, set, access.sectors, now);
-  const bool is_load = access.operation == Operation::load;
-  const uint32_t missed = is_load ? access.sectors & ~state.valid : 0;
-  const uint32_t crossing = is_load ? fetched_for(missed, transfer) & ~state.valid : access.sectors;
-  access.onward.missed_nearby = std::popcount(missed);
-  access.onward.crossed = std::popcount(crossing);
-  state.valid |= crossing;
-  if (crossing != 0) {
-    const Cycle back = access_home(access, set, crossing, transfer, now) + l2_.crossing_latency;
-    if (!is_load) return back;
-    state.fill(crossing, now, back);
+  const uint32_t sectors = access.sectors;
+  const Slot slot = take_slot(nearby, access, set, transfer);
+  now = pass_slice(nearby.number, set, sectors, now);
+  const uint32_t valid = slot.state().valid;
+  if (const uint32_t missed = sectors & ~valid; !kIsLoad || missed != 0) {
+    const uint32_t crossing = kIsLoad ? fetched_for(missed, transfer) & ~valid : sectors;
+    access.onward.missed_nearby = kIsLoad ? std::popcount(missed) : 0;
+    access.onward.crossed = std::popcount(crossing);
+    slot.state().valid = valid | crossing;
+    const Cycle back = access_home<What>(access, set, crossing, transfer, now) + l2_.crossing_latency;
+    if (!kIsLoad) return back;
+    fill(slot, crossing, now, back);
   } else if (const uint32_t bytes = access.onward.dram_bytes_read + access.onward.dram_bytes_written;
              bytes != 0) {
     bus_.transfer(bytes, now);
   }
-  return std::max(now + l2_.latency, state.ready_for(access.sectors));
+  return std::max(now + l2_.latency, ready_for(slot, sectors));
 }
 
+template <events::Operation What>
 Cycle L2::look_up(events::L2Access& access, const Transfer& transfer, Cycle now) {
-  if (keeps_copy(access.line, access.sm) && access.operation <= Operation::store)
-    return access_copy(access, transfer, now);
+  if constexpr (What != Operation::atomic) {
+    if (keeps_copy(access.line, access.sm)) return access_copy<What>(access, transfer, now);
+  }
   const uint32_t set = access.set;
-  const Cycle done = access_home(access, set, access.sectors, transfer, now);
+  const Cycle done = access_home<What>(access, set, access.sectors, transfer, now);
   access.onward.missed_nearby = std::exchange(access.onward.crossed_missed, 0);
-  if (partitions_.size() > 1 && access.operation != Operation::load) {
-    Partition& other = partitions_[1 - home_of(access.line)];
-    if (const auto stale = other.tags.find(access.line, set)) other.states[*stale].valid &= ~access.sectors;
+  if (What != Operation::load && last_partition_ != 0) {
+    if (const Slot stale = partitions_[1 - home_of(access.line)].tags.find(access.line, set))
+      stale.state().valid &= ~access.sectors;
   }
   return done;
 }
 
+/// For a load whose slice is busy.
+Cycle L2::join_or_look_up(events::L2Access& access, const Transfer& transfer, Cycle now) {
+  return events::with_widest_instructions([&] {
+    const uint32_t nearby = partition_of(access.sm);
+    if (const auto joined = coalescer_.join(transfer, nearby, now)) {
+      access.lookup = events::Lookup::present;
+      access.set += nearby * geometry_.sets;
+      access.onward.merged = std::popcount(access.sectors);
+      return *joined;
+    }
+    const Cycle queued_until = to_cycle(slice_free_at(nearby, access.set));
+    const Cycle done = look_up<Operation::load>(access, transfer, now);
+    coalescer_.note(transfer, nearby, queued_until, done);
+    return done;
+  });
+}
+
 Cycle L2::answer(events::L2Access& access, const Transfer& transfer) {
   const Cycle now = launch_start_ + access.time;
-  const uint32_t nearby = partition_of(access.sm);
-  const Cycle queued_until = coalescer_.takes(transfer) ? to_cycle(slice_free_at(nearby, access.set)) : 0;
-  const bool is_queued = queued_until > now;
-  Cycle done = 0;
-  if (const auto joined = is_queued ? coalescer_.join(transfer, nearby, now) : std::nullopt) {
-    access.lookup = events::Lookup::present;
-    access.set += nearby * geometry_.sets;
-    access.onward.merged = std::popcount(access.sectors);
-    done = *joined;
-  } else {
-    done = look_up(access, transfer, now);
-    if (is_queued) coalescer_.note(transfer, nearby, queued_until, done);
-  }
+  const Cycle done = [&] {
+    if (access.operation == Operation::store) return look_up<Operation::store>(access, transfer, now);
+    if (access.operation != Operation::load) return look_up<Operation::atomic>(access, transfer, now);
+    if (coalescer_.takes(transfer) && to_cycle(slice_free_at(partition_of(access.sm), access.set)) > now)
+      return join_or_look_up(access, transfer, now);
+    return look_up<Operation::load>(access, transfer, now);
+  }();
   latest_answer_ = std::max(latest_answer_, done);
   return done - launch_start_;
 }

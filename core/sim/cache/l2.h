@@ -2,8 +2,8 @@
 
 #include <algorithm>
 #include <array>
-#include <boost/align/aligned_allocator.hpp>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -51,78 +51,74 @@ class L2 {
 
   /// The oldest line of each set, then the second oldest, and so on.
   std::vector<Held> contents() const;
-  bool holds(events::LineId line) {
-    return partitions_[home_of(line)].tags.find(line, set_of_(line)).has_value();
-  }
+  bool holds(events::LineId line) { return static_cast<bool>(partitions_[home_of(line)].tags.find(line, set_of_(line))); }
   /// Makes each line in turn the latest of its set, at no cost in time.
   void preload(std::span<const Held> lines);
 
   /// The log must outlive the accesses that follow. A line is logged for each partition that takes it.
   void log_allocations(AllocationLog* log) { log_ = log; }
 
-  uint32_t partition_of(uint16_t sm) const { return sm / 2U & (geometry_.partitions - 1); }
+  uint32_t partition_of(uint16_t sm) const { return sm / 2U & last_partition_; }
   /// Whether this SM's loads and stores leave a copy of the line outside its home partition.
   bool keeps_copy(events::LineId line, uint16_t sm) const { return home_of(line) != partition_of(sm); }
 
  private:
-  struct State {
-    events::Cycle filled_at : 48 = 0;
-    uint64_t valid : 4 = 0;
-    uint64_t filling : 4 = 0;  ///< Valid sectors whose data arrives at `filled_at`.
-    uint64_t dirty : 4 = 0;
-    uint64_t lacks_words : 1 = 0;
-    uint64_t is_evicted_last : 1 = 0;
-
-    void fill(uint32_t sectors, events::Cycle now, events::Cycle at);
-    events::Cycle ready_for(events::SectorMask sectors) const {
-      return (filling & sectors) != 0 ? filled_at : 0;
-    }
-  };
-
-  /// A set of 16 ways then takes two of the host's cache lines.
-  using States = std::vector<State, boost::alignment::aligned_allocator<State, 128>>;
+  using Operation = events::Operation;
+  using Slot = L2Tags::Slot;
 
   struct Partition {
     L2Tags tags;
-    States states;
+    uint32_t number;
     /// For lines with `lacks_words`: the words of partly written sectors that hold no data yet.
     std::vector<uint32_t> lacking;
   };
 
-  uint32_t home_of(events::LineId line) const {
-    return line * 0x85EBCA6BU >> 31 & (geometry_.partitions - 1);
-  }
+  uint32_t home_of(events::LineId line) const { return line * 0x85EBCA6BU >> 31 & last_partition_; }
   L2Hint hint_of(const Transfer& transfer) const {
     return transfer.who.instruction < hints_.size() ? hints_[transfer.who.instruction] : L2Hint{};
   }
   uint32_t fetched_for(uint32_t missed, const Transfer& transfer) const;
 
+  events::Cycle filled_at(Slot slot) const { return fill_base_ + slot.filled_at(); }
+  events::Cycle ready_for(Slot slot, uint32_t sectors) const {
+    return (slot.state().filling & sectors) != 0 ? filled_at(slot) : 0;
+  }
+  void fill(Slot slot, uint32_t sectors, events::Cycle now, events::Cycle at) const;
+  void move_fill_base(events::Cycle now);
+
   void prefetch(uint32_t partition, uint32_t set) const;
   void prepare(const Transfer& transfer, events::L2Access& access) const;
   void serve_in_order(std::span<Transfer* const> transfers, events::L2Access* accesses);
-  uint32_t take_slot(uint32_t partition, events::L2Access& access, uint32_t set, Policy policy);
-  uint32_t take_slot(uint32_t partition, events::L2Access& access, uint32_t set, const Transfer& transfer) {
-    return hints_.empty() ? take_slot(partition, access, set, transfer.policy)
-                          : take_slot_as_hinted(partition, access, set, transfer);
+  Slot take_slot(Partition& partition, events::L2Access& access, uint32_t set, Policy policy);
+  Slot take_slot(Partition& partition, events::L2Access& access, uint32_t set, const Transfer& transfer) {
+    if (!hints_.empty()) [[unlikely]]
+      return take_slot_as_hinted(partition, access, set, transfer);
+    return take_slot(partition, access, set, transfer.policy);
   }
-  [[gnu::noinline]] uint32_t take_slot_as_hinted(uint32_t partition, events::L2Access& access, uint32_t set,
-                                                 const Transfer& transfer);
+  [[gnu::noinline]] Slot take_slot_as_hinted(Partition& partition, events::L2Access& access, uint32_t set,
+                                             const Transfer& transfer);
   void spare_last_lines(Partition& partition, uint32_t set) const;
   double& slice_free_at(uint32_t partition, uint32_t set) {
-    return slices_free_at_[slices_.divide(set * geometry_.partitions + partition).remainder];
+    return slices_free_at_[slices_.remainder(set * geometry_.partitions + partition)];
   }
-  events::Cycle pass_slice(uint32_t partition, uint32_t set, events::SectorMask sectors, events::Cycle now,
-                           double more_cycles = 0);
-  void write_back(uint32_t partition, uint32_t slot, events::L2Access& access);
+  events::Cycle pass_slice(uint32_t partition, uint32_t set, uint32_t sectors, events::Cycle now,
+                           std::optional<double> more_cycles = {});
+  void write_back(const Partition& partition, Slot slot, events::L2Access& access) const;
+  // Each kind of access gets its own code, without the others' cases. A reduction is an atomic here.
+  template <Operation What>
   events::Cycle access_home(events::L2Access& access, uint32_t set, uint32_t sectors,
                             const Transfer& transfer, events::Cycle now);
+  template <Operation What>
   events::Cycle access_copy(events::L2Access& access, const Transfer& transfer, events::Cycle now);
+  template <Operation What>
   events::Cycle look_up(events::L2Access& access, const Transfer& transfer, events::Cycle now);
+  [[gnu::noinline]] events::Cycle join_or_look_up(events::L2Access& access, const Transfer& transfer, events::Cycle now);
   events::Cycle answer(events::L2Access& access, const Transfer& transfer);
 
   device::L2Fields l2_;
   device::DramFields dram_;
   device::CacheGeometry geometry_;  ///< Of one partition.
+  uint32_t last_partition_;
   SetMap set_of_;
   Divisor slices_;
   std::vector<Partition> partitions_;
@@ -135,6 +131,7 @@ class L2 {
   AllocationLog* log_ = nullptr;
   double atomic_fraction_ = 0;  ///< Of a cycle, carried to the next atomic.
   events::Cycle launch_start_ = 0;
+  events::Cycle fill_base_ = 0;  ///< Slots count their times from it, in 32 bits. It is in the past.
   events::Cycle latest_answer_ = 0;
 
   Crossbar own_crossbar_;

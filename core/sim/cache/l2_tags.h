@@ -8,101 +8,140 @@
 #include <vector>
 
 #include "core/sim/cache/tag_store.h"
+#include "core/sim/events/matches.h"
 
 namespace warpglass::cache {
 
-/// Which line is in each slot of an LRU cache. A slot is its set's number times the ways, plus its way.
+/// The lines of one partition of L2, an LRU cache.
 ///
-/// An L2 is far larger than the host's caches. With up to 16 ways, a set's tags fill one host cache line and
-/// its LRU order one word, so both can be prefetched. Wider sets use a TagStore.
+/// An L2 is far larger than the host's caches. With up to 16 ways, all that is known of a set fills three of
+/// the host's cache lines, which can be prefetched. Wider sets find their slots through a TagStore.
 class L2Tags {
+  static constexpr uint32_t kMaxWays = events::kMatchedAtOnce;
+
  public:
+  struct State {
+    events::SectorMask valid = 0;
+    events::SectorMask filling = 0;  ///< Valid sectors whose data arrives at the slot's `filled_at`.
+    uint8_t dirty : 4 = 0;
+    uint8_t lacks_words : 1 = 0;
+    uint8_t is_evicted_last : 1 = 0;
+  };
+
+ private:
+  struct alignas(64) Set {
+    Set() { ids.fill(kNoLine); }
+
+    std::array<events::LineId, kMaxWays> ids;
+    /// For each way, the number of others that have been used since.
+    events::MatchedBytes ages{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+    std::array<State, kMaxWays> states{};
+    std::array<uint32_t, kMaxWays> filled_at{};
+  };
+
+ public:
+  /// The place of one line, or none.
+  class Slot {
+   public:
+    Slot() = default;
+    explicit operator bool() const { return set_ != nullptr; }
+    bool operator==(const Slot&) const = default;
+
+    State& state() const { return set_->states[way_]; }
+    uint32_t& filled_at() const { return set_->filled_at[way_]; }
+
+   private:
+    friend class L2Tags;
+    Slot(Set& set, size_t way) : set_(&set), way_(way) {}
+
+    Set* set_ = nullptr;
+    size_t way_ = 0;
+  };
+
   struct Taken {
-    uint32_t slot = 0;
+    Slot slot;
     events::LineId before = kNoLine;  ///< The line that was in it: the same one, or the one evicted.
   };
 
-  explicit L2Tags(const device::CacheGeometry& geometry) : ways_(geometry.ways) {
-    if (ways_ > kMaxWays) {
-      wide_.emplace(geometry);
-    } else {
-      sets_.resize(geometry.sets);
-      orders_.assign(geometry.sets, 0xFEDCBA9876543210);
-    }
+  explicit L2Tags(const device::CacheGeometry& geometry)
+      : ways_(geometry.ways), sets_(ways_ > kMaxWays ? geometry.lines() / kMaxWays + 1 : geometry.sets) {
+    if (ways_ > kMaxWays) wide_.emplace(geometry);
+  }
+
+  /// Slots are numbered from 0 up to their count.
+  size_t number_of(Slot slot) const {
+    return (slot.set_ - sets_.data()) * (wide_ ? kMaxWays : ways_) + slot.way_;
   }
 
   void prefetch(uint32_t set) const {
-    if (wide_) return;
-    events::fetch_ahead(&sets_[set]);
-    events::fetch_ahead(&orders_[set]);
+    const Set& record = sets_[set];
+    events::fetch_ahead(&record.ids);
+    events::fetch_ahead(&record.ages);
+    events::fetch_ahead(&record.filled_at);
   }
 
-  std::optional<uint32_t> find(events::LineId id, uint32_t set) {
-    if (wide_) {
+  Slot find(events::LineId id, uint32_t set) {
+    if (wide_) [[unlikely]] {
       const Wide::Line* line = wide_->find(id);
-      return line != nullptr ? std::optional(wide_->slot_of(*line)) : std::nullopt;
+      return line != nullptr ? numbered(wide_->slot_of(*line)) : Slot{};
     }
-    const uint32_t found = way_after(id, set);
-    return found != 0 ? std::optional(set * ways_ + found - 1) : std::nullopt;
+    const uint32_t found = events::matches(sets_[set].ids, id);
+    return found != 0 ? Slot(sets_[set], std::countr_zero(found)) : Slot{};
   }
 
   /// Finds the line, or gives it the set's oldest slot, and marks it as used.
   Taken take(events::LineId id, uint32_t set, Policy policy) {
-    if (wide_) [[unlikely]]
-      return take_from(*wide_, id, policy);
-    const uint32_t found = way_after(id, set);
-    uint64_t& order = orders_[set];
-    const uint32_t oldest_shift = kWayBits * (ways_ - 1);
-    const uint64_t way = found != 0 ? found - 1 : order >> oldest_shift & (kMaxWays - 1);
-    const events::LineId evicted = std::exchange(sets_[set].ids[way], id);
-
-    const uint64_t differences = order ^ way * kEachWay;
-    const uint64_t equal = (differences - kEachWay) & ~differences & kEachWay << (kWayBits - 1);
-    const uint64_t newer = ((equal & -equal) >> (kWayBits - 1)) - 1;
-    const uint64_t others = (order & newer) | (order >> kWayBits & ~newer);
-    order = policy == Policy::evict_first
-                ? (others & ((uint64_t{1} << oldest_shift) - 1)) | way << oldest_shift
-                : others << kWayBits | way;
-    return {static_cast<uint32_t>(set * ways_ + way), evicted};
+    if (wide_) [[unlikely]] {
+      const auto [number, evicted] = take_from(*wide_, id, policy);
+      return {numbered(number), evicted};
+    }
+    Set& record = sets_[set];
+    const events::MatchedBytes ages = record.ages;
+    const auto oldest = static_cast<int8_t>(ways_ - 1);
+    const uint32_t found = events::matches(record.ids, id);
+    const uint32_t way = std::countr_zero(found != 0 ? found : events::matches(ages, oldest));
+    const int8_t own = record.ages[way];
+    // A comparison that holds gives -1.
+    if (policy == Policy::evict_first) [[unlikely]] {
+      record.ages = ages == own ? oldest : ages + ((ages > own) & (ages <= oldest));
+    } else {
+      record.ages = (ages - (ages < own)) & (ages != own);
+    }
+    return {{record, way}, found != 0 ? id : std::exchange(record.ids[way], id)};
   }
 
-  /// The slot that this many others of its set have been used after. A wide set keeps no such order.
-  std::optional<uint32_t> slot_of_age(uint32_t set, uint32_t age) const {
-    if (wide_ || age >= ways_) return std::nullopt;
-    return set * ways_ + (orders_[set] >> kWayBits * age & (kMaxWays - 1));
+  /// The slot that this many others of a slot's set have been used after. A wide set keeps no such order.
+  Slot of_age(Slot in_set, uint32_t age) const {
+    if (age >= ways_ || wide_) return {};
+    return {*in_set.set_, static_cast<size_t>(std::countr_zero(events::matches(in_set.set_->ages, age)))};
   }
 
-  /// Calls `visit` with the line and the slot of each of a set's ways, the oldest first.
+  /// Calls `visit` with the line and the state of each of a set's ways, the oldest first.
   void for_each_by_age(uint32_t set, auto visit) const {
-    if (wide_) return wide_->for_each_by_age(set, visit);
+    if (wide_) {
+      return wide_->for_each_by_age(set, [&](events::LineId line, uint32_t number) {
+        visit(line, sets_[number / kMaxWays].states[number % kMaxWays]);
+      });
+    }
     for (uint32_t age = ways_; age-- > 0;) {
-      const uint32_t way = orders_[set] >> kWayBits * age & (kMaxWays - 1);
-      visit(sets_[set].ids[way], set * ways_ + way);
+      const uint32_t way = std::countr_zero(events::matches(sets_[set].ages, age));
+      visit(sets_[set].ids[way], sets_[set].states[way]);
+    }
+  }
+
+  void for_each_slot(auto visit) {
+    for (Set& record : sets_) {
+      for (size_t way = 0; way < kMaxWays; ++way) visit(Slot(record, way));
     }
   }
 
  private:
-  static constexpr uint32_t kWayBits = 4;
-  static constexpr uint32_t kMaxWays = 1 << kWayBits;
-  static constexpr uint64_t kEachWay = 0x1111111111111111;
-
   using Wide = TagStore<uint32_t, std::monostate>;
 
-  struct alignas(64) Set {
-    Set() { ids.fill(~events::LineId{0}); }
-    std::array<events::LineId, kMaxWays> ids;
-  };
+  Slot numbered(uint32_t number) { return {sets_[number / kMaxWays], number % kMaxWays}; }
 
-  /// One more than the line's way, or 0. A sum, so that it compiles to vector code.
-  uint32_t way_after(events::LineId id, uint32_t set) const {
-    const auto& ids = sets_[set].ids;
-    uint32_t found = 0;
-#pragma GCC unroll 1
-    for (uint32_t way = 0; way < kMaxWays; ++way) found += (way + 1) & -static_cast<uint32_t>(ids[way] == id);
-    return found;
-  }
-
-  [[gnu::noinline]] static Taken take_from(Wide& tags, events::LineId id, Policy policy) {
+  [[gnu::noinline]] static std::pair<uint32_t, events::LineId> take_from(Wide& tags, events::LineId id,
+                                                                         Policy policy) {
     Wide::Line* const found = tags.find(id);
     events::LineId evicted = id;
     Wide::Line& line = found != nullptr ? *found : tags.allocate(id, evicted);
@@ -111,8 +150,7 @@ class L2Tags {
   }
 
   uint32_t ways_;
-  std::vector<Set> sets_;
-  std::vector<uint64_t> orders_;  ///< Each set's ways, the newest in the lowest bits.
+  std::vector<Set> sets_;  ///< With wide sets, only the states and times of 16 slots each.
   std::optional<Wide> wide_;
 };
 

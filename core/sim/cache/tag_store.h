@@ -25,7 +25,7 @@ class TagStore {
   struct Line {
     events::LineId id = kNoLine;
     Index next_in_bucket = 0;
-    Index previous_in_bucket = 0;
+    Index previous_in_bucket = 0;  ///< Meaningless for the first.
     uint32_t used_at = 0;
     State state{};
   };
@@ -69,11 +69,10 @@ class TagStore {
     const Index taken = take_victim(set_of(id));
     Line& line = lines_[taken];
     const auto [old, next, previous, used_at, state] = line;
-    const std::array<Index*, 2> links{&buckets_[bucket_of(old)], &lines_[previous].next_in_bucket};
-    *links[previous != none_ || old == kNoLine ? 1 : 0] = next;
+    Index* const bucket = &buckets_[bucket_of(old)];
+    *(*bucket == taken ? bucket : &lines_[previous].next_in_bucket) = next;
     lines_[next].previous_in_bucket = previous;
     evicted = std::exchange(line.id, id);
-    line.previous_in_bucket = none_;
     line.next_in_bucket = std::exchange(buckets_[bucket_of(id)], taken);
     lines_[line.next_in_bucket].previous_in_bucket = taken;
     return line;
@@ -119,20 +118,19 @@ class TagStore {
   bool is_spared(Victim victim) const { return lines_[victim.slot()].used_at != victim.used_at(); }
 
   Index take_victim(uint32_t set) {
-    constexpr int kVictimsAhead = 3;
     for (Victims& victims = victims_[set];;) {
       if (victims.empty()) list_by_age(set * ways_, ways_, victims);
       const Victim victim = victims.back();
       victims.pop_back();
-      if (victims.size() >= kVictimsAhead) events::fetch_ahead(&lines_[victims.end()[-kVictimsAhead].slot()]);
       if (!is_spared(victim)) return victim.slot();
     }
   }
 
   [[gnu::noinline]] void list_by_age(uint32_t first, uint32_t count, Victims& victims) const {
-    victims.resize(count);
-    for (uint32_t i = 0; i < count; ++i) victims[i] = {first + i, lines_[first + i].used_at};
-    put_oldest_last(victims);
+    thread_local std::vector<uint32_t> times;
+    times.resize(count);
+    std::ranges::transform(std::span(lines_).subspan(first, count), times.begin(), &Line::used_at);
+    list_oldest_last(first, times, victims);
   }
 
   void drop_spared(Victims& victims) const {

@@ -2,6 +2,7 @@
 
 #include <compare>
 #include <cstdint>
+#include <span>
 #include <vector>
 
 namespace warpglass::cache {
@@ -23,7 +24,7 @@ class Victim {
 /// The next victim is at the back.
 using Victims = std::vector<Victim>;
 
-/// Each has its own time of use, or 0 if it is unused.
-void put_oldest_last(Victims& victims);
+/// Lists the slots from `first` on, given when each was used. Each has its own time, or 0 if it is unused.
+void list_oldest_last(uint32_t first, std::span<const uint32_t> times, Victims& victims);
 
 }  // namespace warpglass::cache

@@ -66,6 +66,7 @@ class BlockScheduler {
                                           static_cast<double>(to_ticks(device_.l1.request_cycles)))};
     for (size_t pipe = 0; pipe < kMathPipes; ++pipe)
       time.math[pipe] = ticks_of(speeds_.pipe_cycles(all, Pipe(pipe)));
+    for (size_t pipe = 0; pipe < kMathPipes; ++pipe) time.math_pipes |= time.math[pipe] != 0 ? 1U << pipe : 0;
     time.longest_math = std::ranges::max(time.math);
     return time;
   }

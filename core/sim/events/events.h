@@ -72,12 +72,12 @@ struct SmBatch {
 struct Onward {
   uint16_t dram_bytes_read = 0;
   uint16_t dram_bytes_written = 0;
-  uint8_t check_bytes_read = 0;  ///< Among those read.
-  uint8_t missed_nearby = 0;     ///< Sectors that the SM's own partition lacked: Nsight Compute's misses.
-  uint8_t crossed = 0;           ///< Sectors passed to the other partition.
-  uint8_t crossed_missed = 0;    ///< Those of them that missed there.
-  uint8_t partly_written = 0;    ///< Sectors, which L2 has to read before it writes them.
-  uint8_t merged = 0;            ///< Sectors that came with another read, and so never reached a slice.
+  uint16_t check_bytes_read = 0;  ///< Among those read.
+  uint16_t missed_nearby = 0;     ///< Sectors that the SM's own partition lacked: Nsight Compute's misses.
+  uint16_t crossed = 0;           ///< Sectors passed to the other partition.
+  uint16_t crossed_missed = 0;    ///< Those of them that missed there.
+  uint16_t partly_written = 0;    ///< Sectors, which L2 has to read before it writes them.
+  uint16_t merged = 0;            ///< Sectors that came with another read, and so never reached a slice.
 };
 
 /// Its sectors are `missed` if they had to come from DRAM.

@@ -1,7 +1,7 @@
 #pragma once
 
-#include <algorithm>
 #include <cstddef>
+#include <cstdint>
 #include <span>
 
 namespace warpglass::events {
@@ -23,24 +23,17 @@ inline void fetch_to_write(const void* address) {
 #endif
 }
 
-template <typename T>
-void fetch_all_ahead(std::span<const T> items) {
-  constexpr size_t kHostLineBytes = 64;
-  const auto bytes = std::as_bytes(items);
-  for (size_t offset = 0; offset < bytes.size(); offset += kHostLineBytes) fetch_ahead(&bytes[offset]);
-  if (!bytes.empty()) fetch_ahead(&bytes.back());
+inline constexpr size_t kHostLineBytes = 64;
+
+/// For memory that starts a line of the host's cache.
+inline void fetch_lines_ahead(const void* start, const void* end) {
+  for (const auto* at = static_cast<const std::byte*>(start); at < end; at += kHostLineBytes) fetch_ahead(at);
 }
 
-/// Counts the leading items that pass a test, in a list that has left the host's cache. The hardware
-/// prefetcher stops at each page boundary.
 template <typename T>
-size_t count_fetched(std::span<T> items, auto passes) {
-  constexpr size_t kItemsAhead = 16;
-  fetch_all_ahead<T>(items.first(std::min(items.size(), kItemsAhead)));
-  size_t count = 0;
-  for (; count < items.size() && passes(items[count]); ++count)
-    fetch_ahead(&items[std::min(count + kItemsAhead, items.size() - 1)]);
-  return count;
+void fetch_all_ahead(std::span<const T> items) {
+  const auto* const start = reinterpret_cast<const std::byte*>(items.data());
+  fetch_lines_ahead(start - reinterpret_cast<uintptr_t>(start) % kHostLineBytes, start + items.size_bytes());
 }
 
 }  // namespace warpglass::events

@@ -1,33 +1,30 @@
 #include "core/sim/events/shape.h"
 
 #include <algorithm>
+#include <span>
 
 #include "core/sim/events/widest.h"
 
 namespace warpglass::events {
 namespace {
 
-/// The distinct lines of a request, in the order of their first lanes.
+/// Finds a line among those that a shape has so far.
 class LineSet {
  public:
   /// Returns the line's index. A new line gets the index `next`.
-  uint32_t index_of(int32_t line, uint32_t next) {
+  uint32_t index_of(int32_t line, uint32_t next, const Shape& shape) {
     for (uint32_t slot = static_cast<uint32_t>(line) * 0x9E3779B1U >> 24;; slot = (slot + 1) % kSlots) {
       if (indices_[slot] == 0) {
         indices_[slot] = next + 1;
-        lines_[next] = line;
         return next;
       }
-      if (lines_[indices_[slot] - 1] == line) return indices_[slot] - 1U;
+      if (shape.lines[indices_[slot] - 1].index == line) return indices_[slot] - 1U;
     }
   }
-
-  int32_t operator[](uint32_t index) const { return lines_[index]; }
 
  private:
   static constexpr uint32_t kSlots = 256;
   std::array<uint8_t, kSlots> indices_{};
-  std::array<int32_t, kWarpSize> lines_{};
 };
 
 /// Whether every lane has the address of the lane `distance` away, where both take part.
@@ -81,38 +78,66 @@ uint32_t whole_words(uint64_t starts, uint32_t width) {
   return bytes * 0x0001001001001000 >> 48;
 }
 
-void find_sectors(Shape& shape) {
-  find_extent(shape);
+uint32_t sectors_of_half(uint64_t starts) { return (starts << 32 != 0 ? 1U : 0U) | (starts >> 32 != 0 ? 2U : 0U); }
+
+/// Lists the lines with no sectors, and calls `add` with each lane's offset and the index of its line.
+void find_lines(Shape& shape, auto add) {
   LineSet lines;
-  std::array<std::array<uint64_t, 2>, kWarpSize> starts;
-  std::array<uint8_t, kWarpSize + 1> strip{};  // the last cell takes the lanes outside the window
-  const int64_t window = shape.offsets[std::countr_zero(shape.mask)] & -int64_t{kSectorBytes};
   uint32_t count = 0;
   for_each_bit(shape.mask, [&](uint32_t lane) {
     const int64_t offset = shape.offsets[lane];
-    const uint32_t index = lines.index_of(static_cast<int32_t>(offset >> 7), count);
-    if (index == count) starts[count++] = {};
-    starts[index][offset >> 6 & 1] |= uint64_t{1} << (offset & 63);
-    ++strip[std::min<uint64_t>(static_cast<uint64_t>(offset - window) / 4, kWarpSize)];
+    const auto line = static_cast<int32_t>(offset >> 7);
+    const uint32_t index = lines.index_of(line, count, shape);
+    if (index == count) shape.lines[count++] = {line};
+    add(offset, index);
   });
+  shape.line_count = count;
+}
 
-  uint32_t actual = 0;
+/// For aligned accesses of whole words. Returns the number of distinct addresses.
+uint32_t find_whole_words(Shape& shape) {
+  find_lines(shape, [&shape, words = (1U << shape.width / 4) - 1](int64_t offset, uint32_t index) {
+    shape.lines[index].words |= words << (offset >> 2 & 31);
+    shape.lines[index].sectors |= 1U << (offset >> 5 & 3);
+  });
+  uint32_t words = 0;
+  for (const Shape::Line& line : std::span(shape.lines).first(shape.line_count)) words += std::popcount(line.words);
+  return 4 * words >> std::countr_zero(shape.width);
+}
+
+/// Likewise for any accesses.
+uint32_t find_bytes(Shape& shape) {
+  std::array<std::array<uint64_t, 2>, kWarpSize> starts{};
+  find_lines(shape, [&](int64_t offset, uint32_t index) {
+    starts[index][offset >> 6 & 1] |= uint64_t{1} << (offset & 63);
+  });
   uint32_t addresses = 0;
-  for (uint32_t index = 0; index < count; ++index) {
+  for (uint32_t index = 0; index < shape.line_count; ++index) {
     const auto [low, high] = starts[index];
-    const auto sectors_of = [](uint64_t half) {
-      return (half << 32 != 0 ? 1U : 0U) | (half >> 32 != 0 ? 2U : 0U);
-    };
-    const auto sectors = static_cast<SectorMask>(sectors_of(low) | sectors_of(high) << 2);
-    shape.lines[index] = {lines[index], sectors,
-                          whole_words(low, shape.width) | whole_words(high, shape.width) << 16};
-    actual += std::popcount(sectors);
+    shape.lines[index].sectors = sectors_of_half(low) | sectors_of_half(high) << 2;
+    shape.lines[index].words = whole_words(low, shape.width) | whole_words(high, shape.width) << 16;
     addresses += std::popcount(low) + std::popcount(high);
   }
-  std::copy_n(strip.begin(), kWarpSize, shape.strip.begin());
-  shape.line_count = count;
+  return addresses;
+}
+
+void find_strip(Shape& shape) {
+  const int64_t window = shape.offsets[std::countr_zero(shape.mask)] & -int64_t{kSectorBytes};
+  uint64_t inside = 0;
+  for (uint64_t lane = 0; lane < kWarpSize; ++lane)
+    inside |= uint64_t{static_cast<uint64_t>(shape.offsets[lane] - window) / kLineBytes == 0} << lane;
+  shape.strip = {};
+  for_each_bit(inside & shape.mask, [&](uint32_t lane) { ++shape.strip[(shape.offsets[lane] - window) / 4]; });
+}
+
+void find_sectors(Shape& shape) {
+  find_extent(shape);
+  find_strip(shape);
+  shape.addresses = shape.width >= 4 && shape.misaligned == 0 ? find_whole_words(shape) : find_bytes(shape);
+  uint32_t actual = 0;
+  for (const Shape::Line& line : std::span(shape.lines).first(shape.line_count))
+    actual += std::popcount(line.sectors);
   shape.actual = actual;
-  shape.addresses = addresses;
   shape.ideal =
       std::min<uint32_t>(actual, (std::popcount(shape.mask) * shape.width + kSectorBytes - 1) / kSectorBytes);
 }

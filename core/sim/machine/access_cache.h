@@ -9,8 +9,6 @@
 
 namespace warpglass::sim {
 
-class Region;
-
 /// Caches the sectors and banks that an instruction touches in one memory, for one lane mask, address pattern
 /// and offset in a line.
 struct alignas(64) CachedAccess {
@@ -20,7 +18,8 @@ struct alignas(64) CachedAccess {
   uint64_t first_base = 0;
   uint64_t reach = 0;
   const events::Shape* shape = nullptr;
-  Region* region = nullptr;       ///< Null for shared memory.
+  uint32_t buffer = 0;
+  uint32_t line_count = 0;
   int32_t first_origin = 0;       ///< The request's origin at `first_base`.
   events::LineId first_line = 0;  ///< The line of that origin.
   uint32_t class_id = 0;

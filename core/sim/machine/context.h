@@ -10,9 +10,9 @@
 
 #include "core/device/device.h"
 #include "core/sim/cache/l1.h"
+#include "core/sim/events/event_list.h"
 #include "core/sim/fault.h"
 #include "core/sim/machine/access_cache.h"
-#include "core/sim/machine/event_list.h"
 #include "core/sim/machine/memory.h"
 #include "core/sim/machine/patterns.h"
 #include "core/sim/machine/shapes.h"
@@ -77,8 +77,8 @@ struct Worker {
   /// addresses as `lanes`, so that a census multiplies those too.
   std::vector<BlockCount> block_counts;
   std::set<uint32_t> deciding_defaults;  ///< As in Outcome.
-  EventList<events::Request> requests;
-  EventList<events::LineAccess> lines;
+  events::EventList<events::Request> requests;
+  events::EventList<events::LineAccess> lines;
 };
 
 /// An op that waits to run in the global order.

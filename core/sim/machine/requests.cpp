@@ -250,7 +250,8 @@ void serve_constant(Context& context, const Access& access, const events::Shape&
                                       to_ticks(context.grid.device.l1.request_cycles));
 }
 
-/// Fills in the cache entry, unless the access is in no buffer, out of bounds or misaligned.
+}  // namespace
+
 bool plan_cached_access(Context& context, const Access& access, const Pattern* pattern, uint64_t base,
                         CachedAccess& cached) {
   const Target target = target_of(context, access.space, base);
@@ -265,7 +266,8 @@ bool plan_cached_access(Context& context, const Access& access, const Pattern* p
             .first_base = target.start + first_origin,
             .reach = target.limit - shape.end - first_origin,
             .shape = &shape,
-            .region = target.region,
+            .buffer = target.region != nullptr ? target.region->index() : 0,
+            .line_count = shape.line_count,
             .first_origin = static_cast<int32_t>(first_origin),
             .first_line = target.region != nullptr
                               ? static_cast<events::LineId>(target.region->first_line() + (first_origin >> 7))
@@ -273,76 +275,6 @@ bool plan_cached_access(Context& context, const Access& access, const Pattern* p
             .class_id = context.worker.access_cache.new_class_id(cached),
             .pipe_ticks = static_cast<uint32_t>(context.sm.clock.pipe_ticks(shape))};
   return true;
-}
-
-template <Space Where, events::Operation What>
-const Op* run_cached(Context& context, const Op& op);
-
-template <Space Where, events::Operation What>
-[[gnu::noinline]] const Op* plan_and_run(Context& context, const Op& op, uint64_t base,
-                                         CachedAccess& cached) {
-  return plan_cached_access(context, op.access, context.value(op.sources[0]).pattern, base, cached)
-             ? run_cached<Where, What>(context, op)
-             : op.run_uncached(context, op);
-}
-
-template <Space Where, events::Operation What>
-const Op* run_cached(Context& context, const Op& op) {
-  constexpr bool kIsShared = Where == Space::shared;
-  const Access& access = op.access;
-  const Value value = context.value(op.sources[0]);
-  if (!value.is_compact()) return op.run_uncached(context, op);
-  const uint64_t base = kIsShared ? sign_extend(value.base + access.offset, 32) : value.base + access.offset;
-  const uint64_t key = AccessCache::key_of(access.instruction, context.active, base);
-  CachedAccess& cached = context.worker.access_cache.slot_for(key, value.pattern);
-  const uint64_t distance = base / kLineBytes * kLineBytes - cached.first_base;
-  if (cached.key != key || cached.pattern != value.pattern || distance > cached.reach) [[unlikely]]
-    return plan_and_run<Where, What>(context, op, base, cached);
-  const auto origin = static_cast<int64_t>(cached.first_origin + distance);
-
-  if (SmUnits& sm = context.sm; sm.is_timed) {
-    if (What == events::Operation::load && !kIsShared && op.moves_data)
-      prefetch({Where, cached.region, cached.shape, origin});
-    Warp& warp = *context.warp;
-    events::Request& request = *context.worker.requests.add(1);
-    request = {{sm.clock.take_memory_pipe(cached.pipe_ticks), access.instruction,
-                kIsShared ? 0 : cached.region->index(), warp.block->slot, warp.index,
-                kIsShared ? events::Space::shared : events::Space::global, What, 0,
-                static_cast<uint16_t>(warp.block->barriers_passed)},
-               cached.shape,
-               origin,
-               false,
-               0,
-               cached.class_id};
-    const cache::Arrival arrival =
-        kIsShared ? sm.clock.shared_arrival(request)
-                  : access_lines(context, request, cached.first_line + distance / kLineBytes,
-                                 cache::Policy::normal);
-    if (What == events::Operation::load && kIsShared)
-      warp.scoreboard.note_shared(sm.clock.load(request, arrival, op.location));
-    if (What == events::Operation::load && !kIsShared)
-      warp.scoreboard.note(access.entry, sm.clock.load(request, arrival, op.location));
-  }
-  if (op.moves_data) op.move(context, op, {Where, cached.region, cached.shape, origin});
-  return op.next();
-}
-
-}  // namespace
-
-void cache_plain_accesses(Program& program) {
-  using enum events::Operation;
-  for (Op& op : program.ops) {
-    const Access& access = op.access;
-    if (op.move == nullptr || access.is_ordered || access.policy != cache::Policy::normal) continue;
-    const bool is_load = access.operation == load;
-    op.run_uncached = op.run;
-    if (access.space == Space::shared) {
-      op.run = is_load ? run_cached<Space::shared, load> : run_cached<Space::shared, store>;
-    } else if ((access.space == Space::global || access.space == Space::generic) &&
-               op.sources[0].bits == 64) {
-      op.run = is_load ? run_cached<Space::global, load> : run_cached<Space::global, store>;
-    }
-  }
 }
 
 void locate(Context& context, const Op& op, const Access& access, Operand address, LaneMask lanes,

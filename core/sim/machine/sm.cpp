@@ -9,10 +9,12 @@ namespace warpglass::sim {
 namespace {
 
 /// Holding more events would push the SM's tags and history out of the host's cache before they are read.
-constexpr size_t kMaxEventsHeld = 1536;
+constexpr size_t kMaxBytesHeld = 32 << 10;
 
 /// Reductions pile up until the end of a long epoch, so past this many their warps wait.
 constexpr size_t kMaxUpdatesWhileLong = 4096;
+
+size_t register_slots(const Program& program) { return program.functions.front().slots + program.max_pinned; }
 
 }  // namespace
 
@@ -74,7 +76,7 @@ void Sm::start_block(Block& block, events::Cycle start) {
   slots_by_age_.push_back(block.slot);
 
   const uint64_t threads = volume(grid_.launch.block);
-  const size_t slots = program.functions.front().slots + program.max_pinned;
+  const size_t slots = register_slots(program);
   for (uint32_t index = 0; index < block.warps.size(); ++index) {
     Warp& warp = block.warps[index];
     warp.block = &block;
@@ -97,6 +99,13 @@ void Sm::start_block(Block& block, events::Cycle start) {
 
 void Sm::start_assigned_blocks(events::Cycle start) {
   for (uint8_t slot : starting_slots_) events::fetch_all_ahead<Warp>(blocks_[slot].warps);
+  // Side by side, and apart from the lanes, a turn finds the warps' registers in few of the host's pages.
+  for (uint8_t slot : starting_slots_) {
+    for (Warp& warp : blocks_[slot].warps) {
+      warp.groups.reserve(2);
+      warp.registers.reserve(register_slots(grid_.program));
+    }
+  }
   for (uint8_t slot : starting_slots_) start_block(blocks_[slot], start);
   if (!starting_slots_.empty()) rank_blocks();
   starting_slots_.clear();
@@ -198,8 +207,8 @@ void Sm::prefetch_warps(uint64_t ready) const {
   constexpr size_t kSharedBytesPerWarp = 256;
   for (const Block& block : blocks_) events::fetch_ahead(&block);
   for_each_bit(ready, [&](uint32_t number) {
-    events::fetch_all_ahead(std::as_bytes(std::span(&warps_[number], 1)).first(offsetof(Warp, scoreboard)));
-    warps_[number].scoreboard.prefetch();
+    const Warp& warp = warps_[number];
+    events::fetch_lines_ahead(&warp, warp.scoreboard.end_of(scoreboard::kFirstAsync));
   });
   for_each_bit(ready, [&](uint32_t number) {
     const Warp& warp = warps_[number];
@@ -251,23 +260,26 @@ events::Cycle Sm::run_warps(Context& context, const Epoch& epoch, events::Cycle 
   SmClock& clock = units_.clock;
   ReadyQueue& ready = units_.ready;
   Tick busy = 0;
-  while (!ready.empty()) {
-    clock.wait_for_l1(to_ticks(end), units_.l1);
-    const uint32_t next =
-        events::with_widest_instructions([&ready, now = clock.now()] { return ready.next(now); });
-    if (!clock.begin_slice(ready.time_of(next), to_ticks(end), epoch.is_timed)) break;
-    ready.remove(next);
-    ++slices_;
-    const Tick began = clock.now();
-    units_.l1.advance_to(clock.cycle());
-    run_warp(context, warps_[next]);
-    busy += clock.now() - began;
-    if (!epoch.is_timed) context.worker.recycle();
-    if (context.worker.requests.events().size() + context.worker.lines.events().size() > kMaxEventsHeld)
-      pass_on_events();
-    if (needs_others() && end != epoch.end)
-      end = std::min(end, round_up(clock.cycle() + 1, epoch.end - epoch.start));
-  }
+  const bool is_timed = epoch.is_timed;
+  Worker& worker = context.worker;
+  events::with_widest_instructions([&] {
+    while (!ready.empty()) {
+      clock.wait_for_l1(to_ticks(end), units_.l1);
+      const uint32_t next = ready.next(clock.now());
+      if (!clock.begin_slice(ready.time_of(next), to_ticks(end), is_timed)) break;
+      ready.remove(next);
+      ++slices_;
+      const Tick began = clock.now();
+      units_.l1.advance_to(clock.cycle());
+      run_warp(context, warps_[next]);
+      busy += clock.now() - began;
+      if (!is_timed) worker.recycle();
+      if (worker.requests.events().size_bytes() + worker.lines.events().size_bytes() > kMaxBytesHeld)
+        pass_on_events();
+      if (needs_others() && end != epoch.end)
+        end = std::min(end, round_up(clock.cycle() + 1, epoch.end - epoch.start));
+    }
+  });
   clock.spent().sm_busy += busy;
   busy_in_turn_ += busy;
   return end;

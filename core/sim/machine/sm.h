@@ -114,7 +114,7 @@ class Sm {
   }
   void drop_block(Block& block);
   void rank_blocks();
-  void count_active_until(Tick time, const Block* ended = nullptr);
+  [[gnu::noinline]] void count_active_until(Tick time, const Block* ended = nullptr);
   uint64_t likely_to_run(events::Cycle end, uint32_t slices) const;
   void prefetch_warps(uint64_t ready) const;
   events::Cycle reach_of(const Epoch& epoch, events::Cycle end) const;

@@ -22,6 +22,7 @@ struct BlockTime {
   Tick issue = 0;
   std::array<Tick, kMathPipes> math{};
   Tick longest_math = 0;
+  uint32_t math_pipes = 0;  ///< A bit for each that it uses.
   /// For instructions that make no request: shuffles, and those of a later block that ptxas has predicated.
   /// That block gives the time back if it runs.
   int64_t memory = 0;

@@ -48,10 +48,11 @@ class ReadyQueue {
   uint32_t next(Tick now) {
     if (now - base_ >= kDistant) [[unlikely]]
       move_base(now - kDistant / 2);
-    const Key later = static_cast<Key>(now + 1 - base_) << kWarpBits;
+    const auto later = static_cast<int32_t>((now + 1 - base_) << kWarpBits);
     constexpr Key kNotYet = Key{1} << 31;
     const Key first = least_of([&](size_t part, Keys& keys) {
-      keys = keys_[part] < later ? keys_[part] + priority_delays_[part] : keys_[part] | kNotYet;
+      // The host compares signed numbers in one instruction.
+      keys = keys_[part] + (SignedKeys(keys_[part]) < later ? priority_delays_[part] : Keys{} + kNotYet);
     });
     return first < (kNotYet | kDistant << kWarpBits) ? first % kMaxWarps : first_distant();
   }
@@ -90,13 +91,14 @@ class ReadyQueue {
   static constexpr unsigned kWarpBits = 6;
   static constexpr uint32_t kMaxWarps = 1 << kWarpBits;
   static constexpr Key kDistant = 1 << 24;
-  static constexpr Key kAbsent = ~Key{0};
+  static constexpr Key kAbsent = INT32_MAX;
 
   static constexpr uint32_t kKeys = 8;
   using Keys = Key __attribute__((vector_size(kKeys * sizeof(Key))));
+  using SignedKeys = int32_t __attribute__((vector_size(sizeof(Keys))));
 
   static Key least_of(auto get_part) {
-    Keys least = Keys{} + kAbsent;
+    Keys least = ~Keys{};
     const auto lower_to = [&](const Keys& keys) { least = keys < least ? keys : least; };
     for (size_t part = 0; part < kMaxWarps / kKeys; ++part) {
       Keys keys;

@@ -8,7 +8,6 @@
 #include <span>
 
 #include "core/sim/cache/l1.h"
-#include "core/sim/events/prefetch.h"
 #include "core/sim/events/time_spent.h"
 #include "core/sim/op.h"
 
@@ -32,12 +31,13 @@ class Scoreboard {
   };
 
   void note(uint8_t entry, const Load& load) {
-    if ((outstanding_ >> entry & 1) == 0 || load.at >= loads_[entry].at) loads_[entry] = load;
+    const Entry noted = entry_for(entry, load);
+    if ((outstanding_ >> entry & 1) == 0 || noted.key >= entries_[entry].key) entries_[entry] = noted;
     outstanding_ |= 1U << entry;
   }
   /// Shared memory answers in order.
   void note_shared(const Load& load) {
-    loads_[scoreboard::kShared] = load;
+    entries_[scoreboard::kShared] = entry_for(scoreboard::kShared, load);
     outstanding_ |= 1U << scoreboard::kShared;
   }
 
@@ -74,34 +74,44 @@ class Scoreboard {
 
   /// Transfers arrive in order, so only the last of them is looked up.
   [[gnu::always_inline]] Awaited last_of(unsigned entries, const cache::L1& l1) const {
-    constexpr uint64_t kEntries = scoreboard::kEntries;
     uint64_t latest = 0;
-    uint64_t latest_known = 0;
+    int64_t latest_known = 0;
     for_each_bit(entries, [&](uint32_t entry) {
-      const uint64_t key = (loads_[entry].at + 1) * kEntries - 1 - entry;
-      latest = std::max(latest, key);
-      latest_known = std::max(latest_known, key < cache::kInFlight * kEntries ? key : 0);
+      latest = std::max(latest, entries_[entry].key);
+      latest_known = std::max(latest_known, static_cast<int64_t>(entries_[entry].key));
     });
-    latest = std::max(latest_known, l1.resolve(latest / kEntries) * kEntries + latest % kEntries);
-    const uint32_t last = kEntries - 1 - latest % kEntries;
-    return {{latest / kEntries, loads_[last].lead, loads_[last].location},
+    latest = std::max<uint64_t>(latest_known, l1.resolve(latest / kKeysPerCycle) * kKeysPerCycle +
+                                                  latest % kKeysPerCycle);
+    const uint32_t last = kKeysPerCycle - 1 - latest % kKeysPerCycle;
+    return {{latest / kKeysPerCycle, entries_[last].lead, entries_[last].location},
             last == scoreboard::kShared ? events::Wait::short_scoreboard : events::Wait::long_scoreboard};
   }
 
   void start_warp() { async_groups_ = outstanding_ = extra_waits_ = phase_ = 0; }
 
-  void prefetch() const {
-    events::fetch_all_ahead(
-        std::as_bytes(std::span(this, 1))
-            .first(offsetof(Scoreboard, loads_) + scoreboard::kFirstAsync * sizeof(Load)));
-  }
+  /// Up to the end of the entries below `entries`.
+  const void* end_of(uint32_t entries) const { return entries_.data() + entries; }
 
  private:
+  /// Keys are in order of arrival, with ties going to the lowest entry. Those in flight are negative.
+  static constexpr uint64_t kKeysPerCycle = (uint64_t{1} << 63) / cache::kInFlight;
+  static_assert(kKeysPerCycle >= scoreboard::kEntries);
+
+  struct Entry {
+    uint64_t key = 0;
+    int32_t lead = 0;
+    uint32_t location = 0;
+  };
+
+  static Entry entry_for(uint32_t entry, const Load& load) {
+    return {load.at * kKeysPerCycle + kKeysPerCycle - 1 - entry, load.lead, load.location};
+  }
+
   scoreboard::Mask outstanding_ = 0;  ///< The entries with loads that no op has waited for.
   scoreboard::Mask extra_waits_ = 0;
   uint8_t phase_ = 0;          ///< Spreads the iterations that wait evenly among those that do not.
   uint32_t async_groups_ = 0;  ///< Committed so far.
-  std::array<Load, scoreboard::kEntries> loads_{};
+  std::array<Entry, scoreboard::kEntries> entries_{};
 };
 
 }  // namespace warpglass::sim

@@ -183,12 +183,12 @@ class SmClock {
   void take_pipes(const BlockTime& block) {
     memory_owed_ = std::max(memory_owed_ + block.memory, -static_cast<int64_t>(queue_ticks_));
     if (memory_owed_ > 0) take_memory_pipe(std::exchange(memory_owed_, 0));
-    const Tick began = now_ - std::min(now_, block.issue);
+    block_began_ = std::max(block_began_, now_ - std::min(now_, block.issue));
     Tick done = 0;
-    for (size_t pipe = 0; pipe < kMathPipes; ++pipe) {
-      math_free_at_[pipe] = std::max(math_free_at_[pipe], began) + block.math[pipe];
-      done = std::max(done, block.math[pipe] != 0 ? math_free_at_[pipe] : 0);
-    }
+    for_each_bit(block.math_pipes, [&](uint32_t pipe) {
+      math_free_at_[pipe] = std::max(math_free_at_[pipe], block_began_) + block.math[pipe];
+      done = std::max(done, math_free_at_[pipe]);
+    });
     math_time_ += block.longest_math;
     if (done > now_) delay_until(done, spent_.in_math_queue);
     if (warp_time_ > now_ + kMaxLead) slice_end_ = std::min(slice_end_, kYielded);
@@ -208,6 +208,7 @@ class SmClock {
   Tick counted_until_ = 0;  ///< The running warp's time, less what is in no account yet.
   Tick asleep_until_ = 0;
   Tick math_time_ = 0;
+  Tick block_began_ = 0;  ///< The latest at which any has.
   int64_t memory_owed_ = 0;
   const BlockTime* blocks_;
   std::array<Tick, kMathPipes> math_free_at_{};

@@ -38,10 +38,11 @@ TEST(ReuseDistance, BothHistoriesMatchANaiveStackOnRandomTraces) {
       accesses.push_back({{}, line = {.line = draw_line(random), .sectors = 1}});
     const std::vector<Touch> in_sm = touch_in(sm, lines, 0, 0);
     for (size_t done = 0; done < lines.size();) {
-      for (const Touch& in_device : device.touch_some(std::span(accesses).subspan(done))) {
+      const DeviceTouches& in_device = device.touch_some(std::span(accesses).subspan(done));
+      for (size_t i = 0; i < in_device.count; ++i) {
         const auto expected = naive.touch(lines[done].line);
         ASSERT_EQ(distance_of(in_sm[done++]), expected) << step;
-        ASSERT_EQ(distance_of(in_device), expected) << step;
+        ASSERT_EQ(distance_of(in_device[i]), expected) << step;
       }
     }
   }

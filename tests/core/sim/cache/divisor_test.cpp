@@ -15,9 +15,12 @@ TEST(Divisor, AgreesWithDivision) {
   for (int trial = 0; trial < 10'000; ++trial) {
     const auto value = std::max<uint32_t>(1, random() >> (32 + trial % 32));
     const uint64_t dividend = random() >> (1 + trial % 63);
-    const auto [quotient, remainder] = Divisor(value).divide(dividend);
-    ASSERT_EQ(quotient, dividend / value);
-    ASSERT_EQ(remainder, dividend % value);
+    const Divisor divisor(value);
+    ASSERT_EQ(divisor.wide_remainder(dividend), dividend % value);
+    for (const uint32_t narrow : {static_cast<uint32_t>(dividend), UINT32_MAX, UINT32_MAX / value * value - 1}) {
+      ASSERT_EQ(divisor.quotient(narrow), narrow / value);
+      ASSERT_EQ(divisor.remainder(narrow), narrow % value);
+    }
   }
 }
 

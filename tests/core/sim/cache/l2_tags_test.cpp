@@ -22,7 +22,7 @@ TEST(L2Tags, KeepTheOrderOfUseWithLinesMarkedToGoFirst) {
       const bool evicts_first = random() % 4 == 0 && naive.is_full(set);
       const auto taken = tags.take(id, set, evicts_first ? Policy::evict_first : Policy::normal);
       ASSERT_EQ(taken.before == id, std::exchange(naive.use(set, id, evicts_first).valid, 1) != 0);
-      ASSERT_EQ(taken.slot / geometry.ways, set);
+      ASSERT_EQ(tags.number_of(taken.slot) / geometry.ways, set);
       ASSERT_EQ(tags.find(id, set), taken.slot);
     }
   }
