@@ -77,6 +77,16 @@ void Profile::observe_sm(unsigned worker, const events::SmBatch& batch) {
   });
 }
 
+void Profile::expect_lines(uint32_t sm, std::span<const events::LineAccess> lines) const {
+  if (sms_[sm]) sms_[sm]->history.expect(lines);
+}
+
+void Profile::list_state(uint32_t sm, events::FetchList& list) const {
+  if (!sms_[sm]) return;
+  list.add(std::span(sms_[sm].get(), 1));
+  sms_[sm]->history.list_state(list);
+}
+
 void Profile::observe_sync(std::span<const events::SyncEvent> events) {
   for (const events::SyncEvent& event : events) {
     locks_.observe(event);
@@ -126,6 +136,7 @@ void Profile::add_pairs(report::Sharing& sharing) const {
 
 Sums Profile::take_sums() {
   Sums sums(launch_);
+  l2_.sets.settle();
   std::swap(sums.l2, l2_);
   if (const BusiestLine::Count busiest = l2_counter_.take_busiest_line(); busiest.turns != 0) {
     sums.time.atomic_turns.resize(launch_.memory_instructions[busiest.instruction].location + 1);

@@ -29,6 +29,8 @@ class Profile final : public events::Observer {
           uint64_t max_lock_spans);
 
   void observe_sm(unsigned worker, const events::SmBatch& batch) override;
+  void expect_lines(uint32_t sm, std::span<const events::LineAccess> lines) const override;
+  void list_state(uint32_t sm, events::FetchList& list) const override;
   void observe_l2(std::span<const events::L2Access> accesses) override;
   void observe_sync(std::span<const events::SyncEvent> events) override;
   void observe_updates(std::span<const events::Update> updates) override { hot_addresses_.observe(updates); }

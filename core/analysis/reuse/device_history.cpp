@@ -19,8 +19,8 @@ void DeviceHistory::begin_launch() {
 
 DeviceHistory::Entry& DeviceHistory::add_page(events::LineId line) {
   auto& directory = directories_[line / kPageLines / kDirectoryPages];
-  directory.resize(kDirectoryPages);
-  auto& page = directory[line / kPageLines % kDirectoryPages];
+  if (!directory) directory = std::make_unique<Directory>();
+  auto& page = (*directory)[line / kPageLines % kDirectoryPages];
   const events::LineId first = line / kPageLines * kPageLines;
   used_pages_.emplace_back(first, (page = std::make_unique<Page>()).get());
   for (const Footprint& footprint : footprints_) {
@@ -86,12 +86,10 @@ DeviceHistory DeviceHistory::sampled(LineSample sample) const {
 
 /// Leaves the stamps in place of the distances.
 inline void DeviceHistory::exchange_entries(std::span<const events::L2Access> accesses, Displaced& displaced) {
-  std::array<Entry*, DeviceTouches::kMax> entries;
-  for (size_t i = 0; i < accesses.size(); ++i) events::fetch_ahead(entries[i] = &entry_of(accesses[i].line));
   const uint64_t own_launch = launch_ * kEachSector;
   Recency::Stamp stamp = recency_.next();
   for (size_t i = 0; const events::L2Access& access : accesses) {
-    Entry& entry = *entries[i];
+    Entry& entry = entry_of(access.line);
     const uint32_t warp = access.block * kWarpSize + access.warp;
     const uint32_t sectors = displaced.wanted[i] = access.sectors;
     const auto launches = std::bit_cast<uint64_t>(entry.launches);
@@ -133,6 +131,9 @@ const DeviceTouches& DeviceHistory::touch_some(std::span<const events::L2Access>
   const size_t count = touches_.count =
       std::min({accesses.size(), DeviceTouches::kMax, size_t{recency_.room()}});
   events::with_widest_instructions([=, this] {
+    for (const events::L2Access& access : accesses.first(accesses.data() != expected_ ? count : 0))
+      events::fetch_ahead(find(access.line));
+    expected_ = accesses.size() > count ? &accesses[count] : nullptr;
     Displaced displaced;
     exchange_entries(accesses.first(count), displaced);
     const auto stamps = std::span(touches_.distances).first(count);
@@ -144,11 +145,15 @@ const DeviceTouches& DeviceHistory::touch_some(std::span<const events::L2Access>
         ++inherited_[displaced.launches[kSectorsPerLine * i + sector]];
       });
     }
-    // The next call's.
-    for (const events::L2Access& coming : accesses.subspan(count, std::min(count, accesses.size() - count)))
-      events::fetch_ahead(&coming);
+    // The next call's entries are fetched meanwhile, and the accesses of the call after that.
+    const auto coming = accesses.subspan(count);
     recency_.touch_all(
-        stamps, [stamps](size_t i) { return stamps[i]; },
+        stamps,
+        [=, this](size_t i) {
+          if (i < coming.size()) events::fetch_ahead(find(coming[i].line));
+          events::fetch_ahead(coming.data() + count + i);
+          return stamps[i];
+        },
         [least = unstamped_distance_](uint32_t live) { return std::max(live, least); });
   });
   return touches_;

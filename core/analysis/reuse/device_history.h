@@ -83,10 +83,11 @@ class DeviceHistory {
   };
 
   using Page = std::array<Entry, kPageLines>;
+  using Directory = std::array<std::unique_ptr<Page>, kDirectoryPages>;
 
   Entry* find(events::LineId line) const {
     const auto& directory = directories_[line / kPageLines / kDirectoryPages];
-    Page* page = directory.empty() ? nullptr : directory[line / kPageLines % kDirectoryPages].get();
+    Page* page = directory ? (*directory)[line / kPageLines % kDirectoryPages].get() : nullptr;
     return page != nullptr ? &(*page)[line % kPageLines] : nullptr;
   }
 
@@ -101,7 +102,7 @@ class DeviceHistory {
   void find_touchers(const Displaced& displaced);
   void apply(const Footprint& footprint, events::LineId line, Entry& entry);
 
-  std::vector<std::vector<std::unique_ptr<Page>>> directories_{kDirectories};
+  std::vector<std::unique_ptr<Directory>> directories_{kDirectories};
   std::vector<std::pair<events::LineId, Page*>> used_pages_;  ///< With their first lines.
   std::vector<Footprint> footprints_;  ///< The oldest first. They fill in a page when it is made.
   uint32_t unstamped_distance_ = 0;    ///< Assumed for a line of theirs.
@@ -109,6 +110,7 @@ class DeviceHistory {
   uint16_t launch_ = 0;
   std::vector<uint64_t> inherited_{0};
   DeviceTouches touches_;
+  const events::L2Access* expected_ = nullptr;  ///< The first whose entry has been prefetched for the next call.
 };
 
 }  // namespace warpglass::analysis

@@ -9,7 +9,7 @@
 #include <span>
 #include <vector>
 
-#include "core/sim/events/prefetch.h"
+#include "core/sim/events/fetch_queue.h"
 
 namespace warpglass::analysis {
 
@@ -71,6 +71,15 @@ class Recency {
       events::fetch_ahead(words + word);
       events::fetch_ahead(by_word + word);
     }
+  }
+
+  /// Adds the memory that touches at short distances use.
+  void list_latest(events::FetchList& list) const {
+    constexpr size_t kWords = 64;
+    const size_t first = std::max<size_t>(next_ / 64, kWords) - kWords;
+    list.add(std::span(holes_).subspan(first, kWords));
+    list.add_piece(by_word_.data() + first);
+    list.add_piece(by_run_.data() + first / kFanOut);
   }
 
   /// The live stamps after this one.

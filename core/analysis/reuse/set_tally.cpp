@@ -1,8 +1,6 @@
 #include "core/analysis/reuse/set_tally.h"
 
 #include <algorithm>
-#include <array>
-#include <bit>
 #include <utility>
 
 #include "core/analysis/cells.h"
@@ -55,30 +53,53 @@ void SetTally::add(events::Cycle time, uint32_t sm, std::span<const Count> count
   }
 }
 
-// A short loop, so that its waits for the host's memory overlap.
-void SetTally::add(std::span<const events::L2Access> accesses, uint32_t* groups) {
-  using Pair [[gnu::vector_size(sizeof(Count)), gnu::aligned(alignof(Count))]] = uint64_t;
-  static constexpr std::array kHitAndMiss{Count{1, 0}, Count{1, 1}};
+/// `add_to_cells` is given each access's set, its cell by SM, and whether it missed.
+void SetTally::add(std::span<const events::L2Access> accesses, uint32_t* groups, auto add_to_cells) {
   events::with_widest_instructions([=, this]() {
     uint32_t* group = groups;
     for (auto access = accesses.begin(); access != accesses.end();) {
-      const events::Cycle time = access->time;
-      const auto [by_time, by_sm] = at(time, 0);
+      Count* const by_time = at(access->time, 0).by_time;
       const events::Cycle width = events::Cycle{1} << time_shift_;
-      const events::Cycle start = time & -width;
+      const events::Cycle start = access->time & -width;
       const uint8_t* const group_of = group_of_.data();
-      Count* const sets = sets_.data();
       const size_t row = groups_;
-      for (const unsigned sm_shift = sm_shift_;
-           access != accesses.end() && access->time - start < width; ++access) {
-        const Pair more = std::bit_cast<Pair>(kHitAndMiss[access->missed != 0 ? 1 : 0]);
-        const size_t set = access->set;
-        const size_t own = *group++ = group_of[set];
-        for (Count* count : {&sets[set], &by_time[own], &by_sm[(access->sm >> sm_shift) * row + own]})
-          *reinterpret_cast<Pair*>(count) += more;
+      for (const unsigned sm_shift = sm_shift_; access != accesses.end() && access->time - start < width; ++access) {
+        const uint32_t misses = access->missed != 0 ? 1 : 0;
+        const size_t own = *group++ = group_of[access->set];
+        by_time[own] += {1, misses};
+        add_to_cells(access->set, (access->sm >> sm_shift) * row + own, misses);
       }
     }
   });
+}
+
+void SetTally::add(std::span<const events::L2Access> accesses, uint32_t* groups) {
+  constexpr uint64_t kWorthNarrowCounts = 1 << 15;
+  if ((unsettled_ += accesses.size()) < kWorthNarrowCounts) {
+    return add(accesses, groups, [this](size_t set, size_t cell, uint32_t misses) {
+      sets_[set] += {1, misses};
+      by_sm_[cell] += {1, misses};
+    });
+  }
+  at(accesses.front().time, 0);
+  narrow_.resize(sets_.size() + by_sm_.size());
+  add(accesses, groups, [this, narrow = narrow_.data(), sets = sets_.size()](size_t set, size_t cell, uint32_t misses) {
+    for (const size_t index : {set, sets + cell}) {
+      if (((narrow[index] += 1 + (misses << 16)) & UINT16_MAX) == UINT16_MAX) [[unlikely]]
+        carry(index);
+    }
+  });
+}
+
+void SetTally::carry(size_t index) {
+  const uint32_t counts = std::exchange(narrow_[index], 0);
+  (index < sets_.size() ? sets_[index] : by_sm_[index - sets_.size()]) += {counts & UINT16_MAX, counts >> 16};
+}
+
+void SetTally::settle() {
+  for (size_t index = 0; index < narrow_.size(); ++index) carry(index);
+  narrow_ = {};
+  unsettled_ = 0;
 }
 
 SetTally& SetTally::conflicts() {

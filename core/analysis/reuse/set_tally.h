@@ -56,8 +56,9 @@ class SetTally {
   /// Whether two times fall in one column, now and after any widening.
   bool share_a_column(events::Cycle a, events::Cycle b) const { return (a ^ b) >> time_shift_ == 0; }
 
-  /// Adds the accesses and their misses, and writes the group of each.
+  /// Adds the accesses and their misses, and writes the group of each. It has to be settled before it is read.
   void add(std::span<const events::L2Access> accesses, uint32_t* groups);
+  void settle();
 
   /// Adds a count for each set, where every set is a group.
   void add(events::Cycle time, uint32_t sm, std::span<const Count> counts);
@@ -86,6 +87,8 @@ class SetTally {
   /// The tables take a megabyte, which a tiny launch mostly leaves empty. So they start with the first
   /// column.
   void set_time_columns(size_t columns);
+  void add(std::span<const events::L2Access> accesses, uint32_t* groups, auto add_to_cells);
+  void carry(size_t index);
   void add_column(size_t to, const Count* from);
   /// The length of a launch is not known until it ends, so columns double in width as it goes on.
   void widen_columns();
@@ -108,6 +111,9 @@ class SetTally {
   std::vector<Count> sets_;     ///< Read only where groups are more than one set.
   std::vector<Count> by_time_;  ///< Column after column.
   std::vector<Count> by_sm_;
+  /// More for `sets_` and then `by_sm_`, in 16 bits each, which stay in the host's cache.
+  std::vector<uint32_t> narrow_;
+  uint64_t unsettled_ = 0;  ///< Accesses.
   /// Most caches have no conflict misses, so they are the accesses of a tally that is made for the first.
   std::vector<SetTally> conflicts_;
 };

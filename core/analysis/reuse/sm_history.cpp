@@ -12,8 +12,6 @@ namespace {
 
 constexpr int kFirstTableBits = 8;
 constexpr uint32_t kGenerations = 256;
-/// The table has so many spare entries, so that a prefetch need not wrap round.
-constexpr size_t kLikelyProbes = 2;
 constexpr size_t kMaxTouchedTogether = 1024;
 constexpr uint32_t kRunLines = 16;
 constexpr uint64_t kStampsPerEntry = 8;
@@ -133,62 +131,37 @@ inline void SmHistory::name_warps(std::span<const events::Request> requests, War
   }
 }
 
-inline SmHistory::Entry& SmHistory::find_or_insert(events::LineId line, uint32_t home) {
-  Entry& entry = table().find(line, home);
+/// Finds or inserts the line's entry, and swaps it with the one at its home.
+inline void SmHistory::bring_home(Table known, events::LineId line, uint32_t home) {
+  Entry& entry = known.find(line, home);
   if (distant_lines_ != 0 && entry.line == kEmpty) [[unlikely]]
     recall(line, entry);
-  entry.line = line;
   // Recent lines then take one probe, whose branch the host predicts. All between the two are in use, so the
   // other line can still be found.
-  std::swap(entry, entries_[home]);
-  return entries_[home];
-}
-
-/// A line that L1 lacked is not in the host's caches either. Such waits overlap only in a loop of their own.
-inline void SmHistory::find_homes(std::span<const events::LineAccess> lines, uint32_t* homes) {
-  const Table known = table();
-  std::array<uint32_t, kMaxTouchedTogether> cold;
-  size_t count = 0;
-  for (const events::LineAccess& access : lines) {
-    cold[count] = *homes++ = known.home_of(access.line);
-    count += access.lookup != events::Lookup::present ? 1 : 0;
-  }
-  for (const uint32_t home : std::span(cold).first(count)) {
-    events::fetch_ahead(&known.entries[home]);
-    events::fetch_ahead(&known.entries[home + kLikelyProbes]);
-  }
+  std::swap(entry, known.entries[home]);
+  known.entries[home].line = line;
 }
 
 /// Does all but count distances. `first` is the first line's index in `touches`.
 inline void SmHistory::exchange_entries(std::span<const events::LineAccess> lines, size_t first,
                                         SmTouches& touches) {
-  constexpr size_t kLookAhead = 24;
   const Table known = table();
   const WarpName* const own = &touches.own[first];
   LastTouch* const last = &touches.last[first];
   uint64_t* const of_sectors = &touches.of_sectors[first];
-  uint32_t* const homes = &touches.distances[first];
   Recency::Stamp stamp = recency_.next();
-  find_homes(lines, homes);
-  const auto look_ahead = [&](size_t i) { events::fetch_ahead(&known.entries[homes[i]]); };
-  const auto exchange = [&](size_t i) {
-    const events::LineAccess& access = lines[i];
-    Entry* entry = &known.entries[homes[i]];
+  for (size_t i = 0; const events::LineAccess& access : lines) {
+    const uint32_t home = known.home_of(access.line);
+    Entry* const entry = &known.entries[home];
     if (entry->line != access.line) [[unlikely]]
-      entry = &find_or_insert(access.line, homes[i]);
+      bring_home(known, access.line, home);
     const uint32_t sectors = access.sectors;
     last[i] =
         std::exchange(entry->last, LastTouch::of(stamp++, std::countr_zero(sectors), access.is_transient));
     of_sectors[i] = std::bit_cast<uint64_t>(entry->touchers);
     entry->touchers = std::bit_cast<decltype(entry->touchers)>(with_fields(of_sectors[i], sectors, own[i]));
-  };
-  const size_t ahead = std::min(kLookAhead, lines.size());
-  for (size_t i = 0; i < ahead; ++i) look_ahead(i);
-  for (size_t i = 0; i + kLookAhead < lines.size(); ++i) {
-    look_ahead(i + kLookAhead);
-    exchange(i);
+    ++i;
   }
-  for (size_t i = lines.size() - ahead; i < lines.size(); ++i) exchange(i);
 }
 
 void SmHistory::touch_all(std::span<const events::Request> requests,

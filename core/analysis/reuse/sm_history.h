@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <boost/container/small_vector.hpp>
 #include <boost/unordered/unordered_flat_map.hpp>
 #include <cstdint>
 #include <span>
@@ -79,7 +80,7 @@ class SmHistory {
 
   SmHistory(uint32_t slots, uint32_t warps_per_block);
 
-  std::span<const uint64_t> seated() const { return seated_; }
+  std::span<const uint64_t> seated() const { return {seated_.data(), seated_.size()}; }
 
   /// Takes note of the blocks that now have the slots.
   void set_resident_blocks(std::span<const uint64_t> blocks);
@@ -88,13 +89,28 @@ class SmHistory {
   void touch_all(std::span<const events::Request> requests, std::span<const events::LineAccess> lines,
                  SmTouches& touches);
 
+  /// Prefetches their entries.
+  void expect(std::span<const events::LineAccess> lines) const {
+    const Entry* const entries = entries_.data();
+    for (const uint32_t shift = shift_; const events::LineAccess& access : lines) {
+      const Entry* const home = entries + home_of(access.line, shift);
+      events::fetch_ahead(home);
+      events::fetch_ahead(home + (access.lookup != events::Lookup::present ? kLikelyProbes : 0));
+    }
+  }
+  void list_state(events::FetchList& list) const { recency_.list_latest(list); }
+
   uint64_t distinct_lines() const { return recency_.live() + distant_lines_; }
 
  private:
   static constexpr uint32_t kSeatBits = 7;
+  static constexpr size_t kUsualSlots = 16;
   static constexpr WarpName kNobody = 0;
   static constexpr WarpName kEnded = 1;
   static constexpr events::LineId kEmpty = ~events::LineId{0};
+
+  /// The table has so many spare entries, so that a prefetch need not wrap round.
+  static constexpr size_t kLikelyProbes = 3;
 
   struct Entry {
     events::LineId line = kEmpty;
@@ -102,11 +118,13 @@ class SmHistory {
     std::array<WarpName, kSectorsPerLine> touchers{};
   };
 
+  static uint32_t home_of(events::LineId line, uint32_t shift) { return line * 0x9E3779B1U >> shift; }
+
   struct Table {
     Entry* entries;
     uint32_t shift;
 
-    uint32_t home_of(events::LineId line) const { return line * 0x9E3779B1U >> shift; }
+    uint32_t home_of(events::LineId line) const { return SmHistory::home_of(line, shift); }
 
     /// The line's entry, or the empty one where it would go.
     Entry& find(events::LineId line, uint32_t at) const {
@@ -117,9 +135,8 @@ class SmHistory {
 
   Table table() { return {entries_.data(), shift_}; }
   void name_warps(std::span<const events::Request> requests, WarpName* names) const;
-  void find_homes(std::span<const events::LineAccess> lines, uint32_t* homes);
   void exchange_entries(std::span<const events::LineAccess> lines, size_t first, SmTouches& touches);
-  Entry& find_or_insert(events::LineId line, uint32_t home);
+  void bring_home(Table known, events::LineId line, uint32_t home);
   [[gnu::noinline]] void recall(events::LineId line, Entry& entry);
   void name_blocks();
   bool is_resident(WarpName warp) const;
@@ -130,9 +147,10 @@ class SmHistory {
   void restart_generations();
 
   uint32_t warp_bits_;
-  std::vector<uint64_t> seated_;
+  // In place, since each allocation is another wait for the host's memory.
+  boost::container::small_vector<uint64_t, kUsualSlots> seated_;
+  boost::container::small_vector<WarpName, kUsualSlots> block_names_;
   std::vector<uint32_t> generations_;
-  std::vector<WarpName> block_names_;
   std::vector<Entry> entries_;
   uint32_t shift_;
   Recency recency_;

@@ -79,6 +79,7 @@ inline void L1::forward(events::LineAccess& access, uint32_t words, Tags::Line* 
   }
   if (sent == 0) return;
   ++sent_;
+  if (meanwhile_ != nullptr) meanwhile_->fetch(2);
   Transfer& transfer = *outbox_.add_in_room(1);
   constexpr size_t kTransfersAhead = 4;
   events::fetch_to_write(&transfer + kTransfersAhead);
@@ -172,25 +173,21 @@ void L1::grow_answers(uint64_t count) {
 /// Returns how many of them L2 has served.
 size_t L1::collect(std::span<const Transfer> transfers, events::Cycle served_until) {
   constexpr double kTransfersRemembered = 256;
-  // They have left the host's cache, and its prefetcher stops at each page boundary.
-  constexpr size_t kAhead = 16;
-  events::fetch_all_ahead(transfers.first(std::min(kAhead, transfers.size())));
+  const auto is_served = [&](const Transfer& transfer) { return transfer.who.time < served_until; };
+  transfers = {transfers.begin(), std::ranges::find_if_not(transfers, is_served)};
   make_room_for_answers(transfers.size());
-  const Transfer* const first_new = transfers.data() + std::min(answered_ - collected_, transfers.size());
-  const Transfer* transfer = transfers.data();
   events::Cycle in_order = 0;
   double average = average_delay_;
-  for (; transfer != transfers.data() + transfers.size() && transfer->who.time < served_until; ++transfer) {
-    events::fetch_ahead(transfer + kAhead);
-    in_order = std::max(in_order, transfer->answered_at);
+  for (uint64_t number = collected_; const Transfer& transfer : transfers) {
+    in_order = std::max(in_order, transfer.answered_at);
     average = average * (1 - 1 / kTransfersRemembered) +
-              to_double(in_order - transfer->who.time) / kTransfersRemembered;
-    if (transfer >= first_new)
-      take_answer(transfer->who.operation == Operation::load, transfer->sectors, to_double(transfer->answered_at));
+              to_double(in_order - transfer.who.time) / kTransfersRemembered;
+    if (number++ == answered_)
+      take_answer(transfer.who.operation == Operation::load, transfer.sectors, to_double(transfer.answered_at));
   }
   average_delay_ = average;
-  collected_ += transfer - transfers.data();
-  return transfer - transfers.data();
+  collected_ += transfers.size();
+  return transfers.size();
 }
 
 void L1::assume_answers() {
@@ -205,11 +202,8 @@ void L1::assume_answers() {
 }
 
 void L1::begin_turn(events::Cycle served_until, bool is_long) {
-  // With fewer accesses than this, reading all the tags costs more than waiting for some of them.
-  constexpr uint32_t kManyAccesses = 32;
-  if (const uint32_t clock = tags_.clock();
-      clock - std::exchange(clock_at_turn_, clock) + last_handed_ >= kManyAccesses)
-    tags_.prefetch_all(last_handed_);
+  clock_at_turn_ = tags_.clock();
+  last_sent_ = sent_;
   first_unanswered_ = kNever;
   while (!handed_.empty()) {
     const auto rest = handed_.front().events().subspan(collected_of_oldest_);
@@ -232,9 +226,26 @@ void L1::begin_turn(events::Cycle served_until, bool is_long) {
   if (!awaits_answers()) first_unanswered_ = kNever;
 }
 
+bool L1::has_used_tags() const {
+  constexpr uint32_t kManyAccesses = 32;
+  return tags_.clock() - clock_at_turn_ >= kManyAccesses;
+}
+
+void L1::list_next_turn(events::FetchList& list) const {
+  const size_t sent = sent_ - last_sent_;
+  if (tags_.clock() != clock_at_turn_) tags_.list_victims(sent, list);
+  if (handed_.empty()) return;
+  list.add_piece(handed_.data());
+  const auto oldest = handed_.front().events().subspan(collected_of_oldest_);
+  list.add(oldest.first(std::min(oldest.size(), sent + 1)));
+  for (const uint64_t from : {arrived_, answered_}) {
+    const auto ring = std::span(answers_).subspan(from & last_of_ring_);
+    list.add(ring.first(std::min(ring.size(), sent + 1)));
+  }
+}
+
 std::span<Transfer> L1::hand_over() {
-  last_handed_ = outbox_.events().size();
-  return last_handed_ != 0 ? handed_.emplace_back(std::move(outbox_)).events() : std::span<Transfer>();
+  return !outbox_.events().empty() ? handed_.emplace_back(std::move(outbox_)).events() : std::span<Transfer>();
 }
 
 }  // namespace warpglass::cache

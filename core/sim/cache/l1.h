@@ -91,6 +91,15 @@ class L1 {
   /// This turn's transfers. They stay where they are until their answers have been collected.
   std::span<Transfer> hand_over();
 
+  /// Each transfer then fetches a little of the queue, which must outlive the turn.
+  void fetch_meanwhile(events::FetchQueue* queue) { meanwhile_ = queue; }
+  // These judge the next turn by this one.
+  /// Whether reading all the tags costs less than waiting for some of them.
+  bool has_used_tags() const;
+  void list_tags(events::FetchList& list) const { tags_.list_all(list); }
+  /// The rest of its memory that it is likely to use.
+  void list_next_turn(events::FetchList& list) const;
+
   /// No answer that it has yet to collect arrives before this, if it sends nothing more before `now`.
   events::Cycle horizon(events::Cycle now) const {
     return std::max(last_answer_, std::min(now, first_unanswered_) + l2_latency_);
@@ -161,7 +170,8 @@ class L1 {
   std::vector<Outbox> spare_;
   size_t collected_of_oldest_ = 0;
   uint32_t clock_at_turn_ = 0;
-  size_t last_handed_ = 0;  ///< The number of transfers in the last turn.
+  uint64_t last_sent_ = 0;  ///< Before this turn.
+  events::FetchQueue* meanwhile_ = nullptr;
   AllocationLog* log_ = nullptr;
   uint64_t stores_queued_ = 0;
   std::array<Queued, kMaxQueued> queue_{};  ///< A ring of the latest stores.

@@ -94,23 +94,17 @@ void L2::prepare(const Transfer& transfer, events::L2Access& access) const {
 void L2::serve_in_order(std::span<Transfer* const> transfers, events::L2Access* accesses) {
   if (const Cycle now = launch_start_ + transfers.front()->who.time; now > fill_base_ + INT32_MAX)
     move_fill_base(now);
-  // A few at a time, so that their sets are still in the host's first cache when they are served.
-  constexpr size_t kTogether = 16;
-  const auto prepare_from = [&](size_t first) {
-    events::with_widest_instructions([=, this, end = std::min(first + kTogether, transfers.size())] {
-      for (size_t i = first; i < end; ++i) {
-        events::fetch_to_write(accesses + std::min(i + kTogether, transfers.size() - 1));
+  // The host would drop prefetches that came in a burst.
+  events::with_widest_instructions([=, this] {
+    const size_t ahead = std::min(kLookAhead, transfers.size());
+    for (size_t i = 0; i < transfers.size() + ahead; ++i) {
+      if (i < transfers.size()) {
+        events::fetch_to_write(accesses + i + kLookAhead);
         prepare(*transfers[i], accesses[i]);
       }
-    });
-  };
-  prepare_from(0);
-  for (size_t first = 0; first < transfers.size(); first += kTogether) {
-    prepare_from(first + kTogether);
-    events::with_widest_instructions([=, this, end = std::min(first + kTogether, transfers.size())] {
-      for (size_t i = first; i < end; ++i) transfers[i]->answered_at = answer(accesses[i], *transfers[i]);
-    });
-  }
+      if (i >= ahead) transfers[i - ahead]->answered_at = answer(accesses[i - ahead], *transfers[i - ahead]);
+    }
+  });
 }
 
 std::span<const events::L2Access> L2::serve(Crossbar& crossbar, Cycle before) {

@@ -12,7 +12,7 @@
 #include "core/sim/cache/policy.h"
 #include "core/sim/cache/set_map.h"
 #include "core/sim/cache/victims.h"
-#include "core/sim/events/prefetch.h"
+#include "core/sim/events/fetch_queue.h"
 
 namespace warpglass::cache {
 
@@ -102,12 +102,17 @@ class TagStore {
       visit(lines_[victims.back().slot()].id, victims.back().slot());
   }
 
-  void prefetch_all(size_t allocations) const {
-    events::fetch_all_ahead(std::span(buckets_));
-    events::fetch_all_ahead(std::span(lines_));
+  void list_all(events::FetchList& list) const {
+    list.add(std::span(lines_));
+    list.add(std::span(buckets_));
+  }
+
+  void list_victims(size_t allocations, events::FetchList& list) const {
+    if (victims_.size() > allocations) return;
+    list.add(std::span(victims_));
     const size_t each = 2 * allocations / victims_.size() + 1;
     for (const Victims& victims : victims_)
-      events::fetch_all_ahead(std::span(victims).last(std::min(each, victims.size())));
+      list.add(std::span(victims).last(std::min(each, victims.size())));
   }
 
  private:

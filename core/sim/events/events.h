@@ -87,12 +87,20 @@ struct L2Access : Requester, LineAccess {
   Onward onward;
 };
 
+class FetchList;
+
 class Observer {
  public:
   virtual ~Observer() = default;
 
   /// Called from several threads at once, but never twice at once for one worker or for one SM.
   virtual void observe_sm(unsigned worker, const SmBatch& batch) = 0;
+
+  // These two follow the same rules, and only let it prefetch.
+  /// The SM's next batch is going to have these lines.
+  virtual void expect_lines(uint32_t /*sm*/, std::span<const LineAccess> /*lines*/) const {}
+  /// Adds the memory that it reads for any batch of the SM.
+  virtual void list_state(uint32_t /*sm*/, FetchList& /*list*/) const {}
 
   /// Called by one thread at a time, in order of time and SM, while SMs are being observed.
   virtual void observe_l2(std::span<const L2Access> accesses) = 0;

@@ -11,6 +11,7 @@
 #include "core/device/device.h"
 #include "core/sim/cache/l1.h"
 #include "core/sim/events/event_list.h"
+#include "core/sim/events/fetch_queue.h"
 #include "core/sim/fault.h"
 #include "core/sim/machine/access_cache.h"
 #include "core/sim/machine/memory.h"
@@ -77,6 +78,8 @@ struct Worker {
   /// addresses as `lanes`, so that a census multiplies those too.
   std::vector<BlockCount> block_counts;
   std::set<uint32_t> deciding_defaults;  ///< As in Outcome.
+  const events::Observer* observer = nullptr;  ///< Of those events, in a timed run.
+  events::FetchQueue next_turn;
   events::EventList<events::Request> requests;
   events::EventList<events::LineAccess> lines;
 };

@@ -38,6 +38,7 @@ struct alignas(128) Status {
   bool has_free_slot = true;
   bool needs_global_order = false;
   bool has_failed = false;
+  events::FetchList::Pieces next_turn;
 };
 
 EpochLength::Pace pace_of(const Program& program, const RunOptions& options) {
@@ -69,7 +70,7 @@ class Epochs final : public Machine {
     const auto l1 = device::l1_geometry(grid.device, occupancy);
     for (uint32_t sm = 0; sm < statuses_.size(); ++sm)
       sms_.emplace_back(grid, sm, occupancy.blocks_per_sm, l1);
-    for (unsigned worker = 0; worker < pool.workers(); ++worker) workers_.emplace_back(grid.program);
+    for (unsigned worker = 0; worker < pool.workers(); ++worker) workers_.emplace_back(grid.program).observer = &observer;
   }
 
   Outcome run() {
@@ -256,6 +257,9 @@ class Epochs final : public Machine {
       if (status.turn_end <= start_ && status.next_work.value_or(end_) < end_) running_.push_back(sm);
     }
     if (group_size_ > 1) run_whole_groups();
+    turn_lists_.clear();
+    for (const uint32_t sm : running_) turn_lists_.push_back(statuses_[sm].next_turn);
+    turn_lists_.emplace_back();
     return true;
   }
 
@@ -281,6 +285,7 @@ class Epochs final : public Machine {
 
   /// What a turn has done takes effect outside its SM only when the epochs have caught up with it.
   void end_turns() {
+    for (Worker& worker : workers_) worker.next_turn = {};
     for (uint32_t sm : running_) crossbar_.send(statuses_[sm].sent);
     ahead_.insert(ahead_.end(), running_.begin(), running_.end());
     ended_.clear();
@@ -309,7 +314,12 @@ class Epochs final : public Machine {
 
   /// The task of a group's first SM runs them all. They share their buffered stores, since a peer that sees a
   /// signal at once has to see the stores before it.
-  void run_task(unsigned worker, uint32_t first) {
+  void run_task(unsigned worker, size_t place) {
+    events::FetchQueue& queue = workers_[worker].next_turn;
+    if (!queue.is_of(turn_lists_[place])) queue = events::FetchQueue(turn_lists_[place]);
+    queue.fetch_rest();
+    queue = events::FetchQueue(turn_lists_[place + 1]);
+    const uint32_t first = running_[place];
     if (group_size_ == 1) return run_sm(worker, first);
     if (first % group_size_ != 0) return;
     const uint32_t end = first + group_size_;
@@ -351,13 +361,14 @@ class Epochs final : public Machine {
               sm.has_free_slot(),
               !units.stores.is_empty() || !units.deferred.empty() || !units.sync_events.empty() ||
                   !units.updates.empty(),
-              sm.failure().has_value()};
+              sm.failure().has_value(),
+              options_.is_timed && statuses_.size() > 1 ? sm.list_next_turn(observer_) : events::FetchList::Pieces{}};
   }
 
   void run_in_parallel() {
     if (pool_.workers() == 1 || options_.is_serial || last_work_ < kMinParallelWork) {
       observe_l2(serve_l2());
-      for (uint32_t sm : running_) run_task(0, sm);
+      for (size_t place = 0; place < running_.size(); ++place) run_task(0, place);
       return;
     }
     // An SM is always the same worker's, and the two long tasks each start a worker's share.
@@ -376,7 +387,7 @@ class Epochs final : public Machine {
       } else if (task == observing) {
         observe_l2({});
       } else {
-        run_task(worker, running_[task - (task < observing ? 1 : 2)]);
+        run_task(worker, task - (task < observing ? 1 : 2));
       }
     });
     served_ = served;
@@ -492,6 +503,7 @@ class Epochs final : public Machine {
   std::vector<uint32_t> running_;
   std::vector<uint32_t> ahead_;
   std::vector<uint32_t> ended_;
+  std::vector<events::FetchList::Pieces> turn_lists_;  ///< For each that is running, and then an empty one.
   std::vector<uint32_t> task_starts_;
   cache::Crossbar crossbar_;
   std::span<const events::L2Access> served_;  ///< And not yet observed.

@@ -14,6 +14,8 @@ constexpr size_t kMaxBytesHeld = 32 << 10;
 /// Reductions pile up until the end of a long epoch, so past this many their warps wait.
 constexpr size_t kMaxUpdatesWhileLong = 4096;
 
+constexpr size_t kLikelySlots = 12;
+
 size_t register_slots(const Program& program) { return program.functions.front().slots + program.max_pinned; }
 
 }  // namespace
@@ -194,37 +196,52 @@ std::optional<events::Cycle> Sm::next_work() const {
   return first != cache::kNever ? std::optional(first) : std::nullopt;
 }
 
-/// A bit for each warp that is likely to run before `end`, judging by the number of slices in the last turn.
-uint64_t Sm::likely_to_run(events::Cycle end, uint32_t slices) const {
-  if (slices >= 2 * warps_.size()) return ~uint64_t{0} >> (64 - warps_.size());
-  const uint64_t ready = units_.ready.ready_before(to_ticks(end));
-  return units_.l1.is_backed_up() ? units_.ready.first_of(ready, slices + slices / 4 + 2) : ready;
+/// A bit for each warp that is likely to run in the next turn, judging by the number of slices in this one.
+uint64_t Sm::likely_to_run() const {
+  const uint32_t count = slices_ + slices_ / 4 + 2;
+  if (count >= warps_.size()) return ~uint64_t{0} >> (64 - warps_.size());
+  uint64_t likely = units_.ready.first_few(count);
+  const bool has_enough = units_.l1.is_backed_up() && std::cmp_equal(std::popcount(likely), count);
+  for (const Waiter& waiter : std::span(unanswered_).first(has_enough ? 0 : std::min<size_t>(count, unanswered_.size())))
+    likely |= uint64_t{1} << waiter.warp->number;
+  return likely;
 }
 
-// A hundred other SMs have run since this one did, so little of it is left in the host's cache.
-void Sm::prefetch_warps(uint64_t ready) const {
-  constexpr size_t kLikelySlots = 12;
+// The lists take turns, since another thread may still be fetching the last one.
+events::FetchList::Pieces Sm::list_next_turn(const events::Observer& observer) {
   constexpr size_t kSharedBytesPerWarp = 256;
-  for (const Block& block : blocks_) events::fetch_ahead(&block);
-  for_each_bit(ready, [&](uint32_t number) {
-    const Warp& warp = warps_[number];
-    events::fetch_lines_ahead(&warp, warp.scoreboard.end_of(scoreboard::kFirstAsync));
-  });
-  for_each_bit(ready, [&](uint32_t number) {
-    const Warp& warp = warps_[number];
-    events::fetch_all_ahead(std::span(warp.groups.data(), std::min<size_t>(warp.groups.capacity(), 2)));
-    events::fetch_all_ahead(std::span(warp.registers).first(std::min(warp.registers.size(), kLikelySlots)));
-  });
-  if (grid_.program.needed == 0) return;  // it loads no values, so nearly all are compact
-  if (grid_.program.shared_bytes * blocks_.size() <= kSharedBytesPerWarp * std::popcount(ready)) {
-    for (const Block& block : blocks_) events::fetch_all_ahead(std::span(block.shared));
+  auto& [list, lasting, has_tags] = fetch_lists_[++turns_ % fetch_lists_.size()];
+  list.keep_first(lasting);
+  if (std::exchange(has_tags, units_.l1.has_used_tags()) != has_tags || lasting == 0) {
+    list.keep_first(0);
+    if (has_tags) units_.l1.list_tags(list);
+    for (const Block& block : blocks_) list.add_piece(&block);
+    list.add(std::span(this, 1));
+    list.add(std::span(units_.clock.spent().waiting).first(std::min<size_t>(units_.clock.spent().waiting.size(), 32)));
+    list.add(std::span(block_indices_));
+    lasting = list.pieces().size();
   }
-  for_each_bit(ready, [&](uint32_t number) {
+  const uint64_t likely = events::with_widest_instructions([this] { return likely_to_run(); });
+  for_each_bit(likely, [&](uint32_t number) {
     const Warp& warp = warps_[number];
-    for (size_t slot = 0; slot < std::min(warp.registers.size(), kLikelySlots); ++slot) {
-      if (!warp.registers[slot].is_compact())
-        events::fetch_all_ahead(std::span<const uint64_t>(warp.lanes[slot]));
-    }
+    list.add_piece(&warp);
+    list.add_piece(warp.groups.data());
+    list.add_piece(warp.registers.data());
+  });
+  if (grid_.program.shared_bytes * blocks_.size() <= kSharedBytesPerWarp * std::popcount(likely)) {
+    for (const Block& block : blocks_) list.add(std::span(block.shared));
+  }
+  list.add(std::span(unanswered_));
+  units_.l1.list_next_turn(list);
+  observer.list_state(units_.index, list);
+  return list.pieces();
+}
+
+/// Only the registers that it is going to read. They are too large to fetch for a warp that may not run.
+void Sm::prefetch_lanes(const Warp& warp) {
+  const uint64_t slots = ~uint64_t{0} >> (64 - std::clamp<size_t>(warp.registers.size(), 1, kLikelySlots));
+  for_each_bit(warp.registers.empty() ? 0 : warp.groups.back().pc->live_slots & slots, [&](uint32_t slot) {
+    if (!warp.registers[slot].is_compact()) events::fetch_lines_ahead(&warp.lanes[slot], &warp.lanes[slot] + 1);
   });
 }
 
@@ -237,7 +254,6 @@ inline void Sm::schedule_after(const Waiter& waiter) {
 }
 
 void Sm::wake_answered_warps() {
-  for (const Waiter& waiter : unanswered_) events::fetch_ahead(&waiter.warp->free_at);
   std::erase_if(unanswered_, [&](Waiter waiter) {
     cache::Arrival& arrival = waiter.awaited.last.at;
     arrival = units_.l1.resolve(arrival);
@@ -271,7 +287,15 @@ events::Cycle Sm::run_warps(Context& context, const Epoch& epoch, events::Cycle 
       ++slices_;
       const Tick began = clock.now();
       units_.l1.advance_to(clock.cycle());
+      if (const uint64_t bit = uint64_t{1} << next; (with_cold_lanes_ & bit) != 0) {
+        with_cold_lanes_ &= ~bit;
+        prefetch_lanes(warps_[next]);
+      }
+      worker.next_turn.fetch(4);
+      const size_t lines_before = worker.lines.events().size();
       run_warp(context, warps_[next]);
+      if (const auto lines = worker.lines.events().subspan(lines_before); !lines.empty())
+        worker.observer->expect_lines(units_.index, lines);
       busy += clock.now() - began;
       if (!is_timed) worker.recycle();
       if (worker.requests.events().size_bytes() + worker.lines.events().size_bytes() > kMaxBytesHeld)
@@ -291,12 +315,15 @@ events::Cycle Sm::run_turn(Worker& worker, const Epoch& epoch, const std::functi
   try {
     units_.is_timed = epoch.is_timed;
     units_.max_updates = !epoch.is_timed ? 0 : epoch.is_long ? kMaxUpdatesWhileLong : SIZE_MAX;
+    units_.l1.fetch_meanwhile(&worker.next_turn);
     units_.l1.begin_turn(epoch.served_until, epoch.is_long);
     wake_answered_warps();
     start_assigned_blocks(epoch.start);
     units_.clock.advance_to(to_ticks(epoch.start));
     events::Cycle reach = reach_of(epoch, end);
-    if (epoch.is_timed) prefetch_warps(likely_to_run(reach, std::exchange(slices_, 0)));
+    slices_ = 0;
+    // If it loads no values, nearly all registers are compact.
+    with_cold_lanes_ = epoch.is_timed && grid_.program.needed != 0 ? ~uint64_t{0} : 0;
     do {
       end = run_warps(context, epoch, reach, pass_on_events);
       reach = reach_of(epoch, end);

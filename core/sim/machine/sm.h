@@ -69,6 +69,10 @@ class Sm {
   /// accumulated.
   events::Cycle run_turn(Worker& worker, const Epoch& epoch, const std::function<void()>& pass_on_events);
 
+  /// The memory that its next turn is likely to use, by when a hundred other SMs will have pushed it out of the
+  /// host's cache. It stays valid until the turn after that.
+  events::FetchList::Pieces list_next_turn(const events::Observer& observer);
+
   /// Runs one of `units().deferred`, while no SM runs and every store is committed.
   void run_deferred(Worker& worker, const Deferred& deferred, Sleepers& sleepers);
 
@@ -109,14 +113,20 @@ class Sm {
     uint32_t latency = 0;  ///< As in OpTime; it passes during the wait.
   };
 
+  struct TurnList {
+    events::FetchList list;
+    size_t lasting = 0;  ///< So many of its first pieces are kept from turn to turn.
+    bool has_tags = false;
+  };
+
   events::BlockLife life_of(const Block& block, events::Cycle end) const {
     return {block.index, units_.index, to_cycles(block.starts_at), end};
   }
   void drop_block(Block& block);
   void rank_blocks();
   [[gnu::noinline]] void count_active_until(Tick time, const Block* ended = nullptr);
-  uint64_t likely_to_run(events::Cycle end, uint32_t slices) const;
-  void prefetch_warps(uint64_t ready) const;
+  uint64_t likely_to_run() const;
+  static void prefetch_lanes(const Warp& warp);
   events::Cycle reach_of(const Epoch& epoch, events::Cycle end) const;
   events::Cycle run_warps(Context& context, const Epoch& epoch, events::Cycle end,
                           const std::function<void()>& pass_on_events);
@@ -138,6 +148,9 @@ class Sm {
   Tick counted_until_ = 0;
   Tick busy_in_turn_ = 0;
   uint32_t slices_ = 0;  ///< In the latest turn.
+  uint64_t with_cold_lanes_ = 0;  ///< A bit for each warp that has not run in it.
+  uint32_t turns_ = 0;
+  std::array<TurnList, 2> fetch_lists_;
   Work work_;
   std::optional<Failure> failure_;
 };

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <boost/align/aligned_allocator.hpp>
 #include <cstddef>
 #include <cstdint>
 #include <map>
@@ -74,7 +75,7 @@ struct alignas(64) Warp {
   std::vector<Group> groups;  ///< The last is the one that runs.
   std::vector<Join> joins;    ///< Inner ones come later.
   std::vector<Value> registers;
-  std::vector<Lanes> lanes;  ///< For each register that is not compact.
+  std::vector<Lanes, boost::alignment::aligned_allocator<Lanes, 64>> lanes;  ///< For each register that is not compact.
   Scoreboard scoreboard;
 
   Tick deferred_at = 0;

@@ -64,24 +64,15 @@ class ReadyQueue {
     keys_[warp / kKeys][warp % kKeys] = kAbsent;
   }
 
-  /// A bit for each warp that can run before a time.
-  uint64_t ready_before(Tick end) const {
-    uint64_t ready = 0;
-    events::for_each_bit(queued_, [&](uint32_t warp) { ready |= uint64_t{times_[warp] < end} << warp; });
-    return ready;
-  }
-
-  /// The `count` among these queued warps that would run first.
-  uint64_t first_of(uint64_t warps, uint32_t count) const {
-    if (std::cmp_less_equal(std::popcount(warps), count)) return warps;
-    std::array<Key, kMaxWarps> keys;
-    auto* last = keys.begin();
-    events::for_each_bit(warps, [&](uint32_t warp) {
-      *last++ = keys_[warp / kKeys][warp % kKeys] + priority_delays_[warp / kKeys][warp % kKeys];
-    });
-    std::nth_element(keys.begin(), keys.begin() + count, last);
+  /// A bit for each of the `count` warps that would run first.
+  uint64_t first_few(uint32_t count) const {
+    if (std::cmp_less_equal(std::popcount(queued_), count)) return queued_;
     uint64_t first = 0;
-    for (const Key key : std::span(keys).first(count)) first |= uint64_t{1} << key % kMaxWarps;
+    // Those already taken wrap round to the end.
+    for (Key from = 0; count-- != 0; ++from) {
+      from += least_of([&](size_t part, Keys& keys) { keys = keys_[part] + priority_delays_[part] - from; });
+      first |= uint64_t{1} << from % kMaxWarps;
+    }
     return first;
   }
 
