@@ -27,7 +27,8 @@ Engine engine_for(const BufferSpec& spec) {
 }
 
 uint64_t draw_up_to(Engine& engine, uint64_t maximum) {
-  return static_cast<uint64_t>((__uint128_t{maximum} + 1) * engine() >> 64);
+  const uint64_t drawn = engine();
+  return static_cast<uint64_t>((__uint128_t{maximum} * drawn + drawn) >> 64);
 }
 
 template <size_t Size>

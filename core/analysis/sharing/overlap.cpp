@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <boost/sort/spreadsort/integer_sort.hpp>
 
 namespace warpglass::analysis {
 namespace {
@@ -11,6 +12,19 @@ constexpr size_t kMaxFootprintLines = 4 << 20;  ///< Of all members together.
 constexpr uint32_t kRunLines = 16;
 
 using MemberSet = std::array<uint64_t, Overlap::kMaxMembers / 64>;
+
+/// `shared` has a row of `count` cells for each member.
+void add_pairs(const MemberSet& set, uint64_t sectors, size_t count, std::span<uint64_t> shared) {
+  std::array<uint32_t, Overlap::kMaxMembers> earlier;
+  size_t listed = 0;
+  for (uint32_t word = 0; word < set.size(); ++word) {
+    events::for_each_bit(set[word], [&](uint32_t bit) {
+      const uint32_t member = 64 * word + bit;
+      for (const uint32_t row : std::span(earlier).first(listed)) shared[row + member] += sectors;
+      earlier[listed++] = member * count;
+    });
+  }
+}
 
 }  // namespace
 
@@ -55,36 +69,34 @@ std::vector<report::SharedSectors> Overlap::pairs() const {
     for (const auto& [run, sectors] : footprints_[member].runs_)
       uses.push_back({run, static_cast<uint8_t>(member), sectors});
   }
-  std::ranges::sort(uses, {}, &Use::run);
-
-  boost::unordered_flat_map<MemberSet, uint64_t> sectors_of_set;
-  std::array<MemberSet, size_t{kRunLines} * kSectorsPerLine> sets{};
-  for (auto first = uses.begin(), last = first; first != uses.end(); first = last) {
-    uint64_t touched = 0;
-    uint64_t shared = 0;
-    for (; last != uses.end() && last->run == first->run; touched |= last++->sectors)
-      shared |= touched & last->sectors;
-    events::for_each_bit(shared, [&](uint32_t sector) { sets[sector] = {}; });
-    for (const Use& use : std::span(first, last)) {
-      events::for_each_bit(use.sectors & shared, [&](uint32_t sector) {
-        sets[sector][use.member / 64] |= uint64_t{1} << use.member % 64;
-      });
-    }
-    events::for_each_bit(shared, [&](uint32_t sector) { ++sectors_of_set[sets[sector]]; });
-  }
+  boost::sort::spreadsort::integer_sort(
+      uses.begin(), uses.end(), [](const Use& use, unsigned bits) { return use.run >> bits; },
+      [](const Use& a, const Use& b) { return a.run < b.run; });
 
   const size_t count = members_.size();
   std::vector<uint64_t> shared(count * count);
-  std::vector<uint32_t> in_set;
-  for (const auto& [set, sectors] : sectors_of_set) {
-    in_set.clear();
-    for (uint32_t word = 0; word < set.size(); ++word) {
-      events::for_each_bit(set[word], [&](uint32_t bit) { in_set.push_back(64 * word + bit); });
+  boost::unordered_flat_map<MemberSet, uint64_t> sectors_of_set;
+  std::array<MemberSet, size_t{kRunLines} * kSectorsPerLine> sets;
+  for (auto first = uses.begin(), last = first; first != uses.end(); first = last) {
+    uint64_t touched = 0;
+    uint64_t by_several = 0;
+    for (; last != uses.end() && last->run == first->run; touched |= last++->sectors)
+      by_several |= touched & last->sectors;
+    events::for_each_bit(by_several, [&](uint32_t sector) { sets[sector] = {}; });
+    for (const Use& use : std::span(first, last)) {
+      events::for_each_bit(use.sectors & by_several, [&](uint32_t sector) {
+        sets[sector][use.member / 64] |= uint64_t{1} << use.member % 64;
+      });
     }
-    for (size_t a = 0; a < in_set.size(); ++a) {
-      for (size_t b = a + 1; b < in_set.size(); ++b) shared[in_set[a] * count + in_set[b]] += sectors;
-    }
+    events::for_each_bit(by_several, [&](uint32_t sector) {
+      constexpr int kFewMembers = 12;  // whose pairs cost less than a look-up
+      int members = 0;
+      for (const uint64_t word : sets[sector]) members += std::popcount(word);
+      members <= kFewMembers ? add_pairs(sets[sector], 1, count, shared) : void(++sectors_of_set[sets[sector]]);
+    });
   }
+  for (const auto& [set, sectors] : sectors_of_set) add_pairs(set, sectors, count, shared);
+
   std::vector<report::SharedSectors> result;
   for (size_t cell = 0; cell < shared.size(); ++cell) {
     if (shared[cell] != 0) result.push_back({members_[cell / count], members_[cell % count], shared[cell]});

@@ -142,6 +142,14 @@ void find_sectors(Shape& shape) {
       std::min<uint32_t>(actual, (std::popcount(shape.mask) * shape.width + kSectorBytes - 1) / kSectorBytes);
 }
 
+/// Whether each lane has a bank to itself.
+bool spreads_over_banks(const Shape& shape) {
+  uint64_t banks = 0;
+  for (uint64_t lane = 0; lane < kWarpSize; ++lane)
+    banks |= (uint64_t{shape.mask} >> lane & 1) << static_cast<uint64_t>(shape.offsets[lane]) / 4 % kBanks;
+  return std::popcount(banks) == std::popcount(shape.mask);
+}
+
 }  // namespace
 
 void measure_extent(Shape& shape) {
@@ -153,8 +161,12 @@ void measure_sectors(Shape& shape) {
 }
 
 void measure_wavefronts(Shape& shape, Banking banking) {
-  measure_extent(shape);
   shape.line_count = 0;
+  if (with_widest_instructions([&] { find_extent(shape); return shape.width <= 4 && spreads_over_banks(shape); })) {
+    shape.actual = shape.ideal = 1;
+    shape.addresses = std::popcount(shape.mask);
+    return;
+  }
   shape.actual = shape.ideal = shape.addresses = 0;
   const uint32_t phase_lanes = lanes_per_phase(shape, banking);
   // An aligned wide access covers a run of banks, and conflicts only with lanes on the same run.

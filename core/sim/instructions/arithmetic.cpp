@@ -105,7 +105,7 @@ const uint64_t* source_lanes(const Context& context, const Operand& source, Lane
   const Value value = context.value(source);
   if (source.is_predicate() || (value.is_compact() && !value.is_uniform()))
     return context.lanes(source, scratch).data();
-  if (!value.is_uniform()) return context.warp->lanes[context.slot_of(source)].data();
+  if (!value.is_uniform()) return context.own_lanes(source).data();
   scratch.fill(value.base);
   return scratch.data();
 }

@@ -86,7 +86,7 @@ LaneHandler lanewise_widest(Formula /*formula*/) {
 
 /// Calls `choose` with a zero of the C++ type for a PTX integer type of 16 bits or more.
 template <typename Choose>
-LaneHandler for_integer(const Decoder& in, Type type, Choose choose) {
+auto for_integer(const Decoder& in, Type type, Choose choose) {
   const uint8_t bits = bits_of(type);
   if (!ptx::is_integer(type) || bits < 16 || type == Type::b128) in.refuse("its type is not supported");
   if (ptx::is_signed(type)) {

@@ -32,7 +32,7 @@ void push_frame(Context& context, const Op& op, Group& group, uint32_t callee) {
   Warp& warp = *context.warp;
   const size_t slots = frame.first_slot + function.slots + program.max_pinned;
   if (slots > warp.registers.size()) warp.registers.resize(slots);
-  if (slots > warp.lanes.size()) warp.lanes.resize(slots);
+  if (!warp.lanes.empty() && slots > warp.lanes.size()) warp.lanes.resize(slots);
   group.calls.push_back(frame);
   group.pc = context.op_at(function.first_op);
 }

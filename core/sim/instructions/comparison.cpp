@@ -19,35 +19,64 @@ LaneHandler comparison_handler() {
   return lanewise_widest<T, T, uint32_t>([](T a, T b, uint32_t outcomes) { return holds(a, b, outcomes); });
 }
 
-/// Most comparisons of indices come out the same in every lane, which their ranges show at once.
-const Op* run_integer_comparison(Context& context, const Op& op) {
-  __extension__ using Wide = __int128;
-  const uint32_t outcomes = op.as<Comparison>().outcomes;
-  const Value a = as_exact(context.value(op.sources[0]), op.type);
-  const Value b = as_exact(context.value(op.sources[1]), op.type);
-  if (!a.is_compact() || !b.is_compact()) return run_lanewise(context, op);
-  if (a.is_uniform() && b.is_uniform()) {
-    const bool is_so = ptx::is_signed(op.type)
-                           ? holds(static_cast<int64_t>(a.base), static_cast<int64_t>(b.base), outcomes)
-                           : holds(a.base, b.base, outcomes);
-    context.set_predicate(op.results[0], is_so ? kAllLanes : 0);
-    return op.next();
+template <typename T>
+std::array<T, kWarpSize> lanes_as(const Context& context, const Operand& operand) {
+  std::array<T, kWarpSize> lanes;
+  const Value value = context.value(operand);
+  if (!value.is_compact()) {
+    for_each_lane([&, &own = context.own_lanes(operand)](uint32_t lane) { lanes[lane] = from_bits<T>(own[lane]); });
+  } else if (value.is_uniform()) {
+    lanes.fill(from_bits<T>(value.base));
+  } else {
+    for_each_lane([&](uint32_t lane) { lanes[lane] = from_bits<T>(value.base + value.pattern->offsets[lane]); });
   }
+  return lanes;
+}
 
-  const bool is_unsigned_64 = !ptx::is_signed(op.type) && bits_of(op.type) == 64;
-  const Wide minimum = is_unsigned_64 ? 0 : INT64_MIN;
-  const auto range_of = [&](Value value) {
-    const Wide base = is_unsigned_64 ? Wide{value.base} : Wide{static_cast<int64_t>(value.base)};
-    if (value.is_uniform()) return std::pair{base, base};
-    return std::pair{base + value.pattern->lowest, base + value.pattern->highest};
-  };
-  const auto [a_low, a_high] = range_of(a);
-  const auto [b_low, b_high] = range_of(b);
-  const bool wraps = std::min(a_low, b_low) < minimum || std::max(a_high, b_high) > minimum + UINT64_MAX;
-  const uint32_t possible = (a_low < b_high ? less : 0) | (a_high > b_low ? greater : 0) |
-                            (a_low <= b_high && a_high >= b_low ? equal : 0);
-  const uint32_t holding = possible & outcomes;
-  if (wraps || (holding != 0 && holding != possible)) return run_lanewise(context, op);
+template <typename T>
+[[gnu::noinline]] const Op* compare_each_lane(Context& context, const Op& op) {
+  const uint32_t outcomes = op.as<Comparison>().outcomes;
+  context.set_predicate(op.results[0], events::with_widest_instructions([&, outcomes] {
+    const std::array<T, kWarpSize> a = lanes_as<T>(context, op.sources[0]);
+    const std::array<T, kWarpSize> b = lanes_as<T>(context, op.sources[1]);
+    LaneMask below = 0;
+    LaneMask above = 0;
+    for (uint32_t lane = 0; lane < kWarpSize; ++lane) {
+      below |= LaneMask{a[lane] < b[lane]} << lane;
+      above |= LaneMask{a[lane] > b[lane]} << lane;
+    }
+    return ((outcomes & less) != 0 ? below : 0) | ((outcomes & greater) != 0 ? above : 0) |
+           ((outcomes & equal) != 0 ? ~(below | above) : 0);
+  }));
+  return op.next();
+}
+
+/// The least and the greatest lane of a compact value. They are out of order if the lanes wrap round.
+template <typename T>
+std::pair<T, T> range_of(Value value) {
+  const Pattern& pattern = value.is_uniform() ? kOwnLanes : *value.pattern;  // whose offsets are zeros
+  if (sizeof(T) < sizeof(int32_t) && pattern.highest - pattern.lowest > INT16_MAX) return {1, 0};
+  return {static_cast<T>(value.base + pattern.lowest), static_cast<T>(value.base + pattern.highest)};
+}
+
+/// Most comparisons of indices come out the same in every lane, which their ranges show at once.
+template <typename T>
+const Op* run_integer_comparison(Context& context, const Op& op) {
+  const Value a = context.value(op.sources[0]);
+  const Value b = context.value(op.sources[1]);
+  uint32_t possible = 0;
+  if (a.is_uniform() && b.is_uniform()) {
+    possible = from_bits<T>(a.base) < from_bits<T>(b.base) ? less : from_bits<T>(a.base) == from_bits<T>(b.base) ? equal : greater;
+  } else {
+    if (!a.is_compact() || !b.is_compact()) return compare_each_lane<T>(context, op);
+    const auto [a_low, a_high] = range_of<T>(a);
+    const auto [b_low, b_high] = range_of<T>(b);
+    if (a_low > a_high || b_low > b_high) return compare_each_lane<T>(context, op);
+    possible = (a_low < b_high ? less : 0) | (a_high > b_low ? greater : 0) |
+               (a_low <= b_high && a_high >= b_low ? equal : 0);
+  }
+  const uint32_t holding = possible & op.as<Comparison>().outcomes;
+  if (holding != 0 && holding != possible) return compare_each_lane<T>(context, op);
   context.set_predicate(op.results[0], holding != 0 ? kAllLanes : 0);
   return op.next();
 }
@@ -93,9 +122,8 @@ void emit_comparison(Decoder& in, Operand result, std::array<Operand, 2> sides, 
                   result, {sides[0], sides[1], setting});
     return;
   }
-  const LaneHandler handler = for_integer(in, type, []<typename T>(T) { return comparison_handler<T>(); });
-  IrOp& op = emit_lanewise(out, handler, result, {sides[0], sides[1], setting});
-  op.run = run_integer_comparison;
+  IrOp& op = emit_lanewise(out, nullptr, result, {sides[0], sides[1], setting});
+  op.run = for_integer(in, type, []<typename T>(T) -> Handler { return run_integer_comparison<T>; });
   op.affine = Affine::compare;
   op.type = type;
   op.payload = Comparison{outcomes};

@@ -35,38 +35,73 @@ void with_size(uint32_t size, auto visit) {
   size == 4 ? visit(std::integral_constant<uint32_t, 4>{}) : visit(size);
 }
 
+/// Where the piece's origin lies on the host, if all its bytes are in one array there.
+const std::byte* origin_on_host(Context& context, const Piece& piece) {
+  if (piece.space == ptx::Space::shared) {
+    const std::byte* const shared = bytes_to_write(context, piece, 0, 0, 0);
+    return shared != nullptr ? shared + piece.origin : nullptr;
+  }
+  if (piece.region == nullptr) return nullptr;
+  const std::span<const std::byte> stored = piece.region->stored();
+  const uint64_t end = piece.origin + piece.shape->end;
+  const bool is_whole =
+      end <= stored.size() && !context.sm.stores.may_hold(*piece.region, piece.origin + piece.shape->lowest, end - 1);
+  return is_whole ? stored.data() + piece.origin : nullptr;
+}
+
+/// A signed word is extended by its sign.
+template <typename Word>
+void gather_words(const std::byte* origin, const int64_t* offsets, LaneMask active, uint64_t* lanes) {
+  const auto gather = [=](size_t lane) {
+    Word word = 0;
+    std::memcpy(&word, origin + offsets[lane], sizeof word);
+    lanes[lane] = static_cast<uint64_t>(word);  // NOLINT(bugprone-signed-char-misuse)
+  };
+  if (active != kAllLanes) return for_each_bit(active, gather);
+#pragma GCC unroll 8
+  for (size_t lane = 0; lane < kWarpSize; ++lane) gather(lane);
+}
+
+/// Looks for the bytes of one line at a time, or in local memory for those of each lane.
+[[gnu::noinline]] void gather_bytes(Context& context, const Piece& piece, uint32_t skipped, uint32_t size,
+                                    unsigned sign_bits, uint64_t* lanes) {
+  const uint64_t within = piece.region != nullptr ? kLineBytes - 1 : 0;
+  uint64_t start = ~uint64_t{0};
+  const std::byte* from = nullptr;
+  for_each_bit(context.active, [&](uint32_t lane) {
+    const uint64_t offset = piece.offset(lane) + skipped;
+    if ((offset & ~within) != start) {
+      from = bytes_to_read(context, piece, lane, offset & ~within);
+      start = piece.space == ptx::Space::local ? start : offset & ~within;
+    }
+    lanes[lane] = sign_extend(read_bytes(from + (offset & within), size), sign_bits);
+  });
+}
+
 void load_piece(Context& context, const Op& op, const Piece& piece) {
   if (tracks_definedness(context, piece)) check_defined(context, op, piece);
   if (is_reported(context, op.access)) report_piece(context, op, piece);
-  const uint32_t bytes = op.access.width / static_cast<uint32_t>(op.results.size());
+  const uint32_t bytes = op.access.width >> std::countr_zero(op.results.size());
   const unsigned sign_bits = ptx::is_signed(op.type) ? 8 * bytes : 64;
-  const bool is_local = piece.space == ptx::Space::local;
-  const bool is_uniform = !is_local && piece.shape->end - piece.shape->lowest == op.access.width;
-  // The bytes of one line are contiguous on the host, and so is all of shared memory.
-  const bool is_all_together = piece.space == ptx::Space::shared && !context.warp->block->shared.empty();
-  const uint64_t within = is_all_together ? ~uint64_t{0} : piece.region != nullptr ? kLineBytes - 1 : 0;
-  for (uint32_t element = 0; element < op.results.size(); ++element) {
+  const events::Shape& shape = *piece.shape;
+  const bool is_uniform = piece.space != ptx::Space::local && shape.end - shape.lowest == op.access.width;
+  const std::byte* const origin = is_uniform ? nullptr : origin_on_host(context, piece);
+  for (uint32_t skipped = 0; const Operand& result : op.results) {
     if (is_uniform) {
-      const std::byte* from =
-          bytes_to_read(context, piece, 0, piece.offset(context.first_lane()) + element * bytes);
-      context.set(op.results[element],
-                  {static_cast<uint64_t>(sign_extend(read_bytes(from, bytes), sign_bits))});
-      continue;
+      const std::byte* from = bytes_to_read(context, piece, 0, piece.offset(context.first_lane()) + skipped);
+      context.set(result, {static_cast<uint64_t>(sign_extend(read_bytes(from, bytes), sign_bits))});
+    } else if (uint64_t* const lanes = context.open(result).data(); origin == nullptr) {
+      gather_bytes(context, piece, skipped, bytes, sign_bits, lanes);
+    } else {
+      const bool is_signed = sign_bits != 64;
+      const auto gather = bytes == 4   ? is_signed ? gather_words<int32_t> : gather_words<uint32_t>
+                          : bytes == 8 ? gather_words<uint64_t>
+                          : bytes == 2 ? is_signed ? gather_words<int16_t> : gather_words<uint16_t>
+                          : is_signed  ? gather_words<int8_t>
+                                       : gather_words<uint8_t>;
+      gather(origin + skipped, shape.offsets.data(), context.active, lanes);
     }
-    uint64_t* const lanes = context.open(op.results[element]).data();
-    with_size(bytes,
-              [&, origin = piece.origin + element * bytes, offsets = piece.shape->offsets.data()](auto size) {
-                uint64_t start = ~uint64_t{0};
-                const std::byte* from = nullptr;
-                for_each_bit(context.active, [&](uint32_t lane) {
-                  const uint64_t offset = origin + offsets[lane];
-                  if ((offset & ~within) != start) {
-                    from = bytes_to_read(context, piece, lane, offset & ~within);
-                    start = is_local ? start : offset & ~within;
-                  }
-                  lanes[lane] = sign_extend(read_bytes(from + (offset & within), size), sign_bits);
-                });
-              });
+    skipped += bytes;
   }
 }
 
@@ -98,7 +133,7 @@ void store_piece(Context& context, const Op& op, const Piece& piece) {
   if (is_reported(context, op.access)) report_piece(context, op, piece);
   if (piece.region != nullptr && piece.shape->has_no_gaps()) return store_without_gaps(context, op, piece);
   const uint32_t count = op.sources.size() - 1;
-  const uint32_t bytes = op.access.width / count;
+  const uint32_t bytes = op.access.width >> std::countr_zero(count);
   std::byte* const shared =
       piece.space == ptx::Space::shared ? bytes_to_write(context, piece, 0, 0, 0) : nullptr;
   for (uint32_t element = 0; element < count; ++element) {
@@ -106,11 +141,14 @@ void store_piece(Context& context, const Op& op, const Piece& piece) {
     const Lanes& lanes = context.lanes(op.sources[1 + element], scratch);
     with_size(bytes,
               [&, origin = piece.origin + element * bytes, offsets = piece.shape->offsets.data()](auto size) {
+                if (shared != nullptr) {
+                  return for_each_bit(context.active, [=, from = lanes.data()](size_t lane) {
+                    write_bytes(shared + (origin + offsets[lane]), from[lane], size);
+                  });
+                }
                 for_each_bit(context.active, [&](uint32_t lane) {
-                  const uint64_t offset = origin + offsets[lane];
-                  std::byte* to = shared != nullptr ? shared + offset
-                                                    : bytes_to_write(context, piece, lane, offset, size);
-                  if (to != nullptr) write_bytes(to, lanes[lane], size);
+                  if (std::byte* to = bytes_to_write(context, piece, lane, origin + offsets[lane], size))
+                    write_bytes(to, lanes[lane], size);
                 });
               });
   }

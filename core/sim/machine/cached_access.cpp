@@ -21,11 +21,19 @@ class CachedOp {
     if (!value.is_compact()) return op.run_uncached(context, op);
     const uint64_t base = kIsShared ? sign_extend(value.base + access.offset, 32) : value.base + access.offset;
     const uint64_t key = AccessCache::key_of(access.instruction, context.active, base);
-    Worker& worker = context.worker;
-    CachedAccess& cached = worker.access_cache.slot_for(key, value.pattern);
+    CachedAccess& cached = context.worker.access_cache.slot_for(key, value.pattern);
     const uint64_t distance = base / kLineBytes * kLineBytes - cached.first_base;
     if (cached.key != key || cached.pattern != value.pattern || distance > cached.reach) [[unlikely]]
       return plan_and_run(context, op, base, cached);
+    return run_planned(context, op, cached, distance);
+  }
+
+ private:
+  static constexpr bool kIsShared = Where == Space::shared;
+
+  /// `distance` is that of the base's line from `first_base`.
+  [[gnu::always_inline]] static const Op* run_planned(Context& context, const Op& op, const CachedAccess& cached, uint64_t distance) {
+    Worker& worker = context.worker;
     const auto origin = static_cast<int64_t>(cached.first_origin + distance);
     SmUnits& sm = context.sm;
     if (!sm.is_timed) return finish(context, op, cached.buffer, cached.shape, origin);
@@ -50,14 +58,11 @@ class CachedOp {
     }
   }
 
- private:
-  static constexpr bool kIsShared = Where == Space::shared;
-
-  [[gnu::noinline]] static const Op* plan_and_run(Context& context, const Op& op, uint64_t base,
-                                                  CachedAccess& cached) {
-    return plan_cached_access(context, op.access, context.value(op.sources[0]).pattern, base, cached)
-               ? run(context, op)
-               : op.run_uncached(context, op);
+  [[gnu::noinline]] static const Op* plan_and_run(Context& context, const Op& op, uint64_t base, CachedAccess& slot) {
+    CachedAccess once;
+    const CachedAccess* planned = plan_access(context, op.access, context.value(op.sources[0]).pattern, base, slot, once);
+    if (planned == nullptr) return op.run_uncached(context, op);
+    return run_planned(context, op, *planned, base / kLineBytes * kLineBytes - planned->first_base);
   }
 
   [[gnu::noinline]] static const Op* make_room_and_run(Context& context, const Op& op) {

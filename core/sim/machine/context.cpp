@@ -37,7 +37,7 @@ const Op* Context::enter(Warp& entered) {
   const Group& running = group();
   const uint32_t first_slot = running.frame().first_slot;
   banks_[0] = registers_ = warp->registers.data() + first_slot;
-  lanes_ = warp->lanes.data() + first_slot;
+  first_slot_ = first_slot;
   active = mask = running.mask;
 
   others_slots_ = 0;
@@ -51,25 +51,34 @@ const Op* Context::enter(Warp& entered) {
 uint64_t Context::lane(Operand operand, uint32_t index) const {
   if (operand.is_predicate()) return predicate(operand) >> index & 1;
   const Value held = value(operand);
-  if (!held.is_compact()) return lanes_[operand.index][index];
+  if (!held.is_compact()) return own_lanes(operand)[index];
   return held.base + (held.is_uniform() ? 0 : held.pattern->offsets[index]);
 }
 
 const Lanes& Context::lanes(Operand operand, Lanes& scratch) const {
   if (operand.is_predicate()) {
     const LaneMask bits = predicate(operand);
-    for (uint32_t index = 0; index < kWarpSize; ++index) scratch[index] = bits >> index & 1;
+    events::with_widest_instructions([bits = uint64_t{bits}, &scratch] {
+      for (uint64_t index = 0; index < kWarpSize; ++index) scratch[index] = bits >> index & 1;
+    });
     return scratch;
   }
   const Value held = value(operand);
-  if (!held.is_compact()) return lanes_[operand.index];
+  if (!held.is_compact()) return own_lanes(operand);
   expand(held, scratch);
   return scratch;
 }
 
+// Many warps never need them. None of them is in use while there are none, and push_frame adds later ones.
+inline Lanes& Context::lanes_to_write(Operand operand) {
+  if (warp->lanes.empty()) [[unlikely]]
+    warp->lanes.resize(warp->registers.size());
+  return warp->lanes[slot_of(operand)];
+}
+
 Lanes& Context::open(Operand operand) {
   Value& stored = registers_[operand.index];
-  Lanes& own = lanes_[operand.index];
+  Lanes& own = lanes_to_write(operand);
   if (stored.is_compact() && !may_overwrite(operand)) expand(stored, own);
   stored.pattern = &kOwnLanes;
   return own;
@@ -88,7 +97,7 @@ void Context::set_lanes(Operand operand, const Lanes& written, const Op& op) {
   if (!may_overwrite(operand)) return copy_active(written, open(operand), active);
   Value result{0, &kOwnLanes};
   if (op.may_compact) result = worker.patterns.compact(written, active, operand.bits, allowance(op));
-  if (!result.is_compact()) lanes_[operand.index] = written;
+  if (!result.is_compact()) lanes_to_write(operand) = written;
   registers_[operand.index] = result;
 }
 

@@ -175,7 +175,9 @@ class Context {
   const Lanes& lanes(Operand operand, Lanes& scratch) const;
 
   /// A register's place in Warp::registers.
-  size_t slot_of(const Operand& operand) const { return registers_ - warp->registers.data() + operand.index; }
+  size_t slot_of(const Operand& operand) const { return size_t{first_slot_} + operand.index; }
+  /// For a register that is not compact.
+  const Lanes& own_lanes(const Operand& operand) const { return warp->lanes[slot_of(operand)]; }
 
   /// Whether no lane outside `active` will read what the register holds now.
   bool may_overwrite(const Operand& operand) const {
@@ -225,12 +227,13 @@ class Context {
   Tracer* tracer = nullptr;  ///< In a census, it takes the requests.
 
  private:
+  Lanes& lanes_to_write(Operand operand);
   void merge(Operand operand, Value written);
 
   const Op* ops_;
   std::array<const Value*, 2> banks_{};  ///< Registers, then constants.
   Value* registers_ = nullptr;
-  Lanes* lanes_ = nullptr;
+  uint32_t first_slot_ = 0;
   uint64_t others_slots_ = 0;
 };
 

@@ -55,17 +55,24 @@ void merge_waiting(Warp& warp, State state) {
   }
 }
 
+/// The others keep their order.
+Group& make_last(Warp& warp, std::vector<Group>::iterator group) {
+  for (; std::next(group) != warp.groups.end(); ++group) std::iter_swap(group, std::next(group));
+  return *group;
+}
+
 /// Lets the lanes that have arrived at a join go on as one group, whether or not more are to come.
 void pass_join(Warp& warp, Join& join) {
   const LaneMask arrived = std::exchange(join.arrived, 0);
   join.mask &= ~arrived;
   const auto has_arrived = [&](const Group& group) { return (group.mask & arrived) != 0; };
-  Group merged = *std::ranges::find_if(warp.groups, has_arrived);
-  std::erase_if(warp.groups, has_arrived);
+  const auto first = std::ranges::find_if(warp.groups, has_arrived);
+  const auto others_end = std::remove_if(std::next(first), warp.groups.end(), has_arrived);
+  warp.groups.erase(others_end, warp.groups.end());
+  Group& merged = make_last(warp, first);
   merged.mask = arrived;
   merged.state = State::runnable;
   merged.spins = 0;
-  warp.groups.push_back(std::move(merged));
 }
 
 /// Volta's forward-progress guarantee: lanes that only wait to reconverge may run ahead.
@@ -165,7 +172,7 @@ const Op* run_next_group(Context& context) {
 
   const auto runnable = std::ranges::find(warp.groups | std::views::reverse, State::runnable, &Group::state);
   if (runnable != warp.groups.rend()) {
-    std::rotate(std::prev(runnable.base()), runnable.base(), warp.groups.end());
+    make_last(warp, std::prev(runnable.base()));
     return context.enter(warp);
   }
   const uint32_t barrier = warp.groups.back().awaits;
@@ -190,12 +197,11 @@ void park(Context& context, const Op& op, State state, uint32_t awaits) {
 }  // namespace
 
 void split_off(Context& context, LaneMask lanes, const Op* pc) {
-  Group diverged = context.group();
   context.group().mask &= ~lanes;
+  Group& diverged = context.warp->groups.emplace_back(context.group());
   diverged.mask = lanes;
   diverged.pc = pc;
   diverged.spins = 0;
-  context.warp->groups.push_back(std::move(diverged));
 }
 
 // A region in which these lanes have no join yet is one that they have not diverged in, so they are all of

@@ -75,6 +75,7 @@ class Epochs final : public Machine {
 
   Outcome run() {
     dispatch_blocks();
+    last_work_ = resident_ * volume(grid_.launch.block) / kWarpSize;
     if (options_.drive) {
       options_.drive(*this);
     } else {
@@ -83,6 +84,7 @@ class Epochs final : public Machine {
     }
     observe_l2(l2_.serve(crossbar_));
     observe_l2({});
+    observe_updates();
     complete_outcome(outcome_);
     return std::move(outcome_);
   }
@@ -368,6 +370,7 @@ class Epochs final : public Machine {
   void run_in_parallel() {
     if (pool_.workers() == 1 || options_.is_serial || last_work_ < kMinParallelWork) {
       observe_l2(serve_l2());
+      observe_updates();
       for (size_t place = 0; place < running_.size(); ++place) run_task(0, place);
       return;
     }
@@ -384,6 +387,7 @@ class Epochs final : public Machine {
     pool_.run(task_starts_, [&](unsigned worker, uint32_t task) {
       if (task == 0) {
         served = serve_l2();
+        observe_updates();
       } else if (task == observing) {
         observe_l2({});
       } else {
@@ -393,9 +397,18 @@ class Epochs final : public Machine {
     served_ = served;
   }
 
-  void pass_on_updates(SmUnits& units) {
-    if (!units.updates.empty()) observer_.observe_updates(units.updates);
-    units.updates.clear();
+  /// They are observed beside the next epoch's SMs, or before any later event that has to follow them.
+  void take_updates(SmUnits& units) {
+    if (units.updates.empty()) return;
+    if (updates_held_ == updates_.size()) updates_.emplace_back();
+    updates_[updates_held_++].swap(units.updates);
+  }
+
+  void observe_updates() {
+    for (std::vector<events::Update>& updates : std::span(updates_).first(std::exchange(updates_held_, 0))) {
+      observer_.observe_updates(updates);
+      updates.clear();
+    }
   }
 
   /// Stores commit first, so a thread that sees an atomic also sees the stores before it. Returns whether any
@@ -413,17 +426,19 @@ class Epochs final : public Machine {
       posts_often_ |= units.updates.size() * kCyclesPerRareUpdate > statuses_[index].turn_cycles;
       std::ranges::copy(units.sync_events, std::back_inserter(grid_.sync_events));
       units.sync_events.clear();
-      pass_on_updates(units);
+      take_updates(units);
       for (const Deferred& one : units.deferred) deferred_.emplace_back(one, &sms_[index]);
       units.deferred.clear();
     }
     if (deferred_.empty() && grid_.sync_events.empty()) return false;
 
+    observe_updates();
     std::ranges::stable_sort(deferred_, {}, [](const auto& one) { return one.first.warp->deferred_at; });
     for (const auto& [one, sm] : deferred_) {
       if (!sm->failure()) sm->run_deferred(workers_.front(), one, sleepers_);
       workers_.front().recycle();
-      pass_on_updates(sm->units());
+      if (!sm->units().updates.empty()) observer_.observe_updates(sm->units().updates);
+      sm->units().updates.clear();
     }
     sleepers_.wake_on_changes(end_ - start_);
     sleepers_.end_turns(end_);
@@ -507,6 +522,8 @@ class Epochs final : public Machine {
   std::vector<uint32_t> task_starts_;
   cache::Crossbar crossbar_;
   std::span<const events::L2Access> served_;  ///< And not yet observed.
+  std::vector<std::vector<events::Update>> updates_;
+  size_t updates_held_ = 0;  ///< The other lists are spare.
   std::vector<std::pair<Deferred, Sm*>> deferred_;
 
   EpochLength length_;

@@ -42,10 +42,11 @@ class Patterns {
 
   const Pattern* compute(const Pattern* first, const Pattern& second, int64_t factor, uint16_t& allowance);
   const Pattern* intern(const events::LaneOffsets& offsets, uint16_t& allowance);
+  [[gnu::noinline]] const Pattern* add(Pattern pattern, uint32_t hash);
 
   std::array<Combination, 1024> combinations_{};
   std::deque<Pattern> patterns_;
-  boost::unordered_flat_map<uint64_t, const Pattern*> by_hash_;
+  boost::unordered_flat_map<uint32_t, const Pattern*> by_hash_;
 };
 
 }  // namespace warpglass::sim

@@ -252,14 +252,17 @@ void serve_constant(Context& context, const Access& access, const events::Shape&
 
 }  // namespace
 
-bool plan_cached_access(Context& context, const Access& access, const Pattern* pattern, uint64_t base,
-                        CachedAccess& cached) {
+const CachedAccess* plan_access(Context& context, const Access& access, const Pattern* pattern, uint64_t base,
+                        CachedAccess& slot, CachedAccess& once) {
   const Target target = target_of(context, access.space, base);
-  if (target.space != (access.space == Space::shared ? Space::shared : Space::global)) return false;
+  if (target.space != (access.space == Space::shared ? Space::shared : Space::global)) return nullptr;
   Shapes::Layout layout = layout_of(access, target, context.active);
   layout.in_line = base % kLineBytes;
-  const events::Shape& shape = context.worker.shapes.of_pattern(pattern, layout);
-  if (!fits(shape, static_cast<int64_t>(base - layout.in_line - target.start), target.limit)) return false;
+  Shapes& shapes = context.worker.shapes;
+  const bool is_cached = shapes.is_worth_caching(pattern, layout);
+  const events::Shape& shape = is_cached ? shapes.of_pattern(pattern, layout) : shapes.of_pattern_once(pattern, layout);
+  CachedAccess& cached = is_cached ? slot : once;
+  if (!fits(shape, static_cast<int64_t>(base - layout.in_line - target.start), target.limit)) return nullptr;
   const int64_t first_origin = (kLineBytes - 1 - shape.lowest) & -int64_t{kLineBytes};
   cached = {.pattern = pattern,
             .key = AccessCache::key_of(access.instruction, context.active, base),
@@ -272,9 +275,9 @@ bool plan_cached_access(Context& context, const Access& access, const Pattern* p
             .first_line = target.region != nullptr
                               ? static_cast<events::LineId>(target.region->first_line() + (first_origin >> 7))
                               : 0,
-            .class_id = context.worker.access_cache.new_class_id(cached),
+            .class_id = is_cached ? context.worker.access_cache.new_class_id(slot) : 0,
             .pipe_ticks = static_cast<uint32_t>(context.sm.clock.pipe_ticks(shape))};
-  return true;
+  return &cached;
 }
 
 void locate(Context& context, const Op& op, const Access& access, Operand address, LaneMask lanes,

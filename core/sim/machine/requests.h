@@ -42,9 +42,10 @@ Piece locate_one(Context& context, const Op& op, uint32_t lane, uint64_t address
 /// Sends the pieces through the caches, notes their arrival in the scoreboard, and records the events.
 void issue(Context& context, const Access& access, const Pieces& pieces);
 
-/// Fills in the cache entry, unless the access is in no buffer, out of bounds or misaligned.
-bool plan_cached_access(Context& context, const Access& access, const Pattern* pattern, uint64_t base,
-                        CachedAccess& cached);
+/// Fills in and returns the cache's slot or, for an access that is not worth that, `once`. Null if the access is
+/// in no buffer, out of bounds or misaligned.
+const CachedAccess* plan_access(Context& context, const Access& access, const Pattern* pattern, uint64_t base,
+                                CachedAccess& slot, CachedAccess& once);
 
 /// The bytes at an offset of a piece's memory, as one lane sees them.
 const std::byte* bytes_to_read(Context& context, const Piece& piece, uint32_t lane, uint64_t offset);

@@ -15,13 +15,16 @@ const events::Shape& Shapes::measured(events::Shape& shape, Layout layout) {
   return shape;
 }
 
-void Shapes::remember(Known& known, const Pattern* pattern, Layout layout) {
-  events::Shape& shape = remembered_.take();
+const events::Shape& Shapes::measure_pattern(events::Shape& shape, const Pattern* pattern, Layout layout) {
   events::with_widest_instructions([&shape, &offsets = (pattern != nullptr ? *pattern : kOwnLanes).offsets,
                                     base = int64_t{layout.in_line}] {
     for (uint32_t lane = 0; lane < kWarpSize; ++lane) shape.offsets[lane] = base + offsets[lane];
   });
-  known = {pattern, layout.packed(), &measured(shape, layout)};
+  return measured(shape, layout);
+}
+
+void Shapes::remember(Known& known, const Pattern* pattern, Layout layout) {
+  known = {pattern, layout.packed(), &measure_pattern(remembered_.take(), pattern, layout)};
 }
 
 const events::Shape& Shapes::of_offsets(const events::LaneOffsets& offsets, Layout layout) {

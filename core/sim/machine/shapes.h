@@ -4,8 +4,10 @@
 #include <bit>
 #include <cstddef>
 #include <cstdint>
-#include <deque>
+#include <memory>
 #include <span>
+#include <utility>
+#include <vector>
 
 #include "core/sim/events/prefetch.h"
 #include "core/sim/events/shape.h"
@@ -31,19 +33,27 @@ class Shapes {
 
   const events::Shape& of_pattern(const Pattern* pattern, Layout layout) {
     const uint64_t packed = layout.packed();
-    Known& known =
-        known_[(std::rotl(packed, 13) + reinterpret_cast<uintptr_t>(pattern)) * kGolden >> (64 - kKnownBits)];
+    Known& known = known_[hash_of(pattern, packed) >> (64 - kKnownBits)];
     if (known.pattern != pattern || known.layout != packed) [[unlikely]]
       remember(known, pattern, layout);
     return *known.shape;
   }
 
-  /// The caller sets the offsets of the lanes in the mask, and then has it measured.
-  events::Shape& blank() {
-    events::Shape& shape = temporary_.take();
-    shape.min_passes = 0;
-    return shape;
+  /// Masks that depend on data seldom come again, and their shapes would push out those that do. So a partial
+  /// one is worth caching only once it has been asked about before.
+  bool is_worth_caching(const Pattern* pattern, Layout layout) {
+    if (layout.mask == kAllLanes) return true;
+    const uint64_t hash = hash_of(pattern, layout.packed());
+    const auto mark = static_cast<uint16_t>(hash >> 32);
+    return std::exchange(asked_[hash >> (64 - kKnownBits)], mark) == mark;
   }
+  /// As `of_pattern`, but not cached.
+  const events::Shape& of_pattern_once(const Pattern* pattern, Layout layout) {
+    return measure_pattern(temporary_.take(), pattern, layout);
+  }
+
+  /// The caller sets the offsets of the lanes in the mask, and then has it measured.
+  events::Shape& blank() { return temporary_.take(); }
   static const events::Shape& measured(events::Shape& shape, Layout layout);
 
   const events::Shape& of_offsets(const events::LaneOffsets& offsets, Layout layout);
@@ -61,22 +71,28 @@ class Shapes {
   };
 
   struct Pool {
-    std::deque<events::Shape> shapes;
+    std::vector<std::unique_ptr<events::Shape>> shapes;
     size_t used = 0;
 
     events::Shape& take() {
-      if (++used > shapes.size()) return shapes.emplace_back();
+      if (++used > shapes.size()) shapes.push_back(std::make_unique<events::Shape>());
       if (used < shapes.size()) {
-        events::fetch_ahead(&shapes[used]);
-        events::fetch_all_ahead(std::span<const int64_t>(shapes[used].offsets));
+        events::fetch_ahead(shapes[used].get());
+        events::fetch_all_ahead(std::span<const int64_t>(shapes[used]->offsets));
       }
-      return shapes[used - 1];
+      shapes[used - 1]->min_passes = 0;
+      return *shapes[used - 1];
     }
   };
 
+  static uint64_t hash_of(const Pattern* pattern, uint64_t layout) {
+    return (std::rotl(layout, 13) + reinterpret_cast<uintptr_t>(pattern)) * kGolden;
+  }
+  static const events::Shape& measure_pattern(events::Shape& shape, const Pattern* pattern, Layout layout);
   [[gnu::noinline]] void remember(Known& known, const Pattern* pattern, Layout layout);
 
   std::array<Known, 1 << kKnownBits> known_{};
+  std::array<uint16_t, 1 << kKnownBits> asked_{};
   Pool remembered_;
   Pool temporary_;
 };

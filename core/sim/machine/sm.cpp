@@ -90,7 +90,6 @@ void Sm::start_block(Block& block, events::Cycle start) {
     warp.spins.forget(kAllLanes);
     warp.spins.failed_claim.reset();
     warp.registers.assign(slots, {});
-    warp.lanes.resize(std::max(slots, warp.lanes.size()));
     warp.scoreboard.start_warp();
     warp.local.clear();
     warp.bulk = {};

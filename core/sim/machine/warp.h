@@ -75,7 +75,7 @@ struct alignas(64) Warp {
   std::vector<Group> groups;  ///< The last is the one that runs.
   std::vector<Join> joins;    ///< Inner ones come later.
   std::vector<Value> registers;
-  std::vector<Lanes, boost::alignment::aligned_allocator<Lanes, 64>> lanes;  ///< For each register that is not compact.
+  std::vector<Lanes, boost::alignment::aligned_allocator<Lanes, 64>> lanes;  ///< By slot, once any register is not compact.
   Scoreboard scoreboard;
 
   Tick deferred_at = 0;
