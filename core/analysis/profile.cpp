@@ -115,7 +115,7 @@ void Profile::read_activity(events::Cycle now, const events::CyclesSpent& spent)
   activity_.read(now, so_far);
 }
 
-void Profile::add_pairs(report::Sharing& sharing) const {
+void Profile::add_pairs(report::Sharing& sharing) {
   sharing.blocks = blocks_.members();
   if (observed_share_ < 1)
     std::erase_if(sharing.blocks, [&](uint64_t block) { return block != 0 && !blocks_.has_touched(block); });

@@ -79,7 +79,7 @@ class Profile final : public events::Observer {
   };
 
   SmState& state_for(const events::SmBatch& batch);
-  void add_pairs(report::Sharing& sharing) const;
+  void add_pairs(report::Sharing& sharing);
 
   const events::LaunchInfo& launch_;
   std::vector<std::unique_ptr<SmCounter>> workers_;  ///< Made when first needed.

@@ -28,17 +28,20 @@ void add_pairs(const MemberSet& set, uint64_t sectors, size_t count, std::span<u
 
 }  // namespace
 
-void Overlap::Footprint::add_some(events::LineId line, events::SectorMask sectors) {
-  const uint32_t shift = line % kRunLines * kSectorsPerLine;
-  const bool is_full = lines_ == max_lines_;
-  const auto run = is_full ? runs_.find(line / kRunLines) : runs_.try_emplace(line / kRunLines).first;
-  const bool is_new = run == runs_.end() || (run->second >> shift & 0xF) == 0;
-  if (is_new && is_full) {
-    is_cut_ = true;
-    return;
+void Overlap::Footprint::settle() {
+  for (const auto [line, sectors] : pending_) {
+    const uint32_t shift = line % kRunLines * kSectorsPerLine;
+    const bool is_full = lines_ == max_lines_;
+    const auto run = is_full ? runs_.find(line / kRunLines) : runs_.try_emplace(line / kRunLines).first;
+    const bool is_new = run == runs_.end() || (run->second >> shift & 0xF) == 0;
+    if (is_full && is_new) {
+      is_cut_ = true;
+      continue;
+    }
+    lines_ += is_new ? 1 : 0;
+    run->second |= uint64_t{sectors} << shift;
   }
-  lines_ += is_new ? 1 : 0;
-  run->second |= uint64_t{sectors} << shift;
+  pending_.clear();
 }
 
 Overlap::Overlap(std::vector<uint64_t> members)
@@ -52,13 +55,17 @@ Overlap::Footprint* Overlap::footprint_of(uint64_t member) {
 }
 
 bool Overlap::has_touched(uint64_t member) const {
-  return footprints_[std::ranges::lower_bound(members_, member) - members_.begin()].lines_ != 0;
+  const Footprint& footprint = footprints_[std::ranges::lower_bound(members_, member) - members_.begin()];
+  return footprint.lines_ != 0 || !footprint.pending_.empty();
 }
 
-bool Overlap::is_cut() const { return std::ranges::any_of(footprints_, &Footprint::is_cut_); }
+bool Overlap::is_cut() {
+  std::ranges::for_each(footprints_, &Footprint::settle);
+  return std::ranges::any_of(footprints_, &Footprint::is_cut_); }
 
 // Whole rows and tiles are shared by the same members, so sectors are first counted by their set of members.
-std::vector<report::SharedSectors> Overlap::pairs() const {
+std::vector<report::SharedSectors> Overlap::pairs() {
+  std::ranges::for_each(footprints_, &Footprint::settle);
   struct Use {
     uint32_t run;
     uint8_t member;
@@ -89,7 +96,7 @@ std::vector<report::SharedSectors> Overlap::pairs() const {
       });
     }
     events::for_each_bit(by_several, [&](uint32_t sector) {
-      constexpr int kFewMembers = 12;  // whose pairs cost less than a look-up
+      constexpr int kFewMembers = 6;  // whose pairs cost less than a look-up
       int members = 0;
       for (const uint64_t word : sets[sector]) members += std::popcount(word);
       members <= kFewMembers ? add_pairs(sets[sector], 1, count, shared) : void(++sectors_of_set[sets[sector]]);

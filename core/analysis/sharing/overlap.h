@@ -21,13 +21,24 @@ class Overlap {
     explicit Footprint(size_t max_lines) : max_lines_(max_lines) {}
 
     void add(events::LineId line, events::SectorMask sectors) {
-      if (sectors != 0) add_some(line, sectors);
+      if (sectors == 0) return;
+      pending_.push_back({line, sectors});
+      if (pending_.size() == kMaxPending) settle();
     }
 
    private:
     friend class Overlap;
-    void add_some(events::LineId line, events::SectorMask sectors);
 
+    /// Between an SM's turns the table leaves the host's cache, so it is added to in bursts.
+    static constexpr size_t kMaxPending = 2048;
+    struct Touched {
+      events::LineId line;
+      uint32_t sectors;
+    };
+
+    void settle();
+
+    std::vector<Touched> pending_;
     boost::unordered_flat_map<uint32_t, uint64_t> runs_;  ///< The sectors of each 16 lines.
     size_t lines_ = 0;
     size_t max_lines_;
@@ -42,8 +53,8 @@ class Overlap {
 
   const std::vector<uint64_t>& members() const { return members_; }
   bool has_touched(uint64_t member) const;
-  bool is_cut() const;
-  std::vector<report::SharedSectors> pairs() const;
+  bool is_cut();
+  std::vector<report::SharedSectors> pairs();
 
  private:
   std::vector<uint64_t> members_;

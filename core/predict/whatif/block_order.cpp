@@ -48,7 +48,7 @@ class SharingObserver final : public events::Unobserved {
     }
   }
 
-  std::vector<report::SharedSectors> pairs() const { return overlap_.pairs(); }
+  std::vector<report::SharedSectors> pairs() { return overlap_.pairs(); }
 
  private:
   static std::vector<uint64_t> first_numbers(uint64_t count) {

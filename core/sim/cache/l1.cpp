@@ -227,13 +227,13 @@ void L1::begin_turn(events::Cycle served_until, bool is_long) {
 }
 
 bool L1::has_used_tags() const {
-  constexpr uint32_t kManyAccesses = 32;
   return tags_.clock() - clock_at_turn_ >= kManyAccesses;
 }
 
 void L1::list_next_turn(events::FetchList& list) const {
   const size_t sent = sent_ - last_sent_;
   if (tags_.clock() != clock_at_turn_) tags_.list_victims(sent, list);
+  if (!has_used_tags() && sent >= kManyAccesses) tags_.list_buckets(list);
   if (handed_.empty()) return;
   list.add_piece(handed_.data());
   const auto oldest = handed_.front().events().subspan(collected_of_oldest_);

@@ -43,7 +43,7 @@ class L1 {
   // The parts of `access`, for a caller that wants the common case inline.
   /// If not, `hit_all` may not be called.
   bool can_hit() const { return tags_.can_stamp(kWarpSize); }
-  /// Looks up the lines of a plain load, and stops at the first that misses.
+  /// Looks up the lines of a plain load, and stops at the first that misses. There is at least one.
   bool hit_all(events::LineId origin, uint32_t count, Progress& at);
   /// For a load that only hits.
   Arrival arrival_of(const events::Request& request, uint32_t least_age) const;
@@ -126,6 +126,7 @@ class L1 {
     uint64_t transfer = 0;
     events::Cycle leaves_at = 0;  ///< If L2 takes stores as fast as they come.
   };
+  static constexpr uint32_t kManyAccesses = 32;  ///< In a turn.
   static constexpr size_t kMaxQueued = 64;
 
   events::Cycle answer_to(uint64_t transfer) const { return answers_[transfer & last_of_ring_]; }
@@ -188,7 +189,7 @@ inline Arrival L1::arrival_of(const events::Request& request, uint32_t least_age
 }
 
 [[gnu::always_inline]] inline bool L1::hit_all(events::LineId origin, uint32_t count, Progress& at) {
-  for (const events::Shape::Line* const end = at.wanted + count; at.wanted != end; ++at.wanted, ++at.access) {
+  do {
     const events::LineId id = origin + at.wanted->index;
     const uint32_t sectors = at.wanted->sectors;
     const uint32_t slot = tags_.slot_for(id);
@@ -200,7 +201,9 @@ inline Arrival L1::arrival_of(const events::Request& request, uint32_t least_age
     // As one word, since the compiler would write the four bytes one by one.
     static_assert(events::Lookup{} == events::Lookup::present && std::endian::native == std::endian::little);
     *at.access = std::bit_cast<events::LineAccess>(std::array{id, tags_.set_of_slot(slot), sectors});
-  }
+    ++at.wanted;
+    ++at.access;
+  } while (--count != 0);
   return true;
 }
 

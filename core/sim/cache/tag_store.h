@@ -104,8 +104,9 @@ class TagStore {
 
   void list_all(events::FetchList& list) const {
     list.add(std::span(lines_));
-    list.add(std::span(buckets_));
+    list_buckets(list);
   }
+  void list_buckets(events::FetchList& list) const { list.add(std::span(buckets_)); }
 
   void list_victims(size_t allocations, events::FetchList& list) const {
     if (victims_.size() > allocations) return;

@@ -12,18 +12,19 @@ namespace warpglass::sim {
 /// Caches the sectors and banks that an instruction touches in one memory, for one lane mask, address pattern
 /// and offset in a line.
 struct alignas(64) CachedAccess {
-  const Pattern* pattern = &kOwnLanes;
-  uint64_t key = 0;
+  const Pattern* pattern = nullptr;
+  uint64_t key = 0;  ///< No access has 0.
   /// The access is in bounds while its base, rounded down to a line, is at most `reach` past `first_base`.
   uint64_t first_base = 0;
   uint64_t reach = 0;
   const events::Shape* shape = nullptr;
+  uint32_t instruction = 0;
   uint32_t buffer = 0;
-  uint32_t line_count = 0;
   int32_t first_origin = 0;       ///< The request's origin at `first_base`.
   events::LineId first_line = 0;  ///< The line of that origin.
   uint32_t class_id = 0;
-  uint32_t pipe_ticks = 0;
+  uint16_t pipe_ticks = 0;
+  uint16_t line_count = 0;
 };
 
 /// One host thread's direct-mapped cache of recent accesses. A loop repeats the same few many times.
@@ -46,7 +47,7 @@ class AccessCache {
   }
 
   void forget() {
-    for (CachedAccess& cached : cached_) cached.pattern = &kOwnLanes;
+    for (CachedAccess& cached : cached_) cached.key = 0;
   }
 
  private:

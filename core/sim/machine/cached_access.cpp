@@ -1,5 +1,7 @@
 #include "core/sim/machine/cached_access.h"
 
+#include <bit>
+#include <cstddef>
 #include <cstring>
 
 #include "core/sim/machine/requests.h"
@@ -18,7 +20,6 @@ class CachedOp {
   static const Op* run(Context& context, const Op& op) {
     const Access& access = op.access;
     const Value value = context.value(op.sources[0]);
-    if (!value.is_compact()) return op.run_uncached(context, op);
     const uint64_t base = kIsShared ? sign_extend(value.base + access.offset, 32) : value.base + access.offset;
     const uint64_t key = AccessCache::key_of(access.instruction, context.active, base);
     CachedAccess& cached = context.worker.access_cache.slot_for(key, value.pattern);
@@ -36,12 +37,11 @@ class CachedOp {
     Worker& worker = context.worker;
     const auto origin = static_cast<int64_t>(cached.first_origin + distance);
     SmUnits& sm = context.sm;
-    if (!sm.is_timed) return finish(context, op, cached.buffer, cached.shape, origin);
-    if (!worker.requests.has_room() || !(kIsShared || (worker.lines.has_room() && sm.l1.can_hit())))
-        [[unlikely]]
+    if (!sm.is_timed) [[unlikely]] return finish(context, op, cached.buffer, cached.shape, origin);
+    if (!worker.requests.has_room() || !(kIsShared || (worker.lines.has_room() && sm.l1.can_hit()))) [[unlikely]]
       return make_room_and_run(context, op);
 
-    events::Request& request = record(context, op, cached, origin);
+    events::Request& request = record(context, cached, origin);
     if constexpr (kIsShared) {
       if (What == Operation::load)
         context.warp->scoreboard.note_shared(
@@ -59,8 +59,10 @@ class CachedOp {
   }
 
   [[gnu::noinline]] static const Op* plan_and_run(Context& context, const Op& op, uint64_t base, CachedAccess& slot) {
+    const Value value = context.value(op.sources[0]);
+    if (!value.is_compact()) return op.run_uncached(context, op);
     CachedAccess once;
-    const CachedAccess* planned = plan_access(context, op.access, context.value(op.sources[0]).pattern, base, slot, once);
+    const CachedAccess* planned = plan_access(context, op.access, value.pattern, base, slot, once);
     if (planned == nullptr) return op.run_uncached(context, op);
     return run_planned(context, op, *planned, base / kLineBytes * kLineBytes - planned->first_base);
   }
@@ -72,16 +74,17 @@ class CachedOp {
   }
 
   /// In whole words, since the compiler would write the small fields one by one.
-  [[gnu::always_inline]] static events::Request& record(Context& context, const Op& op,
+  [[gnu::always_inline]] static events::Request& record(Context& context,
                                                         const CachedAccess& cached, int64_t origin) {
     constexpr auto kSpace = kIsShared ? events::Space::shared : events::Space::global;
-    static_assert(offsetof(events::Requester, barriers) - offsetof(events::Requester, slot) == 6);
+    static_assert(offsetof(events::Requester, barriers) - offsetof(events::Requester, slot) == 6 &&
+                  std::endian::native == std::endian::little);
     const Warp& warp = *context.warp;
     const uint64_t who = warp.block->slot | uint64_t{warp.index} << 8 | static_cast<uint64_t>(kSpace) << 16 |
                          static_cast<uint64_t>(What) << 24 | uint64_t{warp.block->barriers_passed} << 48;
     events::Request& request = *context.worker.requests.add_in_room(1);
     request.time = context.sm.clock.take_memory_pipe(cached.pipe_ticks);
-    request.instruction = op.access.instruction;
+    request.instruction = cached.instruction;
     request.buffer = cached.buffer;
     std::memcpy(&request.slot, &who, sizeof who);
     request.shape = cached.shape;

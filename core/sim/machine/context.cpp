@@ -73,6 +73,7 @@ const Lanes& Context::lanes(Operand operand, Lanes& scratch) const {
 inline Lanes& Context::lanes_to_write(Operand operand) {
   if (warp->lanes.empty()) [[unlikely]]
     warp->lanes.resize(warp->registers.size());
+  sm.opened_slots |= uint64_t{1} << std::min<size_t>(slot_of(operand), 63);
   return warp->lanes[slot_of(operand)];
 }
 

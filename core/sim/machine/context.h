@@ -109,6 +109,7 @@ struct SmUnits {
   size_t max_updates = 0;          ///< While `updates` has fewer, it may post reductions.
   bool is_isolated = false;        ///< Even its atomics stay in `stores`, which is never committed.
   events::Cycle bulk_read_at = 0;  ///< When bulk stores have read all their sources.
+  uint16_t opened_slots = 0;       ///< A bit for each of the first registers whose lanes any warp has written.
   ReadyQueue ready;
   StoreBuffer stores;
   DefinednessBuffer definedness;

@@ -269,14 +269,15 @@ const CachedAccess* plan_access(Context& context, const Access& access, const Pa
             .first_base = target.start + first_origin,
             .reach = target.limit - shape.end - first_origin,
             .shape = &shape,
+            .instruction = access.instruction,
             .buffer = target.region != nullptr ? target.region->index() : 0,
-            .line_count = shape.line_count,
             .first_origin = static_cast<int32_t>(first_origin),
             .first_line = target.region != nullptr
                               ? static_cast<events::LineId>(target.region->first_line() + (first_origin >> 7))
                               : 0,
             .class_id = is_cached ? context.worker.access_cache.new_class_id(slot) : 0,
-            .pipe_ticks = static_cast<uint32_t>(context.sm.clock.pipe_ticks(shape))};
+            .pipe_ticks = static_cast<uint16_t>(context.sm.clock.pipe_ticks(shape)),
+ .line_count = shape.line_count};
   return &cached;
 }
 

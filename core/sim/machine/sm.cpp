@@ -9,12 +9,10 @@ namespace warpglass::sim {
 namespace {
 
 /// Holding more events would push the SM's tags and history out of the host's cache before they are read.
-constexpr size_t kMaxBytesHeld = 32 << 10;
+constexpr size_t kMaxBytesHeld = 16 << 10;
 
 /// Reductions pile up until the end of a long epoch, so past this many their warps wait.
 constexpr size_t kMaxUpdatesWhileLong = 4096;
-
-constexpr size_t kLikelySlots = 12;
 
 size_t register_slots(const Program& program) { return program.functions.front().slots + program.max_pinned; }
 
@@ -103,7 +101,7 @@ void Sm::start_assigned_blocks(events::Cycle start) {
   // Side by side, and apart from the lanes, a turn finds the warps' registers in few of the host's pages.
   for (uint8_t slot : starting_slots_) {
     for (Warp& warp : blocks_[slot].warps) {
-      warp.groups.reserve(2);
+      warp.groups.reserve(3);
       warp.registers.reserve(register_slots(grid_.program));
     }
   }
@@ -226,6 +224,8 @@ events::FetchList::Pieces Sm::list_next_turn(const events::Observer& observer) {
     list.add_piece(&warp);
     list.add_piece(warp.groups.data());
     list.add_piece(warp.registers.data());
+    if (warp.joins.capacity() != 0) list.add_piece(warp.joins.data());
+    for_each_bit(warp.lanes.empty() ? 0U : units_.opened_slots, [&](uint32_t slot) { list.add_piece(warp.lanes.data() + slot); });
   });
   if (grid_.program.shared_bytes * blocks_.size() <= kSharedBytesPerWarp * std::popcount(likely)) {
     for (const Block& block : blocks_) list.add(std::span(block.shared));
@@ -234,14 +234,6 @@ events::FetchList::Pieces Sm::list_next_turn(const events::Observer& observer) {
   units_.l1.list_next_turn(list);
   observer.list_state(units_.index, list);
   return list.pieces();
-}
-
-/// Only the registers that it is going to read. They are too large to fetch for a warp that may not run.
-void Sm::prefetch_lanes(const Warp& warp) {
-  const uint64_t slots = ~uint64_t{0} >> (64 - std::clamp<size_t>(warp.registers.size(), 1, kLikelySlots));
-  for_each_bit(warp.registers.empty() ? 0 : warp.groups.back().pc->live_slots & slots, [&](uint32_t slot) {
-    if (!warp.registers[slot].is_compact()) events::fetch_lines_ahead(&warp.lanes[slot], &warp.lanes[slot] + 1);
-  });
 }
 
 inline void Sm::schedule_after(const Waiter& waiter) {
@@ -286,10 +278,6 @@ events::Cycle Sm::run_warps(Context& context, const Epoch& epoch, events::Cycle 
       ++slices_;
       const Tick began = clock.now();
       units_.l1.advance_to(clock.cycle());
-      if (const uint64_t bit = uint64_t{1} << next; (with_cold_lanes_ & bit) != 0) {
-        with_cold_lanes_ &= ~bit;
-        prefetch_lanes(warps_[next]);
-      }
       worker.next_turn.fetch(4);
       const size_t lines_before = worker.lines.events().size();
       run_warp(context, warps_[next]);
@@ -321,8 +309,6 @@ events::Cycle Sm::run_turn(Worker& worker, const Epoch& epoch, const std::functi
     units_.clock.advance_to(to_ticks(epoch.start));
     events::Cycle reach = reach_of(epoch, end);
     slices_ = 0;
-    // If it loads no values, nearly all registers are compact.
-    with_cold_lanes_ = epoch.is_timed && grid_.program.needed != 0 ? ~uint64_t{0} : 0;
     do {
       end = run_warps(context, epoch, reach, pass_on_events);
       reach = reach_of(epoch, end);

@@ -126,7 +126,6 @@ class Sm {
   void rank_blocks();
   [[gnu::noinline]] void count_active_until(Tick time, const Block* ended = nullptr);
   uint64_t likely_to_run() const;
-  static void prefetch_lanes(const Warp& warp);
   events::Cycle reach_of(const Epoch& epoch, events::Cycle end) const;
   events::Cycle run_warps(Context& context, const Epoch& epoch, events::Cycle end,
                           const std::function<void()>& pass_on_events);
@@ -148,7 +147,6 @@ class Sm {
   Tick counted_until_ = 0;
   Tick busy_in_turn_ = 0;
   uint32_t slices_ = 0;  ///< In the latest turn.
-  uint64_t with_cold_lanes_ = 0;  ///< A bit for each warp that has not run in it.
   uint32_t turns_ = 0;
   std::array<TurnList, 2> fetch_lists_;
   Work work_;

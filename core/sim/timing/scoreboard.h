@@ -30,7 +30,7 @@ class Scoreboard {
     events::Wait wait = events::Wait::long_scoreboard;
   };
 
-  void note(uint8_t entry, const Load& load) {
+  [[gnu::always_inline]] void note(uint8_t entry, const Load& load) {
     const Entry noted = entry_for(entry, load);
     if ((outstanding_ >> entry & 1) == 0 || noted.key >= entries_[entry].key) entries_[entry] = noted;
     outstanding_ |= 1U << entry;
@@ -89,9 +89,6 @@ class Scoreboard {
 
   void start_warp() { async_groups_ = outstanding_ = extra_waits_ = phase_ = 0; }
 
-  /// Up to the end of the entries below `entries`.
-  const void* end_of(uint32_t entries) const { return entries_.data() + entries; }
-
  private:
   /// Keys are in order of arrival, with ties going to the lowest entry. Those in flight are negative.
   static constexpr uint64_t kKeysPerCycle = (uint64_t{1} << 63) / cache::kInFlight;
@@ -110,7 +107,7 @@ class Scoreboard {
   scoreboard::Mask outstanding_ = 0;  ///< The entries with loads that no op has waited for.
   scoreboard::Mask extra_waits_ = 0;
   uint8_t phase_ = 0;          ///< Spreads the iterations that wait evenly among those that do not.
-  uint32_t async_groups_ = 0;  ///< Committed so far.
+  uint8_t async_groups_ = 0;  ///< Committed so far, modulo 256.
   std::array<Entry, scoreboard::kEntries> entries_{};
 };
 
