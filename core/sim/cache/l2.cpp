@@ -224,40 +224,39 @@ L2::Slot L2::take_slot_as_hinted(Partition& partition, events::L2Access& access,
   return slot;
 }
 
-/// Returns the cycle at which the slice starts on the access.
-Cycle L2::pass_slice(uint32_t partition, uint32_t set, uint32_t sectors, Cycle now,
-                     std::optional<double> more_cycles) {
+/// Takes the line's slot in a partition, and its turn at the slice, which moves `now` on.
+template <events::Operation What>
+L2::Slot L2::enter(uint32_t partition, events::L2Access& access, uint32_t set, uint32_t sectors,
+                   const Transfer& transfer, Cycle& now) {
+  const Slot slot = take_slot(partitions_[partition], access, set, transfer);
   double& free_at = slice_free_at(partition, set);
   const double start = std::max(free_at, to_double(now));
   free_at = start + slice_cycles_[std::popcount(sectors)];
-  if (more_cycles) free_at += *more_cycles;
-  return to_cycle(start);
+  now = to_cycle(start);
+  if (What == Operation::store && transfer.words != UINT32_MAX && partition == home_of(access.line)) {
+    access.onward.partly_written = std::popcount(sectors & ~whole_sectors(transfer.words));
+    free_at += access.onward.partly_written * l2_.partial_write_cycles;
+  }
+  return slot;
 }
 
 template <events::Operation What>
-Cycle L2::access_home(events::L2Access& access, uint32_t set, uint32_t sectors, const Transfer& transfer,
-                      Cycle now) {
+Cycle L2::access_home(Slot slot, events::L2Access& access, uint32_t sectors, const Transfer& transfer, Cycle now) {
   constexpr bool kIsStore = What == Operation::store;
   events::Onward& onward = access.onward;
-  Partition& home = partitions_[home_of(access.line)];
-  const Slot slot = take_slot(home, access, set, transfer);
   L2Tags::State& state = slot.state();
   const uint32_t valid = state.valid;
   uint32_t missed = sectors & ~valid;
   if constexpr (kIsStore) {
-    const uint32_t partly_written = transfer.words == UINT32_MAX ? 0 : sectors & ~whole_sectors(transfer.words);
-    onward.partly_written = std::popcount(partly_written);
-    now = pass_slice(home.number, set, sectors, now, onward.partly_written * l2_.partial_write_cycles);
     const uint32_t unwritten = words_of(missed) & ~transfer.words;
     if (dram_.partial_writes == device::PartialWrites::filled_on_eviction &&
         (state.lacks_words | unwritten) != 0) {
+      Partition& home = partitions_[home_of(access.line)];
       uint32_t& lacking = home.lacking[home.tags.number_of(slot)];
       lacking = (state.lacks_words != 0 ? lacking & ~transfer.words : 0) | unwritten;
       state.lacks_words = lacking != 0 ? 1 : 0;
     }
-    missed &= dram_.partial_writes == device::PartialWrites::filled_at_once ? partly_written : 0;
-  } else {
-    now = pass_slice(home.number, set, sectors, now);
+    missed &= dram_.partial_writes == device::PartialWrites::filled_at_once ? ~whole_sectors(transfer.words) : 0;
   }
 
   uint32_t fetched = 0;
@@ -288,20 +287,18 @@ Cycle L2::access_home(events::L2Access& access, uint32_t set, uint32_t sectors, 
 }
 
 template <events::Operation What>
-Cycle L2::access_copy(events::L2Access& access, const Transfer& transfer, Cycle now) {
+Cycle L2::access_copy(Slot slot, events::L2Access& access, uint32_t set, const Transfer& transfer, Cycle now) {
   constexpr bool kIsLoad = What == Operation::load;
-  Partition& nearby = partitions_[partition_of(access.sm)];
-  const uint32_t set = access.set;
   const uint32_t sectors = access.sectors;
-  const Slot slot = take_slot(nearby, access, set, transfer);
-  now = pass_slice(nearby.number, set, sectors, now);
   const uint32_t valid = slot.state().valid;
   if (const uint32_t missed = sectors & ~valid; !kIsLoad || missed != 0) {
     const uint32_t crossing = kIsLoad ? fetched_for(missed, transfer) & ~valid : sectors;
     access.onward.missed_nearby = kIsLoad ? std::popcount(missed) : 0;
     access.onward.crossed = std::popcount(crossing);
     slot.state().valid = valid | crossing;
-    const Cycle back = access_home<What>(access, set, crossing, transfer, now) + l2_.crossing_latency;
+    Cycle at_home = now;
+    const Slot home = enter<What>(home_of(access.line), access, set, crossing, transfer, at_home);
+    const Cycle back = access_home<What>(home, access, crossing, transfer, at_home) + l2_.crossing_latency;
     if (!kIsLoad) return back;
     fill(slot, crossing, now, back);
   } else if (const uint32_t bytes = access.onward.dram_bytes_read + access.onward.dram_bytes_written;
@@ -313,11 +310,17 @@ Cycle L2::access_copy(events::L2Access& access, const Transfer& transfer, Cycle 
 
 template <events::Operation What>
 Cycle L2::look_up(events::L2Access& access, const Transfer& transfer, Cycle now) {
-  if constexpr (What != Operation::atomic) {
-    if (keeps_copy(access.line, access.sm)) return access_copy<What>(access, transfer, now);
-  }
   const uint32_t set = access.set;
-  const Cycle done = access_home<What>(access, set, access.sectors, transfer, now);
+  const uint32_t sectors = access.sectors;
+  const uint32_t first = What == Operation::atomic ? home_of(access.line) : partition_of(access.sm);
+  const Slot slot = enter<What>(first, access, set, sectors, transfer, now);
+  // A plain hit is the same in either partition, which spares a branch that the host cannot predict.
+  if (What == Operation::load && ((sectors & ~slot.state().valid) | access.onward.dram_bytes_read |
+                                  access.onward.dram_bytes_written | access.turns) == 0)
+    return std::max(now + l2_.latency, ready_for(slot, sectors));
+  if (What != Operation::atomic && first != home_of(access.line))
+    return access_copy<What>(slot, access, set, transfer, now);
+  const Cycle done = access_home<What>(slot, access, sectors, transfer, now);
   access.onward.missed_nearby = std::exchange(access.onward.crossed_missed, 0);
   if (What != Operation::load && last_partition_ != 0) {
     if (const Slot stale = partitions_[1 - home_of(access.line)].tags.find(access.line, set))

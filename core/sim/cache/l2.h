@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
-#include <optional>
 #include <span>
 #include <vector>
 
@@ -101,15 +100,14 @@ class L2 {
   double& slice_free_at(uint32_t partition, uint32_t set) {
     return slices_free_at_[slices_.remainder(set * geometry_.partitions + partition)];
   }
-  events::Cycle pass_slice(uint32_t partition, uint32_t set, uint32_t sectors, events::Cycle now,
-                           std::optional<double> more_cycles = {});
   void write_back(const Partition& partition, Slot slot, events::L2Access& access) const;
   // Each kind of access gets its own code, without the others' cases. A reduction is an atomic here.
   template <Operation What>
-  events::Cycle access_home(events::L2Access& access, uint32_t set, uint32_t sectors,
-                            const Transfer& transfer, events::Cycle now);
+  Slot enter(uint32_t partition, events::L2Access& access, uint32_t set, uint32_t sectors, const Transfer& transfer, events::Cycle& now);
   template <Operation What>
-  events::Cycle access_copy(events::L2Access& access, const Transfer& transfer, events::Cycle now);
+  events::Cycle access_home(Slot slot, events::L2Access& access, uint32_t sectors, const Transfer& transfer, events::Cycle now);
+  template <Operation What>
+  events::Cycle access_copy(Slot slot, events::L2Access& access, uint32_t set, const Transfer& transfer, events::Cycle now);
   template <Operation What>
   events::Cycle look_up(events::L2Access& access, const Transfer& transfer, events::Cycle now);
   [[gnu::noinline]] events::Cycle join_or_look_up(events::L2Access& access, const Transfer& transfer, events::Cycle now);

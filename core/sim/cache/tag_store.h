@@ -51,15 +51,13 @@ class TagStore {
   Line& operator[](uint32_t slot) { return lines_[slot]; }
 
   /// The line's slot, or one that holds no line.
-  uint32_t slot_for(events::LineId id) const {
-    uint32_t at = buckets_[bucket_of(id)];
-    while (lines_[at].id != id && at != none_) [[unlikely]]
-      at = lines_[at].next_in_bucket;
-    return at;
-  }
+  uint32_t slot_for(events::LineId id) const { return search_from(buckets_[bucket_of(id)], id); }
 
+  /// For a line that may well be absent. The first step then needs no branch.
   Line* find(events::LineId id) {
-    const uint32_t slot = slot_for(id);
+    const uint32_t first = buckets_[bucket_of(id)];
+    const uint32_t is_other = -static_cast<uint32_t>(lines_[first].id != id);
+    const uint32_t slot = search_from(first ^ ((first ^ lines_[first].next_in_bucket) & is_other), id);
     return slot != none_ ? &lines_[slot] : nullptr;
   }
 
@@ -69,8 +67,9 @@ class TagStore {
     const Index taken = take_victim(set_of(id));
     Line& line = lines_[taken];
     const auto [old, next, previous, used_at, state] = line;
-    Index* const bucket = &buckets_[bucket_of(old)];
-    *(*bucket == taken ? bucket : &lines_[previous].next_in_bucket) = next;
+    // With no branch, since the host could not predict one.
+    const std::array<Index*, 2> links{&lines_[previous].next_in_bucket, &buckets_[bucket_of(old)]};
+    *links[*links[1] == taken ? 1 : 0] = next;
     lines_[next].previous_in_bucket = previous;
     evicted = std::exchange(line.id, id);
     line.next_in_bucket = std::exchange(buckets_[bucket_of(id)], taken);
@@ -121,13 +120,21 @@ class TagStore {
 
   uint32_t bucket_of(events::LineId id) const { return uint64_t{id * 0x9E3779B1U} * bucket_count_ >> 32; }
 
+  uint32_t search_from(uint32_t at, events::LineId id) const {
+    while (lines_[at].id != id && at != none_) [[unlikely]]
+      at = lines_[at].next_in_bucket;
+    return at;
+  }
+
   bool is_spared(Victim victim) const { return lines_[victim.slot()].used_at != victim.used_at(); }
 
   Index take_victim(uint32_t set) {
+    constexpr int kVictimsAhead = 2;
     for (Victims& victims = victims_[set];;) {
       if (victims.empty()) list_by_age(set * ways_, ways_, victims);
       const Victim victim = victims.back();
       victims.pop_back();
+      if (victims.size() >= kVictimsAhead) events::fetch_ahead(&lines_[victims.end()[-kVictimsAhead].slot()]);
       if (!is_spared(victim)) return victim.slot();
     }
   }

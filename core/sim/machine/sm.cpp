@@ -9,7 +9,7 @@ namespace warpglass::sim {
 namespace {
 
 /// Holding more events would push the SM's tags and history out of the host's cache before they are read.
-constexpr size_t kMaxBytesHeld = 16 << 10;
+constexpr size_t kMaxBytesHeld = 48 << 10;
 
 /// Reductions pile up until the end of a long epoch, so past this many their warps wait.
 constexpr size_t kMaxUpdatesWhileLong = 4096;
