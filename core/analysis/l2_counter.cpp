@@ -65,7 +65,8 @@ inline void L2Counter::add_touched(std::span<const events::L2Access> accesses, c
                                    LevelSums& sums) {
   constexpr size_t kMax = DeviceTouches::kMax;
   std::array<uint32_t, kMax> counts;
-  for (size_t i = 0; i < accesses.size(); ++i) counts[i] = count_for(touches.toucher(i), touches.distances[i]);
+  for (size_t i = 0; i < accesses.size(); ++i)
+    counts[i] = count_for(touches.toucher(i), touches.distances[i]);
   std::array<uint32_t, kMax> groups;
   sums.sets.add(accesses, groups.data());
 
@@ -78,7 +79,8 @@ inline void L2Counter::add_touched(std::span<const events::L2Access> accesses, c
   AccessClass* const classes = classes_.data();
   const uint32_t last_class = classes_.size() - 1;
   for (size_t i = 0; const events::L2Access& access : accesses) {
-    AccessClass& counted = classes[(access.instruction * kBuffersPerInstruction + access.buffer) & last_class];
+    AccessClass& counted =
+        classes[(access.instruction * kBuffersPerInstruction + access.buffer) & last_class];
     if (counted.instruction != access.instruction || counted.buffer != access.buffer ||
         counted.space != access.space || counted.operation != access.operation) [[unlikely]]
       open(counted, access, sums);
@@ -97,7 +99,8 @@ inline void L2Counter::add_touched(std::span<const events::L2Access> accesses, c
   const uint64_t capacity = launch_.l2.lines() / launch_.l2.partitions;
   for (const auto [i, cell] : std::span(misses.data(), miss)) {
     const events::L2Access& access = accesses[i];
-    if (cell->add_miss(access, access.operation, {touches.distances[i], touches.toucher(i)}, capacity, [&, i = i] { return touches.first_touched[i]; }))
+    if (cell->add_miss(access, access.operation, {touches.distances[i], touches.toucher(i)}, capacity,
+                       [&, i = i] { return touches.first_touched[i]; }))
       sums.sets.add_conflict(access.time, access.sm, access.set);
   }
 }

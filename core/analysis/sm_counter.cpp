@@ -60,7 +60,8 @@ void SmCounter::close(RequestClass& counted) {
 }
 
 /// `first_warp` is the least `warp_order` in the batch.
-inline SmCounter::RequestClass& SmCounter::add_request(const events::Request& request, const events::SmBatch& batch, uint64_t first_warp) {
+inline SmCounter::RequestClass& SmCounter::add_request(const events::Request& request,
+                                                       const events::SmBatch& batch, uint64_t first_warp) {
   constexpr uint16_t kMaxCount = INT16_MAX / kWarpSize;
   RequestClass& counted = classes_[request.class_id % kClassSlots];
   if (counted.id != request.class_id || request.class_id == 0 || counted.count == kMaxCount) [[unlikely]]
@@ -82,8 +83,8 @@ inline void SmCounter::choose_counts(size_t lines) {
   for (size_t i = 0; i < lines; ++i) counts[i] = count_for(touches_.toucher(i), touches_.distances[i]);
 }
 
-/// Adds all but the misses, and returns a bit for each of those, the last line's lowest. `count_set` adds one to
-/// a set's accesses, and returns its group.
+/// Adds all but the misses, and returns a bit for each of those, the last line's lowest. `count_set` adds one
+/// to a set's accesses, and returns its group.
 inline uint32_t SmCounter::add_lines(RequestClass& counted, Cursor& at, auto count_set) const {
   if (counted.line_count == 0) return 0;
   uint32_t misses = 0;
@@ -114,14 +115,16 @@ size_t SmCounter::add_requests(const events::SmBatch& batch, size_t line, CountS
     Cursor at{batch.lines.data(), touches_.own.data(), touches_.of_sectors.data(), counts_.data(), line};
     for (const CountSet count = count_set; const events::Request& request : batch.requests) {
       RequestClass& counted = add_request(request, batch, first_warp);
-      const uint32_t misses =
-          add_lines(counted, at, [&](uint32_t set) { return count(request, set, &SetTally::Count::accesses); });
+      const uint32_t misses = add_lines(
+          counted, at, [&](uint32_t set) { return count(request, set, &SetTally::Count::accesses); });
       events::for_each_bit(misses, [&](uint32_t from_end) {
         const size_t i = at.line - 1 - from_end;
         const events::LineAccess& access = at.lines[i];
         count(request, access.set, &SetTally::Count::misses);
-        const Touch touch{touches_.distances[i], toucher_of_count(at.counts[i]), touches_.last[i].was_transient()};
-        if (counted.l1->add_miss(access, counted.operation, touch, capacity, [&] { return touches_.by_nobody(i); }))
+        const Touch touch{touches_.distances[i], toucher_of_count(at.counts[i]),
+                          touches_.last[i].was_transient()};
+        if (counted.l1->add_miss(access, counted.operation, touch, capacity,
+                                 [&] { return touches_.by_nobody(i); }))
           l1_.sets.add_conflict(request.time, batch.sm, access.set);
       });
     }

@@ -69,7 +69,8 @@ class SmCounter {
   [[gnu::noinline]] void open(RequestClass& counted, const events::Request& request);
   static void close(RequestClass& counted);
 
-  RequestClass& add_request(const events::Request& request, const events::SmBatch& batch, uint64_t first_warp);
+  RequestClass& add_request(const events::Request& request, const events::SmBatch& batch,
+                            uint64_t first_warp);
   void choose_counts(size_t lines);
   uint32_t add_lines(RequestClass& counted, Cursor& at, auto count_set) const;
   template <typename CountSet>
@@ -88,7 +89,7 @@ class SmCounter {
   std::vector<RequestClass*> opened_;
   SmTouches touches_;
   std::vector<uint16_t> counts_;  ///< For each of those, its place in CacheSums::distances.
-  Names compared_{};  ///< The bits of names that decide each of the SectorCounts.
+  Names compared_{};              ///< The bits of names that decide each of the SectorCounts.
 };
 
 }  // namespace warpglass::analysis

@@ -61,7 +61,7 @@ LockFinder::Candidate* LockFinder::start_candidate(const events::SyncEvent& even
 }
 
 const LockFinder::HeldIds& LockFinder::held_by(const events::SyncEvent& event) {
-  HeldIds& held = at_slot(held_, event.thread_slot);
+  HeldIds& held = held_[event.thread_slot];
   const auto is_gone = [&](const LockId& id) {
     const std::unique_ptr<Candidate>& candidate = words_.at(id);
     return !candidate || !candidate->record.holder_for(event.thread, false);
@@ -84,7 +84,7 @@ void LockFinder::acquire(const events::SyncEvent& event, const LockId& id, Candi
 
 // A thread that draws a number and next reads another word may be waiting for its turn.
 bool LockFinder::follow_ticket(const events::SyncEvent& event, Candidate* candidate) {
-  Ticket& ticket = at_slot(tickets_, event.thread_slot);
+  Ticket& ticket = tickets_[event.thread_slot];
   const bool only_reads = event.kind == EventKind::load || (event.kind == EventKind::add && !event.changes());
   if (ticket.thread == event.thread && only_reads && event.word != ticket.dispenser) {
     if (!words_.contains({event.word})) candidate = start_candidate(event, {event.word}, LockKind::ticket);
@@ -208,7 +208,7 @@ bool LockFinder::is_failed_attempt(const events::SyncEvent& event, const Candida
 void LockFinder::observe(const events::SyncEvent& event) {
   if (!event.has_values) return;
   if (declaration_of(event.word) == false) return signals_.observe(event);
-  const bool stores = event.kind == EventKind::store && event.changes() && event.thread_slot < held_.size();
+  const bool stores = event.kind == EventKind::store && event.changes() && held_.may_have(event.thread_slot);
   const bool is_guarded =
       stores && !held_by(event).empty() && held_[event.thread_slot].back().word != event.word;
   semaphores_.observe(event, is_guarded ? std::optional(held_[event.thread_slot].back()) : std::nullopt);

@@ -9,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include "core/analysis/locks/by_slot.h"
 #include "core/analysis/locks/lock_id.h"
 #include "core/analysis/locks/lock_order.h"
 #include "core/analysis/locks/lock_record.h"
@@ -117,8 +118,8 @@ class LockFinder {
   boost::unordered_flat_map<events::Word, int> packed_;     ///< Words of two halves, and the bits of each.
   boost::unordered_flat_map<events::Word, uint64_t> bits_;  ///< Those of each word that have been taken.
   boost::unordered_flat_map<uint32_t, Marks> marks_;        ///< By instruction.
-  std::vector<Ticket> tickets_;                             ///< By thread_slot, as is the next.
-  std::vector<HeldIds> held_;
+  BySlot<Ticket> tickets_;
+  BySlot<HeldIds> held_;
   uint64_t bits_never_released_ = 0;
   SemaphoreFinder semaphores_;
   QueueFinder queues_;

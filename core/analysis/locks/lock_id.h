@@ -23,10 +23,4 @@ struct LockId {
 /// "locks+4", "mutex+0 in block 3" or "locks+4 bit 7".
 std::string name_of(const events::LaunchInfo& launch, const LockId& id);
 
-/// Grows a table that is indexed by SyncEvent::thread_slot.
-auto& at_slot(auto& table, uint32_t thread_slot) {
-  if (thread_slot >= table.size()) table.resize(thread_slot + kWarpSize);
-  return table[thread_slot];
-}
-
 }  // namespace warpglass::analysis

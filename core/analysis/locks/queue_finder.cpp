@@ -68,9 +68,9 @@ void QueueFinder::note_write(const events::SyncEvent& event, const Entrant& entr
 void QueueFinder::observe(const events::SyncEvent& event) {
   using enum events::SyncEvent::Kind;
   if (event.changes() && event.is_tested && (event.kind == add || event.kind == exchange))
-    return enter(event, at_slot(entrants_, event.thread_slot));
+    return enter(event, entrants_[event.thread_slot]);
   if (queues_.empty()) return;
-  Entrant& entrant = at_slot(entrants_, event.thread_slot);
+  Entrant& entrant = entrants_[event.thread_slot];
   const bool is_entrant = entrant.place != 0 && entrant.party.thread == event.thread;
   if (!event.changes()) {
     if (is_entrant && !entrant.was_let_in && event.can_spin && event.word != entrant.tail)

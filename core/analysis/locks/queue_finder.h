@@ -6,6 +6,7 @@
 #include <optional>
 #include <vector>
 
+#include "core/analysis/locks/by_slot.h"
 #include "core/analysis/locks/lock_record.h"
 
 namespace warpglass::analysis {
@@ -64,7 +65,7 @@ class QueueFinder {
   boost::unordered_flat_map<events::Word, Queue> queues_;  ///< By tail.
   boost::unordered_flat_map<events::Word, Write> writes_;  ///< The latest of each word, if an entrant's.
   boost::unordered_flat_map<events::Word, events::Word> tails_;  ///< By flag.
-  std::vector<Entrant> entrants_;                                ///< By thread slot.
+  BySlot<Entrant> entrants_;
 };
 
 }  // namespace warpglass::analysis

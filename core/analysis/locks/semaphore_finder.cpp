@@ -19,7 +19,7 @@ int64_t step_of(const events::SyncEvent& event) { return as_signed(event.after -
 
 SemaphoreFinder::Pursuit& SemaphoreFinder::pursuit_of(const LockRecord::Party& party,
                                                       std::optional<events::Word> word) {
-  Pursuit& pursuit = at_slot(word ? pursuits_ : guarded_pursuits_, party.slot);
+  Pursuit& pursuit = (word ? pursuits_ : guarded_pursuits_)[party.slot];
   if (pursuit.attempts == 0 || pursuit.party.thread != party.thread || pursuit.word != word) {
     pursuit = {party, word};
     pursuit.party.failed_attempts = 0;
@@ -84,7 +84,7 @@ bool SemaphoreFinder::undo(const events::SyncEvent& event, Counter& counter, con
   // Data under a lock may also come back to its value, but no thread takes the lock again and again for that.
   counter.was_awaited |= counter.guard ? made.was_retried : made.party.failed_attempts != 0;
   (made.is_exclusive() ? counter.has_writers : counter.has_readers) = true;
-  at_slot(counter.guard ? guarded_pursuits_ : pursuits_, event.thread_slot).attempts = 0;
+  (counter.guard ? guarded_pursuits_ : pursuits_)[event.thread_slot].attempts = 0;
   return true;
 }
 

@@ -7,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include "core/analysis/locks/by_slot.h"
 #include "core/analysis/locks/lock_id.h"
 #include "core/analysis/locks/lock_record.h"
 
@@ -74,8 +75,8 @@ class SemaphoreFinder {
   events::Word last_guarded_;  ///< What a thread at a guard is presumably after.
   boost::unordered_flat_map<events::Word, Counter> counters_;
   boost::unordered_flat_map<std::pair<events::Word, uint32_t>, Move> moves_;  ///< By word and thread slot.
-  std::vector<Pursuit> pursuits_;  ///< By thread slot, as is the next.
-  std::vector<Pursuit> guarded_pursuits_;
+  BySlot<Pursuit> pursuits_;
+  BySlot<Pursuit> guarded_pursuits_;
 };
 
 }  // namespace warpglass::analysis

@@ -27,8 +27,8 @@ void SignalFinder::extend(Run& run, const events::SyncEvent& event) const {
 
 void SignalFinder::observe(const events::SyncEvent& event) {
   using enum events::SyncEvent::Kind;
-  if (event.can_spin || event.kind == add || event.thread_slot < runs_.size()) {
-    Run& run = at_slot(runs_, event.thread_slot);
+  if (event.can_spin || event.kind == add || runs_.may_have(event.thread_slot)) {
+    Run& run = runs_[event.thread_slot];
     const bool goes_on = run.polls != 0 && run.thread == event.thread && run.word == event.word &&
                          run.instruction == event.instruction && (!event.begins_wait || event.is_skipped);
     if (goes_on) {
@@ -89,11 +89,11 @@ void SignalFinder::close(const Run& run) {
 std::vector<report::Signal> SignalFinder::finish(events::Cycle end,
                                                  std::optional<events::Cycle> waiting_since,
                                                  const std::function<bool(events::Word)>& is_part_of_lock) {
-  for (Run& run : runs_) {
+  runs_.for_each([&](Run& run) {
     const bool still_waits = run.polls != 0 && !run.ended_by && waiting_since && run.latest >= *waiting_since;
     if (still_waits) run.latest = std::max(run.latest, end);
     if (still_waits || run.ended_by) close(run);
-  }
+  });
   std::vector<report::Signal> signals;
   for (auto& [key, group] : groups_) {
     if (is_part_of_lock(group.first_word)) continue;

@@ -63,7 +63,7 @@ class SignalFinder {
 
   const events::LaunchInfo& launch_;
   uint64_t spans_left_;
-  std::vector<Run> runs_;                                     ///< By thread slot.
+  BySlot<Run> runs_;
   boost::unordered_flat_map<events::Word, Write> writes_;     ///< The latest, of each word that was polled.
   std::map<std::pair<uint32_t, std::string>, Group> groups_;  ///< By the poll's site and memory.
   std::set<events::Cycle> releases_;

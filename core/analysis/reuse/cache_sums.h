@@ -35,7 +35,8 @@ constexpr uint32_t count_for(Toucher toucher, uint32_t distance) {
 }
 
 constexpr Toucher toucher_of_count(uint32_t count) {
-  return count == count_for(Toucher::nobody, 0) ? Toucher::nobody : static_cast<Toucher>(count % (kTouchers - 1));
+  return count == count_for(Toucher::nobody, 0) ? Toucher::nobody
+                                                : static_cast<Toucher>(count % (kTouchers - 1));
 }
 
 /// Why an access missed, in a cache of `capacity` lines.
@@ -95,9 +96,7 @@ struct CacheSums {
     missed_sectors[static_cast<size_t>(operation)] += std::popcount(access.missed);
     const auto cause = cause_of_miss(access, touch, capacity);
     ++(misses.*cause);
-    const auto reused = [&] {
-      return std::popcount<uint8_t>(access.missed & ~first_touched());
-    };
+    const auto reused = [&] { return std::popcount<uint8_t>(access.missed & ~first_touched()); };
     if (cause == &report::MissCauses::conflict) {
       conflict_sectors += reused();
     } else if (cause == &report::MissCauses::capacity && operation == events::Operation::load &&

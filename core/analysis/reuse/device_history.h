@@ -78,7 +78,7 @@ class DeviceHistory {
   /// What the entries of a few accesses held, but for their stamps.
   struct Displaced {
     std::array<uint16_t, kSectorsPerLine * DeviceTouches::kMax> launches;
-    std::array<uint32_t, DeviceTouches::kMax> warps;  ///< The bits that differ from the access's own.
+    std::array<uint32_t, DeviceTouches::kMax> warps;   ///< The bits that differ from the access's own.
     std::array<uint32_t, DeviceTouches::kMax> wanted;  ///< The access's sectors.
   };
 
@@ -110,7 +110,8 @@ class DeviceHistory {
   uint16_t launch_ = 0;
   std::vector<uint64_t> inherited_{0};
   DeviceTouches touches_;
-  const events::L2Access* expected_ = nullptr;  ///< The first whose entry has been prefetched for the next call.
+  const events::L2Access* expected_ =
+      nullptr;  ///< The first whose entry has been prefetched for the next call.
 };
 
 }  // namespace warpglass::analysis

@@ -145,7 +145,8 @@ class Recency {
     const size_t word = stamp / 64;
     const uint64_t bits = page.words[word];
     page.words[word] = bits | uint64_t{1} << stamp % 64;
-    const uint32_t in_page = std::popcount(bits >> stamp % 64) + count_before(page.by_word, word, uint16_t{1}) +
+    const uint32_t in_page = std::popcount(bits >> stamp % 64) +
+                             count_before(page.by_word, word, uint16_t{1}) +
                              count_before(page.by_run, word / kFanOut, uint16_t{1});
     if (stamp < page.start) [[unlikely]]
       return in_page + count_holes(stamp / kPageStamps, 1) + page.holes;

@@ -63,7 +63,8 @@ void SetTally::add(std::span<const events::L2Access> accesses, uint32_t* groups,
       const events::Cycle start = access->time & -width;
       const uint8_t* const group_of = group_of_.data();
       const size_t row = groups_;
-      for (const unsigned sm_shift = sm_shift_; access != accesses.end() && access->time - start < width; ++access) {
+      for (const unsigned sm_shift = sm_shift_; access != accesses.end() && access->time - start < width;
+           ++access) {
         const uint32_t misses = access->missed != 0 ? 1 : 0;
         const size_t own = *group++ = group_of[access->set];
         by_time[own] += {1, misses};
@@ -83,12 +84,13 @@ void SetTally::add(std::span<const events::L2Access> accesses, uint32_t* groups)
   }
   at(accesses.front().time, 0);
   narrow_.resize(sets_.size() + by_sm_.size());
-  add(accesses, groups, [this, narrow = narrow_.data(), sets = sets_.size()](size_t set, size_t cell, uint32_t misses) {
-    for (const size_t index : {set, sets + cell}) {
-      if (((narrow[index] += 1 + (misses << 16)) & UINT16_MAX) == UINT16_MAX) [[unlikely]]
-        carry(index);
-    }
-  });
+  add(accesses, groups,
+      [this, narrow = narrow_.data(), sets = sets_.size()](size_t set, size_t cell, uint32_t misses) {
+        for (const size_t index : {set, sets + cell}) {
+          if (((narrow[index] += 1 + (misses << 16)) & UINT16_MAX) == UINT16_MAX) [[unlikely]]
+            carry(index);
+        }
+      });
 }
 
 void SetTally::carry(size_t index) {

@@ -56,7 +56,8 @@ class SetTally {
   /// Whether two times fall in one column, now and after any widening.
   bool share_a_column(events::Cycle a, events::Cycle b) const { return (a ^ b) >> time_shift_ == 0; }
 
-  /// Adds the accesses and their misses, and writes the group of each. It has to be settled before it is read.
+  /// Adds the accesses and their misses, and writes the group of each. It has to be settled before it is
+  /// read.
   void add(std::span<const events::L2Access> accesses, uint32_t* groups);
   void settle();
 

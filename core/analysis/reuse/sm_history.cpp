@@ -84,13 +84,14 @@ void SmHistory::renumber() {
   recency_.restart(recency_.live(), std::min(kStampsPerEntry * entries_.size(), kMaxStamps / 4));
 }
 
-// The lines inside the horizon all stay, so a line that is kept beyond it still counts as beyond it. It leaves
-// gaps in the table, which has to be built anew.
+// The lines inside the horizon all stay, so a line that is kept beyond it still counts as beyond it. It
+// leaves gaps in the table, which has to be built anew.
 void SmHistory::drop_distant_lines() {
   std::vector<Recency::Stamp> dropped;
   const auto is_remembered = [&](WarpName warp) { return is_resident(warp); };
   for_each_in_use(entries_, [&](Entry& entry) {
-    if (recency_.distance(entry.last.stamp()) < kHorizon || std::ranges::any_of(entry.touchers, is_remembered))
+    if (recency_.distance(entry.last.stamp()) < kHorizon ||
+        std::ranges::any_of(entry.touchers, is_remembered))
       return;
     dropped.push_back(entry.last.stamp());
     distant_[entry.line / kRunLines] |= uint64_t{nonzero_sectors(std::bit_cast<uint64_t>(entry.touchers))}

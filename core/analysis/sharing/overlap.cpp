@@ -61,7 +61,8 @@ bool Overlap::has_touched(uint64_t member) const {
 
 bool Overlap::is_cut() {
   std::ranges::for_each(footprints_, &Footprint::settle);
-  return std::ranges::any_of(footprints_, &Footprint::is_cut_); }
+  return std::ranges::any_of(footprints_, &Footprint::is_cut_);
+}
 
 // Whole rows and tiles are shared by the same members, so sectors are first counted by their set of members.
 std::vector<report::SharedSectors> Overlap::pairs() {
@@ -99,7 +100,8 @@ std::vector<report::SharedSectors> Overlap::pairs() {
       constexpr int kFewMembers = 6;  // whose pairs cost less than a look-up
       int members = 0;
       for (const uint64_t word : sets[sector]) members += std::popcount(word);
-      members <= kFewMembers ? add_pairs(sets[sector], 1, count, shared) : void(++sectors_of_set[sets[sector]]);
+      members <= kFewMembers ? add_pairs(sets[sector], 1, count, shared)
+                             : void(++sectors_of_set[sets[sector]]);
     });
   }
   for (const auto& [set, sectors] : sectors_of_set) add_pairs(set, sectors, count, shared);

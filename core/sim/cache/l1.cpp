@@ -124,8 +124,10 @@ Arrival L1::access_from(const Progress& at, const events::Request& request, even
   const bool is_load = request.operation == Operation::load;
   // Plain loads and stores, and atomics, get copies of the loop without the other cases.
   using events::with_widest_instructions;
-  if (policy == Policy::normal && is_load) return with_widest_instructions([&] { return look_up(true, Policy::normal); });
-  if (policy == Policy::normal) return with_widest_instructions([&] { return look_up(false, Policy::normal); });
+  if (policy == Policy::normal && is_load)
+    return with_widest_instructions([&] { return look_up(true, Policy::normal); });
+  if (policy == Policy::normal)
+    return with_widest_instructions([&] { return look_up(false, Policy::normal); });
   if (policy == Policy::bypass_l1 && !is_load)
     return with_widest_instructions([&] { return look_up(false, Policy::bypass_l1); });
   return with_widest_instructions([&] { return look_up(is_load, policy); });
@@ -183,7 +185,8 @@ size_t L1::collect(std::span<const Transfer> transfers, events::Cycle served_unt
     average = average * (1 - 1 / kTransfersRemembered) +
               to_double(in_order - transfer.who.time) / kTransfersRemembered;
     if (number++ == answered_)
-      take_answer(transfer.who.operation == Operation::load, transfer.sectors, to_double(transfer.answered_at));
+      take_answer(transfer.who.operation == Operation::load, transfer.sectors,
+                  to_double(transfer.answered_at));
   }
   average_delay_ = average;
   collected_ += transfers.size();
@@ -196,7 +199,8 @@ void L1::assume_answers() {
   for (const Outbox& outbox : handed_) {
     for (const Transfer& one : outbox.events()) {
       if (number++ == answered_)
-        take_answer(one.who.operation == Operation::load, one.sectors, to_double(one.who.time) + average_delay_);
+        take_answer(one.who.operation == Operation::load, one.sectors,
+                    to_double(one.who.time) + average_delay_);
     }
   }
 }
@@ -226,9 +230,7 @@ void L1::begin_turn(events::Cycle served_until, bool is_long) {
   if (!awaits_answers()) first_unanswered_ = kNever;
 }
 
-bool L1::has_used_tags() const {
-  return tags_.clock() - clock_at_turn_ >= kManyAccesses;
-}
+bool L1::has_used_tags() const { return tags_.clock() - clock_at_turn_ >= kManyAccesses; }
 
 void L1::list_next_turn(events::FetchList& list) const {
   const size_t sent = sent_ - last_sent_;
@@ -245,7 +247,8 @@ void L1::list_next_turn(events::FetchList& list) const {
 }
 
 std::span<Transfer> L1::hand_over() {
-  return !outbox_.events().empty() ? handed_.emplace_back(std::move(outbox_)).events() : std::span<Transfer>();
+  return !outbox_.events().empty() ? handed_.emplace_back(std::move(outbox_)).events()
+                                   : std::span<Transfer>();
 }
 
 }  // namespace warpglass::cache

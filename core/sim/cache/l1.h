@@ -47,8 +47,8 @@ class L1 {
   bool hit_all(events::LineId origin, uint32_t count, Progress& at);
   /// For a load that only hits.
   Arrival arrival_of(const events::Request& request, uint32_t least_age) const;
-  Arrival access_from(const Progress& at, const events::Request& request, events::LineId origin, uint64_t block,
-                      Policy policy);
+  Arrival access_from(const Progress& at, const events::Request& request, events::LineId origin,
+                      uint64_t block, Policy policy);
 
   /// Makes the line the latest of its set, at no cost in time.
   void preload(events::LineId id, events::SectorMask sectors);
@@ -150,7 +150,7 @@ class L1 {
   uint64_t sent_ = 0;
   uint64_t exempt_ = 0;
   uint64_t last_of_ring_ = 0;  ///< In `answers_`.
-  uint64_t collected_ = 0;  ///< Behind `answered_` where answers were assumed.
+  uint64_t collected_ = 0;     ///< Behind `answered_` where answers were assumed.
   uint32_t hit_latency_;
   uint32_t l2_latency_;
   uint32_t max_in_flight_;

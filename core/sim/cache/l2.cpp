@@ -27,7 +27,8 @@ SectorMask whole_sectors(uint32_t words) {
 uint32_t words_of(SectorMask sectors) { return (sectors * 0x00204081U & 0x01010101U) * 0xFF; }
 
 [[noreturn, gnu::noinline]] void refuse_long_queue() {
-  throw InputError("a request waits in L2 for over 2^31 cycles, which is the limit: check the device's figures");
+  throw InputError(
+      "a request waits in L2 for over 2^31 cycles, which is the limit: check the device's figures");
 }
 
 device::CacheGeometry partition_geometry(const device::Device& device) {
@@ -52,7 +53,7 @@ L2::L2(const device::Device& device)
   for (uint32_t sectors = 0; sectors <= kSectorsPerLine; ++sectors)
     slice_cycles_[sectors] =
         std::max(1.0, static_cast<double>(sectors * kSectorBytes) / l2_.slice_bytes_per_cycle);
-  for (uint32_t partition = 0; partition < geometry_.partitions; ++partition) 
+  for (uint32_t partition = 0; partition < geometry_.partitions; ++partition)
     partitions_.push_back({L2Tags(geometry_), partition, std::vector<uint32_t>(geometry_.lines())});
 }
 
@@ -86,8 +87,7 @@ void L2::prepare(const Transfer& transfer, events::L2Access& access) const {
   // A write also looks for a copy in the partition that its SM is not attached to.
   const uint32_t home = home_of(transfer.line);
   prefetch(home, set);
-  prefetch(transfer.who.operation == Operation::load ? partition_of(transfer.sm)
-  : home ^ last_partition_,
+  prefetch(transfer.who.operation == Operation::load ? partition_of(transfer.sm) : home ^ last_partition_,
            set);
 }
 
@@ -156,7 +156,7 @@ void L2::preload(std::span<const Held> lines) {
 void L2::take_hints(std::span<const L2Hint> hints) {
   hints_.assign(hints.begin(), hints.end());
   if (!std::exchange(has_last_lines_, false)) return;
-  for (Partition& partition : partitions_) 
+  for (Partition& partition : partitions_)
     partition.tags.for_each_slot([](Slot slot) { slot.state().is_evicted_last = 0; });
 }
 
@@ -172,7 +172,8 @@ inline void L2::write_back(const Partition& partition, Slot slot, events::L2Acce
   access.onward.dram_bytes_written += std::popcount<uint32_t>(state.dirty) * (kSectorBytes + dram_.ecc_bytes);
   if (state.lacks_words != 0) {
     const uint32_t lacking = partition.lacking[partition.tags.number_of(slot)];
-    access.onward.dram_bytes_read += (kSectorsPerLine - std::popcount(whole_sectors(~lacking))) * kSectorBytes;
+    access.onward.dram_bytes_read +=
+        (kSectorsPerLine - std::popcount(whole_sectors(~lacking))) * kSectorBytes;
   }
   state.dirty = state.lacks_words = 0;
 }
@@ -241,7 +242,8 @@ L2::Slot L2::enter(uint32_t partition, events::L2Access& access, uint32_t set, u
 }
 
 template <events::Operation What>
-Cycle L2::access_home(Slot slot, events::L2Access& access, uint32_t sectors, const Transfer& transfer, Cycle now) {
+Cycle L2::access_home(Slot slot, events::L2Access& access, uint32_t sectors, const Transfer& transfer,
+                      Cycle now) {
   constexpr bool kIsStore = What == Operation::store;
   events::Onward& onward = access.onward;
   L2Tags::State& state = slot.state();
@@ -256,7 +258,8 @@ Cycle L2::access_home(Slot slot, events::L2Access& access, uint32_t sectors, con
       lacking = (state.lacks_words != 0 ? lacking & ~transfer.words : 0) | unwritten;
       state.lacks_words = lacking != 0 ? 1 : 0;
     }
-    missed &= dram_.partial_writes == device::PartialWrites::filled_at_once ? ~whole_sectors(transfer.words) : 0;
+    missed &=
+        dram_.partial_writes == device::PartialWrites::filled_at_once ? ~whole_sectors(transfer.words) : 0;
   }
 
   uint32_t fetched = 0;
@@ -287,7 +290,8 @@ Cycle L2::access_home(Slot slot, events::L2Access& access, uint32_t sectors, con
 }
 
 template <events::Operation What>
-Cycle L2::access_copy(Slot slot, events::L2Access& access, uint32_t set, const Transfer& transfer, Cycle now) {
+Cycle L2::access_copy(Slot slot, events::L2Access& access, uint32_t set, const Transfer& transfer,
+                      Cycle now) {
   constexpr bool kIsLoad = What == Operation::load;
   const uint32_t sectors = access.sectors;
   const uint32_t valid = slot.state().valid;

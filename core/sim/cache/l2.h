@@ -50,7 +50,9 @@ class L2 {
 
   /// The oldest line of each set, then the second oldest, and so on.
   std::vector<Held> contents() const;
-  bool holds(events::LineId line) { return static_cast<bool>(partitions_[home_of(line)].tags.find(line, set_of_(line))); }
+  bool holds(events::LineId line) {
+    return static_cast<bool>(partitions_[home_of(line)].tags.find(line, set_of_(line)));
+  }
   /// Makes each line in turn the latest of its set, at no cost in time.
   void preload(std::span<const Held> lines);
 
@@ -103,14 +105,18 @@ class L2 {
   void write_back(const Partition& partition, Slot slot, events::L2Access& access) const;
   // Each kind of access gets its own code, without the others' cases. A reduction is an atomic here.
   template <Operation What>
-  Slot enter(uint32_t partition, events::L2Access& access, uint32_t set, uint32_t sectors, const Transfer& transfer, events::Cycle& now);
+  Slot enter(uint32_t partition, events::L2Access& access, uint32_t set, uint32_t sectors,
+             const Transfer& transfer, events::Cycle& now);
   template <Operation What>
-  events::Cycle access_home(Slot slot, events::L2Access& access, uint32_t sectors, const Transfer& transfer, events::Cycle now);
+  events::Cycle access_home(Slot slot, events::L2Access& access, uint32_t sectors, const Transfer& transfer,
+                            events::Cycle now);
   template <Operation What>
-  events::Cycle access_copy(Slot slot, events::L2Access& access, uint32_t set, const Transfer& transfer, events::Cycle now);
+  events::Cycle access_copy(Slot slot, events::L2Access& access, uint32_t set, const Transfer& transfer,
+                            events::Cycle now);
   template <Operation What>
   events::Cycle look_up(events::L2Access& access, const Transfer& transfer, events::Cycle now);
-  [[gnu::noinline]] events::Cycle join_or_look_up(events::L2Access& access, const Transfer& transfer, events::Cycle now);
+  [[gnu::noinline]] events::Cycle join_or_look_up(events::L2Access& access, const Transfer& transfer,
+                                                  events::Cycle now);
   events::Cycle answer(events::L2Access& access, const Transfer& transfer);
 
   device::L2Fields l2_;

@@ -21,7 +21,8 @@ class SetMap {
       return last & (is_hashed_ ? id * spread_ + rotation_of((id & id_mask_) >> set_bits_) : id);
     }
     const uint32_t plain = sets_.remainder(id);
-    return is_hashed_ ? sets_.wide_remainder(plain * spread_ + rotation_of(sets_.quotient(id & id_mask_))) : plain;
+    return is_hashed_ ? sets_.wide_remainder(plain * spread_ + rotation_of(sets_.quotient(id & id_mask_)))
+                      : plain;
   }
 
  private:

@@ -111,8 +111,7 @@ class TagStore {
     if (victims_.size() > allocations) return;
     list.add(std::span(victims_));
     const size_t each = 2 * allocations / victims_.size() + 1;
-    for (const Victims& victims : victims_)
-      list.add(std::span(victims).last(std::min(each, victims.size())));
+    for (const Victims& victims : victims_) list.add(std::span(victims).last(std::min(each, victims.size())));
   }
 
  private:

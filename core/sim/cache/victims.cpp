@@ -32,7 +32,8 @@ void list_oldest_last(uint32_t first, std::span<const uint32_t> times, Victims& 
     for (uint32_t word = 0, sum = 0; word < words; sum += std::popcount(used[word++])) newer[word] = sum;
     for (uint32_t slot = first; const uint32_t time : times) {
       const uint32_t age = newest - time;
-      ranked[newer[age / 64] + std::popcount(used[age / 64] & ((uint64_t{1} << age % 64) - 1))] = {slot++, time};
+      ranked[newer[age / 64] + std::popcount(used[age / 64] & ((uint64_t{1} << age % 64) - 1))] = {slot++,
+                                                                                                   time};
     }
     return true;
   });

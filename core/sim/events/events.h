@@ -107,8 +107,8 @@ class Observer {
 
   /// Called while nothing else runs. The events of one word come in the order in which they took effect.
   virtual void observe_sync(std::span<const SyncEvent> events) = 0;
-  /// Called by one thread at a time, while SMs and L2 are being observed, in an order that depends only on the
-  /// launch.
+  /// Called by one thread at a time, while SMs and L2 are being observed, in an order that depends only on
+  /// the launch.
   virtual void observe_updates(std::span<const Update> /*updates*/) {}
 };
 

@@ -78,7 +78,9 @@ uint32_t whole_words(uint64_t starts, uint32_t width) {
   return bytes * 0x0001001001001000 >> 48;
 }
 
-uint32_t sectors_of_half(uint64_t starts) { return (starts << 32 != 0 ? 1U : 0U) | (starts >> 32 != 0 ? 2U : 0U); }
+uint32_t sectors_of_half(uint64_t starts) {
+  return (starts << 32 != 0 ? 1U : 0U) | (starts >> 32 != 0 ? 2U : 0U);
+}
 
 /// Lists the lines with no sectors, and calls `add` with each lane's offset and the index of its line.
 void find_lines(Shape& shape, auto add) {
@@ -101,7 +103,8 @@ uint32_t find_whole_words(Shape& shape) {
     shape.lines[index].sectors |= 1U << (offset >> 5 & 3);
   });
   uint32_t words = 0;
-  for (const Shape::Line& line : std::span(shape.lines).first(shape.line_count)) words += std::popcount(line.words);
+  for (const Shape::Line& line : std::span(shape.lines).first(shape.line_count))
+    words += std::popcount(line.words);
   return 4 * words >> std::countr_zero(shape.width);
 }
 
@@ -127,7 +130,8 @@ void find_strip(Shape& shape) {
   for (uint64_t lane = 0; lane < kWarpSize; ++lane)
     inside |= uint64_t{static_cast<uint64_t>(shape.offsets[lane] - window) / kLineBytes == 0} << lane;
   shape.strip = {};
-  for_each_bit(inside & shape.mask, [&](uint32_t lane) { ++shape.strip[(shape.offsets[lane] - window) / 4]; });
+  for_each_bit(inside & shape.mask,
+               [&](uint32_t lane) { ++shape.strip[(shape.offsets[lane] - window) / 4]; });
 }
 
 void find_sectors(Shape& shape) {
@@ -162,7 +166,10 @@ void measure_sectors(Shape& shape) {
 
 void measure_wavefronts(Shape& shape, Banking banking) {
   shape.line_count = 0;
-  if (with_widest_instructions([&] { find_extent(shape); return shape.width <= 4 && spreads_over_banks(shape); })) {
+  if (with_widest_instructions([&] {
+        find_extent(shape);
+        return shape.width <= 4 && spreads_over_banks(shape);
+      })) {
     shape.actual = shape.ideal = 1;
     shape.addresses = std::popcount(shape.mask);
     return;

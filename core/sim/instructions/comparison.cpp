@@ -24,11 +24,13 @@ std::array<T, kWarpSize> lanes_as(const Context& context, const Operand& operand
   std::array<T, kWarpSize> lanes;
   const Value value = context.value(operand);
   if (!value.is_compact()) {
-    for_each_lane([&, &own = context.own_lanes(operand)](uint32_t lane) { lanes[lane] = from_bits<T>(own[lane]); });
+    for_each_lane(
+        [&, &own = context.own_lanes(operand)](uint32_t lane) { lanes[lane] = from_bits<T>(own[lane]); });
   } else if (value.is_uniform()) {
     lanes.fill(from_bits<T>(value.base));
   } else {
-    for_each_lane([&](uint32_t lane) { lanes[lane] = from_bits<T>(value.base + value.pattern->offsets[lane]); });
+    for_each_lane(
+        [&](uint32_t lane) { lanes[lane] = from_bits<T>(value.base + value.pattern->offsets[lane]); });
   }
   return lanes;
 }
@@ -37,17 +39,18 @@ template <typename T>
 [[gnu::noinline]] const Op* compare_each_lane(Context& context, const Op& op) {
   const uint32_t outcomes = op.as<Comparison>().outcomes;
   context.set_predicate(op.results[0], events::with_widest_instructions([&, outcomes] {
-    const std::array<T, kWarpSize> a = lanes_as<T>(context, op.sources[0]);
-    const std::array<T, kWarpSize> b = lanes_as<T>(context, op.sources[1]);
-    LaneMask below = 0;
-    LaneMask above = 0;
-    for (uint32_t lane = 0; lane < kWarpSize; ++lane) {
-      below |= LaneMask{a[lane] < b[lane]} << lane;
-      above |= LaneMask{a[lane] > b[lane]} << lane;
-    }
-    return ((outcomes & less) != 0 ? below : 0) | ((outcomes & greater) != 0 ? above : 0) |
-           ((outcomes & equal) != 0 ? ~(below | above) : 0);
-  }));
+                          const std::array<T, kWarpSize> a = lanes_as<T>(context, op.sources[0]);
+                          const std::array<T, kWarpSize> b = lanes_as<T>(context, op.sources[1]);
+                          LaneMask below = 0;
+                          LaneMask above = 0;
+                          for (uint32_t lane = 0; lane < kWarpSize; ++lane) {
+                            below |= LaneMask{a[lane] < b[lane]} << lane;
+                            above |= LaneMask{a[lane] > b[lane]} << lane;
+                          }
+                          return ((outcomes & less) != 0 ? below : 0) |
+                                 ((outcomes & greater) != 0 ? above : 0) |
+                                 ((outcomes & equal) != 0 ? ~(below | above) : 0);
+                        }));
   return op.next();
 }
 
@@ -66,7 +69,9 @@ const Op* run_integer_comparison(Context& context, const Op& op) {
   const Value b = context.value(op.sources[1]);
   uint32_t possible = 0;
   if (a.is_uniform() && b.is_uniform()) {
-    possible = from_bits<T>(a.base) < from_bits<T>(b.base) ? less : from_bits<T>(a.base) == from_bits<T>(b.base) ? equal : greater;
+    possible = from_bits<T>(a.base) < from_bits<T>(b.base)    ? less
+               : from_bits<T>(a.base) == from_bits<T>(b.base) ? equal
+                                                              : greater;
   } else {
     if (!a.is_compact() || !b.is_compact()) return compare_each_lane<T>(context, op);
     const auto [a_low, a_high] = range_of<T>(a);

@@ -45,7 +45,8 @@ const std::byte* origin_on_host(Context& context, const Piece& piece) {
   const std::span<const std::byte> stored = piece.region->stored();
   const uint64_t end = piece.origin + piece.shape->end;
   const bool is_whole =
-      end <= stored.size() && !context.sm.stores.may_hold(*piece.region, piece.origin + piece.shape->lowest, end - 1);
+      end <= stored.size() &&
+      !context.sm.stores.may_hold(*piece.region, piece.origin + piece.shape->lowest, end - 1);
   return is_whole ? stored.data() + piece.origin : nullptr;
 }
 
@@ -95,9 +96,9 @@ void load_piece(Context& context, const Op& op, const Piece& piece) {
     } else {
       const bool is_signed = sign_bits != 64;
       const auto gather = bytes == 4   ? is_signed ? gather_words<int32_t> : gather_words<uint32_t>
-                          : bytes == 8 ? gather_words<uint64_t>
+                            : bytes == 8 ? gather_words<uint64_t>
                           : bytes == 2 ? is_signed ? gather_words<int16_t> : gather_words<uint16_t>
-                          : is_signed  ? gather_words<int8_t>
+                          : is_signed ? gather_words<int8_t>
                                        : gather_words<uint8_t>;
       gather(origin + skipped, shape.offsets.data(), context.active, lanes);
     }

@@ -20,7 +20,8 @@ class CachedOp {
   static const Op* run(Context& context, const Op& op) {
     const Access& access = op.access;
     const Value value = context.value(op.sources[0]);
-    const uint64_t base = kIsShared ? sign_extend(value.base + access.offset, 32) : value.base + access.offset;
+    const uint64_t base =
+        kIsShared ? sign_extend(value.base + access.offset, 32) : value.base + access.offset;
     const uint64_t key = AccessCache::key_of(access.instruction, context.active, base);
     CachedAccess& cached = context.worker.access_cache.slot_for(key, value.pattern);
     const uint64_t distance = base / kLineBytes * kLineBytes - cached.first_base;
@@ -33,12 +34,15 @@ class CachedOp {
   static constexpr bool kIsShared = Where == Space::shared;
 
   /// `distance` is that of the base's line from `first_base`.
-  [[gnu::always_inline]] static const Op* run_planned(Context& context, const Op& op, const CachedAccess& cached, uint64_t distance) {
+  [[gnu::always_inline]] static const Op* run_planned(Context& context, const Op& op,
+                                                      const CachedAccess& cached, uint64_t distance) {
     Worker& worker = context.worker;
     const auto origin = static_cast<int64_t>(cached.first_origin + distance);
     SmUnits& sm = context.sm;
-    if (!sm.is_timed) [[unlikely]] return finish(context, op, cached.buffer, cached.shape, origin);
-    if (!worker.requests.has_room() || !(kIsShared || (worker.lines.has_room() && sm.l1.can_hit()))) [[unlikely]]
+    if (!sm.is_timed) [[unlikely]]
+      return finish(context, op, cached.buffer, cached.shape, origin);
+    if (!worker.requests.has_room() || !(kIsShared || (worker.lines.has_room() && sm.l1.can_hit())))
+        [[unlikely]]
       return make_room_and_run(context, op);
 
     events::Request& request = record(context, cached, origin);
@@ -48,7 +52,8 @@ class CachedOp {
             sm.clock.load(request, sm.clock.shared_arrival(request), op.location));
       return finish(context, op, request);
     } else {
-      if (What == Operation::load && MovesData) prefetch(piece_of(context, cached.buffer, cached.shape, origin));
+      if (What == Operation::load && MovesData)
+        prefetch(piece_of(context, cached.buffer, cached.shape, origin));
       cache::L1::Progress at{cached.shape->lines.data(), worker.lines.add_in_room(cached.line_count)};
       const events::LineId first_line = cached.first_line + distance / kLineBytes;
       if (What != Operation::load || !sm.l1.hit_all(first_line, cached.line_count, at))
@@ -58,7 +63,8 @@ class CachedOp {
     }
   }
 
-  [[gnu::noinline]] static const Op* plan_and_run(Context& context, const Op& op, uint64_t base, CachedAccess& slot) {
+  [[gnu::noinline]] static const Op* plan_and_run(Context& context, const Op& op, uint64_t base,
+                                                  CachedAccess& slot) {
     const Value value = context.value(op.sources[0]);
     if (!value.is_compact()) return op.run_uncached(context, op);
     CachedAccess once;
@@ -74,8 +80,8 @@ class CachedOp {
   }
 
   /// In whole words, since the compiler would write the small fields one by one.
-  [[gnu::always_inline]] static events::Request& record(Context& context,
-                                                        const CachedAccess& cached, int64_t origin) {
+  [[gnu::always_inline]] static events::Request& record(Context& context, const CachedAccess& cached,
+                                                        int64_t origin) {
     constexpr auto kSpace = kIsShared ? events::Space::shared : events::Space::global;
     static_assert(offsetof(events::Requester, barriers) - offsetof(events::Requester, slot) == 6 &&
                   std::endian::native == std::endian::little);
@@ -96,8 +102,8 @@ class CachedOp {
   }
 
   [[gnu::noinline]] static const Op* go_on_in_l1(Context& context, const Op& op, events::LineId first_line,
-                                                 const events::Shape::Line* wanted, events::LineAccess* access,
-                                                 uint32_t least_age) {
+                                                 const events::Shape::Line* wanted,
+                                                 events::LineAccess* access, uint32_t least_age) {
     SmUnits& sm = context.sm;
     const events::Request& request = context.worker.requests.back();
     const cache::Arrival arrival = sm.l1.access_from({wanted, access, least_age}, request, first_line,
@@ -107,8 +113,8 @@ class CachedOp {
     return finish(context, op, request);
   }
 
-  [[gnu::always_inline]] static void note_arrival(Context& context, const Op& op, const events::Request& request,
-                                                  cache::Arrival arrival) {
+  [[gnu::always_inline]] static void note_arrival(Context& context, const Op& op,
+                                                  const events::Request& request, cache::Arrival arrival) {
     context.warp->scoreboard.note(op.access.entry, context.sm.clock.load(request, arrival, op.location));
   }
 

@@ -48,13 +48,6 @@ const Op* Context::enter(Warp& entered) {
   return running.pc;
 }
 
-uint64_t Context::lane(Operand operand, uint32_t index) const {
-  if (operand.is_predicate()) return predicate(operand) >> index & 1;
-  const Value held = value(operand);
-  if (!held.is_compact()) return own_lanes(operand)[index];
-  return held.base + (held.is_uniform() ? 0 : held.pattern->offsets[index]);
-}
-
 const Lanes& Context::lanes(Operand operand, Lanes& scratch) const {
   if (operand.is_predicate()) {
     const LaneMask bits = predicate(operand);

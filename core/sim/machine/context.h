@@ -77,7 +77,7 @@ struct Worker {
   /// For each basic block. Then for each memory instruction, its constant loads as `warps` and their distinct
   /// addresses as `lanes`, so that a census multiplies those too.
   std::vector<BlockCount> block_counts;
-  std::set<uint32_t> deciding_defaults;  ///< As in Outcome.
+  std::set<uint32_t> deciding_defaults;        ///< As in Outcome.
   const events::Observer* observer = nullptr;  ///< Of those events, in a timed run.
   events::FetchQueue next_turn;
   events::EventList<events::Request> requests;
@@ -109,7 +109,7 @@ struct SmUnits {
   size_t max_updates = 0;          ///< While `updates` has fewer, it may post reductions.
   bool is_isolated = false;        ///< Even its atomics stay in `stores`, which is never committed.
   events::Cycle bulk_read_at = 0;  ///< When bulk stores have read all their sources.
-  uint16_t opened_slots = 0;       ///< A bit for each of the first registers whose lanes any warp has written.
+  uint16_t opened_slots = 0;  ///< A bit for each of the first registers whose lanes any warp has written.
   ReadyQueue ready;
   StoreBuffer stores;
   DefinednessBuffer definedness;
@@ -170,7 +170,12 @@ class Context {
     return static_cast<LaneMask>(value(operand).base) ^ (operand.negated ? kAllLanes : 0);
   }
 
-  uint64_t lane(Operand operand, uint32_t index) const;
+  uint64_t lane(const Operand& operand, uint32_t index) const {
+    if (operand.is_predicate()) return predicate(operand) >> index & 1;
+    const Value held = value(operand);
+    if (!held.is_compact()) return own_lanes(operand)[index];
+    return held.base + (held.is_uniform() ? 0 : held.pattern->offsets[index]);
+  }
 
   /// Every lane of an operand, in its own storage or in `scratch`. A predicate gives zeros and ones.
   const Lanes& lanes(Operand operand, Lanes& scratch) const;

@@ -1,11 +1,9 @@
 #include "core/sim/machine/epochs.h"
 
-#include <cmath>
 #include <deque>
 
 #include "core/base/errors.h"
-#include "core/sim/machine/changes/changes.h"
-#include "core/sim/machine/cluster.h"
+#include "core/sim/machine/dispatcher.h"
 #include "core/sim/machine/hang_watch.h"
 #include "core/sim/machine/issued.h"
 #include "core/sim/machine/leap.h"
@@ -24,6 +22,9 @@ constexpr uint64_t kStepsPerEpoch = 16;
 
 /// A long epoch can hold an SM's atomics if each has this many cycles.
 constexpr uint64_t kCyclesPerRareUpdate = 4;
+
+/// So many SMs stay in the host's cache from turn to turn.
+constexpr size_t kSmsThatStayCached = 6;
 
 /// What the end of a turn needs to know of an SM. The thread that ran the SM writes it, so that the serial
 /// part reads little of each SM and leaves the rest where it is.
@@ -52,6 +53,17 @@ EpochLength::Pace pace_of(const Program& program, const RunOptions& options) {
   return polls && std::ranges::any_of(program.blocks, sleeps) ? in_step : untimed;
 }
 
+/// Those that get a block.
+std::deque<Sm> make_sms(const Grid& grid, const device::Occupancy& occupancy) {
+  const uint32_t group_size = grid.launch.cluster_blocks();
+  const uint64_t count = std::min<uint64_t>(device::cluster_groups(grid.device, group_size) * group_size,
+                                            volume(grid.launch.grid));
+  const auto l1 = device::l1_geometry(grid.device, occupancy);
+  std::deque<Sm> sms;
+  for (uint32_t sm = 0; sm < count; ++sm) sms.emplace_back(grid, sm, occupancy.blocks_per_sm, l1);
+  return sms;
+}
+
 class Epochs final : public Machine {
  public:
   Epochs(const Grid& grid, const device::Occupancy& occupancy, cache::L2& l2, TaskPool& pool,
@@ -63,14 +75,12 @@ class Epochs final : public Machine {
         options_(options),
         blocks_(volume(grid.launch.grid)),
         group_size_(grid.launch.cluster_blocks()),
-        statuses_(
-            std::min<uint64_t>(device::cluster_groups(grid.device, group_size_) * group_size_, blocks_)),
+        sms_(make_sms(grid, occupancy)),
+        statuses_(sms_.size()),
         length_(grid.device, std::min<uint64_t>(blocks_, statuses_.size() * occupancy.blocks_per_sm),
                 pace_of(grid.program, options)) {
-    const auto l1 = device::l1_geometry(grid.device, occupancy);
-    for (uint32_t sm = 0; sm < statuses_.size(); ++sm)
-      sms_.emplace_back(grid, sm, occupancy.blocks_per_sm, l1);
-    for (unsigned worker = 0; worker < pool.workers(); ++worker) workers_.emplace_back(grid.program).observer = &observer;
+    for (unsigned worker = 0; worker < pool.workers(); ++worker)
+      workers_.emplace_back(grid.program).observer = &observer;
   }
 
   Outcome run() {
@@ -119,7 +129,7 @@ class Epochs final : public Machine {
   bool has_failed() const override { return outcome_.status != Outcome::Status::completed; }
 
   Placement placement() const override {
-    Placement now{.dispatched = next_block_, .cycle = end_ + cycles_leapt_};
+    Placement now{.dispatched = dispatcher_.dispatched(), .cycle = end_ + cycles_leapt_};
     for (const Sm& sm : sms_) now.sms.push_back(sm.residents());
     return now;
   }
@@ -160,7 +170,7 @@ class Epochs final : public Machine {
       leap_group(grid_, sms, std::span(placement.sms).subspan(group * group_size_, group_size_),
                  workers_[worker], max_traced, end_);
     });
-    next_block_ = placement.dispatched;
+    dispatcher_.leap_to(placement.dispatched);
     cycles_leapt_ = placement.cycle - end_;
     resident_ = 0;
     for (size_t sm = 0; sm < sms_.size(); ++sm) {
@@ -191,54 +201,19 @@ class Epochs final : public Machine {
       for (const Stalled& stalled : outcome.standstill.lanes)
         outcome.issued[stalled.location].has_stalled_lanes = true;
       outcome.standstill.steps = steps_since_an_exit_;
-      outcome.standstill.blocks_waiting = blocks_ - next_block_;
+      outcome.standstill.blocks_waiting = dispatcher_.waiting();
       observer_.observe_sync(grid_.sync_events);
     }
   }
 
-  /// Deals blocks round-robin to the SMs that have a free slot, or clusters to the groups whose SMs all have.
   void dispatch_blocks() {
-    const auto dispatch_ticks =
-        static_cast<Tick>(std::llround(grid_.device.dispatch_cycles * static_cast<double>(to_ticks(1))));
-    dispatcher_free_at_ = std::max(dispatcher_free_at_, to_ticks(end_));
-    for (size_t full = 0; next_block_ < blocks_ && full < statuses_.size();) {
-      const bool has_room = std::ranges::all_of(
-          std::span(statuses_).subspan(next_sm_, group_size_),
-          [&](const Status& status) { return status.has_free_slot && status.turn_end <= end_; });
-      full = has_room ? 0 : full + group_size_;
-      if (has_room) {
-        if (grid_.program.has_clusters) {
-          dispatch_cluster();
-        } else {
-          assign(next_sm_, block_dispatched_at(grid_.program, next_block_), dispatcher_free_at_);
-        }
-        dispatcher_free_at_ += group_size_ * dispatch_ticks;
-      }
-      next_sm_ += group_size_;
-      if (next_sm_ == statuses_.size()) next_sm_ = 0;
-    }
-  }
-
-  Block& assign(size_t sm, uint64_t block, Tick earliest) {
-    Block& seat = sms_[sm].assign(block, earliest);
-    ++next_block_;
-    ++resident_;
-    statuses_[sm].has_free_slot = sms_[sm].has_free_slot();
-    statuses_[sm].next_work = 0;
-    return seat;
-  }
-
-  void dispatch_cluster() {
-    const uint64_t cluster = block_dispatched_at(grid_.program, next_block_ / group_size_);
-    Tick start = dispatcher_free_at_;
-    for (uint32_t rank = 0; rank < group_size_; ++rank)
-      start = std::max(start, sms_[next_sm_ + rank].slot_ready_at());
-    std::vector<Peer> peers;
-    for (uint32_t rank = 0; rank < group_size_; ++rank) {
-      const size_t sm = next_sm_ + rank;
-      peers.push_back({assign(sm, block_in_cluster(grid_.launch, cluster, rank), start), sms_[sm].units()});
-    }
-    Cluster::form(peers, grid_.launch);
+    dispatcher_.dispatch(
+        end_, [this](size_t sm) { return statuses_[sm].has_free_slot && statuses_[sm].turn_end <= end_; },
+        [this](size_t sm) {
+          ++resident_;
+          statuses_[sm].has_free_slot = sms_[sm].has_free_slot();
+          statuses_[sm].next_work = 0;
+        });
   }
 
   /// Skips the epochs in which nothing would happen. False if nothing ever will.
@@ -252,7 +227,7 @@ class Epochs final : public Machine {
     start_ = std::max(start_, first / shortest * shortest);
     // A long epoch would pass by the SMs that are ahead.
     end_ = start_ + (ahead_.empty() ? length_.next() : shortest);
-    latest_end_ = end_ + length_.run_ahead(start_, blocks_ / std::max<uint64_t>(next_block_, 1));
+    latest_end_ = end_ + length_.run_ahead(start_, blocks_ / std::max<uint64_t>(dispatcher_.dispatched(), 1));
     running_.clear();
     for (uint32_t sm = 0; sm < statuses_.size(); ++sm) {
       const Status& status = statuses_[sm];
@@ -317,6 +292,7 @@ class Epochs final : public Machine {
   /// The task of a group's first SM runs them all. They share their buffered stores, since a peer that sees a
   /// signal at once has to see the stores before it.
   void run_task(unsigned worker, size_t place) {
+    // Its memory was fetched during the worker's last turn, if that was of the SM before it.
     events::FetchQueue& queue = workers_[worker].next_turn;
     if (!queue.is_of(turn_lists_[place])) queue = events::FetchQueue(turn_lists_[place]);
     queue.fetch_rest();
@@ -364,7 +340,9 @@ class Epochs final : public Machine {
               !units.stores.is_empty() || !units.deferred.empty() || !units.sync_events.empty() ||
                   !units.updates.empty(),
               sm.failure().has_value(),
-              options_.is_timed && statuses_.size() > 1 ? sm.list_next_turn(observer_) : events::FetchList::Pieces{}};
+              options_.is_timed && running_.size() + ahead_.size() > kSmsThatStayCached
+                  ? sm.list_next_turn(observer_)
+                  : events::FetchList::Pieces{}};
   }
 
   void run_in_parallel() {
@@ -477,7 +455,7 @@ class Epochs final : public Machine {
       tally_.busy_cycles += to_cycles(total.busy);
       seen.busy_cycles = static_cast<double>(to_cycles(total.busy));
       seen.work = work;
-      seen.blocks_ended = next_block_ - resident_;
+      seen.blocks_ended = dispatcher_.dispatched() - resident_;
       seen.has_ordered = posts_often_ || !deferred_.empty() || group_size_ > 1;
       length_.note(seen);
     }
@@ -512,6 +490,7 @@ class Epochs final : public Machine {
   std::deque<Sm> sms_;
   std::vector<Status> statuses_;
   std::deque<Worker> workers_;
+  Dispatcher dispatcher_{grid_, sms_};
   Sleepers sleepers_{grid_};
   HangWatch watch_{sms_, std::max(options_.patience, options_.step_budget)};
   // The SMs whose turn begins in this epoch, goes on past it, and ends with it.
@@ -534,10 +513,7 @@ class Epochs final : public Machine {
   events::Cycle end_ = 0;
   events::Cycle latest_end_ = 0;
   events::Cycle cycles_leapt_ = 0;  ///< Modulo 2^64, since a leap may go back.
-  uint64_t next_block_ = 0;
-  Tick dispatcher_free_at_ = 0;
   uint64_t resident_ = 0;
-  size_t next_sm_ = 0;
   bool posts_often_ = false;  ///< In this epoch.
   uint64_t last_work_ = 0;
   uint64_t steps_since_an_exit_ = 0;

@@ -42,7 +42,8 @@ inline const Pattern* Patterns::intern(const events::LaneOffsets& offsets, uint1
   if (excess == 0 && known != by_hash_.end() && known->second->offsets == pattern.offsets)
     return known->second;
   --allowance;
-  return excess != 0 || known != by_hash_.end() || patterns_.size() == kMaxPatterns ? &kOwnLanes : add(pattern, hash);
+  return excess != 0 || known != by_hash_.end() || patterns_.size() == kMaxPatterns ? &kOwnLanes
+                                                                                    : add(pattern, hash);
 }
 
 const Pattern* Patterns::add(Pattern pattern, uint32_t hash) {
@@ -65,15 +66,15 @@ Value Patterns::compact(const Lanes& lanes, LaneMask mask, unsigned bits, uint16
   if (allowance == 0) return {0, &kOwnLanes};
   const uint64_t base = lanes[std::countr_zero(mask)];
   return {base, events::with_widest_instructions([&, base, mask = uint64_t{mask}] {
-    // The host has no signed shift of 64-bit vectors.
-    const uint64_t sign = uint64_t{1} << (bits - 1);
-    events::LaneOffsets offsets;
-    for (uint64_t lane = 0; lane < kWarpSize; ++lane) {
-      const uint64_t offset = ((lanes[lane] - base + sign) & (2 * sign - 1)) - sign;
-      offsets[lane] = static_cast<int64_t>(offset & -(mask >> lane & 1));
-    }
-    return intern(offsets, allowance);
-  })};
+            // The host has no signed shift of 64-bit vectors.
+            const uint64_t sign = uint64_t{1} << (bits - 1);
+            events::LaneOffsets offsets;
+            for (uint64_t lane = 0; lane < kWarpSize; ++lane) {
+              const uint64_t offset = ((lanes[lane] - base + sign) & (2 * sign - 1)) - sign;
+              offsets[lane] = static_cast<int64_t>(offset & -(mask >> lane & 1));
+            }
+            return intern(offsets, allowance);
+          })};
 }
 
 }  // namespace warpglass::sim

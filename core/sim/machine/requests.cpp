@@ -253,14 +253,15 @@ void serve_constant(Context& context, const Access& access, const events::Shape&
 }  // namespace
 
 const CachedAccess* plan_access(Context& context, const Access& access, const Pattern* pattern, uint64_t base,
-                        CachedAccess& slot, CachedAccess& once) {
+                                CachedAccess& slot, CachedAccess& once) {
   const Target target = target_of(context, access.space, base);
   if (target.space != (access.space == Space::shared ? Space::shared : Space::global)) return nullptr;
   Shapes::Layout layout = layout_of(access, target, context.active);
   layout.in_line = base % kLineBytes;
   Shapes& shapes = context.worker.shapes;
   const bool is_cached = shapes.is_worth_caching(pattern, layout);
-  const events::Shape& shape = is_cached ? shapes.of_pattern(pattern, layout) : shapes.of_pattern_once(pattern, layout);
+  const events::Shape& shape =
+      is_cached ? shapes.of_pattern(pattern, layout) : shapes.of_pattern_once(pattern, layout);
   CachedAccess& cached = is_cached ? slot : once;
   if (!fits(shape, static_cast<int64_t>(base - layout.in_line - target.start), target.limit)) return nullptr;
   const int64_t first_origin = (kLineBytes - 1 - shape.lowest) & -int64_t{kLineBytes};
@@ -277,7 +278,7 @@ const CachedAccess* plan_access(Context& context, const Access& access, const Pa
                               : 0,
             .class_id = is_cached ? context.worker.access_cache.new_class_id(slot) : 0,
             .pipe_ticks = static_cast<uint16_t>(context.sm.clock.pipe_ticks(shape)),
- .line_count = shape.line_count};
+            .line_count = shape.line_count};
   return &cached;
 }
 

@@ -42,8 +42,8 @@ Piece locate_one(Context& context, const Op& op, uint32_t lane, uint64_t address
 /// Sends the pieces through the caches, notes their arrival in the scoreboard, and records the events.
 void issue(Context& context, const Access& access, const Pieces& pieces);
 
-/// Fills in and returns the cache's slot or, for an access that is not worth that, `once`. Null if the access is
-/// in no buffer, out of bounds or misaligned.
+/// Fills in and returns the cache's slot or, for an access that is not worth that, `once`. Null if the access
+/// is in no buffer, out of bounds or misaligned.
 const CachedAccess* plan_access(Context& context, const Access& access, const Pattern* pattern, uint64_t base,
                                 CachedAccess& slot, CachedAccess& once);
 

@@ -199,7 +199,8 @@ uint64_t Sm::likely_to_run() const {
   if (count >= warps_.size()) return ~uint64_t{0} >> (64 - warps_.size());
   uint64_t likely = units_.ready.first_few(count);
   const bool has_enough = units_.l1.is_backed_up() && std::cmp_equal(std::popcount(likely), count);
-  for (const Waiter& waiter : std::span(unanswered_).first(has_enough ? 0 : std::min<size_t>(count, unanswered_.size())))
+  for (const Waiter& waiter :
+       std::span(unanswered_).first(has_enough ? 0 : std::min<size_t>(count, unanswered_.size())))
     likely |= uint64_t{1} << waiter.warp->number;
   return likely;
 }
@@ -214,7 +215,8 @@ events::FetchList::Pieces Sm::list_next_turn(const events::Observer& observer) {
     if (has_tags) units_.l1.list_tags(list);
     for (const Block& block : blocks_) list.add_piece(&block);
     list.add(std::span(this, 1));
-    list.add(std::span(units_.clock.spent().waiting).first(std::min<size_t>(units_.clock.spent().waiting.size(), 32)));
+    list.add(std::span(units_.clock.spent().waiting)
+                 .first(std::min<size_t>(units_.clock.spent().waiting.size(), 32)));
     list.add(std::span(block_indices_));
     lasting = list.pieces().size();
   }
@@ -225,7 +227,8 @@ events::FetchList::Pieces Sm::list_next_turn(const events::Observer& observer) {
     list.add_piece(warp.groups.data());
     list.add_piece(warp.registers.data());
     if (warp.joins.capacity() != 0) list.add_piece(warp.joins.data());
-    for_each_bit(warp.lanes.empty() ? 0U : units_.opened_slots, [&](uint32_t slot) { list.add_piece(warp.lanes.data() + slot); });
+    for_each_bit(warp.lanes.empty() ? 0U : units_.opened_slots,
+                 [&](uint32_t slot) { list.add_piece(warp.lanes.data() + slot); });
   });
   if (grid_.program.shared_bytes * blocks_.size() <= kSharedBytesPerWarp * std::popcount(likely)) {
     for (const Block& block : blocks_) list.add(std::span(block.shared));

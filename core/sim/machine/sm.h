@@ -69,8 +69,8 @@ class Sm {
   /// accumulated.
   events::Cycle run_turn(Worker& worker, const Epoch& epoch, const std::function<void()>& pass_on_events);
 
-  /// The memory that its next turn is likely to use, by when a hundred other SMs will have pushed it out of the
-  /// host's cache. It stays valid until the turn after that.
+  /// The memory that its next turn is likely to use, by when a hundred other SMs will have pushed it out of
+  /// the host's cache. It stays valid until the turn after that.
   events::FetchList::Pieces list_next_turn(const events::Observer& observer);
 
   /// Runs one of `units().deferred`, while no SM runs and every store is committed.

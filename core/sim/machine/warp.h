@@ -75,8 +75,10 @@ struct alignas(64) Warp {
   std::vector<Group> groups;  ///< The last is the one that runs.
   std::vector<Join> joins;    ///< Inner ones come later.
   std::vector<Value> registers;
-  std::vector<Lanes, boost::alignment::aligned_allocator<Lanes, 64>> lanes;  ///< By slot, once any register is not compact.
-  Scoreboard scoreboard;  ///< All that a time slice reads ends with its loads, in the first piece of a FetchList.
+  std::vector<Lanes, boost::alignment::aligned_allocator<Lanes, 64>>
+      lanes;  ///< By slot, once any register is not compact.
+  Scoreboard
+      scoreboard;  ///< All that a time slice reads ends with its loads, in the first piece of a FetchList.
 
   Tick deferred_at = 0;
   Spins spins;

@@ -80,8 +80,8 @@ class Scoreboard {
       latest = std::max(latest, entries_[entry].key);
       latest_known = std::max(latest_known, static_cast<int64_t>(entries_[entry].key));
     });
-    latest = std::max<uint64_t>(latest_known, l1.resolve(latest / kKeysPerCycle) * kKeysPerCycle +
-                                                  latest % kKeysPerCycle);
+    latest = std::max<uint64_t>(latest_known,
+                                l1.resolve(latest / kKeysPerCycle) * kKeysPerCycle + latest % kKeysPerCycle);
     const uint32_t last = kKeysPerCycle - 1 - latest % kKeysPerCycle;
     return {{latest / kKeysPerCycle, entries_[last].lead, entries_[last].location},
             last == scoreboard::kShared ? events::Wait::short_scoreboard : events::Wait::long_scoreboard};
@@ -106,7 +106,7 @@ class Scoreboard {
 
   scoreboard::Mask outstanding_ = 0;  ///< The entries with loads that no op has waited for.
   scoreboard::Mask extra_waits_ = 0;
-  uint8_t phase_ = 0;          ///< Spreads the iterations that wait evenly among those that do not.
+  uint8_t phase_ = 0;         ///< Spreads the iterations that wait evenly among those that do not.
   uint8_t async_groups_ = 0;  ///< Committed so far, modulo 256.
   std::array<Entry, scoreboard::kEntries> entries_{};
 };

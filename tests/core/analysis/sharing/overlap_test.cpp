@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <numeric>
 #include <random>
 
 #include "core/analysis/reuse/cache_sums.h"
@@ -24,13 +25,16 @@ TEST(Overlap, CountsTheDistinctSectorsOfEachPair) {
 }
 
 TEST(Overlap, MatchesPlainSetsOnRandomFootprints) {
-  constexpr uint64_t kMembers = 5;
+  constexpr uint64_t kMembers = 20;
   std::mt19937 random(6);
-  Overlap overlap({0, 1, 2, 3, 4});
+  std::vector<uint64_t> members(kMembers);
+  std::iota(members.begin(), members.end(), 0);
+  Overlap overlap(members);
   std::array<std::map<events::LineId, uint32_t>, kMembers> touched;
-  for (int step = 0; step < 600; ++step) {
+  for (int step = 0; step < 60'000; ++step) {
     const uint64_t member = random() % kMembers;
-    const events::LineId line = random() % 100;
+    // Low lines are shared by many members, and high ones by few.
+    const events::LineId line = random() % (1U << random() % 16);
     const auto sectors = static_cast<events::SectorMask>(random() % 16);
     overlap.footprint_of(member)->add(line, sectors);
     touched[member][line] |= sectors;

@@ -17,7 +17,8 @@ TEST(Divisor, AgreesWithDivision) {
     const uint64_t dividend = random() >> (1 + trial % 63);
     const Divisor divisor(value);
     ASSERT_EQ(divisor.wide_remainder(dividend), dividend % value);
-    for (const uint32_t narrow : {static_cast<uint32_t>(dividend), UINT32_MAX, UINT32_MAX / value * value - 1}) {
+    for (const uint32_t narrow :
+         {static_cast<uint32_t>(dividend), UINT32_MAX, UINT32_MAX / value * value - 1}) {
       ASSERT_EQ(divisor.quotient(narrow), narrow / value);
       ASSERT_EQ(divisor.remainder(narrow), narrow % value);
     }

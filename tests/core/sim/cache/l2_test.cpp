@@ -34,6 +34,19 @@ TEST(L2, WritesADirtyLineBackOnceItHasAgedAndKeepsIt) {
   EXPECT_EQ(serve(l2, 0, 0, {0, 0b11}).access.missed, 0);
 }
 
+TEST(L2, MakesAReadWaitForAFillAtAnyTime) {
+  const auto waits_from = [](events::Cycle start) {
+    L2 l2(device::load_device("a100"));
+    serve(l2, 0, 0, {1, 1});
+    const events::Cycle filled = serve(l2, start, 0, {2, 1}).answered_at;
+    EXPECT_EQ(serve(l2, start + 10, 0, {2, 1}).answered_at, filled) << start;
+    return serve(l2, start + 20, 0, {1, 1}).answered_at - start;
+  };
+  // Slots keep their times in 32 bits.
+  for (const events::Cycle start : {(uint64_t{1} << 31) - 5, (uint64_t{1} << 32) - 5, uint64_t{1} << 40})
+    EXPECT_EQ(waits_from(start), waits_from(10'000)) << start;
+}
+
 TEST(L2, MatchesANaiveCacheOnRandomTraces) {
   std::mt19937 random(3);
   for (const CacheGeometry& geometry : kGeometries) {

@@ -64,6 +64,10 @@ TEST(Integers, DivideAndCompare) {
   expect_integer("setp.hs.u32 %p0, %r1, %r2", FORMULA(U32(a) >= U32(b)));
   expect_integer("setp.le.s64 %p0, %d1, %d2", FORMULA(S64(a) <= S64(b)));
   expect_integer("setp.gt.u64 %p0, %d1, %d2", FORMULA(a > b));
+  expect_integer("setp.lt.s16 %p0, %h1, %h2", FORMULA(int16_t(a) < int16_t(b)));
+  expect_integer("setp.ge.u16 %p0, %h1, %h2", FORMULA(uint16_t(a) >= uint16_t(b)));
+  expect_integer("mul.lo.u16 %h1, %h1, 9000; setp.gt.u16 %p0, %h1, %h2",
+                 FORMULA(uint16_t(a * 9000) > uint16_t(b)));
   expect_integer("setp.ne.b16 %p0, %h1, %h2", FORMULA(uint16_t(a) != uint16_t(b)));
   expect_integer("setp.eq.u64 %p1, %d3, 0; setp.lt.or.u32 %p2|%p0, %r1, %r2, !%p1",
                  FORMULA(U32(a) >= U32(b) || c != 0));

@@ -33,5 +33,14 @@ TEST(ReadyQueue, MatchesAPlainSearchThroughShortAndLongWaits) {
   }
 }
 
+TEST(ReadyQueue, NamesTheFirstFewToRun) {
+  ReadyQueue queue;
+  queue.set_priority_delay(9, 100);
+  for (const auto& [time, warp] : {std::pair{10, 9}, {20, 63}, {30, 0}, {500, 4}}) queue.push(time, warp);
+  EXPECT_EQ(queue.first_few(2), uint64_t{1} << 63 | 1);
+  EXPECT_EQ(queue.first_few(3), uint64_t{1} << 63 | 1 << 9 | 1);
+  EXPECT_EQ(queue.first_few(5), uint64_t{1} << 63 | 1 << 9 | 1 << 4 | 1);
+}
+
 }  // namespace
 }  // namespace warpglass::sim
