@@ -87,15 +87,14 @@ DeviceHistory DeviceHistory::sampled(LineSample sample) const {
 /// Leaves the stamps in place of the distances.
 inline void DeviceHistory::exchange_entries(std::span<const events::L2Access> accesses,
                                             Displaced& displaced) {
-  const uint64_t own_launch = launch_ * kEachSector;
+  const uint16_t own_launch = launch_;
   Recency::Stamp stamp = recency_.next();
   for (size_t i = 0; const events::L2Access& access : accesses) {
     Entry& entry = entry_of(access.line);
     const uint32_t warp = access.block * kWarpSize + access.warp;
     const uint32_t sectors = displaced.wanted[i] = access.sectors;
     const auto launches = std::bit_cast<uint64_t>(entry.launches);
-    entry.launches = std::bit_cast<decltype(entry.launches)>(
-        launches ^ ((launches ^ own_launch) & kSectorFields.all[sectors]));
+    entry.launches = std::bit_cast<decltype(entry.launches)>(with_fields(launches, sectors, own_launch));
     std::memcpy(&displaced.launches[kSectorsPerLine * i], &launches, sizeof launches);
     displaced.warps[i] = std::exchange(entry.warp, warp) ^ warp;
     touches_.distances[i++] = std::exchange(entry.stamp, stamp++);

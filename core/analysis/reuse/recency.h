@@ -41,23 +41,23 @@ class Recency {
       const Stamp word_start = 64 * word;
       const size_t end = std::min<size_t>(distances.size(), word_start + 64 - next_);
       uint64_t bits = page.words[word];
-      uint32_t untold = 0;
+      uint32_t uncounted = 0;  // holes in this word that the tree lacks
       for (Stamp latest = next_ + i - 1; i < end; ++i, ++latest) {
         const Stamp stamp = stamp_of(i);
         if (stamp < word_start) {
-          distances[i] = latest - untold - stamp - make_hole(stamp, page);
+          distances[i] = latest - uncounted - stamp - make_hole(stamp, page);
         } else if (stamp != kNoStamp) {
           distances[i] = latest - stamp - std::popcount(bits >> stamp % 64);
           bits |= uint64_t{1} << stamp % 64;
-          ++untold;
+          ++uncounted;
         } else {
           distances[i] = unstamped(live_++);
         }
       }
       page.words[word] = bits;
-      count_before(page.by_word, word, static_cast<uint16_t>(untold));
-      count_before(page.by_run, word / kFanOut, static_cast<uint16_t>(untold));
-      page.holes += untold;
+      count_before(page.by_word, word, static_cast<uint16_t>(uncounted));
+      count_before(page.by_run, word / kFanOut, static_cast<uint16_t>(uncounted));
+      page.holes += uncounted;
     }
     next_ += distances.size();
     latest_holes_ = page.holes;

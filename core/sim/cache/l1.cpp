@@ -247,6 +247,7 @@ void L1::list_next_turn(events::FetchList& list) const {
 }
 
 std::span<Transfer> L1::hand_over() {
+  meanwhile_ = nullptr;
   return !outbox_.events().empty() ? handed_.emplace_back(std::move(outbox_)).events()
                                    : std::span<Transfer>();
 }

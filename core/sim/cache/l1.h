@@ -91,7 +91,7 @@ class L1 {
   /// This turn's transfers. They stay where they are until their answers have been collected.
   std::span<Transfer> hand_over();
 
-  /// Each transfer then fetches a little of the queue, which must outlive the turn.
+  /// Until `hand_over`, each transfer fetches a little of the queue.
   void fetch_meanwhile(events::FetchQueue* queue) { meanwhile_ = queue; }
   // These judge the next turn by this one.
   /// Whether reading all the tags costs less than waiting for some of them.

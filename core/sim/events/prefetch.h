@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstddef>
-#include <cstdint>
 #include <span>
 
 namespace warpglass::events {
@@ -25,15 +24,11 @@ inline void fetch_to_write(const void* address) {
 
 inline constexpr size_t kHostLineBytes = 64;
 
-/// For memory that starts a line of the host's cache.
-inline void fetch_lines_ahead(const void* start, const void* end) {
-  for (const auto* at = static_cast<const std::byte*>(start); at < end; at += kHostLineBytes) fetch_ahead(at);
-}
-
 template <typename T>
 void fetch_all_ahead(std::span<const T> items) {
-  const auto* const start = reinterpret_cast<const std::byte*>(items.data());
-  fetch_lines_ahead(start - reinterpret_cast<uintptr_t>(start) % kHostLineBytes, start + items.size_bytes());
+  const auto bytes = std::as_bytes(items);
+  for (size_t offset = 0; offset < bytes.size(); offset += kHostLineBytes) fetch_ahead(&bytes[offset]);
+  if (!bytes.empty()) fetch_ahead(&bytes.back());
 }
 
 }  // namespace warpglass::events

@@ -76,9 +76,8 @@ struct alignas(64) Warp {
   std::vector<Join> joins;    ///< Inner ones come later.
   std::vector<Value> registers;
   std::vector<Lanes, boost::alignment::aligned_allocator<Lanes, 64>>
-      lanes;  ///< By slot, once any register is not compact.
-  Scoreboard
-      scoreboard;  ///< All that a time slice reads ends with its loads, in the first piece of a FetchList.
+      lanes;              ///< By slot, once any register is not compact.
+  Scoreboard scoreboard;  ///< Its loads end the 256 bytes that are prefetched for a time slice.
 
   Tick deferred_at = 0;
   Spins spins;
