@@ -61,6 +61,8 @@ struct Join {
   bool operator==(const Join&) const = default;
 };
 
+using AlignedLanes = std::vector<Lanes, boost::alignment::aligned_allocator<Lanes, 64>>;
+
 struct Block;
 class Cluster;
 
@@ -75,8 +77,7 @@ struct alignas(64) Warp {
   std::vector<Group> groups;  ///< The last is the one that runs.
   std::vector<Join> joins;    ///< Inner ones come later.
   std::vector<Value> registers;
-  std::vector<Lanes, boost::alignment::aligned_allocator<Lanes, 64>>
-      lanes;              ///< By slot, once any register is not compact.
+  AlignedLanes lanes;     ///< By slot, once any register is not compact.
   Scoreboard scoreboard;  ///< Its loads end the 256 bytes that are prefetched for a time slice.
 
   Tick deferred_at = 0;
