@@ -100,7 +100,7 @@ inline void L2Counter::add_touched(std::span<const events::L2Access> accesses, c
   for (const auto [i, cell] : std::span(misses.data(), miss)) {
     const events::L2Access& access = accesses[i];
     if (cell->add_miss(access, access.operation, {touches.distances[i], touches.toucher(i)}, capacity,
-                       [&, i = i] { return touches.first_touched[i]; }))
+                       [&] { return touches.first_touched[i]; }))
       sums.sets.add_conflict(access.time, access.sm, access.set);
   }
 }

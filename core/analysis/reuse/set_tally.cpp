@@ -76,7 +76,8 @@ void SetTally::add(std::span<const events::L2Access> accesses, uint32_t* groups,
 
 void SetTally::add(std::span<const events::L2Access> accesses, uint32_t* groups) {
   constexpr uint64_t kWorthNarrowCounts = 1 << 15;
-  if ((unsettled_ += accesses.size()) < kWorthNarrowCounts) {
+  unsettled_ += accesses.size();
+  if (unsettled_ < kWorthNarrowCounts) {
     return add(accesses, groups, [this](size_t set, size_t cell, uint32_t misses) {
       sets_[set] += {1, misses};
       by_sm_[cell] += {1, misses};
@@ -87,7 +88,8 @@ void SetTally::add(std::span<const events::L2Access> accesses, uint32_t* groups)
   add(accesses, groups,
       [this, narrow = narrow_.data(), sets = sets_.size()](size_t set, size_t cell, uint32_t misses) {
         for (const size_t index : {set, sets + cell}) {
-          if (((narrow[index] += 1 + (misses << 16)) & UINT16_MAX) == UINT16_MAX) [[unlikely]]
+          narrow[index] += 1 + (misses << 16);
+          if ((narrow[index] & UINT16_MAX) == UINT16_MAX) [[unlikely]]
             carry(index);
         }
       });
