@@ -10,6 +10,7 @@
 #include <utility>
 #include <vector>
 
+#include "core/analysis/locks/by_slot.h"
 #include "core/report/locks.h"
 #include "core/sim/events/launch_info.h"
 
