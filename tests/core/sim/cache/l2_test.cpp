@@ -2,6 +2,7 @@
 
 #include <random>
 
+#include "core/base/errors.h"
 #include "core/device/device_file.h"
 #include "core/sim/cache/l1.h"
 #include "core/sim/cache/l2.h"
@@ -45,6 +46,15 @@ TEST(L2, MakesAReadWaitForAFillAtAnyTime) {
   // Slots keep their times in 32 bits.
   for (const events::Cycle start : {(uint64_t{1} << 31) - 5, (uint64_t{1} << 32) - 5, uint64_t{1} << 40})
     EXPECT_EQ(waits_from(start), waits_from(10'000)) << start;
+}
+
+TEST(L2, RefusesAQueueThatItCannotTime) {
+  L2 l2(device::load_device("a100", {{"l2.atomic_cycles", "1000"}}));
+  std::vector<Transfer> atomics(100'000,
+                                {.who = {.operation = Operation::reduction, .turns = 64}, .sectors = 1});
+  l2.serve(std::span(atomics).first(30'000));
+  EXPECT_GE(atomics[29'999].answered_at, uint64_t{30'000} * 64 * 1000);
+  EXPECT_THROW(l2.serve(atomics), InputError);
 }
 
 TEST(L2, MatchesANaiveCacheOnRandomTraces) {
